@@ -1,0 +1,182 @@
+//! The module that lets native code be called: one caller for each signature, and the OpenCL
+//! built-ins. It is compiled apart from the programs, by the same `llc` with the same flags, so the
+//! two agree on the calling convention and the compiler under test never sees an input.
+
+use std::{collections::BTreeMap, fmt::Write};
+
+use canonball_ir::{Float, Literal, Op, Program, Scalar, SignOp, Type};
+use itertools::Itertools;
+
+use super::{Form, spelling, tokens};
+
+/// The name of the function `void caller(void *program, void *arguments, void *result)`.
+pub fn caller_name(program: &Program) -> String {
+    let types = program.params().iter().map(|param| param.ty);
+    format!(
+        "call_{}",
+        [program.result_type()].into_iter().chain(types).map(spelling::suffix).join("_")
+    )
+}
+
+/// The bytes that a value takes among the arguments, which follow each other without padding.
+pub const fn size_of(ty: Type) -> usize {
+    ty.width().div_ceil(8) as usize
+}
+
+/// Appends a value as a little-endian machine stores it, with the lanes' bits end to end.
+pub fn pack(ty: Type, lanes: impl Iterator<Item = u64>, bytes: &mut Vec<u8>) {
+    let (mut pending, mut count) = (0u128, 0);
+    for lane in lanes {
+        pending |= u128::from(lane) << count;
+        count += ty.scalar.width();
+        let whole = count / 8;
+        bytes.extend(&pending.to_le_bytes()[..whole as usize]);
+        (pending, count) = (pending >> (8 * whole), count % 8);
+    }
+    if count > 0 {
+        bytes.push(pending as u8);
+    }
+}
+
+pub fn pack_all(values: &[Literal]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    values.iter().for_each(|value| pack(value.ty, value.bits(), &mut bytes));
+    bytes
+}
+
+/// One lane of a value that [`pack`] laid out.
+pub fn unpack(scalar: Scalar, bytes: &[u8], lane: usize) -> u64 {
+    let first_bit = lane * scalar.width() as usize;
+    let covering = bytes[first_bit / 8..].iter().take(9).rev();
+    let window = covering.fold(0u128, |window, &byte| window << 8 | u128::from(byte));
+    (window >> (first_bit % 8)) as u64 & scalar.mask()
+}
+
+/// The harness for `programs`, written in `form`, which a route has turned into the IR `compiled`.
+pub fn write<'p>(
+    programs: impl IntoIterator<Item = &'p Program>,
+    form: Form,
+    compiled: &str,
+) -> String {
+    let mut definitions = BTreeMap::new();
+    for program in programs {
+        definitions.entry(caller_name(program)).or_insert_with(|| caller(program, form));
+    }
+    for declaration in compiled.lines().filter(|line| line.starts_with("declare")) {
+        if let Some((op, ty, symbol)) = declared_builtin(declaration) {
+            definitions.insert(symbol.to_owned(), builtin(op, ty, symbol));
+            definitions.extend(c_function(op, ty).map(|(name, wide, arity)| {
+                let declaration =
+                    format!("declare {wide} @{name}({})\n", vec![wide; arity].iter().join(", "));
+                (name, declaration)
+            }));
+        }
+    }
+    definitions.values().join("\n")
+}
+
+fn caller(program: &Program, form: Form) -> String {
+    let name = caller_name(program);
+    let mut text = format!("define void @{name}(i8* %program, i8* %in, i8* %out) {{\n");
+    let mut line = |line: String| writeln!(text, "  {line}").expect("a string takes any text");
+    let (mut offset, mut args) = (0, Vec::new());
+    let result = program.result_type();
+    if form == Form::Kernel {
+        args.push(("i8*".to_owned(), "%out".to_owned()));
+    }
+    for (n, param) in program.params().iter().enumerate() {
+        let ty = param.ty;
+        line(format!("%at{n} = getelementptr i8, i8* %in, i64 {offset}"));
+        line(format!("%slot{n} = bitcast i8* %at{n} to {ty}*"));
+        line(format!("%arg{n} = load {ty}, {ty}* %slot{n}, align 1"));
+        args.push((ty.to_string(), format!("%arg{n}")));
+        offset += size_of(ty);
+    }
+    let types = args.iter().map(|(ty, _)| ty).join(", ");
+    let args = args.iter().map(|(ty, name)| format!("{ty} {name}")).join(", ");
+    match form {
+        Form::Kernel => {
+            line(format!("%callee = bitcast i8* %program to void ({types})*"));
+            line(format!("call void %callee({args})"));
+        }
+        Form::Function => {
+            line(format!("%callee = bitcast i8* %program to {result} ({types})*"));
+            line(format!("%result = call {result} %callee({args})"));
+            line(format!("%slot = bitcast i8* %out to {result}*"));
+            line(format!("store {result} %result, {result}* %slot, align 1"));
+        }
+    }
+    text + "  ret void\n}\n"
+}
+
+fn declared_builtin(declaration: &str) -> Option<(Op, Type, &str)> {
+    let tokens = tokens::tokenize(declaration);
+    let mut cursor = tokens::Cursor::new(declaration, &tokens);
+    while !cursor.is_at_type() && !cursor.is_at_end() {
+        cursor.skip_attribute();
+    }
+    let ty = cursor.ty().ok()?;
+    let symbol = cursor.take(tokens::Kind::Global).ok()?;
+    Some((spelling::builtin_op(symbol, ty)?, ty, symbol))
+}
+
+/// The C library's function for a lane of a built-in, with its type and arity. Half goes through
+/// double, which is wide enough to hold a half fma without a second rounding.
+fn c_function(op: Op, ty: Type) -> Option<(String, Scalar, usize)> {
+    let (name, arity) = (op.opencl_name().filter(|_| matches!(op, Op::Math(_)))?, op.arity()?);
+    Some(match ty.format()? {
+        Float::Single => (format!("{name}f"), ty.scalar, arity),
+        Float::Half | Float::Double => (name.to_owned(), Scalar::Float(Float::Double), arity),
+    })
+}
+
+fn builtin(op: Op, ty: Type, symbol: &str) -> String {
+    let arity = op.arity().unwrap_or(1);
+    let params = (0..arity).map(|n| format!("{ty} %a{n}")).join(", ");
+    let (scalar, int) = (ty.scalar, ty.with_lanes(1).as_int());
+    let mut lines = Vec::new();
+    let mut result = "undef".to_owned();
+    for lane in 0..ty.lanes {
+        // Each value of the lane is named by its line.
+        let mut emit = |instruction: String| {
+            lines.push(format!("  %t{} = {instruction}\n", lines.len()));
+            format!("%t{}", lines.len() - 1)
+        };
+        let mut args: Vec<_> = (0..arity).map(|n| format!("%a{n}")).collect();
+        if ty.is_vector() {
+            args.iter_mut().for_each(|a| *a = emit(format!("extractelement {ty} {a}, i32 {lane}")));
+        }
+        let value = match c_function(op, ty) {
+            Some((name, wide, _)) => {
+                if wide != scalar {
+                    args.iter_mut()
+                        .for_each(|a| *a = emit(format!("fpext {scalar} {a} to {wide}")));
+                }
+                let args = args.iter().map(|arg| format!("{wide} {arg}")).join(", ");
+                let value = emit(format!("call {wide} @{name}({args}) nobuiltin"));
+                if wide == scalar {
+                    value
+                } else {
+                    emit(format!("fptrunc {wide} {value} to {scalar}"))
+                }
+            }
+            // A conversion would quiet a NaN, so the sign is handled as C does it, on the bits.
+            None => {
+                let low_bits = scalar.mask() >> 1;
+                args.iter_mut().for_each(|a| *a = emit(format!("bitcast {scalar} {a} to {int}")));
+                let mut bits = emit(format!("and {int} {}, {low_bits}", args[0]));
+                if op == Op::Sign(SignOp::CopySign) {
+                    let sign = emit(format!("and {int} {}, {}", args[1], !low_bits as i64));
+                    bits = emit(format!("or {int} {bits}, {sign}"));
+                }
+                emit(format!("bitcast {int} {bits} to {scalar}"))
+            }
+        };
+        result = if ty.is_vector() {
+            emit(format!("insertelement {ty} {result}, {scalar} {value}, i32 {lane}"))
+        } else {
+            value
+        };
+    }
+    format!("define {ty} @{symbol}({params}) {{\n{}  ret {ty} {result}\n}}\n", lines.concat())
+}

@@ -1,0 +1,239 @@
+//! The one way to make a program, afresh or by rewriting another.
+
+use smallvec::SmallVec;
+
+use crate::{
+    BlockId, Classes, Def, Environment, Flags, Inst, Invalid, Literal, Op, Program, Terminator,
+    Type, Value, ValueId, validate,
+};
+
+/// Takes values in any order that defines them before use, and checks nothing until `finish`.
+#[derive(Clone, Debug)]
+pub struct Builder {
+    environment: Environment,
+    values: Vec<Value>,
+    terminators: Vec<Terminator>,
+    block: BlockId,
+    result_never: Classes,
+}
+
+impl Builder {
+    pub fn new(environment: Environment) -> Self {
+        Self {
+            environment,
+            values: Vec::with_capacity(16),
+            terminators: vec![Terminator::Unreachable],
+            block: BlockId::ENTRY,
+            result_never: Classes::empty(),
+        }
+    }
+
+    pub fn type_of(&self, id: ValueId) -> Type {
+        self.values[id.index()].ty
+    }
+
+    pub fn push(&mut self, value: Value) -> ValueId {
+        self.values.push(value);
+        ValueId(self.values.len() as u32 - 1)
+    }
+
+    pub fn param(&mut self, ty: Type) -> ValueId {
+        self.push(Value { ty, def: Def::Param { never: Classes::empty() } })
+    }
+
+    pub fn constant(&mut self, literal: Literal) -> ValueId {
+        self.push(Value { ty: literal.ty, def: Def::Const(literal) })
+    }
+
+    pub fn splat(&mut self, ty: Type, bits: u64) -> ValueId {
+        self.constant(Literal::splat(ty, bits))
+    }
+
+    pub fn inst(&mut self, op: Op, ty: Type, args: &[ValueId]) -> ValueId {
+        self.flagged(op, Flags::empty(), ty, args)
+    }
+
+    pub fn flagged(&mut self, op: Op, flags: Flags, ty: Type, args: &[ValueId]) -> ValueId {
+        let inst = Inst { op, flags, args: SmallVec::from_slice(args), block: self.block };
+        self.push(Value { ty, def: Def::Inst(inst) })
+    }
+
+    pub fn set_result_never(&mut self, classes: Classes) {
+        self.result_never = classes;
+    }
+
+    pub const fn current_block(&self) -> BlockId {
+        self.block
+    }
+
+    /// Starts a block, which is unreachable until it is given a terminator.
+    pub fn start_block(&mut self) -> BlockId {
+        self.block = BlockId(self.terminators.len() as u32);
+        self.terminators.push(Terminator::Unreachable);
+        self.block
+    }
+
+    pub fn terminate(&mut self, block: BlockId, terminator: Terminator) {
+        self.terminators[block.index()] = terminator;
+    }
+
+    /// Returns `value` from the current block, and finishes.
+    pub fn returning(mut self, value: ValueId) -> Result<Program, Invalid> {
+        self.terminate(self.block, Terminator::Return(value));
+        let result = self.type_of(value);
+        self.finish(result)
+    }
+
+    /// Validates the program and brings it into normal form.
+    pub fn finish(self, result: Type) -> Result<Program, Invalid> {
+        let Self { environment, values, terminators, result_never, .. } = self;
+        let draft = Program { environment, values, terminators, result, result_never };
+        validate::check(&draft)?;
+        Ok(normalize(draft))
+    }
+}
+
+impl Program {
+    /// Copies the program through `replace`, which is handed each value with its operands already
+    /// renamed and returns what stands for it. [`Builder::push`] keeps a value as it is.
+    pub fn rewrite(
+        &self,
+        replace: impl FnMut(&mut Builder, ValueId, Value) -> ValueId,
+    ) -> Result<Self, Invalid> {
+        self.rewrite_with_result(replace, |_, result| result)
+    }
+
+    /// Like [`rewrite`](Self::rewrite), and passes each returned value through `result`.
+    pub fn rewrite_with_result(
+        &self,
+        mut replace: impl FnMut(&mut Builder, ValueId, Value) -> ValueId,
+        mut result: impl FnMut(&mut Builder, ValueId) -> ValueId,
+    ) -> Result<Self, Invalid> {
+        let mut builder = Builder::new(self.environment);
+        builder.terminators.clone_from(&self.terminators);
+        let mut renamed: Vec<ValueId> = Vec::with_capacity(self.values.len());
+        for (id, value) in self.values() {
+            let mut value = value.clone();
+            if let Def::Inst(inst) = &mut value.def {
+                inst.args.iter_mut().for_each(|arg| *arg = renamed[arg.index()]);
+                builder.block = inst.block;
+            } else {
+                // What replaces a constant must be visible from all of its uses.
+                builder.block = BlockId::ENTRY;
+            }
+            renamed.push(replace(&mut builder, id, value));
+        }
+        let mut result_type = self.result;
+        for (block, terminator) in self.blocks() {
+            let mut terminator = terminator.map_operand(|value| renamed[value.index()]);
+            if let Terminator::Return(value) = &mut terminator {
+                builder.block = block;
+                *value = result(&mut builder, *value);
+                result_type = builder.type_of(*value);
+            }
+            builder.terminate(block, terminator);
+        }
+        if result_type.is_float() {
+            builder.result_never = self.result_never;
+        }
+        builder.finish(result_type)
+    }
+
+    pub fn without_unused_params(&self) -> Self {
+        let copy = self.rewrite(|builder, id, value| match value.def {
+            Def::Param { .. } if !self.is_used(id) => builder.splat(value.ty, 0),
+            _ => builder.push(value),
+        });
+        copy.expect("dropping what nothing uses keeps a program valid")
+    }
+}
+
+fn normalize(draft: Program) -> Program {
+    let mut live = vec![false; draft.values.len()];
+    for value in draft.terminators.iter().filter_map(|end| end.operand()) {
+        live[value.index()] = true;
+    }
+    let mut order = Vec::with_capacity(draft.values.len());
+    for (index, value) in draft.values.iter().enumerate().rev() {
+        match &value.def {
+            Def::Param { .. } => order.push((None, index)),
+            Def::Inst(inst) if live[index] => {
+                inst.args.iter().for_each(|arg| live[arg.index()] = true);
+                order.push((Some((inst.block, inst.op != Op::Phi)), index));
+            }
+            Def::Inst(_) | Def::Const(_) => {}
+        }
+    }
+    order.sort_unstable();
+
+    let mut renamed = vec![ValueId(0); draft.values.len()];
+    let mut values: Vec<Value> = Vec::with_capacity(draft.values.len());
+    let rename = |id: ValueId, renamed: &[ValueId], values: &mut Vec<Value>| {
+        let value = &draft.values[id.index()];
+        let Def::Const(_) = value.def else { return renamed[id.index()] };
+        let index = values.iter().position(|placed| placed == value).unwrap_or_else(|| {
+            values.push(value.clone());
+            values.len() - 1
+        });
+        ValueId(index as u32)
+    };
+    for (_, index) in order {
+        let mut value = draft.values[index].clone();
+        if let Def::Inst(inst) = &mut value.def {
+            inst.args.iter_mut().for_each(|arg| *arg = rename(*arg, &renamed, &mut values));
+        }
+        renamed[index] = ValueId(values.len() as u32);
+        values.push(value);
+    }
+    let terminators = (draft.terminators.iter())
+        .map(|end| end.map_operand(|id| rename(id, &renamed, &mut values)))
+        .collect();
+    Program { values, terminators, ..draft }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Float, MathOp, SignOp};
+
+    const FLOAT: Type = Type::float(Float::Single);
+
+    #[test]
+    fn spellings_of_one_program_compare_equal() {
+        let mut plain = Builder::new(Environment::IEEE);
+        let (x, one) = (plain.param(FLOAT), plain.splat(FLOAT, 0x3f80_0000));
+        let result = plain.inst(Op::Math(MathOp::Fma), FLOAT, &[x, one, one]);
+
+        let mut untidy = Builder::new(Environment::IEEE);
+        let ones = [untidy.splat(FLOAT, 0x3f80_0000), untidy.splat(FLOAT, 0x3f80_0000)];
+        let y = untidy.param(FLOAT);
+        untidy.inst(Op::Sign(SignOp::FNeg), FLOAT, &[y]);
+        let same = untidy.inst(Op::Math(MathOp::Fma), FLOAT, &[y, ones[1], ones[0]]);
+
+        assert_eq!(plain.returning(result).unwrap(), untidy.returning(same).unwrap());
+    }
+
+    #[test]
+    fn ill_typed_instructions_are_refused() {
+        let mut builder = Builder::new(Environment::IEEE);
+        let args = [builder.param(FLOAT), builder.param(Type::int(32))];
+        let sum = builder.inst(Op::Math(MathOp::FAdd), FLOAT, &args);
+        let error = builder.returning(sum).unwrap_err().to_string();
+        assert_eq!(error, "fadd does not take (float, i32) to float");
+    }
+
+    #[test]
+    fn a_value_from_one_arm_needs_a_phi() {
+        let mut builder = Builder::new(Environment::IEEE);
+        let (condition, x) = (builder.param(Type::BOOL), builder.param(FLOAT));
+        let then = builder.start_block();
+        let negated = builder.inst(Op::Sign(SignOp::FNeg), FLOAT, &[x]);
+        let join = builder.start_block();
+        builder.terminate(BlockId::ENTRY, Terminator::Branch { condition, then, otherwise: join });
+        builder.terminate(then, Terminator::Jump(join));
+
+        assert_eq!(builder.clone().returning(negated), Err(Invalid::NotDominated));
+        let phi = builder.inst(Op::Phi, FLOAT, &[x, negated]);
+        assert_eq!(builder.returning(phi).unwrap().instruction_count(), 2);
+    }
+}

@@ -1,0 +1,183 @@
+//! A program: one function without loops or memory, from arguments to one result.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::{Classes, Environment, Flags, Float, Literal, Op, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ValueId(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BlockId(pub(crate) u32);
+
+impl ValueId {
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl BlockId {
+    pub const ENTRY: Self = Self(0);
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Value {
+    pub ty: Type,
+    pub def: Def,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Def {
+    /// An argument, which is poison if it is in one of the classes `never`.
+    Param {
+        never: Classes,
+    },
+    Const(Literal),
+    Inst(Inst),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Inst {
+    pub op: Op,
+    pub flags: Flags,
+    pub args: SmallVec<[ValueId; 4]>,
+    pub block: BlockId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Terminator {
+    Return(ValueId),
+    Jump(BlockId),
+    Branch { condition: ValueId, then: BlockId, otherwise: BlockId },
+    Unreachable,
+}
+
+impl Terminator {
+    pub fn successors(self) -> impl Iterator<Item = BlockId> {
+        let targets = match self {
+            Self::Jump(target) => [Some(target), None],
+            Self::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
+            Self::Return(_) | Self::Unreachable => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+
+    pub const fn operand(self) -> Option<ValueId> {
+        match self {
+            Self::Return(value) | Self::Branch { condition: value, .. } => Some(value),
+            Self::Jump(_) | Self::Unreachable => None,
+        }
+    }
+
+    pub(crate) fn map_operand(mut self, map: impl FnOnce(ValueId) -> ValueId) -> Self {
+        if let Self::Return(value) | Self::Branch { condition: value, .. } = &mut self {
+            *value = map(*value);
+        }
+        self
+    }
+}
+
+/// Only a [`Builder`](crate::Builder) makes one, so it is valid and in normal form: arguments come
+/// first, operands point backwards and edges forwards, each constant appears once, just before its
+/// first use, and no instruction is dead. Two spellings of one program therefore compare equal.
+///
+/// The serde form exists for LibAFL and is not stable. Programs are stored and sent as LLVM IR.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Program {
+    pub(crate) environment: Environment,
+    pub(crate) values: Vec<Value>,
+    pub(crate) terminators: Vec<Terminator>,
+    pub(crate) result: Type,
+    pub(crate) result_never: Classes,
+}
+
+impl Program {
+    pub const fn environment(&self) -> Environment {
+        self.environment
+    }
+
+    pub fn with_environment(&self, environment: Environment) -> Self {
+        Self { environment, ..self.clone() }
+    }
+
+    pub const fn result_type(&self) -> Type {
+        self.result
+    }
+
+    /// A result in one of these classes is poison.
+    pub const fn result_never(&self) -> Classes {
+        self.result_never
+    }
+
+    pub fn value(&self, id: ValueId) -> &Value {
+        &self.values[id.index()]
+    }
+
+    pub fn type_of(&self, id: ValueId) -> Type {
+        self.value(id).ty
+    }
+
+    pub fn inst(&self, id: ValueId) -> Option<&Inst> {
+        match &self.value(id).def {
+            Def::Inst(inst) => Some(inst),
+            Def::Param { .. } | Def::Const(_) => None,
+        }
+    }
+
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (ValueId, &Value)> {
+        self.values.iter().enumerate().map(|(index, value)| (ValueId(index as u32), value))
+    }
+
+    /// The arguments. Argument `n` is value `n`.
+    pub fn params(&self) -> &[Value] {
+        let count = self.values.partition_point(|value| matches!(value.def, Def::Param { .. }));
+        &self.values[..count]
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = (ValueId, &Literal)> {
+        self.values().filter_map(|(id, value)| match &value.def {
+            Def::Const(literal) => Some((id, literal)),
+            Def::Param { .. } | Def::Inst(_) => None,
+        })
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = (ValueId, &Inst)> {
+        self.values().filter_map(|(id, _)| Some((id, self.inst(id)?)))
+    }
+
+    /// The size that reports give: terminators are not counted.
+    pub fn instruction_count(&self) -> usize {
+        self.insts().count()
+    }
+
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = (BlockId, Terminator)> {
+        self.terminators.iter().enumerate().map(|(index, &end)| (BlockId(index as u32), end))
+    }
+
+    pub fn terminator(&self, block: BlockId) -> Terminator {
+        self.terminators[block.index()]
+    }
+
+    /// In the order of a phi's operands.
+    pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        self.blocks()
+            .filter(move |(_, end)| end.successors().any(|target| target == block))
+            .map(|(id, _)| id)
+    }
+
+    /// The float formats that occur in the program.
+    pub fn formats(&self) -> impl Iterator<Item = Float> {
+        let used = |float| self.values.iter().any(|value| value.ty.format() == Some(float));
+        Float::ALL.into_iter().filter(move |&float| used(float))
+    }
+
+    pub fn is_used(&self, id: ValueId) -> bool {
+        self.insts().any(|(_, inst)| inst.args.contains(&id))
+            || self.terminators.iter().any(|end| end.operand() == Some(id))
+    }
+}
