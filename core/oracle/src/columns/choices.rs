@@ -1,0 +1,77 @@
+//! Policies that settle every free choice, and so turn a contract into one execution.
+
+use crate::{
+    contract::{Allowed, Flushing},
+    freedom::is_disputed,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum NanChoice {
+    FirstOperandQuieted,
+    NegativePreferred,
+    LastOperandUnchanged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum FlushChoice {
+    Reference,
+    WhereAllowed,
+    WhereRequired,
+    WhereUndisputed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Choices {
+    pub(super) nan: NanChoice,
+    flush: FlushChoice,
+    /// Under nsz, the operand whose zeros change sign.
+    pub(super) flipped_operand: Option<usize>,
+    /// Under nsz, whether a zero result changes sign.
+    pub(super) flipped_result: bool,
+    /// The bits of undef, and of frozen poison.
+    pub(super) arbitrary: u64,
+}
+
+impl Choices {
+    pub const REFERENCE: Self = Self {
+        nan: NanChoice::FirstOperandQuieted,
+        flush: FlushChoice::Reference,
+        flipped_operand: None,
+        flipped_result: false,
+        arbitrary: 0,
+    };
+
+    /// Executions that the strict reading allows, and that between them take each choice each way.
+    pub const STRICT: [Self; 3] = [
+        Self::REFERENCE,
+        Self {
+            nan: NanChoice::NegativePreferred,
+            flush: FlushChoice::WhereRequired,
+            flipped_operand: None,
+            flipped_result: true,
+            arbitrary: u64::MAX,
+        },
+        Self {
+            nan: NanChoice::LastOperandUnchanged,
+            flush: FlushChoice::WhereAllowed,
+            flipped_operand: Some(1),
+            flipped_result: false,
+            arbitrary: 1,
+        },
+    ];
+
+    /// An execution that only the lenient reading is sure to allow. It is never evidence.
+    pub const LENIENT: Self = Self { flush: FlushChoice::WhereUndisputed, ..Self::REFERENCE };
+
+    /// `None` to keep subnormals, or else whether the zero keeps their sign.
+    pub(super) fn flushes(self, flushing: Flushing) -> Option<bool> {
+        let strict = |allowed: Allowed| allowed.is_some_and(|freedoms| !is_disputed(freedoms));
+        let keeps = match self.flush {
+            FlushChoice::Reference => flushing.kept.is_some_and(|freedoms| freedoms.is_empty()),
+            FlushChoice::WhereAllowed => !strict(flushing.same_sign) && !strict(flushing.positive),
+            FlushChoice::WhereRequired => strict(flushing.kept),
+            FlushChoice::WhereUndisputed => flushing.kept.is_some(),
+        };
+        (!keeps).then(|| strict(flushing.same_sign))
+    }
+}

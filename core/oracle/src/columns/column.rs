@@ -1,0 +1,108 @@
+//! Values for many inputs at once.
+
+use canonball_ir::{Lane, Literal, Type};
+
+use crate::Outcome;
+
+pub(crate) const POISON: u8 = 1;
+/// A computed NaN, whose sign and payload were free choices.
+pub(crate) const CHOSEN_NAN: u8 = 2;
+pub(crate) const UNDEFINED_BEHAVIOUR: u8 = 4;
+
+/// One value for each row, lane after lane, so that an operation is one loop over all of it.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub(crate) ty: Type,
+    pub(crate) bits: Vec<u64>,
+    pub(crate) marks: Vec<u8>,
+}
+
+impl Column {
+    /// `bits` holds the first lane of every row, then the second, and so on.
+    pub fn new(ty: Type, bits: Vec<u64>) -> Self {
+        Self { ty, marks: vec![0; bits.len()], bits }
+    }
+
+    pub(crate) fn empty(ty: Type, rows: usize) -> Self {
+        let cells = rows * ty.lane_count();
+        Self { ty, bits: Vec::with_capacity(cells), marks: Vec::with_capacity(cells) }
+    }
+
+    pub const fn ty(&self) -> Type {
+        self.ty
+    }
+
+    pub const fn rows(&self) -> usize {
+        self.bits.len() / self.ty.lane_count()
+    }
+
+    pub(crate) fn lane(&self, lane: usize) -> (&[u64], &[u8]) {
+        let cells = lane * self.rows()..(lane + 1) * self.rows();
+        (&self.bits[cells.clone()], &self.marks[cells])
+    }
+
+    pub(crate) fn push_filled(&mut self, bits: u64, mark: u8, rows: usize) {
+        self.bits.resize(self.bits.len() + rows, bits);
+        self.marks.resize(self.marks.len() + rows, mark);
+    }
+
+    /// The bits of each lane of `row`, poison or not.
+    pub fn row_bits(&self, row: usize) -> impl Iterator<Item = u64> {
+        self.bits[row..].iter().step_by(self.rows()).copied()
+    }
+
+    pub fn literal(&self, row: usize) -> Literal {
+        let marks = self.marks[row..].iter().step_by(self.rows());
+        let lane = |(bits, mark): (u64, &u8)| match mark & POISON {
+            0 => Lane::Bits(bits),
+            _ => Lane::Poison,
+        };
+        Literal { ty: self.ty, lanes: self.row_bits(row).zip(marks).map(lane).collect() }
+    }
+
+    pub fn outcome(&self, row: usize) -> Outcome {
+        match self.marks[row] & UNDEFINED_BEHAVIOUR {
+            0 => Outcome::Value(self.literal(row)),
+            _ => Outcome::UndefinedBehaviour,
+        }
+    }
+}
+
+/// A column for each argument of a program.
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    rows: usize,
+    columns: Vec<Column>,
+}
+
+impl Inputs {
+    /// Without arguments there is one row.
+    pub fn new(columns: Vec<Column>) -> Self {
+        let rows = columns.first().map_or(1, Column::rows);
+        assert!(rows > 0 && columns.iter().all(|column| column.rows() == rows));
+        Self { rows, columns }
+    }
+
+    pub fn single(input: &[Literal]) -> Self {
+        Self::new(input.iter().map(|value| Column::new(value.ty, value.bits().collect())).collect())
+    }
+
+    pub const fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    pub fn row(&self, row: usize) -> Vec<Literal> {
+        self.columns.iter().map(|column| column.literal(row)).collect()
+    }
+
+    pub fn set_row(&mut self, row: usize, input: &[Literal]) {
+        for (column, value) in self.columns.iter_mut().zip(input) {
+            let cells = column.bits[row..].iter_mut().step_by(self.rows);
+            cells.zip(value.bits()).for_each(|(cell, bits)| *cell = bits);
+        }
+    }
+}

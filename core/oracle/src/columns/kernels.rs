@@ -1,0 +1,124 @@
+//! The loops. Each is portable code without branches, compiled once for each family of vector
+//! instructions and chosen at run time.
+
+use canonball_ir::{Classes, Float, MathOp, Relations};
+use multiversion::multiversion;
+
+macro_rules! vectorized {
+    ($($kernel:item)*) => {$(
+        #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+fma", "x86_64+avx2+fma"))]
+        $kernel
+    )*};
+}
+
+vectorized! {
+    /// The host's arithmetic, in its default mode. A NaN result has no meaningful bits yet.
+    pub(super) fn arithmetic(op: MathOp, from: Float, to: Float, operands: [&[u64]; 3]) -> Vec<u64> {
+        let mut out = vec![0; operands[0].len()];
+        // Constant formats let the conversions inline.
+        match (from, to) {
+            (Float::Half, Float::Half) => compute(op, Float::Half, operands, &mut out),
+            (Float::Single, Float::Single) => compute(op, Float::Single, operands, &mut out),
+            (Float::Double, Float::Double) => compute(op, Float::Double, operands, &mut out),
+            _ => each(operands, &mut out, |a, _, _| to.nearest(from.to_f64(a))),
+        }
+        out
+    }
+
+    pub(super) fn flush(float: Float, keep_sign: bool, values: &mut [u64]) {
+        let kept = if keep_sign { float.sign_bit() } else { 0 };
+        for bits in values {
+            *bits = if float.is_subnormal(*bits) { *bits & kept } else { *bits };
+        }
+    }
+
+    pub(super) fn flip_zeros(float: Float, values: &mut [u64]) {
+        for bits in values {
+            *bits ^= if float.magnitude(*bits) == 0 { float.sign_bit() } else { 0 };
+        }
+    }
+
+    pub(super) fn replace_nans(float: Float, nan: u64, values: &mut [u64]) {
+        for bits in values {
+            *bits = if float.is_nan(*bits) { nan } else { *bits };
+        }
+    }
+
+    /// Where both the result and `operand` are NaNs, the result becomes the operand.
+    pub(super) fn propagate_nans(from: Float, to: Float, quiet: bool, operand: &[u64], out: &mut [u64]) {
+        for (out, &operand) in out.iter_mut().zip(operand) {
+            let moved = from.move_nan(operand, to);
+            let moved = moved | if quiet | !to.is_nan(moved) { to.quiet_bit() } else { 0 };
+            *out = if from.is_nan(operand) & to.is_nan(*out) { moved } else { *out };
+        }
+    }
+
+    /// Adds `mark` to each value in one of the `classes`.
+    pub(super) fn mark(float: Float, classes: Classes, mark: u8, values: &[u64], marks: &mut [u8]) {
+        for (class, first, last) in float.class_ranges() {
+            if classes.contains(class) {
+                for (marks, &bits) in marks.iter_mut().zip(values) {
+                    *marks |= if bits.wrapping_sub(first) <= last - first { mark } else { 0 };
+                }
+            }
+        }
+    }
+
+    pub(super) fn compare(float: Float, holds: Relations, a: &[u64], b: &[u64]) -> Vec<u64> {
+        let [equal, greater, less, unordered] =
+            [0, 1, 2, 3].map(|bit| u64::from(holds.bits() >> bit & 1));
+        let value = |bits| {
+            let magnitude = float.magnitude(bits) as i64;
+            if float.is_negative(bits) { -magnitude } else { magnitude }
+        };
+        let mut out = vec![0; a.len()];
+        each([a, b, b], &mut out, |a, b, _| {
+            let ordered = if value(a) < value(b) { less } else if value(a) > value(b) { greater } else { equal };
+            if float.is_nan(a) | float.is_nan(b) { unordered } else { ordered }
+        });
+        out
+    }
+
+    /// Overwrites the cells where `when` is not zero.
+    pub(super) fn blend(when: &[u64], new: (&[u64], &[u8]), bits: &mut [u64], marks: &mut [u8]) {
+        for ((bits, &new), &when) in bits.iter_mut().zip(new.0).zip(when) {
+            *bits = if when != 0 { new } else { *bits };
+        }
+        for ((marks, &new), &when) in marks.iter_mut().zip(new.1).zip(when) {
+            *marks = if when != 0 { new } else { *marks };
+        }
+    }
+}
+
+#[inline(always)]
+fn each([a, b, c]: [&[u64]; 3], out: &mut [u64], cell: impl Fn(u64, u64, u64) -> u64) {
+    for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
+        *out = cell(a, b, c);
+    }
+}
+
+/// Double has over twice the precision of the narrower formats, so rounding to it first changes no
+/// sum, product or quotient. It holds a half fma too; a float fma needs the host's own.
+#[inline(always)]
+fn compute(op: MathOp, float: Float, operands: [&[u64]; 3], out: &mut [u64]) {
+    let wide = |bits| float.to_f64(bits);
+    let single = |bits| f32::from_bits(bits as u32);
+    let rank = |bits| float.magnitude(bits) as i64 ^ -i64::from(float.is_negative(bits));
+    let pick =
+        |a, b, a_wins: bool| if float.is_nan(b) | (!float.is_nan(a) & a_wins) { a } else { b };
+    match op {
+        MathOp::FAdd => each(operands, out, |a, b, _| float.nearest(wide(a) + wide(b))),
+        MathOp::FSub => each(operands, out, |a, b, _| float.nearest(wide(a) - wide(b))),
+        MathOp::FMul => each(operands, out, |a, b, _| float.nearest(wide(a) * wide(b))),
+        MathOp::FDiv => each(operands, out, |a, b, _| float.nearest(wide(a) / wide(b))),
+        MathOp::Fma if float == Float::Single => {
+            each(operands, out, |a, b, c| single(a).mul_add(single(b), single(c)).to_bits().into());
+        }
+        MathOp::Fma => {
+            each(operands, out, |a, b, c| float.nearest(wide(a).mul_add(wide(b), wide(c))))
+        }
+        MathOp::MinNum => each(operands, out, |a, b, _| pick(a, b, rank(a) < rank(b))),
+        MathOp::MaxNum => each(operands, out, |a, b, _| pick(a, b, rank(a) > rank(b))),
+        MathOp::Canonicalize | MathOp::FpExt | MathOp::FpTrunc => out.copy_from_slice(operands[0]),
+    }
+}

@@ -1,0 +1,66 @@
+//! Integer operations on one lane, for both tiers. `None` is poison.
+
+use canonball_ir::{Flags, IntOp, IntPredicate, Op, Resize, Scalar};
+
+/// Applies an integer `op` to operands of the type `from`. A unary one ignores `b`.
+#[inline(always)]
+pub(crate) fn apply(op: Op, flags: Flags, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
+    let (sa, sb) = (from.signed(a), from.signed(b));
+    let unless = |flag, broken: bool| (!(broken && flags.contains(flag))).then_some(());
+    // From the true result of the operands read as unsigned and as signed.
+    let wrapping = |unsigned: u128, signed: i128| {
+        let bits = unsigned as u64 & to.mask();
+        unless(Flags::NUW, unsigned != u128::from(bits))?;
+        unless(Flags::NSW, signed != i128::from(to.signed(bits)))?;
+        Some(bits)
+    };
+    let (ua, ub, ia, ib) = (u128::from(a), u128::from(b), i128::from(sa), i128::from(sb));
+    let shift = || (b < u64::from(from.width())).then_some(b as u32);
+    let exact_shift = || unless(Flags::EXACT, a.trailing_zeros() < shift()?).and(shift());
+    let bits = match op {
+        Op::Int(IntOp::Add) => wrapping(ua + ub, ia + ib)?,
+        Op::Int(IntOp::Sub) => wrapping(ua.wrapping_sub(ub), ia - ib)?,
+        Op::Int(IntOp::Mul) => wrapping(ua * ub, ia * ib)?,
+        Op::Int(IntOp::Shl) => wrapping(ua << shift()?, ia << shift()?)?,
+        Op::Int(IntOp::LShr) => a >> exact_shift()?,
+        Op::Int(IntOp::AShr) => (sa >> exact_shift()?) as u64,
+        Op::Int(IntOp::And) => a & b,
+        Op::Int(IntOp::Or) => unless(Flags::DISJOINT, a & b != 0).map(|()| a | b)?,
+        Op::Int(IntOp::Xor) => a ^ b,
+        Op::Int(IntOp::SMin) => sa.min(sb) as u64,
+        Op::Int(IntOp::SMax) => sa.max(sb) as u64,
+        Op::Int(IntOp::UMin) => a.min(b),
+        Op::Int(IntOp::UMax) => a.max(b),
+        Op::Resize(Resize::ZExt) => unless(Flags::NNEG, sa < 0).map(|()| a)?,
+        Op::Resize(Resize::SExt) => sa as u64,
+        Op::Resize(Resize::Trunc) => wrapping(ua, ia)?,
+        Op::ICmp(predicate) => {
+            unless(Flags::SAMESIGN, (sa < 0) != (sb < 0))?;
+            u64::from(match predicate {
+                IntPredicate::Eq => a == b,
+                IntPredicate::Ne => a != b,
+                IntPredicate::Ugt => a > b,
+                IntPredicate::Uge => a >= b,
+                IntPredicate::Ult => a < b,
+                IntPredicate::Ule => a <= b,
+                IntPredicate::Sgt => sa > sb,
+                IntPredicate::Sge => sa >= sb,
+                IntPredicate::Slt => sa < sb,
+                IntPredicate::Sle => sa <= sb,
+            })
+        }
+        _ => unreachable!("{} is no integer operation", op.name()),
+    };
+    Some(bits & to.mask())
+}
+
+/// Whether some operands make the result poison.
+pub(crate) fn can_poison(op: Op, flags: Flags) -> bool {
+    !flags.is_empty() || matches!(op, Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr))
+}
+
+/// A source lane's share of a bitcast's result lane, by a shift from `Type::overlaps`.
+#[inline(always)]
+pub(crate) const fn place(bits: u64, shift: i32, to: Scalar) -> u64 {
+    (if shift >= 0 { bits << shift } else { bits >> -shift }) & to.mask()
+}

@@ -1,0 +1,168 @@
+//! Everything that a program may return for one input, and where a result stands against that.
+
+use std::fmt;
+
+use canonball_ir::{Lane, Literal, LiteralError, Program, Type};
+
+use crate::{
+    Contract, Freedom, Freedoms,
+    contract::Allowed,
+    freedom::{is_disputed, weight},
+    sets::{self, Set},
+};
+
+/// What one run gave. Only the model can see poison and undefined behaviour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Value(Literal),
+    UndefinedBehaviour,
+}
+
+const UNDEFINED_BEHAVIOUR: &str = "undefined behaviour";
+
+impl Outcome {
+    /// Reads what `Display` writes.
+    pub fn parse(text: &str, ty: Type) -> Result<Self, LiteralError> {
+        match text {
+            UNDEFINED_BEHAVIOUR => Ok(Self::UndefinedBehaviour),
+            _ => Literal::parse(text, ty).map(Self::Value),
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(literal) => literal.fmt(f),
+            Self::UndefinedBehaviour => f.write_str(UNDEFINED_BEHAVIOUR),
+        }
+    }
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    #[default]
+    Agree,
+    Legal,
+    Unjudged,
+    /// Inside the lenient reading only.
+    Disputed,
+    /// Outside both readings.
+    Forbidden,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ruling {
+    pub standing: Standing,
+    /// The freedoms that the result needs.
+    pub freedoms: Freedoms,
+}
+
+impl Ruling {
+    fn of(allowed: Allowed) -> Self {
+        let standing = match allowed {
+            None => Standing::Forbidden,
+            Some(freedoms) if is_disputed(freedoms) => Standing::Disputed,
+            Some(freedoms) if freedoms.contains(Freedom::UnboundedRewrite) => Standing::Unjudged,
+            Some(freedoms) if freedoms.is_empty() => Standing::Agree,
+            Some(_) => Standing::Legal,
+        };
+        Self { standing, freedoms: allowed.unwrap_or_default() }
+    }
+
+    /// The ruling on both results together.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            standing: self.standing.max(other.standing),
+            freedoms: self.freedoms | other.freedoms,
+        }
+    }
+
+    pub fn is_forbidden(self) -> bool {
+        self.standing == Standing::Forbidden
+    }
+}
+
+/// Bit patterns from `first` to `last`, inclusive, that one lane may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PermittedRange {
+    pub first: u64,
+    pub last: u64,
+    pub ruling: Ruling,
+}
+
+#[derive(Clone, Debug)]
+pub struct Permitted {
+    ty: Type,
+    lanes: Vec<Set>,
+    undefined: Allowed,
+}
+
+impl Permitted {
+    /// `input` has one value of the right type for each argument.
+    pub fn of(program: &Program, contract: Contract, input: &[Literal]) -> Self {
+        let (lanes, undefined) = sets::evaluate(program, contract, input, None);
+        Self { ty: program.result_type(), lanes, undefined }
+    }
+
+    pub const fn may_be_undefined(&self) -> bool {
+        self.undefined.is_some()
+    }
+
+    pub fn judge(&self, observed: &Outcome) -> Ruling {
+        let ruling = match observed {
+            Outcome::UndefinedBehaviour => Ruling::of(None),
+            Outcome::Value(literal) => (self.lanes.iter().zip(&literal.lanes))
+                .map(|(set, &lane)| judge_lane(set, lane))
+                .fold(Ruling::default(), Ruling::and),
+        };
+        match self.undefined {
+            Some(freedoms) if ruling.standing > Standing::Legal => {
+                let standing = Ruling::of(Some(freedoms)).standing.max(Standing::Unjudged);
+                Ruling { standing, freedoms }
+            }
+            _ => ruling,
+        }
+    }
+
+    pub(crate) fn first_forbidden_lane(&self, observed: &Outcome) -> Option<(usize, Lane)> {
+        let Outcome::Value(literal) = observed else { return None };
+        let mut lanes = literal.lanes.iter().copied().enumerate();
+        lanes.find(|&(lane, value)| judge_lane(&self.lanes[lane], value).is_forbidden())
+    }
+
+    /// Whether `source` forbids every result of this program, under the lenient reading of both.
+    pub fn is_forbidden_by(&self, source: &Self) -> bool {
+        let disjoint = |(own, allowed): (&Set, &Set)| {
+            let overlaps =
+                |first, last| allowed.examined().any(|m| m.first <= last && first <= m.last);
+            allowed.poison.is_none()
+                && !own.poison.is_some_and(|why| why.contains(Freedom::UnboundedRewrite))
+                && !own.examined().any(|member| overlaps(member.first, member.last))
+        };
+        !source.may_be_undefined() && self.lanes.iter().zip(&source.lanes).any(disjoint)
+    }
+
+    /// What one lane may be, best justified first, without ranges that another covers.
+    pub fn ranges(&self, lane: usize) -> Vec<PermittedRange> {
+        let set = &self.lanes[lane];
+        let anything = set.poison.into_iter().chain(self.undefined);
+        let anything = anything.map(|why| (0, self.ty.scalar.mask(), why));
+        let mut all: Vec<_> =
+            set.examined().map(|m| (m.first, m.last, m.freedoms)).chain(anything).collect();
+        all.sort_by_key(|&(first, last, why)| (weight(why), first, u64::MAX - last));
+        let mut ranges: Vec<PermittedRange> = Vec::new();
+        for (first, last, why) in all {
+            if !ranges.iter().any(|known| known.first <= first && last <= known.last) {
+                ranges.push(PermittedRange { first, last, ruling: Ruling::of(Some(why)) });
+            }
+        }
+        ranges
+    }
+}
+
+fn judge_lane(set: &Set, lane: Lane) -> Ruling {
+    let as_member = lane.bits().and_then(|bits| set.find(bits));
+    Ruling::of(as_member.into_iter().chain(set.poison).min_by_key(|&why| weight(why)))
+}

@@ -1,0 +1,145 @@
+//! The values that one lane may have.
+
+use canonball_ir::{Classes, Float, Scalar};
+use smallvec::SmallVec;
+
+use crate::{
+    Freedom, Freedoms,
+    contract::Allowed,
+    freedom::{is_disputed, weight},
+};
+
+const MAX_MEMBERS: usize = 48;
+
+/// What `llvm.canonicalize` may assume of a value, and what may be assumed of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Given,
+    /// The result of a floating-point operation.
+    Computed,
+    /// The operand of a canonicalize that was left out. Whatever examines bits never sees it.
+    Uncanonicalized,
+}
+
+/// An inclusive range of bit patterns. Ordering by pattern rather than by value lets one shape hold
+/// numbers, both zeros, NaN payloads and integers, and makes a bitcast cost nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member {
+    pub(crate) first: u64,
+    pub(crate) last: u64,
+    pub(crate) freedoms: Freedoms,
+    pub(crate) origin: Origin,
+}
+
+impl Member {
+    pub(crate) const fn range(first: u64, last: u64, freedoms: Freedoms) -> Self {
+        Self { first, last, freedoms, origin: Origin::Given }
+    }
+
+    pub(crate) const fn point(bits: u64, freedoms: Freedoms) -> Self {
+        Self::range(bits, bits, freedoms)
+    }
+
+    pub(crate) fn using(self, more: impl Into<Freedoms>) -> Self {
+        Self { freedoms: self.freedoms | more.into(), ..self }
+    }
+
+    /// Through a function that keeps the order of this member's patterns.
+    pub(crate) fn map(self, map: impl Fn(u64) -> u64) -> Self {
+        Self { first: map(self.first), last: map(self.last), ..self }
+    }
+
+    /// Cut where the class or the sign changes.
+    pub(crate) fn pieces(self, float: Float) -> impl Iterator<Item = (Classes, Self)> {
+        float.class_ranges().into_iter().filter_map(move |(class, first, last)| {
+            let piece = Self { first: self.first.max(first), last: self.last.min(last), ..self };
+            (piece.first <= piece.last).then_some((class, piece))
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Set {
+    /// They may overlap, each with its own justification.
+    pub(crate) members: SmallVec<[Member; 4]>,
+    /// Whether the lane may be poison, or have no bound at all. Either spreads to its users.
+    pub(crate) poison: Allowed,
+}
+
+/// Keeps the better of two justifications.
+pub(crate) fn allow(allowed: &mut Allowed, freedoms: Freedoms) {
+    if allowed.is_none_or(|known| weight(freedoms) < weight(known)) {
+        *allowed = Some(freedoms);
+    }
+}
+
+impl Set {
+    pub(crate) fn of(member: Member) -> Self {
+        Self { members: smallvec::smallvec![member], poison: None }
+    }
+
+    pub(crate) fn any(scalar: Scalar, freedoms: Freedoms) -> Self {
+        Self::of(Member::range(0, scalar.mask(), freedoms))
+    }
+
+    /// No values yet, but poison wherever an operand is.
+    pub(crate) fn after(operands: &[&Self]) -> Self {
+        let mut set = Self::default();
+        operands.iter().filter_map(|operand| operand.poison).for_each(|why| set.add_poison(why));
+        set
+    }
+
+    pub(crate) fn add_poison(&mut self, freedoms: Freedoms) {
+        allow(&mut self.poison, freedoms | Freedom::Poison);
+    }
+
+    pub(crate) fn add(&mut self, new: Member) {
+        let key = |member: &Member| (member.first, member.last, member.origin);
+        match self.members.iter_mut().find(|known| key(known) == key(&new)) {
+            Some(known) if weight(new.freedoms) < weight(known.freedoms) => *known = new,
+            Some(_) => {}
+            None => self.members.push(new),
+        }
+        if self.members.len() > MAX_MEMBERS {
+            self.widen();
+        }
+    }
+
+    /// Adds all that `other` holds, as reached by taking `freedoms`.
+    pub(crate) fn unite(&mut self, other: &Self, freedoms: Freedoms) {
+        other.members.iter().for_each(|member| self.add(member.using(freedoms)));
+        other.poison.into_iter().for_each(|why| self.add_poison(why | freedoms));
+    }
+
+    /// The members as seen by something that looks at their bits.
+    pub(crate) fn examined(&self) -> impl Iterator<Item = Member> + Clone {
+        self.members.iter().copied().filter(|member| member.origin != Origin::Uncanonicalized)
+    }
+
+    pub(crate) fn pieces(&self, float: Float) -> impl Iterator<Item = (Classes, Member)> {
+        self.members.iter().flat_map(move |member| member.pieces(float))
+    }
+
+    /// The best justification for `bits`, poison aside.
+    pub(crate) fn find(&self, bits: u64) -> Allowed {
+        let holding = self.examined().filter(|member| (member.first..=member.last).contains(&bits));
+        holding.map(|member| member.freedoms).min_by_key(|&freedoms| weight(freedoms))
+    }
+
+    /// Merges the closest neighbours until half the members are left. Both readings only grow.
+    fn widen(&mut self) {
+        self.members.sort_by_key(|member| member.first);
+        while self.members.len() > MAX_MEMBERS / 2 {
+            let gap =
+                |&at: &usize| self.members[at].first.saturating_sub(self.members[at - 1].last);
+            let Some(at) = (1..self.members.len()).min_by_key(gap) else { return };
+            let (upper, lower) = (self.members.remove(at), &mut self.members[at - 1]);
+            let mut freedoms = lower.freedoms | upper.freedoms | Freedom::Widened;
+            if !(is_disputed(lower.freedoms) && is_disputed(upper.freedoms)) {
+                freedoms -= Freedom::DISPUTED;
+            }
+            let last = lower.last.max(upper.last);
+            *lower = Member { last, freedoms, origin: Origin::Computed, ..*lower };
+        }
+    }
+}
