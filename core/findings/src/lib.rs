@@ -1,1 +1,31 @@
+//! From an observation to a report: routes, divergences, blame, signatures and reproducers.
+//!
+//! A [`Divergence`] is one observation. Reduced, and with every stage's artifact, it is
+//! [`Evidence`], from which anyone can derive the [`Finding`] again without running a tool. That is
+//! how the server checks its workers.
 
+mod blame;
+mod divergence;
+mod evidence;
+mod export;
+mod finding;
+mod note;
+mod route;
+mod signature;
+mod witness;
+
+pub use blame::{Acquittal, Chain, Charge, Link};
+pub use divergence::{Divergence, Rejection, Symptom};
+pub use evidence::{Evidence, Invocation, PassRecord, Role, StageRecord, artifact_name};
+pub use export::{ReproducerFile, reproducer};
+pub use finding::{Finding, PROPOSAL_NOTICE, Party};
+pub use note::{Note, NoteKind};
+pub use route::{Route, RouteError, Step};
+pub use signature::SIGNATURE_VERSION;
+pub use witness::{PermittedBits, Shown, Witness};
+
+/// Of the JSON forms of [`Divergence`], [`Evidence`] and [`Finding`], wherever they are stored.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[cfg(test)]
+mod tests;

@@ -180,6 +180,11 @@ fn normalize(draft: Program) -> Program {
     for (_, index) in order {
         let mut value = draft.values[index].clone();
         if let Def::Inst(inst) = &mut value.def {
+            // A phi depends on the branches before it, so their constants must come first.
+            let earlier = &draft.terminators[..inst.block.index()];
+            for operand in earlier.iter().filter_map(|end| end.operand()) {
+                rename(operand, &renamed, &mut values);
+            }
             inst.args.iter_mut().for_each(|arg| *arg = rename(*arg, &renamed, &mut values));
         }
         renamed[index] = ValueId(values.len() as u32);

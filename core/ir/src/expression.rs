@@ -1,6 +1,6 @@
 //! A program as one line, such as `fmul(x, 1.0)`, for sentences about it.
 
-use crate::{Def, Float, Lane, Literal, Op, Program, Scalar, Terminator, ValueId};
+use crate::{Def, Lane, Literal, Op, Program, Scalar, Terminator, ValueId};
 
 /// Shared operands are written out at each use, so a line needs an end.
 const MAX_LENGTH: usize = 160;
@@ -68,18 +68,10 @@ fn constant(literal: &Literal) -> String {
         (Lane::Bits(bits), Scalar::BOOL) => (bits == 1).to_string(),
         (Lane::Bits(bits), Scalar::Int(_)) if bits < 10 => bits.to_string(),
         (Lane::Bits(bits), Scalar::Int(_)) => format!("{bits:#x}"),
-        (Lane::Bits(bits), Scalar::Float(float)) => number(float, bits),
+        (Lane::Bits(bits), Scalar::Float(float)) => float.decimal(bits),
     };
     if literal.lanes.iter().all(|other| *other == literal.lanes[0]) {
         return lane(&literal.lanes[0]);
     }
     format!("<{}>", literal.lanes.iter().map(lane).collect::<Vec<_>>().join(" "))
-}
-
-fn number(float: Float, bits: u64) -> String {
-    match float {
-        _ if float.is_nan(bits) => format!("nan:{bits:#x}"),
-        Float::Double => format!("{:?}", float.to_f64(bits)),
-        Float::Half | Float::Single => format!("{:?}", float.to_f64(bits) as f32),
-    }
 }

@@ -200,6 +200,15 @@ impl Float {
         }
     }
 
+    /// The value in few digits, or a NaN's bits.
+    pub fn decimal(self, bits: u64) -> String {
+        match self {
+            _ if self.is_nan(bits) => format!("nan:{bits:#x}"),
+            Self::Double => format!("{:?}", self.to_f64(bits)),
+            Self::Half | Self::Single => format!("{:?}", self.to_f64(bits) as f32),
+        }
+    }
+
     /// Converts to another format, rounding to nearest even and keeping what fits of a NaN.
     pub fn convert(self, bits: u64, to: Self) -> u64 {
         if self.is_nan(bits) { self.move_nan(bits, to) } else { to.nearest(self.to_f64(bits)) }

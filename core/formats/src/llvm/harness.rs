@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeMap, fmt::Write};
 
-use canonball_ir::{Float, Literal, Op, Program, Scalar, SignOp, Type};
+use canonball_ir::{DenormalMode, Float, Literal, Op, Program, Scalar, SignOp, Type};
 use itertools::Itertools;
 
 use super::{Form, spelling, tokens};
@@ -16,6 +16,25 @@ pub fn caller_name(program: &Program) -> String {
         "call_{}",
         [program.result_type()].into_iter().chain(types).map(spelling::suffix).join("_")
     )
+}
+
+/// The bits of x86's MXCSR that put it in the program's denormal mode, if any do. One setting
+/// serves float and double, it keeps the sign, and half is computed in float, where it is normal.
+pub fn mxcsr_bits(program: &Program) -> Option<u32> {
+    const FLUSH_TO_ZERO: u32 = 0x8000;
+    const DENORMALS_ARE_ZERO: u32 = 0x40;
+    let bit = |mode, bit| match mode {
+        DenormalMode::Ieee | DenormalMode::Dynamic => Some(0),
+        DenormalMode::PreserveSign => Some(bit),
+        DenormalMode::PositiveZero => None,
+    };
+    let wanted = |float| {
+        let modes = program.environment().of(float);
+        let bits = bit(modes.output, FLUSH_TO_ZERO)? | bit(modes.input, DENORMALS_ARE_ZERO)?;
+        (float != Float::Half || bits == 0).then_some(bits)
+    };
+    // LangRef promises the float override only on GPUs, so the general mode must agree with it.
+    program.formats().chain([Float::Double]).map(wanted).all_equal_value().ok()?
 }
 
 /// The bytes that a value takes among the arguments, which follow each other without padding.

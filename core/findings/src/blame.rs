@@ -1,0 +1,208 @@
+//! Who is at fault for forbidden bits.
+//!
+//! The suspect is the stage at which the bits became permitted for good: its output permits them,
+//! and so does every later one. A stage that stays within one contract is charged only on a concrete
+//! execution of its output that its input forbids, since a permitted set may be too large.
+
+use canonball_formats::Format;
+use canonball_ir::{Flags, Literal, Program};
+use canonball_oracle::{
+    Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Standing, Verdict, execute,
+};
+
+/// One stage's output, read back.
+#[derive(Clone)]
+pub struct Link {
+    program: Program,
+    contract: Contract,
+    translates: bool,
+}
+
+impl Link {
+    /// `llvm` is the contract of the route's LLVM IR.
+    pub fn new(program: Program, format: Format, translates: bool, llvm: Contract) -> Self {
+        Self { program, contract: Self::contract_of(format, llvm), translates }
+    }
+
+    pub fn contract_of(format: Format, llvm: Contract) -> Contract {
+        if format == Format::Spirv { Contract::OpenCl } else { llvm }
+    }
+
+    pub(crate) const fn program(&self) -> &Program {
+        &self.program
+    }
+}
+
+/// A program on its way down a route.
+pub struct Chain<'a> {
+    pub source: &'a Program,
+    pub contract: Contract,
+    pub links: &'a [Link],
+    /// Whether a device follows the last link. It has the number after that link's.
+    pub on_device: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Charge {
+    /// The link that miscompiled or, if there is an exposer, that weakened the guarantee.
+    pub culprit: usize,
+    /// The link that legally used what the culprit had given away.
+    pub exposer: Option<usize>,
+    /// What the culprit gave away was the function's denormal mode.
+    pub dropped_mode: bool,
+    pub guarantee: Guarantee,
+}
+
+impl Charge {
+    pub const fn verdict(self) -> Verdict {
+        if self.exposer.is_some() { Verdict::LostGuarantee } else { Verdict::Miscompile }
+    }
+}
+
+/// Why forbidden bits are no finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Acquittal {
+    #[error("a translation left a gap that nothing exposed")]
+    UnexposedGap,
+    #[error("a stage is wrong only on a disputed reading")]
+    Disputed,
+    #[error("the sets are too coarse to name a stage")]
+    Imprecise,
+    #[error("the bits may come from the harness's own OpenCL built-ins")]
+    Builtin,
+}
+
+impl Chain<'_> {
+    /// For `observed` bits that the source forbids on `input`; `source` is its permitted set.
+    pub fn charge(
+        &self,
+        input: &[Literal],
+        observed: &Outcome,
+        source: &Permitted,
+    ) -> Result<Charge, Acquittal> {
+        let (culprit, exposer, dropped_mode) =
+            Inquiry { chain: self, input, observed, source }.parties()?;
+        let guarantee = Guarantee::broken_by(observed, source, self.source, self.contract, input);
+        Ok(Charge { culprit, exposer, dropped_mode, guarantee })
+    }
+
+    /// The first link that declares another denormal mode than the source, for a width that it uses.
+    pub fn mode_dropper(&self) -> Option<usize> {
+        self.links.iter().position(|Link { program, .. }| {
+            program
+                .formats()
+                .any(|f| program.environment().of(f) != self.source.environment().of(f))
+        })
+    }
+}
+
+struct Inquiry<'a> {
+    chain: &'a Chain<'a>,
+    input: &'a [Literal],
+    observed: &'a Outcome,
+    source: &'a Permitted,
+}
+
+impl Inquiry<'_> {
+    /// The culprit, the exposer, and whether a dropped mode is the cause.
+    fn parties(&self) -> Result<(usize, Option<usize>, bool), Acquittal> {
+        let links = self.chain.links;
+        let permits = |link: &Link| {
+            !self.declared(link).judge(self.observed).is_forbidden()
+                || !self.as_run(link).judge(self.observed).is_forbidden()
+        };
+        let suspect = links.iter().rposition(|link| !permits(link)).map_or(0, |last| last + 1);
+        let dropper = self.chain.mode_dropper().filter(|&dropper| dropper <= suspect);
+
+        let Some(link) = links.get(suspect) else {
+            let device = self.device()?;
+            return Ok(match dropper.filter(|_| self.meets_a_subnormal()) {
+                Some(dropper) => (dropper, Some(device), true),
+                None => (device, None, false),
+            });
+        };
+
+        let ruling = self.declared(link).judge(self.observed);
+        let unproven = if ruling.standing == Standing::Disputed {
+            Acquittal::Disputed
+        } else {
+            Acquittal::Imprecise
+        };
+        if ruling.is_forbidden() {
+            // Right in the mode that it was told, and wrong in the mode that it runs in.
+            let proven = self.goes_outside(&self.in_source_mode(link), link.contract, self.source);
+            return dropper
+                .filter(|_| proven)
+                .map(|dropper| (dropper, Some(suspect), true))
+                .ok_or(unproven);
+        }
+        if !link.translates {
+            let before = suspect.checked_sub(1).map(|previous| self.declared(&links[previous]));
+            let proven = self.goes_outside(
+                &link.program,
+                link.contract,
+                before.as_ref().unwrap_or(self.source),
+            );
+            return if proven { Ok((suspect, None, false)) } else { Err(unproven) };
+        }
+        if self.as_run(link).is_forbidden_by(self.source) {
+            return Ok((suspect, None, false));
+        }
+        if !ruling.freedoms.is_disjoint(Freedom::Widened | Freedom::UnboundedRewrite) {
+            return Err(Acquittal::Imprecise);
+        }
+        let commits = |&later: &usize| self.as_run(&links[later]).is_forbidden_by(self.source);
+        let exposer = (suspect + 1..links.len()).find(commits).map_or_else(|| self.device(), Ok)?;
+        Ok((suspect, Some(exposer), false))
+    }
+
+    fn device(&self) -> Result<usize, Acquittal> {
+        let calls_builtin =
+            |link: &Link| link.program.insts().any(|(_, inst)| inst.flags.contains(Flags::OPENCL));
+        if !self.chain.on_device {
+            Err(Acquittal::UnexposedGap)
+        } else if self.chain.links.last().is_some_and(calls_builtin) {
+            Err(Acquittal::Builtin)
+        } else {
+            Ok(self.chain.links.len())
+        }
+    }
+
+    fn declared(&self, link: &Link) -> Permitted {
+        Permitted::of(&link.program, link.contract, self.input)
+    }
+
+    /// Executors run in the source's denormal mode, even where a stage dropped it.
+    fn in_source_mode(&self, link: &Link) -> Program {
+        link.program.with_environment(self.chain.source.environment())
+    }
+
+    fn as_run(&self, link: &Link) -> Permitted {
+        Permitted::of(&self.in_source_mode(link), link.contract, self.input)
+    }
+
+    /// Whether some undisputed execution of `program` gives what `allowed` forbids.
+    fn goes_outside(&self, program: &Program, contract: Contract, allowed: &Permitted) -> bool {
+        let inputs = Inputs::single(self.input);
+        let run = |choices| execute(program, contract, choices, &inputs).result().outcome(0);
+        Choices::STRICT.into_iter().any(|choices| allowed.judge(&run(choices)).is_forbidden())
+    }
+
+    /// Whether the denormal mode can matter to the last link on this input.
+    fn meets_a_subnormal(&self) -> bool {
+        self.chain.links.last().is_some_and(|link| {
+            let run = execute(
+                &link.program,
+                link.contract,
+                Choices::LENIENT,
+                &Inputs::single(self.input),
+            );
+            link.program.values().any(|(id, value)| {
+                value
+                    .ty
+                    .format()
+                    .is_some_and(|f| run.value(id).row_bits(0).any(|bits| f.is_subnormal(bits)))
+            })
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! One observation of a route going wrong, as it is sent and stored.
+
+use canonball_formats::{Unreadable, llvm};
+use canonball_ir::{Literal, LiteralError, Program};
+use canonball_oracle::{Contract, Outcome, Permitted};
+use serde::{Deserialize, Serialize};
+
+use crate::{Acquittal, FORMAT_VERSION, Route};
+
+const MAX_PROGRAM_BYTES: usize = 64 * 1024;
+const MAX_MESSAGE_BYTES: usize = 2000;
+/// Judging costs far more for each instruction than reading does.
+const MAX_INSTRUCTIONS: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Divergence {
+    pub format_version: u32,
+    /// With the full version of each tool.
+    pub route: Route,
+    pub contract: Contract,
+    /// LLVM IR.
+    pub program: String,
+    /// The bits of each argument.
+    pub input: Vec<String>,
+    pub symptom: Symptom,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Symptom {
+    WrongBits {
+        observed: String,
+    },
+    /// `step` counts the route's steps from 0, and `message` is one line of the tool's.
+    Crash {
+        step: usize,
+        message: String,
+    },
+    Timeout {
+        step: usize,
+    },
+}
+
+/// Why a divergence or its evidence does not stand.
+#[derive(Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error("format version {0} is unknown; this release reads version {FORMAT_VERSION}")]
+    UnknownVersion(u32),
+    #[error("a program is at most {MAX_PROGRAM_BYTES} bytes and {MAX_INSTRUCTIONS} instructions")]
+    TooLarge,
+    #[error("the program or an artifact: {0}")]
+    Unreadable(#[from] Unreadable),
+    #[error(transparent)]
+    BadBits(#[from] LiteralError),
+    #[error("{0}")]
+    Malformed(&'static str),
+    #[error("the contract permits the observed bits")]
+    Permitted,
+    #[error("nobody is at fault: {0}")]
+    Acquitted(#[from] Acquittal),
+}
+
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Rejection> {
+    if holds { Ok(()) } else { Err(Rejection::Malformed(otherwise)) }
+}
+
+pub(crate) fn require_small(program: Program) -> Result<Program, Rejection> {
+    if program.instruction_count() > MAX_INSTRUCTIONS {
+        Err(Rejection::TooLarge)
+    } else {
+        Ok(program)
+    }
+}
+
+impl Divergence {
+    pub fn new(
+        route: &Route,
+        contract: Contract,
+        program: &Program,
+        input: &[Literal],
+        symptom: Symptom,
+    ) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            route: route.clone(),
+            contract,
+            program: llvm::write_program(program),
+            input: input.iter().map(Literal::to_string).collect(),
+            symptom,
+        }
+    }
+
+    /// Reads the program and its input, and has the oracle confirm that wrong bits are wrong.
+    pub fn verify(&self) -> Result<(Program, Vec<Literal>), Rejection> {
+        if self.format_version != FORMAT_VERSION {
+            return Err(Rejection::UnknownVersion(self.format_version));
+        }
+        if self.program.len() > MAX_PROGRAM_BYTES {
+            return Err(Rejection::TooLarge);
+        }
+        require(!self.program.contains('\0'), "the program is not text")?;
+        let program = require_small(llvm::read_program(&self.program)?)?;
+        require(
+            self.input.len() == program.params().len(),
+            "the input does not match the arguments",
+        )?;
+        let input = self.input.iter().zip(program.params());
+        let input = input
+            .map(|(text, param)| Literal::parse(text, param.ty))
+            .collect::<Result<Vec<_>, _>>()?;
+        require(input.iter().all(Literal::is_defined), "an input must be bits")?;
+
+        match &self.symptom {
+            Symptom::WrongBits { observed } => {
+                let observed = Outcome::parse(observed, program.result_type())?;
+                if !Permitted::of(&program, self.contract, &input).judge(&observed).is_forbidden() {
+                    return Err(Rejection::Permitted);
+                }
+            }
+            Symptom::Crash { step, .. } | Symptom::Timeout { step } => {
+                require(*step <= self.route.stages.len(), "the failed step is not on the route")?;
+            }
+        }
+        if let Symptom::Crash { message, .. } = &self.symptom {
+            let is_line = message.len() <= MAX_MESSAGE_BYTES && !message.contains(char::is_control);
+            require(is_line, "a tool's message is one line of at most 2000 bytes")?;
+        }
+        Ok((program, input))
+    }
+}

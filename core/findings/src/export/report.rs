@@ -1,0 +1,39 @@
+//! `report.md`. Whatever came from a tool or a user is inside a code span or block.
+
+use askama::Template;
+use itertools::Itertools;
+
+use super::shell_words;
+use crate::{Evidence, Finding, PROPOSAL_NOTICE};
+
+#[derive(Template)]
+#[template(path = "report.md", escape = "none")]
+struct Report<'a> {
+    finding: &'a Finding,
+    commands: String,
+}
+
+pub(super) fn write(finding: &Finding, evidence: &Evidence) -> String {
+    let commands = evidence.stages.iter().flat_map(|stage| &stage.commands);
+    let commands = commands
+        .map(|run| shell_words([run.tool.as_str()].into_iter().chain(run.arguments())))
+        .join("\n");
+    Report { finding, commands }.to_string()
+}
+
+/// Longer than any run of backticks in `text`, so that `text` cannot close it.
+fn fence(text: &str, at_least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(at_least.max(longest + 1))
+}
+
+fn code(text: impl ToString) -> String {
+    let text = text.to_string();
+    let (fence, space) = (fence(&text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{space}{text}{space}{fence}")
+}
+
+fn code_block(language: &str, text: &str) -> String {
+    let fence = fence(text, 3);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}

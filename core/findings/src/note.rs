@@ -1,0 +1,34 @@
+//! What is worth knowing about a stage, once, and is no finding.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum NoteKind {
+    /// The stage refuses something, and is no longer sent it.
+    Unsupported,
+    /// The stage's output permits more than its input did.
+    Gap,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Note {
+    pub kind: NoteKind,
+    /// A step, as a route writes it.
+    pub stage: String,
+    /// An operation, a type, a constant or a mode.
+    pub subject: String,
+    /// The tool's message, or the guarantee that is lost.
+    pub detail: String,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}: {} ({})", self.kind, self.stage, self.subject, self.detail)
+    }
+}

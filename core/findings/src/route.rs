@@ -1,0 +1,197 @@
+//! The syntax of routes: `tool[@version][(flags)] | … | executor`. Which tools exist, and whether
+//! they fit together, is for a worker to say.
+
+use std::{fmt, str::FromStr};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+const MAX_LENGTH: usize = 2000;
+const MAX_STEPS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub tool: String,
+    /// A prefix of the tool's own version.
+    pub version: Option<String>,
+    pub flags: Vec<String>,
+}
+
+/// Stages, then an executor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Route {
+    pub stages: Vec<Step>,
+    pub executor: Step,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RouteError {
+    #[error("a route is at most {MAX_LENGTH} characters and {MAX_STEPS} steps")]
+    TooLong,
+    #[error("{0:?} has an unclosed parenthesis or quote; write a step as tool@version(flags)")]
+    Unbalanced(String),
+    #[error("{0:?} is not a step; write tool@version(flags), with | between steps")]
+    BadStep(String),
+}
+
+/// Whether `text` is safe as a file name and as a word of a command.
+pub(crate) fn is_plain_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && text.len() <= 64
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
+}
+
+/// Splits at each `|` outside parentheses and quotes, if those are balanced.
+fn split_steps(text: &str) -> Option<Vec<&str>> {
+    let (mut steps, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    let (mut quote, mut characters) = (None, text.char_indices());
+    while let Some((at, character)) = characters.next() {
+        match (quote, character) {
+            (None | Some('"'), '\\') => drop(characters.next()),
+            (Some(open), _) => quote = quote.filter(|_| character != open),
+            (None, '"' | '\'') => quote = Some(character),
+            (None, '(') => depth += 1,
+            (None, ')') => depth = depth.checked_sub(1)?,
+            (None, '|') if depth == 0 => {
+                steps.push(&text[std::mem::replace(&mut start, at + 1)..at])
+            }
+            _ => {}
+        }
+    }
+    steps.push(&text[start..]);
+    (depth == 0 && quote.is_none()).then_some(steps)
+}
+
+impl Step {
+    fn parse(text: &str) -> Option<Self> {
+        let (name, flags) = match text.split_once('(') {
+            Some((name, rest)) => (name, shlex::split(rest.strip_suffix(')')?)?),
+            None => (text, Vec::new()),
+        };
+        let (tool, version) =
+            name.split_once('@').map_or((name, None), |(t, v)| (t, Some(v.trim())));
+        let tool = tool.trim().to_ascii_lowercase();
+        let printable = flags.iter().all(|flag| !flag.contains(char::is_control));
+        (printable && is_plain_name(&tool) && version.is_none_or(is_plain_name)).then(|| Self {
+            tool,
+            version: version.map(str::to_owned),
+            flags,
+        })
+    }
+
+    pub(crate) fn without_version(&self) -> Self {
+        Self { version: None, ..self.clone() }
+    }
+}
+
+impl Route {
+    /// The step that a stage's number refers to. The last number is the executor's.
+    pub fn step(&self, index: usize) -> &Step {
+        self.stages.get(index).unwrap_or(&self.executor)
+    }
+
+    /// Whether results come from reading the last artifact back, not from a device.
+    pub fn is_modelled(&self) -> bool {
+        self.executor.tool == "model"
+    }
+}
+
+impl FromStr for Route {
+    type Err = RouteError;
+
+    fn from_str(text: &str) -> Result<Self, RouteError> {
+        if text.len() > MAX_LENGTH {
+            return Err(RouteError::TooLong);
+        }
+        let steps = split_steps(text).ok_or_else(|| RouteError::Unbalanced(text.to_owned()))?;
+        let parse = |step: &str| {
+            Step::parse(step.trim()).ok_or_else(|| RouteError::BadStep(step.trim().to_owned()))
+        };
+        let mut stages = steps.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        match stages.pop() {
+            Some(executor) if stages.len() < MAX_STEPS => Ok(Self { stages, executor }),
+            _ => Err(RouteError::TooLong),
+        }
+    }
+}
+
+impl TryFrom<String> for Route {
+    type Error = RouteError;
+
+    fn try_from(text: String) -> Result<Self, RouteError> {
+        text.parse()
+    }
+}
+
+impl From<Route> for String {
+    fn from(route: Route) -> Self {
+        route.to_string()
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.tool)?;
+        self.version.iter().try_for_each(|version| write!(f, "@{version}"))?;
+        if self.flags.is_empty() {
+            return Ok(());
+        }
+        let flags = self.flags.iter().format_with(" ", |flag, f| {
+            let stands_alone = shlex::split(flag).is_some_and(|words| words == [flag.as_str()]);
+            if stands_alone && split_steps(flag).is_some() {
+                f(flag)
+            } else {
+                f(&shlex::try_quote(flag).map_err(|_| fmt::Error)?)
+            }
+        });
+        write!(f, "({flags})")
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.stages.iter().chain([&self.executor]).format(" | ").fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_route_is_read_as_people_type_it() {
+        let route: Route =
+            " OPT@19 ( -passes='function(sccp,instcombine<max-iterations=2>)'\t-S )|\r\n Model"
+                .parse()
+                .unwrap();
+        assert_eq!(
+            route.stages[0].flags,
+            ["-passes=function(sccp,instcombine<max-iterations=2>)", "-S"]
+        );
+        assert_eq!(
+            route.to_string(),
+            "opt@19(-passes=function(sccp,instcombine<max-iterations=2>) -S) | model"
+        );
+    }
+
+    #[test]
+    fn awkward_flags_survive_being_written() {
+        let route: Route =
+            r##"opt('a | b' ')' "it's" '' '#x' 'back\slash') | cpu"##.parse().unwrap();
+        assert_eq!(route.stages[0].flags, ["a | b", ")", "it's", "", "#x", r"back\slash"]);
+        assert_eq!(route.to_string().parse(), Ok(route));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        let error = |text: &str| text.parse::<Route>().unwrap_err();
+        assert_eq!(error("opt(-O2 | model"), RouteError::Unbalanced("opt(-O2 | model".into()));
+        assert_eq!(error("opt || model"), RouteError::BadStep(String::new()));
+        for step in ["opt -O2", "../opt", "opt@", "opt(-O2)x"] {
+            assert_eq!(error(&format!("{step} | model")), RouteError::BadStep(step.into()));
+        }
+        assert_eq!(error(&"opt | ".repeat(1000)), RouteError::TooLong);
+        assert_eq!(error(&("opt | ".repeat(16) + "cpu")), RouteError::TooLong);
+    }
+}

@@ -1,0 +1,68 @@
+//! Findings with one signature are taken to have one root cause. A signature is readable, and leaves
+//! out what varies between sightings: versions, widths, predicates and constants.
+
+use canonball_ir::{Denormals, Program};
+use itertools::Itertools;
+
+use crate::{Charge, Party, Route};
+
+/// Stored beside each signature, so that a later scheme can regroup old findings.
+pub const SIGNATURE_VERSION: u32 = 1;
+
+/// `before` and `after` are the culprit's input and output. A device has no output to read.
+pub(crate) fn of_wrong_bits(
+    route: &Route,
+    charge: Charge,
+    [culprit, exposer]: [Option<&Party>; 2],
+    before: &Program,
+    after: Option<&Program>,
+) -> String {
+    let [culprit, exposer] =
+        [culprit, exposer].map(|party| party.map(|p| party_name(route, p)).unwrap_or_default());
+    let (verdict, guarantee) = (charge.verdict(), charge.guarantee);
+    if charge.dropped_mode {
+        return format!("{verdict}: {culprit} drops the denormal mode");
+    }
+    let (old, new) = (operations(before), after.map(operations).unwrap_or_default());
+    // What the stage left alone is only the setting in which the fault showed.
+    let changed = old.iter().filter(|operation| !new.contains(operation)).join(" ");
+    let changed = if changed.is_empty() { old.join(" ") } else { changed };
+    if charge.exposer.is_some() {
+        return format!(
+            "{verdict}: {culprit} breaks {guarantee} in {changed}, exposed by {exposer}"
+        );
+    }
+    let made =
+        new.iter().filter(|operation| !old.contains(operation)).map(|op| format!(" {op}")).join("");
+    let ieee = before.formats().all(|float| before.environment().of(float) == Denormals::IEEE);
+    let mode = if ieee { "" } else { " when flushing" };
+    format!("{verdict}: {culprit} breaks {guarantee}{mode}: {changed} ->{made}")
+}
+
+/// `what` is a tool's message or, for a hang, the operations that cause it.
+pub(crate) fn of_failure(
+    route: &Route,
+    verdict: impl std::fmt::Display,
+    culprit: &Party,
+    what: &str,
+) -> String {
+    // Numbers are addresses, lines and names that differ from build to build.
+    let what = what.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty()).join("N");
+    format!("{verdict}: {}: {what:.300}", party_name(route, culprit))
+}
+
+pub(crate) fn operations(program: &Program) -> Vec<String> {
+    let name = |(_, inst): (_, &canonball_ir::Inst)| {
+        [inst.op.name().to_owned()].into_iter().chain(inst.flags.words()).join("+")
+    };
+    program.insts().map(name).sorted().dedup().collect()
+}
+
+/// A pass is the same pass in whichever pipeline; without one, the flags say what the tool was doing.
+fn party_name(route: &Route, party: &Party) -> String {
+    let step = route.step(party.step);
+    match &party.pass {
+        Some(pass) => format!("{}/{pass}", step.tool),
+        None => format!("{:.300}", step.without_version().to_string()),
+    }
+}

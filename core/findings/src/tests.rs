@@ -1,0 +1,222 @@
+//! Blame, on routes whose artifacts are written out by hand.
+
+use canonball_formats::{Artifact, llvm::Form};
+use canonball_oracle::{Contract, Guarantee, Verdict};
+
+use crate::{
+    Acquittal, Divergence, Evidence, Finding, Invocation, PassRecord, Rejection,
+    Role::{self, *},
+    StageRecord, Symptom, reproducer,
+};
+
+const FLUSHING: &str = "preserve-sign";
+const CANONICALIZE: &str = "%r = call float @llvm.canonicalize.f32(float %x)";
+const TIMES_ONE: &str = "%r = fmul float %x, 1.0";
+const COPY: &str = "%r = bitcast float %x to float";
+const SUBNORMAL: &str = "0x80000001";
+
+fn function(mode: &str, body: &str) -> String {
+    format!(
+        "define float @f0(float %x) \"denormal-fp-math\"=\"{mode}\" {{\n{body}\nret float %r\n}}"
+    )
+}
+
+fn stage(role: Role, output: Artifact) -> StageRecord {
+    let [tool, version, input, file] = ["tool", "1.0", "in", "out"].map(str::to_owned);
+    let command = Invocation { tool, version, flags: vec![], input, output: file };
+    StageRecord { role, commands: vec![command], output: Some(output), passes: vec![] }
+}
+
+/// Stages are called `a`, `b` and so on, and each is its role, mode and body.
+fn evidence(
+    source: &str,
+    stages: &[(Role, &str, &str)],
+    executor: &str,
+    [input, observed]: [&str; 2],
+) -> Evidence {
+    let names: String = ('a'..).take(stages.len()).map(|name| format!("{name} | ")).collect();
+    let records = stages
+        .iter()
+        .map(|&(role, mode, body)| stage(role, Artifact::LlvmIr(function(mode, body))));
+    let native = (executor == "cpu").then(|| stage(Rewrite, Artifact::Object(vec![0])));
+    let divergence = Divergence {
+        format_version: 1,
+        route: (names + executor).parse().unwrap(),
+        contract: Contract::Llvm { version: 22, extra_nans: false },
+        program: function(FLUSHING, source),
+        input: vec![input.into()],
+        symptom: Symptom::WrongBits { observed: observed.into() },
+    };
+    Evidence { divergence, form: Form::Function, stages: records.chain(native).collect() }
+}
+
+fn blame(evidence: &Evidence) -> String {
+    Finding::derive(evidence).unwrap().blame
+}
+
+fn acquittal(evidence: &Evidence) -> Acquittal {
+    match Finding::derive(evidence) {
+        Err(Rejection::Acquitted(acquittal)) => acquittal,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_lost_guarantee_names_who_weakened_it_and_who_used_that() {
+    let stages = [
+        (Proposal, FLUSHING, TIMES_ONE),
+        (Translation, "ieee", TIMES_ONE),
+        (Rewrite, "ieee", COPY),
+    ];
+    let mut evidence = evidence(CANONICALIZE, &stages, "cpu", [SUBNORMAL; 2]);
+    evidence.stages[2].passes = [("idle", TIMES_ONE), ("fold", COPY), ("later", COPY)]
+        .map(|(name, body)| PassRecord {
+            name: name.into(),
+            output: Artifact::LlvmIr(function("ieee", body)),
+        })
+        .to_vec();
+
+    let finding = Finding::derive(&evidence).unwrap();
+    assert_eq!((finding.verdict, finding.proposal), (Verdict::LostGuarantee, true));
+    assert_eq!(finding.blame, "weakened by a, exposed by fold in c");
+    assert_eq!(
+        finding.summary,
+        "a turns `canonicalize(x)` into `fmul(x, 1.0)`, then fold turns `fmul(x, 1.0)` into `bitcast(x)`, \
+         which erases a required flush"
+    );
+    assert_eq!(
+        finding.signature,
+        "lost-guarantee: a breaks canonical-flush in canonicalize, exposed by c/fold"
+    );
+    let witness = finding.witness.unwrap();
+    assert_eq!(witness.guarantee, Guarantee::CanonicalFlush);
+    assert_eq!(witness.input[0].meaning, "negative subnormal, -1e-45");
+    assert_eq!(
+        witness.permitted.iter().map(|range| &range.bits).collect::<Vec<_>>(),
+        ["0x80000000"]
+    );
+}
+
+#[test]
+fn a_gap_is_a_finding_only_once_something_exposes_it() {
+    let lowered = [(Proposal, FLUSHING, TIMES_ONE)];
+    let signalling = ["0x7fa00000"; 2];
+    assert_eq!(
+        acquittal(&evidence(CANONICALIZE, &lowered, "model", signalling)),
+        Acquittal::UnexposedGap
+    );
+    assert_eq!(
+        blame(&evidence(CANONICALIZE, &lowered, "cpu", signalling)),
+        "weakened by a, exposed by cpu"
+    );
+}
+
+#[test]
+fn a_stage_that_leaves_no_way_to_be_right_has_miscompiled() {
+    for role in [Rewrite, Translation] {
+        let stages =
+            [(Rewrite, FLUSHING, CANONICALIZE), (role, FLUSHING, COPY), (Rewrite, FLUSHING, COPY)];
+        let finding =
+            Finding::derive(&evidence(CANONICALIZE, &stages, "model", [SUBNORMAL; 2])).unwrap();
+        assert_eq!((finding.verdict, finding.blame.as_str()), (Verdict::Miscompile, "b"));
+    }
+}
+
+#[test]
+fn a_gap_that_a_later_stage_closed_is_not_the_cause() {
+    let stages = [
+        (Translation, FLUSHING, TIMES_ONE),
+        (Rewrite, FLUSHING, CANONICALIZE),
+        (Rewrite, FLUSHING, COPY),
+    ];
+    assert_eq!(blame(&evidence(CANONICALIZE, &stages, "model", [SUBNORMAL; 2])), "c");
+}
+
+#[test]
+fn a_rewrite_that_is_wrong_only_on_a_disputed_reading_is_not_charged() {
+    let stages = [(Rewrite, FLUSHING, TIMES_ONE), (Rewrite, FLUSHING, COPY)];
+    assert_eq!(
+        acquittal(&evidence(CANONICALIZE, &stages, "cpu", [SUBNORMAL; 2])),
+        Acquittal::Disputed
+    );
+}
+
+#[test]
+fn a_rewrite_that_trusted_a_dropped_mode_is_not_the_culprit() {
+    let choose = |test: &str| format!("%z = {test}\n%r = select i1 %z, float 1.0, float 2.0");
+    let by_class = choose("call i1 @llvm.is.fpclass.f32(float %x, i32 96)");
+    let by_comparison = choose("fcmp oeq float %x, 0.0");
+    let stages = [(Translation, "ieee", &*by_class), (Rewrite, "ieee", &*by_comparison)];
+    let finding =
+        Finding::derive(&evidence(&by_class, &stages, "cpu", [SUBNORMAL, "0x3f800000"])).unwrap();
+    assert_eq!(finding.blame, "weakened by a, exposed by b");
+    assert_eq!(finding.signature, "lost-guarantee: a drops the denormal mode");
+
+    assert_eq!(
+        blame(&evidence(&by_class, &stages[..1], "cpu", [SUBNORMAL, "0x3f800000"])),
+        "weakened by a, exposed by cpu"
+    );
+    // With no subnormal in sight, the mode cannot be why.
+    assert_eq!(
+        blame(&evidence(&by_class, &stages[..1], "cpu", ["0x40000000", "0x3f800000"])),
+        "cpu"
+    );
+}
+
+#[test]
+fn nobody_is_blamed_for_the_harness_builtins() {
+    let stages = [(Proposal, FLUSHING, "%r = call spir_func float @_Z4fminff(float %x, float %x)")];
+    assert_eq!(
+        acquittal(&evidence(CANONICALIZE, &stages, "cpu", [SUBNORMAL; 2])),
+        Acquittal::Builtin
+    );
+}
+
+#[test]
+fn evidence_that_does_not_stand_is_rejected() {
+    let rejection = |tamper: fn(&mut Evidence)| {
+        let mut evidence =
+            evidence(CANONICALIZE, &[(Rewrite, FLUSHING, COPY)], "model", [SUBNORMAL; 2]);
+        tamper(&mut evidence);
+        Finding::derive(&evidence).unwrap_err().to_string()
+    };
+    assert_eq!(
+        rejection(|e| e.divergence.input[0] = "1.0".into()),
+        "\"1.0\" is not the bits of a float"
+    );
+    assert_eq!(
+        rejection(|e| e.divergence.program = function("ieee", CANONICALIZE)),
+        "the contract permits the observed bits"
+    );
+    assert_eq!(rejection(|e| e.stages.clear()), "the stage records do not match the route");
+    assert_eq!(rejection(|e| e.divergence.input.clear()), "the input does not match the arguments");
+    assert!(
+        rejection(|e| e.divergence.format_version = 2).starts_with("format version 2 is unknown")
+    );
+    assert!(rejection(|e| e.stages[0].commands[0].tool = "$(id)".into()).ends_with("is not plain"));
+    assert!(rejection(|e| e.stages[0].output = Some(Artifact::LlvmIr(function(FLUSHING, CANONICALIZE)))).starts_with("nobody is at fault"));
+}
+
+#[test]
+fn text_from_outside_stays_text_in_a_reproducer() {
+    let mut evidence = evidence(COPY, &[(Rewrite, FLUSHING, COPY)], "model", [SUBNORMAL; 2]);
+    evidence.divergence.route = "a('` @everyone') | model".parse().unwrap();
+    evidence.divergence.symptom =
+        Symptom::Crash { step: 0, message: "Assertion `x' failed @all".into() };
+    evidence.stages[0].output = None;
+    evidence.stages[0].commands[0].flags = vec!["$(touch x); ```".into()];
+
+    let files = reproducer(&Finding::derive(&evidence).unwrap(), &evidence).unwrap();
+    let text = |name| {
+        String::from_utf8_lossy(&files.iter().find(|file| file.name == name).unwrap().contents)
+    };
+    assert!(
+        text("report.md")
+            .starts_with("# crash: a dies on `bitcast(x)` with `Assertion 'x' failed @all`\n")
+    );
+    assert!(text("report.md").contains("\n````sh\n"));
+    assert!(text("report.md").contains("- At fault: `` a('` @everyone') ``"));
+    assert!(
+        text("reproduce.sh").contains("\"${TOOL:-$(tool tool 1)}\" '$(touch x); ```' in -o out\n")
+    );
+}

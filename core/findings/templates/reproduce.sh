@@ -1,0 +1,51 @@
+#!/bin/sh
+# Reproduces the finding in report.md with nothing but the real tools.
+# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
+# To try another build, put its full path in the variable that a command below names, such as OPT.
+set -u
+
+tool() { command -v "$1-$2" || command -v "$1" || echo "$1-$2"; }
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cd "$work" && cp "$here/{{ start }}" . || exit 125
+{% if let Check::Run { .. } = check -%}
+cp "$here/harness.ll" "$here/main.c" . || exit 125
+{% endif %}
+{% for command in commands -%}
+{{ command }} || exit 125
+{% endfor -%}
+{% match check -%}
+{% when Check::Run { object } -%}
+"${CC:-cc}" main.c harness.o {{ object }} -lm -o main || exit 125
+
+./main || exit 1
+{% when Check::SameText { file, function } %}
+# No device shows this result reliably, so the check is whether the tools still write the same code.
+body() { sed -n '/^define.*@{{ function }}(/,/^}/p' "$1"; }
+body {{ file }}
+if [ "$(body {{ file }})" = "$(body "$here/{{ file }}")" ]; then
+    echo "wrong: this is the function that gives the forbidden result"
+    exit 1
+fi
+echo "the function has changed"
+{% when Check::SameBytes { file } %}
+# No device is at hand to run this, so the check is whether the tools still write the same module.
+if cmp -s {{ file }} "$here/{{ file }}"; then
+    echo "wrong: this is the module that gives the forbidden result"
+    exit 1
+fi
+echo "the module has changed"
+{% when Check::Crashes { command } -%}
+{{ command }}
+status=$?
+
+[ $status -gt 128 ] && exit 1
+[ $status -eq 0 ] || exit 125
+{% when Check::Hangs { command } -%}
+timeout 10 {{ command }}
+status=$?
+
+[ $status -eq 124 ] && exit 1
+[ $status -eq 0 ] || exit 125
+{% endmatch %}

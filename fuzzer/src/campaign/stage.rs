@@ -1,0 +1,93 @@
+//! Makes a batch, half new programs and half mutants, and evaluates it.
+
+use canonball_ir::Program;
+use libafl::{
+    Error, Evaluator, HasScheduler,
+    corpus::{Corpus, CorpusId},
+    events::NopEventManager,
+    generators::Generator,
+    mutators::{MutationResult, Mutator},
+    schedulers::Scheduler,
+    stages::Stage,
+    state::HasCorpus,
+};
+
+use super::{
+    Fuzzer, State, Target,
+    executor::BatchExecutor,
+    input::{ProgramGenerator, ProgramInput, draw_palette, mutator},
+};
+
+/// LibAFL evicts nothing, so past this size the oldest entries go.
+const MAX_CORPUS: usize = 4096;
+const PROGRAMS_PER_PALETTE: usize = 16;
+/// Attempts for each program, which bounds the wait on a route that accepts almost nothing.
+const MAX_ATTEMPTS: usize = 64;
+
+pub(super) struct BatchStage {
+    pub(super) size: usize,
+}
+
+impl BatchStage {
+    /// Programs that the target accepts, and the parent of each.
+    fn make(
+        &self,
+        fuzzer: &mut Fuzzer,
+        target: &dyn Target,
+        state: &mut State,
+    ) -> Result<(Vec<Program>, Vec<Option<CorpusId>>), Error> {
+        let (mut programs, mut parents) = (Vec::new(), Vec::new());
+        for _ in 0..(self.size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_PALETTE) {
+            let palette = draw_palette(state)?;
+            let (mut generator, mut mutator) = (ProgramGenerator(&palette), mutator(&palette));
+            for attempt in 0..PROGRAMS_PER_PALETTE {
+                if programs.len() == self.size {
+                    return Ok((programs, parents));
+                }
+                let (input, parent) = if attempt % 2 == 0 || state.corpus().is_empty() {
+                    (generator.generate(state)?, None)
+                } else {
+                    let parent = fuzzer.scheduler_mut().next(state)?;
+                    let mut input = state.corpus().cloned_input_for_id(parent)?;
+                    if mutator.mutate(state, &mut input)? == MutationResult::Skipped {
+                        continue;
+                    }
+                    (input, Some(parent))
+                };
+                if target.accepts(&input.0) {
+                    programs.push(input.0);
+                    parents.push(parent);
+                }
+            }
+        }
+        Ok((programs, parents))
+    }
+}
+
+impl<'a> Stage<BatchExecutor<'a>, NopEventManager, State, Fuzzer> for BatchStage {
+    fn perform(
+        &mut self,
+        fuzzer: &mut Fuzzer,
+        executor: &mut BatchExecutor<'a>,
+        state: &mut State,
+        manager: &mut NopEventManager,
+    ) -> Result<(), Error> {
+        let (programs, parents) = self.make(fuzzer, executor.target, state)?;
+        if !executor.run_ahead(&programs) {
+            return Ok(());
+        }
+        for (program, parent) in programs.into_iter().zip(parents) {
+            Scheduler::<ProgramInput, _>::set_current_scheduled(
+                fuzzer.scheduler_mut(),
+                state,
+                parent,
+            )?;
+            fuzzer.evaluate_input(state, executor, manager, &ProgramInput(program))?;
+        }
+        let corpus = state.corpus_mut();
+        while let Some(oldest) = corpus.first().filter(|_| corpus.count() > MAX_CORPUS) {
+            corpus.remove(oldest)?;
+        }
+        Ok(())
+    }
+}

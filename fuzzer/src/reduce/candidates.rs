@@ -1,0 +1,122 @@
+//! Everything that is one step simpler than a case, or might be.
+
+use canonball_ir::{
+    Builder, Classes, Def, DenormalMode, Denormals, Environment, Float, Literal, Op, Program,
+    Value, ValueId,
+};
+use canonball_oracle::{Choices, Contract, Execution, Inputs, execute};
+
+use super::{Case, cost::plainer, reshape};
+use crate::values::specials;
+
+/// How many of the plainest values a constant is tried as.
+const PLAIN_CONSTANTS: usize = 6;
+
+pub(super) fn of(case: &Case, contract: Contract) -> Vec<Case> {
+    let program = &case.program;
+    let trace = execute(program, contract, Choices::LENIENT, &Inputs::single(&case.input));
+    let mut candidates = Vec::new();
+    for (id, value) in program.values() {
+        let replaced = replacements(program, &trace, id, value).into_iter();
+        candidates.extend(replaced.filter_map(|replacement| replace(case, id, replacement)));
+    }
+    for (id, _) in program.insts() {
+        candidates.extend(reshape::flattened(case, &trace, Some(id)));
+    }
+    candidates.extend(reshape::flattened(case, &trace, None));
+    candidates.extend(reshape::single_lanes(case));
+    candidates.extend(reshape::other_widths(case));
+    candidates.extend(environments(program).map(|environment| Case {
+        program: program.with_environment(environment),
+        input: case.input.clone(),
+    }));
+    candidates
+}
+
+enum Replacement {
+    /// An earlier value.
+    Value(ValueId),
+    /// A new argument, with its input.
+    Argument(Literal),
+    Constant(Literal),
+    /// The same value with another definition, whose operands are left as they were.
+    Edit(Box<dyn Fn(&mut Def)>),
+}
+
+fn replacements(
+    program: &Program,
+    trace: &Execution,
+    id: ValueId,
+    value: &Value,
+) -> Vec<Replacement> {
+    let traced = Literal::from_bits(value.ty, trace.value(id).row_bits(0));
+    let earlier = program.values().take(id.index()).filter(|(_, other)| other.ty == value.ty);
+    let mut all: Vec<_> = earlier.map(|(other, _)| Replacement::Value(other)).collect();
+    let mut edit = |edit: Box<dyn Fn(&mut Def)>| all.push(Replacement::Edit(edit));
+    match &value.def {
+        Def::Param { never } => {
+            for never in fewer(*never) {
+                edit(Box::new(move |def| *def = Def::Param { never }));
+            }
+        }
+        Def::Const(_) => {
+            let plain = specials(value.ty.scalar).into_iter().take(PLAIN_CONSTANTS);
+            all.extend(plain.map(|bits| Replacement::Constant(Literal::splat(value.ty, bits))));
+            all.push(Replacement::Argument(traced));
+        }
+        Def::Inst(inst) => {
+            let fewer_flags = inst.flags.iter().map(|flag| (inst.op, inst.flags - flag));
+            let fewer_classes = match inst.op {
+                Op::IsFpClass(classes) => fewer(classes).map(Op::IsFpClass).collect(),
+                _ => Vec::new(),
+            };
+            let other_ops = plainer(inst.op).into_iter().chain(fewer_classes);
+            for (op, flags) in fewer_flags.chain(other_ops.map(|op| (op, inst.flags))) {
+                edit(Box::new(move |def| {
+                    if let Def::Inst(inst) = def {
+                        (inst.op, inst.flags) = (op, flags);
+                    }
+                }));
+            }
+            all.extend([Replacement::Argument(traced.clone()), Replacement::Constant(traced)]);
+        }
+    }
+    all
+}
+
+/// None, each alone, and all but each.
+fn fewer(classes: Classes) -> impl Iterator<Item = Classes> {
+    let subsets = classes.iter().flat_map(move |class| [Classes::empty(), class, classes - class]);
+    subsets.filter(move |&subset| subset != classes)
+}
+
+fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case> {
+    let (mut input, mut renamed) = (Vec::new(), Vec::new());
+    let mut copy = |builder: &mut Builder, id: ValueId, mut value: Value, renamed: &[ValueId]| {
+        match &replacement {
+            _ if id != site => {}
+            Replacement::Value(earlier) => return renamed[earlier.index()],
+            Replacement::Constant(literal) => return builder.constant(literal.clone()),
+            Replacement::Argument(literal) => {
+                input.push(literal.clone());
+                return builder.param(value.ty);
+            }
+            Replacement::Edit(edit) => edit(&mut value.def),
+        }
+        input.extend(case.input.get(id.index()).cloned());
+        builder.push(value)
+    };
+    let program = case.program.rewrite(|builder, id, value| {
+        let new = copy(builder, id, value, &renamed);
+        renamed.push(new);
+        new
+    });
+    Some(reshape::trimmed(program.ok()?, input))
+}
+
+fn environments(program: &Program) -> impl Iterator<Item = Environment> {
+    let present = Float::ALL.map(|float| program.environment().of(float));
+    let halves = present.into_iter().flat_map(|modes| [modes.input, modes.output]);
+    let uniform = [DenormalMode::Ieee, DenormalMode::PreserveSign].into_iter().chain(halves);
+    uniform.map(Denormals::both).chain(present).map(Environment::uniform)
+}

@@ -1,0 +1,60 @@
+//! What "simpler" means. Earlier parts count for more, and the last ones only settle on one spelling,
+//! so that different paths to a bug tend to meet.
+
+use canonball_ir::{Def, Denormals, Float, MathOp, Op, Program};
+
+use crate::values::rank;
+
+pub(super) fn cost(program: &Program) -> [usize; 9] {
+    let values = || program.values().map(|(_, value)| value);
+    let insts = || program.insts().map(|(_, inst)| inst);
+    let restricted = |def: &Def| matches!(def, Def::Param { never } if !never.is_empty());
+    let flags: u32 = insts().map(|inst| inst.flags.bits().count_ones()).sum();
+    let constants = || program.constants().map(|(_, literal)| literal);
+    [
+        program.instruction_count() + program.blocks().len(),
+        values().map(|value| value.ty.lane_count()).max().unwrap_or(1),
+        flags as usize + values().filter(|value| restricted(&value.def)).count(),
+        modes(program),
+        constants().count(),
+        program.params().len(),
+        program.formats().map(|float| [2, 0, 1][float as usize]).sum(),
+        insts().map(|inst| spelling(inst.op)).sum::<usize>()
+            + values().map(|v| classes(&v.def)).sum::<usize>(),
+        constants().flat_map(|c| c.bits().map(|bits| rank(c.ty.scalar, bits))).sum(),
+    ]
+}
+
+fn modes(program: &Program) -> usize {
+    let [general, single] = [Float::Double, Float::Single].map(|f| program.environment().of(f));
+    let oddness = |denormals: Denormals| match denormals {
+        Denormals::IEEE => 0,
+        Denormals::PRESERVE_SIGN => 1,
+        _ => 2 + usize::from(denormals.input != denormals.output),
+    };
+    oddness(general) + oddness(single) + 8 * usize::from(general != single)
+}
+
+/// The operation that stands for `op` in a finding, if the bug is in both.
+pub(super) const fn plainer(op: Op) -> Option<Op> {
+    match op {
+        Op::Math(MathOp::FSub) => Some(Op::Math(MathOp::FAdd)),
+        Op::Math(MathOp::FDiv) => Some(Op::Math(MathOp::FMul)),
+        Op::Math(MathOp::MaxNum) => Some(Op::Math(MathOp::MinNum)),
+        _ => None,
+    }
+}
+
+fn spelling(op: Op) -> usize {
+    match op {
+        Op::IsFpClass(classes) => classes.iter().count(),
+        _ => usize::from(plainer(op).is_some()),
+    }
+}
+
+fn classes(def: &Def) -> usize {
+    match def {
+        Def::Param { never } => never.iter().count(),
+        Def::Const(_) | Def::Inst(_) => 0,
+    }
+}

@@ -1,0 +1,151 @@
+//! Shrinks programs while a predicate holds. It knows nothing of how the predicate decides.
+//!
+//! Several cases shrink in step, and each round offers every candidate at once, so that a predicate
+//! which runs tools can start them once a round.
+
+mod candidates;
+mod cost;
+mod reshape;
+
+use canonball_ir::{Literal, Program};
+use canonball_oracle::Contract;
+use cost::cost;
+use foldhash::HashSet;
+
+/// A program, and an input on which it goes wrong.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Case {
+    pub program: Program,
+    pub input: Vec<Literal>,
+}
+
+/// What may replace one case. Each candidate's input is a guess, made from the case's own.
+pub struct Round {
+    /// The position of the case among those given to [`reduce`].
+    pub case: usize,
+    /// The simplest first.
+    pub candidates: Vec<Case>,
+}
+
+/// For each round, `first_passing` gives the first candidate that still goes wrong, with whichever
+/// input shows it. Every step lowers a finite cost, so this ends.
+pub fn reduce<E>(
+    mut cases: Vec<Case>,
+    contract: Contract,
+    mut first_passing: impl FnMut(&[Round]) -> Result<Vec<Option<Case>>, E>,
+) -> Result<Vec<Case>, E> {
+    let mut rejected = vec![HashSet::<Case>::default(); cases.len()];
+    let mut shrinking: Vec<usize> = (0..cases.len()).collect();
+    loop {
+        let round = |&case: &usize| {
+            let (limit, mut offered) = (cost(&cases[case].program), HashSet::default());
+            let mut candidates = candidates::of(&cases[case], contract);
+            candidates.retain(|candidate| {
+                cost(&candidate.program) < limit
+                    && !rejected[case].contains(candidate)
+                    && offered.insert(candidate.clone())
+            });
+            candidates.sort_by_cached_key(|candidate| cost(&candidate.program));
+            (!candidates.is_empty()).then_some(Round { case, candidates })
+        };
+        let rounds: Vec<Round> = shrinking.iter().filter_map(round).collect();
+        if rounds.is_empty() {
+            return Ok(cases);
+        }
+        let winners = first_passing(&rounds)?;
+        shrinking.clear();
+        for (Round { case, candidates }, winner) in rounds.into_iter().zip(winners) {
+            let Some(winner) = winner else { continue };
+            let losers = candidates.into_iter().take_while(|other| other.program != winner.program);
+            rejected[case].extend(losers);
+            cases[case] = winner;
+            shrinking.push(case);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use canonball_formats::llvm::{read_program, write_program};
+    use canonball_ir::{Classes, Flags, MathOp, Op};
+    use canonball_oracle::{Choices, Inputs, execute};
+
+    use super::*;
+
+    const CONTRACT: Contract = Contract::Llvm { version: 22, extra_nans: false };
+
+    const BURIED: &str = r#"
+        define <2 x i1> @f0(<2 x half> nofpclass(inf) %x, <2 x half> %y, i1 %z) "denormal-fp-math"="positive-zero" {
+        entry:
+          %a = fmul nnan <2 x half> %x, <half 1.0, half 0.5>
+          br i1 %z, label %more, label %join
+        more:
+          %b = fneg nsz <2 x half> %a
+          %c = call ninf <2 x half> @llvm.canonicalize.v2f16(<2 x half> %b)
+          br label %join
+        join:
+          %d = phi <2 x half> [ %y, %entry ], [ %c, %more ]
+          %e = fdiv nsz ninf <2 x half> %d, %y
+          %r = call <2 x i1> @llvm.is.fpclass.v2f16(<2 x half> %e, i32 615)
+          ret <2 x i1> %r
+        }"#;
+
+    fn buried() -> Case {
+        let program = read_program(BURIED).unwrap();
+        let bits = program.params().iter().zip(["<0x3c00 0x0400>", "<0x4000 0x4000>", "0x1"]);
+        let input = bits.map(|(param, text)| Literal::parse(text, param.ty).unwrap()).collect();
+        Case { program, input }
+    }
+
+    fn reduce_by(predicates: &[&dyn Fn(&Case) -> bool]) -> Vec<Case> {
+        assert!(predicates.iter().all(|holds| holds(&buried())));
+        let first_passing = |rounds: &[Round]| {
+            let winner = |r: &Round| r.candidates.iter().find(|&c| predicates[r.case](c)).cloned();
+            Ok::<_, ()>(rounds.iter().map(winner).collect())
+        };
+        reduce(vec![buried(); predicates.len()], CONTRACT, first_passing).unwrap()
+    }
+
+    #[test]
+    fn cases_shrink_in_step_to_what_each_needs() {
+        let has = |case: &Case, op, flags| {
+            case.program.insts().any(|(_, inst)| inst.op == op && inst.flags.contains(flags))
+        };
+        let reduced =
+            reduce_by(&[&|case| has(case, Op::Math(MathOp::FDiv), Flags::NSZ), &|case| {
+                case.program.insts().any(|(_, inst)| match inst.op {
+                    Op::IsFpClass(classes) => classes.contains(Classes::NEGATIVE_ZERO),
+                    _ => false,
+                })
+            }]);
+        let expected =
+            "define float @f0(float %x) {\n  %v1 = fdiv nsz float %x, %x\n  ret float %v1\n}\n";
+        assert_eq!(write_program(&reduced[0].program), expected);
+        assert_eq!(reduced[1].program.expression(), "is.fpclass(x, 0x20)");
+    }
+
+    #[test]
+    fn the_input_follows_the_program() {
+        // Only an intermediate value is subnormal at first, so it has to become the argument.
+        let canonicalizes_a_subnormal = |Case { program, input }: &Case| {
+            let ieee = program.with_environment(canonball_ir::Environment::IEEE);
+            let run = execute(&ieee, CONTRACT, Choices::REFERENCE, &Inputs::single(input));
+            program.environment() != ieee.environment()
+                && program.insts().filter(|(_, i)| i.op == Op::Math(MathOp::Canonicalize)).any(
+                    |(id, _)| {
+                        let float = program.type_of(id).format().unwrap();
+                        run.value(id).row_bits(0).any(|bits| float.is_subnormal(bits))
+                    },
+                )
+        };
+        let [Case { program, input }] = &reduce_by(&[&canonicalizes_a_subnormal])[..] else {
+            panic!()
+        };
+        assert_eq!(program.expression(), "canonicalize(x)");
+        assert!(
+            write_program(program)
+                .contains(r#"(float %x) "denormal-fp-math"="preserve-sign,preserve-sign""#)
+        );
+        assert_eq!(input[0].to_string(), "0x80400000");
+    }
+}
