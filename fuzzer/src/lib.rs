@@ -17,7 +17,7 @@ pub use compose::generate;
 pub use coverage::rewrite_coverage;
 pub use inputs::{inputs_for, obscurity};
 pub use palette::Palette;
-pub use reduce::{Case, Round, reduce};
+pub use reduce::{Case, Round, ingredients, reduce};
 
 #[cfg(test)]
 mod properties;

@@ -1,1 +1,25 @@
+//! Everything that touches a compiler: discovery, stages, executors, and the campaign driver.
+//!
+//! Tools are the user's own binaries and always run as child processes, so any build can be tested
+//! and a crash is data. Threads do the work, and nothing here is asynchronous.
 
+mod bench;
+mod campaign;
+mod defaults;
+mod executor;
+mod minimize;
+mod pipeline;
+mod shell;
+mod stage;
+mod stop;
+mod support;
+mod toolchain;
+mod trial;
+
+pub use bench::Settings;
+pub use campaign::{CpuTime, LocalOutlet, Outlet, Plan, RemoteOutlet, Tally, run};
+pub use defaults::{TOOLS, default_routes};
+pub use executor::serve_executor;
+pub use pipeline::Pipeline;
+pub use stop::Stop;
+pub use toolchain::{Tool, Toolchains, remedy};

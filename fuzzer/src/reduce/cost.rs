@@ -1,7 +1,9 @@
 //! What "simpler" means. Earlier parts count for more, and the last ones only settle on one spelling,
 //! so that different paths to a bug tend to meet.
 
-use canonball_ir::{Def, Denormals, Float, MathOp, Op, Program};
+use std::collections::BTreeSet;
+
+use canonball_ir::{Def, Denormals, Float, Inst, MathOp, Op, Program};
 
 use crate::values::rank;
 
@@ -57,4 +59,15 @@ fn classes(def: &Def) -> usize {
         Def::Param { never } => never.iter().count(),
         Def::Const(_) | Def::Inst(_) => 0,
     }
+}
+
+/// The operations, flags and modes of a program. Reduction only ever takes some away, so a program
+/// that lacks one of a reduced program's cannot reduce to it.
+pub fn ingredients(program: &Program) -> BTreeSet<&'static str> {
+    let of_instruction = |(_, inst): (_, &Inst)| {
+        let flags = inst.flags.iter_names().map(|(name, _)| name);
+        flags.chain([plainer(inst.op).unwrap_or(inst.op).name()])
+    };
+    let flushing = (modes(program) > 0).then_some("flushing");
+    program.insts().flat_map(of_instruction).chain(flushing).collect()
 }

@@ -10,6 +10,7 @@ mod reshape;
 use canonball_ir::{Literal, Program};
 use canonball_oracle::Contract;
 use cost::cost;
+pub use cost::ingredients;
 use foldhash::HashSet;
 
 /// A program, and an input on which it goes wrong.

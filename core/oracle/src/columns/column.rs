@@ -99,10 +99,14 @@ impl Inputs {
         self.columns.iter().map(|column| column.literal(row)).collect()
     }
 
-    pub fn set_row(&mut self, row: usize, input: &[Literal]) {
-        for (column, value) in self.columns.iter_mut().zip(input) {
-            let cells = column.bits[row..].iter_mut().step_by(self.rows);
-            cells.zip(value.bits()).for_each(|(cell, bits)| *cell = bits);
-        }
+    /// With one more row, before the others.
+    pub fn preceded_by(&self, input: &[Literal]) -> Self {
+        let extend = |(column, value): (&Column, &Literal)| {
+            let lanes = value.bits().zip(column.bits.chunks(self.rows));
+            let bits =
+                lanes.flat_map(|(first, rest)| [first].into_iter().chain(rest.iter().copied()));
+            Column::new(column.ty, bits.collect())
+        };
+        Self::new(self.columns.iter().zip(input).map(extend).collect())
     }
 }

@@ -1,0 +1,76 @@
+//! What a campaign has done. Whatever is skipped is counted, with its reason.
+
+use std::collections::BTreeMap;
+
+use canonball_ir::Program;
+use canonball_oracle::Verdict;
+use nix::sys::{
+    resource::{UsageWho, getrusage},
+    time::TimeValLike,
+};
+use serde::Serialize;
+
+use crate::trial::Trial;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Tally {
+    pub programs: u64,
+    /// Pairs of a program and an input that were judged.
+    pub evaluations: u64,
+    /// Programs that did not come back from the stages as they went in.
+    pub changed: u64,
+    /// Those of them that were read back and judged.
+    pub changed_judged: u64,
+    pub corpus: u64,
+    /// Programs, by the worst verdict on any of their inputs.
+    pub verdicts: BTreeMap<Verdict, u64>,
+    pub skipped: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    pub(super) fn count(&mut self, program: &Program, trial: &Trial) {
+        let changed = trial.output.as_ref() != Some(program);
+        self.programs += 1;
+        self.evaluations += trial.evaluations as u64;
+        self.changed += u64::from(changed);
+        self.changed_judged +=
+            u64::from(changed && trial.output.is_some() && trial.evaluations > 0);
+        *self.verdicts.entry(trial.verdict).or_default() += 1;
+        trial.skipped.iter().for_each(|reason| self.skip(reason.clone()));
+    }
+
+    pub(super) fn skip(&mut self, reason: String) {
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.programs += other.programs;
+        self.evaluations += other.evaluations;
+        self.changed += other.changed;
+        self.changed_judged += other.changed_judged;
+        self.corpus += other.corpus;
+        other.verdicts.into_iter().for_each(|(key, n)| *self.verdicts.entry(key).or_default() += n);
+        other.skipped.into_iter().for_each(|(key, n)| *self.skipped.entry(key).or_default() += n);
+    }
+}
+
+/// User and system time so far, in seconds.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct CpuTime {
+    /// Of this process and its tools together.
+    pub cpu_seconds: f64,
+    /// Of the child processes that have ended.
+    pub tool_cpu_seconds: f64,
+}
+
+impl CpuTime {
+    pub fn now() -> Self {
+        let seconds = |who| {
+            getrusage(who).map_or(0.0, |used| {
+                (used.user_time() + used.system_time()).num_milliseconds() as f64 / 1e3
+            })
+        };
+        let tool_cpu_seconds = seconds(UsageWho::RUSAGE_CHILDREN);
+        Self { cpu_seconds: seconds(UsageWho::RUSAGE_SELF) + tool_cpu_seconds, tool_cpu_seconds }
+    }
+}

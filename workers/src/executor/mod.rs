@@ -1,0 +1,72 @@
+//! Executors: what gives result bits at the end of a route.
+
+mod child;
+mod cpu;
+mod model;
+mod native;
+
+use anyhow::{Result, bail};
+use canonball_formats::Format;
+use canonball_ir::Program;
+use canonball_oracle::Column;
+pub(crate) use child::Child;
+pub use child::serve_executor;
+pub(crate) use cpu::Library;
+pub(crate) use model::run as run_model;
+
+use crate::{
+    Tool,
+    stage::{self, Slot, Stage},
+};
+
+pub(crate) const EXECUTORS: [&str; 2] = ["model", "cpu"];
+
+pub(crate) enum Executor {
+    Model,
+    Cpu { linker: Tool },
+}
+
+/// What one program gave on its inputs.
+pub(crate) enum Results {
+    /// One column for each execution.
+    Columns(Vec<Column>),
+    /// The code trapped or hung on this row.
+    Died {
+        row: usize,
+    },
+    Unavailable(String),
+}
+
+impl Executor {
+    /// The executor that ends a route, and the compiler that it needs in front of it.
+    pub(crate) fn plan(slot: &Slot) -> Result<(Self, Option<Stage>)> {
+        let step = &slot.route.executor;
+        let plan = match step.tool.as_str() {
+            "model" => {
+                slot.expect(&[Format::LlvmIr, Format::Spirv])?;
+                (Self::Model, None)
+            }
+            "cpu" => {
+                slot.expect(&[Format::LlvmIr, Format::Object])?;
+                let compiler =
+                    (slot.input == Format::LlvmIr).then(|| stage::plan_native_compiler(slot));
+                (Self::Cpu { linker: slot.toolchains.newest("cc")? }, compiler.transpose()?)
+            }
+            other => bail!(
+                "{other} is not a known executor; end the route with {}",
+                EXECUTORS.join(" or ")
+            ),
+        };
+        if step.version.is_some() || !step.flags.is_empty() {
+            bail!("{step} takes no version and no flags; write just {}", step.tool);
+        }
+        Ok(plan)
+    }
+
+    pub(crate) fn can_run(&self, program: &Program) -> bool {
+        match self {
+            Self::Model => true,
+            Self::Cpu { .. } => cpu::control_bits(program).is_some(),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Khronos's translator between LLVM and SPIR-V, in both directions. It reads and writes bitcode,
+//! so `llvm-as` goes before it or `llvm-dis` after it.
+
+use anyhow::{Result, anyhow};
+use canonball_findings::{Role, Step};
+use canonball_formats::Format;
+
+use super::{Command, Slot, Stage, Work, flag_value};
+
+const BITCODE: &str = "module.bc";
+
+pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
+    let reverse = step.flags.iter().any(|flag| flag == "-r");
+    let (input, output) =
+        if reverse { (Format::Spirv, Format::LlvmIr) } else { (Format::LlvmIr, Format::Spirv) };
+    slot.expect(&[input])?;
+    let tool = slot.toolchains.for_step(step)?;
+    let (major, mut flags) = (tool.major(), step.flags.clone());
+    let (input_file, output_file) = (slot.input_file(), slot.output_file(output));
+    let missing = |helper: &str, age: &str| {
+        anyhow!(
+            "llvm-spirv {major} needs {helper} {major} or {age}; install LLVM {major} (Debian: llvm-{major})"
+        )
+    };
+
+    // Bitcode can be read by its own release and later ones; the nearest keeps the text closest.
+    let commands = if reverse {
+        let dis = slot.toolchains.all("llvm-dis").into_iter().rfind(|dis| dis.major() >= major);
+        let dis = dis.ok_or_else(|| missing("llvm-dis", "newer"))?;
+        vec![
+            Command::new(&tool, flags, input_file, BITCODE.into()),
+            Command::new(&dis, vec![], BITCODE.into(), output_file),
+        ]
+    } else {
+        let assembler =
+            slot.toolchains.all("llvm-as").into_iter().find(|found| found.major() <= major);
+        let assembler = assembler.ok_or_else(|| missing("llvm-as", "older"))?;
+        if flag_value(&flags, "spirv-ext").is_none() {
+            flags.push("--spirv-ext=+SPV_KHR_float_controls".into());
+        }
+        vec![
+            Command::new(&assembler, vec![], input_file, BITCODE.into()),
+            Command::new(&tool, flags, BITCODE.into(), output_file),
+        ]
+    };
+    Ok(Stage {
+        version: Some(tool.version),
+        role: Role::Translation,
+        output,
+        work: Work::Commands(commands),
+    })
+}

@@ -1,0 +1,166 @@
+//! Stages: one tool each, from artifact to artifact. A stage's file only *plans* it, by turning a
+//! step of a route into commands. Adding one is a file and a row of [`STAGES`].
+
+mod llc;
+mod llvm_spirv;
+mod lower;
+mod opt;
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Result, bail};
+use canonball_findings::{Invocation, PassRecord, Role, Route, Step, artifact_name};
+use canonball_formats::{Artifact, Format, llvm::Form};
+pub(crate) use lower::Lowering;
+
+use crate::{
+    Tool, Toolchains,
+    shell::{Failure, Shell, ToolResult},
+};
+
+type Planner = fn(&Step, &Slot) -> Result<Stage>;
+
+pub(crate) const STAGES: [(&str, Planner); 4] = [
+    ("lower", lower::plan),
+    ("opt", opt::plan),
+    ("llc", llc::plan),
+    ("llvm-spirv", llvm_spirv::plan),
+];
+
+/// The compiler that the `cpu` executor puts after a route that ends in IR.
+pub(crate) fn plan_native_compiler(slot: &Slot) -> Result<Stage> {
+    llc::plan(&Step { tool: "llc".into(), version: None, flags: vec!["-O0".into()] }, slot)
+}
+
+/// The place on a route that a stage is planned for.
+pub(crate) struct Slot<'a> {
+    pub(crate) toolchains: &'a Toolchains,
+    pub(crate) route: &'a Route,
+    pub(crate) index: usize,
+    pub(crate) input: Format,
+}
+
+impl Slot<'_> {
+    pub(crate) fn input_file(&self) -> String {
+        artifact_name(self.route, self.index.checked_sub(1), self.input)
+    }
+
+    fn output_file(&self, format: Format) -> String {
+        artifact_name(self.route, Some(self.index), format)
+    }
+
+    /// Fails unless the step here can read what comes before it.
+    pub(crate) fn expect(&self, readable: &[Format]) -> Result<()> {
+        if readable.contains(&self.input) {
+            return Ok(());
+        }
+        let remedy = match (self.input, readable[0]) {
+            (Format::Object, _) => "end the route with cpu there",
+            (_, Format::Spirv) => "put llvm-spirv before it",
+            _ => "put llvm-spirv(-r) before it",
+        };
+        bail!(
+            "{} reads {}, but is given {}; {remedy}",
+            self.route.step(self.index),
+            readable[0],
+            self.input
+        )
+    }
+}
+
+pub(crate) struct Stage {
+    /// The full version of the tool that the step names.
+    pub(crate) version: Option<String>,
+    pub(crate) role: Role,
+    pub(crate) output: Format,
+    pub(crate) work: Work,
+}
+
+pub(crate) enum Work {
+    Lower(Lowering),
+    Commands(Vec<Command>),
+    /// A command that can also say what each of its passes did.
+    Passes(Command),
+}
+
+pub(crate) struct Command {
+    pub(crate) path: PathBuf,
+    pub(crate) invocation: Invocation,
+}
+
+impl Command {
+    fn new(tool: &Tool, flags: Vec<String>, input: String, output: String) -> Self {
+        let invocation = Invocation {
+            tool: tool.name.clone(),
+            version: tool.version.clone(),
+            flags,
+            input,
+            output,
+        };
+        Self { path: tool.path.clone(), invocation }
+    }
+}
+
+impl Stage {
+    pub(crate) fn commands(&self) -> &[Command] {
+        match &self.work {
+            Work::Lower(_) => &[],
+            Work::Commands(commands) => commands,
+            Work::Passes(command) => std::slice::from_ref(command),
+        }
+    }
+
+    /// `input` holds `programs` programs, wrapped in `form`.
+    pub(crate) fn run(
+        &self,
+        input: &Artifact,
+        programs: usize,
+        form: Form,
+        shell: &Shell,
+    ) -> ToolResult<Artifact> {
+        let commands = match &self.work {
+            Work::Lower(lowering) => {
+                return Ok(Ok(lowering.apply_to_module(input, programs, form)));
+            }
+            Work::Commands(_) | Work::Passes(_) => self.commands(),
+        };
+        let mut bytes = input.bytes().to_vec();
+        for Command { path, invocation } in commands {
+            shell.write(&invocation.input, &bytes)?;
+            if let Err(failure) = shell.run(path, invocation.arguments(), programs)? {
+                return Ok(Err(failure));
+            }
+            // Removed once read, so that a later run cannot pass it off as its own.
+            let output = shell.path(&invocation.output);
+            match fs::read(&output) {
+                Ok(written) => bytes = written,
+                Err(_) => {
+                    return Ok(Err(Failure::refusal(format!(
+                        "{} wrote no output",
+                        invocation.tool
+                    ))));
+                }
+            }
+            fs::remove_file(output)?;
+        }
+        Ok(Ok(Artifact::new(self.output, bytes)))
+    }
+
+    /// The single program in `input` after each pass that changes it.
+    pub(crate) fn passes(&self, input: &Artifact, shell: &Shell) -> Result<Vec<PassRecord>> {
+        match &self.work {
+            Work::Passes(command) => opt::trace_passes(command, input, shell),
+            Work::Lower(_) | Work::Commands(_) => Ok(Vec::new()),
+        }
+    }
+}
+
+/// The value of `-name=value`, `--name=value` or `-name value`.
+pub(crate) fn flag_value<'f>(flags: &'f [String], name: &str) -> Option<&'f str> {
+    flags.iter().enumerate().rev().find_map(|(at, flag)| {
+        match flag.trim_start_matches('-').strip_prefix(name)? {
+            "" => flags.get(at + 1).map(String::as_str),
+            rest => rest.strip_prefix('='),
+        }
+    })
+}

@@ -1,0 +1,77 @@
+//! LLVM's optimizer.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use canonball_findings::{PassRecord, Role, Step};
+use canonball_formats::{Artifact, Format};
+use regex::Regex;
+
+use super::{Command, Slot, Stage, Work};
+use crate::shell::Shell;
+
+pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
+    slot.expect(&[Format::LlvmIr])?;
+    let tool = slot.toolchains.for_step(step)?;
+    let flags = step.flags.iter().filter(|flag| *flag != "-S");
+    let flags = flags
+        .map(|flag| if tool.major() >= 18 { without_fixpoint_check(flag) } else { flag.clone() });
+    let flags = flags.chain(["-S".to_owned()]).collect();
+    let command = Command::new(&tool, flags, slot.input_file(), slot.output_file(Format::LlvmIr));
+    Ok(Stage {
+        version: Some(tool.version),
+        role: Role::Rewrite,
+        output: Format::LlvmIr,
+        work: Work::Passes(command),
+    })
+}
+
+/// From LLVM 18, a bare `instcombine` aborts unless one iteration reaches a fixpoint. That is a
+/// check for LLVM's own tests, which no default pipeline makes.
+fn without_fixpoint_check(flag: &str) -> String {
+    static BARE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(^|[=,(])instcombine($|[,)])").expect("a valid pattern"));
+    let mut flag = flag.to_owned();
+    // Neighbours share a comma, so one sweep can miss some.
+    while BARE.is_match(&flag) {
+        flag = BARE.replace(&flag, "${1}instcombine<no-verify-fixpoint>${2}").into_owned();
+    }
+    flag
+}
+
+pub(super) fn trace_passes(
+    command: &Command,
+    input: &Artifact,
+    shell: &Shell,
+) -> Result<Vec<PassRecord>> {
+    let Command { path, invocation } = command;
+    shell.write(&invocation.input, input.bytes())?;
+    let traced = invocation.on(&invocation.input, "/dev/null");
+    let arguments =
+        ["-print-changed=quiet", "-print-module-scope"].into_iter().chain(traced.arguments());
+    let log = shell.run(path, arguments, 1)?.unwrap_or_default();
+    let dumps = log.split("*** IR Dump After ").skip(1).filter_map(|dump| {
+        let (title, module) = dump.split_once('\n')?;
+        // The class name of a pass, such as InstCombinePass, is nearly always its name in -passes.
+        let class = title.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
+        let name = class.trim_end_matches("Pass").to_ascii_lowercase();
+        Some(PassRecord { name, output: Artifact::LlvmIr(module.to_owned()) })
+    });
+    Ok(dumps.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_fixpoint_check;
+
+    #[test]
+    fn only_a_bare_instcombine_is_changed() {
+        assert_eq!(
+            without_fixpoint_check(
+                "-passes=aggressive-instcombine,function(instcombine,instcombine),instcombine<x>"
+            ),
+            "-passes=aggressive-instcombine,function(instcombine<no-verify-fixpoint>,\
+             instcombine<no-verify-fixpoint>),instcombine<x>"
+        );
+    }
+}

@@ -1,0 +1,84 @@
+//! The things about a program that a tool may refuse.
+
+use std::{collections::BTreeSet, fmt};
+
+use canonball_ir::{Classes, Def, DenormalMode, Flags, Op, Program, Scalar};
+
+/// The most general first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Feature {
+    Type(Scalar),
+    Vectors,
+    Mode(DenormalMode),
+    NoFpClass,
+    Flag(Flags),
+    FloatConstant(Classes),
+    IntegerZero,
+    Op(&'static str),
+    ClassTest(Classes),
+    FlagsOn(&'static str),
+    OpOn(&'static str, Scalar),
+    VectorOp(&'static str),
+}
+
+pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
+    let mut features = Vec::with_capacity(64);
+    for float in program.formats() {
+        let modes = program.environment().of(float);
+        let declared =
+            [modes.input, modes.output].into_iter().filter(|&mode| mode != DenormalMode::Ieee);
+        features.extend(declared.map(Feature::Mode));
+    }
+    for (_, value) in program.values() {
+        features.push(Feature::Type(value.ty.scalar));
+        features.extend(value.ty.is_vector().then_some(Feature::Vectors));
+        match (&value.def, value.ty.format()) {
+            (Def::Param { never }, _) => {
+                features.extend((!never.is_empty()).then_some(Feature::NoFpClass))
+            }
+            (Def::Const(literal), Some(float)) => {
+                features.extend(
+                    literal.bits().map(|bits| Feature::FloatConstant(float.classify(bits))),
+                );
+            }
+            (Def::Const(literal), None) => {
+                features
+                    .extend(literal.bits().any(|bits| bits == 0).then_some(Feature::IntegerZero));
+            }
+            (Def::Inst(inst), _) => {
+                let (name, operand) =
+                    (inst.op.name(), program.type_of(inst.args[inst.args.len() - 1]));
+                features.extend([Feature::Op(name), Feature::OpOn(name, operand.scalar)]);
+                features.extend(operand.is_vector().then_some(Feature::VectorOp(name)));
+                features.extend(
+                    inst.flags
+                        .iter()
+                        .flat_map(|flag| [Feature::Flag(flag), Feature::FlagsOn(name)]),
+                );
+                if let Op::IsFpClass(classes) = inst.op {
+                    features.extend(classes.iter().map(Feature::ClassTest));
+                }
+            }
+        }
+    }
+    features.into_iter().collect()
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Type(scalar) => write!(f, "the type {scalar}"),
+            Self::Vectors => write!(f, "vectors"),
+            Self::Mode(mode) => write!(f, "the denormal mode {mode}"),
+            Self::NoFpClass => write!(f, "nofpclass"),
+            Self::Flag(flag) => write!(f, "the flag {}", flag.words().collect::<String>()),
+            Self::FloatConstant(class) => write!(f, "a {} constant", class.describe()),
+            Self::IntegerZero => write!(f, "the integer constant 0"),
+            Self::Op(name) => write!(f, "{name}"),
+            Self::ClassTest(class) => write!(f, "is.fpclass for {}", class.describe()),
+            Self::FlagsOn(name) => write!(f, "flags on {name}"),
+            Self::OpOn(name, scalar) => write!(f, "{name} on {scalar}"),
+            Self::VectorOp(name) => write!(f, "{name} on vectors"),
+        }
+    }
+}
