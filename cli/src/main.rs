@@ -1,1 +1,29 @@
-fn main() {}
+//! The `canonball` command: arguments, wiring and terminal output.
+
+mod arguments;
+mod doctor;
+mod fuzz;
+mod setup;
+mod terminal;
+mod up;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+
+/// An error, or nothing could be judged.
+const FAILED: u8 = 2;
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Up(arguments) => up::run(&arguments),
+        Command::Fuzz(arguments) => fuzz::run(&arguments),
+        Command::Doctor(arguments) => doctor::run(&arguments),
+        Command::Executor => canonball_workers::serve_executor().map(|()| ExitCode::SUCCESS),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("canonball: {}", terminal::one_line(&error));
+        ExitCode::from(FAILED)
+    })
+}

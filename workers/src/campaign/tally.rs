@@ -28,6 +28,12 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn has_judged(&self) -> bool {
+        self.verdicts
+            .keys()
+            .any(|verdict| !matches!(verdict, Verdict::Unjudged | Verdict::Unsupported))
+    }
+
     pub(super) fn count(&mut self, program: &Program, trial: &Trial) {
         let changed = trial.output.as_ref() != Some(program);
         self.programs += 1;

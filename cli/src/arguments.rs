@@ -1,0 +1,121 @@
+//! The command line. Scripts rely on it, so it only ever grows.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{Args, Parser, Subcommand, value_parser};
+
+/// Finds the floating-point guarantees that compilers and translators break.
+#[derive(Parser)]
+#[command(name = "canonball", version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the whole service here: database, server, dashboard and workers
+    #[command(after_help = "\
+Uses the Postgres at DATABASE_URL if that is set, and otherwise starts a private one.
+
+Example:
+  canonball up --listen 127.0.0.1:9000 --data ./canonball-data")]
+    Up(Up),
+
+    /// Run a campaign with no server, and print its findings, reduced
+    #[command(after_help = "\
+Exits with 1 if there is a finding, 0 if there is none, and 2 on an error.
+
+Example:
+  canonball fuzz --route 'opt(-passes=instcombine) | model' --time 60s --out findings")]
+    Fuzz(Fuzz),
+
+    /// List the tools and routes that work here, and what to install for more
+    #[command(
+        after_help = "Example:\n  CANONBALL_TOOLCHAINS=~/llvm-project/build canonball doctor"
+    )]
+    Doctor(Doctor),
+
+    /// The child process in which compiled code runs
+    #[command(hide = true)]
+    Executor,
+}
+
+#[derive(Args)]
+pub(crate) struct Up {
+    /// The address of the dashboard and the API
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8470")]
+    pub(crate) listen: String,
+
+    /// The folder for the database and the reproducers [default: ~/.local/share/canonball]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) data: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) campaign: Campaign,
+}
+
+#[derive(Args)]
+pub(crate) struct Fuzz {
+    #[command(flatten)]
+    pub(crate) campaign: Campaign,
+
+    /// Start no batch after this long, such as 90s or 2h [default: 60s, unless --programs is given]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub(crate) time: Option<Duration>,
+
+    /// Stop after this many programs
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub(crate) programs: Option<u64>,
+
+    /// Write each finding's reproducer into a folder under this one
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Doctor {
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Campaign {
+    /// Stages and an executor, such as 'opt@19(-O2) | model'; may be repeated [default: what doctor lists]
+    #[arg(long = "route", value_name = "ROUTE")]
+    pub(crate) routes: Vec<String>,
+
+    /// The number of threads [default: one for each processor]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub(crate) jobs: Option<u16>,
+
+    /// With --jobs 1, a seed gives the same programs again [default: a random one]
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+
+    /// How long a tool may take on one program before it counts as hung
+    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
+    pub(crate) tool_timeout: Duration,
+}
+
+pub(crate) const DEFAULT_TOOL_TIMEOUT: &str = "5s";
+
+/// A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
+    parsed
+        .ok()
+        .filter(|time| !time.is_zero())
+        .ok_or_else(|| "write a time such as 90s, 10m or 2h".to_owned())
+}
+
+fn tool_timeout(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|time| time.as_secs() <= 60)
+        .ok_or_else(|| "the most is 60s".to_owned())
+}

@@ -1,0 +1,120 @@
+//! Progress on standard error, and lines printed around it.
+
+use std::{
+    io::{self, Write},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use canonball_workers::{Outlet, Plan, Settings, Tally};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
+use serde::Serialize;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+const REDRAW: Duration = Duration::from_millis(250);
+/// Where there is no terminal to redraw, progress is a line this often.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+/// An error with its causes, on one line whatever they hold.
+pub(crate) fn one_line(error: &anyhow::Error) -> String {
+    format!("{error:#}").replace(char::is_control, " ")
+}
+
+/// One line of `--json`.
+pub(crate) fn json_line(kind: &str, fields: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Line<'a, T> {
+        r#type: &'a str,
+        #[serde(flatten)]
+        fields: T,
+    }
+    serde_json::to_string(&Line { r#type: kind, fields }).expect("the output is plain data")
+}
+
+#[derive(Clone)]
+pub(crate) struct Terminal(ProgressBar);
+
+impl Terminal {
+    /// Takes over the log, so that it does not run into the progress line.
+    pub(crate) fn new() -> Result<Self> {
+        let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}")?;
+        let terminal = Self(ProgressBar::new_spinner().with_style(style));
+        let writer = terminal.clone();
+        let log =
+            tracing_subscriber::fmt::layer().without_time().with_target(false).with_level(false);
+        let ours = Targets::new().with_target("canonball", Level::INFO);
+        tracing_subscriber::registry()
+            .with(log.with_writer(move || writer.clone()))
+            .with(ours)
+            .try_init()?;
+        Ok(terminal)
+    }
+
+    /// To standard output.
+    pub(crate) fn print(&self, text: &str) -> io::Result<()> {
+        self.0.suspend(|| writeln!(io::stdout(), "{text}"))
+    }
+
+    /// Runs a campaign to its end, showing how far it has got. `findings` counts them so far.
+    pub(crate) fn run_campaign(
+        &self,
+        plan: &Plan,
+        settings: &Settings,
+        outlet: &dyn Outlet,
+        findings: impl Fn() -> Option<u64>,
+    ) -> Result<Tally> {
+        tracing::info!("Fuzzing with {} jobs and seed {}:", plan.threads, plan.seed);
+        plan.pipelines.iter().for_each(|pipeline| tracing::info!("  {}", pipeline.route()));
+
+        let (tally, started) = (Mutex::new(Tally::default()), Instant::now());
+        let interval = if self.0.is_hidden() { LOG_INTERVAL } else { REDRAW };
+        let (done, result) = mpsc::channel();
+        let result = thread::scope(|scope| {
+            let tally = &tally;
+            scope.spawn(move || done.send(canonball_workers::run(plan, settings, outlet, tally)));
+            loop {
+                match result.recv_timeout(interval) {
+                    Err(RecvTimeoutError::Timeout) => {
+                        let tally = tally.lock().clone();
+                        self.show(&tally, started.elapsed(), findings());
+                    }
+                    finished => return finished,
+                }
+            }
+        });
+        self.0.finish_and_clear();
+        result??;
+        Ok(tally.into_inner())
+    }
+
+    fn show(&self, tally: &Tally, elapsed: Duration, findings: Option<u64>) {
+        let line = format!(
+            "{} programs, {} a second, corpus {}, skipped {}, findings {}",
+            HumanCount(tally.programs),
+            HumanCount((tally.programs as f64 / elapsed.as_secs_f64()) as u64),
+            HumanCount(tally.corpus),
+            HumanCount(tally.skipped.values().sum()),
+            findings.map_or_else(|| "unknown".to_owned(), |count| count.to_string()),
+        );
+        if self.0.is_hidden() {
+            tracing::info!("{} s: {line}", elapsed.as_secs());
+        } else {
+            self.0.set_message(line);
+            self.0.tick();
+        }
+    }
+}
+
+impl Write for Terminal {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.suspend(|| io::stderr().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

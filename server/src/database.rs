@@ -1,0 +1,65 @@
+//! Connecting to Postgres and migrating it.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use sqlx::{
+    Connection, PgConnection, PgPool,
+    postgres::{PgConnectOptions, PgPoolOptions},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// For a Postgres that answers but is still replaying its log after a crash.
+const RECOVERY_TIMEOUT: Duration = Duration::from_secs(60);
+const STARTING_UP: &str = "57P03";
+
+pub struct Database {
+    pub(crate) options: PgConnectOptions,
+}
+
+impl Database {
+    /// Errors never repeat the URL, which may hold a password.
+    pub fn at(url: &str) -> Result<Self> {
+        let remedy =
+            "write it as postgres://USER:PASSWORD@HOST/NAME, or unset it to use a private database";
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(anyhow!("DATABASE_URL is not a Postgres URL; {remedy}"));
+        }
+        let options = url
+            .parse()
+            .map_err(|error| anyhow!("DATABASE_URL cannot be read ({error}); {remedy}"))?;
+        Ok(Self { options })
+    }
+
+    pub(crate) async fn open(&self) -> Result<PgPool> {
+        // A pool would retry a refused connection in silence, so the first is made by hand.
+        let mut connection = self.first_connection().await.map_err(|cause| {
+            let (host, port) = (self.options.get_host(), self.options.get_port());
+            anyhow!("cannot use Postgres at {host}:{port} ({cause}); start it, or correct or unset DATABASE_URL")
+        })?;
+        sqlx::migrate!("../migrations").run(&mut connection).await.map_err(|error| {
+            anyhow!("cannot migrate the database ({error}); use one that is empty, or this release's or an older one's")
+        })?;
+        Ok(PgPoolOptions::new()
+            .acquire_timeout(CONNECT_TIMEOUT)
+            .connect_lazy_with(self.options.clone()))
+    }
+
+    async fn first_connection(&self) -> Result<PgConnection, String> {
+        let started = Instant::now();
+        loop {
+            let attempt =
+                tokio::time::timeout(CONNECT_TIMEOUT, PgConnection::connect_with(&self.options))
+                    .await;
+            match attempt.map_err(|_| "it did not answer".to_owned())? {
+                Err(sqlx::Error::Database(error))
+                    if error.code().as_deref() == Some(STARTING_UP)
+                        && started.elapsed() < RECOVERY_TIMEOUT =>
+                {
+                    tokio::time::sleep(Duration::from_millis(200)).await;
+                }
+                result => return result.map_err(|error| error.to_string()),
+            }
+        }
+    }
+}
