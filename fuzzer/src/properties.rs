@@ -45,7 +45,7 @@ fn any_bytes_give_a_program() {
 
 #[test]
 fn what_is_written_reads_back_the_same() {
-    for form in [Form::Function, Form::Kernel] {
+    for form in [Form::Function, Form::Kernel { names_contraction_off: true }] {
         let programs: Vec<_> = programs(4000).filter(|program| form.expresses(program)).collect();
         assert!(programs.len() > 1000);
         let artifact = Artifact::LlvmIr(write_module(programs.iter().enumerate(), form));

@@ -1,5 +1,4 @@
 //! One thread's scratch folder and executor child, and the way of a batch through a route's stages.
-//! A batch that fails is split until the failure costs only the program that causes it.
 
 use std::{ffi::OsString, path::PathBuf, time::Duration};
 
@@ -9,8 +8,10 @@ use canonball_ir::Program;
 
 use crate::{
     Pipeline, Stop,
+    backlog::{Backlog, Group},
     executor::{Child, Executor, Library},
     shell::{Failure, Shell},
+    support::Support,
 };
 
 #[derive(Clone, Debug)]
@@ -40,56 +41,61 @@ pub(crate) struct Piece {
     pub(crate) failure: Option<(usize, Failure)>,
 }
 
-/// The programs of a batch that have not been through yet, in groups, the next one last.
-pub(crate) struct Backlog(Vec<Vec<usize>>);
-
-impl Backlog {
-    pub(crate) fn of<T>(batch: &[T]) -> Self {
-        Self(vec![(0..batch.len()).collect()])
-    }
-
-    pub(crate) fn retain(&mut self, wanted: impl Fn(usize) -> bool) {
-        self.0.iter_mut().for_each(|group| group.retain(|&member| wanted(member)));
-    }
-
-    fn split(&mut self, mut members: Vec<usize>, suspect: Option<usize>) {
-        let suspect = suspect.filter(|&at| at < members.len()).map(|at| vec![members.remove(at)]);
-        self.0.push(members.split_off(members.len() / 2));
-        self.0.extend([members].into_iter().chain(suspect));
-    }
-}
-
 impl Bench {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
         Ok(Self { shell: Shell::new(settings)?, child: Child::new(settings) })
     }
 
+    /// What `support` says that a tool refuses is taken out of a failing group without a search.
     pub(crate) fn next_piece(
         &self,
         pipeline: &Pipeline,
+        support: &Support,
         batch: &[&Program],
         backlog: &mut Backlog,
     ) -> Result<Option<Piece>> {
-        while let Some(members) = backlog.0.pop() {
-            if members.is_empty() {
-                continue;
-            }
-            let piece = self.build(pipeline, batch, members)?;
-            match &piece.failure {
-                Some((_, failure)) if piece.members.len() > 1 => {
-                    backlog.split(piece.members, failure.suspect)
+        while let Some(group) = backlog.pop() {
+            let piece = self.build(pipeline, batch, &group)?;
+            let Some((step, failure)) = &piece.failure else {
+                if group.last_step.is_none() {
+                    return Ok(Some(piece));
                 }
-                _ => return Ok(Some(piece)),
+                backlog.clear(group.members);
+                continue;
+            };
+            // An earlier stage can make what the source avoided, as by folding constants to zero.
+            let given = piece.artifacts.get(*step).filter(|_| *step > 0).map(Artifact::open);
+            let is_refused = |&(index, _): &(usize, &usize)| {
+                given
+                    .as_ref()
+                    .and_then(|module| module.program(index).ok())
+                    .is_some_and(|program| support.is_refused_at(*step, &program))
+            };
+            let refused: Vec<_> = group
+                .members
+                .iter()
+                .enumerate()
+                .filter(is_refused)
+                .map(|(_, &member)| member)
+                .collect();
+            if !refused.is_empty() {
+                backlog.retry_without(group, refused);
+            } else if group.members.len() > 1 {
+                backlog.split(group, *step, failure.suspect);
+            } else {
+                drop(given);
+                return Ok(Some(piece));
             }
         }
         Ok(None)
     }
 
     pub(crate) fn build_alone(&self, pipeline: &Pipeline, program: &Program) -> Result<Piece> {
-        self.build(pipeline, &[program], vec![0])
+        self.build(pipeline, &[program], &Group { members: vec![0], last_step: None })
     }
 
-    fn build(&self, pipeline: &Pipeline, batch: &[&Program], members: Vec<usize>) -> Result<Piece> {
+    fn build(&self, pipeline: &Pipeline, batch: &[&Program], group: &Group) -> Result<Piece> {
+        let (members, last_step) = (group.members.clone(), group.last_step.unwrap_or(usize::MAX));
         let programs: Vec<&Program> = members.iter().map(|&member| batch[member]).collect();
         let source = llvm::write_module(programs.iter().copied().enumerate(), pipeline.form);
         let mut piece = Piece {
@@ -99,6 +105,9 @@ impl Bench {
             failure: None,
         };
         for (step, stage) in pipeline.stages.iter().enumerate() {
+            if step > last_step {
+                return Ok(piece);
+            }
             match stage.run(&piece.artifacts[step], programs.len(), pipeline.form, &self.shell)? {
                 Ok(output) => piece.artifacts.push(output),
                 Err(failure) => return Ok(Piece { failure: Some((step, failure)), ..piece }),

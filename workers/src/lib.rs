@@ -3,6 +3,7 @@
 //! Tools are the user's own binaries and always run as child processes, so any build can be tested
 //! and a crash is data. Threads do the work, and nothing here is asynchronous.
 
+mod backlog;
 mod bench;
 mod campaign;
 mod defaults;

@@ -11,7 +11,8 @@ use itertools::Itertools;
 
 use crate::{
     Pipeline,
-    bench::{Backlog, Bench, Piece},
+    backlog::Backlog,
+    bench::{Bench, Piece},
     support::Support,
     trial::{Examiner, Fault, Sighting},
 };
@@ -24,9 +25,18 @@ const BLAMED_ROWS: usize = 6;
 const FINAL_ROWS: usize = 256;
 
 pub(crate) struct Minimized {
-    pub(crate) fault: Fault,
+    /// As the divergence showed it, and as the reduced case does.
+    pub(crate) faults: [Fault; 2],
     pub(crate) case: Case,
     pub(crate) evidence: Evidence,
+}
+
+#[derive(Clone)]
+struct Winner {
+    /// Whether the guarantee changed, and the position in the batch. The least wins.
+    rank: (bool, usize),
+    case: Case,
+    fault: Fault,
 }
 
 pub(crate) struct Minimizer<'a> {
@@ -46,15 +56,23 @@ impl Minimizer<'_> {
             .iter()
             .map(|divergence| self.confirm(divergence))
             .collect::<Result<Vec<_>>>()?;
-        let (faults, cases): (Vec<Fault>, Vec<Case>) = confirmed.iter().flatten().cloned().unzip();
+        let (mut faults, cases): (Vec<Fault>, Vec<Case>) =
+            confirmed.iter().flatten().cloned().unzip();
+        let mut sizes = cases.iter().map(|case| case.program.instruction_count()).collect_vec();
         let reduced = reduce(cases, self.pipeline.contract, |rounds| {
-            self.first_passing(rounds, &faults, deadline)
+            let winners = self.best_candidates(rounds, &faults, &sizes, deadline)?;
+            let advance = |(round, winner): (&Round, Option<Winner>)| {
+                let Winner { case, fault, .. } = winner?;
+                (faults[round.case], sizes[round.case]) = (fault, case.program.instruction_count());
+                Some(case)
+            };
+            anyhow::Ok(rounds.iter().zip(winners).map(advance).collect())
         })?;
 
         let mut reduced = faults.into_iter().zip(reduced);
-        let mut finish = |_| match reduced.next() {
-            Some((fault, case)) => self.record(fault, case),
-            None => unreachable!("each confirmed divergence was reduced"),
+        let mut finish = |(first, _)| {
+            let (last, case) = reduced.next().expect("each confirmed divergence was reduced");
+            self.record([first, last], case)
         };
         confirmed
             .into_iter()
@@ -92,33 +110,38 @@ impl Minimizer<'_> {
         Ok((piece, trial.sightings))
     }
 
-    /// The reducer's predicate: the same fault, with the same stages to blame for it.
-    fn first_passing(
+    /// The reducer's predicate: the same stage is to blame for breaking the same guarantee. Only
+    /// when no candidate does that may the guarantee change, for fewer instructions than the case's
+    /// `sizes`, since the last few may merely turn one kind of wrong value into another.
+    fn best_candidates(
         &mut self,
         rounds: &[Round],
         faults: &[Fault],
+        sizes: &[usize],
         deadline: Instant,
-    ) -> Result<Vec<Option<Case>>> {
+    ) -> Result<Vec<Option<Winner>>> {
         let candidates = rounds
             .iter()
             .enumerate()
             .flat_map(|(at, round)| round.candidates.iter().map(move |c| (at, c)));
-        let sendable = |&(at, candidate): &(usize, &Case)| {
-            let reduces_a_failure = matches!(faults[rounds[at].case], Fault::Failed { .. });
-            self.pipeline.can_carry(&candidate.program)
-                && (reduces_a_failure || self.support.accepts(&candidate.program))
+        // To reduce a failure, what is known to fail must be run.
+        let reduces_a_failure =
+            rounds.iter().any(|round| matches!(faults[round.case], Fault::Failed { .. }));
+        let support = if reduces_a_failure { &Support::default() } else { self.support };
+        let sendable = |(_, case): &(usize, &Case)| {
+            self.pipeline.can_carry(&case.program) && support.accepts(&case.program)
         };
         let candidates = candidates.filter(sendable).collect_vec();
         let batch = candidates.iter().map(|(_, candidate)| &candidate.program).collect_vec();
 
-        // For each round, the position in the batch of its best candidate so far.
-        let mut winners: Vec<Option<(usize, Case)>> = vec![None; rounds.len()];
-        let can_win = |winners: &[Option<(usize, Case)>], member: usize| {
-            winners[candidates[member].0].as_ref().is_none_or(|(best, _)| member < *best)
+        let mut winners: Vec<Option<Winner>> = vec![None; rounds.len()];
+        let can_win = |winners: &[Option<Winner>], member: usize| {
+            winners[candidates[member].0].as_ref().is_none_or(|best| (false, member) < best.rank)
         };
         let mut backlog = Backlog::of(&batch);
         while Instant::now() < deadline
-            && let Some(piece) = self.bench.next_piece(self.pipeline, &batch, &mut backlog)?
+            && let Some(piece) =
+                self.bench.next_piece(self.pipeline, support, &batch, &mut backlog)?
         {
             let examiner = Examiner::new(self.pipeline, &piece);
             for (index, &member) in piece.members.iter().enumerate() {
@@ -134,24 +157,29 @@ impl Minimizer<'_> {
                     BLAMED_ROWS,
                     &mut self.bench.child,
                 )?;
-                if let Some(sighting) =
-                    trial.sightings.into_iter().find(|s| s.fault == faults[rounds[at].case])
-                {
-                    winners[at] = Some((
-                        member,
-                        Case { program: candidate.program.clone(), input: sighting.input },
-                    ));
+                let wanted = &faults[rounds[at].case];
+                let is_smaller = candidate.program.instruction_count() < sizes[rounds[at].case];
+                for Sighting { fault, input, .. } in trial.sightings {
+                    let rank = (fault != *wanted, member);
+                    let passes = fault == *wanted || is_smaller && fault.has_culprit_of(wanted);
+                    if passes && winners[at].as_ref().is_none_or(|best| rank < best.rank) {
+                        winners[at] = Some(Winner {
+                            rank,
+                            case: Case { program: candidate.program.clone(), input },
+                            fault,
+                        });
+                    }
                 }
             }
             backlog.retain(|member| can_win(&winners, member));
         }
-        Ok(winners.into_iter().map(|winner| winner.map(|(_, case)| case)).collect())
+        Ok(winners)
     }
 
     /// Runs the reduced case alone once more, on the plainest input that shows the fault.
-    fn record(&mut self, fault: Fault, case: Case) -> Result<Result<Minimized, String>> {
+    fn record(&mut self, faults: [Fault; 2], case: Case) -> Result<Result<Minimized, String>> {
         let (piece, sightings) = self.run_alone(&case, &with_own_input(&case, FINAL_ROWS))?;
-        let matching = sightings.into_iter().filter(|sighting| sighting.fault == fault);
+        let matching = sightings.into_iter().filter(|sighting| sighting.fault == faults[1]);
         let Some(Sighting { input, symptom, .. }) =
             matching.min_by_key(|sighting| obscurity(&sighting.input))
         else {
@@ -170,7 +198,7 @@ impl Minimizer<'_> {
             stages.push(StageRecord { role: stage.role, commands, output, passes });
         }
         let divergence = Divergence::new(route, *contract, &case.program, &input, symptom);
-        Ok(Ok(Minimized { fault, case, evidence: Evidence { divergence, form: *form, stages } }))
+        Ok(Ok(Minimized { faults, case, evidence: Evidence { divergence, form: *form, stages } }))
     }
 }
 

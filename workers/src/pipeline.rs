@@ -60,7 +60,7 @@ impl Pipeline {
             .for_each(|(step, stage)| step.version.clone_from(&stage.version));
         stages.extend(compiler);
         let through_spirv = stages.iter().any(|stage| stage.output == Format::Spirv);
-        let form = if through_spirv { Form::Kernel } else { Form::Function };
+        let form = stages.iter().find_map(|stage| stage.form).unwrap_or(Form::Function);
         let contract = contract(&route, &stages, through_spirv);
         let pipeline = Self { route, stages, executor, form, contract };
         support::check_route(&pipeline, settings)?;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use canonball_findings::{Acquittal, Chain, Charge, Link, Symptom};
 use canonball_formats::{Format, Module, Unreadable};
 use canonball_ir::{Literal, Program};
-use canonball_oracle::{Freedoms, Inputs, Outcome, Referee, Ruling, Verdict};
+use canonball_oracle::{Freedoms, Guarantee, Inputs, Outcome, Referee, Ruling, Verdict};
 
 use crate::{
     Pipeline,
@@ -18,13 +18,10 @@ use crate::{
 /// What has to stay the same for two sightings to be of one thing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fault {
-    Charged(Charge),
+    /// Who exposed a lost guarantee is left out: whoever it is, the fault is the culprit's.
+    Charged { verdict: Verdict, culprit: usize, dropped_mode: bool, guarantee: Guarantee },
     /// `gist` is the tool's message without what varies from program to program.
-    Failed {
-        step: usize,
-        kind: FailureKind,
-        gist: String,
-    },
+    Failed { step: usize, kind: FailureKind, gist: String },
 }
 
 impl Fault {
@@ -33,9 +30,25 @@ impl Fault {
         Self::Failed { step, kind: failure.kind, gist }
     }
 
+    fn charged(charge: Charge) -> Self {
+        let Charge { culprit, dropped_mode, guarantee, .. } = charge;
+        Self::Charged { verdict: charge.verdict(), culprit, dropped_mode, guarantee }
+    }
+
+    /// Whether the same stage is to blame in the same way, whichever guarantee it broke.
+    pub(crate) fn has_culprit_of(&self, other: &Self) -> bool {
+        let mut relabelled = other.clone();
+        if let (Self::Charged { guarantee: own, .. }, Self::Charged { guarantee, .. }) =
+            (self, &mut relabelled)
+        {
+            *guarantee = *own;
+        }
+        *self == relabelled
+    }
+
     pub(crate) const fn verdict(&self) -> Verdict {
         match self {
-            Self::Charged(charge) => charge.verdict(),
+            Self::Charged { verdict, .. } => *verdict,
             Self::Failed { kind: FailureKind::Refusal, .. } => Verdict::Unsupported,
             Self::Failed { kind: FailureKind::Crash, .. } => Verdict::Crash,
             Self::Failed { kind: FailureKind::Timeout, .. } => Verdict::Timeout,
@@ -217,7 +230,7 @@ impl<'a> Examiner<'a> {
             match chain.charge(&input, &observed, referee.permitted(row)) {
                 Ok(charge) => {
                     let symptom = Symptom::WrongBits { observed: observed.to_string() };
-                    trial.add(Sighting { fault: Fault::Charged(charge), input, symptom });
+                    trial.add(Sighting { fault: Fault::charged(charge), input, symptom });
                 }
                 Err(acquittal @ Acquittal::Disputed) => trial.skip(Verdict::Disputed, acquittal),
                 Err(acquittal) => trial.skip(Verdict::Unjudged, acquittal),

@@ -24,19 +24,22 @@ pub(crate) fn of_wrong_bits(
         return format!("{verdict}: {culprit} drops the denormal mode");
     }
     let (old, new) = (operations(before), after.map(operations).unwrap_or_default());
-    // What the stage left alone is only the setting in which the fault showed.
-    let changed = old.iter().filter(|operation| !new.contains(operation)).join(" ");
-    let changed = if changed.is_empty() { old.join(" ") } else { changed };
     if charge.exposer.is_some() {
-        return format!(
-            "{verdict}: {culprit} breaks {guarantee} in {changed}, exposed by {exposer}"
-        );
+        // What the translation left alone is only the setting in which the gap showed.
+        let lost = old.iter().filter(|operation| !new.contains(operation)).join(" ");
+        let lost = if lost.is_empty() { old.join(" ") } else { lost };
+        return format!("{verdict}: {culprit} breaks {guarantee} in {lost}, exposed by {exposer}");
     }
-    let made =
-        new.iter().filter(|operation| !old.contains(operation)).map(|op| format!(" {op}")).join("");
     let ieee = before.formats().all(|float| before.environment().of(float) == Denormals::IEEE);
-    let mode = if ieee { "" } else { " when flushing" };
-    format!("{verdict}: {culprit} breaks {guarantee}{mode}: {changed} ->{made}")
+    let (old, mode) = (old.join(" "), if ieee { "" } else { " when flushing" });
+    // One wrong rewrite breaks different guarantees on different inputs.
+    match after {
+        Some(_) => format!(
+            "{verdict}: {culprit} rewrites {old} to {}{mode}",
+            if new.is_empty() { "nothing".into() } else { new.join(" ") }
+        ),
+        None => format!("{verdict}: {culprit} breaks {guarantee} in {old}{mode}"),
+    }
 }
 
 /// `what` is a tool's message or, for a hang, the operations that cause it.

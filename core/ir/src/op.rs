@@ -288,6 +288,7 @@ impl Op {
     pub fn allowed_flags(self, result: Type) -> Flags {
         match self {
             _ if self.opencl_name().is_some() => Flags::FAST_MATH | Flags::OPENCL,
+            Self::Math(MathOp::FpExt | MathOp::FpTrunc) => Flags::FAST_MATH | Flags::OPENCL,
             Self::Math(_) | Self::Sign(_) | Self::FCmp(_) => Flags::FAST_MATH,
             Self::Select | Self::Phi if result.is_float() => Flags::FAST_MATH,
             Self::Int(IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Shl)

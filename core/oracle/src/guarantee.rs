@@ -31,8 +31,8 @@ impl Guarantee {
     const WAIVABLE: [Self; 6] = [
         Self::CanonicalFlush,
         Self::CanonicalQuiet,
-        Self::ZeroSign,
         Self::NanBits,
+        Self::ZeroSign,
         Self::SubnormalsKept,
         Self::Rounding,
     ];

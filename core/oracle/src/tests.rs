@@ -5,8 +5,9 @@ use canonball_formats::llvm::read_program;
 use canonball_ir::{Float, Literal, Program};
 
 use crate::{
-    Contract, Freedom, Guarantee, Outcome, Permitted, Ruling,
+    Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Ruling,
     Standing::{self, *},
+    execute,
     real::{Real, Rounding},
 };
 
@@ -209,6 +210,17 @@ fn value_flags_make_poison_or_free_a_sign() {
     example(LLVM, "ieee", unchosen, [0x7fc0_0000, 0]).has(&[("0x0", Agree), ("0x1", Forbidden)]);
     let frozen = "%p = fadd nnan float %x, %x\n%r = freeze float %p";
     example(LLVM, "ieee", frozen, [0x7fc0_0000, 0]).has(&[("0x1", Legal), ("poison", Forbidden)]);
+}
+
+#[test]
+fn no_execution_rests_on_the_sign_of_an_nsz_result() {
+    let body = "%r = call nsz float @llvm.fabs.f32(float %x)";
+    let Example { program, contract, input } = &example(LLVM, "ieee", body, [0, 0]);
+    for choices in Choices::STRICT {
+        let result = execute(program, *contract, choices, &Inputs::single(input)).result();
+        assert_eq!(result.outcome(0).to_string(), "0x00000000");
+    }
+    example(LLVM, "ieee", body, [0, 0]).has(&[("0x80000000", Legal)]);
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub(super) fn of(case: &Case, contract: Contract) -> Vec<Case> {
         candidates.extend(reshape::flattened(case, &trace, Some(id)));
     }
     candidates.extend(reshape::flattened(case, &trace, None));
-    candidates.extend(reshape::single_lanes(case));
+    candidates.extend(reshape::fewer_lanes(case));
     candidates.extend(reshape::other_widths(case));
     candidates.extend(environments(program).map(|environment| Case {
         program: program.with_environment(environment),

@@ -28,23 +28,20 @@ pub struct Round {
     pub candidates: Vec<Case>,
 }
 
-/// For each round, `first_passing` gives the first candidate that still goes wrong, with whichever
-/// input shows it. Every step lowers a finite cost, so this ends.
+/// For each round, `first_passing` gives a candidate that still goes wrong, with whichever input
+/// shows it. Every step lowers a finite cost, so this ends.
 pub fn reduce<E>(
     mut cases: Vec<Case>,
     contract: Contract,
     mut first_passing: impl FnMut(&[Round]) -> Result<Vec<Option<Case>>, E>,
 ) -> Result<Vec<Case>, E> {
-    let mut rejected = vec![HashSet::<Case>::default(); cases.len()];
     let mut shrinking: Vec<usize> = (0..cases.len()).collect();
     loop {
         let round = |&case: &usize| {
             let (limit, mut offered) = (cost(&cases[case].program), HashSet::default());
             let mut candidates = candidates::of(&cases[case], contract);
             candidates.retain(|candidate| {
-                cost(&candidate.program) < limit
-                    && !rejected[case].contains(candidate)
-                    && offered.insert(candidate.clone())
+                cost(&candidate.program) < limit && offered.insert(candidate.clone())
             });
             candidates.sort_by_cached_key(|candidate| cost(&candidate.program));
             (!candidates.is_empty()).then_some(Round { case, candidates })
@@ -55,10 +52,8 @@ pub fn reduce<E>(
         }
         let winners = first_passing(&rounds)?;
         shrinking.clear();
-        for (Round { case, candidates }, winner) in rounds.into_iter().zip(winners) {
+        for (Round { case, .. }, winner) in rounds.into_iter().zip(winners) {
             let Some(winner) = winner else { continue };
-            let losers = candidates.into_iter().take_while(|other| other.program != winner.program);
-            rejected[case].extend(losers);
             cases[case] = winner;
             shrinking.push(case);
         }

@@ -62,13 +62,19 @@ fn retyped(
     Some(trimmed(program.ok()?, case.input.iter().map(literal).collect()))
 }
 
-pub(super) fn single_lanes(case: &Case) -> impl Iterator<Item = Case> {
-    let widest = case.program.values().map(|(_, value)| value.ty.lane_count()).max().unwrap_or(1);
-    (0..widest).filter(move |_| widest > 1).filter_map(|lane| {
+/// One lane, or two neighbours.
+pub(super) fn fewer_lanes(case: &Case) -> impl Iterator<Item = Case> {
+    let widest = case.program.values().map(|(_, value)| value.ty.lanes).max().unwrap_or(1);
+    let windows = (1..widest.min(3))
+        .flat_map(move |lanes| (0..=widest - lanes).map(move |first| (first, lanes)));
+    windows.filter_map(|(first, lanes)| {
+        let ty = |ty: Type| ty.with_lanes(ty.lanes.min(lanes));
         let pick = |literal: &Literal| {
-            Literal::filled(literal.ty.with_lanes(1), literal.lanes[lane % literal.lanes.len()])
+            let (ty, lanes) =
+                (ty(literal.ty), literal.lanes.iter().copied().cycle().skip(first.into()));
+            Literal { ty, lanes: lanes.take(ty.lane_count()).collect() }
         };
-        retyped(case, |ty| ty.with_lanes(1), pick)
+        retyped(case, ty, pick)
     })
 }
 

@@ -16,7 +16,9 @@ use std::{
 use anyhow::Result;
 use canonball_findings::{Divergence, Note, Route};
 use canonball_fuzzer::Campaign;
+use canonball_ir::Program;
 use canonball_protocol::{Job, JobResult, Lease};
+use foldhash::HashSet;
 pub use local::LocalOutlet;
 use nix::sys::resource::{Resource, setrlimit};
 use parking_lot::Mutex;
@@ -47,6 +49,7 @@ struct Shared<'a> {
     outlet: &'a dyn Outlet,
     tally: &'a Mutex<Tally>,
     knowledge: Vec<Knowledge>,
+    failed_probes: Mutex<HashSet<Program>>,
     turns: AtomicUsize,
     deadline: Option<Instant>,
     programs_left: AtomicU64,
@@ -77,6 +80,7 @@ pub fn run(
         outlet,
         tally,
         knowledge: plan.pipelines.iter().map(|_| Knowledge::default()).collect(),
+        failed_probes: Mutex::default(),
         turns: AtomicUsize::new(0),
         deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
         programs_left: AtomicU64::new(plan.programs.unwrap_or(u64::MAX)),

@@ -45,6 +45,12 @@ impl Tally {
         trial.skipped.iter().for_each(|reason| self.skip(reason.clone()));
     }
 
+    /// For a program that a stage turned into something that a later one is known to refuse.
+    pub(super) fn count_refused(&mut self) {
+        self.programs += 1;
+        *self.verdicts.entry(Verdict::Unsupported).or_default() += 1;
+    }
+
     pub(super) fn skip(&mut self, reason: String) {
         *self.skipped.entry(reason).or_default() += 1;
     }
@@ -71,12 +77,11 @@ pub struct CpuTime {
 
 impl CpuTime {
     pub fn now() -> Self {
-        let seconds = |who| {
-            getrusage(who).map_or(0.0, |used| {
-                (used.user_time() + used.system_time()).num_milliseconds() as f64 / 1e3
-            })
+        let milliseconds = |who| {
+            getrusage(who)
+                .map_or(0, |used| (used.user_time() + used.system_time()).num_milliseconds())
         };
-        let tool_cpu_seconds = seconds(UsageWho::RUSAGE_CHILDREN);
-        Self { cpu_seconds: seconds(UsageWho::RUSAGE_SELF) + tool_cpu_seconds, tool_cpu_seconds }
+        let [own, tools] = [UsageWho::RUSAGE_SELF, UsageWho::RUSAGE_CHILDREN].map(milliseconds);
+        Self { cpu_seconds: (own + tools) as f64 / 1e3, tool_cpu_seconds: tools as f64 / 1e3 }
     }
 }

@@ -18,7 +18,8 @@ use parking_lot::Mutex;
 use super::{Shared, Tally, sieve::Sieve};
 use crate::{
     Pipeline,
-    bench::{Backlog, Bench},
+    backlog::Backlog,
+    bench::Bench,
     minimize::{Minimized, Minimizer},
     support::Support,
     trial::{Examiner, Fault, Sighting},
@@ -73,7 +74,8 @@ impl Turn<'_> {
         if let Some(support) = &*known {
             return Ok(support.clone());
         }
-        let (support, notes) = Support::probe(self.pipeline, self.bench)?;
+        let (support, notes) =
+            Support::probe(self.pipeline, self.bench, &self.shared.failed_probes)?;
         self.shared.outlet.submit(Vec::new(), notes)?;
         Ok(known.insert(support).clone())
     }
@@ -144,12 +146,14 @@ impl Turn<'_> {
     }
 
     /// Learns from a reduced divergence, and tells a tool's refusal from its crash.
-    fn conclude(&self, Minimized { fault, case, evidence }: Minimized) -> Result<JobResult> {
-        self.knowledge.sieve.lock().learn(&fault, &case.program);
+    fn conclude(&self, Minimized { faults, case, evidence }: Minimized) -> Result<JobResult> {
+        faults.iter().for_each(|fault| self.knowledge.sieve.lock().learn(fault, &case.program));
+        let [_, fault] = faults;
         let mut is_known_refusal = false;
-        if let (Fault::Failed { .. }, Some(support)) = (&fault, &mut *self.knowledge.support.lock())
+        if let (Fault::Failed { step, .. }, Some(support)) =
+            (&fault, &mut *self.knowledge.support.lock())
         {
-            support.avoid(&case.program);
+            support.avoid(*step, &case.program);
             is_known_refusal = support.is_known_refusal(&fault);
         }
         let is_one_operation =
@@ -188,7 +192,9 @@ impl RouteTarget<'_> {
         let (batch, hasher) = (programs.iter().collect_vec(), FixedState::default());
         let mut observations = vec![Observation::default(); batch.len()];
         let mut backlog = Backlog::of(&batch);
-        while let Some(piece) = self.bench.next_piece(self.pipeline, &batch, &mut backlog)? {
+        while let Some(piece) =
+            self.bench.next_piece(self.pipeline, self.support, &batch, &mut backlog)?
+        {
             let examiner = Examiner::new(self.pipeline, &piece);
             for (index, &member) in piece.members.iter().enumerate() {
                 let program = batch[member];
@@ -210,6 +216,7 @@ impl RouteTarget<'_> {
                 }
             }
         }
+        backlog.refused.iter().for_each(|_| self.tally.count_refused());
         Ok(observations)
     }
 }

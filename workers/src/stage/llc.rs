@@ -4,7 +4,7 @@ use std::env::consts::ARCH;
 
 use anyhow::{Result, bail};
 use canonball_findings::{Role, Step};
-use canonball_formats::Format;
+use canonball_formats::{Format, llvm::Form};
 
 use super::{Command, Slot, Stage, Work, flag_value};
 
@@ -33,5 +33,12 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     };
     flags.push("-filetype=obj".into());
     let command = Command::new(&tool, flags, slot.input_file(), slot.output_file(output));
-    Ok(Stage { version: Some(tool.version), role, output, work: Work::Commands(vec![command]) })
+    let form = (output == Format::Spirv).then_some(Form::Kernel { names_contraction_off: true });
+    Ok(Stage {
+        version: Some(tool.version),
+        role,
+        output,
+        form,
+        work: Work::Commands(vec![command]),
+    })
 }

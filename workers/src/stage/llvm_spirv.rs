@@ -3,7 +3,7 @@
 
 use anyhow::{Result, anyhow};
 use canonball_findings::{Role, Step};
-use canonball_formats::Format;
+use canonball_formats::{Format, llvm::Form};
 
 use super::{Command, Slot, Stage, Work, flag_value};
 
@@ -47,6 +47,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         version: Some(tool.version),
         role: Role::Translation,
         output,
+        form: Some(Form::Kernel { names_contraction_off: false }),
         work: Work::Commands(commands),
     })
 }

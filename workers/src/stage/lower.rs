@@ -44,6 +44,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         version: None,
         role: Role::Proposal,
         output: Format::LlvmIr,
+        form: None,
         work: Work::Lower(lowering),
     })
 }

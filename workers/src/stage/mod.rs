@@ -73,6 +73,8 @@ pub(crate) struct Stage {
     pub(crate) version: Option<String>,
     pub(crate) role: Role,
     pub(crate) output: Format,
+    /// How the source must be wrapped for this stage, if that matters to it.
+    pub(crate) form: Option<Form>,
     pub(crate) work: Work,
 }
 

@@ -22,6 +22,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         version: Some(tool.version),
         role: Role::Rewrite,
         output: Format::LlvmIr,
+        form: None,
         work: Work::Passes(command),
     })
 }

@@ -10,14 +10,17 @@ use anyhow::{Result, bail};
 use canonball_findings::{Link, Note, NoteKind};
 use canonball_formats::Format;
 use canonball_fuzzer::inputs_for;
-use canonball_ir::Program;
+use canonball_ir::{Inst, Program};
 use canonball_oracle::{Choices, Guarantee, Referee, execute};
 use features::Feature;
+use foldhash::HashSet;
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use crate::{
     Pipeline, Settings,
-    bench::{Backlog, Bench},
+    backlog::Backlog,
+    bench::Bench,
     shell::Failure,
     trial::{Examiner, Fault},
 };
@@ -47,8 +50,8 @@ pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()
 
 #[derive(Clone, Default)]
 pub(crate) struct Support {
-    /// A program with all the features of any one of these is not sent.
-    refused: Vec<BTreeSet<Feature>>,
+    /// Each is a step, and features that it refuses in a program that has them all.
+    refused: Vec<(usize, BTreeSet<Feature>)>,
     /// The ways in which probes failed.
     refusals: Vec<Fault>,
 }
@@ -57,13 +60,21 @@ impl Support {
     pub(crate) fn accepts(&self, program: &Program) -> bool {
         self.refused.is_empty() || {
             let features = features::of(program);
-            !self.refused.iter().any(|pattern| pattern.is_subset(&features))
+            !self.refused.iter().any(|(_, pattern)| pattern.is_subset(&features))
         }
     }
 
-    /// Stops sending programs that have all of a small one that a tool fails on.
-    pub(crate) fn avoid(&mut self, program: &Program) {
-        self.refused.push(features::of(program));
+    /// For a program as `step` is given it.
+    pub(crate) fn is_refused_at(&self, step: usize, program: &Program) -> bool {
+        let features = features::of(program);
+        self.refused
+            .iter()
+            .any(|(refuser, pattern)| *refuser == step && pattern.is_subset(&features))
+    }
+
+    /// Stops sending programs that have all of a small one that `step` fails on.
+    pub(crate) fn avoid(&mut self, step: usize, program: &Program) {
+        self.refused.push((step, features::of(program)));
     }
 
     /// Whether a probe, which is valid beyond doubt and tiny, failed in the same way.
@@ -73,14 +84,25 @@ impl Support {
 
     /// Sends the probes, the basic ones first so that what they rule out is not tried again in every
     /// type. A failure is put down to the most general feature that no passing probe has.
-    pub(crate) fn probe(pipeline: &Pipeline, bench: &Bench) -> Result<(Self, Vec<Note>)> {
+    ///
+    /// Routes share tools, so the `suspects`, which failed on any route, go alone and spare a search.
+    pub(crate) fn probe(
+        pipeline: &Pipeline,
+        bench: &Bench,
+        suspects: &Mutex<HashSet<Program>>,
+    ) -> Result<(Self, Vec<Note>)> {
         let (mut support, mut notes, mut passed) = (Self::default(), Vec::new(), BTreeSet::new());
         for probes in [probes::basic(), probes::in_other_types()] {
             let sendable = |probe: &&Program| pipeline.can_carry(probe) && support.accepts(probe);
             let batch = probes.iter().filter(sendable).collect_vec();
-            let (mut backlog, mut failed) = (Backlog::of(&batch), Vec::new());
-            while let Some(piece) = bench.next_piece(pipeline, &batch, &mut backlog)? {
+            let mut backlog =
+                Backlog::new(batch.len(), |member| suspects.lock().contains(batch[member]));
+            let mut failed = Vec::new();
+            while let Some(piece) =
+                bench.next_piece(pipeline, &Self::default(), &batch, &mut backlog)?
+            {
                 if let Some(failure) = piece.failure {
+                    suspects.lock().insert(batch[piece.members[0]].clone());
                     failed.push((batch[piece.members[0]], failure));
                     continue;
                 }
@@ -99,11 +121,11 @@ impl Support {
                 let subject = match features::of(probe).difference(&passed).next() {
                     _ if !support.accepts(probe) => continue,
                     Some(&feature) => {
-                        support.refused.push([feature].into());
+                        support.refused.push((step, [feature].into()));
                         feature.to_string()
                     }
                     None => {
-                        support.avoid(probe);
+                        support.avoid(step, probe);
                         probe.expression()
                     }
                 };
@@ -151,7 +173,10 @@ fn gaps(pipeline: &Pipeline, probe: &Program, outputs: impl Iterator<Item = Prog
                 old,
                 &inputs.row(row),
             );
-            let subject = before.insts().map(|(_, inst)| inst.op.name()).unique().join(", ");
+            let name = |inst: &Inst| {
+                [inst.op.name().to_owned()].into_iter().chain(inst.flags.words()).join(" ")
+            };
+            let subject = before.insts().map(|(_, inst)| name(inst)).unique().join(", ");
             Some(note(subject, format!("a legal execution of its output {}", broken.consequence())))
         })
     };

@@ -4,10 +4,10 @@
 
 use std::{collections::BTreeMap, fmt::Write};
 
-use canonball_ir::{DenormalMode, Float, Literal, Op, Program, Scalar, SignOp, Type};
+use canonball_ir::{DenormalMode, Float, Literal, Program, Scalar, Type};
 use itertools::Itertools;
 
-use super::{Form, spelling, tokens};
+use super::{Form, builtin::Builtin, spelling, tokens};
 
 /// The name of the function `void caller(void *program, void *arguments, void *result)`.
 pub fn caller_name(program: &Program) -> String {
@@ -82,14 +82,8 @@ pub fn write<'p>(
         definitions.entry(caller_name(program)).or_insert_with(|| caller(program, form));
     }
     for declaration in compiled.lines().filter(|line| line.starts_with("declare")) {
-        if let Some((op, ty, symbol)) = declared_builtin(declaration) {
-            definitions.insert(symbol.to_owned(), builtin(op, ty, symbol));
-            definitions.extend(c_function(op, ty).map(|(name, wide, arity)| {
-                let declaration =
-                    format!("declare {wide} @{name}({})\n", vec![wide; arity].iter().join(", "));
-                (name, declaration)
-            }));
-        }
+        definitions
+            .extend(declared_builtin(declaration).into_iter().flat_map(Builtin::definitions));
     }
     definitions.values().join("\n")
 }
@@ -100,7 +94,7 @@ fn caller(program: &Program, form: Form) -> String {
     let mut line = |line: String| writeln!(text, "  {line}").expect("a string takes any text");
     let (mut offset, mut args) = (0, Vec::new());
     let result = program.result_type();
-    if form == Form::Kernel {
+    if form != Form::Function {
         args.push(("i8*".to_owned(), "%out".to_owned()));
     }
     for (n, param) in program.params().iter().enumerate() {
@@ -114,7 +108,7 @@ fn caller(program: &Program, form: Form) -> String {
     let types = args.iter().map(|(ty, _)| ty).join(", ");
     let args = args.iter().map(|(ty, name)| format!("{ty} {name}")).join(", ");
     match form {
-        Form::Kernel => {
+        Form::Kernel { .. } => {
             line(format!("%callee = bitcast i8* %program to void ({types})*"));
             line(format!("call void %callee({args})"));
         }
@@ -128,74 +122,12 @@ fn caller(program: &Program, form: Form) -> String {
     text + "  ret void\n}\n"
 }
 
-fn declared_builtin(declaration: &str) -> Option<(Op, Type, &str)> {
+fn declared_builtin(declaration: &str) -> Option<Builtin> {
     let tokens = tokens::tokenize(declaration);
     let mut cursor = tokens::Cursor::new(declaration, &tokens);
     while !cursor.is_at_type() && !cursor.is_at_end() {
         cursor.skip_attribute();
     }
     let ty = cursor.ty().ok()?;
-    let symbol = cursor.take(tokens::Kind::Global).ok()?;
-    Some((spelling::builtin_op(symbol, ty)?, ty, symbol))
-}
-
-/// The C library's function for a lane of a built-in, with its type and arity. Half goes through
-/// double, which is wide enough to hold a half fma without a second rounding.
-fn c_function(op: Op, ty: Type) -> Option<(String, Scalar, usize)> {
-    let (name, arity) = (op.opencl_name().filter(|_| matches!(op, Op::Math(_)))?, op.arity()?);
-    Some(match ty.format()? {
-        Float::Single => (format!("{name}f"), ty.scalar, arity),
-        Float::Half | Float::Double => (name.to_owned(), Scalar::Float(Float::Double), arity),
-    })
-}
-
-fn builtin(op: Op, ty: Type, symbol: &str) -> String {
-    let arity = op.arity().unwrap_or(1);
-    let params = (0..arity).map(|n| format!("{ty} %a{n}")).join(", ");
-    let (scalar, int) = (ty.scalar, ty.with_lanes(1).as_int());
-    let mut lines = Vec::new();
-    let mut result = "undef".to_owned();
-    for lane in 0..ty.lanes {
-        // Each value of the lane is named by its line.
-        let mut emit = |instruction: String| {
-            lines.push(format!("  %t{} = {instruction}\n", lines.len()));
-            format!("%t{}", lines.len() - 1)
-        };
-        let mut args: Vec<_> = (0..arity).map(|n| format!("%a{n}")).collect();
-        if ty.is_vector() {
-            args.iter_mut().for_each(|a| *a = emit(format!("extractelement {ty} {a}, i32 {lane}")));
-        }
-        let value = match c_function(op, ty) {
-            Some((name, wide, _)) => {
-                if wide != scalar {
-                    args.iter_mut()
-                        .for_each(|a| *a = emit(format!("fpext {scalar} {a} to {wide}")));
-                }
-                let args = args.iter().map(|arg| format!("{wide} {arg}")).join(", ");
-                let value = emit(format!("call {wide} @{name}({args}) nobuiltin"));
-                if wide == scalar {
-                    value
-                } else {
-                    emit(format!("fptrunc {wide} {value} to {scalar}"))
-                }
-            }
-            // A conversion would quiet a NaN, so the sign is handled as C does it, on the bits.
-            None => {
-                let low_bits = scalar.mask() >> 1;
-                args.iter_mut().for_each(|a| *a = emit(format!("bitcast {scalar} {a} to {int}")));
-                let mut bits = emit(format!("and {int} {}, {low_bits}", args[0]));
-                if op == Op::Sign(SignOp::CopySign) {
-                    let sign = emit(format!("and {int} {}, {}", args[1], !low_bits as i64));
-                    bits = emit(format!("or {int} {bits}, {sign}"));
-                }
-                emit(format!("bitcast {int} {bits} to {scalar}"))
-            }
-        };
-        result = if ty.is_vector() {
-            emit(format!("insertelement {ty} {result}, {scalar} {value}, i32 {lane}"))
-        } else {
-            value
-        };
-    }
-    format!("define {ty} @{symbol}({params}) {{\n{}  ret {ty} {result}\n}}\n", lines.concat())
+    Builtin::named(cursor.take(tokens::Kind::Global).ok()?, ty)
 }

@@ -3,6 +3,7 @@
 use canonball_ir::{Classes, Flags, MAX_LANES, Op, Relations, ShuffleMask, Type};
 
 use super::{
+    builtin::Builtin,
     spelling::{self, Syntax},
     tokens::{Cursor, Kind},
 };
@@ -153,7 +154,10 @@ fn call<'a>(
     let mut op = match intrinsic {
         Some("is.fpclass") => Some(Op::IsFpClass(Classes::empty())),
         Some(name) => Op::from_name(name).filter(|&op| spelling::syntax(op) == Syntax::Intrinsic),
-        None => spelling::builtin_op(symbol, ty).inspect(|_| *flags |= Flags::OPENCL),
+        // On integers, OpenCL's rules are LLVM's.
+        None => Builtin::named(symbol, ty)
+            .map(|builtin| builtin.op)
+            .inspect(|op| *flags |= Flags::OPENCL & op.allowed_flags(ty)),
     }
     .ok_or_else(|| cursor.refuse(format!("a call of {:.40}", intrinsic.unwrap_or(symbol))))?;
     cursor.take(Kind::Global)?;

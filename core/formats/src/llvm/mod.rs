@@ -1,5 +1,6 @@
 //! Textual LLVM IR.
 
+mod builtin;
 mod function;
 pub mod harness;
 mod instruction;

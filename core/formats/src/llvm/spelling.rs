@@ -1,6 +1,6 @@
 //! Names that the writer and the reader must agree on.
 
-use canonball_ir::{Classes, Float, IntOp, MathOp, Op, Scalar, SignOp, Type};
+use canonball_ir::{Classes, IntOp, MathOp, Op, SignOp, Type};
 
 /// The words of `nofpclass`, the wider ones first.
 pub(super) const CLASS_WORDS: [(&str, Classes); 16] = [
@@ -63,30 +63,4 @@ pub(super) const fn syntax(op: Op) -> Syntax {
 pub(super) fn suffix(ty: Type) -> String {
     let (kind, width) = (if ty.is_float() { 'f' } else { 'i' }, ty.scalar.width());
     if ty.is_vector() { format!("v{}{kind}{width}", ty.lanes) } else { format!("{kind}{width}") }
-}
-
-/// The Itanium name of the OpenCL built-in for `op`, all of whose operands are `ty`.
-pub(super) fn builtin_name(op: Op, ty: Type) -> Option<String> {
-    let (name, arity) = (op.opencl_name()?, op.arity()?);
-    let scalar = match ty.scalar {
-        Scalar::Float(Float::Half) => "Dh",
-        Scalar::Float(Float::Single) => "f",
-        Scalar::Float(Float::Double) => "d",
-        Scalar::Int(_) => return None,
-    };
-    let operands = if ty.is_vector() {
-        format!("Dv{}_{scalar}{}", ty.lanes, "S_".repeat(arity - 1))
-    } else {
-        scalar.repeat(arity)
-    };
-    Some(format!("_Z{}{name}{operands}", name.len()))
-}
-
-/// The operation behind a built-in's name, when its result is `ty`.
-pub(super) fn builtin_op(symbol: &str, ty: Type) -> Option<Op> {
-    let rest = symbol.strip_prefix("_Z")?;
-    let name = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    let length = rest[..rest.len() - name.len()].parse().ok()?;
-    let op = Op::from_opencl_name(name.get(..length)?)?;
-    (builtin_name(op, ty)? == symbol).then_some(op)
 }

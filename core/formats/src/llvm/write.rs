@@ -13,6 +13,7 @@ use itertools::Itertools;
 use rspirv::spirv::ExecutionMode;
 use serde::{Deserialize, Serialize};
 
+use super::builtin::Builtin;
 use super::spelling::{self, CLASS_WORDS, DENORMAL_ATTRIBUTE, DENORMAL_F32_ATTRIBUTE, Syntax};
 use crate::function_name;
 
@@ -23,8 +24,9 @@ pub enum Form {
     /// A function that returns its result.
     Function,
     /// A SPIR kernel that stores its result through a first argument. Only a kernel can carry
-    /// SPIR-V's execution modes.
-    Kernel,
+    /// SPIR-V's execution modes. ContractionOff must be named for `llc`, which drops its default once
+    /// any mode is; the translator derives that mode, and aborts if it is named as well.
+    Kernel { names_contraction_off: bool },
 }
 
 impl Form {
@@ -36,7 +38,7 @@ impl Form {
         (environment.of(Float::Half) == environment.of(Float::Double))
             && match self {
                 Self::Function => true,
-                Self::Kernel => {
+                Self::Kernel { .. } => {
                     program.formats().all(|float| execution_mode(environment.of(float)).is_some())
                         && signature.into_iter().all(|ty| ty.scalar != Scalar::BOOL)
                         && program.result_never().is_empty()
@@ -75,7 +77,7 @@ impl Writer {
         &mut self,
         programs: impl IntoIterator<Item = (usize, &'p Program)>,
     ) -> fmt::Result {
-        if self.form == Form::Kernel {
+        if self.form != Form::Function {
             self.text += "target triple = \"spir64-unknown-unknown\"\n";
         }
         for (index, program) in programs {
@@ -117,7 +119,7 @@ impl Writer {
                 let never = nofpclass(program.result_never());
                 write!(self.text, "define {never}{result} @{name}({})", params.format(", "))?;
             }
-            Form::Kernel => {
+            Form::Kernel { .. } => {
                 let params = [format!("{pointer} %out")].into_iter().chain(params).format(", ");
                 write!(self.text, "define spir_kernel void @{name}({params})")?;
                 self.execution_modes(name, program, &pointer);
@@ -143,7 +145,7 @@ impl Writer {
                 self.text.push('\n');
             }
             match terminator {
-                Terminator::Return(value) if self.form == Form::Kernel => {
+                Terminator::Return(value) if self.form != Form::Function => {
                     let value = typed(program, value);
                     writeln!(self.text, "  store {value}, {pointer} %out\n  ret void")
                 }
@@ -163,8 +165,9 @@ impl Writer {
     fn execution_modes(&mut self, name: &str, program: &Program, pointer: &impl Display) {
         let params = program.params().iter().map(|param| format!(", {}", param.ty)).join("");
         let kernel = format!("void ({pointer}{params})* @{name}");
-        // Naming any mode takes away the ContractionOff that llc gives by default.
-        self.modes.push(format!("{kernel}, i32 {}", ExecutionMode::ContractionOff as u32));
+        if let Form::Kernel { names_contraction_off: true } = self.form {
+            self.modes.push(format!("{kernel}, i32 {}", ExecutionMode::ContractionOff as u32));
+        }
         for float in program.formats() {
             if let Some(mode) = execution_mode(program.environment().of(float)) {
                 self.modes.push(format!("{kernel}, i32 {}, i32 {}", mode as u32, float.width()));
@@ -179,11 +182,10 @@ impl Writer {
         });
         let each_typed = inst.args.iter().map(|&arg| typed(program, arg)).format(", ");
         let text = &mut self.text;
-        match spelling::syntax(inst.op) {
+        let builtin = Builtin { op: inst.op, from: first, to: ty };
+        let builtin = inst.flags.contains(Flags::OPENCL).then(|| builtin.symbol()).flatten();
+        match if builtin.is_some() { Syntax::Intrinsic } else { spelling::syntax(inst.op) } {
             Syntax::Intrinsic => {
-                let builtin = (inst.flags.contains(Flags::OPENCL))
-                    .then(|| spelling::builtin_name(inst.op, ty))
-                    .flatten();
                 let convention = if builtin.is_some() { " spir_func" } else { "" };
                 let symbol =
                     builtin.unwrap_or_else(|| format!("llvm.{name}.{}", spelling::suffix(first)));

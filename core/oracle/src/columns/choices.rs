@@ -24,10 +24,9 @@ enum FlushChoice {
 pub struct Choices {
     pub(super) nan: NanChoice,
     flush: FlushChoice,
-    /// Under nsz, the operand whose zeros change sign.
+    /// Under nsz, the operand whose zeros change sign. A result's never does: LangRef 22 allows it,
+    /// but its successor does not (llvm#180906), so it would be poor evidence.
     pub(super) flipped_operand: Option<usize>,
-    /// Under nsz, whether a zero result changes sign.
-    pub(super) flipped_result: bool,
     /// The bits of undef, and of frozen poison.
     pub(super) arbitrary: u64,
 }
@@ -37,7 +36,6 @@ impl Choices {
         nan: NanChoice::FirstOperandQuieted,
         flush: FlushChoice::Reference,
         flipped_operand: None,
-        flipped_result: false,
         arbitrary: 0,
     };
 
@@ -47,15 +45,13 @@ impl Choices {
         Self {
             nan: NanChoice::NegativePreferred,
             flush: FlushChoice::WhereRequired,
-            flipped_operand: None,
-            flipped_result: true,
+            flipped_operand: Some(0),
             arbitrary: u64::MAX,
         },
         Self {
             nan: NanChoice::LastOperandUnchanged,
             flush: FlushChoice::WhereAllowed,
             flipped_operand: Some(1),
-            flipped_result: false,
             arbitrary: 1,
         },
     ];

@@ -25,7 +25,7 @@ impl Execution<'_> {
         let mut operands: SmallVec<[Cow<[u64]>; 3]> = SmallVec::new();
         for (position, &arg) in inst.args.iter().enumerate() {
             let mut bits = Cow::from(&self.value(arg).bits);
-            self.mark_excluded(inst.flags, from, &bits, &mut marks);
+            mark_excluded(inst.flags, from, &bits, &mut marks);
             if let Some(keep_sign) = self.choices.flushes(rules.operands) {
                 kernels::flush(from, keep_sign, bits.to_mut());
             }
@@ -60,23 +60,19 @@ impl Execution<'_> {
         if let Some(keep_sign) = self.choices.flushes(rules.result) {
             kernels::flush(to, keep_sign, &mut bits);
         }
-        self.with_result_flags(inst.flags, Column { ty, bits, marks })
+        mark_excluded(inst.flags, to, &bits, &mut marks);
+        Column { ty, bits, marks }
     }
 
-    pub(super) fn with_result_flags(&self, flags: Flags, mut column: Column) -> Column {
-        if let Some(float) = column.ty.format() {
-            self.mark_excluded(flags, float, &column.bits, &mut column.marks);
-            if flags.contains(Flags::NSZ) && self.choices.flipped_result {
-                kernels::flip_zeros(float, &mut column.bits);
+    /// The flags of a select or phi bear on the operand that it chose.
+    pub(super) fn with_flags(&self, flags: Flags, mut chosen: Column) -> Column {
+        if let Some(float) = chosen.ty.format() {
+            mark_excluded(flags, float, &chosen.bits, &mut chosen.marks);
+            if flags.contains(Flags::NSZ) && self.choices.flipped_operand == Some(0) {
+                kernels::flip_zeros(float, &mut chosen.bits);
             }
         }
-        column
-    }
-
-    fn mark_excluded(&self, flags: Flags, float: Float, bits: &[u64], marks: &mut [u8]) {
-        if self.contract.has_poison() && !excluded_by(flags).is_empty() {
-            kernels::mark(float, excluded_by(flags), POISON, bits, marks);
-        }
+        chosen
     }
 
     /// The host's own NaN is never kept: it differs from one processor to the next.
@@ -103,5 +99,11 @@ impl Execution<'_> {
                 operands.iter().for_each(|operand| propagate(!rule.unchanged, operand));
             }
         }
+    }
+}
+
+fn mark_excluded(flags: Flags, float: Float, bits: &[u64], marks: &mut [u8]) {
+    if !excluded_by(flags).is_empty() {
+        kernels::mark(float, excluded_by(flags), POISON, bits, marks);
     }
 }

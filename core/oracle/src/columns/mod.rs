@@ -153,7 +153,7 @@ impl Execution<'_> {
                         .zip(&first.marks)
                         .for_each(|(own, mark)| *own |= mark & POISON);
                 }
-                self.with_result_flags(inst.flags, chosen)
+                self.with_flags(inst.flags, chosen)
             }
             Op::Phi => {
                 let (reach, mut chosen) = (self.reach(inst.block), first.clone());
@@ -161,7 +161,7 @@ impl Execution<'_> {
                     let edge = self.edge(from, &reach[from.index()], inst.block);
                     self.blend(&edge, self.value(arg), &mut chosen);
                 }
-                self.with_result_flags(inst.flags, chosen)
+                self.with_flags(inst.flags, chosen)
             }
             Op::Freeze => self.frozen(first.clone()),
             Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {

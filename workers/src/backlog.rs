@@ -1,0 +1,112 @@
+//! Which programs of a batch go through the stages next. A group that fails is split until the
+//! failure costs only the programs that cause it.
+
+/// Positions in the batch.
+pub(crate) struct Group {
+    pub(crate) members: Vec<usize>,
+    /// While a failure is being tracked down, the step that failed. Nothing after it need run.
+    pub(crate) last_step: Option<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Backlog {
+    /// The next one last.
+    groups: Vec<Group>,
+    /// Those that got past a step at which their group had failed. They go again together.
+    cleared: Vec<usize>,
+    /// The steps at which a whole group has failed.
+    searched: Vec<usize>,
+    /// Those that were taken out, unrun, for having something that a tool is known to refuse.
+    pub(crate) refused: Vec<usize>,
+}
+
+impl Backlog {
+    /// Each of the `suspects` goes alone, and the rest together.
+    pub(crate) fn new(size: usize, is_suspect: impl Fn(usize) -> bool) -> Self {
+        let (suspects, rest): (Vec<_>, Vec<_>) = (0..size).partition(|&member| is_suspect(member));
+        let groups = [rest].into_iter().chain(suspects.into_iter().map(|suspect| vec![suspect]));
+        Self {
+            groups: groups.map(|members| Group { members, last_step: None }).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn of<T>(batch: &[T]) -> Self {
+        Self::new(batch.len(), |_| false)
+    }
+
+    pub(crate) fn retain(&mut self, wanted: impl Fn(usize) -> bool) {
+        let lists =
+            self.groups.iter_mut().map(|group| &mut group.members).chain([&mut self.cleared]);
+        lists.for_each(|members| members.retain(|&member| wanted(member)));
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Group> {
+        self.groups.retain(|group| !group.members.is_empty());
+        self.groups.pop().or_else(|| {
+            let members = std::mem::take(&mut self.cleared);
+            (!members.is_empty()).then_some(Group { members, last_step: None })
+        })
+    }
+
+    pub(crate) fn clear(&mut self, members: Vec<usize>) {
+        self.cleared.extend(members);
+    }
+
+    /// Puts back a group without the members that are `refused`.
+    pub(crate) fn retry_without(&mut self, mut group: Group, refused: Vec<usize>) {
+        group.members.retain(|member| !refused.contains(member));
+        self.groups.push(group);
+        self.refused.extend(refused);
+    }
+
+    /// For a `group` that failed at `step`. `suspect` is a position in it.
+    pub(crate) fn split(&mut self, group: Group, step: usize, suspect: Option<usize>) {
+        // If those that were cleared fail together again, it is their number or their company that
+        // the tool minds, and from then on the parts stay apart.
+        let is_first_search = group.last_step.is_none() && !self.searched.contains(&step);
+        let last_step = (is_first_search || group.last_step.is_some()).then_some(step);
+        self.searched.push(step);
+
+        let mut members = group.members;
+        let suspect = suspect.filter(|&at| at < members.len()).map(|at| vec![members.remove(at)]);
+        let halves = [members.split_off(members.len() / 2), members];
+        self.groups
+            .extend(halves.into_iter().chain(suspect).map(|members| Group { members, last_step }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The members that end up failing alone, the number that get through, and the runs it took.
+    fn work_through(fails: impl Fn(&[usize]) -> bool) -> (Vec<usize>, usize, usize) {
+        let (mut backlog, mut lost, mut through, mut runs) =
+            (Backlog::of(&[(); 1000]), vec![], 0, 0);
+        while let Some(group) = backlog.pop() {
+            runs += 1;
+            match (fails(&group.members), group.last_step) {
+                (true, _) if group.members.len() == 1 => lost.extend(group.members),
+                (true, _) => backlog.split(group, 0, None),
+                (false, Some(_)) => backlog.clear(group.members),
+                (false, None) => through += group.members.len(),
+            }
+        }
+        (lost, through, runs)
+    }
+
+    #[test]
+    fn a_failure_costs_only_its_programs() {
+        let (lost, through, runs) =
+            work_through(|members| members.contains(&7) || members.contains(&700));
+        assert_eq!((lost, through), (vec![7, 700], 998));
+        assert!(runs <= 40, "{runs}");
+    }
+
+    #[test]
+    fn a_tool_that_only_minds_the_size_costs_nothing() {
+        let (lost, through, _) = work_through(|members| members.len() > 100);
+        assert_eq!((lost, through), (vec![], 1000));
+    }
+}
