@@ -70,6 +70,8 @@ pub enum Acquittal {
     Imprecise,
     #[error("the bits may come from the harness's own OpenCL built-ins")]
     Builtin,
+    #[error("the code was compiled without the denormal mode that it ran in")]
+    DroppedMode,
 }
 
 impl Chain<'_> {
@@ -87,7 +89,7 @@ impl Chain<'_> {
     }
 
     /// The first link that declares another denormal mode than the source, for a width that it uses.
-    pub fn mode_dropper(&self) -> Option<usize> {
+    fn mode_dropper(&self) -> Option<usize> {
         self.links.iter().position(|Link { program, .. }| {
             program
                 .formats()
@@ -115,11 +117,12 @@ impl Inquiry<'_> {
         let dropper = self.chain.mode_dropper().filter(|&dropper| dropper <= suspect);
 
         let Some(link) = links.get(suspect) else {
-            let device = self.device()?;
-            return Ok(match dropper.filter(|_| self.meets_a_subnormal()) {
-                Some(dropper) => (dropper, Some(device), true),
-                None => (device, None, false),
-            });
+            // Code that runs in a mode it was not compiled for is owed nothing, so the device's
+            // compiler is not at fault; nor is it shown that the right mode would have helped.
+            if dropper.is_some() && self.meets_a_subnormal() {
+                return Err(Acquittal::DroppedMode);
+            }
+            return Ok((self.device()?, None, false));
         };
 
         let ruling = self.declared(link).judge(self.observed);

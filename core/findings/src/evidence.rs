@@ -70,6 +70,11 @@ impl Invocation {
         self.flags.iter().map(String::as_str).chain([&self.input, "-o", &self.output])
     }
 
+    /// As distributions that install several releases name it, such as `opt-22`.
+    pub(crate) fn versioned_name(&self) -> String {
+        format!("{}-{}", self.tool, self.version.split('.').next().unwrap_or_default())
+    }
+
     /// The same command for other files.
     pub fn on(&self, input: &str, output: &str) -> Self {
         Self { input: input.to_owned(), output: output.to_owned(), ..self.clone() }

@@ -40,7 +40,7 @@ pub struct Finding {
 pub struct Party {
     /// Counts the route's steps from 0.
     pub step: usize,
-    /// That step, as the route writes it.
+    /// That step as the route writes it, or the compiler that an executor ran.
     pub stage: String,
     pub pass: Option<String>,
 }
@@ -53,8 +53,14 @@ impl fmt::Display for Party {
 }
 
 impl Party {
-    fn at(route: &Route, Place { step, pass }: Place) -> Self {
-        Self { step, stage: route.step(step).to_string(), pass: pass.map(str::to_owned) }
+    fn at(evidence: &Evidence, Place { step, pass }: Place) -> Self {
+        let route = &evidence.divergence.route;
+        let compiler = evidence.stages.get(step).and_then(|stage| stage.commands.first());
+        let stage = match compiler.filter(|_| step == route.stages.len()) {
+            Some(run) => format!("{}'s own {}@{}", route.executor, run.tool, run.version),
+            None => route.step(step).to_string(),
+        };
+        Self { step, stage, pass: pass.map(str::to_owned) }
     }
 
     /// As the subject of a sentence.
@@ -87,17 +93,19 @@ impl Finding {
         let (program, input) = evidence.divergence.verify()?;
         evidence.check_shape()?;
         let route = &evidence.divergence.route;
-        let Account { verdict, summary, signature, culprit, exposer, witness } =
-            match &evidence.divergence.symptom {
-                Symptom::WrongBits { observed } => wrong_bits(
-                    evidence,
-                    &program,
-                    &input,
-                    &Outcome::parse(observed, program.result_type())?,
-                )?,
-                Symptom::Crash { step, message } => failure(route, &program, *step, Some(message)),
-                Symptom::Timeout { step } => failure(route, &program, *step, None),
-            };
+        let Account { verdict, summary, signature, culprit, exposer, witness } = match &evidence
+            .divergence
+            .symptom
+        {
+            Symptom::WrongBits { observed } => wrong_bits(
+                evidence,
+                &program,
+                &input,
+                &Outcome::parse(observed, program.result_type())?,
+            )?,
+            Symptom::Crash { step, message } => failure(evidence, &program, *step, Some(message)),
+            Symptom::Timeout { step } => failure(evidence, &program, *step, None),
+        };
         Ok(Self {
             verdict,
             summary,
@@ -121,8 +129,9 @@ impl Finding {
 }
 
 /// A crash, which has a `message`, or a timeout.
-fn failure(route: &Route, program: &Program, step: usize, message: Option<&str>) -> Account {
-    let culprit = Party::at(route, Place { step, pass: None });
+fn failure(evidence: &Evidence, program: &Program, step: usize, message: Option<&str>) -> Account {
+    let route = &evidence.divergence.route;
+    let culprit = Party::at(evidence, Place { step, pass: None });
     let (name, expression) = (culprit.short_name(route), program.expression());
     let (verdict, summary, what) = match message {
         Some(message) => {
@@ -177,7 +186,7 @@ fn wrong_bits(
 
     let before = |at: usize| at.checked_sub(1).map_or(source, |previous| links[previous].program());
     let after = |at: usize| links.get(at).map(Link::program);
-    let party = |at: usize| Party::at(route, places[at]);
+    let party = |at: usize| Party::at(evidence, places[at]);
     let deed = |at: usize| {
         let (name, old) = (party(at).short_name(route), before(at).expression());
         match after(at).map(Program::expression) {

@@ -31,14 +31,13 @@ pub(crate) fn of_wrong_bits(
         return format!("{verdict}: {culprit} breaks {guarantee} in {lost}, exposed by {exposer}");
     }
     let ieee = before.formats().all(|float| before.environment().of(float) == Denormals::IEEE);
-    let (old, mode) = (old.join(" "), if ieee { "" } else { " when flushing" });
-    // One wrong rewrite breaks different guarantees on different inputs.
+    let mode = if ieee { "" } else { " when flushing" };
+    let list =
+        |all: &[String]| if all.is_empty() { "no operation".to_owned() } else { all.join(" ") };
+    // The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
     match after {
-        Some(_) => format!(
-            "{verdict}: {culprit} rewrites {old} to {}{mode}",
-            if new.is_empty() { "nothing".into() } else { new.join(" ") }
-        ),
-        None => format!("{verdict}: {culprit} breaks {guarantee} in {old}{mode}"),
+        Some(_) => format!("{verdict}: {culprit} rewrites {} to {}{mode}", list(&old), list(&new)),
+        None => format!("{verdict}: {culprit} compiles {}{mode}", list(&old)),
     }
 }
 

@@ -107,7 +107,7 @@ fn a_gap_is_a_finding_only_once_something_exposes_it() {
     );
     assert_eq!(
         blame(&evidence(CANONICALIZE, &lowered, "cpu", signalling)),
-        "weakened by a, exposed by cpu"
+        "weakened by a, exposed by cpu's own tool@1.0"
     );
 }
 
@@ -153,8 +153,8 @@ fn a_rewrite_that_trusted_a_dropped_mode_is_not_the_culprit() {
     assert_eq!(finding.signature, "lost-guarantee: a drops the denormal mode");
 
     assert_eq!(
-        blame(&evidence(&by_class, &stages[..1], "cpu", [SUBNORMAL, "0x3f800000"])),
-        "weakened by a, exposed by cpu"
+        acquittal(&evidence(&by_class, &stages[..1], "cpu", [SUBNORMAL, "0x3f800000"])),
+        Acquittal::DroppedMode
     );
     // With no subnormal in sight, the mode cannot be why.
     assert_eq!(
@@ -217,6 +217,6 @@ fn text_from_outside_stays_text_in_a_reproducer() {
     assert!(text("report.md").contains("\n````sh\n"));
     assert!(text("report.md").contains("- At fault: `` a('` @everyone') ``"));
     assert!(
-        text("reproduce.sh").contains("\"${TOOL:-$(tool tool 1)}\" '$(touch x); ```' in -o out\n")
+        text("reproduce.sh").contains("\"${TOOL:-$(tool tool-1)}\" '$(touch x); ```' in -o out\n")
     );
 }

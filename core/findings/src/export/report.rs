@@ -16,7 +16,7 @@ struct Report<'a> {
 pub(super) fn write(finding: &Finding, evidence: &Evidence) -> String {
     let commands = evidence.stages.iter().flat_map(|stage| &stage.commands);
     let commands = commands
-        .map(|run| shell_words([run.tool.as_str()].into_iter().chain(run.arguments())))
+        .map(|run| shell_words([run.versioned_name().as_str()].into_iter().chain(run.arguments())))
         .join("\n");
     Report { finding, commands }.to_string()
 }

@@ -101,8 +101,8 @@ pub(super) fn write(
 /// `$OPT` if it is set, else `opt-22`, else `opt`.
 fn command(run: &Invocation) -> String {
     let variable = run.tool.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let major = run.version.split('.').next().unwrap_or_default();
-    format!("\"${{{variable}:-$(tool {} {major})}}\" {}", run.tool, shell_words(run.arguments()))
+    let (name, arguments) = (run.versioned_name(), shell_words(run.arguments()));
+    format!("\"${{{variable}:-$(tool {name})}}\" {arguments}")
 }
 
 fn native_files(evidence: &Evidence, program: &Program) -> Result<[ReproducerFile; 2], Rejection> {

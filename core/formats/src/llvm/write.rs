@@ -238,12 +238,13 @@ fn nofpclass(mut classes: Classes) -> String {
     if classes.is_empty() {
         return String::new();
     }
-    let mut words = CLASS_WORDS.iter().filter_map(|&(word, covers)| {
-        classes.contains(covers).then(|| {
+    let mut words = Vec::new();
+    for (word, covers) in CLASS_WORDS {
+        if classes.contains(covers) {
             classes -= covers;
-            word
-        })
-    });
+            words.push(word);
+        }
+    }
     format!("nofpclass({}) ", words.join(" "))
 }
 

@@ -1,0 +1,89 @@
+//! A tool that crashes or hangs on one program costs that program only. The faults are planted, in a
+//! wrapper around the real `opt`.
+
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::support::{Campaign, fuzz, reproduce, string, write_script};
+
+/// A prefix with an `opt` of version 99, which filters its input through the `awk` program first.
+fn planted(awk: &str, on_failure: &str) -> TempDir {
+    let prefix = tempfile::tempdir().unwrap();
+    let script = format!(
+        r#"[ "$1" = --version ] && exec echo 'LLVM version 99.0.0git'
+           for argument; do case $argument in 0-*.ll) input=$argument;; esac; done
+           awk '{awk}' "$input" > planted.ll || {{ {on_failure}; }}
+           mv planted.ll "$input" && exec opt-22 "$@""#
+    );
+    write_script(&prefix.path().join("bin/opt"), &script);
+    prefix
+}
+
+/// Fails on a module in which one function has an fma of a negation.
+const ON_FMA_OF_FNEG: &str = r#"/^define/ { negated = "none" } /= fneg/ { negated = $1 "," } /llvm.fma/ && index($0, negated) { exit 1 } { print }"#;
+
+fn run(prefix: &TempDir, route: &str, programs: usize, arguments: &[&str]) -> Campaign {
+    let mut command = fuzz(route, programs);
+    command.args(arguments).arg("--out").arg(prefix.path().join("out"));
+    let campaign = Campaign::run(command.env("CANONBALL_TOOLCHAINS", prefix.path()));
+    assert_eq!(campaign.count("/programs"), programs as u64);
+    campaign
+}
+
+/// Every program either has the `verdict` or was judged, and the one finding is minimal.
+fn check_one_failure(campaign: &Campaign, verdict: &str) {
+    let failed = campaign.count(&format!("/verdicts/{verdict}"));
+    assert!(
+        failed > 0 && failed + campaign.count("/verdicts/agree") == campaign.count("/programs")
+    );
+    let [finding] = &campaign.findings[..] else { panic!("{:?}", campaign.findings) };
+    assert_eq!(
+        (string(&finding["verdict"]), string(&finding["blame"])),
+        (verdict, "opt@99.0.0git")
+    );
+    assert!(string(&finding["summary"]).contains("`fma(fneg(x), "), "{}", finding["summary"]);
+    assert_eq!(finding["instructions"], 2);
+}
+
+#[test]
+fn a_crash_is_isolated_reduced_and_filed() {
+    let prefix = planted(
+        ON_FMA_OF_FNEG,
+        "echo 'opt: a.cpp:1: Assertion `planted` failed.' >&2; kill -ABRT $$",
+    );
+    let campaign = run(&prefix, "opt@99 | model", 2000, &[]);
+    check_one_failure(&campaign, "crash");
+
+    let folder = Path::new(string(&campaign.findings[0]["reproducer"]));
+    assert_eq!(
+        reproduce(folder, &[("OPT", &prefix.path().join("bin/opt"))]).status.code(),
+        Some(1)
+    );
+    assert_eq!(reproduce(folder, &[]).status.code(), Some(0));
+}
+
+#[test]
+fn a_hang_is_cut_short() {
+    let prefix = planted(ON_FMA_OF_FNEG, "sleep 1000");
+    check_one_failure(&run(&prefix, "opt@99 | model", 384, &["--tool-timeout=1s"]), "timeout");
+}
+
+#[test]
+fn a_refusal_is_a_note_and_is_not_sent_again() {
+    let prefix =
+        planted("/fdiv.* half/ { exit 1 } { print }", "echo 'error: no half division' >&2; exit 1");
+    let campaign = run(&prefix, "opt@99 | model", 2000, &[]);
+    assert_eq!((campaign.status, campaign.count("/verdicts/agree")), (Some(0), 2000));
+    assert_eq!(campaign.summary["notes"][0]["subject"], "fdiv on half");
+    assert_eq!(campaign.summary["notes"][0]["detail"], "error: no half division");
+}
+
+#[test]
+fn compiled_code_that_dies_takes_only_its_own_results_with_it() {
+    let prefix =
+        planted(r#"{ print } /= fdiv/ { print "store volatile i8 0, ptr null" }"#, "exit 1");
+    let campaign = run(&prefix, "opt@99 | cpu", 384, &[]);
+    let died = campaign.count("/skipped/wrong bits, but cannot read `volatile`");
+    assert!(died > 10 && campaign.count("/verdicts/agree") > 100, "{}", campaign.summary);
+}

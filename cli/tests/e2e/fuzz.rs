@@ -1,0 +1,131 @@
+//! Campaigns with no server, on the real tools.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{
+    Campaign, canonball, fuzz, reproduce, round_trip, string, text, write_script,
+};
+
+const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
+
+#[test]
+fn instcombine_is_read_back_judged_and_caught() {
+    let out = tempfile::tempdir().unwrap();
+    let campaign = Campaign::run(fuzz(INSTCOMBINE, 12_000).arg("--out").arg(out.path()));
+    assert_eq!((campaign.status, campaign.count("/programs")), (Some(1), 12_000));
+    assert!(campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95);
+    assert!(campaign.count("/changed") > 3000 && campaign.count("/verdicts/legal") > 0);
+    assert!(
+        campaign.summary["cpu_seconds"].as_f64() > campaign.summary["tool_cpu_seconds"].as_f64()
+    );
+
+    let idle_opt = out.path().join("idle-opt");
+    write_script(&idle_opt, "shift; exec opt-22 \"$@\"");
+    assert!(!campaign.findings.is_empty());
+    for finding in &campaign.findings {
+        assert_eq!(finding["verdict"], "miscompile");
+        assert!(string(&finding["blame"]).starts_with("instcombine in opt@22"));
+        assert!(finding["instructions"].as_u64() <= Some(5), "{}", finding["summary"]);
+        let folder = Path::new(string(&finding["reproducer"]));
+        assert_eq!(reproduce(folder, &[]).status.code(), Some(1));
+        assert_eq!(reproduce(folder, &[("OPT", &idle_opt)]).status.code(), Some(0));
+    }
+}
+
+#[test]
+fn a_seed_replays_a_campaign() {
+    let run = || {
+        let Campaign { findings, summary, .. } = Campaign::run(&mut fuzz(INSTCOMBINE, 3000));
+        (findings, summary["verdicts"].clone(), summary["corpus"].clone())
+    };
+    assert_eq!(run(), run());
+}
+
+#[test]
+fn class_select_keeps_what_mul_one_loses() {
+    let lost = |lowering| {
+        let campaign = Campaign::run(&mut fuzz(&round_trip(lowering), 3000));
+        assert!(campaign.count("/evaluations") > 200_000);
+        let notes = campaign.summary["notes"].as_array().unwrap();
+        assert!(
+            notes
+                .iter()
+                .any(|note| note["kind"] == "gap" && note["subject"] == "the denormal mode")
+        );
+        let of_the_lowering =
+            |f: &&Value| f["verdict"] == "lost-guarantee" || f["proposal"] == true;
+        let findings = campaign.findings.iter().filter(of_the_lowering);
+        let mut guarantees: Vec<_> =
+            findings.map(|f| string(&f["witness"]["guarantee"]).to_owned()).collect();
+        guarantees.sort();
+        guarantees
+    };
+    assert_eq!(lost("mul-one"), ["canonical-flush", "canonical-quiet"]);
+    assert_eq!(lost("class-select"), [""; 0]);
+}
+
+#[test]
+fn a_route_that_changes_nothing_finds_nothing() {
+    let output = canonball(&["fuzz", "--route=opt@14(-passes=verify) | model", "--programs=2000"])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(0));
+    assert!(
+        text(&output.stdout).ends_with("Verdicts   2,000 agree\nFindings   0\n"),
+        "{}",
+        text(&output.stdout)
+    );
+}
+
+/// The processor is an independent reference for the oracle, and the reverse.
+#[test]
+fn compiled_code_stays_within_the_permitted_sets() {
+    let campaign = Campaign::run(&mut fuzz("cpu", 3000));
+    let permitted = ["agree", "legal", "disputed", "unjudged"]
+        .map(|v| campaign.count(&format!("/verdicts/{v}")));
+    assert!(permitted.iter().sum::<u64>() >= 2970 && permitted[0] > 1500, "{}", campaign.summary);
+}
+
+#[test]
+fn the_translator_works_in_both_directions() {
+    for route in ["llvm-spirv | model", "llvm-spirv | llvm-spirv(-r) | cpu"] {
+        let campaign = Campaign::run(&mut fuzz(route, 1000));
+        assert!(
+            campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95,
+            "{}",
+            campaign.summary
+        );
+        assert!(campaign.count("/evaluations") > 100_000);
+        let notes = campaign.summary["notes"].as_array().unwrap();
+        assert!(
+            notes
+                .iter()
+                .any(|note| note["kind"] == "unsupported" && note["subject"] == "canonicalize")
+        );
+    }
+}
+
+#[test]
+fn doctor_lists_what_works_and_what_to_install() {
+    let output = canonball(&["doctor", "--json"]).output().unwrap();
+    let lines: Vec<Value> =
+        text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        lines.iter().any(|line| line["name"] == "opt"
+            && string(&line["installed"][0]["version"]).starts_with("22."))
+    );
+    let routes: Vec<_> = lines.iter().filter(|line| line["type"] == "route").collect();
+    assert!(
+        !routes.is_empty() && routes.iter().all(|route| route["problem"].is_null()),
+        "{routes:?}"
+    );
+
+    let bare = canonball(&["doctor"]).env("PATH", "/nowhere").output().unwrap();
+    assert_eq!(bare.status.code(), Some(2));
+    assert!(
+        text(&bare.stdout)
+            .contains("llvm-spirv  missing   install the SPIR-V translator (Debian: llvm-spirv-15")
+    );
+}

@@ -1,0 +1,9 @@
+//! Canonball as its users run it, with real LLVM and real Postgres. A missing tool fails a test.
+
+mod bad_input;
+mod faulty_tools;
+mod fuzz;
+mod server;
+mod support;
+mod up;
+mod validators;

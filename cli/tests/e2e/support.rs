@@ -1,0 +1,177 @@
+//! Running the binary, and reading what it prints and serves.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    os::unix::fs::PermissionsExt,
+    path::Path,
+    process::{Child, Command, ExitStatus, Output, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use serde_json::Value;
+
+/// Only there to end a test that has gone wrong.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+pub(crate) fn round_trip(lowering: &str) -> String {
+    format!(
+        "lower({lowering}) | llc(-O0 -mtriple=spirv64-unknown-unknown) | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu"
+    )
+}
+
+pub(crate) fn canonball(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_canonball"));
+    command.args(arguments).env_remove("DATABASE_URL").env_remove("CANONBALL_TOOLCHAINS");
+    command
+}
+
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+pub(crate) fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is no string"))
+}
+
+pub(crate) fn write_script(path: &Path, body: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, format!("#!/bin/sh\n{body}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// A filed script, run from somewhere else with nothing in its environment but the system's tools.
+pub(crate) fn reproduce(folder: &Path, variables: &[(&str, &Path)]) -> Output {
+    let mut script = Command::new(folder.join("reproduce.sh"));
+    script.env_clear().env("PATH", "/usr/bin:/bin").envs(variables.iter().copied());
+    script.current_dir("/").output().unwrap()
+}
+
+pub(crate) struct Campaign {
+    pub(crate) status: Option<i32>,
+    pub(crate) findings: Vec<Value>,
+    pub(crate) summary: Value,
+}
+
+/// One job and a fixed seed, so that a test sees the same programs every time.
+pub(crate) fn fuzz(route: &str, programs: usize) -> Command {
+    canonball(&[
+        "fuzz",
+        "--json",
+        "--jobs=1",
+        "--seed=1",
+        "--route",
+        route,
+        &format!("--programs={programs}"),
+    ])
+}
+
+impl Campaign {
+    pub(crate) fn run(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let lines = text(&output.stdout);
+        let mut findings: Vec<Value> =
+            lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        let summary = findings.pop().unwrap_or_else(|| panic!("{}", text(&output.stderr)));
+        assert_eq!(summary["type"], "summary");
+        assert!(findings.iter().all(|finding| finding["type"] == "finding"));
+        Self { status: output.status.code(), findings, summary }
+    }
+
+    pub(crate) fn count(&self, pointer: &str) -> u64 {
+        self.summary.pointer(pointer).and_then(Value::as_u64).unwrap_or(0)
+    }
+}
+
+pub(crate) fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Some(found) => return found,
+            None => assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}"),
+        }
+        thread::sleep(Duration::from_millis(200));
+    }
+}
+
+/// A running server, by its URL.
+pub(crate) struct Site(pub(crate) String);
+
+impl Site {
+    fn agent() -> ureq::Agent {
+        ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+    }
+
+    pub(crate) fn get(&self, path: &str) -> (u16, String) {
+        let mut response = Self::agent().get(format!("{}{path}", self.0)).call().unwrap();
+        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+    }
+
+    pub(crate) fn post(&self, path: &str, body: &str) -> (u16, String) {
+        let request =
+            Self::agent().post(format!("{}{path}", self.0)).content_type("application/json");
+        let mut response = request.send(body).unwrap();
+        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+    }
+
+    pub(crate) fn json(&self, path: &str) -> Value {
+        let (status, body) = self.get(path);
+        assert_eq!(status, 200, "{body}");
+        serde_json::from_str(&body).unwrap()
+    }
+
+    pub(crate) fn findings(&self, query: &str) -> Vec<Value> {
+        self.json(&format!("/api/v1/findings?{query}"))["findings"].as_array().unwrap().clone()
+    }
+}
+
+/// `canonball up`, which is stopped even if the test fails.
+pub(crate) struct Up {
+    process: Child,
+    pub(crate) site: Site,
+}
+
+impl Up {
+    pub(crate) fn command(data: &Path) -> Command {
+        let mut command = canonball(&["up", "--listen=127.0.0.1:0", "--data"]);
+        command.arg(data);
+        command
+    }
+
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        let first = lines.next().expect("it prints its URL").unwrap();
+        let url = first.split_whitespace().last().unwrap().trim_end_matches("/findings");
+        Self { process, site: Site(url.to_owned()) }
+    }
+
+    pub(crate) fn end(&mut self, signal: Signal) -> ExitStatus {
+        if self.process.try_wait().unwrap().is_none() {
+            kill(Pid::from_raw(self.process.id() as i32), signal).unwrap();
+        }
+        self.process.wait().unwrap()
+    }
+}
+
+impl Drop for Up {
+    fn drop(&mut self) {
+        self.end(Signal::SIGTERM);
+    }
+}
+
+/// Asks the private Postgres in `folder`, and returns the rows as text.
+pub(crate) fn sql(folder: &Path, query: &str) -> String {
+    let (_, programs) = canonball_server::installed_postgres().remove(0);
+    let mut psql = Command::new(programs.join("psql"));
+    psql.args(["-XAt", "-U", "canonball", "-d", "postgres", "-p", "5432", "-c", query, "-h"])
+        .arg(folder);
+    let output = psql.output().unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    text(&output.stdout).trim().to_owned()
+}

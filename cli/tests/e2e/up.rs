@@ -1,0 +1,149 @@
+//! The main job: `canonball up` finds, minimizes and files the erased flush.
+
+use std::{fs, path::Path, process::Command};
+
+use canonball_server::PrivatePostgres;
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{Site, Up, reproduce, sql, string, text, wait_for, write_script};
+
+#[test]
+fn the_erased_flush_is_found_minimized_filed_and_kept() {
+    let data = tempfile::tempdir().unwrap();
+    let mut up = Up::start(Up::command(data.path()).args(["--seed=1", "--jobs=2"]));
+    let finding = wait_for("the erased flush", || {
+        let found = up.site.findings("verdict=lost-guarantee&q=mul-one+canonical-flush").pop()?;
+        let finding = up.site.json(&format!("/api/v1/findings/{}", found["id"]));
+        let samples = finding["samples"].as_array()?;
+        let was_reduced = samples.iter().any(|sample| sample["instructions"].as_u64() > Some(1));
+        (was_reduced && finding["filed_as"].is_string()).then_some(finding)
+    });
+    check_finding(&finding);
+    check_pages(&up.site, &finding);
+    check_jobs(&data.path().join("postgres"), &finding);
+    check_reproducer(&data.path().join("reproducers").join(string(&finding["filed_as"])));
+
+    let signatures = |site: &Site| -> Vec<_> {
+        site.findings("")
+            .iter()
+            .map(|finding| json!([finding["id"], finding["signature"]]))
+            .collect()
+    };
+    let before = signatures(&up.site);
+    up.end(Signal::SIGKILL);
+    let mut again = Up::start(Up::command(data.path()).args(["--jobs=1", "--route=opt | model"]));
+    assert_eq!(signatures(&again.site)[..before.len()], before);
+
+    assert!(again.end(Signal::SIGINT).success());
+    assert!(
+        !data.path().join("postgres/postmaster.pid").exists(),
+        "Ctrl-C leaves Postgres running"
+    );
+}
+
+fn check_finding(finding: &Value) {
+    assert_eq!(finding["instructions"], 1);
+    assert!(string(&finding["program"]).contains("call float @llvm.canonicalize.f32(float %x)"));
+    assert_eq!(finding["culprit"]["stage"], "lower(mul-one)");
+    assert_eq!(finding["exposer"]["pass"], "instsimplify");
+    assert_eq!(finding["proposal"], true);
+
+    let witness = &finding["witness"];
+    assert_eq!(witness["input"][0]["bits"], "0x00000001");
+    assert_eq!(witness["permitted"].as_array().unwrap().len(), 1);
+    assert_eq!(witness["permitted"][0]["bits"], "0x00000000");
+    assert_eq!(
+        (&witness["observed"]["bits"], &witness["seen_on"]),
+        (&json!("0x00000001"), &json!("cpu"))
+    );
+}
+
+fn check_pages(site: &Site, finding: &Value) {
+    let path = format!("/findings/{}", finding["id"]);
+    assert!(site.get("/findings").1.contains(&format!("href=\"{path}\"")));
+    let (_, page) = site.get(&path);
+    for shown in [
+        "lost-guarantee",
+        "erases a required flush",
+        "positive subnormal",
+        "<code>0x00000000</code>",
+        "<code>0x00000001</code>",
+        "weakened the guarantee",
+        "instsimplify exposed it",
+        "an upstream proposal and not shipped code",
+    ] {
+        assert!(page.contains(shown), "the page lacks {shown:?}");
+    }
+    assert!(site.get(&format!("{path}/files/reproduce.sh")).1.starts_with("#!/bin/sh"));
+}
+
+/// Only the server's HTTP handler knows a peer's address.
+fn check_jobs(postgres: &Path, finding: &Value) {
+    let query = format!(
+        "SELECT DISTINCT j.kind, j.state, j.claimed_from FROM divergences d JOIN jobs j ON j.divergence = d.id
+         WHERE d.finding = {} AND d.instructions > 1 AND d.divergence->>'program' LIKE '%canonicalize%'",
+        finding["id"]
+    );
+    assert_eq!(sql(postgres, &query), "minimize|done|127.0.0.1");
+}
+
+fn check_reproducer(folder: &Path) {
+    let read =
+        |name| text(&fs::read(folder.join(name)).unwrap_or_else(|_| panic!("{name} is missing")));
+    for (name, holds) in [
+        ("program.ll", "llvm.canonicalize"),
+        ("0-source.ll", "llvm.canonicalize"),
+        ("1-lower.ll", "fmul float %x, 1.0"),
+        ("2-llc.spvasm", "DenormFlushToZero 32"),
+        ("3-llvm-spirv.ll", "fmul float %x, 1.0"),
+        ("4-opt.ll", "store float %x"),
+        ("5-cpu.o", "ELF"),
+        ("report.md", "not shipped code"),
+    ] {
+        assert!(read(name).contains(holds), "{name} lacks {holds:?}");
+    }
+    let passes = |tool, arguments: &[&str]| {
+        Command::new(tool).args(arguments).current_dir(folder).status().unwrap().success()
+    };
+    assert!(passes("spirv-val", &["2-llc.spv"]));
+    assert!(passes("shellcheck", &["reproduce.sh"]));
+    assert!(passes("cc", &["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "main.c"]));
+
+    // The script must make for itself everything that comes after `lower`.
+    let copy = tempfile::tempdir().unwrap();
+    for name in ["reproduce.sh", "1-lower.ll", "harness.ll", "main.c"] {
+        fs::copy(folder.join(name), copy.path().join(name)).unwrap();
+    }
+    let wrong = reproduce(copy.path(), &[]);
+    assert_eq!(
+        (wrong.status.code(), text(&wrong.stdout).trim()),
+        (Some(1), "lane 0: 0x00000001, WRONG")
+    );
+
+    let idle_opt = copy.path().join("idle-opt");
+    write_script(&idle_opt, "shift; exec opt-22 \"$@\"");
+    let right = reproduce(copy.path(), &[("OPT", &idle_opt)]);
+    assert_eq!(
+        (right.status.code(), text(&right.stdout).trim()),
+        (Some(0), "lane 0: 0x00000000, permitted")
+    );
+    assert_eq!(reproduce(copy.path(), &[("OPT", Path::new("/nowhere"))]).status.code(), Some(125));
+}
+
+#[test]
+fn database_url_takes_the_place_of_the_private_postgres() {
+    let (own, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let cluster = own.path().join("cluster");
+    let _postgres = PrivatePostgres::start(&cluster).unwrap();
+    let url = format!("postgres://canonball@localhost/postgres?host={}", cluster.display());
+    let route = "--route=opt(-passes=instcombine) | model";
+    let mut up = Up::start(
+        Up::command(data.path()).args(["--jobs=1", "--seed=1", route]).env("DATABASE_URL", url),
+    );
+
+    wait_for("a finding", || up.site.findings("").pop());
+    assert!(up.end(Signal::SIGTERM).success());
+    assert_ne!(sql(&cluster, "SELECT count(*) FROM findings"), "0");
+    assert!(!data.path().join("postgres").exists());
+}
