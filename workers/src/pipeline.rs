@@ -36,7 +36,8 @@ impl Pipeline {
         let mut stages: Vec<Stage> = Vec::new();
         let slot = |stages: &[Stage]| {
             let input = stages.last().map_or(Format::LlvmIr, |stage| stage.output);
-            Slot { toolchains, route, index: stages.len(), input }
+            let after_spirv = stages.iter().any(|stage| stage.output == Format::Spirv);
+            Slot { toolchains, route, index: stages.len(), input, after_spirv }
         };
         for step in &route.stages {
             match STAGES.iter().find(|(name, _)| *name == step.tool) {
@@ -59,9 +60,8 @@ impl Pipeline {
             .zip(&stages)
             .for_each(|(step, stage)| step.version.clone_from(&stage.version));
         stages.extend(compiler);
-        let through_spirv = stages.iter().any(|stage| stage.output == Format::Spirv);
         let form = stages.iter().find_map(|stage| stage.form).unwrap_or(Form::Function);
-        let contract = contract(&route, &stages, through_spirv);
+        let contract = contract(&route, &stages);
         let pipeline = Self { route, stages, executor, form, contract };
         support::check_route(&pipeline, settings)?;
         Ok(pipeline)
@@ -78,7 +78,7 @@ impl Pipeline {
 }
 
 /// One contract serves all the IR on a route: that of its oldest LLVM, which promises least.
-fn contract(route: &Route, stages: &[Stage], through_spirv: bool) -> Contract {
+fn contract(route: &Route, stages: &[Stage]) -> Contract {
     let majors =
         stages.iter().filter_map(|stage| stage.version.as_ref()?.split('.').next()?.parse().ok());
     let mut triples =
@@ -86,6 +86,7 @@ fn contract(route: &Route, stages: &[Stage], through_spirv: bool) -> Contract {
     let is_plain = |triple: &str| PLAIN_NAN_TARGETS.iter().any(|target| triple.starts_with(target));
     Contract::Llvm {
         version: majors.min().unwrap_or(NEWEST_LANGREF),
-        extra_nans: through_spirv || !triples.all(is_plain),
+        extra_nans: stages.iter().any(|stage| stage.output == Format::Spirv)
+            || !triples.all(is_plain),
     }
 }

@@ -42,7 +42,7 @@ fn check_one_failure(campaign: &Campaign, verdict: &str) {
         (string(&finding["verdict"]), string(&finding["blame"])),
         (verdict, "opt@99.0.0git")
     );
-    assert!(string(&finding["summary"]).contains("`fma(fneg(x), "), "{}", finding["summary"]);
+    assert!(string(&finding["summary"]).contains("fneg(x)"), "{}", finding["summary"]);
     assert_eq!(finding["instructions"], 2);
 }
 

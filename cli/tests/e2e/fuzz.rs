@@ -85,7 +85,7 @@ fn compiled_code_stays_within_the_permitted_sets() {
     let campaign = Campaign::run(&mut fuzz("cpu", 3000));
     let permitted = ["agree", "legal", "disputed", "unjudged"]
         .map(|v| campaign.count(&format!("/verdicts/{v}")));
-    assert!(permitted.iter().sum::<u64>() >= 2970 && permitted[0] > 1500, "{}", campaign.summary);
+    assert!(permitted.iter().sum::<u64>() >= 2970 && permitted[0] > 1000, "{}", campaign.summary);
 }
 
 #[test]

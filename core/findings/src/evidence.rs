@@ -1,6 +1,9 @@
 //! A reduced divergence with a record of what each stage ran and wrote.
 
-use canonball_formats::{Artifact, Format, llvm::Form};
+use canonball_formats::{
+    Artifact, Format,
+    llvm::{Form, harness::SPIR_CONVENTIONS},
+};
 use canonball_ir::Program;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +66,8 @@ pub struct Invocation {
     pub flags: Vec<String>,
     pub input: String,
     pub output: String,
+    /// Whether SPIR's calling conventions are first taken out of the input.
+    pub without_spir_conventions: bool,
 }
 
 impl Invocation {
@@ -75,9 +80,20 @@ impl Invocation {
         format!("{}-{}", self.tool, self.version.split('.').next().unwrap_or_default())
     }
 
-    /// The same command for other files.
+    /// The shell command that must come before it.
+    pub(crate) fn preparation(&self) -> Option<String> {
+        let edits = SPIR_CONVENTIONS.map(|word| format!("s/{word}//")).join("; ");
+        self.without_spir_conventions.then(|| format!("sed -i '{edits}' {}", self.input))
+    }
+
+    /// The same tool and flags for other files.
     pub fn on(&self, input: &str, output: &str) -> Self {
-        Self { input: input.to_owned(), output: output.to_owned(), ..self.clone() }
+        Self {
+            input: input.to_owned(),
+            output: output.to_owned(),
+            without_spir_conventions: false,
+            ..self.clone()
+        }
     }
 
     fn is_plain(&self) -> bool {

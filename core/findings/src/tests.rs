@@ -23,7 +23,14 @@ fn function(mode: &str, body: &str) -> String {
 
 fn stage(role: Role, output: Artifact) -> StageRecord {
     let [tool, version, input, file] = ["tool", "1.0", "in", "out"].map(str::to_owned);
-    let command = Invocation { tool, version, flags: vec![], input, output: file };
+    let command = Invocation {
+        tool,
+        version,
+        flags: vec![],
+        input,
+        output: file,
+        without_spir_conventions: false,
+    };
     StageRecord { role, commands: vec![command], output: Some(output), passes: vec![] }
 }
 
@@ -159,7 +166,7 @@ fn a_rewrite_that_trusted_a_dropped_mode_is_not_the_culprit() {
     // With no subnormal in sight, the mode cannot be why.
     assert_eq!(
         blame(&evidence(&by_class, &stages[..1], "cpu", ["0x40000000", "0x3f800000"])),
-        "cpu"
+        "cpu's own tool@1.0"
     );
 }
 

@@ -176,18 +176,23 @@ fn llvm(op: Op, modes: Denormals, version: u32, extra_nans: bool) -> OpRules {
 }
 
 /// `llvm.canonicalize` flushes where subnormals are unsupported, which an input mode says for
-/// certain and an output mode only allows. Its text keeps the sign, and positive-zero does not.
+/// certain and an output mode only suggests. Its text keeps the sign, and positive-zero does not.
+/// The reference is what LLVM's own constant folder gives.
 fn canonical_flushing(modes: Denormals) -> Flushing {
-    let either = |mode| modes.input == mode || modes.output == mode;
-    let signs_open = either(DenormalMode::PositiveZero) || either(DenormalMode::Dynamic);
-    let positive = by(Freedom::FlushedZeroSign).filter(|_| signs_open);
-    if modes.input.flushes() {
-        Flushing { same_sign: REFERENCE, positive, ..Flushing::NOTHING }
-    } else if modes == Denormals::IEEE {
-        Flushing::NEVER
-    } else {
-        Flushing { same_sign: by(Freedom::OptionalFlush), positive, ..Flushing::NEVER }
+    let mut flushing = match modes {
+        Denormals::IEEE => return Flushing::NEVER,
+        Denormals { input, .. } if input.flushes() => Flushing::in_mode(input, None),
+        Denormals { output, .. } if output.flushes() => {
+            Flushing::in_mode(output, by(Freedom::UnflushedCanonicalize))
+        }
+        _ => Flushing::in_mode(DenormalMode::Dynamic, None),
+    };
+    let may_be_positive = |mode| matches!(mode, DenormalMode::PositiveZero | DenormalMode::Dynamic);
+    if may_be_positive(modes.input) || may_be_positive(modes.output) {
+        flushing.positive = flushing.positive.or(by(Freedom::FlushedZeroSign));
     }
+    flushing.same_sign = flushing.same_sign.or(by(Freedom::FlushedZeroSign));
+    flushing
 }
 
 fn opencl_may_flush() -> Flushing {

@@ -16,6 +16,7 @@ pub enum Freedom {
     SignallingMinMax,
     MinMaxZero,
     UnexaminedCanonicalize,
+    UnflushedCanonicalize,
     Contraction,
     Reciprocal,
     Accuracy,
@@ -79,6 +80,10 @@ impl Freedom {
                 "canonicalize may go where only floating-point operations use it \
                  (LangRef, llvm.canonicalize)"
             }
+            Self::UnflushedCanonicalize => {
+                "an output mode alone does not demand a flush (LangRef, denormal-fp-math), though \
+                 LLVM counts on canonicalize making one"
+            }
             Self::Contraction => "a multiply and an add may fuse (LangRef, Fast-Math Flags)",
             Self::Reciprocal => "arcp allows a * (1 / b) for a / b (LangRef, Fast-Math Flags)",
             Self::Accuracy => {
@@ -128,6 +133,13 @@ impl Freedom {
 
 pub(crate) fn is_disputed(freedoms: Freedoms) -> bool {
     !freedoms.is_disjoint(Freedom::DISPUTED)
+}
+
+/// Whether an execution that takes these can be held against a compiler. The text allows the two
+/// named here, so they excuse a result, but a compiler may fairly count on their never happening.
+pub(crate) fn is_fit_as_evidence(freedoms: Freedoms) -> bool {
+    freedoms
+        .is_disjoint(Freedom::DISPUTED | Freedom::UnflushedCanonicalize | Freedom::FlushedZeroSign)
 }
 
 /// Of two justifications for one result, the one to give is the least.

@@ -1,13 +1,12 @@
-//! Names what forbidden bits broke. The name is found by experiment: it is the guarantee without
-//! which the contract would have permitted them.
+//! Names what forbidden bits broke, from the bits themselves wherever they show it.
 
-use canonball_ir::{Classes, Def, Flags, Float, Lane, Literal, MathOp, Op, Program};
+use canonball_ir::{Classes, Lane, Literal, MathOp, Op, Program};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Contract, Freedoms, Outcome, Permitted,
+    Contract, Outcome, Permitted,
     contract::{Flushing, OpRules},
-    sets::{self, Member, Set},
+    sets,
 };
 
 #[derive(
@@ -27,16 +26,6 @@ pub enum Guarantee {
 }
 
 impl Guarantee {
-    /// The narrowest first, so that the name says as much as it can.
-    const WAIVABLE: [Self; 6] = [
-        Self::CanonicalFlush,
-        Self::CanonicalQuiet,
-        Self::NanBits,
-        Self::ZeroSign,
-        Self::SubnormalsKept,
-        Self::Rounding,
-    ];
-
     /// For `observed` bits that `permitted`, the set of `program` on `input`, forbids.
     pub fn broken_by(
         observed: &Outcome,
@@ -48,10 +37,33 @@ impl Guarantee {
         let Some((lane, Lane::Bits(bits))) = permitted.first_forbidden_lane(observed) else {
             return Self::Defined;
         };
+        // A canonicalize can be deep inside, so these two are found by experiment: would the bits be
+        // permitted if it did not have that duty?
         let explains = |&guarantee: &Self| {
             sets::evaluate(program, contract, input, Some(guarantee)).0[lane].find(bits).is_some()
         };
-        Self::WAIVABLE.into_iter().find(explains).unwrap_or(Self::Value)
+        if let Some(guarantee) =
+            [Self::CanonicalFlush, Self::CanonicalQuiet].into_iter().find(explains)
+        {
+            return guarantee;
+        }
+
+        let Some(float) = program.result_type().format() else { return Self::Value };
+        let (set, class) = (permitted.lane(lane), float.classify(bits));
+        let permits =
+            |classes: Classes| set.pieces(float).any(|(class, _)| classes.contains(class));
+        let is_off_by_one = [bits.wrapping_sub(1), bits.wrapping_add(1)]
+            .into_iter()
+            .any(|near| set.find(near).is_some());
+        let signs = [
+            (Self::NanBits, Classes::NAN, permits(Classes::NAN)),
+            (Self::ZeroSign, Classes::ZERO, permits(Classes::ZERO)),
+            (Self::SubnormalsKept, Classes::ZERO, permits(Classes::SUBNORMAL)),
+            (Self::Rounding, Classes::NORMAL, is_off_by_one),
+        ];
+        let shown =
+            signs.into_iter().find(|&(_, observed, holds)| observed.contains(class) && holds);
+        shown.map_or(Self::Value, |(guarantee, ..)| guarantee)
     }
 
     /// Completes "…, which".
@@ -108,41 +120,15 @@ impl Guarantee {
         }
     }
 
-    pub(crate) fn waive_rules(self, op: Op, rules: &mut OpRules, flags: &mut Flags) {
-        let canonicalizes = op == Op::Math(MathOp::Canonicalize);
-        match self {
-            Self::CanonicalFlush if canonicalizes => {
-                rules.operands = Flushing { kept: Flushing::NEVER.kept, ..rules.operands };
+    pub(crate) fn waive(self, op: Op, rules: &mut OpRules) {
+        match (op, self, &mut rules.nan) {
+            (Op::Math(MathOp::Canonicalize), Self::CanonicalFlush, _) => {
+                rules.operands.kept = Flushing::NEVER.kept
             }
-            Self::CanonicalQuiet if canonicalizes => {
-                rules.nan.iter_mut().for_each(|nan| nan.unchanged = true);
+            (Op::Math(MathOp::Canonicalize), Self::CanonicalQuiet, Some(nan)) => {
+                nan.unchanged = true
             }
-            Self::ZeroSign => *flags |= Flags::NSZ,
             _ => {}
-        }
-    }
-
-    pub(crate) fn waive_value(self, def: &Def, float: Float, set: &mut Set) {
-        let (sign, infinity) = (float.sign_bit(), float.infinity());
-        let rounds = matches!(def, Def::Inst(inst) if matches!(inst.op, Op::Math(_)));
-        for (class, piece) in set.clone().pieces(float) {
-            let (first, last) = match self {
-                Self::ZeroSign if Classes::ZERO.contains(class) => (0, 0),
-                Self::SubnormalsKept if Classes::SUBNORMAL.contains(class) => (0, 0),
-                // A quiet NaN stays quiet: a signalling one would explain too much, in minnum.
-                Self::NanBits if class == Classes::QUIET_NAN => (float.preferred_nan(), sign - 1),
-                Self::NanBits if class == Classes::SIGNALLING_NAN => (infinity + 1, sign - 1),
-                Self::Rounding
-                    if rounds && (Classes::NORMAL | Classes::SUBNORMAL).contains(class) =>
-                {
-                    set.add(Member { first: piece.first - 1, last: piece.last + 1, ..piece });
-                    continue;
-                }
-                _ => continue,
-            };
-            for sign in [0, sign] {
-                set.add(Member::range(first | sign, last | sign, Freedoms::empty()));
-            }
         }
     }
 }

@@ -126,6 +126,10 @@ impl Permitted {
         }
     }
 
+    pub(crate) fn lane(&self, lane: usize) -> &Set {
+        &self.lanes[lane]
+    }
+
     pub(crate) fn first_forbidden_lane(&self, observed: &Outcome) -> Option<(usize, Lane)> {
         let Outcome::Value(literal) = observed else { return None };
         let mut lanes = literal.lanes.iter().copied().enumerate();

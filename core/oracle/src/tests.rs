@@ -56,6 +56,15 @@ impl Example {
         self
     }
 
+    /// In every execution that may serve as evidence.
+    #[track_caller]
+    fn executes_to(&self, expected: &str) {
+        for choices in Choices::STRICT {
+            let run = execute(&self.program, self.contract, choices, &Inputs::single(&self.input));
+            assert_eq!(run.result().outcome(0).to_string(), expected);
+        }
+    }
+
     #[track_caller]
     fn needs(&self, observed: &str, freedom: Freedom) -> &Self {
         assert!(self.ruling(observed).freedoms.contains(freedom), "{:?}", self.ruling(observed));
@@ -93,15 +102,14 @@ fn canonicalize_must_flush_and_quiet() {
 
 #[test]
 fn canonicalize_is_freer_where_the_mode_is_less_certain() {
-    example(LLVM, "positive-zero", CANONICALIZE, [0x8000_0001, 0]).has(&[
-        ("0x80000000", Agree),
-        ("0x0", Legal),
-        ("0x80000001", Forbidden),
-    ]);
+    example(LLVM, "positive-zero", CANONICALIZE, [0x8000_0001, 0])
+        .has(&[("0x0", Agree), ("0x80000000", Legal), ("0x80000001", Forbidden)])
+        .executes_to("0x00000000");
     example(LLVM, "positive-zero", CANONICALIZE, [0x8000_0000, 0]).has(&[("0x0", Forbidden)]);
-    for mode in ["preserve-sign,ieee", "dynamic"] {
-        example(LLVM, mode, CANONICALIZE, [1, 0]).has(&[("0x1", Agree), ("0x0", Legal)]);
-    }
+    example(LLVM, "preserve-sign,ieee", CANONICALIZE, [1, 0])
+        .has(&[("0x0", Agree), ("0x1", Legal)])
+        .executes_to("0x00000000");
+    example(LLVM, "dynamic", CANONICALIZE, [1, 0]).has(&[("0x1", Agree), ("0x0", Legal)]);
 }
 
 #[test]
@@ -168,7 +176,7 @@ fn output_flushing_is_optional_and_input_flushing_disputed() {
     example(LLVM, "preserve-sign", "%r = fcmp oeq float %x, 0.0", input)
         .has(&[("0x1", Agree), ("0x0", Disputed)]);
     example(LLVM, "preserve-sign", "%r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)", input)
-        .breaks("0x1", Guarantee::SubnormalsKept);
+        .breaks("0x1", Guarantee::Value);
 }
 
 #[test]
@@ -215,12 +223,7 @@ fn value_flags_make_poison_or_free_a_sign() {
 #[test]
 fn no_execution_rests_on_the_sign_of_an_nsz_result() {
     let body = "%r = call nsz float @llvm.fabs.f32(float %x)";
-    let Example { program, contract, input } = &example(LLVM, "ieee", body, [0, 0]);
-    for choices in Choices::STRICT {
-        let result = execute(program, *contract, choices, &Inputs::single(input)).result();
-        assert_eq!(result.outcome(0).to_string(), "0x00000000");
-    }
-    example(LLVM, "ieee", body, [0, 0]).has(&[("0x80000000", Legal)]);
+    example(LLVM, "ieee", body, [0, 0]).has(&[("0x80000000", Legal)]).executes_to("0x00000000");
 }
 
 #[test]

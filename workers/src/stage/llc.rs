@@ -32,7 +32,8 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         }
     };
     flags.push("-filetype=obj".into());
-    let command = Command::new(&tool, flags, slot.input_file(), slot.output_file(output));
+    let mut command = Command::new(&tool, flags, slot.input_file(), slot.output_file(output));
+    command.invocation.without_spir_conventions = output == Format::Object && slot.after_spirv;
     let form = (output == Format::Spirv).then_some(Form::Kernel { names_contraction_off: true });
     Ok(Stage {
         version: Some(tool.version),

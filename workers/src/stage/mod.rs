@@ -10,7 +10,10 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Result, bail};
 use canonball_findings::{Invocation, PassRecord, Role, Route, Step, artifact_name};
-use canonball_formats::{Artifact, Format, llvm::Form};
+use canonball_formats::{
+    Artifact, Format,
+    llvm::{Form, harness::SPIR_CONVENTIONS},
+};
 pub(crate) use lower::Lowering;
 
 use crate::{
@@ -38,6 +41,8 @@ pub(crate) struct Slot<'a> {
     pub(crate) route: &'a Route,
     pub(crate) index: usize,
     pub(crate) input: Format,
+    /// Whether the programs are kernels by now.
+    pub(crate) after_spirv: bool,
 }
 
 impl Slot<'_> {
@@ -98,6 +103,7 @@ impl Command {
             flags,
             input,
             output,
+            without_spir_conventions: false,
         };
         Self { path: tool.path.clone(), invocation }
     }
@@ -128,6 +134,13 @@ impl Stage {
         };
         let mut bytes = input.bytes().to_vec();
         for Command { path, invocation } in commands {
+            if invocation.without_spir_conventions {
+                let text = String::from_utf8_lossy(&bytes).into_owned();
+                bytes = SPIR_CONVENTIONS
+                    .iter()
+                    .fold(text, |text, word| text.replace(word, ""))
+                    .into_bytes();
+            }
             shell.write(&invocation.input, &bytes)?;
             if let Err(failure) = shell.run(path, invocation.arguments(), programs)? {
                 return Ok(Err(failure));

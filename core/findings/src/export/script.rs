@@ -87,10 +87,12 @@ pub(super) fn write(
         (Symptom::Timeout { .. }, _, Some(failed)) => Check::Hangs { command: command(&failed) },
         _ => return Err(Rejection::Malformed("the last stage has no command to run")),
     };
+    let lines = runs.iter().flat_map(|run| run.preparation().into_iter().chain([command(run)]));
+    let mut commands: Vec<_> = lines.collect();
     if matches!(check, Check::Crashes { .. } | Check::Hangs { .. }) {
-        runs.pop();
+        commands.pop();
     }
-    let script = Script { start, commands: runs.iter().map(command).collect(), check };
+    let script = Script { start, commands, check };
     files.push(ReproducerFile {
         executable: true,
         ..ReproducerFile::new("reproduce.sh", script.to_string())

@@ -9,6 +9,10 @@ use itertools::Itertools;
 
 use super::{Form, builtin::Builtin, spelling, tokens};
 
+/// The words to take out of IR before it is compiled for a CPU. The harness calls by the C
+/// convention; and given any other, `llc -O0` falls back to a selector that folds `x * 1.0`.
+pub const SPIR_CONVENTIONS: [&str; 2] = [" spir_kernel", " spir_func"];
+
 /// The name of the function `void caller(void *program, void *arguments, void *result)`.
 pub fn caller_name(program: &Program) -> String {
     let types = program.params().iter().map(|param| param.ty);

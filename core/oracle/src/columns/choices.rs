@@ -2,7 +2,7 @@
 
 use crate::{
     contract::{Allowed, Flushing},
-    freedom::is_disputed,
+    freedom::is_fit_as_evidence,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ impl Choices {
 
     /// `None` to keep subnormals, or else whether the zero keeps their sign.
     pub(super) fn flushes(self, flushing: Flushing) -> Option<bool> {
-        let strict = |allowed: Allowed| allowed.is_some_and(|freedoms| !is_disputed(freedoms));
+        let strict = |allowed: Allowed| allowed.is_some_and(is_fit_as_evidence);
         let keeps = match self.flush {
             FlushChoice::Reference => flushing.kept.is_some_and(|freedoms| freedoms.is_empty()),
             FlushChoice::WhereAllowed => !strict(flushing.same_sign) && !strict(flushing.positive),

@@ -14,8 +14,8 @@ use canonball_ir::{
 };
 use pipeline::Operation;
 pub(crate) use pipeline::excluded_by;
-use set::allow;
-pub(crate) use set::{Member, Set};
+pub(crate) use set::Set;
+use set::{Member, allow};
 use smallvec::SmallVec;
 
 use crate::{Contract, Freedom, Freedoms, Guarantee, contract::Allowed};
@@ -40,7 +40,7 @@ pub(crate) fn evaluate(
                 Def::Const(literal) => literal_lane(literal, lane),
                 Def::Inst(inst) => evaluator.instruction(inst, value.ty, lane),
             };
-            evaluator.settle(set, &value.def, value.ty.scalar)
+            if contract.has_poison() { set } else { defined(set, value.ty.scalar) }
         };
         let lanes = (0..value.ty.lane_count()).map(lane).collect();
         evaluator.values.push(lanes);
@@ -68,10 +68,10 @@ struct Evaluator<'p> {
 }
 
 impl Evaluator<'_> {
-    fn operation(&self, op: Op, mut flags: Flags, [from, to]: [Float; 2]) -> Operation {
+    fn operation(&self, op: Op, flags: Flags, [from, to]: [Float; 2]) -> Operation {
         let mut rules = self.contract.rules(op, flags, self.program.environment(), [from, to]);
         if let Some(guarantee) = self.waived {
-            guarantee.waive_rules(op, &mut rules, &mut flags);
+            guarantee.waive(op, &mut rules);
         }
         Operation { op, flags, rules, from, to }
     }
@@ -125,14 +125,6 @@ impl Evaluator<'_> {
         };
         self.add_rewrites(inst, lane, &mut result);
         result
-    }
-
-    /// What holds for every value, whatever made it.
-    fn settle(&self, mut set: Set, def: &Def, scalar: Scalar) -> Set {
-        if let (Some(guarantee), Scalar::Float(float)) = (self.waived, scalar) {
-            guarantee.waive_value(def, float, &mut set);
-        }
-        if self.contract.has_poison() { set } else { defined(set, scalar) }
     }
 
     /// Whether control can go from `from`, which it `reached`, to `to`.
