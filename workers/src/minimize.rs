@@ -33,7 +33,7 @@ pub(crate) struct Minimized {
 
 #[derive(Clone)]
 struct Winner {
-    /// Whether the guarantee changed, and the position in the batch. The least wins.
+    /// Whether the fault changed, and the position in the batch. The least wins.
     rank: (bool, usize),
     case: Case,
     fault: Fault,
@@ -111,7 +111,7 @@ impl Minimizer<'_> {
     }
 
     /// The reducer's predicate: the same stage is to blame for breaking the same guarantee. Only
-    /// when no candidate does that may the guarantee change, for fewer instructions than the case's
+    /// when no candidate does that may the guarantee or the verdict change, for fewer instructions than the case's
     /// `sizes`, since the last few may merely turn one kind of wrong value into another.
     fn best_candidates(
         &mut self,

@@ -35,15 +35,12 @@ impl Fault {
         Self::Charged { verdict: charge.verdict(), culprit, dropped_mode, guarantee }
     }
 
-    /// Whether the same stage is to blame in the same way, whichever guarantee it broke.
+    /// Whether the same stage is to blame, however that came to show.
     pub(crate) fn has_culprit_of(&self, other: &Self) -> bool {
-        let mut relabelled = other.clone();
-        if let (Self::Charged { guarantee: own, .. }, Self::Charged { guarantee, .. }) =
-            (self, &mut relabelled)
-        {
-            *guarantee = *own;
+        match (self, other) {
+            (Self::Charged { culprit: a, .. }, Self::Charged { culprit: b, .. }) => a == b,
+            _ => self == other,
         }
-        *self == relabelled
     }
 
     pub(crate) const fn verdict(&self) -> Verdict {

@@ -5,7 +5,7 @@
 //! execution of its output that its input forbids, since a permitted set may be too large.
 
 use canonball_formats::Format;
-use canonball_ir::{Flags, Literal, Program};
+use canonball_ir::{Flags, Literal, Op, Program};
 use canonball_oracle::{
     Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Standing, Verdict, execute,
 };
@@ -26,6 +26,10 @@ impl Link {
 
     pub fn contract_of(format: Format, llvm: Contract) -> Contract {
         if format == Format::Spirv { Contract::OpenCl } else { llvm }
+    }
+
+    fn calls_builtin(&self) -> bool {
+        self.program.insts().any(|(_, inst)| inst.flags.contains(Flags::OPENCL))
     }
 
     pub(crate) const fn program(&self) -> &Program {
@@ -68,6 +72,8 @@ pub enum Acquittal {
     Disputed,
     #[error("the sets are too coarse to name a stage")]
     Imprecise,
+    #[error("the stage that made the bits was given a program that could already be wrong")]
+    AlreadyWrong,
     #[error("the bits may come from the harness's own OpenCL built-ins")]
     Builtin,
     #[error("the code was compiled without the denormal mode that it ran in")]
@@ -87,15 +93,6 @@ impl Chain<'_> {
         let guarantee = Guarantee::broken_by(observed, source, self.source, self.contract, input);
         Ok(Charge { culprit, exposer, dropped_mode, guarantee })
     }
-
-    /// The first link that declares another denormal mode than the source, for a width that it uses.
-    fn mode_dropper(&self) -> Option<usize> {
-        self.links.iter().position(|Link { program, .. }| {
-            program
-                .formats()
-                .any(|f| program.environment().of(f) != self.source.environment().of(f))
-        })
-    }
 }
 
 struct Inquiry<'a> {
@@ -114,7 +111,7 @@ impl Inquiry<'_> {
                 || !self.as_run(link).judge(self.observed).is_forbidden()
         };
         let suspect = links.iter().rposition(|link| !permits(link)).map_or(0, |last| last + 1);
-        let dropper = self.chain.mode_dropper().filter(|&dropper| dropper <= suspect);
+        let dropper = self.mode_dropper(suspect);
 
         let Some(link) = links.get(suspect) else {
             // Code that runs in a mode it was not compiled for is owed nothing, so the device's
@@ -131,22 +128,30 @@ impl Inquiry<'_> {
         } else {
             Acquittal::Imprecise
         };
-        if ruling.is_forbidden() {
-            // Right in the mode that it was told, and wrong in the mode that it runs in.
-            let proven = self.goes_outside(&self.in_source_mode(link), link.contract, self.source);
-            return dropper
-                .filter(|_| proven)
-                .map(|dropper| (dropper, Some(suspect), true))
-                .ok_or(unproven);
-        }
-        if !link.translates {
-            let before = suspect.checked_sub(1).map(|previous| self.declared(&links[previous]));
+        let previous = suspect.checked_sub(1).map(|at| &links[at]);
+        if !link.translates && !ruling.is_forbidden() {
+            let before = previous.map(|previous| self.declared(previous));
             let proven = self.goes_outside(
                 &link.program,
                 link.contract,
                 before.as_ref().unwrap_or(self.source),
             );
             return if proven { Ok((suspect, None, false)) } else { Err(unproven) };
+        }
+
+        // What follows measures the link against the source, which is fair only if its input was right.
+        let can_be_wrong =
+            |link: &Link| self.goes_outside(&self.in_source_mode(link), link.contract, self.source);
+        if previous.is_some_and(can_be_wrong) {
+            return Err(Acquittal::AlreadyWrong);
+        }
+        if ruling.is_forbidden() {
+            // Right in the mode that it was told, and wrong in the mode that it runs in.
+            return match dropper.filter(|_| can_be_wrong(link)) {
+                Some(_) if link.calls_builtin() => Err(Acquittal::Builtin),
+                Some(dropper) => Ok((dropper, Some(suspect), true)),
+                None => Err(unproven),
+            };
         }
         if self.as_run(link).is_forbidden_by(self.source) {
             return Ok((suspect, None, false));
@@ -159,12 +164,26 @@ impl Inquiry<'_> {
         Ok((suspect, Some(exposer), false))
     }
 
+    /// The first link to declare another denormal mode than the source, for a width that link
+    /// `last` computes in. For the device, that is the link before it.
+    fn mode_dropper(&self, last: usize) -> Option<usize> {
+        let (links, source) = (self.chain.links, self.chain.source.environment());
+        let program = &links.get(last).or(links.last())?.program;
+        let computes = program
+            .insts()
+            .filter(|(_, inst)| matches!(inst.op, Op::Math(_) | Op::FCmp(_) | Op::IsFpClass(_)));
+        let values = computes.flat_map(|(id, inst)| [id, inst.args[0]]);
+        let widths: Vec<_> = values.filter_map(|id| program.type_of(id).format()).collect();
+        let differs = |link: &Link| {
+            widths.iter().any(|&float| link.program.environment().of(float) != source.of(float))
+        };
+        links.iter().take(last + 1).position(differs)
+    }
+
     fn device(&self) -> Result<usize, Acquittal> {
-        let calls_builtin =
-            |link: &Link| link.program.insts().any(|(_, inst)| inst.flags.contains(Flags::OPENCL));
         if !self.chain.on_device {
             Err(Acquittal::UnexposedGap)
-        } else if self.chain.links.last().is_some_and(calls_builtin) {
+        } else if self.chain.links.last().is_some_and(Link::calls_builtin) {
             Err(Acquittal::Builtin)
         } else {
             Ok(self.chain.links.len())

@@ -140,6 +140,18 @@ impl Evidence {
             earlier.iter().all(|format| matches!(format, Some(Format::LlvmIr | Format::Spirv)));
         require(complete && readable, "the stage records do not match the route")?;
 
+        let inputs = [Some(Format::LlvmIr)].into_iter().chain(formats.iter().copied());
+        let fits_its_role = |(stage, input): (&StageRecord, Option<Format>)| {
+            let through_spirv = [input, stage.output.as_ref().map(Artifact::format)]
+                .map(|f| f == Some(Format::Spirv));
+            stage.commands.is_empty() == (stage.role == Role::Proposal)
+                && (stage.role.translates() || through_spirv[0] == through_spirv[1])
+        };
+        require(
+            self.stages.iter().zip(inputs).all(fits_its_role),
+            "a stage's role does not fit what it did",
+        )?;
+
         let passes = self.stages.iter().flat_map(|stage| &stage.passes);
         require(passes.clone().count() <= MAX_PASSES, "more than 256 passes")?;
         let plain = self.stages.iter().flat_map(|stage| &stage.commands).all(Invocation::is_plain)

@@ -31,7 +31,12 @@ fn stage(role: Role, output: Artifact) -> StageRecord {
         output: file,
         without_spir_conventions: false,
     };
-    StageRecord { role, commands: vec![command], output: Some(output), passes: vec![] }
+    StageRecord {
+        role,
+        commands: [command].into_iter().filter(|_| role != Proposal).collect(),
+        output: Some(output),
+        passes: vec![],
+    }
 }
 
 /// Stages are called `a`, `b` and so on, and each is its role, mode and body.
@@ -171,6 +176,16 @@ fn a_rewrite_that_trusted_a_dropped_mode_is_not_the_culprit() {
 }
 
 #[test]
+fn a_translation_is_not_charged_with_what_it_was_given() {
+    let negated = "%r = fneg float %x";
+    let stages = [(Rewrite, FLUSHING, COPY), (Translation, FLUSHING, negated)];
+    assert_eq!(
+        acquittal(&evidence(CANONICALIZE, &stages, "model", [SUBNORMAL, "0x1"])),
+        Acquittal::AlreadyWrong
+    );
+}
+
+#[test]
 fn nobody_is_blamed_for_the_harness_builtins() {
     let stages = [(Proposal, FLUSHING, "%r = call spir_func float @_Z4fminff(float %x, float %x)")];
     assert_eq!(
@@ -194,6 +209,15 @@ fn evidence_that_does_not_stand_is_rejected() {
     assert_eq!(
         rejection(|e| e.divergence.program = function("ieee", CANONICALIZE)),
         "the contract permits the observed bits"
+    );
+    assert_eq!(
+        rejection(|e| e.stages[0].commands.clear()),
+        "a stage's role does not fit what it did"
+    );
+    assert!(
+        rejection(|e| e.divergence.program =
+            e.divergence.program.replace("(float %x) ", "(float noundef %x) "))
+        .ends_with("`noundef`")
     );
     assert_eq!(rejection(|e| e.stages.clear()), "the stage records do not match the route");
     assert_eq!(rejection(|e| e.divergence.input.clear()), "the input does not match the arguments");

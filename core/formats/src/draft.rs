@@ -4,8 +4,8 @@
 use std::{fmt, hash::Hash};
 
 use canonball_ir::{
-    BlockId, Builder, Classes, Def, Environment, Flags, Invalid, Literal, MAX_BLOCKS, Op, Program,
-    Terminator, Type, Value, ValueId,
+    BlockId, Builder, Classes, Def, Environment, Flags, IntPredicate, Invalid, Literal, MAX_BLOCKS,
+    Op, Program, Terminator, Type, Value, ValueId,
 };
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -43,13 +43,24 @@ impl From<Invalid> for Unreadable {
 pub(crate) enum Operand<N> {
     Named(N, Type),
     Const(Literal),
+    /// An instruction without a name, where one in the file takes several here.
+    Nested(Op, Type, Vec<Self>),
 }
 
 impl<N> Operand<N> {
     pub(crate) const fn ty(&self) -> Type {
         match self {
-            Self::Named(_, ty) | Self::Const(Literal { ty, .. }) => *ty,
+            Self::Named(_, ty) | Self::Const(Literal { ty, .. }) | Self::Nested(_, ty, _) => *ty,
         }
+    }
+
+    /// The operation and operands that test the sign bit of this float.
+    pub(crate) fn sign_test(self) -> (Op, Vec<Self>) {
+        let int = self.ty().as_int();
+        (
+            Op::ICmp(IntPredicate::Slt),
+            vec![Self::Nested(Op::Bitcast, int, vec![self]), Self::Const(Literal::splat(int, 0))],
+        )
     }
 }
 
@@ -199,6 +210,13 @@ impl<N: Copy + Eq + Hash> Lifter<N> {
     fn operand(&mut self, operand: &Operand<N>) -> Result<ValueId, Unreadable> {
         match operand {
             Operand::Const(literal) => Ok(self.builder.constant(literal.clone())),
+            Operand::Nested(op, ty, operands) => {
+                let args = operands
+                    .iter()
+                    .map(|operand| self.operand(operand))
+                    .collect::<Result<Vec<_>, _>>()?;
+                Ok(self.builder.inst(*op, *ty, &args))
+            }
             Operand::Named(name, ty) => (self.values.get(name).copied())
                 .filter(|&value| self.builder.type_of(value) == *ty)
                 .ok_or_else(|| Unreadable::new("a value that is undefined or has another type")),

@@ -117,13 +117,18 @@ impl Contract {
             Self::Llvm { version, extra_nans } if !flags.contains(Flags::OPENCL) => {
                 llvm(op, modes, version, extra_nans)
             }
-            // A built-in is compiled elsewhere, and need not know its caller's mode.
-            Self::Llvm { .. } if modes != Denormals::IEEE => OpRules {
-                operands: opencl_may_flush(),
-                result: opencl_may_flush(),
-                ..opencl(op, modes, [from, to])
-            },
-            Self::Llvm { .. } | Self::OpenCl => opencl(op, modes, [from, to]),
+            // A built-in is compiled elsewhere, and need not do what its caller's mode allows.
+            Self::Llvm { .. } => {
+                let flushing = |mode| {
+                    if mode == DenormalMode::Ieee { Flushing::NEVER } else { opencl_may_flush() }
+                };
+                OpRules {
+                    operands: flushing(modes.input),
+                    result: flushing(modes.output),
+                    ..opencl(op, modes, [from, to])
+                }
+            }
+            Self::OpenCl => opencl(op, modes, [from, to]),
         };
         match op {
             // Moving a value is no floating-point operation, in either contract.

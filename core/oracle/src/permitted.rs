@@ -8,7 +8,7 @@ use crate::{
     Contract, Freedom, Freedoms,
     contract::Allowed,
     freedom::{is_disputed, weight},
-    sets::{self, Set},
+    sets::{self, Member, Set},
 };
 
 /// What one run gave. Only the model can see poison and undefined behaviour.
@@ -102,7 +102,16 @@ pub struct Permitted {
 impl Permitted {
     /// `input` has one value of the right type for each argument.
     pub fn of(program: &Program, contract: Contract, input: &[Literal]) -> Self {
-        let (lanes, undefined) = sets::evaluate(program, contract, input, None);
+        let (mut lanes, undefined) = sets::evaluate(program, contract, input, None);
+        // Poison is how LLVM writes the undefined value of a contract that has no poison.
+        for set in lanes.iter_mut().filter(|_| !contract.has_poison()) {
+            let is_anything =
+                |member: &Member| member.last - member.first == program.result_type().scalar.mask();
+            let undefined = set.examined().filter(is_anything).map(|member| member.freedoms);
+            set.poison = undefined
+                .filter(|why| why.contains(Freedom::UndefinedValue))
+                .min_by_key(|&why| weight(why));
+        }
         Self { ty: program.result_type(), lanes, undefined }
     }
 

@@ -245,6 +245,8 @@ fn rewrite_flags_add_what_they_allow() {
         ("0x28800000", Legal),
         ("0x28800001", Forbidden),
     ]);
+    let halved = "%p = fdiv float %x, 2.0\n%r = fadd contract float %p, %y";
+    example(LLVM, "ieee", halved, [3, 1]).has(&[("0x3", Agree), ("0x2", Disputed)]);
     example(LLVM, "ieee", &fused(""), input).has(&[("0x28800000", Disputed)]);
     example(LLVM, "ieee", "%r = fdiv arcp float %x, %y", [0x40a0_0000, 0x4040_0000])
         .has(&[("0x3fd55555", Agree), ("0x3fd55556", Legal)])
@@ -263,6 +265,21 @@ fn opencl_division_may_be_off_by_two_and_a_half_units() {
         ("0x3eaaaaad", Legal),
         ("0x3eaaaaae", Forbidden),
     ]);
+}
+
+#[test]
+fn an_undefined_value_of_opencl_may_come_back_as_poison() {
+    let sum = "%r = fadd nnan float %x, %y";
+    example(Contract::OpenCl, "ieee", sum, [0x7fc0_0000, 0])
+        .has(&[("0x1", Legal), ("poison", Legal)]);
+    example(Contract::OpenCl, "ieee", sum, [0, 0]).has(&[("poison", Forbidden)]);
+}
+
+#[test]
+fn a_builtin_flushes_only_the_widths_whose_mode_allows_it() {
+    let body = "%h = call spir_func half @_Z12convert_halff(float %x)\n%r = fpext half %h to float";
+    let mode = "ieee\" \"denormal-fp-math-f32\"=\"preserve-sign";
+    example(LLVM, mode, body, [0x3380_0000, 0]).executes_to("0x33800000");
 }
 
 #[test]

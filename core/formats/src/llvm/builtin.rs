@@ -1,10 +1,22 @@
 //! The OpenCL built-ins that the translator calls in IR that comes back from SPIR-V: their mangled
 //! names, and definitions with which such IR can run on a CPU.
 
-use canonball_ir::{Float, IntOp, MathOp, Op, Scalar, SignOp, Type};
+use canonball_ir::{Classes, Float, IntOp, IntPredicate, MathOp, Op, Resize, Scalar, SignOp, Type};
 use itertools::Itertools;
 
 use super::spelling::suffix;
+
+/// Stands for `signbit`, which is this comparison of a float's bits with zero.
+pub(super) const SIGN_TEST: Op = Op::ICmp(IntPredicate::Slt);
+
+/// These answer in an integer: 1 for a scalar, and all ones in a vector's lane.
+const TESTS: [(&str, Op); 5] = [
+    ("isnan", Op::IsFpClass(Classes::NAN)),
+    ("isinf", Op::IsFpClass(Classes::INFINITY)),
+    ("isfinite", Op::IsFpClass(Classes::NAN.union(Classes::INFINITY).complement())),
+    ("isnormal", Op::IsFpClass(Classes::NORMAL)),
+    ("signbit", SIGN_TEST),
+];
 
 /// An operation whose operands are all of the type `from`.
 #[derive(Clone, Copy)]
@@ -22,25 +34,44 @@ impl Builtin {
         let name = name.get(..rest[..rest.len() - name.len()].parse().ok()?)?;
         let integer = [IntOp::SMin, IntOp::SMax, IntOp::UMin, IntOp::UMax].map(Op::Int);
         let same_type = Op::from_opencl_name(name).into_iter().chain(integer).map(|op| (op, to));
-        let conversions = Float::ALL.map(|float| {
-            let op =
+        let on_floats = Float::ALL.into_iter().flat_map(|float| {
+            let conversion =
                 if float.width() < to.scalar.width() { MathOp::FpExt } else { MathOp::FpTrunc };
-            (Op::Math(op), to.with_scalar(Scalar::Float(float)))
+            let ops = TESTS.map(|(_, test)| test).into_iter().chain([Op::Math(conversion)]);
+            ops.map(move |op| (op, to.with_scalar(Scalar::Float(float))))
         });
-        let mut candidates = same_type.chain(conversions).map(|(op, from)| Self { op, from, to });
+        let mut candidates = same_type.chain(on_floats).map(|(op, from)| Self { op, from, to });
         candidates.find(|builtin| builtin.symbol().is_some_and(|own| own == symbol))
+    }
+
+    pub(super) const fn is_test(self) -> bool {
+        matches!(self.op, Op::IsFpClass(_) | SIGN_TEST)
+    }
+
+    /// How a test's truth becomes its integer.
+    pub(super) const fn answer(self) -> Op {
+        Op::Resize(if self.to.is_vector() { Resize::SExt } else { Resize::ZExt })
+    }
+
+    pub(super) fn arity(self) -> usize {
+        self.op.arity().filter(|_| !self.is_test()).unwrap_or(1)
     }
 
     /// Its Itanium name, if OpenCL has it.
     pub(super) fn symbol(self) -> Option<String> {
-        let (Self { op, from, to }, arity) = (self, self.op.arity()?);
+        let (Self { op, from, to }, arity) = (self, self.arity());
         let name = match op {
             Op::Math(MathOp::FpExt | MathOp::FpTrunc) if to.is_vector() => {
                 format!("convert_{}{}", to.scalar, to.lanes)
             }
             Op::Math(MathOp::FpExt | MathOp::FpTrunc) => format!("convert_{}", to.scalar),
             Op::Int(_) => op.name()[1..].to_owned(),
-            _ => op.opencl_name()?.to_owned(),
+            _ => TESTS
+                .iter()
+                .find(|test| test.1 == op)
+                .map(|test| test.0)
+                .or(op.opencl_name())?
+                .to_owned(),
         };
         let is_signed = matches!(op, Op::Int(IntOp::SMin | IntOp::SMax));
         let scalar = match from.scalar {
@@ -54,12 +85,14 @@ impl Builtin {
             true => format!("Dv{}_{scalar}{}", from.lanes, "S_".repeat(arity - 1)),
             false => scalar.repeat(arity),
         };
-        op.accepts(&vec![from; arity], to).then(|| format!("_Z{}{name}{operands}", name.len()))
+        let is_typed =
+            if self.is_test() { !to.is_float() } else { op.accepts(&vec![from; arity], to) };
+        is_typed.then(|| format!("_Z{}{name}{operands}", name.len()))
     }
 
     /// Its definition and the declaration that this needs, each after its symbol.
     pub(super) fn definitions(self) -> Vec<(String, String)> {
-        let (Self { from, to, .. }, arity) = (self, self.op.arity().unwrap_or(1));
+        let (Self { from, to, .. }, arity) = (self, self.arity());
         let mut body = Body::default();
         let mut result = "undef".to_owned();
         for lane in 0..to.lanes {
@@ -89,6 +122,24 @@ impl Builtin {
         match (op, from.format()) {
             (Op::Math(MathOp::FpExt | MathOp::FpTrunc), _) => {
                 body.emit(format!("{} {from} {} to {to}", op.name(), args[0]))
+            }
+            (_, Some(float)) if self.is_test() => {
+                let int = from.as_int();
+                let bits = body.emit(format!("bitcast {from} {} to {int}", args[0]));
+                let holds = if let Op::IsFpClass(classes) = op {
+                    // Each of the four is one run of magnitudes.
+                    let positive = &float.class_ranges()[..6];
+                    let ranges = positive.iter().filter(|range| classes.contains(range.0));
+                    let (first, last) = ranges
+                        .fold((u64::MAX, 0), |(first, _), range| (first.min(range.1), range.2));
+                    let magnitude =
+                        body.emit(format!("and {int} {bits}, {}", float.sign_bit() - 1));
+                    let offset = body.emit(format!("sub {int} {magnitude}, {first}"));
+                    body.emit(format!("icmp ule {int} {offset}, {}", last - first))
+                } else {
+                    body.emit(format!("icmp slt {int} {bits}, 0"))
+                };
+                body.emit(format!("{} i1 {holds} to {to}", self.answer().name()))
             }
             // A conversion would quiet a NaN, so the sign is handled as C does it, on the bits.
             (Op::Sign(_), _) => {

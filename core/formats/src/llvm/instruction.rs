@@ -1,9 +1,9 @@
 //! Reads one instruction that defines a value.
 
-use canonball_ir::{Classes, Flags, MAX_LANES, Op, Relations, ShuffleMask, Type};
+use canonball_ir::{Classes, Flags, Lane, MAX_LANES, Op, Relations, ShuffleMask, Type};
 
 use super::{
-    builtin::Builtin,
+    builtin::{Builtin, SIGN_TEST},
     spelling::{self, Syntax},
     tokens::{Cursor, Kind},
 };
@@ -137,7 +137,12 @@ fn shuffle_mask(cursor: &mut Cursor) -> Result<(ShuffleMask, u8), Unreadable> {
     let ty = cursor.ty()?;
     let mut mask = [None; MAX_LANES];
     for (slot, lane) in mask.iter_mut().zip(cursor.constant(ty)?.lanes) {
-        *slot = lane.bits().map(|index| u8::try_from(index).unwrap_or(u8::MAX));
+        *slot = match lane {
+            Lane::Bits(index) => Some(u8::try_from(index).unwrap_or(u8::MAX)),
+            // Up to LLVM 16 this gives undef, of which any lane is one choice.
+            Lane::Undef => Some(0),
+            Lane::Poison => None,
+        };
     }
     Ok((mask, ty.lanes))
 }
@@ -151,24 +156,23 @@ fn call<'a>(
     let ty = cursor.ty()?;
     let symbol = cursor.peek().name();
     let intrinsic = symbol.strip_prefix("llvm.").and_then(|name| Some(name.rsplit_once('.')?.0));
+    let builtin = Builtin::named(symbol, ty);
     let mut op = match intrinsic {
         Some("is.fpclass") => Some(Op::IsFpClass(Classes::empty())),
         Some(name) => Op::from_name(name).filter(|&op| spelling::syntax(op) == Syntax::Intrinsic),
-        // On integers, OpenCL's rules are LLVM's.
-        None => Builtin::named(symbol, ty)
-            .map(|builtin| builtin.op)
-            .inspect(|op| *flags |= Flags::OPENCL & op.allowed_flags(ty)),
+        None => builtin.map(|builtin| builtin.op),
     }
     .ok_or_else(|| cursor.refuse(format!("a call of {:.40}", intrinsic.unwrap_or(symbol))))?;
     cursor.take(Kind::Global)?;
 
     cursor.expect("(")?;
-    let operands = separated(cursor, op.arity().unwrap_or(1), |cursor| {
+    let arity = builtin.map(Builtin::arity).or(op.arity()).unwrap_or(1);
+    let mut operands = separated(cursor, arity, |cursor| {
         let ty = cursor.ty()?;
         skip_call_attributes(cursor);
         cursor.operand(ty)
     })?;
-    if let Op::IsFpClass(classes) = &mut op {
+    if let (Op::IsFpClass(classes), None) = (&mut op, builtin) {
         cursor.expect(",")?;
         cursor.expect("i32")?;
         *classes = Classes::from_bits_truncate(cursor.number()?);
@@ -176,6 +180,17 @@ fn call<'a>(
     cursor.expect(")")?;
     if cursor.peek().kind == Kind::Group {
         cursor.advance();
+    }
+
+    match builtin {
+        Some(test) if test.is_test() => {
+            let (op, operands) =
+                if op == SIGN_TEST { operands.swap_remove(0).sign_test() } else { (op, operands) };
+            return Ok((test.answer(), ty, vec![Operand::Nested(op, ty.as_bool(), operands)]));
+        }
+        // On integers, OpenCL's rules are LLVM's.
+        Some(_) => *flags |= Flags::OPENCL & op.allowed_flags(ty),
+        None => {}
     }
     Ok((op, ty, operands))
 }

@@ -23,7 +23,14 @@ pub fn write_program(program: &Program) -> String {
 
 /// Reads what [`write_program`] writes.
 pub fn read_program(text: &str) -> Result<Program, Unreadable> {
-    Module::index(text).function(&function_name(0))
+    // The reader takes these as more defined than they are. For a tool's output that can only hide a
+    // bug, but for a source it could invent one.
+    const APPROXIMATED: [&str; 3] = ["noundef", "range", "undef"];
+    let module = Module::index(text);
+    match module.mention(&APPROXIMATED) {
+        Some(word) => Err(Unreadable::new(format!("`{word}`"))),
+        None => module.function(&function_name(0)),
+    }
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ pub(crate) struct Module<'a> {
     functions: HashMap<&'a str, usize>,
     /// The token after each group's opening brace.
     groups: HashMap<&'a str, usize>,
+    is_big_endian: bool,
 }
 
 impl<'a> Module<'a> {
@@ -33,13 +34,25 @@ impl<'a> Module<'a> {
                 _ => {}
             }
         }
-        Self { source, tokens, functions, groups }
+        let layout = tokens.windows(3).find(|tokens| tokens[0].text == "datalayout");
+        let is_big_endian =
+            layout.is_some_and(|tokens| tokens[2].name().split('-').any(|part| part == "E"));
+        Self { source, tokens, functions, groups, is_big_endian }
     }
 
     pub(crate) fn function(&self, name: &str) -> Result<Program, Unreadable> {
+        // A bitcast between shapes would put the lanes in another order.
+        if self.is_big_endian {
+            return Err(Unreadable::new("a big-endian module"));
+        }
         let start =
             self.functions.get(name).ok_or_else(|| Unreadable::new("a missing function"))?;
         function::read(self, self.cursor(*start))?.lift()
+    }
+
+    /// The first of `words` that occurs in the module.
+    pub(super) fn mention<'w>(&self, words: &[&'w str]) -> Option<&'w str> {
+        words.iter().copied().find(|&word| self.tokens.iter().any(|token| token.text == word))
     }
 
     pub(super) fn group(&self, name: &str) -> Option<Cursor<'_, 'a>> {

@@ -1,6 +1,6 @@
 use canonball_ir::{DenormalMode, Denormals, Float, Scalar, Type};
 
-use super::{harness, read_program};
+use super::{Module, harness, read_program};
 
 fn expression(text: &str) -> String {
     read_program(text).unwrap().expression()
@@ -21,7 +21,8 @@ fn reads_what_opt_prints() {
         }
         attributes #0 = { nounwind memory(argmem: write) "denormal-fp-math"="ieee,positive-zero" }
     "#;
-    let program = read_program(text).unwrap();
+    let program = Module::index(text).function("f0").unwrap();
+    assert_eq!(refusal(text), "cannot read `noundef`", "as a source");
     assert_eq!(
         program.expression(),
         "fadd reassoc nnan ninf nsz arcp contract afn(minnum nnan(x, 1.0), <poison -2.5>)"
@@ -69,6 +70,26 @@ fn a_kernel_returns_what_it_stores_and_its_builtins_are_known() {
 }
 
 #[test]
+fn builtins_are_known_by_their_whole_mangled_name() {
+    let call = |result: &str, symbol: &str, ty: &str| {
+        let call = format!("%r = call spir_func {result} @{symbol}({ty} %x)");
+        read_program(&format!("define {result} @f0({ty} %x) {{ {call}\n ret {result} %r }}"))
+            .map(|p| p.expression())
+            .ok()
+    };
+    assert_eq!(call("i32", "_Z5isnanDh", "half").unwrap(), "zext(is.fpclass(x, 0x3))");
+    assert_eq!(
+        call("<2 x i64>", "_Z7signbitDv2_d", "<2 x double>").unwrap(),
+        "sext(icmp slt(bitcast(x), 0))"
+    );
+    assert_eq!(
+        call("<2 x half>", "_Z13convert_half2Dv2_f", "<2 x float>").unwrap(),
+        "fptrunc opencl(x)"
+    );
+    assert_eq!(call("<2 x half>", "_Z17convert_half2_rtzDv2_f", "<2 x float>"), None);
+}
+
+#[test]
 fn a_signalling_nan_keeps_its_bits() {
     assert_eq!(expression("define float @f0() { ret float 0x7FF4000000000000 }"), "nan:0x7fa00000");
 }
@@ -86,6 +107,8 @@ fn what_is_outside_the_subset_is_named_and_never_guessed() {
     ] {
         assert_eq!(refusal(&body(line)), expected);
     }
+    let big_endian = format!("target datalayout = \"E-m:e\"\n{}", body("%r = fneg float %x"));
+    assert_eq!(refusal(&big_endian), "cannot read a big-endian module");
     let loose = "define float @f0() \"no-nans-fp-math\"=\"true\" { ret float 0.0 }";
     assert_eq!(refusal(loose), "cannot read the attribute no-nans-fp-math on line 1");
 }

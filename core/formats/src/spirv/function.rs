@@ -1,8 +1,6 @@
 //! Reads the body of a kernel.
 
-use canonball_ir::{
-    Classes, Flags, IntOp, IntPredicate, Lane, Literal, MAX_LANES, MathOp, Op, Type,
-};
+use canonball_ir::{Classes, Flags, IntOp, Lane, Literal, MAX_LANES, MathOp, Op, Type};
 use foldhash::HashMap;
 use rspirv::{
     dr::{self, Instruction, Operand::*},
@@ -15,25 +13,22 @@ use crate::{
     draft::{Block, Draft, Exit, Operand, Statement},
 };
 
-/// An id, and which of the instructions that it was expanded into; the last has number 0.
-type Name = (Word, u8);
-
 pub(super) fn read(
     module: &Module,
     function: &dr::Function,
     modes: Modes,
-) -> Result<Draft<Name>, Unreadable> {
+) -> Result<Draft<Word>, Unreadable> {
     let (out, params) =
         (function.parameters.split_first()).ok_or_else(|| Unreadable::new("no result pointer"))?;
     let mut reader = Reader { module, modes, out: out.result_id, locals: HashMap::default() };
     for instruction in function.all_inst_iter() {
         let local = match module.declared_constant(instruction) {
             Some(literal) => Some(Operand::Const(literal)),
-            None => reader.result(instruction).ok().map(|(id, ty)| Operand::Named((id, 0), ty)),
+            None => reader.result(instruction).ok().map(|(id, ty)| Operand::Named(id, ty)),
         };
         reader.locals.extend(instruction.result_id.zip(local));
     }
-    let param = |param| reader.result(param).map(|(id, ty)| ((id, 0), ty, Classes::empty()));
+    let param = |param| reader.result(param).map(|(id, ty)| (id, ty, Classes::empty()));
     Ok(Draft {
         environment: modes.environment,
         params: params.iter().map(param).collect::<Result<_, _>>()?,
@@ -51,7 +46,7 @@ struct Reader<'m> {
     module: &'m Module,
     modes: Modes,
     out: Option<Word>,
-    locals: HashMap<Word, Operand<Name>>,
+    locals: HashMap<Word, Operand<Word>>,
 }
 
 fn refuse(instruction: &Instruction) -> Unreadable {
@@ -64,7 +59,7 @@ impl Reader<'_> {
         instruction.result_id.zip(ty).ok_or_else(|| refuse(instruction))
     }
 
-    fn value(&self, id: Word) -> Result<Operand<Name>, Unreadable> {
+    fn value(&self, id: Word) -> Result<Operand<Word>, Unreadable> {
         let constant = || self.module.constants.get(&id).cloned().map(Operand::Const);
         (self.locals.get(&id).cloned().or_else(constant))
             .ok_or_else(|| Unreadable::new("an operand that is no number"))
@@ -74,12 +69,12 @@ impl Reader<'_> {
     fn values<'o>(
         &self,
         operands: impl IntoIterator<Item = &'o dr::Operand>,
-    ) -> Result<Vec<Operand<Name>>, Unreadable> {
+    ) -> Result<Vec<Operand<Word>>, Unreadable> {
         operands.into_iter().filter_map(dr::Operand::id_ref_any).map(|id| self.value(id)).collect()
     }
 
-    fn block(&self, source: &dr::Block) -> Result<Block<Name>, Unreadable> {
-        let mut block = Block::new((source.label_id().unwrap_or_default(), 0));
+    fn block(&self, source: &dr::Block) -> Result<Block<Word>, Unreadable> {
+        let mut block = Block::new(source.label_id().unwrap_or_default());
         for instruction in &source.instructions {
             match (instruction.class.opcode, &instruction.operands[..]) {
                 (Opcode::Line | Opcode::NoLine | Opcode::SelectionMerge | Opcode::Undef, _) => {}
@@ -90,27 +85,23 @@ impl Reader<'_> {
                 }
                 (Opcode::Return, _) => block.exit = Exit::ReturnVoid,
                 (Opcode::Unreachable, _) => block.exit = Exit::Unreachable,
-                (Opcode::Branch, [IdRef(target)]) => block.exit = Exit::Jump((*target, 0)),
+                (Opcode::Branch, [IdRef(target)]) => block.exit = Exit::Jump(*target),
                 (Opcode::BranchConditional, [IdRef(condition), IdRef(then), IdRef(other), ..]) => {
-                    block.exit = Exit::Branch(self.value(*condition)?, (*then, 0), (*other, 0));
+                    block.exit = Exit::Branch(self.value(*condition)?, *then, *other);
                 }
-                _ => self.statements(instruction, &mut block.statements)?,
+                _ => block.statements.push(self.statement(instruction)?),
             }
         }
         Ok(block)
     }
 
-    fn statements(
-        &self,
-        instruction: &Instruction,
-        statements: &mut Vec<Statement<Name>>,
-    ) -> Result<(), Unreadable> {
+    fn statement(&self, instruction: &Instruction) -> Result<Statement<Word>, Unreadable> {
         let (id, ty) = self.result(instruction)?;
         let opcode = instruction.class.opcode;
         let mut from = Vec::new();
         let mut operands = match (opcode, &instruction.operands[..]) {
             (Opcode::Phi, pairs) => {
-                from.extend(pairs.chunks_exact(2).filter_map(|p| Some((p[1].id_ref_any()?, 0))));
+                from.extend(pairs.chunks_exact(2).filter_map(|p| p[1].id_ref_any()));
                 self.values(pairs.iter().step_by(2))?
             }
             (Opcode::ExtInst, [_, operands @ ..]) => self.values(operands)?,
@@ -118,18 +109,6 @@ impl Reader<'_> {
         };
         let first = operands.first().ok_or_else(|| refuse(instruction))?.ty();
         let lane = |index: u32| u8::try_from(index).unwrap_or(u8::MAX);
-        let mut part = |op, ty, operands| {
-            let name = (id, statements.len() as u8 % 128 + 1);
-            statements.push(Statement {
-                name,
-                ty,
-                op,
-                flags: Flags::empty(),
-                operands,
-                from: vec![],
-            });
-            Operand::Named(name, ty)
-        };
 
         let op = match (opcode, &instruction.operands[..]) {
             (Opcode::Phi, _) => Op::Phi,
@@ -144,9 +123,9 @@ impl Reader<'_> {
                 Op::Int(IntOp::Xor)
             }
             (Opcode::SignBitSet, _) => {
-                let bits = part(Op::Bitcast, first.as_int(), operands);
-                operands = vec![bits, Operand::Const(Literal::splat(first.as_int(), 0))];
-                Op::ICmp(IntPredicate::Slt)
+                let test;
+                (test, operands) = operands.swap_remove(0).sign_test();
+                test
             }
             (Opcode::CompositeExtract, [_, LiteralBit32(index)]) => Op::ExtractLane(lane(*index)),
             (Opcode::CompositeInsert, [_, _, LiteralBit32(index)]) => {
@@ -156,7 +135,8 @@ impl Reader<'_> {
             (Opcode::CompositeConstruct, _) if operands.len() == ty.lane_count() => {
                 let mut vector = Operand::Const(Literal::filled(ty, Lane::Undef));
                 for (index, scalar) in operands.drain(1..).enumerate() {
-                    vector = part(Op::InsertLane(index as u8 + 1), ty, vec![vector, scalar]);
+                    vector =
+                        Operand::Nested(Op::InsertLane(index as u8 + 1), ty, vec![vector, scalar]);
                 }
                 operands.insert(0, vector);
                 Op::InsertLane(0)
@@ -180,7 +160,6 @@ impl Reader<'_> {
         {
             flags |= Flags::CONTRACT;
         }
-        statements.push(Statement { name: (id, 0), ty, op, flags, operands, from });
-        Ok(())
+        Ok(Statement { name: id, ty, op, flags, operands, from })
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct Module {
 
 impl Module {
     pub(crate) fn index(bytes: &[u8]) -> Result<Self, Unreadable> {
-        let parsed = dr::load_bytes(bytes).map_err(|_| Unreadable::new("a malformed module"))?;
+        let parsed = super::parse(bytes).ok_or_else(|| Unreadable::new("a malformed module"))?;
         let mut module = Self::default();
         for import in &parsed.ext_inst_imports {
             if matches!(&import.operands[..], [Operand::LiteralString(set)] if set == "OpenCL.std")

@@ -14,8 +14,8 @@ use canonball_ir::{
 };
 use pipeline::Operation;
 pub(crate) use pipeline::excluded_by;
-pub(crate) use set::Set;
-use set::{Member, allow};
+use set::allow;
+pub(crate) use set::{Member, Set};
 use smallvec::SmallVec;
 
 use crate::{Contract, Freedom, Freedoms, Guarantee, contract::Allowed};

@@ -1,7 +1,7 @@
 //! The one path that every floating-point operation takes, whatever the contract: read the operands
 //! (flags, flushing), compute, and deliver the result (flushing, flags).
 
-use canonball_ir::{Classes, Flags, Float, MathOp, Op, Relations, SignOp};
+use canonball_ir::{Classes, Flags, Float, MathOp, Op, Relations, Scalar, SignOp};
 use smallvec::SmallVec;
 
 use super::set::{Member, Origin, Set};
@@ -9,6 +9,9 @@ use crate::{
     Freedom, Freedoms,
     contract::{Flushing, OpRules},
 };
+
+/// Bounds the work of one lane. Operands this open leave next to nothing forbidden.
+const MAX_COMBINATIONS: usize = 1024;
 
 /// One way to read an operand: patterns of a single class and sign.
 #[derive(Clone, Copy)]
@@ -43,10 +46,16 @@ impl Operation {
             .collect();
 
         let mut raw = Set::default();
-        combinations(&readings, &mut SmallVec::new(), &mut |chosen| {
-            let taken = chosen.iter().map(|reading| reading.bits.freedoms).sum();
-            self.compute(chosen, taken, &mut raw);
-        });
+        if readings.iter().map(SmallVec::len).product::<usize>() > MAX_COMBINATIONS {
+            let scalar =
+                if let Op::FCmp(_) = self.op { Scalar::BOOL } else { Scalar::Float(self.to) };
+            raw = Set::any(scalar, Freedom::Widened.into());
+        } else {
+            combinations(&readings, &mut SmallVec::new(), &mut |chosen| {
+                let taken = chosen.iter().map(|reading| reading.bits.freedoms).sum();
+                self.compute(chosen, taken, &mut raw);
+            });
+        }
 
         if let Op::FCmp(_) = self.op {
             result.members = raw.members;

@@ -32,6 +32,12 @@ impl Evaluator<'_> {
             let product = math(MathOp::FMul, &[operand(inst.args[0]), &reciprocal]);
             result.unite(&product, Freedom::Reciprocal.into());
         }
+        // A division by a power of two becomes a product, and is then as good as one.
+        let is_quotient =
+            |&arg: &ValueId| self.program.inst(arg).is_some_and(|i| i.op == Op::Math(MathOp::FDiv));
+        if can_fuse(inst) && inst.args.iter().any(is_quotient) {
+            result.add_poison(Freedom::OneSidedContraction.into());
+        }
         for (position, product, negated) in fusable_products(self.program, inst) {
             let subtracts = inst.op == Op::Math(MathOp::FSub);
             let signed = |id, negate: bool| match negate {
@@ -49,13 +55,16 @@ impl Evaluator<'_> {
     }
 }
 
+fn can_fuse(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Math(MathOp::FAdd | MathOp::FSub)) && inst.flags.contains(Flags::CONTRACT)
+}
+
 /// The multiplications that a contractible add takes, at most negated, by operand position.
 fn fusable_products<'p>(
     program: &'p Program,
     inst: &'p Inst,
 ) -> impl Iterator<Item = (usize, &'p Inst, bool)> {
-    let adds = matches!(inst.op, Op::Math(MathOp::FAdd | MathOp::FSub));
-    let args = inst.args.iter().filter(move |_| adds && inst.flags.contains(Flags::CONTRACT));
+    let args = inst.args.iter().filter(|_| can_fuse(inst));
     args.enumerate().filter_map(|(position, &arg)| {
         let (mut producer, mut negated) = (program.inst(arg)?, false);
         while producer.op == Op::Sign(SignOp::FNeg) {
