@@ -3,6 +3,7 @@
 use std::{
     env,
     io::{self, Write},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -17,12 +18,27 @@ use crate::{
     terminal::{json_line, one_line},
 };
 
+const POSTGRES_REMEDY: &str = "for `up`, install it (Debian: postgresql-15), or set DATABASE_URL";
+
 #[derive(Serialize)]
 struct ToolReport {
     name: &'static str,
     installed: Vec<Installed>,
     /// If there is none.
     remedy: Option<String>,
+}
+
+impl ToolReport {
+    fn new(
+        name: &'static str,
+        found: impl Iterator<Item = (String, PathBuf)>,
+        remedy: &str,
+    ) -> Self {
+        let installed: Vec<_> = found
+            .map(|(version, path)| Installed { version, path: path.display().to_string() })
+            .collect();
+        Self { name, remedy: installed.is_empty().then(|| remedy.to_owned()), installed }
+    }
 }
 
 #[derive(Serialize)]
@@ -42,35 +58,18 @@ pub(crate) fn run(arguments: &Doctor) -> Result<ExitCode> {
     let settings =
         setup::settings(env::temp_dir(), humantime::parse_duration(DEFAULT_TOOL_TIMEOUT)?)?;
     let toolchains = Toolchains::discover(&settings)?;
-    let report = |name, found: Vec<(String, std::path::PathBuf)>, remedy: String| ToolReport {
-        name,
-        remedy: found.is_empty().then_some(remedy),
-        installed: found
-            .into_iter()
-            .map(|(version, path)| Installed { version, path: path.display().to_string() })
-            .collect(),
-    };
-    let compilers = TOOLS.map(|name| {
-        report(
-            name,
-            toolchains.all(name).into_iter().map(|tool| (tool.version, tool.path)).collect(),
-            remedy(name),
-        )
-    });
-    let postgres =
-        installed_postgres().into_iter().map(|(major, path)| (major.to_string(), path)).collect();
-    let postgres = report(
-        "postgres",
-        postgres,
-        "install it (Debian: postgresql-15) for `canonball up`, or set DATABASE_URL".into(),
-    );
+    let mut tools = Vec::from(TOOLS.map(|name| {
+        let found = toolchains.all(name).into_iter().map(|tool| (tool.version, tool.path));
+        ToolReport::new(name, found, &remedy(name))
+    }));
+    let postgres = installed_postgres().into_iter().map(|(major, path)| (major.to_string(), path));
+    tools.push(ToolReport::new("postgres", postgres, POSTGRES_REMEDY));
     let routes =
         default_routes(&toolchains, &settings).into_iter().map(|(route, pipeline)| RouteReport {
             route: pipeline.as_ref().map_or(&route, |pipeline| pipeline.route()).to_string(),
             problem: pipeline.err().map(|error| one_line(&error)),
         });
-    let (tools, routes): (Vec<_>, Vec<_>) =
-        (compilers.into_iter().chain([postgres]).collect(), routes.collect());
+    let routes: Vec<_> = routes.collect();
 
     let out = &mut io::stdout().lock();
     if arguments.json {

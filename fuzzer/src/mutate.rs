@@ -1,7 +1,7 @@
 //! Changes to a program that always leave it valid.
 
 use arbitrary::{Result, Unstructured};
-use canonball_ir::{Builder, Def, Literal, Op, Program, Value, ValueId};
+use canonball_ir::{BlockId, Def, Literal, Op, Program, Value, ValueId};
 
 use crate::{
     compose::Composer,
@@ -45,22 +45,21 @@ impl Mutation {
         let sites: Vec<_> = program.values().filter(|(_, v)| suits(v)).map(|(id, _)| id).collect();
         let Ok(&site) = u.choose(&sites) else { return Ok(None) };
 
-        // The values so far, each with its block unless it is visible from all.
+        // The values so far, each with its block. Those of the entry are visible from all.
         let mut earlier = Vec::new();
         let mut failure = None;
         let mutant = program.rewrite(|builder, id, value| {
             let block = builder.current_block();
             let new = if id == site {
-                let visible = earlier
-                    .iter()
-                    .filter(|&&(_, at)| at == block || at == canonball_ir::BlockId::ENTRY);
+                let visible =
+                    earlier.iter().filter(|&&(_, at)| at == block || at == BlockId::ENTRY);
                 let visible = visible.map(|&(value, _)| value).collect();
                 let params = program.params().len();
                 let mut composer =
                     Composer { builder, u, palette, visible, params, may_branch: false };
                 self.replace(&mut composer, value.clone()).unwrap_or_else(|error| {
                     failure = Some(error);
-                    Builder::push(builder, value)
+                    builder.push(value)
                 })
             } else {
                 builder.push(value)

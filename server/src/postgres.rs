@@ -56,8 +56,8 @@ pub fn installed_postgres() -> Vec<(u32, PathBuf)> {
 pub struct PrivatePostgres(Cluster);
 
 impl PrivatePostgres {
-    /// Creates the cluster if `folder` is not there. One that a killed process left running is taken
-    /// over, so the caller must have the folder to itself.
+    /// Creates the cluster if `folder` is not there. One that a killed process left running is
+    /// taken over, so the caller must have the folder to itself.
     pub fn start(folder: &Path) -> Result<Self> {
         if !folder.exists() {
             create(folder)?;

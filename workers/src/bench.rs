@@ -1,29 +1,19 @@
 //! One thread's scratch folder and executor child, and the way of a batch through a route's stages.
 
-use std::{ffi::OsString, path::PathBuf, time::Duration};
-
 use anyhow::Result;
 use canonball_formats::{Artifact, llvm};
 use canonball_ir::Program;
+use canonball_oracle::Inputs;
 
 use crate::{
-    Pipeline, Stop,
+    Pipeline, Settings,
     backlog::{Backlog, Group},
+    examiner::{Examiner, Subject},
     executor::{Child, Executor, Library},
     shell::{Failure, Shell},
     support::Support,
+    trial::Trial,
 };
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// The program and argument that lead to [`serve_executor`](crate::serve_executor).
-    pub executor_command: (PathBuf, OsString),
-    /// Where scratch folders are made.
-    pub scratch: PathBuf,
-    /// How long a tool may take on one program before it counts as hung.
-    pub tool_timeout: Duration,
-    pub stop: Stop,
-}
 
 pub(crate) struct Bench {
     pub(crate) shell: Shell,
@@ -41,12 +31,26 @@ pub(crate) struct Piece {
     pub(crate) failure: Option<(usize, Failure)>,
 }
 
+impl Piece {
+    /// The members that reached `step` with something that it is known to refuse. An earlier stage
+    /// can make what the source avoided, as by folding constants to zero.
+    fn refused_at(&self, step: usize, support: &Support) -> Vec<usize> {
+        let Some(given) = self.artifacts.get(step).map(Artifact::open) else { return Vec::new() };
+        let is_refused =
+            |index| given.program(index).is_ok_and(|program| support.is_refused_at(step, &program));
+        (0..self.members.len())
+            .filter(|&index| is_refused(index))
+            .map(|at| self.members[at])
+            .collect()
+    }
+}
+
 impl Bench {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
         Ok(Self { shell: Shell::new(settings)?, child: Child::new(settings) })
     }
 
-    /// What `support` says that a tool refuses is taken out of a failing group without a search.
+    /// What `support` knows a tool to refuse is taken out of a failing group without a search.
     pub(crate) fn next_piece(
         &self,
         pipeline: &Pipeline,
@@ -63,70 +67,56 @@ impl Bench {
                 backlog.clear(group.members);
                 continue;
             };
-            // An earlier stage can make what the source avoided, as by folding constants to zero.
-            let given = piece.artifacts.get(*step).filter(|_| *step > 0).map(Artifact::open);
-            let is_refused = |&(index, _): &(usize, &usize)| {
-                given
-                    .as_ref()
-                    .and_then(|module| module.program(index).ok())
-                    .is_some_and(|program| support.is_refused_at(*step, &program))
-            };
-            let refused: Vec<_> = group
-                .members
-                .iter()
-                .enumerate()
-                .filter(is_refused)
-                .map(|(_, &member)| member)
-                .collect();
+            let refused = piece.refused_at(*step, support);
             if !refused.is_empty() {
                 backlog.retry_without(group, refused);
             } else if group.members.len() > 1 {
                 backlog.split(group, *step, failure.suspect);
             } else {
-                drop(given);
                 return Ok(Some(piece));
             }
         }
         Ok(None)
     }
 
-    pub(crate) fn build_alone(&self, pipeline: &Pipeline, program: &Program) -> Result<Piece> {
-        self.build(pipeline, &[program], &Group { members: vec![0], last_step: None })
+    /// Runs a program with no other beside it, and looks for blame on every row.
+    pub(crate) fn run_alone(
+        &mut self,
+        pipeline: &Pipeline,
+        source: &Program,
+        inputs: &Inputs,
+    ) -> Result<(Piece, Trial)> {
+        let piece =
+            self.build(pipeline, &[source], &Group { members: vec![0], last_step: None })?;
+        let subject = Subject { index: 0, source, inputs, blamed_rows: usize::MAX };
+        let trial = Examiner::new(pipeline, &piece).trial(subject, &mut self.child)?;
+        Ok((piece, trial))
     }
 
     fn build(&self, pipeline: &Pipeline, batch: &[&Program], group: &Group) -> Result<Piece> {
-        let (members, last_step) = (group.members.clone(), group.last_step.unwrap_or(usize::MAX));
+        let Pipeline { route, stages, executor, form, .. } = pipeline;
+        let members = group.members.clone();
         let programs: Vec<&Program> = members.iter().map(|&member| batch[member]).collect();
-        let source = llvm::write_module(programs.iter().copied().enumerate(), pipeline.form);
-        let mut piece = Piece {
-            members,
-            artifacts: vec![Artifact::LlvmIr(source)],
-            library: None,
-            failure: None,
-        };
-        for (step, stage) in pipeline.stages.iter().enumerate() {
-            if step > last_step {
+        let source = llvm::write_module(programs.iter().copied().enumerate(), *form);
+        let artifacts = vec![Artifact::LlvmIr(source)];
+        let mut piece = Piece { members, artifacts, library: None, failure: None };
+
+        for (step, stage) in stages.iter().enumerate() {
+            if group.last_step.is_some_and(|last| step > last) {
                 return Ok(piece);
             }
-            match stage.run(&piece.artifacts[step], programs.len(), pipeline.form, &self.shell)? {
+            match stage.run(&piece.artifacts[step], programs.len(), *form, &self.shell)? {
                 Ok(output) => piece.artifacts.push(output),
                 Err(failure) => return Ok(Piece { failure: Some((step, failure)), ..piece }),
             }
         }
-        let llc = pipeline.stages.last().and_then(|stage| stage.commands().last());
-        if let (Executor::Cpu { linker }, Some(llc), [.., compiled, object]) =
-            (&pipeline.executor, llc, &piece.artifacts[..])
+        if let Executor::Cpu { linker } = executor
+            && let Some(llc) = stages.last().and_then(|stage| stage.commands().last())
+            && let [.., compiled, object] = &piece.artifacts[..]
         {
-            match Library::link(
-                &programs,
-                pipeline.form,
-                [compiled, object],
-                llc,
-                linker,
-                &self.shell,
-            )? {
+            match Library::link(&programs, *form, [compiled, object], llc, linker, &self.shell)? {
                 Ok(library) => piece.library = Some(library),
-                Err(failure) => piece.failure = Some((pipeline.route.stages.len(), failure)),
+                Err(failure) => piece.failure = Some((route.stages.len(), failure)),
             }
         }
         Ok(piece)

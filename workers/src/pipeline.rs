@@ -1,7 +1,7 @@
 //! A route, matched with the tools on this machine.
 
 use anyhow::{Result, bail};
-use canonball_findings::Route;
+use canonball_findings::{Note, NoteKind, Route};
 use canonball_formats::{Format, llvm::Form};
 use canonball_ir::Program;
 use canonball_oracle::Contract;
@@ -30,8 +30,8 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Finds the tools, checks that the steps fit, and sends one plain program through them. An error
-    /// is one line, with the remedy.
+    /// Finds the tools, checks that the steps fit, and sends one plain program through them. An
+    /// error is one line, with the remedy.
     pub fn new(route: &Route, toolchains: &Toolchains, settings: &Settings) -> Result<Self> {
         let mut stages: Vec<Stage> = Vec::new();
         let slot = |stages: &[Stage]| {
@@ -69,6 +69,16 @@ impl Pipeline {
 
     pub const fn route(&self) -> &Route {
         &self.route
+    }
+
+    pub(crate) fn note(
+        &self,
+        kind: NoteKind,
+        step: usize,
+        subject: String,
+        detail: String,
+    ) -> Note {
+        Note { kind, stage: self.route.step(step).to_string(), subject, detail }
     }
 
     /// Whether the program can be written for this route, and run in its own denormal mode.

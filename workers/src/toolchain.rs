@@ -76,28 +76,25 @@ impl Toolchains {
         Ok(Self { folders, shell: Shell::new(settings)?, found: Mutex::default() })
     }
 
-    /// Every version of `name`, the newest first. Of two equal versions, the one found first counts.
+    /// Every version of `name`, the newest first. Of two equal versions, the one found first
+    /// counts.
     pub fn all(&self, name: &str) -> Vec<Tool> {
-        let search = || {
-            let is_named = |path: &PathBuf| {
-                let suffix = path.file_name().and_then(|file| file.to_str()?.strip_prefix(name));
-                suffix.is_some_and(|s| {
-                    s.is_empty() || s.strip_prefix('-').is_some_and(|n| n.parse::<u32>().is_ok())
-                })
-            };
-            let files = self.folders.iter().flat_map(|folder| {
-                let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-                entries.map(|entry| entry.path()).filter(is_named).sorted()
-            });
-            let tools = files.unique_by(|path| path.canonicalize().ok()).filter_map(|path| {
-                Some(Tool { name: name.to_owned(), version: self.version_of(&path)?, path })
-            });
-            tools
-                .unique_by(|tool| tool.version.clone())
-                .sorted_by_key(|tool| Reverse(tool.numbers()))
-                .collect()
-        };
-        self.found.lock().entry(name.to_owned()).or_insert_with(search).clone()
+        self.found.lock().entry(name.to_owned()).or_insert_with(|| self.search(name)).clone()
+    }
+
+    fn search(&self, name: &str) -> Vec<Tool> {
+        let mut tools = Vec::new();
+        let files = self.folders.iter().flat_map(|folder| files_called(name, folder));
+        for path in files.unique_by(|path| path.canonicalize().ok()) {
+            tools.extend(self.version_of(&path).map(|version| Tool {
+                name: name.into(),
+                version,
+                path,
+            }));
+        }
+        tools.sort_by_key(|tool| Reverse(tool.numbers()));
+        tools.dedup_by(|later, earlier| later.version == earlier.version);
+        tools
     }
 
     fn version_of(&self, path: &Path) -> Option<String> {
@@ -126,4 +123,15 @@ impl Toolchains {
             anyhow!("no {name} {version} was found; use one of {found}, or add its prefix to CANONBALL_TOOLCHAINS")
         })
     }
+}
+
+/// `name` itself, and `name-22` and the like.
+fn files_called(name: &str, folder: &Path) -> Vec<PathBuf> {
+    let is_called = |file: &str| match file.rsplit_once('-') {
+        Some((stem, major)) if major.parse::<u32>().is_ok() => stem == name,
+        _ => file == name,
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let called = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_called));
+    called.map(|entry| entry.path()).sorted().collect()
 }

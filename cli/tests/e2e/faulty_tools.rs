@@ -1,5 +1,5 @@
-//! A tool that crashes or hangs on one program costs that program only. The faults are planted, in a
-//! wrapper around the real `opt`.
+//! A tool that crashes or hangs on one program costs that program only. The faults are planted, in
+//! a wrapper around the real `opt`.
 
 use std::path::Path;
 

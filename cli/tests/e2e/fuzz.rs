@@ -88,17 +88,25 @@ fn compiled_code_stays_within_the_permitted_sets() {
     assert!(permitted.iter().sum::<u64>() >= 2970 && permitted[0] > 1000, "{}", campaign.summary);
 }
 
+/// A misread opcode or a wrong built-in would show as a miscompile.
 #[test]
-fn the_translator_works_in_both_directions() {
-    for route in ["llvm-spirv | model", "llvm-spirv | llvm-spirv(-r) | cpu"] {
-        let campaign = Campaign::run(&mut fuzz(route, 1000));
+fn spirv_from_both_writers_is_read_back_and_run() {
+    for route in [
+        "llc(-O0 -mtriple=spirv64-unknown-unknown) | model",
+        "llvm-spirv@15 | model",
+        "llvm-spirv@15 | llvm-spirv@15(-r) | cpu",
+    ] {
+        let campaign = Campaign::run(&mut fuzz(route, 1500));
+        let summary = &campaign.summary;
         assert!(
             campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95,
-            "{}",
-            campaign.summary
+            "{summary}"
         );
-        assert!(campaign.count("/evaluations") > 100_000);
-        let notes = campaign.summary["notes"].as_array().unwrap();
+        assert!(campaign.count("/evaluations") > 200_000, "{summary}");
+        let is_the_translations =
+            |finding: &&Value| !string(&finding["blame"]).starts_with("cpu's own");
+        assert_eq!(campaign.findings.iter().find(is_the_translations), None);
+        let notes = summary["notes"].as_array().unwrap();
         assert!(
             notes
                 .iter()

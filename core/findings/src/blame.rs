@@ -1,14 +1,16 @@
 //! Who is at fault for forbidden bits.
 //!
 //! The suspect is the stage at which the bits became permitted for good: its output permits them,
-//! and so does every later one. A stage that stays within one contract is charged only on a concrete
-//! execution of its output that its input forbids, since a permitted set may be too large.
+//! and so does every later one. A stage that stays within one contract is charged only on a
+//! concrete execution of its output that its input forbids, since a permitted set may be too large.
 
 use canonball_formats::Format;
 use canonball_ir::{Flags, Literal, Op, Program};
 use canonball_oracle::{
     Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Standing, Verdict, execute,
 };
+
+use crate::Role;
 
 /// One stage's output, read back.
 #[derive(Clone)]
@@ -20,8 +22,8 @@ pub struct Link {
 
 impl Link {
     /// `llvm` is the contract of the route's LLVM IR.
-    pub fn new(program: Program, format: Format, translates: bool, llvm: Contract) -> Self {
-        Self { program, contract: Self::contract_of(format, llvm), translates }
+    pub fn new(program: Program, format: Format, role: Role, llvm: Contract) -> Self {
+        Self { program, contract: Self::contract_of(format, llvm), translates: role.translates() }
     }
 
     pub fn contract_of(format: Format, llvm: Contract) -> Contract {
@@ -139,7 +141,8 @@ impl Inquiry<'_> {
             return if proven { Ok((suspect, None, false)) } else { Err(unproven) };
         }
 
-        // What follows measures the link against the source, which is fair only if its input was right.
+        // What follows measures the link against the source, which is fair only if its input was
+        // right.
         let can_be_wrong =
             |link: &Link| self.goes_outside(&self.in_source_mode(link), link.contract, self.source);
         if previous.is_some_and(can_be_wrong) {

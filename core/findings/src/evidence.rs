@@ -52,6 +52,12 @@ pub struct StageRecord {
     pub passes: Vec<PassRecord>,
 }
 
+impl StageRecord {
+    fn format(&self) -> Option<Format> {
+        self.output.as_ref().map(Artifact::format)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PassRecord {
     pub name: String,
@@ -118,59 +124,62 @@ pub(crate) struct Place<'e> {
 }
 
 impl Evidence {
+    /// What the rest of this crate takes for granted about records that a worker wrote.
     pub(crate) fn check_shape(&self) -> Result<(), Rejection> {
-        let Divergence { route, symptom, .. } = &self.divergence;
-        let formats: Vec<_> =
-            self.stages.iter().map(|s| s.output.as_ref().map(Artifact::format)).collect();
-        let (last, earlier) = formats.split_last().map_or((None, &[][..]), |(l, e)| (Some(*l), e));
-        let complete = match symptom {
-            Symptom::Crash { step, .. } | Symptom::Timeout { step } => {
-                last == Some(None) && earlier.len() == *step
+        require(self.follows_the_route(), "the stage records do not match the route")?;
+        require(self.has_fitting_roles(), "a stage's role does not fit what it did")?;
+        for StageRecord { commands, output, passes, .. } in &self.stages {
+            require(passes.len() <= MAX_PASSES, "a stage has more than 256 passes")?;
+            let names_are_plain = commands.iter().all(Invocation::is_plain)
+                && passes.iter().all(|pass| is_plain_name(&pass.name));
+            require(names_are_plain, "a tool, pass or file has a name that is not plain")?;
+            for artifact in output.iter().chain(passes.iter().map(|pass| &pass.output)) {
+                let has_nul = matches!(artifact, Artifact::LlvmIr(text) if text.contains('\0'));
+                require(!has_nul, "IR is not text")?;
             }
-            Symptom::WrongBits { .. } if route.is_modelled() => {
-                formats.len() == route.stages.len()
-                    && !matches!(last, Some(None | Some(Format::Object)))
-            }
-            Symptom::WrongBits { .. } => {
-                last == Some(Some(Format::Object))
-                    && route.stages.len().checked_sub(earlier.len()).is_some_and(|n| n <= 1)
-            }
-        };
-        let readable =
-            earlier.iter().all(|format| matches!(format, Some(Format::LlvmIr | Format::Spirv)));
-        require(complete && readable, "the stage records do not match the route")?;
-
-        let inputs = [Some(Format::LlvmIr)].into_iter().chain(formats.iter().copied());
-        let fits_its_role = |(stage, input): (&StageRecord, Option<Format>)| {
-            let through_spirv = [input, stage.output.as_ref().map(Artifact::format)]
-                .map(|f| f == Some(Format::Spirv));
-            stage.commands.is_empty() == (stage.role == Role::Proposal)
-                && (stage.role.translates() || through_spirv[0] == through_spirv[1])
-        };
-        require(
-            self.stages.iter().zip(inputs).all(fits_its_role),
-            "a stage's role does not fit what it did",
-        )?;
-
-        let passes = self.stages.iter().flat_map(|stage| &stage.passes);
-        require(passes.clone().count() <= MAX_PASSES, "more than 256 passes")?;
-        let plain = self.stages.iter().flat_map(|stage| &stage.commands).all(Invocation::is_plain)
-            && passes.clone().all(|pass| is_plain_name(&pass.name));
-        require(plain, "a tool, pass or file has a name that is not plain")?;
-        let mut outputs =
-            self.stages.iter().flat_map(|s| &s.output).chain(passes.map(|p| &p.output));
-        require(
-            outputs.all(|o| !matches!(o, Artifact::LlvmIr(text) if text.contains('\0'))),
-            "IR is not text",
-        )
+        }
+        Ok(())
     }
 
-    /// Each readable artifact as a program; with `by_pass`, each pass's in place of its stage's.
+    /// Readable outputs, up to the stage that failed or to what the executor takes.
+    fn follows_the_route(&self) -> bool {
+        let Divergence { route, symptom, .. } = &self.divergence;
+        let is_readable =
+            |stage: &&StageRecord| matches!(stage.format(), Some(Format::LlvmIr | Format::Spirv));
+        let readable = self.stages.iter().take_while(is_readable).count();
+        let rest: Vec<_> = self.stages[readable..].iter().map(StageRecord::format).collect();
+        match symptom {
+            Symptom::Crash { step, .. } | Symptom::Timeout { step } => {
+                readable == *step && rest == [None]
+            }
+            Symptom::WrongBits { .. } if route.is_modelled() => {
+                readable == route.stages.len() && rest.is_empty()
+            }
+            // Machine code comes from the last stage, or from the executor's own compiler.
+            Symptom::WrongBits { .. } => {
+                [readable + 1, readable].contains(&route.stages.len())
+                    && rest == [Some(Format::Object)]
+            }
+        }
+    }
+
+    fn has_fitting_roles(&self) -> bool {
+        let mut input_is_spirv = false;
+        self.stages.iter().all(|stage| {
+            let is_spirv = stage.format() == Some(Format::Spirv);
+            let changes_contract = std::mem::replace(&mut input_is_spirv, is_spirv) != is_spirv;
+            stage.commands.is_empty() == (stage.role == Role::Proposal)
+                && (stage.role.translates() || !changes_contract)
+        })
+    }
+
+    /// Each readable artifact as a program; with `by_pass`, each pass's too, before its stage's.
     pub(crate) fn links(
         &self,
         source: &Program,
         by_pass: bool,
     ) -> Result<(Vec<Link>, Vec<Place<'_>>), Rejection> {
+        let contract = self.divergence.contract;
         let (mut links, mut places) = (Vec::new(), Vec::new());
         for (step, stage) in self.stages.iter().enumerate() {
             let passes =
@@ -178,12 +187,7 @@ impl Evidence {
             let outputs = passes.chain(stage.output.iter().map(|output| (None, output)));
             for (pass, output) in outputs.filter(|(_, output)| output.format() != Format::Object) {
                 let program = require_small(output.open().counterpart(0, source)?)?;
-                links.push(Link::new(
-                    program,
-                    output.format(),
-                    stage.role.translates(),
-                    self.divergence.contract,
-                ));
+                links.push(Link::new(program, output.format(), stage.role, contract));
                 places.push(Place { step, pass });
             }
         }

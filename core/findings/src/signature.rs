@@ -1,5 +1,5 @@
-//! Findings with one signature are taken to have one root cause. A signature is readable, and leaves
-//! out what varies between sightings: versions, widths, predicates and constants.
+//! Findings with one signature are taken to have one root cause. A signature is readable, and
+//! leaves out what varies between sightings: versions, widths, predicates and constants.
 
 use canonball_ir::{Denormals, Program};
 use itertools::Itertools;
@@ -54,13 +54,11 @@ pub(crate) fn of_failure(
 }
 
 pub(crate) fn operations(program: &Program) -> Vec<String> {
-    let name = |(_, inst): (_, &canonball_ir::Inst)| {
-        [inst.op.name().to_owned()].into_iter().chain(inst.flags.words()).join("+")
-    };
-    program.insts().map(name).sorted().dedup().collect()
+    program.insts().map(|(_, inst)| inst.mnemonic("+")).sorted().dedup().collect()
 }
 
-/// A pass is the same pass in whichever pipeline; without one, the flags say what the tool was doing.
+/// A pass is the same pass in whichever pipeline; without one, the flags say what the tool was
+/// doing.
 fn party_name(route: &Route, party: &Party) -> String {
     let step = route.step(party.step);
     match &party.pass {

@@ -41,8 +41,7 @@ impl Program {
             Def::Const(literal) => return *line += &constant(literal),
             Def::Inst(inst) => inst,
         };
-        *line += inst.op.name();
-        inst.flags.words().for_each(|word| *line += &format!(" {word}"));
+        *line += &inst.mnemonic(" ");
         match inst.op {
             Op::FCmp(relations) => *line += &format!(" {}", relations.name()),
             Op::ICmp(predicate) => *line += &format!(" {}", <&str>::from(predicate)),

@@ -11,7 +11,8 @@ pub enum Float {
 
 bitflags::bitflags! {
     /// A set of value classes, numbered as in the mask of `llvm.is.fpclass`.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    #[derive(Serialize, Deserialize)]
     pub struct Classes: u16 {
         const SIGNALLING_NAN = 0x1;
         const QUIET_NAN = 0x2;

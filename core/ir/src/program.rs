@@ -49,6 +49,13 @@ pub struct Inst {
     pub block: BlockId,
 }
 
+impl Inst {
+    /// The operation's name and its flags, such as `fadd nnan nsz`.
+    pub fn mnemonic(&self, separator: &str) -> String {
+        self.flags.words().fold(self.op.name().to_owned(), |text, flag| text + separator + &flag)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Terminator {
     Return(ValueId),

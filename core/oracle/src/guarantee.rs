@@ -9,9 +9,8 @@ use crate::{
     sets,
 };
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Guarantee {
@@ -37,8 +36,8 @@ impl Guarantee {
         let Some((lane, Lane::Bits(bits))) = permitted.first_forbidden_lane(observed) else {
             return Self::Defined;
         };
-        // A canonicalize can be deep inside, so these two are found by experiment: would the bits be
-        // permitted if it did not have that duty?
+        // A canonicalize can be deep inside, so these two are found by experiment: would the bits
+        // be permitted if it did not have that duty?
         let explains = |&guarantee: &Self| {
             sets::evaluate(program, contract, input, Some(guarantee)).0[lane].find(bits).is_some()
         };

@@ -1,8 +1,8 @@
 //! The LibAFL campaign.
 //!
 //! LibAFL runs one input at a time, and a tool start costs as much as a few hundred programs. So
-//! the one stage makes a whole batch, has the target run it once, and then replays each program with
-//! its result through LibAFL's executor, observers, feedbacks, corpus and scheduler.
+//! the one stage makes a whole batch, has the target run it once, and then replays each program
+//! with its result through LibAFL's executor, observers, feedbacks, corpus and scheduler.
 
 mod executor;
 mod input;

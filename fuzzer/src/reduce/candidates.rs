@@ -1,8 +1,8 @@
 //! Everything that is one step simpler than a case, or might be.
 
 use canonball_ir::{
-    Builder, Classes, Def, DenormalMode, Denormals, Environment, Float, Literal, Op, Program,
-    Value, ValueId,
+    Builder, Classes, Def, DenormalMode, Denormals, Environment, Flags, Float, Inst, Literal, Op,
+    Program, Value, ValueId,
 };
 use canonball_oracle::{Choices, Contract, Execution, Inputs, execute};
 
@@ -39,8 +39,10 @@ enum Replacement {
     /// A new argument, with its input.
     Argument(Literal),
     Constant(Literal),
-    /// The same value with another definition, whose operands are left as they were.
-    Edit(Box<dyn Fn(&mut Def)>),
+    /// The same argument, with these classes ruled out.
+    Never(Classes),
+    /// Another operation on the same operands.
+    Operation(Op, Flags),
 }
 
 fn replacements(
@@ -52,31 +54,19 @@ fn replacements(
     let traced = Literal::from_bits(value.ty, trace.value(id).row_bits(0));
     let earlier = program.values().take(id.index()).filter(|(_, other)| other.ty == value.ty);
     let mut all: Vec<_> = earlier.map(|(other, _)| Replacement::Value(other)).collect();
-    let mut edit = |edit: Box<dyn Fn(&mut Def)>| all.push(Replacement::Edit(edit));
     match &value.def {
-        Def::Param { never } => {
-            for never in fewer(*never) {
-                edit(Box::new(move |def| *def = Def::Param { never }));
-            }
-        }
+        Def::Param { never } => all.extend(fewer(*never).map(Replacement::Never)),
         Def::Const(_) => {
             let plain = specials(value.ty.scalar).into_iter().take(PLAIN_CONSTANTS);
             all.extend(plain.map(|bits| Replacement::Constant(Literal::splat(value.ty, bits))));
             all.push(Replacement::Argument(traced));
         }
         Def::Inst(inst) => {
-            let fewer_flags = inst.flags.iter().map(|flag| (inst.op, inst.flags - flag));
-            let fewer_classes = match inst.op {
-                Op::IsFpClass(classes) => fewer(classes).map(Op::IsFpClass).collect(),
-                _ => Vec::new(),
-            };
-            let other_ops = plainer(inst.op).into_iter().chain(fewer_classes);
-            for (op, flags) in fewer_flags.chain(other_ops.map(|op| (op, inst.flags))) {
-                edit(Box::new(move |def| {
-                    if let Def::Inst(inst) = def {
-                        (inst.op, inst.flags) = (op, flags);
-                    }
-                }));
+            let Inst { op, flags, .. } = *inst;
+            all.extend(flags.iter().map(|flag| Replacement::Operation(op, flags - flag)));
+            all.extend(plainer(op).map(|op| Replacement::Operation(op, flags)));
+            if let Op::IsFpClass(classes) = op {
+                all.extend(fewer(classes).map(|c| Replacement::Operation(Op::IsFpClass(c), flags)));
             }
             all.extend([Replacement::Argument(traced.clone()), Replacement::Constant(traced)]);
         }
@@ -101,7 +91,12 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
                 input.push(literal.clone());
                 return builder.param(value.ty);
             }
-            Replacement::Edit(edit) => edit(&mut value.def),
+            Replacement::Never(never) => value.def = Def::Param { never: *never },
+            Replacement::Operation(op, flags) => {
+                if let Def::Inst(inst) = &mut value.def {
+                    (inst.op, inst.flags) = (*op, *flags);
+                }
+            }
         }
         input.extend(case.input.get(id.index()).cloned());
         builder.push(value)

@@ -1,5 +1,5 @@
-//! What "simpler" means. Earlier parts count for more, and the last ones only settle on one spelling,
-//! so that different paths to a bug tend to meet.
+//! What "simpler" means. Earlier parts count for more, and the last ones only settle on one
+//! spelling, so that different paths to a bug tend to meet.
 
 use std::collections::BTreeSet;
 

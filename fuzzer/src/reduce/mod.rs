@@ -24,6 +24,8 @@ pub struct Case {
 pub struct Round {
     /// The position of the case among those given to [`reduce`].
     pub case: usize,
+    /// Those that the case has now.
+    pub instructions: usize,
     /// The simplest first.
     pub candidates: Vec<Case>,
 }
@@ -44,7 +46,8 @@ pub fn reduce<E>(
                 cost(&candidate.program) < limit && offered.insert(candidate.clone())
             });
             candidates.sort_by_cached_key(|candidate| cost(&candidate.program));
-            (!candidates.is_empty()).then_some(Round { case, candidates })
+            let instructions = cases[case].program.instruction_count();
+            (!candidates.is_empty()).then_some(Round { case, instructions, candidates })
         };
         let rounds: Vec<Round> = shrinking.iter().filter_map(round).collect();
         if rounds.is_empty() {

@@ -28,7 +28,8 @@ pub(crate) struct Filter {
     pub(crate) limit: i64,
 }
 
-/// Counts a sighting of the finding with this signature, or stores a new one. Says whether it is new.
+/// Counts a sighting of the finding with this signature, or stores a new one. Says whether it is
+/// new.
 pub(crate) async fn group(
     connection: &mut PgConnection,
     finding: &Finding,

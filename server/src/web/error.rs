@@ -42,7 +42,8 @@ impl IntoResponse for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        // Postgres's classes for data that it cannot hold, such as a NUL, and for one that is too big.
+        // Postgres's classes for data that it cannot hold, such as a NUL, and for one that is too
+        // big.
         let is_bad_data = |code: &str| code.starts_with("22") || code.starts_with("54");
         match error.as_database_error() {
             Some(refusal) if refusal.code().is_some_and(|code| is_bad_data(&code)) => {

@@ -5,6 +5,7 @@ mod local;
 mod remote;
 mod sieve;
 mod tally;
+mod target;
 mod turn;
 
 use std::{
@@ -16,9 +17,7 @@ use std::{
 use anyhow::Result;
 use canonball_findings::{Divergence, Note, Route};
 use canonball_fuzzer::Campaign;
-use canonball_ir::Program;
 use canonball_protocol::{Job, JobResult, Lease};
-use foldhash::HashSet;
 pub use local::LocalOutlet;
 use nix::sys::resource::{Resource, setrlimit};
 use parking_lot::Mutex;
@@ -26,7 +25,7 @@ pub use remote::RemoteOutlet;
 pub use tally::{CpuTime, Tally};
 use turn::{Knowledge, Turn};
 
-use crate::{Pipeline, Settings, bench::Bench, stop::Interrupted};
+use crate::{Pipeline, Settings, bench::Bench, stop::Interrupted, support::FailedProbes};
 
 /// Where divergences go, and where the jobs to minimize them come from.
 pub trait Outlet: Sync {
@@ -49,7 +48,7 @@ struct Shared<'a> {
     outlet: &'a dyn Outlet,
     tally: &'a Mutex<Tally>,
     knowledge: Vec<Knowledge>,
-    failed_probes: Mutex<HashSet<Program>>,
+    failed_probes: FailedProbes,
     turns: AtomicUsize,
     deadline: Option<Instant>,
     programs_left: AtomicU64,

@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use canonball_fuzzer::ingredients;
 use canonball_ir::Program;
 use foldhash::HashMap;
-use itertools::Itertools;
 
 use crate::trial::{Fault, Sighting};
 
@@ -34,14 +33,15 @@ impl Sieve {
 
     /// The smallest that no reduced program could be part of. Of the others, ever fewer still go
     /// through, since a second bug can hide among the same operations.
-    pub(super) fn choose<'p>(
+    pub(super) fn choose(
         &mut self,
-        seen: impl Iterator<Item = (&'p Program, Sighting)>,
-    ) -> Vec<(&'p Program, Sighting)> {
-        let mut chosen: Vec<(&Program, Sighting)> = Vec::new();
-        for (program, sighting) in seen.sorted_by_key(|(program, _)| program.instruction_count()) {
-            let (history, ingredients) =
-                (self.0.entry(sighting.fault.clone()).or_default(), ingredients(program));
+        mut seen: Vec<(Program, Sighting)>,
+    ) -> Vec<(Program, Sighting)> {
+        let mut chosen: Vec<(Program, Sighting)> = Vec::new();
+        seen.sort_by_key(|(program, _)| program.instruction_count());
+        for (program, sighting) in seen {
+            let history = self.0.entry(sighting.fault.clone()).or_default();
+            let ingredients = ingredients(&program);
             let is_wanted = if history.reduced.iter().any(|known| known.is_subset(&ingredients)) {
                 history.explained += 1;
                 history.explained >= 8 && history.explained.is_power_of_two()
@@ -77,9 +77,8 @@ mod tests {
             Sighting { fault: fault.clone(), input: vec![], symptom: Symptom::Timeout { step: 0 } };
         let mut sieve = Sieve::default();
         sieve.learn(&fault, &program(["fmul", "fmul"]));
-        let mut chosen = |program: Program| {
-            sieve.choose(std::iter::repeat_n((&program, sighting.clone()), 100)).len()
-        };
+        let mut chosen =
+            |program: Program| sieve.choose(vec![(program, sighting.clone()); 100]).len();
 
         assert_eq!(chosen(program(["fadd", "fmul"])), [8, 16, 32, 64].len());
         assert_eq!(chosen(program(["fadd", "fadd"])), MOST_PER_BATCH);

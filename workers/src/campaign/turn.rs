@@ -1,36 +1,27 @@
 //! One route's turn: a batch, its divergences sent off, and the route's minimization jobs done.
 
-use std::{
-    hash::BuildHasher,
-    sync::atomic::{AtomicUsize, Ordering},
-};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, bail};
-use canonball_findings::{Divergence, Note, NoteKind, Symptom};
-use canonball_fuzzer::{Campaign, Observation, Target, ingredients, inputs_for, rewrite_coverage};
-use canonball_ir::Program;
+use canonball_findings::{Divergence, NoteKind, Symptom};
+use canonball_fuzzer::Campaign;
 use canonball_oracle::Verdict;
 use canonball_protocol::JobResult;
-use foldhash::{HashMap, fast::FixedState};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::{Shared, Tally, sieve::Sieve};
+use super::{Shared, sieve::Sieve, target};
 use crate::{
     Pipeline,
-    backlog::Backlog,
     bench::Bench,
     minimize::{Minimized, Minimizer},
-    support::Support,
-    trial::{Examiner, Fault, Sighting},
+    support::{Support, survey},
+    trial::Fault,
 };
 
 /// Batches start small, for early results, and shrink again while tools keep failing on them.
 const BATCH_SIZES: [usize; 4] = [128, 256, 512, 1024];
 const TOLERATED_FAILURES: usize = 2;
-const ROWS: usize = 256;
-/// Of the forbidden rows of one execution. The first rows hold one value of each class.
-const BLAMED_ROWS: usize = 6;
 const JOBS_PER_TURN: usize = 16;
 
 /// What the threads have learned about one route.
@@ -74,8 +65,7 @@ impl Turn<'_> {
         if let Some(support) = &*known {
             return Ok(support.clone());
         }
-        let (support, notes) =
-            Support::probe(self.pipeline, self.bench, &self.shared.failed_probes)?;
+        let (support, notes) = survey(self.pipeline, self.bench, &self.shared.failed_probes)?;
         self.shared.outlet.submit(Vec::new(), notes)?;
         Ok(known.insert(support).clone())
     }
@@ -86,41 +76,19 @@ impl Turn<'_> {
         size: usize,
         support: &Support,
     ) -> Result<Vec<Divergence>> {
-        let (pipeline, corpus_before) = (self.pipeline, campaign.corpus_size());
-        let mut target = RouteTarget {
-            pipeline,
-            support,
-            bench: self.bench,
-            tally: Tally::default(),
-            sightings: HashMap::default(),
-            error: None,
-        };
-        let solutions = campaign.run_batch(&mut target, size)?;
-        let RouteTarget { mut tally, mut sightings, error, .. } = target;
-        error.map_or(Ok(()), Err)?;
-        if tally.programs == 0 {
-            bail!("{} accepts none of the programs that were generated", pipeline.route);
+        let Pipeline { route, contract, .. } = self.pipeline;
+        let batch = target::run_batch(campaign, size, self.pipeline, support, self.bench)?;
+        if batch.tally.programs == 0 {
+            bail!("{route} accepts none of the programs that were generated");
         }
+        self.knowledge.adjust_batch_size(batch.failures);
+        self.shared.tally.lock().add(batch.tally);
 
-        let failures =
-            sightings.values().flatten().filter(|s| matches!(s.fault, Fault::Failed { .. }));
-        self.knowledge.adjust_batch_size(failures.count());
-        let seen = solutions.iter().flat_map(|program| {
-            sightings.remove(program).into_iter().flatten().map(move |sighting| (program, sighting))
+        let chosen = self.knowledge.sieve.lock().choose(batch.sightings);
+        let divergences = chosen.into_iter().map(|(program, sighting)| {
+            Divergence::new(route, *contract, &program, &sighting.input, sighting.symptom)
         });
-        let chosen = self.knowledge.sieve.lock().choose(seen);
-        tally.corpus = (campaign.corpus_size() - corpus_before) as u64;
-        self.shared.tally.lock().add(tally);
-        let report = |(program, sighting): (&Program, Sighting)| {
-            Divergence::new(
-                &pipeline.route,
-                pipeline.contract,
-                program,
-                &sighting.input,
-                sighting.symptom,
-            )
-        };
-        Ok(chosen.into_iter().map(report).collect())
+        Ok(divergences.collect())
     }
 
     fn minimize(&mut self, support: &Support) -> Result<()> {
@@ -146,87 +114,28 @@ impl Turn<'_> {
     }
 
     /// Learns from a reduced divergence, and tells a tool's refusal from its crash.
-    fn conclude(&self, Minimized { faults, case, evidence }: Minimized) -> Result<JobResult> {
-        faults.iter().for_each(|fault| self.knowledge.sieve.lock().learn(fault, &case.program));
-        let [_, fault] = faults;
-        let mut is_known_refusal = false;
-        if let (Fault::Failed { step, .. }, Some(support)) =
-            (&fault, &mut *self.knowledge.support.lock())
+    fn conclude(&self, minimized: Minimized) -> Result<JobResult> {
+        let Minimized { first_fault, fault, case, evidence } = minimized;
+        let program = &case.program;
+        for fault in [&first_fault, &fault] {
+            self.knowledge.sieve.lock().learn(fault, program);
+        }
+        if let Fault::Failed { step, .. } = fault
+            && let Some(support) = &mut *self.knowledge.support.lock()
         {
-            support.avoid(*step, &case.program);
-            is_known_refusal = support.is_known_refusal(&fault);
+            support.avoid(step, program);
         }
-        let is_one_operation =
-            case.program.instruction_count() <= 1 && case.program.constants().count() == 0;
-        match &evidence.divergence.symptom {
-            Symptom::Crash { step, message }
-                if is_known_refusal
-                    || is_one_operation
-                    || fault.verdict() == Verdict::Unsupported =>
-            {
-                let (stage, subject) =
-                    (self.pipeline.route.step(*step).to_string(), case.program.expression());
-                let note =
-                    Note { kind: NoteKind::Unsupported, stage, subject, detail: message.clone() };
-                self.shared.outlet.submit(Vec::new(), vec![note])?;
-                Ok(JobResult::Dismissed { reason: "the tool does not support the program".into() })
-            }
-            _ => Ok(JobResult::Reduced { evidence: Box::new(evidence) }),
-        }
-    }
-}
 
-/// The route as LibAFL's campaign sees it, for one batch.
-struct RouteTarget<'a> {
-    pipeline: &'a Pipeline,
-    support: &'a Support,
-    bench: &'a mut Bench,
-    tally: Tally,
-    /// One for each of a program's faults.
-    sightings: HashMap<Program, Vec<Sighting>>,
-    error: Option<anyhow::Error>,
-}
-
-impl RouteTarget<'_> {
-    fn observe(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
-        let (batch, hasher) = (programs.iter().collect_vec(), FixedState::default());
-        let mut observations = vec![Observation::default(); batch.len()];
-        let mut backlog = Backlog::of(&batch);
-        while let Some(piece) =
-            self.bench.next_piece(self.pipeline, self.support, &batch, &mut backlog)?
+        // An abort on one operation alone is how LLVM says that it lacks the operation.
+        let is_one_operation = program.instruction_count() <= 1 && program.constants().count() == 0;
+        if let Symptom::Crash { step, message } = &evidence.divergence.symptom
+            && (is_one_operation || fault.verdict() == Verdict::Unsupported)
         {
-            let examiner = Examiner::new(self.pipeline, &piece);
-            for (index, &member) in piece.members.iter().enumerate() {
-                let program = batch[member];
-                let inputs = inputs_for(program, ROWS, hasher.hash_one(program));
-                let trial =
-                    examiner.trial(index, program, &inputs, BLAMED_ROWS, &mut self.bench.child)?;
-                self.tally.count(program, &trial);
-                let sightings =
-                    trial.sightings.into_iter().unique_by(|s| s.fault.clone()).collect_vec();
-                observations[member] = Observation {
-                    coverage: rewrite_coverage(program, trial.output.as_ref(), trial.freedoms),
-                    symptoms: sightings
-                        .iter()
-                        .map(|s| hasher.hash_one((&s.fault, ingredients(program))))
-                        .collect(),
-                };
-                if !sightings.is_empty() {
-                    self.sightings.insert(program.clone(), sightings);
-                }
-            }
+            let (subject, detail) = (program.expression(), message.clone());
+            let note = self.pipeline.note(NoteKind::Unsupported, *step, subject, detail);
+            self.shared.outlet.submit(Vec::new(), vec![note])?;
+            return Ok(JobResult::Dismissed { reason: "the tool does not support it".into() });
         }
-        backlog.refused.iter().for_each(|_| self.tally.count_refused());
-        Ok(observations)
-    }
-}
-
-impl Target for RouteTarget<'_> {
-    fn accepts(&self, program: &Program) -> bool {
-        self.pipeline.can_carry(program) && self.support.accepts(program)
-    }
-
-    fn run(&mut self, programs: &[Program]) -> Option<Vec<Observation>> {
-        self.observe(programs).map_err(|error| self.error = Some(error)).ok()
+        Ok(JobResult::Reduced { evidence: Box::new(evidence) })
     }
 }

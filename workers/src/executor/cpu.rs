@@ -21,7 +21,8 @@ use crate::{
     stage::Command,
 };
 
-/// What the control register needs for the program's denormal mode, if this processor has that mode.
+/// What the control register needs for the program's denormal mode, if this processor has that
+/// mode.
 pub(super) fn control_bits(program: &Program) -> Option<u32> {
     harness::mxcsr_bits(program).filter(|&bits| bits == 0 || cfg!(target_arch = "x86_64"))
 }
@@ -94,7 +95,8 @@ impl Library {
 
         let mut reply = child.call(&call, &arguments)?;
         if let Reply::Died = reply {
-            // Row by row, to find the one that kills it, or to recover if it was killed from outside.
+            // Row by row, to find the one that kills it, or to recover if it was killed from
+            // outside.
             let (size, mut results) = (arguments.len() / inputs.rows(), Vec::new());
             call.rows = 1;
             for row in 0..inputs.rows() {

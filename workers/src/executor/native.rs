@@ -24,7 +24,8 @@ pub(super) struct Loaded {
 
 impl Loaded {
     pub(super) fn open(path: &Path) -> Option<Self> {
-        // SAFETY: the worker has just linked this from programs and a harness, with no initializers.
+        // SAFETY: the worker has just linked this from programs and a harness, with no
+        // initializers.
         let library = unsafe { Library::new(path) }.ok()?;
         Some(Self { path: path.to_owned(), library })
     }
@@ -34,7 +35,8 @@ impl Loaded {
     }
 
     pub(super) fn run(&self, call: &Call, arguments: &[u8]) -> Option<Vec<u8>> {
-        // SAFETY: the harness defines every caller with this signature. The program is only an address.
+        // SAFETY: the harness defines every caller with this signature. The program is only an
+        // address.
         let (caller, program) = unsafe {
             (
                 *self.library.get::<Caller>(&call.caller).ok()?,

@@ -1,12 +1,15 @@
-//! Programs that each try one feature, with the least scaffolding that a kernel needs: its arguments
-//! and result cannot be booleans.
+//! Programs that each try one feature, with the least scaffolding that a kernel needs: its
+//! arguments and result cannot be booleans.
 
 use canonball_ir::{
     BlockId, Builder, Classes, Def, DenormalMode, Denormals, Environment, Flags, Float, IntOp,
-    IntPredicate, MAX_LANES, MathOp, Op, Program, Relations, Resize, Scalar, SignOp, Terminator,
-    Type, Value, ValueId,
+    IntPredicate, Literal, MAX_LANES, MathOp, Op, Program, Relations, Resize, Scalar, SignOp,
+    Terminator, Type, Value, ValueId,
 };
 use strum::VariantArray;
+
+/// Enough inputs to hold each class.
+pub(super) const ROWS: usize = 16;
 
 const FLOAT: Type = Type::float(Float::Single);
 const FADD: Op = Op::Math(MathOp::FAdd);
@@ -36,8 +39,7 @@ pub(super) fn basic() -> Vec<Program> {
         };
         plain(op, FLOAT)?.rewrite(replace).ok()
     };
-    let constant =
-        |op, bits| second_operand(op, &|ty| Def::Const(canonball_ir::Literal::splat(ty, bits)));
+    let constant = |op, bits| second_operand(op, &|ty| Def::Const(Literal::splat(ty, bits)));
     let constants =
         Float::Single.class_ranges().map(|(_, bits, _)| constant(Op::Sign(SignOp::CopySign), bits));
     let others = [

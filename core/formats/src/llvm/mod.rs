@@ -23,8 +23,8 @@ pub fn write_program(program: &Program) -> String {
 
 /// Reads what [`write_program`] writes.
 pub fn read_program(text: &str) -> Result<Program, Unreadable> {
-    // The reader takes these as more defined than they are. For a tool's output that can only hide a
-    // bug, but for a source it could invent one.
+    // The reader takes these as more defined than they are. For a tool's output that can only hide
+    // a bug, but for a source it could invent one.
     const APPROXIMATED: [&str; 3] = ["noundef", "range", "undef"];
     let module = Module::index(text);
     match module.mention(&APPROXIMATED) {

@@ -24,8 +24,8 @@ pub enum Form {
     /// A function that returns its result.
     Function,
     /// A SPIR kernel that stores its result through a first argument. Only a kernel can carry
-    /// SPIR-V's execution modes. ContractionOff must be named for `llc`, which drops its default once
-    /// any mode is; the translator derives that mode, and aborts if it is named as well.
+    /// SPIR-V's execution modes. ContractionOff must be named for `llc`, which drops its default
+    /// once any mode is; the translator derives that mode, and aborts if it is named as well.
     Kernel { names_contraction_off: bool },
 }
 

@@ -48,7 +48,7 @@ impl Execution<'_> {
                 a.iter().zip(b).map(|(a, b)| a & !sign | b & sign).collect()
             }
             Op::Math(op) => {
-                let mut bits = kernels::arithmetic(op, from, to, [a, b, c]);
+                let mut bits = kernels::arithmetic(op, [from, to], [a, b, c]);
                 if let Some(rule) = rules.nan {
                     self.choose_nans(rule, [from, to], &operands, &mut bits);
                     kernels::mark(to, Classes::NAN, CHOSEN_NAN, &bits, &mut marks);
@@ -89,7 +89,8 @@ impl Execution<'_> {
             to.preferred_nan() | if negative { to.sign_bit() } else { 0 },
             out,
         );
-        let mut propagate = |quiet, operand| kernels::propagate_nans(from, to, quiet, operand, out);
+        let mut propagate =
+            |quiet, operand| kernels::propagate_nans([from, to], quiet, operand, out);
         match self.choices.nan {
             NanChoice::NegativePreferred => {}
             NanChoice::FirstOperandQuieted => {

@@ -4,6 +4,9 @@
 use canonball_ir::{Classes, Float, MathOp, Relations};
 use multiversion::multiversion;
 
+/// An operation with fewer ignores the rest.
+type Operands<'a> = [&'a [u64]; 3];
+
 macro_rules! vectorized {
     ($($kernel:item)*) => {$(
         #[multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+fma", "x86_64+avx2+fma"))]
@@ -13,7 +16,7 @@ macro_rules! vectorized {
 
 vectorized! {
     /// The host's arithmetic, in its default mode. A NaN result has no meaningful bits yet.
-    pub(super) fn arithmetic(op: MathOp, from: Float, to: Float, operands: [&[u64]; 3]) -> Vec<u64> {
+    pub(super) fn arithmetic(op: MathOp, [from, to]: [Float; 2], operands: Operands) -> Vec<u64> {
         let mut out = vec![0; operands[0].len()];
         // Constant formats let the conversions inline.
         match (from, to) {
@@ -44,9 +47,10 @@ vectorized! {
         }
     }
 
-    /// Where both the result and `operand` are NaNs, the result becomes the operand.
-    pub(super) fn propagate_nans(from: Float, to: Float, quiet: bool, operand: &[u64], out: &mut [u64]) {
-        for (out, &operand) in out.iter_mut().zip(operand) {
+    /// Where the result and the operand `nans` both hold a NaN, the result becomes the operand's.
+    pub(super) fn propagate_nans(formats: [Float; 2], quiet: bool, nans: &[u64], out: &mut [u64]) {
+        let [from, to] = formats;
+        for (out, &operand) in out.iter_mut().zip(nans) {
             let moved = from.move_nan(operand, to);
             let moved = moved | if quiet | !to.is_nan(moved) { to.quiet_bit() } else { 0 };
             *out = if from.is_nan(operand) & to.is_nan(*out) { moved } else { *out };
@@ -73,7 +77,8 @@ vectorized! {
         };
         let mut out = vec![0; a.len()];
         each([a, b, b], &mut out, |a, b, _| {
-            let ordered = if value(a) < value(b) { less } else if value(a) > value(b) { greater } else { equal };
+            let unequal = if value(a) < value(b) { less } else { greater };
+            let ordered = if value(a) == value(b) { equal } else { unequal };
             if float.is_nan(a) | float.is_nan(b) { unordered } else { ordered }
         });
         out
@@ -91,7 +96,7 @@ vectorized! {
 }
 
 #[inline(always)]
-fn each([a, b, c]: [&[u64]; 3], out: &mut [u64], cell: impl Fn(u64, u64, u64) -> u64) {
+fn each([a, b, c]: Operands, out: &mut [u64], cell: impl Fn(u64, u64, u64) -> u64) {
     for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
         *out = cell(a, b, c);
     }
@@ -100,7 +105,7 @@ fn each([a, b, c]: [&[u64]; 3], out: &mut [u64], cell: impl Fn(u64, u64, u64) ->
 /// Double has over twice the precision of the narrower formats, so rounding to it first changes no
 /// sum, product or quotient. It holds a half fma too; a float fma needs the host's own.
 #[inline(always)]
-fn compute(op: MathOp, float: Float, operands: [&[u64]; 3], out: &mut [u64]) {
+fn compute(op: MathOp, float: Float, operands: Operands, out: &mut [u64]) {
     let wide = |bits| float.to_f64(bits);
     let single = |bits| f32::from_bits(bits as u32);
     let rank = |bits| float.magnitude(bits) as i64 ^ -i64::from(float.is_negative(bits));

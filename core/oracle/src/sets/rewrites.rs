@@ -74,8 +74,8 @@ fn fusable_products<'p>(
     })
 }
 
-/// reassoc and afn have no bound. Nor has a chain of arcp or contract instructions that is more than
-/// the one step above: simplifying what lies between them can bring any two together.
+/// reassoc and afn have no bound. Nor has a chain of arcp or contract instructions that is more
+/// than the one step above: simplifying what lies between them can bring any two together.
 fn is_unbounded(program: &Program, inst: &Inst) -> bool {
     if inst.flags.intersects(Flags::REASSOC | Flags::AFN) {
         return true;

@@ -1,0 +1,120 @@
+//! Minimization jobs: confirm each divergence alone, reduce it, and record the evidence.
+
+mod predicate;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use canonball_findings::{Divergence, Evidence, StageRecord};
+use canonball_fuzzer::{Case, inputs_for, obscurity, reduce};
+use canonball_oracle::Inputs;
+use canonball_protocol::LEASE_SECONDS;
+use predicate::SameFault;
+
+use crate::{
+    Pipeline,
+    bench::{Bench, Piece},
+    support::Support,
+    trial::{Fault, Sighting},
+};
+
+/// After this each case stays as small as it has got, which leaves time to report within the lease.
+const TIME_LIMIT: Duration = Duration::from_secs(LEASE_SECONDS / 3);
+/// The inputs among which the plainest that shows the fault is sought.
+const FINAL_ROWS: usize = 256;
+
+pub(crate) struct Minimized {
+    /// As the divergence showed it.
+    pub(crate) first_fault: Fault,
+    /// As the reduced case shows it.
+    pub(crate) fault: Fault,
+    pub(crate) case: Case,
+    pub(crate) evidence: Evidence,
+}
+
+/// The inner error is the reason why a divergence is no finding.
+type OrDismissed<T> = Result<T, String>;
+
+pub(crate) struct Minimizer<'a> {
+    pub(crate) pipeline: &'a Pipeline,
+    pub(crate) support: &'a Support,
+    pub(crate) bench: &'a mut Bench,
+}
+
+impl Minimizer<'_> {
+    /// Reduces the divergences together, and answers for each in their order.
+    pub(crate) fn minimize(
+        &mut self,
+        divergences: &[&Divergence],
+    ) -> Result<Vec<OrDismissed<Minimized>>> {
+        let deadline = Instant::now() + TIME_LIMIT;
+        let mut confirmed = Vec::new();
+        for divergence in divergences {
+            confirmed.push(self.confirm(divergence)?);
+        }
+
+        let (faults, cases) = confirmed.iter().flatten().cloned().unzip();
+        let Self { pipeline, support, bench } = self;
+        let mut predicate = SameFault { pipeline, support, bench, faults, deadline };
+        let cases = reduce(cases, pipeline.contract, |rounds| predicate.choose(rounds))?;
+        let mut reduced = predicate.faults.into_iter().zip(cases);
+
+        let mut results = Vec::new();
+        for confirmed in confirmed {
+            results.push(match confirmed {
+                Ok((first_fault, _)) => {
+                    let (fault, case) = reduced.next().expect("each confirmed case was reduced");
+                    let evidence = self.record(&fault, &case)?;
+                    evidence.map(|evidence| Minimized { first_fault, fault, case, evidence })
+                }
+                Err(reason) => Err(reason),
+            });
+        }
+        Ok(results)
+    }
+
+    /// A divergence counts only if it shows again with no other program beside it.
+    fn confirm(&mut self, divergence: &Divergence) -> Result<OrDismissed<(Fault, Case)>> {
+        let case = match divergence.verify() {
+            Ok((program, input)) if self.pipeline.can_carry(&program) => Case { program, input },
+            Ok(_) => return Ok(Err("the route cannot carry the program".into())),
+            Err(rejection) => return Ok(Err(rejection.to_string())),
+        };
+        let inputs = Inputs::single(&case.input);
+        let (_, trial) = self.bench.run_alone(self.pipeline, &case.program, &inputs)?;
+        // A tool's message can differ, since it names a function that had another number.
+        let same = trial.sightings.iter().find(|sighting| sighting.symptom == divergence.symptom);
+        Ok(match same.or(trial.sightings.first()) {
+            Some(sighting) => Ok((sighting.fault.clone(), case)),
+            None => Err("it does not repeat alone".into()),
+        })
+    }
+
+    /// Runs the reduced case alone once more, on the plainest input that shows the fault.
+    fn record(&mut self, fault: &Fault, case: &Case) -> Result<OrDismissed<Evidence>> {
+        let inputs = inputs_for(&case.program, FINAL_ROWS, 0).preceded_by(&case.input);
+        let (piece, trial) = self.bench.run_alone(self.pipeline, &case.program, &inputs)?;
+        let matching = trial.sightings.into_iter().filter(|sighting| sighting.fault == *fault);
+        let plainest = matching.min_by_key(|sighting| obscurity(&sighting.input));
+        let Some(Sighting { input, symptom, .. }) = plainest else {
+            return Ok(Err("the reduced program does not repeat alone".into()));
+        };
+        let Pipeline { route, contract, form, .. } = self.pipeline;
+        let divergence = Divergence::new(route, *contract, &case.program, &input, symptom);
+        Ok(Ok(Evidence { divergence, form: *form, stages: self.stage_records(&piece)? }))
+    }
+
+    fn stage_records(&self, piece: &Piece) -> Result<Vec<StageRecord>> {
+        let mut records = Vec::new();
+        for (stage, given) in self.pipeline.stages.iter().zip(&piece.artifacts) {
+            let output = piece.artifacts.get(records.len() + 1).cloned();
+            let passes = match output {
+                Some(_) => stage.passes(given, &self.bench.shell)?,
+                None => Vec::new(),
+            };
+            let commands = stage.commands().iter().map(|run| run.invocation.clone()).collect();
+            records.push(StageRecord { role: stage.role, commands, output, passes });
+        }
+        Ok(records)
+    }
+}

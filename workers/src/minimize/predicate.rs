@@ -1,0 +1,106 @@
+//! The reducer's predicate: the same stage is to blame for breaking the same guarantee.
+//!
+//! Only when no candidate does that may the guarantee or the verdict change, and then only for
+//! fewer instructions: the last few often just turn one kind of wrong value into another.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use canonball_fuzzer::{Case, Round, inputs_for};
+use itertools::Itertools;
+
+use crate::{
+    Pipeline,
+    backlog::Backlog,
+    bench::Bench,
+    examiner::{Examiner, Subject},
+    support::Support,
+    trial::{Fault, Sighting},
+};
+
+/// Fresh inputs, which follow a candidate's own, since a smaller program may need another one.
+const ROWS: usize = 64;
+const BLAMED_ROWS: usize = 6;
+
+pub(super) struct SameFault<'a> {
+    pub(super) pipeline: &'a Pipeline,
+    pub(super) support: &'a Support,
+    pub(super) bench: &'a mut Bench,
+    /// Of each case, as it now is.
+    pub(super) faults: Vec<Fault>,
+    /// From then on, no candidate passes.
+    pub(super) deadline: Instant,
+}
+
+/// The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    changes_the_fault: bool,
+    /// In the batch, where each round's simplest candidates come first.
+    position: usize,
+}
+
+#[derive(Clone)]
+struct Winner {
+    rank: Rank,
+    sighting: Sighting,
+}
+
+fn beats(rank: Rank, so_far: &Option<Winner>) -> bool {
+    so_far.as_ref().is_none_or(|winner| rank < winner.rank)
+}
+
+impl SameFault<'_> {
+    /// Runs the candidates of all `rounds` as one batch, and gives the best of each.
+    pub(super) fn choose(&mut self, rounds: &[Round]) -> Result<Vec<Option<Case>>> {
+        // To reduce a failure, what is known to fail must be run.
+        let is_failure = |round: &Round| matches!(self.faults[round.case], Fault::Failed { .. });
+        let support =
+            if rounds.iter().any(is_failure) { &Support::default() } else { self.support };
+        let mut entries: Vec<(usize, &Case)> = Vec::new();
+        for (round, Round { candidates, .. }) in rounds.iter().enumerate() {
+            let can_send = |case: &&Case| {
+                self.pipeline.can_carry(&case.program) && support.accepts(&case.program)
+            };
+            entries.extend(candidates.iter().filter(can_send).map(|case| (round, case)));
+        }
+        let batch = entries.iter().map(|(_, case)| &case.program).collect_vec();
+
+        let mut winners: Vec<Option<Winner>> = vec![None; rounds.len()];
+        let can_win = |position: usize, winners: &[Option<Winner>]| {
+            beats(Rank { changes_the_fault: false, position }, &winners[entries[position].0])
+        };
+        let mut backlog = Backlog::of(&batch);
+        while Instant::now() < self.deadline
+            && let Some(piece) =
+                self.bench.next_piece(self.pipeline, support, &batch, &mut backlog)?
+        {
+            let examiner = Examiner::new(self.pipeline, &piece);
+            for (index, &position) in piece.members.iter().enumerate() {
+                if !can_win(position, &winners) {
+                    continue;
+                }
+                let (round, Case { program: source, input }) = entries[position];
+                let inputs = &inputs_for(source, ROWS, 0).preceded_by(input);
+                let subject = Subject { index, source, inputs, blamed_rows: BLAMED_ROWS };
+                let wanted = &self.faults[rounds[round].case];
+                let is_smaller = source.instruction_count() < rounds[round].instructions;
+                for sighting in examiner.trial(subject, &mut self.bench.child)?.sightings {
+                    let rank = Rank { changes_the_fault: sighting.fault != *wanted, position };
+                    let may_change = is_smaller && sighting.fault.has_culprit_of(wanted);
+                    if (may_change || !rank.changes_the_fault) && beats(rank, &winners[round]) {
+                        winners[round] = Some(Winner { rank, sighting });
+                    }
+                }
+            }
+            backlog.retain(|position| can_win(position, &winners));
+        }
+
+        let advance = |(round, winner): (&Round, Option<Winner>)| {
+            let Winner { rank, sighting } = winner?;
+            self.faults[round.case] = sighting.fault;
+            Some(Case { program: batch[rank.position].clone(), input: sighting.input })
+        };
+        Ok(rounds.iter().zip(winners).map(advance).collect())
+    }
+}

@@ -1,0 +1,92 @@
+//! Sends the probes down a route, and puts each failure down to a feature.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use canonball_findings::{Note, NoteKind};
+use canonball_fuzzer::inputs_for;
+use canonball_ir::Program;
+use foldhash::HashSet;
+use itertools::Itertools;
+use parking_lot::Mutex;
+
+use super::{Feature, Refusal, Support, features, gaps, probes};
+use crate::{
+    Pipeline, Settings, backlog::Backlog, bench::Bench, examiner::Examiner, shell::Failure,
+};
+
+/// Those that failed on any route. Routes share tools, so sending these alone spares a search.
+pub(crate) type FailedProbes = Mutex<HashSet<Program>>;
+
+/// Fails unless one plain program gets through and can be judged.
+pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()> {
+    let (route, program) = (&pipeline.route, probes::plainest());
+    let inputs = inputs_for(&program, probes::ROWS, 0);
+    let (piece, trial) = Bench::new(settings)?.run_alone(pipeline, &program, &inputs)?;
+    if let Some((step, Failure { message, .. })) = piece.failure {
+        let remedy = "check its flags, and that no newer LLVM comes before it";
+        bail!("{} fails on a single fadd with {message:?}; {remedy}", route.step(step));
+    }
+    if let Some(reason) = trial.skipped.filter(|_| trial.evaluations == 0) {
+        bail!("{route} gives nothing to judge for a single fadd ({reason}); check its flags");
+    }
+    Ok(())
+}
+
+/// What the route refuses, and notes on that and on the gaps that it leaves.
+pub(crate) fn survey(
+    pipeline: &Pipeline,
+    bench: &Bench,
+    failed_before: &FailedProbes,
+) -> Result<(Support, Vec<Note>)> {
+    let mut survey = Survey::default();
+    // The basic ones go first, so that what they rule out is not tried again in every type.
+    for probes in [probes::basic(), probes::in_other_types()] {
+        let can_send =
+            |probe: &&Program| pipeline.can_carry(probe) && survey.support.accepts(probe);
+        let batch = probes.iter().filter(can_send).collect_vec();
+        let mut backlog = Backlog::new(batch.len(), |at| failed_before.lock().contains(batch[at]));
+        let (nothing_known, mut failed) = (Support::default(), Vec::new());
+        while let Some(piece) = bench.next_piece(pipeline, &nothing_known, &batch, &mut backlog)? {
+            if let Some(failure) = piece.failure {
+                failed.push((batch[piece.members[0]], failure));
+                continue;
+            }
+            let examiner = Examiner::new(pipeline, &piece);
+            for (index, probe) in piece.members.iter().map(|&at| batch[at]).enumerate() {
+                let outputs = examiner.read_back(index, probe).map_while(Result::ok);
+                survey.notes.extend(gaps::find(pipeline, probe, outputs));
+                survey.passed.extend(features::of(probe));
+            }
+        }
+        for (probe, (step, failure)) in failed {
+            failed_before.lock().insert(probe.clone());
+            survey.learn_from(pipeline, probe, step, failure);
+        }
+    }
+    Ok((survey.support, survey.notes.into_iter().collect()))
+}
+
+#[derive(Default)]
+struct Survey {
+    support: Support,
+    notes: BTreeSet<Note>,
+    /// The features of the probes that got through.
+    passed: BTreeSet<Feature>,
+}
+
+impl Survey {
+    /// Blames the most general feature that no passing probe has, or else the probe as a whole.
+    fn learn_from(&mut self, pipeline: &Pipeline, probe: &Program, step: usize, failure: Failure) {
+        if !self.support.accepts(probe) {
+            return;
+        }
+        let all = features::of(probe);
+        let (features, subject) = match all.difference(&self.passed).next() {
+            Some(&feature) => ([feature].into(), feature.to_string()),
+            None => (all, probe.expression()),
+        };
+        self.support.refusals.push(Refusal { step, features });
+        self.notes.insert(pipeline.note(NoteKind::Unsupported, step, subject, failure.message));
+    }
+}
