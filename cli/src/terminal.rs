@@ -67,7 +67,7 @@ impl Terminal {
         outlet: &dyn Outlet,
         findings: impl Fn() -> Option<u64>,
     ) -> Result<Tally> {
-        tracing::info!("Fuzzing with {} jobs and seed {}:", plan.threads, plan.seed);
+        tracing::info!("Fuzzing with --jobs {} --seed {} on:", plan.threads, plan.seed);
         plan.pipelines.iter().for_each(|pipeline| tracing::info!("  {}", pipeline.route()));
 
         let (tally, started) = (Mutex::new(Tally::default()), Instant::now());

@@ -13,11 +13,10 @@ fn the_erased_flush_is_found_minimized_filed_and_kept() {
     let data = tempfile::tempdir().unwrap();
     let mut up = Up::start(Up::command(data.path()).args(["--seed=1", "--jobs=2"]));
     let finding = wait_for("the erased flush", || {
-        let found = up.site.findings("verdict=lost-guarantee&q=mul-one+canonical-flush").pop()?;
-        let finding = up.site.json(&format!("/api/v1/findings/{}", found["id"]));
-        let samples = finding["samples"].as_array()?;
-        let was_reduced = samples.iter().any(|sample| sample["instructions"].as_u64() > Some(1));
-        (was_reduced && finding["filed_as"].is_string()).then_some(finding)
+        let query = "verdict=lost-guarantee&q=mul-one+canonical-flush+opt/instsimplify";
+        let id = up.site.findings(query).pop()?["id"].clone();
+        let finding = up.site.json(&format!("/api/v1/findings/{id}"));
+        finding["filed_as"].is_string().then_some(finding)
     });
     check_finding(&finding);
     check_pages(&up.site, &finding);
@@ -85,7 +84,11 @@ fn check_jobs(postgres: &Path, finding: &Value) {
          WHERE d.finding = {} AND d.instructions > 1 AND d.divergence->>'program' LIKE '%canonicalize%'",
         finding["id"]
     );
-    assert_eq!(sql(postgres, &query), "minimize|done|127.0.0.1");
+    let jobs = wait_for("a divergence that needed reducing", || {
+        Some(sql(postgres, &query)).filter(|rows| !rows.is_empty())
+    });
+    assert_eq!(jobs, "minimize|done|127.0.0.1");
+    assert!(string(&finding["samples"][0]["program"]).contains("llvm.canonicalize"));
 }
 
 fn check_reproducer(folder: &Path) {

@@ -5,7 +5,7 @@
 //! concrete execution of its output that its input forbids, since a permitted set may be too large.
 
 use canonball_formats::Format;
-use canonball_ir::{Flags, Literal, Op, Program};
+use canonball_ir::{Flags, Literal, MathOp, Op, Program};
 use canonball_oracle::{
     Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Standing, Verdict, execute,
 };
@@ -92,7 +92,16 @@ impl Chain<'_> {
     ) -> Result<Charge, Acquittal> {
         let (culprit, exposer, dropped_mode) =
             Inquiry { chain: self, input, observed, source }.parties()?;
-        let guarantee = Guarantee::broken_by(observed, source, self.source, self.contract, input);
+        // A stage that kept every canonicalize did not lose one's duties, whatever they would explain.
+        let canonicalizes = |program: &Program| {
+            program.insts().filter(|(_, inst)| inst.op == Op::Math(MathOp::Canonicalize)).count()
+        };
+        let guarantee = match self.links.get(culprit) {
+            Some(link) if canonicalizes(&link.program) >= canonicalizes(self.source) => {
+                Guarantee::shown_by(observed, source)
+            }
+            _ => Guarantee::broken_by(observed, source, self.source, self.contract, input),
+        };
         Ok(Charge { culprit, exposer, dropped_mode, guarantee })
     }
 }

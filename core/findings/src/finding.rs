@@ -216,14 +216,7 @@ fn wrong_bits(
             before(charge.culprit),
             after(charge.culprit),
         ),
-        witness: Some(Witness::new(
-            charge.guarantee,
-            input,
-            &permitted,
-            source.result_type(),
-            observed,
-            seen_on,
-        )),
+        witness: Some(Witness::new(charge.guarantee, input, &permitted, observed, seen_on)),
         culprit,
         exposer,
     })

@@ -186,6 +186,20 @@ fn a_translation_is_not_charged_with_what_it_was_given() {
 }
 
 #[test]
+fn a_flush_is_erased_only_by_a_stage_that_loses_a_canonicalize() {
+    let test_for = |mask| {
+        format!(
+            "%c = call float @llvm.canonicalize.f32(float %x)
+        %z = call i1 @llvm.is.fpclass.f32(float %c, i32 {mask})
+        %r = select i1 %z, float 1.0, float 2.0"
+        )
+    };
+    let stages = [(Rewrite, FLUSHING, &*test_for(0x40))];
+    let evidence = evidence(&test_for(0x60), &stages, "model", [SUBNORMAL, "0x40000000"]);
+    assert_eq!(Finding::derive(&evidence).unwrap().witness.unwrap().guarantee, Guarantee::Value);
+}
+
+#[test]
 fn nobody_is_blamed_for_the_harness_builtins() {
     let stages = [(Proposal, FLUSHING, "%r = call spir_func float @_Z4fminff(float %x, float %x)")];
     assert_eq!(

@@ -42,10 +42,10 @@ impl Witness {
         guarantee: Guarantee,
         input: &[Literal],
         permitted: &Permitted,
-        result: Type,
         observed: &Outcome,
         seen_on: &str,
     ) -> Self {
+        let result = permitted.ty();
         let show = |name: String, value: &Literal| Shown {
             name,
             bits: value.to_string(),

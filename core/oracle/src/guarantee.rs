@@ -26,6 +26,9 @@ pub enum Guarantee {
 
 impl Guarantee {
     /// For `observed` bits that `permitted`, the set of `program` on `input`, forbids.
+    ///
+    /// A canonicalize can be deep inside a program, so its duties are found by experiment: would the
+    /// bits be permitted without that duty?
     pub fn broken_by(
         observed: &Outcome,
         permitted: &Permitted,
@@ -33,21 +36,24 @@ impl Guarantee {
         contract: Contract,
         input: &[Literal],
     ) -> Self {
+        let explains = |&guarantee: &Self| match permitted.first_forbidden_lane(observed) {
+            Some((lane, Lane::Bits(bits))) => {
+                sets::evaluate(program, contract, input, Some(guarantee)).0[lane]
+                    .find(bits)
+                    .is_some()
+            }
+            _ => false,
+        };
+        let waived = [Self::CanonicalFlush, Self::CanonicalQuiet].into_iter().find(explains);
+        waived.unwrap_or_else(|| Self::shown_by(observed, permitted))
+    }
+
+    /// As far as the forbidden bits themselves show.
+    pub fn shown_by(observed: &Outcome, permitted: &Permitted) -> Self {
         let Some((lane, Lane::Bits(bits))) = permitted.first_forbidden_lane(observed) else {
             return Self::Defined;
         };
-        // A canonicalize can be deep inside, so these two are found by experiment: would the bits
-        // be permitted if it did not have that duty?
-        let explains = |&guarantee: &Self| {
-            sets::evaluate(program, contract, input, Some(guarantee)).0[lane].find(bits).is_some()
-        };
-        if let Some(guarantee) =
-            [Self::CanonicalFlush, Self::CanonicalQuiet].into_iter().find(explains)
-        {
-            return guarantee;
-        }
-
-        let Some(float) = program.result_type().format() else { return Self::Value };
+        let Some(float) = permitted.ty().format() else { return Self::Value };
         let (set, class) = (permitted.lane(lane), float.classify(bits));
         let permits =
             |classes: Classes| set.pieces(float).any(|(class, _)| classes.contains(class));

@@ -115,8 +115,8 @@ impl Permitted {
         Self { ty: program.result_type(), lanes, undefined }
     }
 
-    pub const fn may_be_undefined(&self) -> bool {
-        self.undefined.is_some()
+    pub const fn ty(&self) -> Type {
+        self.ty
     }
 
     pub fn judge(&self, observed: &Outcome) -> Ruling {
@@ -154,7 +154,7 @@ impl Permitted {
                 && !own.poison.is_some_and(|why| why.contains(Freedom::UnboundedRewrite))
                 && !own.examined().any(|member| overlaps(member.first, member.last))
         };
-        !source.may_be_undefined() && self.lanes.iter().zip(&source.lanes).any(disjoint)
+        source.undefined.is_none() && self.lanes.iter().zip(&source.lanes).any(disjoint)
     }
 
     /// What one lane may be, best justified first, without ranges that another covers.
