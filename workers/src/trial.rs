@@ -24,6 +24,13 @@ impl Fault {
         }
     }
 
+    /// Whether both are one finding when one program shows them. A miscompile is the same whichever
+    /// guarantee an input shows it breaking, but each lost guarantee is a finding of its own.
+    pub(crate) fn is_one_with(&self, other: &Self) -> bool {
+        let are_miscompiles = [self, other].map(Self::verdict) == [Verdict::Miscompile; 2];
+        self == other || are_miscompiles && self.has_culprit_of(other)
+    }
+
     pub(crate) const fn verdict(&self) -> Verdict {
         match self {
             Self::Charged { verdict, .. } => *verdict,

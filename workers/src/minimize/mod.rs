@@ -94,7 +94,8 @@ impl Minimizer<'_> {
     fn record(&mut self, fault: &Fault, case: &Case) -> Result<OrDismissed<Evidence>> {
         let inputs = inputs_for(&case.program, FINAL_ROWS, 0).preceded_by(&case.input);
         let (piece, trial) = self.bench.run_alone(self.pipeline, &case.program, &inputs)?;
-        let matching = trial.sightings.into_iter().filter(|sighting| sighting.fault == *fault);
+        let matching =
+            trial.sightings.into_iter().filter(|sighting| sighting.fault.is_one_with(fault));
         let plainest = matching.min_by_key(|sighting| obscurity(&sighting.input));
         let Some(Sighting { input, symptom, .. }) = plainest else {
             return Ok(Err("the reduced program does not repeat alone".into()));
