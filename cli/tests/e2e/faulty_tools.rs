@@ -60,7 +60,7 @@ fn a_crash_is_isolated_reduced_and_filed() {
         reproduce(folder, &[("OPT", &prefix.path().join("bin/opt"))]).status.code(),
         Some(1)
     );
-    assert_eq!(reproduce(folder, &[]).status.code(), Some(0));
+    assert_eq!(reproduce(folder, &[("OPT", Path::new("opt-22"))]).status.code(), Some(0));
 }
 
 #[test]
