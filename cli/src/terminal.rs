@@ -54,9 +54,9 @@ impl Terminal {
         Ok(terminal)
     }
 
-    /// To standard output.
+    /// To standard output, in one write, so that a reader of the first line alone cannot break it.
     pub(crate) fn print(&self, text: &str) -> io::Result<()> {
-        self.0.suspend(|| writeln!(io::stdout(), "{text}"))
+        self.0.suspend(|| io::stdout().write_all(format!("{text}\n").as_bytes()))
     }
 
     /// Runs a campaign to its end, showing how far it has got. `findings` counts them so far.

@@ -8,8 +8,8 @@ use canonball_oracle::{Outcome, Permitted, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Chain, Charge, Evidence, Link, Rejection, Role, Route, Symptom, Witness, evidence::Place,
-    route::is_plain_name, signature,
+    Chain, Charge, Divergence, Evidence, Link, Rejection, Role, Route, Symptom, Witness,
+    evidence::Place, route::is_plain_name, signature,
 };
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
@@ -92,20 +92,17 @@ impl Finding {
     pub fn derive(evidence: &Evidence) -> Result<Self, Rejection> {
         let (program, input) = evidence.divergence.verify()?;
         evidence.check_shape()?;
-        let route = &evidence.divergence.route;
-        let Account { verdict, summary, signature, culprit, exposer, witness } = match &evidence
-            .divergence
-            .symptom
-        {
-            Symptom::WrongBits { observed } => wrong_bits(
-                evidence,
-                &program,
-                &input,
-                &Outcome::parse(observed, program.result_type())?,
-            )?,
+        let Divergence { route, symptom, .. } = &evidence.divergence;
+        let account = match symptom {
+            Symptom::WrongBits { observed } => {
+                let observed = Outcome::parse(observed, program.result_type())?;
+                wrong_bits(evidence, &program, &input, &observed)?
+            }
             Symptom::Crash { step, message } => failure(evidence, &program, *step, Some(message)),
             Symptom::Timeout { step } => failure(evidence, &program, *step, None),
         };
+        let Account { verdict, summary, signature, culprit, exposer, witness } = account;
+        let role = evidence.stages.get(culprit.step).map(|stage| stage.role);
         Ok(Self {
             verdict,
             summary,
@@ -114,10 +111,7 @@ impl Finding {
                 Some(exposer) => format!("weakened by {culprit}, exposed by {exposer}"),
                 None => culprit.to_string(),
             },
-            proposal: evidence
-                .stages
-                .get(culprit.step)
-                .is_some_and(|stage| stage.role == Role::Proposal),
+            proposal: role == Some(Role::Proposal),
             culprit,
             exposer,
             signature,
@@ -135,12 +129,9 @@ fn failure(evidence: &Evidence, program: &Program, step: usize, message: Option<
     let (name, expression) = (culprit.short_name(route), program.expression());
     let (verdict, summary, what) = match message {
         Some(message) => {
-            let quoted = message.replace('`', "'");
-            (
-                Verdict::Crash,
-                format!("{name} dies on `{expression}` with `{quoted}`"),
-                message.to_owned(),
-            )
+            let summary =
+                format!("{name} dies on `{expression}` with `{}`", message.replace('`', "'"));
+            (Verdict::Crash, summary, message.to_owned())
         }
         None => {
             let operations = signature::operations(program).join(" ");
@@ -152,13 +143,13 @@ fn failure(evidence: &Evidence, program: &Program, step: usize, message: Option<
 }
 
 /// A charge, with the links that its numbers refer to.
-struct Case<'e> {
+struct Inquest<'e> {
     charge: Charge,
     links: Vec<Link>,
     places: Vec<Place<'e>>,
 }
 
-impl Case<'_> {
+impl Inquest<'_> {
     fn steps(&self) -> (usize, Option<usize>) {
         (self.places[self.charge.culprit].step, self.charge.exposer.map(|at| self.places[at].step))
     }
@@ -177,12 +168,12 @@ fn wrong_bits(
         let chain = Chain { source, contract, links: &links, on_device: !route.is_modelled() };
         let charge = chain.charge(input, observed, &permitted)?;
         places.push(Place { step: evidence.stages.len().saturating_sub(1), pass: None });
-        Ok::<_, Rejection>(Case { charge, links, places })
+        Ok::<_, Rejection>(Inquest { charge, links, places })
     };
     // Passes sharpen the blame among stages, and never overturn it.
     let by_stage = investigate(false)?;
     let by_pass = investigate(true).ok().filter(|by_pass| by_pass.steps() == by_stage.steps());
-    let Case { charge, links, places } = by_pass.unwrap_or(by_stage);
+    let Inquest { charge, links, places } = by_pass.unwrap_or(by_stage);
 
     let before = |at: usize| at.checked_sub(1).map_or(source, |previous| links[previous].program());
     let after = |at: usize| links.get(at).map(Link::program);
@@ -198,24 +189,20 @@ fn wrong_bits(
             None => format!("{name} compiles `{old}` to code that gives `{observed}`"),
         }
     };
-    let deeds = charge
-        .exposer
-        .iter()
-        .fold(deed(charge.culprit), |first, &at| format!("{first}, then {}", deed(at)));
+    let deeds = match charge.exposer {
+        Some(exposer) => format!("{}, then {}", deed(charge.culprit), deed(exposer)),
+        None => deed(charge.culprit),
+    };
 
     let (culprit, exposer) = (party(charge.culprit), charge.exposer.map(party));
-    let parties = [Some(&culprit), exposer.as_ref()];
+    let (given, made) = (before(charge.culprit), after(charge.culprit));
+    let signature =
+        signature::of_wrong_bits(route, charge, &culprit, exposer.as_ref(), given, made);
     let seen_on = &route.executor.tool;
     Ok(Account {
         verdict: charge.verdict(),
         summary: format!("{deeds}, which {}", charge.guarantee.consequence()),
-        signature: signature::of_wrong_bits(
-            route,
-            charge,
-            parties,
-            before(charge.culprit),
-            after(charge.culprit),
-        ),
+        signature,
         witness: Some(Witness::new(charge.guarantee, input, &permitted, observed, seen_on)),
         culprit,
         exposer,

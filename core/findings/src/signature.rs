@@ -2,6 +2,7 @@
 //! leaves out what varies between sightings: versions, widths, predicates and constants.
 
 use canonball_ir::{Denormals, Program};
+use canonball_oracle::Verdict;
 use itertools::Itertools;
 
 use crate::{Charge, Party, Route};
@@ -13,18 +14,18 @@ pub const SIGNATURE_VERSION: u32 = 1;
 pub(crate) fn of_wrong_bits(
     route: &Route,
     charge: Charge,
-    [culprit, exposer]: [Option<&Party>; 2],
+    culprit: &Party,
+    exposer: Option<&Party>,
     before: &Program,
     after: Option<&Program>,
 ) -> String {
-    let [culprit, exposer] =
-        [culprit, exposer].map(|party| party.map(|p| party_name(route, p)).unwrap_or_default());
+    let culprit = party_name(route, culprit);
     let (verdict, guarantee) = (charge.verdict(), charge.guarantee);
     if charge.dropped_mode {
         return format!("{verdict}: {culprit} drops the denormal mode");
     }
     let (old, new) = (operations(before), after.map(operations).unwrap_or_default());
-    if charge.exposer.is_some() {
+    if let Some(exposer) = exposer.map(|party| party_name(route, party)) {
         // What the translation left alone is only the setting in which the gap showed.
         let lost = old.iter().filter(|operation| !new.contains(operation)).join(" ");
         let lost = if lost.is_empty() { old.join(" ") } else { lost };
@@ -42,12 +43,7 @@ pub(crate) fn of_wrong_bits(
 }
 
 /// `what` is a tool's message or, for a hang, the operations that cause it.
-pub(crate) fn of_failure(
-    route: &Route,
-    verdict: impl std::fmt::Display,
-    culprit: &Party,
-    what: &str,
-) -> String {
+pub(crate) fn of_failure(route: &Route, verdict: Verdict, culprit: &Party, what: &str) -> String {
     // Numbers are addresses, lines and names that differ from build to build.
     let what = what.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty()).join("N");
     format!("{verdict}: {}: {what:.300}", party_name(route, culprit))

@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use canonball_ir::Program;
+use canonball_ir::{Float, Program};
 
 use crate::{
     Choices, Column, Contract, Inputs, Permitted, Ruling,
@@ -82,28 +82,55 @@ fn explain(
     is_reference: bool,
     unexplained: &mut [bool],
 ) -> Option<usize> {
-    let (sign, quiet, preferred) =
-        legal.ty.format().map_or((0, 0, 0), |f| (f.sign_bit(), f.quiet_bit(), f.preferred_nan()));
     let mut sample = None;
-    let cells = legal.bits.iter().zip(&legal.marks).zip(observed.bits.iter().zip(&observed.marks));
-    for (cell, (((&bits, &mark), (&seen, &seen_mark)), open)) in cells.zip(unexplained).enumerate()
-    {
-        const NO_VALUE: u8 = POISON | UNDEFINED_BEHAVIOUR;
-        let same =
-            (mark & NO_VALUE == seen_mark & NO_VALUE) & ((bits == seen) | (mark & NO_VALUE != 0));
-        let payload = seen & !sign;
-        let other_nan = (mark & CHOSEN_NAN != 0)
-            & ((payload == bits & !sign)
-                | (payload == bits & !sign | quiet)
-                | (payload == preferred));
-        let explained = same
-            | (mark & UNDEFINED_BEHAVIOUR != 0)
-            | (mark & POISON != 0) & (seen_mark & UNDEFINED_BEHAVIOUR == 0)
-            | other_nan & (seen_mark & NO_VALUE == 0);
-        if *open & explained & !(same & is_reference) {
-            sample = Some(cell);
+    for (at, open) in unexplained.iter_mut().enumerate() {
+        let (allowed, seen) = (Cell::of(legal, at), Cell::of(observed, at));
+        if !*open || !allowed.covers(seen, legal.ty.format()) {
+            continue;
         }
-        *open &= !explained;
+        *open = false;
+        if !(is_reference && allowed.is(seen)) {
+            sample = Some(at);
+        }
     }
     sample
+}
+
+/// One lane of one row.
+#[derive(Clone, Copy)]
+struct Cell {
+    bits: u64,
+    marks: u8,
+}
+
+impl Cell {
+    const NO_VALUE: u8 = POISON | UNDEFINED_BEHAVIOUR;
+
+    fn of(column: &Column, at: usize) -> Self {
+        Self { bits: column.bits[at], marks: column.marks[at] }
+    }
+
+    const fn has(self, marks: u8) -> bool {
+        self.marks & marks != 0
+    }
+
+    const fn is(self, other: Self) -> bool {
+        self.marks & Self::NO_VALUE == other.marks & Self::NO_VALUE
+            && (self.has(Self::NO_VALUE) || self.bits == other.bits)
+    }
+
+    /// Whether `seen` is legal wherever this is.
+    fn covers(self, seen: Self, float: Option<Float>) -> bool {
+        let is_another_choice = |float: Float| {
+            let own = float.magnitude(self.bits);
+            [own, own | float.quiet_bit(), float.preferred_nan()]
+                .contains(&float.magnitude(seen.bits))
+        };
+        self.is(seen)
+            || self.has(UNDEFINED_BEHAVIOUR)
+            || self.has(POISON) && !seen.has(UNDEFINED_BEHAVIOUR)
+            || self.has(CHOSEN_NAN)
+                && !seen.has(Self::NO_VALUE)
+                && float.is_some_and(is_another_choice)
+    }
 }

@@ -20,40 +20,32 @@ pub(super) fn plainest() -> Program {
 }
 
 pub(super) fn basic() -> Vec<Program> {
-    let plain = |op, ty| operation(op, Flags::empty(), ty);
-    let class_tests = Classes::all().iter().map(Op::IsFpClass);
-    let operations = operations().chain(class_tests).map(|op| plain(op, FLOAT));
-    let types = other_types().map(|ty| plain(FADD, ty));
-    let flags = Flags::FAST_MATH.iter().map(|flag| operation(FADD, flag, FLOAT));
-    let in_mode = |op, &mode| {
-        Some(plain(op, FLOAT)?.with_environment(Environment::uniform(Denormals::both(mode))))
-    };
-    let modes = DenormalMode::VARIANTS
-        .iter()
-        .flat_map(|mode| [in_mode(FADD, mode), in_mode(Op::Math(MathOp::Canonicalize), mode)]);
+    let plain = |op| operation(op, Flags::empty(), FLOAT);
+    let mut probes: Vec<_> = operations().map(plain).collect();
+    probes.extend(Classes::all().iter().map(|class| plain(Op::IsFpClass(class))));
+    probes.extend(other_types().map(|ty| operation(FADD, Flags::empty(), ty)));
+    probes.extend(Flags::FAST_MATH.iter().map(|flag| operation(FADD, flag, FLOAT)));
+    for &mode in DenormalMode::VARIANTS {
+        let environment = Environment::uniform(Denormals::both(mode));
+        let in_mode = |op| Some(plain(op)?.with_environment(environment));
+        probes.extend([FADD, Op::Math(MathOp::Canonicalize)].map(in_mode));
+    }
+    for (_, bits, _) in Float::Single.class_ranges() {
+        let constant = Def::Const(Literal::splat(FLOAT, bits));
+        probes.push(with_second_operand(Op::Sign(SignOp::CopySign), constant));
+    }
+    let zero = Def::Const(Literal::splat(FLOAT.as_int(), 0));
+    probes.push(with_second_operand(Op::Int(IntOp::Sub), zero));
+    probes.push(with_second_operand(FADD, Def::Param { never: Classes::NAN }));
+    probes.into_iter().flatten().collect()
+}
 
-    let second_operand = |op, def: &dyn Fn(Type) -> Def| {
-        let replace = |builder: &mut Builder, id: ValueId, value: Value| match id.index() {
-            1 => builder.push(Value { def: def(value.ty), ..value }),
-            _ => builder.push(value),
-        };
-        plain(op, FLOAT)?.rewrite(replace).ok()
+fn with_second_operand(op: Op, def: Def) -> Option<Program> {
+    let replace = |builder: &mut Builder, id: ValueId, value: Value| match id.index() {
+        1 => builder.push(Value { def: def.clone(), ..value }),
+        _ => builder.push(value),
     };
-    let constant = |op, bits| second_operand(op, &|ty| Def::Const(Literal::splat(ty, bits)));
-    let constants =
-        Float::Single.class_ranges().map(|(_, bits, _)| constant(Op::Sign(SignOp::CopySign), bits));
-    let others = [
-        constant(Op::Int(IntOp::Sub), 0),
-        second_operand(FADD, &|_| Def::Param { never: Classes::NAN }),
-    ];
-    operations
-        .chain(types)
-        .chain(flags)
-        .chain(modes)
-        .chain(constants)
-        .chain(others)
-        .flatten()
-        .collect()
+    operation(op, Flags::empty(), FLOAT)?.rewrite(replace).ok()
 }
 
 pub(super) fn in_other_types() -> Vec<Program> {
