@@ -21,10 +21,11 @@ pub(crate) struct Backlog {
 }
 
 impl Backlog {
-    /// Each of the `suspects` goes alone, and the rest together.
+    /// Each of the `suspects` goes alone, in their order, and then the rest together.
     pub(crate) fn new(size: usize, is_suspect: impl Fn(usize) -> bool) -> Self {
         let (suspects, rest): (Vec<_>, Vec<_>) = (0..size).partition(|&member| is_suspect(member));
-        let groups = [rest].into_iter().chain(suspects.into_iter().map(|suspect| vec![suspect]));
+        let groups =
+            [rest].into_iter().chain(suspects.into_iter().rev().map(|suspect| vec![suspect]));
         Self {
             groups: groups.map(|members| Group { members, last_step: None }).collect(),
             ..Self::default()

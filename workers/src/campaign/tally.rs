@@ -10,14 +10,14 @@ use nix::sys::{
 };
 use serde::Serialize;
 
-use crate::trial::Trial;
+use crate::trial::{Fault, Trial};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Tally {
     pub programs: u64,
     /// Pairs of a program and an input that were judged.
     pub evaluations: u64,
-    /// Programs that did not come back from the stages as they went in.
+    /// Programs that came back from the stages other than they went in.
     pub changed: u64,
     /// Those of them that were read back and judged.
     pub changed_judged: u64,
@@ -35,7 +35,9 @@ impl Tally {
     }
 
     pub(super) fn count(&mut self, program: &Program, trial: &Trial) {
-        let changed = trial.output.as_ref() != Some(program);
+        let came_back =
+            !trial.sightings.iter().any(|seen| matches!(seen.fault, Fault::Failed { .. }));
+        let changed = came_back && trial.output.as_ref() != Some(program);
         self.programs += 1;
         self.evaluations += trial.evaluations as u64;
         self.changed += u64::from(changed);

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use canonball_fuzzer::{Case, Round, inputs_for};
+use canonball_oracle::Verdict;
 use itertools::Itertools;
 
 use crate::{
@@ -70,7 +71,11 @@ impl SameFault<'_> {
         let can_win = |position: usize, winners: &[Option<Winner>]| {
             beats(Rank { changes_the_fault: false, position }, &winners[entries[position].0])
         };
-        let mut backlog = Backlog::of(&batch);
+        // Each run that hangs costs the whole time limit, and halving would meet many.
+        let may_hang = |position: usize| {
+            self.faults[rounds[entries[position].0].case].verdict() == Verdict::Timeout
+        };
+        let mut backlog = Backlog::new(batch.len(), may_hang);
         while Instant::now() < self.deadline
             && let Some(piece) =
                 self.bench.next_piece(self.pipeline, support, &batch, &mut backlog)?
