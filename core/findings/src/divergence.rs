@@ -90,8 +90,8 @@ impl Divergence {
         }
     }
 
-    /// Reads the program and its input, and has the oracle confirm that wrong bits are wrong.
-    pub fn verify(&self) -> Result<(Program, Vec<Literal>), Rejection> {
+    /// The program and its input.
+    pub(crate) fn read(&self) -> Result<(Program, Vec<Literal>), Rejection> {
         if self.format_version != FORMAT_VERSION {
             return Err(Rejection::UnknownVersion(self.format_version));
         }
@@ -109,7 +109,12 @@ impl Divergence {
             .map(|(text, param)| Literal::parse(text, param.ty))
             .collect::<Result<Vec<_>, _>>()?;
         require(input.iter().all(Literal::is_defined), "an input must be bits")?;
+        Ok((program, input))
+    }
 
+    /// Reads the program and its input, and has the oracle confirm that wrong bits are wrong.
+    pub fn verify(&self) -> Result<(Program, Vec<Literal>), Rejection> {
+        let (program, input) = self.read()?;
         match &self.symptom {
             Symptom::WrongBits { observed } => {
                 let observed = Outcome::parse(observed, program.result_type())?;

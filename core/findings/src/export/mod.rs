@@ -25,7 +25,7 @@ pub fn reproducer(
     evidence: &Evidence,
 ) -> Result<Vec<ReproducerFile>, Rejection> {
     let route = &evidence.divergence.route;
-    let program = llvm::read_program(&evidence.divergence.program)?;
+    let (program, input) = evidence.divergence.read()?;
     let source = llvm::write_module([(0, &program)], evidence.form);
     let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data") + "\n";
     let mut files = vec![
@@ -44,7 +44,7 @@ pub fn reproducer(
         }
         files.push(ReproducerFile::new(name, output.bytes()));
     }
-    files.extend(script::write(evidence, &program)?);
+    files.extend(script::write(evidence, &program, &input)?);
     Ok(files)
 }
 

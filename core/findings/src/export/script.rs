@@ -56,6 +56,7 @@ struct Main {
 pub(super) fn write(
     evidence: &Evidence,
     program: &Program,
+    input: &[Literal],
 ) -> Result<Vec<ReproducerFile>, Rejection> {
     let route = &evidence.divergence.route;
     let output = |step: usize| {
@@ -80,7 +81,7 @@ pub(super) fn write(
         }
         (Symptom::WrongBits { .. }, Some((object, Artifact::Object(_))), Some(llc)) => {
             runs.push(llc.on("harness.ll", "harness.o"));
-            files.extend(native_files(evidence, program)?);
+            files.extend(native_files(evidence, program, input));
             Check::Run { object }
         }
         (Symptom::Crash { .. }, _, Some(failed)) => Check::Crashes { command: command(&failed) },
@@ -107,9 +108,8 @@ fn command(run: &Invocation) -> String {
     format!("\"${{{variable}:-$(tool {name})}}\" {arguments}")
 }
 
-fn native_files(evidence: &Evidence, program: &Program) -> Result<[ReproducerFile; 2], Rejection> {
-    let (_, input): (_, Vec<Literal>) = evidence.divergence.verify()?;
-    let permitted = Permitted::of(program, evidence.divergence.contract, &input);
+fn native_files(evidence: &Evidence, program: &Program, input: &[Literal]) -> [ReproducerFile; 2] {
+    let permitted = Permitted::of(program, evidence.divergence.contract, input);
     let result = program.result_type();
     let mut outputs = evidence.stages.iter().rev().filter_map(|stage| match &stage.output {
         Some(Artifact::LlvmIr(text)) => Some(text.clone()),
@@ -119,14 +119,14 @@ fn native_files(evidence: &Evidence, program: &Program) -> Result<[ReproducerFil
     let main = Main {
         function: function_name(0),
         caller: harness::caller_name(program),
-        input: harness::pack_all(&input),
+        input: harness::pack_all(input),
         result_bytes: harness::size_of(result),
         lane_bits: result.scalar.width(),
         permitted: (0..result.lane_count()).map(|lane| permitted.ranges(lane)).collect(),
         mxcsr_bits: harness::mxcsr_bits(program).unwrap_or(0),
     };
-    Ok([
+    [
         ReproducerFile::new("harness.ll", harness::write([program], evidence.form, &compiled)),
         ReproducerFile::new("main.c", main.to_string()),
-    ])
+    ]
 }
