@@ -17,7 +17,7 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
     for param in program.params() {
         let (scalar, pool) = (param.ty.scalar, pool(program, param.ty.scalar));
         let related = columns.iter().rev().find(|(earlier, _)| *earlier == scalar);
-        let sign = !(scalar.mask() >> 1);
+        let sign = scalar.sign_bit();
         let cell = |cell: usize| {
             let (noise, choice) = (random.u64(..), random.u32(..) as usize);
             let bits = match (choice % 16, related, scalar) {
@@ -52,7 +52,7 @@ fn pool(program: &Program, scalar: Scalar) -> Vec<u64> {
             };
             pool.extend([
                 bits,
-                bits ^ !(scalar.mask() >> 1),
+                bits ^ scalar.sign_bit(),
                 bits.wrapping_add(1),
                 bits.wrapping_sub(1),
             ]);

@@ -94,7 +94,7 @@ impl Mutation {
                 inst.flags ^= *composer.u.choose(&FLAGS)? & inst.op.allowed_flags(ty);
             }
             (Self::Respecify, Def::Const(old)) if composer.u.arbitrary()? => {
-                let step = *composer.u.choose(&[1, u64::MAX, !(ty.scalar.mask() >> 1)])?;
+                let step = *composer.u.choose(&[1, u64::MAX, ty.scalar.sign_bit()])?;
                 let nudged =
                     old.lanes.iter().map(|lane| lane.bits().unwrap_or(0).wrapping_add(step));
                 *old = Literal::from_bits(ty, nudged.map(|bits| bits & ty.scalar.mask()));

@@ -90,8 +90,7 @@ fn the_referee_forbids_exactly_the_rows_that_the_exact_sets_do() {
         let mut observed = execute(&other, contract, Choices::STRICT[n % 3], &inputs).result();
         if n % 2 == 0 {
             let ty = observed.ty();
-            let noise =
-                [1, !(ty.scalar.mask() >> 1), ty.format().map_or(0, Float::quiet_bit)][n % 3];
+            let noise = [1, ty.scalar.sign_bit(), ty.format().map_or(0, Float::quiet_bit)][n % 3];
             let lanes = (0..ty.lane_count()).flat_map(|lane| {
                 let cell =
                     |row| observed.row_bits(row).nth(lane).unwrap() ^ noise & ty.scalar.mask();

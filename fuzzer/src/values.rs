@@ -37,7 +37,7 @@ pub(crate) fn special_floats(float: Float) -> [u64; SPECIAL_COUNT] {
 pub(crate) fn specials(scalar: Scalar) -> Vec<u64> {
     let mask = scalar.mask();
     let floats = Float::with_width(scalar.width()).map(special_floats);
-    let integers = [0, 1, mask, mask >> 1, !(mask >> 1), u64::from(scalar.width() - 1)];
+    let integers = [0, 1, mask, mask >> 1, scalar.sign_bit(), u64::from(scalar.width() - 1)];
     let integers = integers.into_iter().filter(|_| matches!(scalar, Scalar::Int(_)));
     integers.map(|bits| bits & mask).chain(floats.into_iter().flatten()).collect()
 }

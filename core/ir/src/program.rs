@@ -166,6 +166,10 @@ impl Program {
         self.terminators.iter().enumerate().map(|(index, &end)| (BlockId(index as u32), end))
     }
 
+    pub const fn last_block(&self) -> BlockId {
+        BlockId(self.terminators.len() as u32 - 1)
+    }
+
     pub fn terminator(&self, block: BlockId) -> Terminator {
         self.terminators[block.index()]
     }

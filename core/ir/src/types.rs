@@ -30,6 +30,10 @@ impl Scalar {
         u64::MAX >> (64 - self.width())
     }
 
+    pub const fn sign_bit(self) -> u64 {
+        1 << (self.width() - 1)
+    }
+
     /// Reads `bits` as a two's complement number of this width.
     pub const fn signed(self, bits: u64) -> i64 {
         (bits << (64 - self.width())) as i64 >> (64 - self.width())

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use canonball_findings::{Role, Step};
 use canonball_formats::{Format, llvm::Form};
 
-use super::{Command, Slot, Stage, Work, flag_value};
+use super::{Command, Slot, Stage, Work, allow_float_controls, flag_value};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     slot.expect(&[Format::LlvmIr])?;
@@ -14,9 +14,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     let mut flags = step.flags.clone();
     let (role, output) = match flag_value(&step.flags, "mtriple") {
         Some(triple) if triple.starts_with("spirv") => {
-            if flag_value(&step.flags, "spirv-ext").is_none() {
-                flags.push("--spirv-ext=+SPV_KHR_float_controls".into());
-            }
+            allow_float_controls(&mut flags);
             (Role::Translation, Format::Spirv)
         }
         Some(triple) if !triple.starts_with(ARCH) => {

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use canonball_findings::{Role, Step};
 use canonball_formats::{Format, llvm::Form};
 
-use super::{Command, Slot, Stage, Work, flag_value};
+use super::{Command, Slot, Stage, Work, allow_float_controls};
 
 const BITCODE: &str = "module.bc";
 
@@ -35,9 +35,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         let assembler =
             slot.toolchains.all("llvm-as").into_iter().find(|found| found.major() <= major);
         let assembler = assembler.ok_or_else(|| missing("llvm-as", "older"))?;
-        if flag_value(&flags, "spirv-ext").is_none() {
-            flags.push("--spirv-ext=+SPV_KHR_float_controls".into());
-        }
+        allow_float_controls(&mut flags);
         vec![
             Command::new(&assembler, vec![], input_file, BITCODE.into()),
             Command::new(&tool, flags, BITCODE.into(), output_file),

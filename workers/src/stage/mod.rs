@@ -170,6 +170,13 @@ impl Stage {
     }
 }
 
+/// A kernel's execution modes need this extension, unless the route names extensions of its own.
+fn allow_float_controls(flags: &mut Vec<String>) {
+    if flag_value(flags, "spirv-ext").is_none() {
+        flags.push("--spirv-ext=+SPV_KHR_float_controls".into());
+    }
+}
+
 /// The value of `-name=value`, `--name=value` or `-name value`.
 pub(crate) fn flag_value<'f>(flags: &'f [String], name: &str) -> Option<&'f str> {
     flags.iter().enumerate().rev().find_map(|(at, flag)| {

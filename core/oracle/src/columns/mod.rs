@@ -69,8 +69,7 @@ impl Execution<'_> {
         }
         let mut result = Column::new(ty, vec![0; self.rows * ty.lane_count()]);
         let mut undefined = vec![false; self.rows];
-        let last = program.blocks().last().map_or(BlockId::ENTRY, |(block, _)| block);
-        for ((_, terminator), reached) in program.blocks().zip(self.reach(last)) {
+        for ((_, terminator), reached) in program.blocks().zip(self.reach(program.last_block())) {
             let rows = undefined.iter_mut().zip(&reached);
             match terminator {
                 Terminator::Return(value) => self.blend(&reached, self.value(value), &mut result),

@@ -161,8 +161,7 @@ impl Evaluator<'_> {
         let (program, ty) = (self.program, self.program.result_type());
         let mut lanes = vec![Set::default(); ty.lane_count()];
         let mut undefined = None;
-        let last = program.blocks().last().map_or(BlockId::ENTRY, |(block, _)| block);
-        for ((_, terminator), reached) in program.blocks().zip(self.reach(last)) {
+        for ((_, terminator), reached) in program.blocks().zip(self.reach(program.last_block())) {
             let Some(took) = reached else { continue };
             match terminator {
                 Terminator::Return(value) => {
