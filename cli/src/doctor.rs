@@ -88,11 +88,11 @@ fn print(out: &mut impl Write, tools: &[ToolReport], routes: &[RouteReport]) -> 
     writeln!(out, "Tools")?;
     for ToolReport { name, installed, remedy } in tools {
         for Installed { version, path } in installed {
-            writeln!(out, "  {name:<12}{version:<10}{path}")?;
+            writeln!(out, "  {name:<14}{version:<10}{path}")?;
         }
         remedy
             .iter()
-            .try_for_each(|remedy| writeln!(out, "  {name:<12}{:<10}{remedy}", "missing"))?;
+            .try_for_each(|remedy| writeln!(out, "  {name:<14}{:<10}{remedy}", "missing"))?;
     }
     writeln!(out, "\nDefault routes")?;
     for RouteReport { route, problem } in routes {

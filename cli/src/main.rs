@@ -1,6 +1,8 @@
 //! The `canonball` command: arguments, wiring and terminal output.
 
 mod arguments;
+mod assessment;
+mod check;
 mod doctor;
 mod fuzz;
 mod setup;
@@ -19,6 +21,8 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Up(arguments) => up::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(&arguments),
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Eval(arguments) => check::eval(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Executor => canonball_workers::serve_executor().map(|()| ExitCode::SUCCESS),
     };

@@ -35,6 +35,11 @@ pub(crate) fn json_line(kind: &str, fields: &impl Serialize) -> String {
     serde_json::to_string(&Line { r#type: kind, fields }).expect("the output is plain data")
 }
 
+/// To standard output, in one write, so that a reader of the first line alone cannot break it.
+pub(crate) fn print_beside(bar: &ProgressBar, text: &str) -> io::Result<()> {
+    bar.suspend(|| io::stdout().write_all(format!("{text}\n").as_bytes()))
+}
+
 #[derive(Clone)]
 pub(crate) struct Terminal(ProgressBar);
 
@@ -54,9 +59,8 @@ impl Terminal {
         Ok(terminal)
     }
 
-    /// To standard output, in one write, so that a reader of the first line alone cannot break it.
     pub(crate) fn print(&self, text: &str) -> io::Result<()> {
-        self.0.suspend(|| io::stdout().write_all(format!("{text}\n").as_bytes()))
+        print_beside(&self.0, text)
     }
 
     /// Runs a campaign to its end, showing how far it has got. `findings` counts them so far.

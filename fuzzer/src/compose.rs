@@ -3,17 +3,17 @@
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
-    Builder, Classes, Def, Flags, Float, IntOp, IntPredicate, Literal, MAX_LANES, MathOp, Op,
-    Program, Relations, Resize, Scalar, Terminator, Type, Value, ValueId,
+    Builder, Classes, Def, Dialect, Float, IntOp, IntPredicate, Literal, MAX_LANES, MathOp, Op,
+    Program, Promise, Relations, Resize, Scalar, Terminator, ToIntOp, Type, Value, ValueId,
 };
 
 use crate::{
-    palette::{self, FLAGS, MAX_PARAMS, Palette, Recipe},
+    palette::{self, MAX_PARAMS, Palette, Recipe},
     values::specials,
 };
 
 pub fn generate(palette: &Palette, u: &mut Unstructured) -> Result<Program> {
-    let mut builder = Builder::new(palette::environment(u)?);
+    let mut builder = Builder::new(palette::environment(palette.language.dialect(), u)?);
     let size = palette::size(u)?;
     let mut composer = Composer {
         builder: &mut builder,
@@ -28,6 +28,7 @@ pub fn generate(palette: &Palette, u: &mut Unstructured) -> Result<Program> {
     let ty = match composer.u.int_in_range(0..=9)? {
         0..6 => float,
         6..9 => float.as_bool(),
+        _ if composer.percent(palette.conversion_percent)? => composer.integer_type(lanes)?,
         _ => float.as_int(),
     };
     let result = composer.value(ty, size)?;
@@ -55,7 +56,7 @@ impl Composer<'_, '_> {
         }
     }
 
-    fn percent(&mut self, percent: u8) -> Result<bool> {
+    pub(crate) fn percent(&mut self, percent: u8) -> Result<bool> {
         Ok(self.u.int_in_range(0..=99)? < percent)
     }
 
@@ -65,6 +66,16 @@ impl Composer<'_, '_> {
         let mut in_use = self.visible.iter().rev().map(|&id| self.builder.type_of(id));
         let recent = in_use.find(|ty| ty.is_float() && ty.lanes == lanes);
         Ok(if self.percent(85)? { recent.unwrap_or(fresh) } else { fresh })
+    }
+
+    /// One to convert from or to.
+    fn integer_type(&mut self, lanes: u8) -> Result<Type> {
+        let width = match self.palette.language.dialect() {
+            Dialect::Llvm => self.u.choose(&[32, 32, 32, 64, 64, 16, 8, 8, 1])?,
+            Dialect::Kernel => self.u.choose(&[32, 32, 64, 16, 8])?,
+            Dialect::Shader | Dialect::Ptx => self.u.choose(&[32, 32, 64, 16])?,
+        };
+        Ok(Type::int(*width).with_lanes(lanes))
     }
 
     fn leaf(&mut self, ty: Type) -> Result<ValueId> {
@@ -80,7 +91,7 @@ impl Composer<'_, '_> {
             self.params += 1;
             let restricted = ty.is_float() && self.percent(self.palette.nofpclass_percent)?;
             let never = if restricted { self.classes()? } else { Classes::empty() };
-            self.builder.push(Value { ty, def: Def::Param { never } })
+            self.builder.push(Value { ty, def: Def::Param(Promise::never(never)) })
         };
         self.visible.push(leaf);
         Ok(leaf)
@@ -104,6 +115,12 @@ impl Composer<'_, '_> {
     fn classes(&mut self) -> Result<Classes> {
         const WHOLE: [Classes; 5] =
             [Classes::NAN, Classes::INFINITY, Classes::ZERO, Classes::SUBNORMAL, Classes::NORMAL];
+        if self.palette.language.dialect() != Dialect::Llvm {
+            return self
+                .u
+                .choose(&[Classes::NAN, Classes::INFINITY, Classes::NAN, Classes::FINITE])
+                .copied();
+        }
         let classes = match self.u.int_in_range(0..=3)? {
             0 => Classes::from_bits_truncate(self.u.arbitrary()?),
             1 => Classes::from_bits_truncate(1 << self.u.int_in_range(0..=9)?),
@@ -125,9 +142,8 @@ impl Composer<'_, '_> {
     }
 
     fn emit(&mut self, op: Op, ty: Type, args: &[ValueId]) -> Result<ValueId> {
-        let flagged = self.percent(self.palette.flag_percent)?;
-        let flags = if flagged { *self.u.choose(&FLAGS)? } else { Flags::empty() };
-        let value = self.builder.flagged(op, flags & op.allowed_flags(ty), ty, args);
+        let flags = self.flags(op, self.builder.type_of(args[0]), ty)?;
+        let value = self.builder.flagged(op, flags, ty, args);
         self.visible.push(value);
         Ok(value)
     }
@@ -137,7 +153,25 @@ impl Composer<'_, '_> {
             composer.apply(op, ty, &[ty; 3][..op.arity().unwrap_or(1)], size)
         };
         match *self.u.choose(&self.palette.recipes)? {
+            Recipe::Math(MathOp::Ldexp) => {
+                let is_odd =
+                    self.palette.language.dialect() == Dialect::Llvm && self.percent(25)?;
+                let width = if is_odd { *self.u.choose(&[8, 16, 64])? } else { 32 };
+                self.apply(
+                    Op::Math(MathOp::Ldexp),
+                    ty,
+                    &[ty, ty.with_scalar(Scalar::Int(width))],
+                    size,
+                )
+            }
             Recipe::Math(op) => uniform(self, Op::Math(op)),
+            Recipe::FromInteger => {
+                let (op, from) = (
+                    *self.u.choose(&[MathOp::SiToFp, MathOp::UiToFp])?,
+                    self.integer_type(ty.lanes)?,
+                );
+                self.apply(Op::Math(op), ty, &[from], size)
+            }
             Recipe::Sign(op) => uniform(self, Op::Sign(op)),
             Recipe::Convert => {
                 let others = Float::ALL.map(Scalar::Float).into_iter().filter(|&s| s != ty.scalar);
@@ -241,13 +275,27 @@ impl Composer<'_, '_> {
         Ok(self.builder.constant(literal))
     }
 
-    /// Integers are here for what they do to the bits of floats.
+    /// Integers are here for what they do to floats, and to their bits.
     fn integer(&mut self, ty: Type, size: usize) -> Result<ValueId> {
         use IntOp::*;
         let float = Float::with_width(ty.scalar.width()).map(|f| ty.with_scalar(Scalar::Float(f)));
+        if self.percent(self.palette.conversion_percent)? {
+            let (from, dialect) = (self.float_type(ty.lanes)?, self.palette.language.dialect());
+            let op = match self.u.int_in_range(0..=9)? {
+                0 if ty.scalar.width() == 32 && dialect != Dialect::Ptx => ToIntOp::FrexpExponent,
+                1 if ty.scalar.width() == 32 && dialect == Dialect::Kernel => ToIntOp::RemQuo,
+                choice => [ToIntOp::FpToSi, ToIntOp::FpToUi][choice % 2],
+            };
+            return self.apply(
+                Op::ToInt(op),
+                ty,
+                &[from; 2][..Op::ToInt(op).arity().unwrap_or(1)],
+                size,
+            );
+        }
         match (self.u.int_in_range(0..=9)?, float) {
             (0..5, Some(float)) => self.apply(Op::Bitcast, ty, &[float], size),
-            (5, _) => {
+            (5, _) if self.palette.language.dialect() == Dialect::Llvm => {
                 let resize = *self.u.choose(&[Resize::ZExt, Resize::SExt])?;
                 self.apply(Op::Resize(resize), ty, &[ty.as_bool()], size.max(1))
             }

@@ -6,18 +6,21 @@
 mod campaign;
 mod compose;
 mod coverage;
+mod flags;
 mod inputs;
 mod mutate;
 mod palette;
 mod reduce;
+mod search;
 mod values;
 
 pub use campaign::{Campaign, Observation, Target};
 pub use compose::generate;
 pub use coverage::rewrite_coverage;
 pub use inputs::{inputs_for, obscurity};
-pub use palette::Palette;
+pub use palette::{Language, Palette};
 pub use reduce::{Case, Round, ingredients, reduce};
+pub use search::Search;
 
 #[cfg(test)]
 mod properties;

@@ -5,7 +5,7 @@ use canonball_ir::{BlockId, Def, Literal, Op, Program, Value, ValueId};
 
 use crate::{
     compose::Composer,
-    palette::{self, FLAGS, Palette},
+    palette::{self, FLAGS, Language, Palette},
 };
 
 /// Mutation adds instructions more often than it removes them.
@@ -34,7 +34,8 @@ impl Mutation {
         u: &mut Unstructured,
     ) -> Result<Option<Program>> {
         if let Self::ChangeMode = self {
-            let changed = program.with_environment(palette::environment(u)?);
+            let changed =
+                program.with_environment(palette::environment(palette.language.dialect(), u)?);
             return Ok((changed != *program).then_some(changed));
         }
         let suits = |value: &Value| match (self, &value.def) {
@@ -90,8 +91,11 @@ impl Mutation {
                 let ty = composer.builder.type_of(inst.args[position]);
                 inst.args[position] = composer.value(ty, size)?;
             }
+            (Self::ToggleFlag, Def::Inst(inst)) if composer.palette.language == Language::LLVM => {
+                inst.flags ^= *composer.u.choose(&FLAGS)? & inst.op.llvm_flags(ty);
+            }
             (Self::ToggleFlag, Def::Inst(inst)) => {
-                inst.flags ^= *composer.u.choose(&FLAGS)? & inst.op.allowed_flags(ty);
+                inst.flags = composer.flags(inst.op, composer.builder.type_of(inst.args[0]), ty)?;
             }
             (Self::Respecify, Def::Const(old)) if composer.u.arbitrary()? => {
                 let step = *composer.u.choose(&[1, u64::MAX, ty.scalar.sign_bit()])?;

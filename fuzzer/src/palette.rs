@@ -1,8 +1,29 @@
 //! The mix that a run of programs is drawn from. Leaving most things out of each mix packs the rest
 //! close enough together to interact. Every weight and rate of the generator is here.
 
-use arbitrary::{Arbitrary, Result, Unstructured};
-use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, SignOp};
+use arbitrary::{Result, Unstructured};
+use canonball_ir::{
+    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, MathOp, Rounding, SignOp,
+};
+
+/// What programs are written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Plain(Dialect),
+    /// LLVM IR with NVVM's intrinsics.
+    Nvvm,
+}
+
+impl Language {
+    pub const LLVM: Self = Self::Plain(Dialect::Llvm);
+
+    pub const fn dialect(self) -> Dialect {
+        match self {
+            Self::Plain(dialect) => dialect,
+            Self::Nvvm => Dialect::Llvm,
+        }
+    }
+}
 
 pub(crate) const MAX_PARAMS: usize = 4;
 
@@ -12,12 +33,14 @@ pub(crate) enum Recipe {
     Math(MathOp),
     Sign(SignOp),
     Convert,
+    FromInteger,
     Select,
     Branch,
     FromBits,
     MoveLanes,
 }
 
+/// Each is in half of the mixes.
 const RECIPES: [(Recipe, usize); 16] = [
     (Recipe::Math(MathOp::Canonicalize), 4),
     (Recipe::Math(MathOp::FAdd), 2),
@@ -37,6 +60,38 @@ const RECIPES: [(Recipe, usize); 16] = [
     (Recipe::MoveLanes, 1),
 ];
 
+/// Each is in one mix of eight.
+const fn rarer_operations(language: Language) -> &'static [MathOp] {
+    use MathOp::*;
+    match language {
+        Language::LLVM => &[
+            FRem, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, RoundEven, Rint, Ldexp, Frexp,
+            Minimum, Maximum, MinimumNum, MaximumNum,
+        ],
+        Language::Plain(Dialect::Kernel) => &[
+            FRem, FMod, Remainder, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, Rint, Fract, Ldexp,
+            Frexp, FMin, FMax, NClamp, Sign,
+        ],
+        Language::Plain(Dialect::Shader) => &[
+            FRem, FMod, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, RoundEven, Fract, Ldexp, Frexp,
+            FMin, FMax, FClamp, NClamp, Sign, Quantize,
+        ],
+        Language::Plain(Dialect::Ptx) | Language::Nvvm => {
+            &[Sqrt, Rcp, Floor, Ceil, FTrunc, RoundEven, Minimum, Maximum, Saturate]
+        }
+    }
+}
+
+impl Recipe {
+    const fn exists_in(self, dialect: Dialect) -> bool {
+        !matches!(
+            (self, dialect),
+            (Self::Math(MathOp::Canonicalize), Dialect::Kernel | Dialect::Shader)
+                | (Self::Math(MathOp::Fma) | Self::Sign(SignOp::CopySign), Dialect::Shader)
+        )
+    }
+}
+
 /// reassoc and afn are missing because nothing that depends on them can be judged.
 pub(crate) const FLAGS: [Flags; 11] = [
     Flags::NNAN,
@@ -54,10 +109,13 @@ pub(crate) const FLAGS: [Flags; 11] = [
 
 #[derive(Clone, Debug)]
 pub struct Palette {
+    pub(crate) language: Language,
     /// Repeated by weight, like the other lists.
     pub(crate) recipes: Vec<Recipe>,
     pub(crate) floats: Vec<Float>,
     pub(crate) lanes: &'static [u8],
+    /// Of integers that come from a conversion, and not from a float's bits.
+    pub(crate) conversion_percent: u8,
     /// Of instructions that carry flags.
     pub(crate) flag_percent: u8,
     /// Of new operands that are constants, not arguments.
@@ -66,23 +124,39 @@ pub struct Palette {
     pub(crate) nofpclass_percent: u8,
 }
 
-impl Arbitrary<'_> for Palette {
-    fn arbitrary(u: &mut Unstructured) -> Result<Self> {
-        let mut recipes = Vec::new();
+impl Palette {
+    pub fn draw(language: Language, u: &mut Unstructured) -> Result<Self> {
+        let mut recipes = vec![u.choose(&RECIPES)?.0];
         for (recipe, weight) in RECIPES {
             if u.arbitrary()? {
                 recipes.extend(std::iter::repeat_n(recipe, weight));
             }
         }
-        recipes.push(u.choose(&RECIPES)?.0);
+        for &op in rarer_operations(language) {
+            recipes
+                .extend(std::iter::repeat_n(Recipe::Math(op), if u.ratio(1, 8)? { 2 } else { 0 }));
+        }
+        let conversion_percent = *u.choose(&[0, 0, 0, 60])?;
+        recipes.extend(std::iter::repeat_n(
+            Recipe::FromInteger,
+            if conversion_percent > 0 { 3 } else { 0 },
+        ));
+        recipes.retain(|recipe| recipe.exists_in(language.dialect()));
+        recipes.extend(recipes.is_empty().then_some(Recipe::Select));
         let main = *u.choose(&[Float::Single, Float::Single, Float::Double, Float::Half])?;
         Ok(Self {
+            language,
+            conversion_percent,
             recipes,
             floats: vec![main, main, main, *u.choose(&Float::ALL)?],
             lanes: u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?,
             flag_percent: *u.choose(&[0, 0, 15, 50])?,
             constant_percent: *u.choose(&[20, 40, 40, 60, 60, 100])?,
-            nofpclass_percent: *u.choose(&[0, 0, 0, 30])?,
+            nofpclass_percent: if language.dialect() == Dialect::Llvm {
+                *u.choose(&[0, 0, 0, 30])?
+            } else {
+                0
+            },
         })
     }
 }
@@ -93,7 +167,35 @@ pub(crate) fn size(u: &mut Unstructured) -> Result<usize> {
     u.int_in_range(most / 2..=most)
 }
 
-pub(crate) fn environment(u: &mut Unstructured) -> Result<Environment> {
+pub(crate) fn environment(dialect: Dialect, u: &mut Unstructured) -> Result<Environment> {
+    let spirv_modes =
+        [Denormals::DYNAMIC, Denormals::DYNAMIC, Denormals::IEEE, Denormals::PRESERVE_SIGN];
+    match dialect {
+        Dialect::Llvm => llvm_environment(u),
+        Dialect::Kernel => Ok(Environment::uniform(*u.choose(&spirv_modes)?)),
+        Dialect::Shader => {
+            let rounding = *u.choose(&[
+                None,
+                Some(Rounding::Nearest),
+                Some(Rounding::Nearest),
+                Some(Rounding::TowardZero),
+            ])?;
+            let default_flags =
+                *u.choose(&[None, None, None, Some(Flags::empty()), Some(Flags::NSZ)])?;
+            let preserves_specials = default_flags.is_none() && u.ratio(4, 5)?;
+            let (controls, plain) = (
+                Controls { preserves_specials, rounding, default_flags },
+                Environment::uniform(*u.choose(&spirv_modes)?),
+            );
+            Ok(Float::ALL
+                .into_iter()
+                .fold(plain, |environment, float| environment.with_controls(float, controls)))
+        }
+        Dialect::Ptx => Ok(Environment::IEEE),
+    }
+}
+
+fn llvm_environment(u: &mut Unstructured) -> Result<Environment> {
     use DenormalMode::*;
     let denormals = |u: &mut Unstructured| {
         let mut mode = || u.choose(&[Ieee, PreserveSign, PositiveZero, Dynamic]).copied();

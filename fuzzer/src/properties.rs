@@ -2,33 +2,48 @@
 
 use arbitrary::Unstructured;
 use canonball_formats::{
-    Artifact,
-    llvm::{Form, write_module},
+    Artifact, expresses, function_name,
+    llvm::{self, Form, Style},
+    write_module,
 };
-use canonball_ir::{Environment, Float, Program};
+use canonball_ir::{Dialect, Environment, Float, Op, Program};
 use canonball_oracle::{Choices, Column, Contract, Permitted, Referee, Standing, execute};
 use fastrand::Rng;
 
-use crate::{generate, inputs_for, mutate::Mutation};
+use crate::{Language, Palette, Search, generate, inputs_for, mutate::Mutation};
 
-const CONTRACTS: [Contract; 3] = [
-    Contract::Llvm { version: 22, extra_nans: false },
-    Contract::Llvm { version: 15, extra_nans: true },
-    Contract::OpenCl,
+const LANGUAGES: [Language; 5] = [
+    Language::LLVM,
+    Language::Nvvm,
+    Language::Plain(Dialect::Kernel),
+    Language::Plain(Dialect::Shader),
+    Language::Plain(Dialect::Ptx),
 ];
 
 /// Generated programs, every other one mutated.
-fn programs(count: usize) -> impl Iterator<Item = Program> {
+fn programs(language: Language, count: usize) -> impl Iterator<Item = Program> {
     use Mutation::*;
     let mut random = Rng::with_seed(2008);
     (0..count).map(move |n| {
         let mut bytes = [0; 1024];
         random.fill(&mut bytes);
         let u = &mut Unstructured::new(&bytes);
-        let palette = u.arbitrary().unwrap();
+        let palette = Palette::draw(language, u).unwrap();
         let program = generate(&palette, u).unwrap();
         let mutation = [Regrow, Wrap, Rewire, ToggleFlag, Respecify, ChangeMode].get(n % 12);
         mutation.and_then(|m| m.apply(&program, &palette, u).unwrap()).unwrap_or(program)
+    })
+}
+
+/// Programs of each language in turn, each with a contract for it.
+fn under_contracts(count: usize) -> impl Iterator<Item = (usize, Program, Contract)> {
+    LANGUAGES.into_iter().flat_map(move |language| {
+        programs(language, count).enumerate().map(move |(n, program)| match language.dialect() {
+            Dialect::Llvm if n % 3 == 0 => {
+                (n, program, Contract::Llvm { version: 15, extra_nans: true })
+            }
+            dialect => (n, program, Contract::of(dialect)),
+        })
     })
 }
 
@@ -38,20 +53,77 @@ fn any_bytes_give_a_program() {
         for length in [0, 1, 40, 1000] {
             let bytes = vec![byte; length];
             let u = &mut Unstructured::new(&bytes);
-            assert!(generate(&u.arbitrary().unwrap(), u).unwrap().instruction_count() > 0);
+            assert!(
+                generate(&Palette::draw(Language::LLVM, u).unwrap(), u)
+                    .unwrap()
+                    .instruction_count()
+                    > 0
+            );
         }
     }
 }
 
 #[test]
-fn what_is_written_reads_back_the_same() {
-    for form in [Form::Function, Form::Kernel { names_contraction_off: true }] {
-        let programs: Vec<_> = programs(4000).filter(|program| form.expresses(program)).collect();
-        assert!(programs.len() > 1000);
-        let artifact = Artifact::LlvmIr(write_module(programs.iter().enumerate(), form));
-        let module = artifact.open();
+fn every_program_is_stored_whole() {
+    for (_, program, _) in under_contracts(2000) {
+        let text = llvm::write_program(&program);
+        assert_eq!(llvm::read_program(&text), Ok(program), "{text}");
+    }
+}
+
+#[test]
+fn llvm_reads_back_the_same_in_every_style() {
+    let kernel = Form::Kernel { names_contraction_off: true };
+    for (form, release) in [(Form::Function, 14), (Form::Function, 23), (kernel, 22)] {
+        let programs: Vec<_> =
+            programs(Language::LLVM, 3000).filter(|program| form.expresses(program)).collect();
+        assert!(programs.len() > 800);
+        let artifact = Artifact::LlvmIr(llvm::write_module(
+            programs.iter().enumerate(),
+            Style { form, release },
+        ));
+        let module = artifact.open().unwrap();
         for (index, program) in programs.iter().enumerate() {
-            assert_eq!(module.program(index).as_ref(), Ok(program));
+            assert_eq!(module.program(&function_name(index)).as_ref(), Ok(program));
+        }
+    }
+}
+
+/// PTX has neither vectors nor phis, so a program with those can only mean the same.
+#[test]
+fn spirv_and_ptx_read_back_the_same() {
+    for dialect in [Dialect::Kernel, Dialect::Shader, Dialect::Ptx] {
+        let programs: Vec<_> = programs(Language::Plain(dialect), 3000)
+            .filter(|program| expresses(program, dialect))
+            .collect();
+        assert!(programs.len() > 1500, "{dialect:?}: {}", programs.len());
+        let artifact = write_module(&programs.iter().collect::<Vec<_>>(), dialect);
+        let module = artifact.open().unwrap();
+        assert_eq!(module.dialect(), dialect);
+        for (index, program) in programs.iter().enumerate() {
+            let text = llvm::write_program(program);
+            let read = module
+                .counterpart(&function_name(index), program)
+                .unwrap_or_else(|error| panic!("{error}\n{text}"));
+            let has_lanes_or_flags =
+                program.values().any(|(_, value)| value.ty.is_vector() || value.ty.width() == 1);
+            let is_reshaped = match dialect {
+                Dialect::Ptx => {
+                    has_lanes_or_flags || program.insts().any(|(_, inst)| inst.op == Op::Bitcast)
+                }
+                _ => false,
+            };
+            if !is_reshaped {
+                assert_eq!(llvm::write_program(&read), text, "{dialect:?}");
+            }
+            let inputs = inputs_for(program, 32, 0);
+            let [before, after] = [program, &read].map(|program| {
+                execute(program, Contract::of(dialect), Choices::REFERENCE, &inputs).result()
+            });
+            assert!(
+                (0..inputs.rows()).all(|row| before.outcome(row) == after.outcome(row)),
+                "{text}"
+            );
         }
     }
 }
@@ -59,8 +131,8 @@ fn what_is_written_reads_back_the_same() {
 /// This also checks the host's arithmetic against the software's, on whatever programs compute.
 #[test]
 fn every_execution_lies_inside_the_permitted_set() {
-    for (n, program) in programs(6000).enumerate() {
-        let (contract, inputs) = (CONTRACTS[n % 5 % 3], inputs_for(&program, 32, n as u64));
+    for (n, program, contract) in under_contracts(2500) {
+        let inputs = inputs_for(&program, 32, n as u64);
         let run = |choices| execute(&program, contract, choices, &inputs).result();
         let (strict, lenient) = (Choices::STRICT.map(run), run(Choices::LENIENT));
         for row in 0..inputs.rows() {
@@ -68,10 +140,10 @@ fn every_execution_lies_inside_the_permitted_set() {
             let check = |column: &Column, worst: Standing| {
                 let (observed, input) = (column.outcome(row), inputs.row(row));
                 let standing = permitted.judge(&observed).standing;
-                let expression = program.expression();
                 assert!(
                     standing <= worst,
-                    "{standing:?}: {expression} gave {observed} on {input:x?}\n{program:?}"
+                    "{standing:?} under {contract:?}: {observed} on {input:x?}\n{}",
+                    llvm::write_program(&program)
                 );
             };
             strict.iter().for_each(|column| check(column, Standing::Unjudged));
@@ -82,11 +154,12 @@ fn every_execution_lies_inside_the_permitted_set() {
 
 #[test]
 fn the_referee_forbids_exactly_the_rows_that_the_exact_sets_do() {
-    let (contract, mut forbidden) = (CONTRACTS[0], 0);
-    for (n, program) in programs(2000).enumerate() {
+    let mut forbidden = 0;
+    for (n, program, contract) in under_contracts(800) {
         // The same program in another mode, or with noise in its result, is wrong now and then.
         let inputs = inputs_for(&program, 32, n as u64);
-        let other = program.with_environment(Environment::IEEE);
+        let other =
+            program.with_environment(program.environment().with_denormals_of(Environment::IEEE));
         let mut observed = execute(&other, contract, Choices::STRICT[n % 3], &inputs).result();
         if n % 2 == 0 {
             let ty = observed.ty();
@@ -109,4 +182,19 @@ fn the_referee_forbids_exactly_the_rows_that_the_exact_sets_do() {
         forbidden += expected.len();
     }
     assert!(forbidden > 5000, "{forbidden}");
+}
+
+#[test]
+fn a_search_of_sixteen_bits_tries_each_input_once() {
+    let text = "define i8 @f0(<2 x i4> %x, i8 %y) { ret i8 %y }";
+    let program = llvm::read_program(text).unwrap();
+    let search = Search::new(&program, 1000, false);
+    let chunks = (0..search.chunks()).map(|index| search.chunk(index));
+    let rows: Vec<_> =
+        chunks.flat_map(|inputs| (0..inputs.rows()).map(move |row| inputs.row(row))).collect();
+    assert!(search.is_exhaustive());
+    assert_eq!(
+        (rows.len(), rows.iter().collect::<foldhash::HashSet<_>>().len()),
+        (1 << 16, 1 << 16)
+    );
 }

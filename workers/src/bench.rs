@@ -1,13 +1,15 @@
 //! One thread's scratch folder and executor child, and the way of a batch through a route's stages.
 
 use anyhow::Result;
-use canonball_formats::{Artifact, llvm};
+use canonball_findings::StageRecord;
+use canonball_formats::Artifact;
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
 
 use crate::{
     Pipeline, Settings,
     backlog::{Backlog, Group},
+    batch::Batch,
     examiner::{Examiner, Subject},
     executor::{Child, Executor, Library},
     shell::{Failure, Shell},
@@ -22,8 +24,10 @@ pub(crate) struct Bench {
 
 /// Part of a batch that went through the stages together, or one program that did not get through.
 pub(crate) struct Piece {
-    /// Positions in the batch. In the artifacts, the programs are numbered from 0.
+    /// Positions in the batch.
     pub(crate) members: Vec<usize>,
+    /// Of the members, in the artifacts.
+    pub(crate) names: Vec<String>,
     /// The source, then the output of each stage that succeeded.
     pub(crate) artifacts: Vec<Artifact>,
     pub(crate) library: Option<Library>,
@@ -35,12 +39,17 @@ impl Piece {
     /// The members that reached `step` with something that it is known to refuse. An earlier stage
     /// can make what the source avoided, as by folding constants to zero.
     fn refused_at(&self, step: usize, support: &Support) -> Vec<usize> {
-        let Some(given) = self.artifacts.get(step).map(Artifact::open) else { return Vec::new() };
-        let is_refused =
-            |index| given.program(index).is_ok_and(|program| support.is_refused_at(step, &program));
-        (0..self.members.len())
-            .filter(|&index| is_refused(index))
-            .map(|at| self.members[at])
+        let Some(Ok(given)) = self.artifacts.get(step).map(Artifact::open) else {
+            return Vec::new();
+        };
+        let is_refused = |name: &String| {
+            given.program(name).is_ok_and(|program| support.is_refused_at(step, &program))
+        };
+        self.members
+            .iter()
+            .zip(&self.names)
+            .filter(|(_, name)| is_refused(name))
+            .map(|(&member, _)| member)
             .collect()
     }
 }
@@ -55,7 +64,7 @@ impl Bench {
         &self,
         pipeline: &Pipeline,
         support: &Support,
-        batch: &[&Program],
+        batch: &Batch,
         backlog: &mut Backlog,
     ) -> Result<Option<Piece>> {
         while let Some(group) = backlog.pop() {
@@ -67,11 +76,16 @@ impl Bench {
                 backlog.clear(group.members);
                 continue;
             };
-            let refused = piece.refused_at(*step, support);
+            let refused =
+                if support.is_empty() { Vec::new() } else { piece.refused_at(*step, support) };
             if !refused.is_empty() {
                 backlog.retry_without(group, refused);
-            } else if group.members.len() > 1 {
-                backlog.split(group, *step, failure.suspect);
+            } else if group.members.len() > 1 && batch.is_divisible() {
+                let suspect = failure
+                    .suspects
+                    .iter()
+                    .find_map(|named| piece.names.iter().position(|name| name == named));
+                backlog.split(group, *step, suspect);
             } else {
                 return Ok(Some(piece));
             }
@@ -86,39 +100,66 @@ impl Bench {
         source: &Program,
         inputs: &Inputs,
     ) -> Result<(Piece, Trial)> {
-        let piece =
-            self.build(pipeline, &[source], &Group { members: vec![0], last_step: None })?;
+        let piece = self.build_alone(pipeline, &Batch::written(vec![source], pipeline), 0)?;
         let subject = Subject { index: 0, source, inputs, blamed_rows: usize::MAX };
         let trial = Examiner::new(pipeline, &piece).trial(subject, &mut self.child)?;
         Ok((piece, trial))
     }
 
-    fn build(&self, pipeline: &Pipeline, batch: &[&Program], group: &Group) -> Result<Piece> {
-        let Pipeline { route, stages, executor, form, .. } = pipeline;
-        let members = group.members.clone();
-        let programs: Vec<&Program> = members.iter().map(|&member| batch[member]).collect();
-        let source = llvm::write_module(programs.iter().copied().enumerate(), *form);
-        let artifacts = vec![Artifact::LlvmIr(source)];
-        let mut piece = Piece { members, artifacts, library: None, failure: None };
+    pub(crate) fn build_alone(
+        &self,
+        pipeline: &Pipeline,
+        batch: &Batch,
+        member: usize,
+    ) -> Result<Piece> {
+        self.build(pipeline, batch, &Group { members: vec![member], last_step: None })
+    }
+
+    pub(crate) fn build(&self, pipeline: &Pipeline, batch: &Batch, group: &Group) -> Result<Piece> {
+        let Pipeline { route, stages, executor, .. } = pipeline;
+        let (members, style) = (group.members.clone(), batch.style);
+        let (source, names) = batch.write(&members);
+        let mut piece =
+            Piece { members, names, artifacts: vec![source], library: None, failure: None };
 
         for (step, stage) in stages.iter().enumerate() {
             if group.last_step.is_some_and(|last| step > last) {
                 return Ok(piece);
             }
-            match stage.run(&piece.artifacts[step], programs.len(), *form, &self.shell)? {
+            match stage.run(&piece.artifacts[step], &piece.names, style, &self.shell)? {
                 Ok(output) => piece.artifacts.push(output),
                 Err(failure) => return Ok(Piece { failure: Some((step, failure)), ..piece }),
             }
         }
-        if let Executor::Cpu { linker } = executor
+        if let Executor::Cpu(cpu) = executor
             && let Some(llc) = stages.last().and_then(|stage| stage.commands().last())
             && let [.., compiled, object] = &piece.artifacts[..]
         {
-            match Library::link(&programs, *form, [compiled, object], llc, linker, &self.shell)? {
+            let sources = piece.members.iter().map(|&member| batch.programs[member]);
+            match cpu.link(piece.names.iter().zip(sources), [compiled, object], llc, &self.shell)? {
                 Ok(library) => piece.library = Some(library),
                 Err(failure) => piece.failure = Some((route.stages.len(), failure)),
             }
         }
         Ok(piece)
+    }
+
+    /// What each stage ran and wrote for a piece of one program, pass by pass where the tool can say.
+    pub(crate) fn stage_records(
+        &self,
+        pipeline: &Pipeline,
+        piece: &Piece,
+    ) -> Result<Vec<StageRecord>> {
+        let mut records = Vec::new();
+        for (stage, given) in pipeline.stages.iter().zip(&piece.artifacts) {
+            let output = piece.artifacts.get(records.len() + 1).cloned();
+            let passes = match output {
+                Some(_) => stage.passes(given, &self.shell)?,
+                None => Vec::new(),
+            };
+            let commands = stage.commands().iter().map(|run| run.invocation.clone()).collect();
+            records.push(StageRecord { role: stage.role, commands, output, passes });
+        }
+        Ok(records)
     }
 }

@@ -7,7 +7,20 @@ use strum::VariantArray;
 use crate::{Pipeline, Settings, Toolchains, stage::Lowering};
 
 /// Every tool that some stage or executor runs.
-pub const TOOLS: [&str; 6] = ["opt", "llc", "llvm-spirv", "llvm-as", "llvm-dis", "cc"];
+pub const TOOLS: [&str; 12] = [
+    "opt",
+    "llc",
+    "llvm-spirv",
+    "llvm-as",
+    "llvm-dis",
+    "spirv-opt",
+    "spirv-as",
+    "cc",
+    "ld.lld",
+    "qemu-aarch64",
+    "qemu-arm",
+    "qemu-riscv64",
+];
 
 const TO_SPIRV: &str = "llc(-O0 -mtriple=spirv64-unknown-unknown)";
 

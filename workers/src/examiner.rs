@@ -1,12 +1,12 @@
 //! Executes, judges and blames the programs of a piece, one at a time.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use canonball_findings::{Acquittal, Chain, Link};
 use canonball_formats::{Format, Module, Unreadable};
 use canonball_ir::Program;
-use canonball_oracle::{Inputs, Outcome, Referee, Verdict};
+use canonball_oracle::{Contract, Inputs, Outcome, Referee, Verdict};
 
 use crate::{
     Pipeline,
@@ -18,7 +18,7 @@ use crate::{
 /// One program of a piece, and how closely to look at it.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
-    /// Its number in the piece's artifacts.
+    /// Its position in the piece.
     pub(crate) index: usize,
     pub(crate) source: &'a Program,
     pub(crate) inputs: &'a Inputs,
@@ -31,25 +31,28 @@ pub(crate) struct Examiner<'a> {
     pipeline: &'a Pipeline,
     piece: &'a Piece,
     /// One for each stage whose output can be read.
-    modules: Vec<OnceCell<Module<'a>>>,
+    modules: Vec<OnceLock<Result<Module<'a>, Unreadable>>>,
 }
 
 impl<'a> Examiner<'a> {
     pub(crate) fn new(pipeline: &'a Pipeline, piece: &'a Piece) -> Self {
         let readable =
             piece.artifacts[1..].iter().filter(|output| output.format() != Format::Object);
-        Self { pipeline, piece, modules: readable.map(|_| OnceCell::new()).collect() }
+        Self { pipeline, piece, modules: readable.map(|_| OnceLock::new()).collect() }
     }
 
-    /// What each readable stage made of `source`, which is program `index` of the piece.
+    /// What each readable stage made of `source`, which is program `index` of the piece, and the
+    /// contract that it is under.
     pub(crate) fn read_back(
         &self,
         index: usize,
         source: &Program,
-    ) -> impl DoubleEndedIterator<Item = Result<Program, Unreadable>> {
+    ) -> impl DoubleEndedIterator<Item = Result<(Program, Contract), Unreadable>> {
         let modules = self.modules.iter().zip(&self.piece.artifacts[1..]);
         modules.map(move |(module, output)| {
-            module.get_or_init(|| output.open()).counterpart(index, source)
+            let module = module.get_or_init(|| output.open()).as_ref().map_err(Clone::clone)?;
+            let program = module.counterpart(&self.piece.names[index], source)?;
+            Ok((program, self.pipeline.contract_of(module.dialect())))
         })
     }
 
@@ -62,12 +65,12 @@ impl<'a> Examiner<'a> {
         }
 
         let output = self.read_back(index, source).next_back();
-        let output = output.unwrap_or_else(|| Ok(source.clone()));
+        let output = output.unwrap_or_else(|| Ok((source.clone(), self.pipeline.contract)));
         let results = match &self.piece.library {
             Some(library) => library.run(index, source, inputs, child)?,
             None => self.model(subject, &output),
         };
-        trial.output = output.ok();
+        trial.output = output.ok().map(|(program, _)| program);
 
         let referee = Referee::new(source, self.pipeline.contract, inputs);
         let forbidden = judge(subject, results, &referee, &mut trial);
@@ -77,15 +80,15 @@ impl<'a> Examiner<'a> {
         Ok(trial)
     }
 
-    fn model(&self, subject: Subject, output: &Result<Program, Unreadable>) -> Results {
-        let format = self.piece.artifacts[self.modules.len()].format();
-        let contract = Link::contract_of(format, self.pipeline.contract);
+    fn model(&self, subject: Subject, output: &Result<(Program, Contract), Unreadable>) -> Results {
         match output {
             // The same program under the same contract can give nothing new.
-            Ok(output) if output == subject.source && contract == self.pipeline.contract => {
+            Ok((output, contract))
+                if output == subject.source && *contract == self.pipeline.contract =>
+            {
                 Results::Columns(Vec::new())
             }
-            Ok(output) => run_model(output, contract, subject.source, subject.inputs),
+            Ok((output, contract)) => run_model(output, *contract, subject.source, subject.inputs),
             Err(Unreadable { construct, .. }) => {
                 Results::Unavailable(format!("cannot read {construct}"))
             }
@@ -103,9 +106,12 @@ impl<'a> Examiner<'a> {
         let mut links = Vec::new();
         for (output, stage) in self.read_back(index, source).zip(&self.pipeline.stages) {
             match output {
-                Ok(output) => links.push(Link::new(output, stage.output, stage.role, contract)),
+                Ok((output, contract)) => links.push(Link::new(output, contract, stage.role)),
                 Err(Unreadable { construct, .. }) => {
                     let reason = format!("wrong bits, but cannot read {construct}");
+                    trial.exemplify(Verdict::Unjudged, || {
+                        (inputs.row(forbidden[0].0), forbidden[0].1.clone())
+                    });
                     return trial.skip(Verdict::Unjudged, reason);
                 }
             }
@@ -116,8 +122,15 @@ impl<'a> Examiner<'a> {
             let input = inputs.row(row);
             match chain.charge(&input, &observed, referee.permitted(row)) {
                 Ok(charge) => trial.add(Sighting::of_wrong_bits(charge, &observed, input)),
-                Err(acquittal @ Acquittal::Disputed) => trial.skip(Verdict::Disputed, acquittal),
-                Err(acquittal) => trial.skip(Verdict::Unjudged, acquittal),
+                Err(acquittal) => {
+                    let verdict = if acquittal == Acquittal::Disputed {
+                        Verdict::Disputed
+                    } else {
+                        Verdict::Unjudged
+                    };
+                    trial.exemplify(verdict, || (input, observed));
+                    trial.skip(verdict, acquittal);
+                }
             }
         }
     }
@@ -135,13 +148,16 @@ fn judge(
         Results::Unavailable(reason) => trial.skip(Verdict::Unjudged, reason),
         Results::Died { row } => {
             let ruling = referee.permitted(row).judge(&Outcome::UndefinedBehaviour);
-            trial.rule(ruling);
+            trial.rule(ruling, || (subject.inputs.row(row), Outcome::UndefinedBehaviour));
             forbidden.extend(ruling.is_forbidden().then_some((row, Outcome::UndefinedBehaviour)));
         }
         Results::Columns(columns) => {
             for column in columns {
                 let judgement = referee.judge(&column, subject.blamed_rows);
-                trial.rule(judgement.ruling);
+                let example = judgement.example;
+                trial.rule(judgement.ruling, || {
+                    (subject.inputs.row(example), column.outcome(example))
+                });
                 trial.evaluations = column.rows();
                 for found in judgement.forbidden_rows.iter().map(|&row| (row, column.outcome(row)))
                 {

@@ -4,8 +4,10 @@
 //! and a crash is data. Threads do the work, and nothing here is asynchronous.
 
 mod backlog;
+mod batch;
 mod bench;
 mod campaign;
+mod check;
 mod defaults;
 mod examiner;
 mod executor;
@@ -20,6 +22,7 @@ mod toolchain;
 mod trial;
 
 pub use campaign::{CpuTime, LocalOutlet, Outlet, Plan, RemoteOutlet, Tally, run};
+pub use check::{Checker, FileError, Progress, Question, parse_contract, users_files};
 pub use defaults::{TOOLS, default_routes};
 pub use executor::serve_executor;
 pub use pipeline::Pipeline;

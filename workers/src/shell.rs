@@ -40,8 +40,8 @@ pub(crate) struct Failure {
     pub(crate) kind: FailureKind,
     /// The one line that says most.
     pub(crate) message: String,
-    /// The program that the tool said it was working on.
-    pub(crate) suspect: Option<usize>,
+    /// The functions that the tool named.
+    pub(crate) suspects: Vec<String>,
 }
 
 /// The outer error is ours and ends the work. The inner one is the tool's, and is a result.
@@ -103,7 +103,11 @@ impl Shell {
                 child.wait()?;
                 self.stop.check()?;
                 let message = "it did not finish".to_owned();
-                return Ok(Err(Failure { kind: FailureKind::Timeout, message, suspect: None }));
+                return Ok(Err(Failure {
+                    kind: FailureKind::Timeout,
+                    message,
+                    suspects: Vec::new(),
+                }));
             }
         };
 
@@ -116,20 +120,21 @@ impl Shell {
 
 impl Failure {
     pub(crate) fn refusal(message: impl Into<String>) -> Self {
-        Self { kind: FailureKind::Refusal, message: message.into(), suspect: None }
+        Self { kind: FailureKind::Refusal, message: message.into(), suspects: Vec::new() }
     }
 
     fn of(status: ExitStatus, log: &str) -> Self {
-        const TELLING: [&str; 6] = [
+        const TELLING: [&str; 7] = [
             "Assertion",
             "UNREACHABLE",
             "LLVM ERROR",
             "undefined reference",
+            "undefined symbol",
             "error",
             "Running pass",
         ];
         static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?:@|function:? ["'`]?)f(\d+)\b"#).expect("a valid pattern")
+            Regex::new(r#"(?:@|function:? ["'`]?)([\w.$]+)"#).expect("a valid pattern")
         });
 
         // A wrapper script reports its child's signal as 128 plus the number.
@@ -153,7 +158,11 @@ impl Failure {
         Self {
             kind: if crashed { FailureKind::Crash } else { FailureKind::Refusal },
             message,
-            suspect: FUNCTION.captures(log).and_then(|found| found[1].parse().ok()),
+            suspects: FUNCTION
+                .captures_iter(log)
+                .take(8)
+                .map(|found| found[1].to_owned())
+                .collect(),
         }
     }
 }
@@ -167,7 +176,7 @@ mod tests {
         let log = "LLVM ERROR: unable to legalize instruction: %3:_(s32) = G_FCANONICALIZE (in function: f12)\n\
                    PLEASE submit a bug report\nStack dump:\n2.\tRunning pass 'Legalizer' on function '@f12'\n";
         let failure = Failure::of(ExitStatus::from_raw(Signal::SIGABRT as i32), log);
-        assert_eq!((failure.kind, failure.suspect), (FailureKind::Crash, Some(12)));
+        assert_eq!((failure.kind, failure.suspects[0].as_str()), (FailureKind::Crash, "f12"));
         assert!(failure.message.starts_with("LLVM ERROR: unable to legalize"));
 
         let silent = Failure::of(ExitStatus::from_raw(1 << 8), "");

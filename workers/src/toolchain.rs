@@ -45,6 +45,9 @@ impl Tool {
 pub fn remedy(tool: &str) -> String {
     let package = match tool {
         "cc" => return "install a C compiler (Debian: gcc and libc6-dev)".to_owned(),
+        "spirv-opt" | "spirv-as" => "SPIRV-Tools (Debian: spirv-tools)",
+        "ld.lld" => "LLVM's linker (Debian: lld-22)",
+        _ if tool.starts_with("qemu-") => "QEMU (Debian: qemu-user)",
         "llvm-spirv" => "the SPIR-V translator (Debian: llvm-spirv-15 and llvm-15)",
         _ => "LLVM (Debian: llvm-22)",
     };
@@ -101,7 +104,8 @@ impl Toolchains {
         let banner = self.shell.run(path, ["--version"], 0).ok()?.ok()?;
         let is_version =
             |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
-        let word = banner.split_whitespace().find(is_version)?;
+        let word =
+            banner.split_whitespace().map(|word| word.trim_start_matches('v')).find(is_version)?;
         word.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').next().map(str::to_owned)
     }
 

@@ -77,6 +77,8 @@ pub(crate) struct Trial {
     pub(crate) sightings: Vec<Sighting>,
     /// Why it was not judged, or why forbidden bits were charged to nobody.
     pub(crate) skipped: Option<String>,
+    /// An input and its result that show the verdict, unless that is fileable.
+    pub(crate) example: Option<(Vec<Literal>, Outcome)>,
 }
 
 impl Trial {
@@ -90,8 +92,35 @@ impl Trial {
         self.sightings.push(sighting);
     }
 
-    pub(crate) fn rule(&mut self, ruling: Ruling) {
-        self.verdict = Verdict::of(ruling.standing).map_or(self.verdict, |v| v.max(self.verdict));
+    pub(crate) fn rule(
+        &mut self,
+        ruling: Ruling,
+        example: impl FnOnce() -> (Vec<Literal>, Outcome),
+    ) {
+        if let Some(verdict) = Verdict::of(ruling.standing) {
+            self.exemplify(verdict, example);
+        }
         self.freedoms |= ruling.freedoms;
+    }
+
+    /// Takes the verdict, and its example, if it is the worst so far.
+    pub(crate) fn exemplify(
+        &mut self,
+        verdict: Verdict,
+        example: impl FnOnce() -> (Vec<Literal>, Outcome),
+    ) {
+        if verdict > self.verdict || self.example.is_none() {
+            (self.verdict, self.example) = (self.verdict.max(verdict), Some(example()));
+        }
+    }
+
+    /// For two trials of one program on different inputs.
+    pub(crate) fn and(self, other: Self) -> Self {
+        let is_worse =
+            other.verdict > self.verdict || self.evaluations == 0 && other.verdict == self.verdict;
+        let (mut worse, better) = if is_worse { (other, self) } else { (self, other) };
+        worse.evaluations += better.evaluations;
+        worse.sightings.extend(better.sightings);
+        worse
     }
 }

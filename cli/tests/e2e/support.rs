@@ -2,9 +2,9 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Write},
     os::unix::fs::PermissionsExt,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Output, Stdio},
     thread,
     time::{Duration, Instant},
@@ -15,6 +15,8 @@ use nix::{
     unistd::Pid,
 };
 use serde_json::Value;
+
+pub(crate) const NEWER_TOOLS: &str = "CANONBALL_TEST_NEWER_TOOLS";
 
 /// Only there to end a test that has gone wrong.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -174,4 +176,35 @@ pub(crate) fn sql(folder: &Path, query: &str) -> String {
     let output = psql.output().unwrap();
     assert!(output.status.success(), "{}", text(&output.stderr));
     text(&output.stdout).trim().to_owned()
+}
+
+/// A tool that Debian lacks, from the folder of prefixes that `./x test-newer` fills and names.
+/// Without that there is nothing to look for; with it, a missing tool fails the test.
+pub(crate) fn installed(tool: &str) -> Option<PathBuf> {
+    let Some(folder) = std::env::var_os(NEWER_TOOLS) else {
+        skip(&format!("{tool} is not Debian's; ./x test-newer runs this"));
+        return None;
+    };
+    let candidates =
+        fs::read_dir(&folder).unwrap().map(|prefix| prefix.unwrap().path().join("bin").join(tool));
+    Some(
+        candidates
+            .filter(|path| path.exists())
+            .max()
+            .unwrap_or_else(|| panic!("no {tool} in {folder:?}")),
+    )
+}
+
+/// Straight to the terminal, since the test harness hides what a passing test prints.
+pub(crate) fn skip(reason: &str) {
+    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
+}
+
+/// The JSON Lines that a command prints, and its exit status.
+pub(crate) fn json_lines(command: &mut Command) -> (Vec<Value>, Option<i32>) {
+    let output = command.arg("--json").output().unwrap();
+    let lines: Vec<Value> =
+        text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(!lines.is_empty(), "{}", text(&output.stderr));
+    (lines, output.status.code())
 }

@@ -1,42 +1,124 @@
-//! LLVM, not Canonball, says whether what Canonball writes is valid and means what it should.
+//! The real tools, not Canonball, say whether what Canonball writes is valid.
 
-use std::{fs, process::Command};
+use std::{fs, path::PathBuf, process::Command};
 
 use arbitrary::Unstructured;
 use canonball_formats::{
-    Artifact,
-    llvm::{Form, write_module},
+    Artifact, expresses, function_name,
+    llvm::{self, Form, Style},
+    write_module,
 };
-use canonball_fuzzer::generate;
+use canonball_fuzzer::{Language, Palette, generate};
+use canonball_ir::{Dialect, Flags, Program};
 
-use crate::support::text;
+use crate::support::{installed, text};
+
+fn programs(language: Language, count: usize) -> Vec<Program> {
+    let mut random = fastrand::Rng::with_seed(22);
+    let program = |_| {
+        let bytes: Vec<u8> = (0..700).map(|_| random.u8(..)).collect();
+        let u = &mut Unstructured::new(&bytes);
+        generate(&Palette::draw(language, u).unwrap(), u).unwrap()
+    };
+    (0..count).map(program).filter(|program| expresses(program, language.dialect())).collect()
+}
+
+/// What `tool` prints for the artifact, which it must accept.
+#[track_caller]
+fn accepted(tool: impl Into<PathBuf>, flags: &[&str], artifact: &Artifact) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(format!("written.{}", artifact.format().extension()));
+    fs::write(&file, artifact.bytes()).unwrap();
+    let output =
+        Command::new(tool.into()).args(flags).arg(file).current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{:.2000}", text(&output.stderr));
+    text(&output.stdout)
+}
+
+#[track_caller]
+fn assert_reads_as(printed: String, programs: &[&Program]) {
+    let artifact = Artifact::LlvmIr(printed);
+    let module = artifact.open().unwrap();
+    assert!(programs.len() > 500);
+    for (index, &program) in programs.iter().enumerate() {
+        let read = module.program(&function_name(index)).map(|read| llvm::write_program(&read));
+        assert_eq!(read, Ok(llvm::write_program(program)));
+    }
+}
 
 #[test]
 fn llvm_verifies_generated_programs_and_prints_them_back_the_same() {
-    let mut random = fastrand::Rng::with_seed(22);
-    let program = |_| {
-        let bytes: Vec<u8> = (0..600).map(|_| random.u8(..)).collect();
-        let u = &mut Unstructured::new(&bytes);
-        generate(&u.arbitrary().unwrap(), u).unwrap()
-    };
-    let programs: Vec<_> = (0..4000).map(program).collect();
-    let file = tempfile::NamedTempFile::new().unwrap();
-
-    for form in [Form::Function, Form::Kernel { names_contraction_off: true }] {
+    let kernel = Form::Kernel { names_contraction_off: true };
+    for (language, form) in [
+        (Language::LLVM, Form::Function),
+        (Language::LLVM, kernel),
+        (Language::Nvvm, Form::Function),
+    ] {
+        let programs = programs(language, 3000);
         let programs: Vec<_> = programs.iter().filter(|program| form.expresses(program)).collect();
-        fs::write(&file, write_module(programs.iter().copied().enumerate(), form)).unwrap();
-        let output = Command::new("opt-22")
-            .args(["-S", "-passes=verify"])
-            .arg(file.path())
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{}", text(&output.stderr));
-
-        let printed = Artifact::LlvmIr(text(&output.stdout));
-        let module = printed.open();
-        assert!(programs.len() > 1000);
-        for (index, &program) in programs.iter().enumerate() {
-            assert_eq!(module.program(index).as_ref(), Ok(program));
-        }
+        let written =
+            llvm::write_module(programs.iter().copied().enumerate(), Style { form, release: 22 });
+        assert_reads_as(
+            accepted("opt-22", &["-S", "-passes=verify"], &Artifact::LlvmIr(written)),
+            &programs,
+        );
     }
+}
+
+/// Debian has no release 23, whose floats and denormal modes are spelled anew.
+#[test]
+fn llvm_23_prints_them_back_the_same_where_it_is_installed() {
+    let Some(clang) = installed("clang-23") else { return };
+    let programs = programs(Language::LLVM, 3000);
+    let programs: Vec<_> = programs.iter().collect();
+    let written = llvm::write_module(
+        programs.iter().copied().enumerate(),
+        Style { form: Form::Function, release: 23 },
+    );
+    let flags = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"];
+    assert_reads_as(accepted(clang, &flags, &Artifact::LlvmIr(written)), &programs);
+}
+
+fn uses_float_controls2(program: &Program) -> bool {
+    program.environment().has_default_flags() || program.carries(Flags::EXPLICIT)
+}
+
+#[test]
+fn spirv_val_accepts_kernels_and_shaders() {
+    for (dialect, environment) in [(Dialect::Kernel, "spv1.4"), (Dialect::Shader, "vulkan1.2")] {
+        let programs = programs(Language::Plain(dialect), 1500);
+        let programs: Vec<_> =
+            programs.iter().filter(|program| !uses_float_controls2(program)).collect();
+        assert!(programs.len() > 500);
+        accepted(
+            "/usr/bin/spirv-val",
+            &["--target-env", environment],
+            &write_module(&programs, dialect),
+        );
+    }
+}
+
+/// Debian's SPIRV-Tools is older than the extension.
+#[test]
+fn a_newer_spirv_val_accepts_float_controls2_where_it_is_installed() {
+    let Some(validator) = installed("spirv-val") else { return };
+    let programs = programs(Language::Plain(Dialect::Shader), 1500);
+    assert!(programs.iter().filter(|program| uses_float_controls2(program)).count() > 200);
+    accepted(
+        validator,
+        &["--target-env", "vulkan1.2"],
+        &write_module(&programs.iter().collect::<Vec<_>>(), Dialect::Shader),
+    );
+}
+
+#[test]
+fn ptxas_accepts_ptx_where_it_is_installed() {
+    let Some(ptxas) = installed("ptxas") else { return };
+    let programs = programs(Language::Plain(Dialect::Ptx), 1500);
+    assert!(programs.len() > 500);
+    accepted(
+        ptxas,
+        &["-O0", "-arch=sm_80"],
+        &write_module(&programs.iter().collect::<Vec<_>>(), Dialect::Ptx),
+    );
 }

@@ -4,7 +4,6 @@
 //! and so does every later one. A stage that stays within one contract is charged only on a
 //! concrete execution of its output that its input forbids, since a permitted set may be too large.
 
-use canonball_formats::Format;
 use canonball_ir::{Flags, Literal, MathOp, Op, Program};
 use canonball_oracle::{
     Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Standing, Verdict, execute,
@@ -21,17 +20,12 @@ pub struct Link {
 }
 
 impl Link {
-    /// `llvm` is the contract of the route's LLVM IR.
-    pub fn new(program: Program, format: Format, role: Role, llvm: Contract) -> Self {
-        Self { program, contract: Self::contract_of(format, llvm), translates: role.translates() }
-    }
-
-    pub fn contract_of(format: Format, llvm: Contract) -> Contract {
-        if format == Format::Spirv { Contract::OpenCl } else { llvm }
+    pub fn new(program: Program, contract: Contract, role: Role) -> Self {
+        Self { program, contract, translates: role.translates() }
     }
 
     fn calls_builtin(&self) -> bool {
-        self.program.insts().any(|(_, inst)| inst.flags.contains(Flags::OPENCL))
+        self.program.carries(Flags::OPENCL)
     }
 
     pub(crate) const fn program(&self) -> &Program {
@@ -140,7 +134,13 @@ impl Inquiry<'_> {
             Acquittal::Imprecise
         };
         let previous = suspect.checked_sub(1).map(|at| &links[at]);
-        if !link.translates && !ruling.is_forbidden() {
+        // To replace an NVVM intrinsic with generic IR is to translate from PTX's rules to LLVM's.
+        let intrinsics = |program: &Program| {
+            program.insts().filter(|(_, inst)| inst.flags.contains(Flags::NVVM)).count()
+        };
+        let given = previous.map_or(self.chain.source, Link::program);
+        let translates = link.translates || intrinsics(&link.program) < intrinsics(given);
+        if !translates && !ruling.is_forbidden() {
             let before = previous.map(|previous| self.declared(previous));
             let proven = self.goes_outside(
                 &link.program,
@@ -168,7 +168,7 @@ impl Inquiry<'_> {
         if self.as_run(link).is_forbidden_by(self.source) {
             return Ok((suspect, None, false));
         }
-        if !ruling.freedoms.is_disjoint(Freedom::Widened | Freedom::UnboundedRewrite) {
+        if !ruling.freedoms.is_disjoint(Freedom::UNBOUNDED | Freedom::Widened) {
             return Err(Acquittal::Imprecise);
         }
         let commits = |&later: &usize| self.as_run(&links[later]).is_forbidden_by(self.source);
@@ -181,9 +181,9 @@ impl Inquiry<'_> {
     fn mode_dropper(&self, last: usize) -> Option<usize> {
         let (links, source) = (self.chain.links, self.chain.source.environment());
         let program = &links.get(last).or(links.last())?.program;
-        let computes = program
-            .insts()
-            .filter(|(_, inst)| matches!(inst.op, Op::Math(_) | Op::FCmp(_) | Op::IsFpClass(_)));
+        let computes = program.insts().filter(|(_, inst)| {
+            matches!(inst.op, Op::Math(_) | Op::ToInt(_) | Op::FCmp(_) | Op::IsFpClass(_))
+        });
         let values = computes.flat_map(|(id, inst)| [id, inst.args[0]]);
         let widths: Vec<_> = values.filter_map(|id| program.type_of(id).format()).collect();
         let differs = |link: &Link| {
@@ -208,7 +208,7 @@ impl Inquiry<'_> {
 
     /// Executors run in the source's denormal mode, even where a stage dropped it.
     fn in_source_mode(&self, link: &Link) -> Program {
-        link.program.with_environment(self.chain.source.environment())
+        link.program.in_mode_of(self.chain.source)
     }
 
     fn as_run(&self, link: &Link) -> Permitted {

@@ -10,7 +10,7 @@ use crate::{Acquittal, FORMAT_VERSION, Route};
 const MAX_PROGRAM_BYTES: usize = 64 * 1024;
 const MAX_MESSAGE_BYTES: usize = 2000;
 /// Judging costs far more for each instruction than reading does.
-const MAX_INSTRUCTIONS: usize = 256;
+pub(crate) const MAX_INSTRUCTIONS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Divergence {
@@ -64,12 +64,8 @@ pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Reject
     if holds { Ok(()) } else { Err(Rejection::Malformed(otherwise)) }
 }
 
-pub(crate) fn require_small(program: Program) -> Result<Program, Rejection> {
-    if program.instruction_count() > MAX_INSTRUCTIONS {
-        Err(Rejection::TooLarge)
-    } else {
-        Ok(program)
-    }
+pub(crate) fn require_small(program: Program, most: usize) -> Result<Program, Rejection> {
+    if program.instruction_count() > most { Err(Rejection::TooLarge) } else { Ok(program) }
 }
 
 impl Divergence {
@@ -99,7 +95,7 @@ impl Divergence {
             return Err(Rejection::TooLarge);
         }
         require(!self.program.contains('\0'), "the program is not text")?;
-        let program = require_small(llvm::read_program(&self.program)?)?;
+        let program = require_small(llvm::read_program(&self.program)?, MAX_INSTRUCTIONS)?;
         require(
             self.input.len() == program.params().len(),
             "the input does not match the arguments",

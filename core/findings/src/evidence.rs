@@ -2,16 +2,12 @@
 
 use canonball_formats::{
     Artifact, Format,
-    llvm::{Form, harness::SPIR_CONVENTIONS},
+    llvm::{Form, Style, harness::SPIR_CONVENTIONS},
 };
-use canonball_ir::Program;
+use canonball_oracle::Contract;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Divergence, Link, Rejection, Route, Symptom,
-    divergence::{require, require_small},
-    route::is_plain_name,
-};
+use crate::{Divergence, Rejection, Route, Symptom, divergence::require, route::is_plain_name};
 
 const MAX_PASSES: usize = 256;
 
@@ -116,14 +112,15 @@ pub fn artifact_name(route: &Route, stage: Option<usize>, format: Format) -> Str
     format!("{number}-{name}.{}", format.extension())
 }
 
-/// Where on a route a link was made.
-#[derive(Clone, Copy)]
-pub(crate) struct Place<'e> {
-    pub(crate) step: usize,
-    pub(crate) pass: Option<&'e str>,
-}
-
 impl Evidence {
+    /// How the source was written for the first stage.
+    pub(crate) const fn style(&self) -> Style {
+        match self.divergence.contract {
+            Contract::Llvm { version, .. } => Style { form: self.form, release: version },
+            _ => Style::STORED,
+        }
+    }
+
     /// What the rest of this crate takes for granted about records that a worker wrote.
     pub(crate) fn check_shape(&self) -> Result<(), Rejection> {
         require(self.follows_the_route(), "the stage records do not match the route")?;
@@ -134,7 +131,7 @@ impl Evidence {
                 && passes.iter().all(|pass| is_plain_name(&pass.name));
             require(names_are_plain, "a tool, pass or file has a name that is not plain")?;
             for artifact in output.iter().chain(passes.iter().map(|pass| &pass.output)) {
-                let has_nul = matches!(artifact, Artifact::LlvmIr(text) if text.contains('\0'));
+                let has_nul = artifact.text().is_some_and(|text| text.contains('\0'));
                 require(!has_nul, "IR is not text")?;
             }
         }
@@ -145,7 +142,7 @@ impl Evidence {
     fn follows_the_route(&self) -> bool {
         let Divergence { route, symptom, .. } = &self.divergence;
         let is_readable =
-            |stage: &&StageRecord| matches!(stage.format(), Some(Format::LlvmIr | Format::Spirv));
+            |stage: &&StageRecord| stage.format().is_some_and(|format| format != Format::Object);
         let readable = self.stages.iter().take_while(is_readable).count();
         let rest: Vec<_> = self.stages[readable..].iter().map(StageRecord::format).collect();
         match symptom {
@@ -164,33 +161,13 @@ impl Evidence {
     }
 
     fn has_fitting_roles(&self) -> bool {
-        let mut input_is_spirv = false;
+        let mut given = Format::LlvmIr;
         self.stages.iter().all(|stage| {
-            let is_spirv = stage.format() == Some(Format::Spirv);
-            let changes_contract = std::mem::replace(&mut input_is_spirv, is_spirv) != is_spirv;
+            let written =
+                stage.format().filter(|&format| format != Format::Object).unwrap_or(given);
+            let changes_contract = std::mem::replace(&mut given, written) != written;
             stage.commands.is_empty() == (stage.role == Role::Proposal)
                 && (stage.role.translates() || !changes_contract)
         })
-    }
-
-    /// Each readable artifact as a program; with `by_pass`, each pass's too, before its stage's.
-    pub(crate) fn links(
-        &self,
-        source: &Program,
-        by_pass: bool,
-    ) -> Result<(Vec<Link>, Vec<Place<'_>>), Rejection> {
-        let contract = self.divergence.contract;
-        let (mut links, mut places) = (Vec::new(), Vec::new());
-        for (step, stage) in self.stages.iter().enumerate() {
-            let passes =
-                stage.passes.iter().filter(|_| by_pass).map(|p| (Some(p.name.as_str()), &p.output));
-            let outputs = passes.chain(stage.output.iter().map(|output| (None, output)));
-            for (pass, output) in outputs.filter(|(_, output)| output.format() != Format::Object) {
-                let program = require_small(output.open().counterpart(0, source)?)?;
-                links.push(Link::new(program, output.format(), stage.role, contract));
-                places.push(Place { step, pass });
-            }
-        }
-        Ok((links, places))
     }
 }

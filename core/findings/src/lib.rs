@@ -4,6 +4,8 @@
 //! [`Evidence`], from which anyone can derive the [`Finding`] again without running a tool. That is
 //! how the server checks its workers.
 
+mod account;
+mod assessment;
 mod blame;
 mod divergence;
 mod evidence;
@@ -14,13 +16,15 @@ mod route;
 mod signature;
 mod witness;
 
+pub use account::{Account, Party, Run};
+pub use assessment::{Annotation, Assessment, Example, Line, Source};
 pub use blame::{Acquittal, Chain, Charge, Link};
 pub use divergence::{Divergence, Rejection, Symptom};
 pub use evidence::{Evidence, Invocation, PassRecord, Role, StageRecord, artifact_name};
 pub use export::{ReproducerFile, reproducer};
-pub use finding::{Finding, PROPOSAL_NOTICE, Party};
+pub use finding::{Finding, PROPOSAL_NOTICE};
 pub use note::{Note, NoteKind};
-pub use route::{Route, RouteError, Step};
+pub use route::{Route, RouteError, Step, flag_value};
 pub use signature::SIGNATURE_VERSION;
 pub use witness::{PermittedBits, Shown, Witness};
 

@@ -42,6 +42,16 @@ pub(crate) fn is_plain_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
 }
 
+/// The value of `-name=value`, `--name=value` or `-name value`.
+pub fn flag_value<'f>(flags: &'f [String], name: &str) -> Option<&'f str> {
+    flags.iter().enumerate().rev().find_map(|(at, flag)| {
+        match flag.trim_start_matches('-').strip_prefix(name)? {
+            "" => flags.get(at + 1).map(String::as_str),
+            rest => rest.strip_prefix('='),
+        }
+    })
+}
+
 /// Splits at each `|` outside parentheses and quotes, if those are balanced.
 fn split_steps(text: &str) -> Option<Vec<&str>> {
     let (mut steps, mut start, mut depth) = (Vec::new(), 0, 0usize);
@@ -64,7 +74,7 @@ fn split_steps(text: &str) -> Option<Vec<&str>> {
 }
 
 impl Step {
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let (name, flags) = match text.split_once('(') {
             Some((name, rest)) => (name, shlex::split(rest.strip_suffix(')')?)?),
             None => (text, Vec::new()),

@@ -216,10 +216,7 @@ fn evidence_that_does_not_stand_is_rejected() {
         tamper(&mut evidence);
         Finding::derive(&evidence).unwrap_err().to_string()
     };
-    assert_eq!(
-        rejection(|e| e.divergence.input[0] = "1.0".into()),
-        "\"1.0\" is not the bits of a float"
-    );
+    assert_eq!(rejection(|e| e.divergence.input[0] = "poison".into()), "an input must be bits");
     assert_eq!(
         rejection(|e| e.divergence.program = function("ieee", CANONICALIZE)),
         "the contract permits the observed bits"

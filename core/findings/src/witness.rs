@@ -1,6 +1,6 @@
 //! The input, the permitted bits and the observed bits of a finding, ready to show.
 
-use canonball_ir::{Lane, Literal, Program, Type};
+use canonball_ir::{Lane, Literal, Program};
 use canonball_oracle::{Guarantee, Outcome, Permitted, PermittedRange, Standing};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -45,38 +45,61 @@ impl Witness {
         observed: &Outcome,
         seen_on: &str,
     ) -> Self {
-        let result = permitted.ty();
-        let show = |name: String, value: &Literal| Shown {
-            name,
-            bits: value.to_string(),
-            meaning: meaning(value),
-        };
-        let lanes = (0..result.lane_count()).flat_map(|lane| {
-            permitted.ranges(lane).into_iter().map(move |range| permitted_bits(result, lane, range))
-        });
         Self {
             guarantee,
-            rule: guarantee.rule().to_owned(),
-            input: input
-                .iter()
-                .enumerate()
-                .map(|(n, value)| show(Program::param_name(n), value))
-                .collect(),
-            permitted: lanes.collect(),
-            observed: match observed {
-                Outcome::Value(value) => show("result".into(), value),
-                Outcome::UndefinedBehaviour => Shown {
-                    name: "result".into(),
-                    bits: observed.to_string(),
-                    meaning: "no value".into(),
-                },
-            },
+            rule: sentence(&guarantee.rule(permitted)),
+            input: Shown::arguments(input),
+            permitted: PermittedBits::all(permitted),
+            observed: Shown::result(observed),
             seen_on: seen_on.to_owned(),
         }
     }
 }
 
-fn permitted_bits(result: Type, lane: usize, range: PermittedRange) -> PermittedBits {
+/// With a capital and a full stop.
+pub(crate) fn sentence(clause: &str) -> String {
+    let (first, rest) = clause.split_at_checked(1).unwrap_or(("", clause));
+    format!("{}{rest}.", first.to_ascii_uppercase())
+}
+
+impl Shown {
+    pub(crate) fn new(name: String, value: &Literal) -> Self {
+        Self { name, bits: value.to_string(), meaning: meaning(value) }
+    }
+
+    pub(crate) fn arguments(input: &[Literal]) -> Vec<Self> {
+        input
+            .iter()
+            .enumerate()
+            .map(|(n, value)| Self::new(Program::param_name(n), value))
+            .collect()
+    }
+
+    pub(crate) fn result(observed: &Outcome) -> Self {
+        let name = "result".to_owned();
+        match observed {
+            Outcome::Value(value) => Self::new(name, value),
+            Outcome::UndefinedBehaviour => {
+                Self { name, bits: observed.to_string(), meaning: "no value".into() }
+            }
+        }
+    }
+}
+
+impl PermittedBits {
+    pub(crate) fn all(permitted: &Permitted) -> Vec<Self> {
+        let of_lane = |lane| {
+            permitted
+                .ranges(lane)
+                .into_iter()
+                .map(move |range| permitted_bits(permitted, lane, range))
+        };
+        (0..permitted.ty().lane_count()).flat_map(of_lane).collect()
+    }
+}
+
+fn permitted_bits(permitted: &Permitted, lane: usize, range: PermittedRange) -> PermittedBits {
+    let result = permitted.ty();
     let [first, last] =
         [range.first, range.last].map(|bits| Literal::splat(result.with_lanes(1), bits));
     let ends = |show: fn(&Literal) -> String, between| {
@@ -87,10 +110,12 @@ fn permitted_bits(result: Type, lane: usize, range: PermittedRange) -> Permitted
         bits: ends(Literal::to_string, "..="),
         meaning: if range.last - range.first == result.scalar.mask() {
             "anything".into()
+        } else if range.step > 1 {
+            format!("{} in steps of {}", ends(meaning, " to "), range.step)
         } else {
             ends(meaning, " to ")
         },
-        because: range.ruling.freedoms.iter().map(|freedom| freedom.rule().to_owned()).collect(),
+        because: permitted.reasons(range.ruling),
         disputed: range.ruling.standing == Standing::Disputed,
     }
 }

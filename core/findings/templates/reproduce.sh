@@ -9,9 +9,9 @@ tool() { command -v "$1" || command -v "${1%-*}" || echo "$1"; }
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
 trap 'rm -rf "$work"' EXIT
 cd "$work" && cp "$here/{{ start }}" . || exit 125
-{% if let Check::Run { .. } = check -%}
-cp "$here/harness.ll" "$here/main.c" . || exit 125
-{% endif %}
+{% for file in files -%}
+cp "$here/{{ file }}" . || exit 125
+{% endfor %}
 {% for command in commands -%}
 {{ command }} || exit 125
 {% endfor -%}
@@ -20,6 +20,17 @@ cp "$here/harness.ll" "$here/main.c" . || exit 125
 "${CC:-cc}" main.c harness.o {{ object }} -lm -o main || exit 125
 
 ./main || exit 1
+{% when Check::Emulate { link, run, observed } -%}
+{{ link }} || exit 125
+
+{{ run }} <request.bin >answer.bin
+[ $? -eq 127 ] && exit 125
+answer=$(od -An -v -tx1 answer.bin | tr -d ' \n')
+echo "the result's bytes: $answer"
+case $answer in
+{{ observed }}) echo "wrong: that is the forbidden result" && exit 1 ;;
+esac
+echo "the result has changed"
 {% when Check::SameText { file, function } %}
 # No device shows this result reliably, so the check is whether the tools still write the same code.
 body() { sed -n '/^define.*@{{ function }}(/,/^}/p' "$1"; }

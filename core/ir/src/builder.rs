@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::{
-    BlockId, Classes, Def, Environment, Flags, Inst, Invalid, Literal, Op, Program, Terminator,
-    Type, Value, ValueId, validate,
+    BlockId, Def, Environment, Flags, Inst, Invalid, Literal, MAX_BLOCKS, MAX_VALUES, Op, Program,
+    Promise, Terminator, Type, Value, ValueId, normalize::normalize, validate,
 };
 
 /// Takes values in any order that defines them before use, and checks nothing until `finish`.
@@ -14,7 +14,7 @@ pub struct Builder {
     values: Vec<Value>,
     terminators: Vec<Terminator>,
     block: BlockId,
-    result_never: Classes,
+    result_promise: Promise,
 }
 
 impl Builder {
@@ -24,12 +24,24 @@ impl Builder {
             values: Vec::with_capacity(16),
             terminators: vec![Terminator::Unreachable],
             block: BlockId::ENTRY,
-            result_never: Classes::empty(),
+            result_promise: Promise::NONE,
         }
     }
 
     pub fn type_of(&self, id: ValueId) -> Type {
         self.values[id.index()].ty
+    }
+
+    pub const fn environment(&self) -> Environment {
+        self.environment
+    }
+
+    pub fn value(&self, id: ValueId) -> &Value {
+        &self.values[id.index()]
+    }
+
+    pub const fn is_full(&self) -> bool {
+        self.values.len() > MAX_VALUES || self.terminators.len() > MAX_BLOCKS
     }
 
     pub fn push(&mut self, value: Value) -> ValueId {
@@ -38,7 +50,7 @@ impl Builder {
     }
 
     pub fn param(&mut self, ty: Type) -> ValueId {
-        self.push(Value { ty, def: Def::Param { never: Classes::empty() } })
+        self.push(Value { ty, def: Def::Param(Promise::NONE) })
     }
 
     pub fn constant(&mut self, literal: Literal) -> ValueId {
@@ -58,8 +70,26 @@ impl Builder {
         self.push(Value { ty, def: Def::Inst(inst) })
     }
 
-    pub fn set_result_never(&mut self, classes: Classes) {
-        self.result_never = classes;
+    /// Like [`flagged`](Self::flagged), for a reader that must say where a mistake is.
+    pub fn checked(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        ty: Type,
+        args: &[ValueId],
+    ) -> Result<ValueId, Invalid> {
+        let types: SmallVec<[Type; 4]> = args.iter().map(|&arg| self.type_of(arg)).collect();
+        validate::check_types(op, flags, &types, ty)?;
+        Ok(self.flagged(op, flags, ty, args))
+    }
+
+    pub fn set_result_promise(&mut self, promise: Promise) {
+        self.result_promise = promise;
+    }
+
+    /// Goes on in a block that was started before.
+    pub fn resume(&mut self, block: BlockId) {
+        self.block = block;
     }
 
     pub const fn current_block(&self) -> BlockId {
@@ -86,8 +116,23 @@ impl Builder {
 
     /// Validates the program and brings it into normal form.
     pub fn finish(self, result: Type) -> Result<Program, Invalid> {
-        let Self { environment, values, terminators, result_never, .. } = self;
-        let draft = Program { environment, values, terminators, result, result_never };
+        Ok(self.finish_renaming(result)?.0)
+    }
+
+    /// Also says what became of each value: `None` if it was dead.
+    pub fn finish_renaming(self, result: Type) -> Result<(Program, Vec<Option<ValueId>>), Invalid> {
+        let Self { environment, values, terminators, result_promise, .. } = self;
+        let mut predecessors = vec![SmallVec::new(); terminators.len()];
+        for (from, terminator) in (0..).map(BlockId).zip(&terminators) {
+            for target in terminator.successors() {
+                let known = &mut predecessors[target.index()];
+                if known.last() != Some(&from) {
+                    known.push(from);
+                }
+            }
+        }
+        let draft =
+            Program { environment, values, terminators, predecessors, result, result_promise };
         validate::check(&draft)?;
         Ok(normalize(draft))
     }
@@ -133,67 +178,19 @@ impl Program {
             }
             builder.terminate(block, terminator);
         }
-        if result_type.is_float() {
-            builder.result_never = self.result_never;
+        if self.result_promise.fits(result_type) {
+            builder.result_promise = self.result_promise;
         }
         builder.finish(result_type)
     }
 
     pub fn without_unused_params(&self) -> Self {
         let copy = self.rewrite(|builder, id, value| match value.def {
-            Def::Param { .. } if !self.is_used(id) => builder.splat(value.ty, 0),
+            Def::Param(_) if !self.is_used(id) => builder.splat(value.ty, 0),
             _ => builder.push(value),
         });
         copy.expect("dropping what nothing uses keeps a program valid")
     }
-}
-
-fn normalize(draft: Program) -> Program {
-    let mut live = vec![false; draft.values.len()];
-    for value in draft.terminators.iter().filter_map(|end| end.operand()) {
-        live[value.index()] = true;
-    }
-    let mut order = Vec::with_capacity(draft.values.len());
-    for (index, value) in draft.values.iter().enumerate().rev() {
-        match &value.def {
-            Def::Param { .. } => order.push((None, index)),
-            Def::Inst(inst) if live[index] => {
-                inst.args.iter().for_each(|arg| live[arg.index()] = true);
-                order.push((Some((inst.block, inst.op != Op::Phi)), index));
-            }
-            Def::Inst(_) | Def::Const(_) => {}
-        }
-    }
-    order.sort_unstable();
-
-    let mut renamed = vec![ValueId(0); draft.values.len()];
-    let mut values: Vec<Value> = Vec::with_capacity(draft.values.len());
-    let rename = |id: ValueId, renamed: &[ValueId], values: &mut Vec<Value>| {
-        let value = &draft.values[id.index()];
-        let Def::Const(_) = value.def else { return renamed[id.index()] };
-        let index = values.iter().position(|placed| placed == value).unwrap_or_else(|| {
-            values.push(value.clone());
-            values.len() - 1
-        });
-        ValueId(index as u32)
-    };
-    for (_, index) in order {
-        let mut value = draft.values[index].clone();
-        if let Def::Inst(inst) = &mut value.def {
-            // A phi depends on the branches before it, so their constants must come first.
-            let earlier = &draft.terminators[..inst.block.index()];
-            for operand in earlier.iter().filter_map(|end| end.operand()) {
-                rename(operand, &renamed, &mut values);
-            }
-            inst.args.iter_mut().for_each(|arg| *arg = rename(*arg, &renamed, &mut values));
-        }
-        renamed[index] = ValueId(values.len() as u32);
-        values.push(value);
-    }
-    let terminators = (draft.terminators.iter())
-        .map(|end| end.map_operand(|id| rename(id, &renamed, &mut values)))
-        .collect();
-    Program { values, terminators, ..draft }
 }
 
 #[cfg(test)]

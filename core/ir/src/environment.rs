@@ -1,10 +1,25 @@
-//! The denormal modes that a program is declared to run in.
+//! The language that a program is written in, and the modes that it is declared to run in.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Float;
+use crate::{Flags, Float, Rounding};
+
+/// Each has its own operations, flags and modes, and its own contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Llvm,
+    /// SPIR-V for OpenCL.
+    Kernel,
+    /// SPIR-V for Vulkan.
+    Shader,
+    Ptx,
+}
+
+impl Dialect {
+    pub const ALL: [Self; 4] = [Self::Llvm, Self::Kernel, Self::Shader, Self::Ptx];
+}
 
 /// What becomes of a subnormal. The contract decides whether that is a duty or a licence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,22 +69,61 @@ impl fmt::Display for Denormals {
     }
 }
 
+/// SPIR-V's other execution modes for one width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Environment([Denormals; 3]);
+pub struct Controls {
+    /// SignedZeroInfNanPreserve.
+    pub preserves_specials: bool,
+    /// RoundingModeRTE or RoundingModeRTZ.
+    pub rounding: Option<Rounding>,
+    /// FPFastMathDefault.
+    pub default_flags: Option<Flags>,
+}
+
+impl Controls {
+    pub const NONE: Self = Self { preserves_specials: false, rounding: None, default_flags: None };
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Environment {
+    denormals: [Denormals; 3],
+    controls: [Controls; 3],
+    /// No entry point reaches the function, so it is not known who passes its arguments and takes
+    /// its result, or with which flags.
+    pub is_unlinked: bool,
+}
 
 impl Environment {
     pub const IEEE: Self = Self::uniform(Denormals::IEEE);
 
     pub const fn uniform(denormals: Denormals) -> Self {
-        Self([denormals; 3])
+        Self { denormals: [denormals; 3], controls: [Controls::NONE; 3], is_unlinked: false }
     }
 
     pub const fn of(self, float: Float) -> Denormals {
-        self.0[float as usize]
+        self.denormals[float as usize]
     }
 
     pub const fn with(mut self, float: Float, denormals: Denormals) -> Self {
-        self.0[float as usize] = denormals;
+        self.denormals[float as usize] = denormals;
         self
+    }
+
+    pub const fn with_denormals_of(self, other: Self) -> Self {
+        Self { denormals: other.denormals, ..self }
+    }
+
+    pub const fn controls(self, float: Float) -> Controls {
+        self.controls[float as usize]
+    }
+
+    pub const fn with_controls(mut self, float: Float, controls: Controls) -> Self {
+        self.controls[float as usize] = controls;
+        self
+    }
+
+    /// Whether any width has an FPFastMathDefault, which leaves the others without flags.
+    pub fn has_default_flags(self) -> bool {
+        self.controls.iter().any(|controls| controls.default_flags.is_some())
     }
 }

@@ -25,6 +25,10 @@ impl Program {
             line += lead;
             end.operand().into_iter().for_each(|value| self.write_value(value, &mut line));
         }
+        for (id, _) in self.insts().filter(|(_, inst)| inst.op == Op::Assume) {
+            line += " after ";
+            self.write_value(id, &mut line);
+        }
         if line.len() > MAX_LENGTH {
             line.truncate(MAX_LENGTH);
             line += "…";
@@ -37,7 +41,7 @@ impl Program {
             return;
         }
         let inst = match &self.value(id).def {
-            Def::Param { .. } => return *line += &Self::param_name(id.index()),
+            Def::Param(_) => return *line += &Self::param_name(id.index()),
             Def::Const(literal) => return *line += &constant(literal),
             Def::Inst(inst) => inst,
         };

@@ -33,6 +33,7 @@ impl Classes {
     pub const NORMAL: Self = Self::NEGATIVE_NORMAL.union(Self::POSITIVE_NORMAL);
     pub const SUBNORMAL: Self = Self::NEGATIVE_SUBNORMAL.union(Self::POSITIVE_SUBNORMAL);
     pub const ZERO: Self = Self::NEGATIVE_ZERO.union(Self::POSITIVE_ZERO);
+    pub const FINITE: Self = Self::NAN.union(Self::INFINITY).complement();
 
     /// The classes in words, such as `negative subnormal`.
     pub fn describe(self) -> String {

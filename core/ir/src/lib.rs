@@ -6,18 +6,24 @@
 mod builder;
 mod environment;
 mod expression;
+mod flags;
 mod float;
 mod literal;
+mod normalize;
 mod op;
+mod parse;
 mod program;
 mod types;
+mod typing;
 mod validate;
 
 pub use builder::Builder;
-pub use environment::{DenormalMode, Denormals, Environment};
+pub use environment::{Controls, DenormalMode, Denormals, Dialect, Environment};
+pub use flags::{Flags, Rounding};
 pub use float::{Classes, Float};
-pub use literal::{Lane, Literal, LiteralError};
-pub use op::{Flags, IntOp, IntPredicate, MathOp, Op, Relations, Resize, ShuffleMask, SignOp};
-pub use program::{BlockId, Def, Inst, Program, Terminator, Value, ValueId};
+pub use literal::{Lane, Literal};
+pub use op::{IntOp, IntPredicate, MathOp, Op, Relations, Resize, ShuffleMask, SignOp, ToIntOp};
+pub use parse::LiteralError;
+pub use program::{BlockId, Def, Inst, Program, Promise, Terminator, Value, ValueId};
 pub use types::{MAX_LANES, Scalar, Type};
 pub use validate::{Invalid, MAX_BLOCKS, MAX_VALUES};

@@ -31,13 +31,6 @@ pub struct Literal {
     pub lanes: SmallVec<[Lane; 2]>,
 }
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{text:?} is not the bits of a {ty}")]
-pub struct LiteralError {
-    text: String,
-    ty: Type,
-}
-
 impl Literal {
     pub fn filled(ty: Type, lane: Lane) -> Self {
         Self { ty, lanes: SmallVec::from_elem(lane, ty.lane_count()) }
@@ -64,21 +57,6 @@ impl Literal {
         self.lanes.len() == self.ty.lane_count()
             && self.bits().all(|bits| bits <= self.ty.scalar.mask())
     }
-
-    /// Reads what `Display` writes.
-    pub fn parse(text: &str, ty: Type) -> Result<Self, LiteralError> {
-        let vector = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-        let lanes = vector.unwrap_or(text).split_whitespace().map(|lane| match lane {
-            "undef" => Some(Lane::Undef),
-            "poison" => Some(Lane::Poison),
-            _ => u64::from_str_radix(lane.strip_prefix("0x")?, 16).ok().map(Lane::Bits),
-        });
-        lanes
-            .collect::<Option<_>>()
-            .map(|lanes| Self { ty, lanes })
-            .filter(Self::fits_its_type)
-            .ok_or_else(|| LiteralError { text: text.to_owned(), ty })
-    }
 }
 
 impl fmt::Display for Literal {
@@ -91,20 +69,5 @@ impl fmt::Display for Literal {
         });
         let lanes = lanes.collect::<Vec<_>>().join(" ");
         if self.ty.is_vector() { write!(f, "<{lanes}>") } else { f.write_str(&lanes) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Float;
-
-    #[test]
-    fn text_round_trips_and_must_fit_the_type() {
-        let pair = Type::float(Float::Half).with_lanes(2);
-        assert_eq!(Literal::parse("<0x1 poison>", pair).unwrap().to_string(), "<0x0001 poison>");
-        for wrong in ["0x1", "<0x1 0x10000>", "<0x1 0x2 0x3>", "<1 2>", ""] {
-            assert!(Literal::parse(wrong, pair).is_err(), "{wrong}");
-        }
     }
 }

@@ -33,12 +33,39 @@ pub struct Value {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Def {
-    /// An argument, which is poison if it is in one of the classes `never`.
-    Param {
-        never: Classes,
-    },
+    Param(Promise),
     Const(Literal),
     Inst(Inst),
+}
+
+/// What is claimed of an argument or a result. A value that breaks the claim is poison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Promise {
+    /// `nofpclass`
+    pub never: Classes,
+    /// `range`: the first integer, and the one after the last. It may wrap around.
+    pub range: Option<[u64; 2]>,
+    /// `noundef`: poison makes the behaviour undefined.
+    pub defined: bool,
+}
+
+impl Promise {
+    pub const NONE: Self = Self::never(Classes::empty());
+
+    pub const fn never(never: Classes) -> Self {
+        Self { never, range: None, defined: false }
+    }
+
+    /// Whether some bits break it.
+    pub const fn restricts(self) -> bool {
+        !self.never.is_empty() || self.range.is_some()
+    }
+
+    pub fn fits(self, ty: Type) -> bool {
+        let is_range = |[first, end]: [u64; 2]| first != end && first.max(end) <= ty.scalar.mask();
+        (self.never.is_empty() || ty.is_float())
+            && self.range.is_none_or(|range| !ty.is_float() && is_range(range))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -91,7 +118,7 @@ impl Terminator {
 
 /// Only a [`Builder`](crate::Builder) makes one, so it is valid and in normal form: arguments come
 /// first, operands point backwards and edges forwards, each constant appears once, just before its
-/// first use, and no instruction is dead. Two spellings of one program therefore compare equal.
+/// first use, and no instruction is dead unless it can trap. Two spellings of one program therefore compare equal.
 ///
 /// The serde form exists for LibAFL and is not stable. Programs are stored and sent as LLVM IR.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -99,8 +126,9 @@ pub struct Program {
     pub(crate) environment: Environment,
     pub(crate) values: Vec<Value>,
     pub(crate) terminators: Vec<Terminator>,
+    pub(crate) predecessors: Vec<SmallVec<[BlockId; 2]>>,
     pub(crate) result: Type,
-    pub(crate) result_never: Classes,
+    pub(crate) result_promise: Promise,
 }
 
 impl Program {
@@ -112,13 +140,17 @@ impl Program {
         Self { environment, ..self.clone() }
     }
 
+    /// As an executor runs it: in the source's denormal mode, even where a stage dropped that.
+    pub fn in_mode_of(&self, source: &Self) -> Self {
+        self.with_environment(self.environment.with_denormals_of(source.environment))
+    }
+
     pub const fn result_type(&self) -> Type {
         self.result
     }
 
-    /// A result in one of these classes is poison.
-    pub const fn result_never(&self) -> Classes {
-        self.result_never
+    pub const fn result_promise(&self) -> Promise {
+        self.result_promise
     }
 
     pub fn value(&self, id: ValueId) -> &Value {
@@ -132,7 +164,7 @@ impl Program {
     pub fn inst(&self, id: ValueId) -> Option<&Inst> {
         match &self.value(id).def {
             Def::Inst(inst) => Some(inst),
-            Def::Param { .. } | Def::Const(_) => None,
+            Def::Param(_) | Def::Const(_) => None,
         }
     }
 
@@ -142,19 +174,24 @@ impl Program {
 
     /// The arguments. Argument `n` is value `n`.
     pub fn params(&self) -> &[Value] {
-        let count = self.values.partition_point(|value| matches!(value.def, Def::Param { .. }));
+        let count = self.values.partition_point(|value| matches!(value.def, Def::Param(_)));
         &self.values[..count]
     }
 
     pub fn constants(&self) -> impl Iterator<Item = (ValueId, &Literal)> {
         self.values().filter_map(|(id, value)| match &value.def {
             Def::Const(literal) => Some((id, literal)),
-            Def::Param { .. } | Def::Inst(_) => None,
+            Def::Param(_) | Def::Inst(_) => None,
         })
     }
 
     pub fn insts(&self) -> impl Iterator<Item = (ValueId, &Inst)> {
         self.values().filter_map(|(id, _)| Some((id, self.inst(id)?)))
+    }
+
+    /// Whether any instruction carries one of the `flags`.
+    pub fn carries(&self, flags: Flags) -> bool {
+        self.insts().any(|(_, inst)| inst.flags.intersects(flags))
     }
 
     /// The size that reports give: terminators are not counted.
@@ -176,9 +213,7 @@ impl Program {
 
     /// In the order of a phi's operands.
     pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.blocks()
-            .filter(move |(_, end)| end.successors().any(|target| target == block))
-            .map(|(id, _)| id)
+        self.predecessors[block.index()].iter().copied()
     }
 
     /// The float formats that occur in the program.

@@ -25,6 +25,13 @@ impl Scalar {
         }
     }
 
+    pub const fn format(self) -> Option<Float> {
+        match self {
+            Self::Float(float) => Some(float),
+            Self::Int(_) => None,
+        }
+    }
+
     /// Every bit of the type, set.
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.width())
@@ -77,10 +84,7 @@ impl Type {
 
     /// The format of the lanes, if they are floats.
     pub const fn format(self) -> Option<Float> {
-        match self.scalar {
-            Scalar::Float(float) => Some(float),
-            Scalar::Int(_) => None,
-        }
+        self.scalar.format()
     }
 
     pub const fn is_float(self) -> bool {

@@ -3,10 +3,10 @@
 
 use smallvec::SmallVec;
 
-use crate::{BlockId, Def, MAX_LANES, Op, Program, Terminator, Type, ValueId};
+use crate::{BlockId, Def, Flags, MAX_LANES, Op, Program, Terminator, Type, ValueId};
 
-pub const MAX_VALUES: usize = 4096;
-pub const MAX_BLOCKS: usize = 128;
+pub const MAX_VALUES: usize = 16_384;
+pub const MAX_BLOCKS: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Invalid {
@@ -20,8 +20,8 @@ pub enum Invalid {
     IllTyped { op: &'static str, operands: String, result: Type },
     #[error("{0} cannot carry these flags")]
     BadFlags(&'static str),
-    #[error("nofpclass on something that is no float")]
-    BadClasses,
+    #[error("a nofpclass or range that does not fit its type")]
+    BadPromise,
     #[error("a loop or an unreachable block")]
     BadControlFlow,
     #[error("a phi whose operands do not match its block's predecessors")]
@@ -36,19 +36,19 @@ pub(crate) fn check(program: &Program) -> Result<(), Invalid> {
     if program.values.len() > MAX_VALUES || program.terminators.len() > MAX_BLOCKS {
         return Err(Invalid::TooLarge);
     }
-    let dominators = dominators(program)?;
+    let dominators = Dominators::of(program)?;
     let reaches = |value: ValueId, user: BlockId| {
         let block = program.inst(value).map_or(BlockId::ENTRY, |inst| inst.block);
-        require(dominators[user.index()] >> block.index() & 1 == 1, Invalid::NotDominated)
+        require(dominators.common(block, user) == block, Invalid::NotDominated)
     };
 
     check_type(program.result)?;
-    require(program.result_never.is_empty() || program.result.is_float(), Invalid::BadClasses)?;
+    require(program.result_promise.fits(program.result), Invalid::BadPromise)?;
     for (id, value) in program.values() {
         check_type(value.ty)?;
         let inst = match &value.def {
-            Def::Param { never } => {
-                require(never.is_empty() || value.ty.is_float(), Invalid::BadClasses)?;
+            Def::Param(promise) => {
+                require(promise.fits(value.ty), Invalid::BadPromise)?;
                 continue;
             }
             Def::Const(literal) => {
@@ -60,12 +60,7 @@ pub(crate) fn check(program: &Program) -> Result<(), Invalid> {
         };
         require(inst.args.iter().all(|&arg| arg < id), Invalid::NotDominated)?;
         let types: SmallVec<[Type; 4]> = inst.args.iter().map(|&a| program.type_of(a)).collect();
-        if !inst.op.accepts(&types, value.ty) {
-            let operands = types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
-            return Err(Invalid::IllTyped { op: inst.op.name(), operands, result: value.ty });
-        }
-        let allowed = inst.op.allowed_flags(value.ty);
-        require(allowed.contains(inst.flags), Invalid::BadFlags(inst.op.name()))?;
+        check_types(inst.op, inst.flags, &types, value.ty)?;
         if inst.op == Op::Phi {
             let from: SmallVec<[BlockId; 4]> = program.predecessors(inst.block).collect();
             require(from.len() == inst.args.len(), Invalid::BadPhi)?;
@@ -84,6 +79,19 @@ pub(crate) fn check(program: &Program) -> Result<(), Invalid> {
     Ok(())
 }
 
+pub(crate) fn check_types(
+    op: Op,
+    flags: Flags,
+    args: &[Type],
+    result: Type,
+) -> Result<(), Invalid> {
+    if !op.accepts(args, result) {
+        let operands = args.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+        return Err(Invalid::IllTyped { op: op.name(), operands, result });
+    }
+    require(op.can_carry(flags, args[0], result), Invalid::BadFlags(op.name()))
+}
+
 fn require(holds: bool, otherwise: Invalid) -> Result<(), Invalid> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
@@ -93,19 +101,26 @@ fn check_type(ty: Type) -> Result<(), Invalid> {
     require(known, Invalid::UnknownType(ty))
 }
 
-/// For each block, the set of blocks that every path to it passes through.
-fn dominators(program: &Program) -> Result<Vec<u128>, Invalid> {
-    let mut above = vec![None; program.terminators.len()];
-    above[0] = Some(0);
-    let mut dominators = Vec::with_capacity(above.len());
-    for (block, terminator) in program.blocks() {
-        let own: u128 = above[block.index()].ok_or(Invalid::BadControlFlow)? | 1 << block.index();
-        for target in terminator.successors() {
-            require(target > block, Invalid::BadControlFlow)?;
-            let entry = &mut above[target.index()];
-            *entry = Some(entry.map_or(own, |others| others & own));
+/// For each block, the nearest other one that every path to it passes through.
+struct Dominators(Vec<BlockId>);
+
+impl Dominators {
+    fn of(program: &Program) -> Result<Self, Invalid> {
+        let mut dominators = Self(Vec::with_capacity(program.terminators.len()));
+        for (block, _) in program.blocks() {
+            require(program.predecessors(block).all(|from| from < block), Invalid::BadControlFlow)?;
+            let nearest = program.predecessors(block).reduce(|a, b| dominators.common(a, b));
+            require(nearest.is_some() || block == BlockId::ENTRY, Invalid::BadControlFlow)?;
+            dominators.0.push(nearest.unwrap_or(BlockId::ENTRY));
         }
-        dominators.push(own);
+        Ok(dominators)
     }
-    Ok(dominators)
+
+    /// The last block that every path to `a` and every path to `b` pass through.
+    fn common(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+        while a != b && a.min(b) != BlockId::ENTRY {
+            (a, b) = (a.min(b), self.0[a.max(b).index()]);
+        }
+        a.min(b)
+    }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Contract, Outcome, Permitted,
+    citation::{Spec::*, *},
     contract::{Flushing, OpRules},
     sets,
 };
@@ -20,9 +21,14 @@ pub enum Guarantee {
     ZeroSign,
     NanBits,
     SubnormalsKept,
+    Flush,
     Rounding,
     Value,
 }
+
+/// Vulkan asks only that double be as precise as float, so a report says what it assumes.
+const VULKAN_EXACT: (Spec, &str) =
+    (Vulkan, "Precision of Individual Operations, with double taken to round as float does");
 
 impl Guarantee {
     /// For `observed` bits that `permitted`, the set of `program` on `input`, forbids.
@@ -38,7 +44,7 @@ impl Guarantee {
     ) -> Self {
         let explains = |&guarantee: &Self| match permitted.first_forbidden_lane(observed) {
             Some((lane, Lane::Bits(bits))) => {
-                sets::evaluate(program, contract, input, Some(guarantee)).0[lane]
+                sets::evaluate(program, contract, input, Some(guarantee)).result[lane]
                     .find(bits)
                     .is_some()
             }
@@ -64,6 +70,11 @@ impl Guarantee {
             (Self::NanBits, Classes::NAN, permits(Classes::NAN)),
             (Self::ZeroSign, Classes::ZERO, permits(Classes::ZERO)),
             (Self::SubnormalsKept, Classes::ZERO, permits(Classes::SUBNORMAL)),
+            (
+                Self::Flush,
+                Classes::SUBNORMAL,
+                permits(Classes::ZERO) && !permits(Classes::SUBNORMAL),
+            ),
             (Self::Rounding, Classes::NORMAL, is_off_by_one),
         ];
         let shown =
@@ -75,7 +86,7 @@ impl Guarantee {
     pub const fn consequence(self) -> &'static str {
         match self {
             Self::Defined => "makes a defined result poison or undefined",
-            Self::CanonicalFlush => "erases a required flush",
+            Self::CanonicalFlush | Self::Flush => "erases a required flush",
             Self::CanonicalQuiet => "leaves a signalling NaN unquieted",
             Self::ZeroSign => "changes the sign of a zero",
             Self::NanBits => "changes the bits of a NaN",
@@ -85,43 +96,51 @@ impl Guarantee {
         }
     }
 
-    /// What it promises, and where that is written.
-    pub const fn rule(self) -> &'static str {
+    /// What it promises the program that `permitted` is about, and where that is written.
+    pub fn rule(self, permitted: &Permitted) -> String {
+        self.text().cited(permitted.specs())
+    }
+
+    #[rustfmt::skip]
+    const fn text(self) -> Rule {
         match self {
-            Self::Defined => {
-                "Poison may be replaced by a value, but a value never by poison or by undefined \
-                 behaviour (LangRef, Poison Values and Fast-Math Flags)."
-            }
-            Self::CanonicalFlush => {
-                "Where subnormal inputs count as zero, llvm.canonicalize flushes them, and it may \
-                 not be removed if the bits of its result are examined (LangRef, llvm.canonicalize \
-                 and denormal-fp-math)."
-            }
-            Self::CanonicalQuiet => {
-                "llvm.canonicalize quiets a signalling NaN, and it may not be removed if the bits \
-                 of its result are examined (LangRef, llvm.canonicalize)."
-            }
-            Self::ZeroSign => {
-                "Without nsz the sign of a zero is significant, and a flushed zero has the sign \
-                 that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math)."
-            }
-            Self::NanBits => {
-                "fneg, fabs and copysign change only the sign of a NaN, moving one changes nothing, \
-                 and a computed one is the preferred NaN or comes from an operand (LangRef, \
-                 Behavior of Floating-Point NaN values)."
-            }
-            Self::SubnormalsKept => {
-                "Only a floating-point operation in a flushing mode may flush a subnormal; sign \
-                 operations, class tests and moves never do (LangRef, denormal-fp-math and \
-                 llvm.is.fpclass)."
-            }
-            Self::Rounding => {
-                "Each operation is rounded once, to nearest even (LangRef, Floating-Point Semantics)."
-            }
-            Self::Value => {
-                "A result that is no NaN has the same bits on every target and at every \
-                 optimization level (LangRef, Floating-Point Semantics)."
-            }
+            Self::Defined => Rule(
+                "poison may be replaced by a value, but a value never by poison or by undefined \
+                 behaviour",
+                &[(LangRef, "Poison Values and Fast-Math Flags"), (OpenCl, "@SPIR-V, Terms"),
+                  (Vulkan, "@SPIR-V, Terms")]),
+            Self::CanonicalFlush => Rule(
+                "where subnormal inputs count as zero, llvm.canonicalize flushes them, and it may \
+                 not be removed if the bits of its result are examined",
+                &[(LangRef, "llvm.canonicalize and denormal-fp-math")]),
+            Self::CanonicalQuiet => Rule(
+                "a call of llvm.canonicalize quiets a signalling NaN, and it may not be removed if the bits \
+                 of its result are examined",
+                &[(LangRef, "llvm.canonicalize")]),
+            Self::ZeroSign => Rule(
+                "without nsz the sign of a zero is significant, and a flushed zero has the sign \
+                 that the mode gives it",
+                &[(LangRef, "Floating-Point Semantics and denormal-fp-math"),
+                  (OpenCl, "Edge Case Behavior"), VULKAN_PRECISION, PTX_FLOATS]),
+            Self::NanBits => Rule(
+                "a bitwise operation changes at most the sign of a NaN, and a computed NaN is one \
+                 of those that the contract lists",
+                &[LLVM_NANS, OPENCL_SPECIALS, VULKAN_PRECISION, PTX_FLOATS]),
+            Self::SubnormalsKept => Rule(
+                "only a floating-point operation in a mode that allows it may flush a subnormal; \
+                 bitwise operations, class tests and moves never do",
+                &[(LangRef, "denormal-fp-math and llvm.is.fpclass"), OPENCL_SPECIALS,
+                  VULKAN_PRECISION, PTX_FLOATS]),
+            Self::Flush => Rule(
+                "this operation must give a zero in place of a subnormal",
+                &[VULKAN_PRECISION, PTX_FLOATS, (LangRef, "Floating-Point Semantics"), OPENCL_ULPS]),
+            Self::Rounding => Rule(
+                "each operation is rounded once, within its stated accuracy",
+                &[(LangRef, "Floating-Point Semantics"), OPENCL_ULPS, VULKAN_EXACT, PTX_FLOATS]),
+            Self::Value => Rule(
+                "a result that is no NaN is the operation's own, on every target and at every \
+                 optimization level",
+                &[(LangRef, "Floating-Point Semantics"), OPENCL_ULPS, VULKAN_EXACT, PTX_FLOATS]),
         }
     }
 

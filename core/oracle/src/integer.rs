@@ -1,10 +1,16 @@
-//! Integer operations on one lane, for both tiers. `None` is poison.
+//! Integer operations on one lane, for both tiers. `None` is poison, or for a division a trap.
 
 use canonball_ir::{Flags, IntOp, IntPredicate, Op, Resize, Scalar};
 
-/// Applies an integer `op` to operands of the type `from`. A unary one ignores `b`.
+/// Applies an integer `op` to operands of the type `from`. One with fewer ignores the rest.
 #[inline(always)]
-pub(crate) fn apply(op: Op, flags: Flags, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
+pub(crate) fn apply(
+    op: Op,
+    flags: Flags,
+    from: Scalar,
+    to: Scalar,
+    [a, b, c]: [u64; 3],
+) -> Option<u64> {
     let (sa, sb) = (from.signed(a), from.signed(b));
     let unless = |flag, broken: bool| (!(broken && flags.contains(flag))).then_some(());
     // From the true result of the operands read as unsigned and as signed.
@@ -17,10 +23,23 @@ pub(crate) fn apply(op: Op, flags: Flags, from: Scalar, to: Scalar, a: u64, b: u
     let (ua, ub, ia, ib) = (u128::from(a), u128::from(b), i128::from(sa), i128::from(sb));
     let shift = || (b < u64::from(from.width())).then_some(b as u32);
     let exact_shift = || unless(Flags::EXACT, a.trailing_zeros() < shift()?).and(shift());
+    let (width, spare) = (from.width(), 64 - from.width());
+    let divides = |rest: i128| unless(Flags::EXACT, rest != 0);
+    let can_divide = || (!traps(op, from, a, b)).then_some(());
+    let funnel = || (ua << width | ub, c % u64::from(width));
+    let clamped = |sum: i128| sum.clamp(-i128::from(to.sign_bit()), (to.mask() >> 1).into()) as u64;
     let bits = match op {
         Op::Int(IntOp::Add) => wrapping(ua + ub, ia + ib)?,
         Op::Int(IntOp::Sub) => wrapping(ua.wrapping_sub(ub), ia - ib)?,
         Op::Int(IntOp::Mul) => wrapping(ua * ub, ia * ib)?,
+        Op::Int(IntOp::UDiv) => {
+            can_divide().and_then(|()| divides((a % b).into())).map(|()| a / b)?
+        }
+        Op::Int(IntOp::SDiv) => {
+            can_divide().and_then(|()| divides(ia % ib)).map(|()| ia / ib)? as u64
+        }
+        Op::Int(IntOp::URem) => can_divide().map(|()| a % b)?,
+        Op::Int(IntOp::SRem) => can_divide().map(|()| ia % ib)? as u64,
         Op::Int(IntOp::Shl) => wrapping(ua << shift()?, ia << shift()?)?,
         Op::Int(IntOp::LShr) => a >> exact_shift()?,
         Op::Int(IntOp::AShr) => (sa >> exact_shift()?) as u64,
@@ -31,6 +50,23 @@ pub(crate) fn apply(op: Op, flags: Flags, from: Scalar, to: Scalar, a: u64, b: u
         Op::Int(IntOp::SMax) => sa.max(sb) as u64,
         Op::Int(IntOp::UMin) => a.min(b),
         Op::Int(IntOp::UMax) => a.max(b),
+        Op::Int(IntOp::Abs) => {
+            unless(Flags::NSW, a == from.sign_bit()).map(|()| sa.unsigned_abs())?
+        }
+        Op::Int(IntOp::CtLz) => {
+            unless(Flags::NONZERO, a == 0).map(|()| a.leading_zeros() - spare)?.into()
+        }
+        Op::Int(IntOp::CtTz) => {
+            unless(Flags::NONZERO, a == 0).map(|()| a.trailing_zeros().min(width))?.into()
+        }
+        Op::Int(IntOp::CtPop) => a.count_ones().into(),
+        Op::Int(IntOp::BSwap) => a.swap_bytes() >> spare,
+        Op::Int(IntOp::FShl) => (funnel().0 << funnel().1 >> width) as u64,
+        Op::Int(IntOp::FShr) => (funnel().0 >> funnel().1) as u64,
+        Op::Int(IntOp::UAddSat) => (ua + ub).min(to.mask().into()) as u64,
+        Op::Int(IntOp::USubSat) => a.saturating_sub(b),
+        Op::Int(IntOp::SAddSat) => clamped(ia + ib),
+        Op::Int(IntOp::SSubSat) => clamped(ia - ib),
         Op::Resize(Resize::ZExt) => unless(Flags::NNEG, sa < 0).map(|()| a)?,
         Op::Resize(Resize::SExt) => sa as u64,
         Op::Resize(Resize::Trunc) => wrapping(ua, ia)?,
@@ -52,6 +88,17 @@ pub(crate) fn apply(op: Op, flags: Flags, from: Scalar, to: Scalar, a: u64, b: u
         _ => unreachable!("{} is no integer operation", op.name()),
     };
     Some(bits & to.mask())
+}
+
+/// LangRef, udiv and sdiv: a division by zero, or one that overflows, is undefined behaviour.
+pub(crate) const fn traps(op: Op, scalar: Scalar, a: u64, b: u64) -> bool {
+    match op {
+        Op::Int(IntOp::UDiv | IntOp::URem) => b == 0,
+        Op::Int(IntOp::SDiv | IntOp::SRem) => {
+            b == 0 || a == scalar.sign_bit() && b == scalar.mask()
+        }
+        _ => false,
+    }
 }
 
 /// Whether some operands make the result poison.

@@ -7,6 +7,8 @@
 //!
 //! A permitted set may err only by being too large, and an execution is never approximate.
 
+mod arithmetic;
+mod citation;
 mod columns;
 mod contract;
 mod freedom;
@@ -18,8 +20,9 @@ mod referee;
 mod sets;
 mod verdict;
 
+use citation::{Spec, Specs};
 pub use columns::{Choices, Column, Execution, Inputs, execute};
-pub use contract::Contract;
+pub use contract::{Contract, Declared};
 pub use freedom::{Freedom, Freedoms};
 pub use guarantee::Guarantee;
 pub use permitted::{Outcome, Permitted, PermittedRange, Ruling, Standing};

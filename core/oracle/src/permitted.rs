@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use canonball_ir::{Lane, Literal, LiteralError, Program, Type};
+use canonball_ir::{Lane, Literal, LiteralError, Program, Type, Value};
+use smallvec::SmallVec;
 
 use crate::{
-    Contract, Freedom, Freedoms,
+    Contract, Freedom, Freedoms, Guarantee, Specs,
     contract::Allowed,
-    freedom::{is_disputed, weight},
+    freedom::{is_disputed, is_unbounded, weight},
     sets::{self, Member, Set},
 };
 
@@ -64,7 +65,7 @@ impl Ruling {
         let standing = match allowed {
             None => Standing::Forbidden,
             Some(freedoms) if is_disputed(freedoms) => Standing::Disputed,
-            Some(freedoms) if freedoms.contains(Freedom::UnboundedRewrite) => Standing::Unjudged,
+            Some(freedoms) if is_unbounded(freedoms) => Standing::Unjudged,
             Some(freedoms) if freedoms.is_empty() => Standing::Agree,
             Some(_) => Standing::Legal,
         };
@@ -89,6 +90,8 @@ impl Ruling {
 pub struct PermittedRange {
     pub first: u64,
     pub last: u64,
+    /// From one pattern to the next.
+    pub step: u64,
     pub ruling: Ruling,
 }
 
@@ -97,22 +100,57 @@ pub struct Permitted {
     ty: Type,
     lanes: Vec<Set>,
     undefined: Allowed,
+    specs: Specs,
 }
 
 impl Permitted {
     /// `input` has one value of the right type for each argument.
     pub fn of(program: &Program, contract: Contract, input: &[Literal]) -> Self {
-        let (mut lanes, undefined) = sets::evaluate(program, contract, input, None);
+        let sets::Evaluation { mut result, undefined, .. } =
+            sets::evaluate(program, contract, input, None);
+        let ty = program.result_type();
         // Poison is how LLVM writes the undefined value of a contract that has no poison.
-        for set in lanes.iter_mut().filter(|_| !contract.has_poison()) {
-            let is_anything =
-                |member: &Member| member.last - member.first == program.result_type().scalar.mask();
+        for set in result.iter_mut().filter(|_| !contract.has_poison()) {
+            let is_anything = |member: &Member| member.last - member.first == ty.scalar.mask();
             let undefined = set.examined().filter(is_anything).map(|member| member.freedoms);
             set.poison = undefined
                 .filter(|why| why.contains(Freedom::UndefinedValue))
                 .min_by_key(|&why| weight(why));
         }
-        Self { ty: program.result_type(), lanes, undefined }
+        Self { ty, lanes: result, undefined, specs: contract.specs(program) }
+    }
+
+    /// What each value of the program may be, in their order.
+    pub fn of_each_value(program: &Program, contract: Contract, input: &[Literal]) -> Vec<Self> {
+        let (values, specs) =
+            (sets::evaluate(program, contract, input, None).values, contract.specs(program));
+        let permitted = |((_, value), lanes): ((_, &Value), SmallVec<_>)| Self {
+            ty: value.ty,
+            lanes: lanes.into_vec(),
+            undefined: None,
+            specs,
+        };
+        program.values().zip(values).map(permitted).collect()
+    }
+
+    pub(crate) const fn specs(&self) -> Specs {
+        self.specs
+    }
+
+    /// The rule of each freedom that `ruling` takes, from the documents that bear on this program.
+    pub fn reasons(&self, ruling: Ruling) -> Vec<String> {
+        ruling.freedoms.iter().map(|freedom| freedom.text().cited(self.specs)).collect()
+    }
+
+    /// The rule that decides a `ruling` that is not forbidden.
+    pub fn rule(&self, ruling: Ruling) -> String {
+        let deciding = match ruling.standing {
+            Standing::Agree | Standing::Forbidden => return Guarantee::Value.rule(self),
+            Standing::Legal => Freedoms::all(),
+            Standing::Unjudged => Freedom::UNBOUNDED,
+            Standing::Disputed => Freedom::DISPUTED,
+        };
+        self.reasons(Ruling { freedoms: ruling.freedoms & deciding, ..ruling }).join("; ")
     }
 
     pub const fn ty(&self) -> Type {
@@ -151,7 +189,7 @@ impl Permitted {
             let overlaps =
                 |first, last| allowed.examined().any(|m| m.first <= last && first <= m.last);
             allowed.poison.is_none()
-                && !own.poison.is_some_and(|why| why.contains(Freedom::UnboundedRewrite))
+                && !own.poison.is_some_and(is_unbounded)
                 && !own.examined().any(|member| overlaps(member.first, member.last))
         };
         source.undefined.is_none() && self.lanes.iter().zip(&source.lanes).any(disjoint)
@@ -161,14 +199,15 @@ impl Permitted {
     pub fn ranges(&self, lane: usize) -> Vec<PermittedRange> {
         let set = &self.lanes[lane];
         let anything = set.poison.into_iter().chain(self.undefined);
-        let anything = anything.map(|why| (0, self.ty.scalar.mask(), why));
-        let mut all: Vec<_> =
-            set.examined().map(|m| (m.first, m.last, m.freedoms)).chain(anything).collect();
-        all.sort_by_key(|&(first, last, why)| (weight(why), first, u64::MAX - last));
+        let anything = anything.map(|why| Member::range(0, self.ty.scalar.mask(), why));
+        let mut all: Vec<_> = set.examined().chain(anything).collect();
+        all.sort_by_key(|member| (weight(member.freedoms), member.first, u64::MAX - member.last));
         let mut ranges: Vec<PermittedRange> = Vec::new();
-        for (first, last, why) in all {
-            if !ranges.iter().any(|known| known.first <= first && last <= known.last) {
-                ranges.push(PermittedRange { first, last, ruling: Ruling::of(Some(why)) });
+        for Member { first, last, freedoms, fixed_low_bits, .. } in all {
+            let covers = |known: &PermittedRange| known.first <= first && last <= known.last;
+            if !ranges.iter().filter(|known| known.step == 1).any(covers) {
+                let (step, ruling) = (1 << fixed_low_bits, Ruling::of(Some(freedoms)));
+                ranges.push(PermittedRange { first, last, step, ruling });
             }
         }
         ranges

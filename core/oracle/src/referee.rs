@@ -27,7 +27,18 @@ pub struct Referee<'a> {
 pub struct Judgement {
     /// On the rows that are not forbidden. Where an execution explains many, one stands for all.
     pub ruling: Ruling,
+    /// A row that stands as badly as `ruling` says.
+    pub example: usize,
     pub forbidden_rows: Vec<usize>,
+}
+
+impl Judgement {
+    fn include(&mut self, row: usize, ruling: Ruling) {
+        if ruling.standing > self.ruling.standing {
+            self.example = row;
+        }
+        self.ruling = self.ruling.and(ruling);
+    }
 }
 
 impl<'a> Referee<'a> {
@@ -51,11 +62,10 @@ impl<'a> Referee<'a> {
             let run = || execute(self.program, self.contract, choices, self.inputs).result();
             let is_reference = choices == Choices::REFERENCE;
             let sample = explain(cached.get_or_init(run), observed, is_reference, &mut unexplained);
-            if let Some(ruling) = sample.map(|cell| rule_on(cell % rows)) {
-                // Another lane of the sample may be at fault; it is found below.
-                if !ruling.is_forbidden() {
-                    judgement.ruling = judgement.ruling.and(ruling);
-                }
+            let sample = sample.map(|cell| (cell % rows, rule_on(cell % rows)));
+            // Another lane of the sample may be at fault; it is found below.
+            if let Some((row, ruling)) = sample.filter(|(_, ruling)| !ruling.is_forbidden()) {
+                judgement.include(row, ruling);
             }
             if !unexplained.contains(&true) {
                 return judgement;
@@ -64,7 +74,7 @@ impl<'a> Referee<'a> {
         for row in (0..rows).filter(|&row| unexplained[row..].iter().step_by(rows).any(|&u| u)) {
             match rule_on(row) {
                 ruling if ruling.is_forbidden() => judgement.forbidden_rows.push(row),
-                ruling => judgement.ruling = judgement.ruling.and(ruling),
+                ruling => judgement.include(row, ruling),
             }
             if judgement.forbidden_rows.len() >= limit {
                 break;

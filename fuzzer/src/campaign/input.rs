@@ -17,7 +17,7 @@ use libafl_bolts::{Named, rands::Rand, tuples::tuple_list};
 use serde::{Deserialize, Serialize};
 
 use super::State;
-use crate::{Palette, generate, mutate::Mutation};
+use crate::{Language, Palette, generate, mutate::Mutation};
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub(super) struct ProgramInput(pub(super) Program);
@@ -34,15 +34,15 @@ fn draw<T, const WORDS: usize>(
         .map_err(|e| Error::illegal_state(e.to_string()))
 }
 
-pub(super) fn draw_palette(state: &mut State) -> Result<Palette, Error> {
-    draw::<_, 4>(state, |u| u.arbitrary())
+pub(super) fn draw_palette(state: &mut State, language: Language) -> Result<Palette, Error> {
+    draw::<_, 8>(state, |u| Palette::draw(language, u))
 }
 
 pub(super) struct ProgramGenerator<'p>(pub(super) &'p Palette);
 
 impl Generator<ProgramInput, State> for ProgramGenerator<'_> {
     fn generate(&mut self, state: &mut State) -> Result<ProgramInput, Error> {
-        draw::<_, 64>(state, |u| generate(self.0, u)).map(ProgramInput)
+        draw::<_, 80>(state, |u| generate(self.0, u)).map(ProgramInput)
     }
 }
 

@@ -25,8 +25,12 @@ use libafl::{
 use libafl_bolts::rands::StdRand;
 use stage::BatchStage;
 
+use crate::Language;
+
 /// A route, as the campaign sees it.
 pub trait Target {
+    fn language(&self) -> Language;
+
     /// Whether the program is worth sending.
     fn accepts(&self, program: &Program) -> bool;
 
@@ -113,6 +117,10 @@ mod tests {
     }
 
     impl Target for Ladder {
+        fn language(&self) -> Language {
+            Language::LLVM
+        }
+
         fn accepts(&self, program: &Program) -> bool {
             program.values().all(|(_, value)| !value.ty.is_vector())
         }

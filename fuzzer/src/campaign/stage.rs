@@ -38,7 +38,7 @@ impl BatchStage {
     ) -> Result<(Vec<Program>, Vec<Option<CorpusId>>), Error> {
         let (mut programs, mut parents) = (Vec::new(), Vec::new());
         for _ in 0..(self.size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_PALETTE) {
-            let palette = draw_palette(state)?;
+            let palette = draw_palette(state, target.language())?;
             let (mut generator, mut mutator) = (ProgramGenerator(&palette), mutator(&palette));
             for attempt in 0..PROGRAMS_PER_PALETTE {
                 if programs.len() == self.size {

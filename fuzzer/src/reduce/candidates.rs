@@ -2,7 +2,7 @@
 
 use canonball_ir::{
     Builder, Classes, Def, DenormalMode, Denormals, Environment, Flags, Float, Inst, Literal, Op,
-    Program, Value, ValueId,
+    Program, Promise, Value, ValueId,
 };
 use canonball_oracle::{Choices, Contract, Execution, Inputs, execute};
 
@@ -55,7 +55,7 @@ fn replacements(
     let earlier = program.values().take(id.index()).filter(|(_, other)| other.ty == value.ty);
     let mut all: Vec<_> = earlier.map(|(other, _)| Replacement::Value(other)).collect();
     match &value.def {
-        Def::Param { never } => all.extend(fewer(*never).map(Replacement::Never)),
+        Def::Param(promise) => all.extend(fewer(promise.never).map(Replacement::Never)),
         Def::Const(_) => {
             let plain = specials(value.ty.scalar).into_iter().take(PLAIN_CONSTANTS);
             all.extend(plain.map(|bits| Replacement::Constant(Literal::splat(value.ty, bits))));
@@ -91,7 +91,7 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
                 input.push(literal.clone());
                 return builder.param(value.ty);
             }
-            Replacement::Never(never) => value.def = Def::Param { never: *never },
+            Replacement::Never(never) => value.def = Def::Param(Promise::never(*never)),
             Replacement::Operation(op, flags) => {
                 if let Def::Inst(inst) = &mut value.def {
                     (inst.op, inst.flags) = (*op, *flags);

@@ -10,7 +10,7 @@ use crate::values::rank;
 pub(super) fn cost(program: &Program) -> [usize; 9] {
     let values = || program.values().map(|(_, value)| value);
     let insts = || program.insts().map(|(_, inst)| inst);
-    let restricted = |def: &Def| matches!(def, Def::Param { never } if !never.is_empty());
+    let restricted = |def: &Def| matches!(def, Def::Param(promise) if promise.restricts());
     let flags: u32 = insts().map(|inst| inst.flags.bits().count_ones()).sum();
     let constants = || program.constants().map(|(_, literal)| literal);
     [
@@ -43,6 +43,12 @@ pub(super) const fn plainer(op: Op) -> Option<Op> {
         Op::Math(MathOp::FSub) => Some(Op::Math(MathOp::FAdd)),
         Op::Math(MathOp::FDiv) => Some(Op::Math(MathOp::FMul)),
         Op::Math(MathOp::MaxNum) => Some(Op::Math(MathOp::MinNum)),
+        Op::Math(MathOp::Maximum) => Some(Op::Math(MathOp::Minimum)),
+        Op::Math(MathOp::MaximumNum) => Some(Op::Math(MathOp::MinimumNum)),
+        Op::Math(MathOp::FMax) => Some(Op::Math(MathOp::FMin)),
+        Op::Math(
+            MathOp::Ceil | MathOp::FTrunc | MathOp::Round | MathOp::RoundEven | MathOp::Rint,
+        ) => Some(Op::Math(MathOp::Floor)),
         _ => None,
     }
 }
@@ -56,7 +62,7 @@ fn spelling(op: Op) -> usize {
 
 fn classes(def: &Def) -> usize {
     match def {
-        Def::Param { never } => never.iter().count(),
+        Def::Param(promise) => promise.never.iter().count(),
         Def::Const(_) | Def::Inst(_) => 0,
     }
 }

@@ -15,11 +15,11 @@ pub(super) fn trimmed(program: Program, input: Vec<Literal>) -> Case {
     Case { program: program.without_unused_params(), input }
 }
 
-/// Only the path that the input takes, in one block, and returning `result` if one is given. No
-/// instruction can trap, so those of other paths may stay until they are found dead.
+/// Only the path that the input takes, in one block, and returning `result` if one is given. The
+/// instructions of other paths stay until they are found dead, unless they can trap.
 pub(super) fn flattened(case: &Case, trace: &Execution, result: Option<ValueId>) -> Option<Case> {
     let program = &case.program;
-    let on_path = |block| trace.reaches(block)[0] == 1;
+    let on_path = |block| trace.reaches(block, 0);
     let mut builder = Builder::new(program.environment());
     let mut renamed: Vec<ValueId> = Vec::new();
     for (_, value) in program.values() {
@@ -28,11 +28,14 @@ pub(super) fn flattened(case: &Case, trace: &Execution, result: Option<ValueId>)
                 let from: Vec<_> = program.predecessors(phi.block).collect();
                 renamed[phi.args[from.into_iter().rposition(on_path).unwrap_or(0)].index()]
             }
+            Def::Inst(inst) if inst.op.can_trap() && !on_path(inst.block) => {
+                builder.splat(value.ty, 0)
+            }
             Def::Inst(inst) => {
                 let args: Vec<_> = inst.args.iter().map(|arg| renamed[arg.index()]).collect();
                 builder.flagged(inst.op, inst.flags, value.ty, &args)
             }
-            Def::Param { .. } | Def::Const(_) => builder.push(value.clone()),
+            Def::Param(_) | Def::Const(_) => builder.push(value.clone()),
         });
     }
     let returned = program.blocks().find_map(|(block, end)| match end {

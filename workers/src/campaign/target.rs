@@ -3,7 +3,9 @@
 use std::hash::BuildHasher;
 
 use anyhow::Result;
-use canonball_fuzzer::{Campaign, Observation, Target, ingredients, inputs_for, rewrite_coverage};
+use canonball_fuzzer::{
+    Campaign, Language, Observation, Target, ingredients, inputs_for, rewrite_coverage,
+};
 use canonball_ir::Program;
 use foldhash::{HashMap, fast::FixedState};
 use itertools::Itertools;
@@ -12,6 +14,7 @@ use super::Tally;
 use crate::{
     Pipeline,
     backlog::Backlog,
+    batch,
     bench::Bench,
     examiner::{Examiner, Subject},
     support::Support,
@@ -64,15 +67,18 @@ struct RouteTarget<'a> {
 
 impl RouteTarget<'_> {
     fn run_all(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
-        let (pipeline, support, batch) =
-            (self.pipeline, self.support, programs.iter().collect_vec());
+        let (pipeline, support, batch) = (
+            self.pipeline,
+            self.support,
+            batch::Batch::written(programs.iter().collect(), self.pipeline),
+        );
         let mut observations = vec![Observation::default(); batch.len()];
-        let mut backlog = Backlog::of(&batch);
+        let mut backlog = Backlog::of(programs);
         while let Some(piece) = self.bench.next_piece(pipeline, support, &batch, &mut backlog)? {
             self.batch.failures += usize::from(piece.failure.is_some());
             let examiner = Examiner::new(pipeline, &piece);
             for (index, &member) in piece.members.iter().enumerate() {
-                let source = batch[member];
+                let source = &programs[member];
                 let inputs = &inputs_for(source, ROWS, FixedState::default().hash_one(source));
                 let subject = Subject { index, source, inputs, blamed_rows: BLAMED_ROWS };
                 let trial = examiner.trial(subject, &mut self.bench.child)?;
@@ -96,6 +102,10 @@ impl RouteTarget<'_> {
 }
 
 impl Target for RouteTarget<'_> {
+    fn language(&self) -> Language {
+        self.pipeline.language
+    }
+
     fn accepts(&self, program: &Program) -> bool {
         self.pipeline.can_carry(program) && self.support.accepts(program)
     }

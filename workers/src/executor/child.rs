@@ -3,22 +3,16 @@
 
 use std::{
     io::{self, Read, Write},
-    os::{
-        fd::{AsFd, OwnedFd},
-        unix::{
-            net::UnixStream,
-            process::{CommandExt, ExitStatusExt},
-        },
-    },
-    path::PathBuf,
-    process::{self, Command, Stdio},
+    os::{fd::AsFd, unix::net::UnixStream},
+    path::{Path, PathBuf},
+    process::Command,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use nix::sys::{prctl, signal::Signal};
 use serde::{Deserialize, Serialize};
 
-use super::native::Loaded;
+use super::{native::Loaded, peer::Peer};
 use crate::Settings;
 
 /// Followed on the socket by the arguments of each row, and answered by the result of each.
@@ -39,64 +33,69 @@ pub(super) enum Reply {
     Unavailable(&'static str),
 }
 
-/// The worker's end. The process starts with the first call.
+/// The worker's end. A process starts with the first call that needs it.
 pub(crate) struct Child {
     settings: Settings,
-    running: Option<(process::Child, UnixStream)>,
+    native: Option<Peer>,
+    /// With the program that it emulates.
+    guest: Option<(PathBuf, Peer)>,
 }
 
 impl Child {
     pub(crate) fn new(settings: &Settings) -> Self {
-        Self { settings: settings.clone(), running: None }
+        Self { settings: settings.clone(), native: None, guest: None }
     }
 
     pub(super) fn call(&mut self, call: &Call, arguments: &[u8]) -> Result<Reply> {
         self.settings.stop.check()?;
-        let (_, socket) = match &mut self.running {
-            Some(running) => running,
-            idle => idle.insert(start(&self.settings)?),
-        };
-        let sent = send(socket, &[&postcard::to_stdvec(call)?, arguments]);
-        Ok(match sent.and_then(|()| receive(socket)) {
+        let (program, argument) = &self.settings.executor_command;
+        let start = || Peer::start(Command::new(program).arg(argument), self.settings.tool_timeout);
+        let mut peer = self.native.take().map_or_else(start, Ok)?;
+        let sent = send(&mut peer.socket, &[&postcard::to_stdvec(call)?, arguments]);
+        let reply = match sent.and_then(|()| receive(&mut peer.socket)) {
             Ok(results) if results.is_empty() => {
                 Reply::Unavailable("a function that is missing from the library")
             }
             Ok(results) if results.len() == call.rows * call.result_size => Reply::Results(results),
-            _ if self.end() == Some(Signal::SIGILL as i32) => {
-                Reply::Unavailable("an instruction that this processor lacks")
-            }
-            _ => Reply::Died,
-        })
+            _ => return Ok(Reply::of_death(peer)),
+        };
+        self.native = Some(peer);
+        Ok(reply)
     }
 
-    /// Returns the signal that the process died of.
-    fn end(&mut self) -> Option<i32> {
-        let (mut process, _) = self.running.take()?;
-        // It may be dead already, and then the wait tells how.
-        let _ = process.kill();
-        process.wait().ok()?.signal()
+    /// Has `emulator` run `program`, and sends that a request whose answer has `size` bytes.
+    pub(super) fn ask_guest(
+        &mut self,
+        emulator: &Path,
+        program: &Path,
+        request: &[u8],
+        size: usize,
+    ) -> Result<Reply> {
+        self.settings.stop.check()?;
+        let mut peer = match self.guest.take().filter(|(running, _)| running == program) {
+            Some((_, peer)) => peer,
+            // QEMU dumps core into its working folder.
+            None => Peer::start(
+                Command::new(emulator)
+                    .args(["-cpu", "max"])
+                    .arg(program)
+                    .current_dir(program.with_file_name("")),
+                self.settings.tool_timeout,
+            )?,
+        };
+        let Ok(answer) = peer.exchange(request, size) else { return Ok(Reply::of_death(peer)) };
+        self.guest = Some((program.to_owned(), peer));
+        Ok(Reply::Results(answer))
     }
 }
 
-impl Drop for Child {
-    fn drop(&mut self) {
-        self.end();
+impl Reply {
+    fn of_death(mut peer: Peer) -> Self {
+        match peer.end() == Some(Signal::SIGILL as i32) {
+            true => Self::Unavailable("an instruction that this processor lacks"),
+            false => Self::Died,
+        }
     }
-}
-
-fn start(settings: &Settings) -> Result<(process::Child, UnixStream)> {
-    let (ours, theirs) = UnixStream::pair()?;
-    ours.set_read_timeout(Some(settings.tool_timeout))?;
-    ours.set_write_timeout(Some(settings.tool_timeout))?;
-    let (program, argument) = &settings.executor_command;
-    let mut command = Command::new(program);
-    command
-        .arg(argument)
-        .stdin(OwnedFd::from(theirs))
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0);
-    Ok((command.spawn().with_context(|| format!("cannot start {program:?}"))?, ours))
 }
 
 /// The child's end: answers calls on standard input, which is a socket, until it closes.

@@ -1,14 +1,19 @@
-//! The `cpu` executor: links a batch with its harness, and has the child call each program.
+//! The `cpu` executor: links a batch with its harness, and has a child call each program. That is
+//! this program again for the host's code, and QEMU for another processor's.
 
-use std::{fs, path::PathBuf};
+use std::{env::consts::ARCH, fs, ops::Range, path::PathBuf};
 
 use anyhow::Result;
 use canonball_formats::{
-    Artifact, function_name,
-    llvm::{Form, harness},
+    Artifact,
+    llvm::{
+        guest::{self, Processor},
+        harness::{self, Callee},
+    },
 };
 use canonball_ir::Program;
 use canonball_oracle::{Column, Inputs};
+use itertools::Itertools;
 use uuid::Uuid;
 
 use super::{
@@ -16,58 +21,104 @@ use super::{
     child::{Call, Child, Reply},
 };
 use crate::{
-    Tool,
+    Tool, Toolchains,
     shell::{Failure, Shell, ToolResult},
     stage::Command,
 };
 
-/// What the control register needs for the program's denormal mode, if this processor has that
-/// mode.
-pub(super) fn control_bits(program: &Program) -> Option<u32> {
-    harness::mxcsr_bits(program).filter(|&bits| bits == 0 || cfg!(target_arch = "x86_64"))
+pub(crate) struct Cpu {
+    linker: Tool,
+    pub(super) target: Target,
 }
 
-/// A batch as a shared library, for as long as this lives.
-pub(crate) struct Library(PathBuf);
+#[derive(Clone)]
+pub(super) enum Target {
+    Host,
+    Guest { processor: Processor, emulator: PathBuf },
+}
 
-impl Library {
-    /// `llc` made `object` of the IR `compiled`, which a route made of `programs`.
-    pub(crate) fn link(
-        programs: &[&Program],
-        form: Form,
-        [compiled, object]: [&Artifact; 2],
-        llc: &Command,
-        linker: &Tool,
-        shell: &Shell,
-    ) -> ToolResult<Self> {
-        let compiled = compiled.listing().unwrap_or_default();
-        shell.write(
-            "harness.ll",
-            harness::write(programs.iter().copied(), form, &compiled).as_bytes(),
-        )?;
-        shell.write("programs.o", object.bytes())?;
-        // The loader remembers a library by its name, so each gets a new one.
-        let name = format!("{}.so", Uuid::new_v4());
-        let harness = llc.invocation.on("harness.ll", "harness.o");
-        let link = [
-            "-shared",
-            "-Wl,--no-undefined,-Bsymbolic",
-            "harness.o",
-            "programs.o",
-            "-lm",
-            "-o",
-            &name,
-        ];
-        let built = match shell.run(&llc.path, harness.arguments(), programs.len())? {
-            Ok(_) => shell.run(&linker.path, link, programs.len())?,
-            failed => failed,
+impl Target {
+    /// What the control register needs for the program's denormal mode, if there is such a mode.
+    pub(super) fn control_bits(&self, program: &Program) -> Option<u32> {
+        match self {
+            Self::Host => Processor::X86_64
+                .control_bits(program)
+                .filter(|&bits| bits == 0 || ARCH == "x86_64"),
+            Self::Guest { processor, .. } => processor.control_bits(program),
+        }
+    }
+}
+
+/// A batch as a shared library or a guest's program, for as long as this lives.
+pub(crate) struct Library {
+    path: PathBuf,
+    target: Target,
+    /// The name of each program, and of its caller.
+    symbols: Vec<[String; 2]>,
+}
+
+impl Cpu {
+    pub(super) fn new(processor: Option<Processor>, toolchains: &Toolchains) -> Result<Self> {
+        let Some(processor) = processor.filter(|processor| processor.name() != ARCH) else {
+            return Ok(Self { linker: toolchains.newest("cc")?, target: Target::Host });
         };
-        // What goes wrong with the harness is no fault of the program's, so never a finding.
-        Ok(built
-            .map(|_| Self(shell.path(&name)))
-            .map_err(|failure| Failure::refusal(failure.message)))
+        let emulator = toolchains.newest(&format!("qemu-{}", processor.name()))?.path;
+        Ok(Self {
+            linker: toolchains.newest("ld.lld")?,
+            target: Target::Guest { processor, emulator },
+        })
     }
 
+    /// `llc` made `object` of the IR `compiled`, which a route made of the named `sources`.
+    pub(crate) fn link<'p>(
+        &self,
+        sources: impl Iterator<Item = (&'p String, &'p Program)>,
+        [compiled, object]: [&Artifact; 2],
+        llc: &Command,
+        shell: &Shell,
+    ) -> ToolResult<Library> {
+        let module = compiled.open().ok();
+        let callee = |(name, source): (&String, _)| {
+            let convention = module.as_ref().map(|module| module.convention(name));
+            Callee { name: name.clone(), source, convention: convention.unwrap_or_default() }
+        };
+        let callees = sources.map(callee).collect_vec();
+        let mut modules =
+            vec![("harness", harness::write(&callees, compiled.text().unwrap_or_default()))];
+        // The loader remembers a library by its name, so each gets a new one.
+        let name = format!("{}.so", Uuid::new_v4());
+        let mut arguments = ["-o", &name, "programs.o", "harness.o"].map(PathBuf::from).to_vec();
+        match self.target {
+            Target::Host => arguments
+                .extend(["-shared", "-Wl,--no-undefined,-Bsymbolic", "-lm"].map(PathBuf::from)),
+            Target::Guest { processor, .. } => {
+                modules.push(("guest", guest::write(processor, &callees)));
+                let archives = processor
+                    .archives()
+                    .into_iter()
+                    .filter_map(|pattern| glob::glob(&pattern).ok()?.flatten().last());
+                arguments.extend(["guest.o".into()].into_iter().chain(archives));
+            }
+        }
+
+        shell.write("programs.o", object.bytes())?;
+        let mut built = Ok(String::new());
+        for (module, text) in modules {
+            let invocation = llc.invocation.on(&format!("{module}.ll"), &format!("{module}.o"));
+            shell.write(&invocation.input, text.as_bytes())?;
+            built = built.and(shell.run(&llc.path, invocation.arguments(), callees.len())?);
+        }
+        if built.is_ok() {
+            built = shell.run(&self.linker.path, arguments, callees.len())?;
+        }
+        let symbols = callees.iter().map(|callee| [callee.name.clone(), callee.caller()]).collect();
+        let library = Library { path: shell.path(&name), target: self.target.clone(), symbols };
+        // What goes wrong with the harness is no fault of the program's, so never a finding.
+        Ok(built.map(|_| library).map_err(|failure| Failure::refusal(failure.message)))
+    }
+}
+
+impl Library {
     /// Runs program `index`, which was made of `source`.
     pub(crate) fn run(
         &self,
@@ -76,58 +127,67 @@ impl Library {
         inputs: &Inputs,
         child: &mut Child,
     ) -> Result<Results> {
-        let ty = source.result_type();
-        let mut arguments = Vec::new();
-        for row in 0..inputs.rows() {
-            inputs
-                .columns()
-                .iter()
-                .for_each(|c| harness::pack(c.ty(), c.row_bits(row), &mut arguments));
-        }
-        let mut call = Call {
-            library: self.0.clone(),
-            function: function_name(index),
-            caller: harness::caller_name(source),
-            control_bits: control_bits(source).unwrap_or(0),
-            rows: inputs.rows(),
-            result_size: harness::size_of(ty),
-        };
-
-        let mut reply = child.call(&call, &arguments)?;
-        if let Reply::Died = reply {
-            // Row by row, to find the one that kills it, or to recover if it was killed from
-            // outside.
-            let (size, mut results) = (arguments.len() / inputs.rows(), Vec::new());
-            call.rows = 1;
-            for row in 0..inputs.rows() {
-                match child.call(&call, &arguments[row * size..][..size])? {
-                    Reply::Results(result) => results.extend(result),
-                    Reply::Died | Reply::Unavailable(_) => return Ok(Results::Died { row }),
+        let mut call = |rows| self.call(index, source, inputs, rows, child);
+        let results = match call(0..inputs.rows())? {
+            Reply::Results(results) => results,
+            Reply::Unavailable(reason) => return Ok(Results::Unavailable(reason.to_owned())),
+            // Row by row, to find the one that kills it, or to recover if it was killed from outside.
+            Reply::Died => {
+                let mut results = Vec::new();
+                for row in 0..inputs.rows() {
+                    match call(row..row + 1)? {
+                        Reply::Results(result) => results.extend(result),
+                        Reply::Died | Reply::Unavailable(_) => return Ok(Results::Died { row }),
+                    }
                 }
+                results
             }
-            reply = Reply::Results(results);
+        };
+        let (ty, rows) = (source.result_type(), results.chunks(results.len() / inputs.rows()));
+        let lane = |lane| rows.clone().map(move |row| harness::unpack(ty.scalar, row, lane));
+        Ok(Results::Columns(vec![Column::new(ty, (0..ty.lane_count()).flat_map(lane).collect())]))
+    }
+
+    fn call(
+        &self,
+        index: usize,
+        source: &Program,
+        inputs: &Inputs,
+        rows: Range<usize>,
+        child: &mut Child,
+    ) -> Result<Reply> {
+        let mut arguments = Vec::new();
+        for (row, column) in rows.clone().cartesian_product(inputs.columns()) {
+            harness::pack(column.ty(), column.row_bits(row), &mut arguments);
         }
-        Ok(match reply {
-            Reply::Results(results) => {
-                let lane = |lane| {
-                    results
-                        .chunks(call.result_size)
-                        .map(move |row| harness::unpack(ty.scalar, row, lane))
-                };
-                Results::Columns(vec![Column::new(
-                    ty,
-                    (0..ty.lane_count()).flat_map(lane).collect(),
-                )])
+        let (ty, rows, control_bits) =
+            (source.result_type(), rows.len(), self.target.control_bits(source).unwrap_or(0));
+        match &self.target {
+            Target::Host => {
+                let [function, caller] = self.symbols[index].clone();
+                let (library, result_size) = (self.path.clone(), harness::size_of(ty));
+                child.call(
+                    &Call { library, function, caller, control_bits, rows, result_size },
+                    &arguments,
+                )
             }
-            Reply::Unavailable(reason) => Results::Unavailable(reason.to_owned()),
-            Reply::Died => Results::Died { row: 0 },
-        })
+            Target::Guest { .. }
+                if arguments.len().max(rows * guest::result_stride(ty)) > guest::BUFFER_BYTES =>
+            {
+                Ok(Reply::Unavailable("more arguments than the guest has room for"))
+            }
+            Target::Guest { emulator, .. } => {
+                let request =
+                    [guest::header(index, source, control_bits, rows), arguments].concat();
+                child.ask_guest(emulator, &self.path, &request, rows * guest::result_stride(ty))
+            }
+        }
     }
 }
 
 impl Drop for Library {
     fn drop(&mut self) {
         // The scratch folder goes in the end, and takes whatever is left.
-        let _ = fs::remove_file(&self.0);
+        let _ = fs::remove_file(&self.path);
     }
 }

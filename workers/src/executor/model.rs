@@ -13,7 +13,7 @@ pub(crate) fn run(
     source: &Program,
     inputs: &Inputs,
 ) -> Results {
-    let output = output.with_environment(source.environment());
+    let output = output.in_mode_of(source);
     Results::Columns(
         Choices::STRICT.map(|choices| execute(&output, contract, choices, inputs).result()).into(),
     )

@@ -5,7 +5,7 @@ mod predicate;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use canonball_findings::{Divergence, Evidence, StageRecord};
+use canonball_findings::{Divergence, Evidence};
 use canonball_fuzzer::{Case, inputs_for, obscurity, reduce};
 use canonball_oracle::Inputs;
 use canonball_protocol::LEASE_SECONDS;
@@ -13,7 +13,7 @@ use predicate::SameFault;
 
 use crate::{
     Pipeline,
-    bench::{Bench, Piece},
+    bench::Bench,
     support::Support,
     trial::{Fault, Sighting},
 };
@@ -100,22 +100,9 @@ impl Minimizer<'_> {
         let Some(Sighting { input, symptom, .. }) = plainest else {
             return Ok(Err("the reduced program does not repeat alone".into()));
         };
-        let Pipeline { route, contract, form, .. } = self.pipeline;
+        let Pipeline { route, contract, style, .. } = self.pipeline;
         let divergence = Divergence::new(route, *contract, &case.program, &input, symptom);
-        Ok(Ok(Evidence { divergence, form: *form, stages: self.stage_records(&piece)? }))
-    }
-
-    fn stage_records(&self, piece: &Piece) -> Result<Vec<StageRecord>> {
-        let mut records = Vec::new();
-        for (stage, given) in self.pipeline.stages.iter().zip(&piece.artifacts) {
-            let output = piece.artifacts.get(records.len() + 1).cloned();
-            let passes = match output {
-                Some(_) => stage.passes(given, &self.bench.shell)?,
-                None => Vec::new(),
-            };
-            let commands = stage.commands().iter().map(|run| run.invocation.clone()).collect();
-            records.push(StageRecord { role: stage.role, commands, output, passes });
-        }
-        Ok(records)
+        let stages = self.bench.stage_records(self.pipeline, &piece)?;
+        Ok(Ok(Evidence { divergence, form: style.form, stages }))
     }
 }

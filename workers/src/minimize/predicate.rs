@@ -8,11 +8,11 @@ use std::time::Instant;
 use anyhow::Result;
 use canonball_fuzzer::{Case, Round, inputs_for};
 use canonball_oracle::Verdict;
-use itertools::Itertools;
 
 use crate::{
     Pipeline,
     backlog::Backlog,
+    batch::Batch,
     bench::Bench,
     examiner::{Examiner, Subject},
     support::Support,
@@ -65,7 +65,8 @@ impl SameFault<'_> {
             };
             entries.extend(candidates.iter().filter(can_send).map(|case| (round, case)));
         }
-        let batch = entries.iter().map(|(_, case)| &case.program).collect_vec();
+        let batch =
+            Batch::written(entries.iter().map(|(_, case)| &case.program).collect(), self.pipeline);
 
         let mut winners: Vec<Option<Winner>> = vec![None; rounds.len()];
         let can_win = |position: usize, winners: &[Option<Winner>]| {
@@ -104,7 +105,7 @@ impl SameFault<'_> {
         let advance = |(round, winner): (&Round, Option<Winner>)| {
             let Winner { rank, sighting } = winner?;
             self.faults[round.case] = sighting.fault;
-            Some(Case { program: batch[rank.position].clone(), input: sighting.input })
+            Some(Case { program: batch.programs[rank.position].clone(), input: sighting.input })
         };
         Ok(rounds.iter().zip(winners).map(advance).collect())
     }

@@ -1,43 +1,64 @@
-//! LLVM's code generator, to SPIR-V or to this machine's code.
+//! LLVM's code generator, to SPIR-V, to PTX or to machine code.
 
 use std::env::consts::ARCH;
 
 use anyhow::{Result, bail};
-use canonball_findings::{Role, Step};
-use canonball_formats::{Format, llvm::Form};
+use canonball_findings::{Role, Step, flag_value};
+use canonball_formats::{
+    Format,
+    llvm::{Form, guest::Processor},
+};
 
-use super::{Command, Slot, Stage, Work, allow_float_controls, flag_value};
+use super::{Command, Slot, Stage, Work, allow_float_controls};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     slot.expect(&[Format::LlvmIr])?;
     let tool = slot.toolchains.for_step(step)?;
     let mut flags = step.flags.clone();
-    let (role, output) = match flag_value(&step.flags, "mtriple") {
-        Some(triple) if triple.starts_with("spirv") => {
-            allow_float_controls(&mut flags);
-            (Role::Translation, Format::Spirv)
-        }
-        Some(triple) if !triple.starts_with(ARCH) => {
-            bail!(
-                "{step} makes code that nothing here can run or read; use an {ARCH} or spirv64 triple"
-            )
-        }
-        triple => {
-            // IR that came back from SPIR-V still names that target.
-            flags.extend(triple.is_none().then(|| format!("-mtriple={ARCH}-unknown-linux-gnu")));
-            flags.push("-relocation-model=pic".into());
-            (Role::Rewrite, Format::Object)
-        }
+    let triple =
+        flag_value(&step.flags, "mtriple").map_or_else(|| default_triple(slot), str::to_owned);
+    flags
+        .extend(flag_value(&step.flags, "mtriple").is_none().then(|| format!("-mtriple={triple}")));
+
+    let processor = Processor::of(&triple);
+    let (role, output) = if triple.starts_with("spirv") {
+        allow_float_controls(&mut flags);
+        (Role::Translation, Format::Spirv)
+    } else if triple.starts_with("nvptx") {
+        (Role::Translation, Format::Ptx)
+    } else if triple.starts_with(ARCH) || processor.is_some_and(Processor::can_be_guest) {
+        flags.push("-relocation-model=pic".into());
+        (Role::Rewrite, Format::Object)
+    } else {
+        bail!(
+            "{step} makes code that nothing here can run or read; \
+             use an {ARCH}, aarch64, arm, riscv64, nvptx64 or spirv64 triple"
+        )
     };
-    flags.push("-filetype=obj".into());
+    // Without floating-point registers there would be little to test, and no library to link.
+    if processor == Some(Processor::RiscV64) {
+        flags.insert(0, "-mattr=+m,+a,+f,+d,+c".into());
+        flags
+            .extend(flag_value(&flags, "target-abi").is_none().then(|| "-target-abi=lp64d".into()));
+    }
+    flags.extend((output != Format::Ptx).then(|| "-filetype=obj".into()));
+
     let mut command = Command::new(&tool, flags, slot.input_file(), slot.output_file(output));
-    command.invocation.without_spir_conventions = output == Format::Object && slot.after_spirv;
+    command.invocation.without_spir_conventions = output != Format::Spirv && slot.after_spirv;
     let form = (output == Format::Spirv).then_some(Form::Kernel { names_contraction_off: true });
     Ok(Stage {
-        version: Some(tool.version),
-        role,
-        output,
         form,
-        work: Work::Commands(vec![command]),
+        processor,
+        ..Stage::new(Some(tool.version), role, output, Work::Commands(vec![command]))
     })
+}
+
+/// The source's own target where the route can end in it, and otherwise this machine.
+fn default_triple(slot: &Slot) -> String {
+    let own = slot.triple.filter(|_| !slot.after_spirv);
+    match (own, own.and_then(Processor::of)) {
+        (_, Some(processor)) if processor.can_be_guest() => processor.triple(),
+        (Some(triple), None) if slot.route.is_modelled() => triple.to_owned(),
+        _ => format!("{ARCH}-unknown-linux-gnu"),
+    }
 }

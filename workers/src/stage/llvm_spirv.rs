@@ -41,11 +41,6 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
             Command::new(&tool, flags, BITCODE.into(), output_file),
         ]
     };
-    Ok(Stage {
-        version: Some(tool.version),
-        role: Role::Translation,
-        output,
-        form: Some(Form::Kernel { names_contraction_off: false }),
-        work: Work::Commands(commands),
-    })
+    let stage = Stage::new(Some(tool.version), Role::Translation, output, Work::Commands(commands));
+    Ok(Stage { form: Some(Form::Kernel { names_contraction_off: false }), ..stage })
 }

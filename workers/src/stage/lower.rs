@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use canonball_findings::{Role, Step};
 use canonball_formats::{
     Artifact, Format,
-    llvm::{self, Form},
+    llvm::{self, Style},
 };
 use canonball_ir::{
     Builder, Classes, Def, Denormals, Flags, Float, IntOp, MathOp, Op, Program, ValueId,
@@ -40,25 +40,26 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
             Lowering::VARIANTS.iter().join(", ")
         )
     })?;
-    Ok(Stage {
-        version: None,
-        role: Role::Proposal,
-        output: Format::LlvmIr,
-        form: None,
-        work: Work::Lower(lowering),
-    })
+    Ok(Stage::new(None, Role::Proposal, Format::LlvmIr, Work::Lower(lowering)))
 }
 
 impl Lowering {
-    /// A function that cannot be read is left out, and is missed where the route ends.
-    pub(super) fn apply_to_module(self, input: &Artifact, programs: usize, form: Form) -> Artifact {
-        let module = input.open();
-        let lowered = (0..programs)
-            .filter_map(|index| Some((index, self.apply(&module.program(index).ok()?)?)));
-        let lowered: Vec<_> = lowered.collect();
-        Artifact::LlvmIr(llvm::write_module(
-            lowered.iter().map(|(index, program)| (*index, program)),
-            form,
+    /// A function that cannot be read or written is left out, and is missed where the route ends.
+    pub(super) fn apply_to_module(
+        self,
+        input: &Artifact,
+        names: &[String],
+        style: Style,
+    ) -> Artifact {
+        let module = input.open().ok();
+        let lower = |name: &String| {
+            let lowered = self.apply(&module.as_ref()?.program(name).ok()?)?;
+            style.form.expresses(&lowered).then(|| (name.clone(), lowered))
+        };
+        let lowered = names.iter().filter_map(lower).collect_vec();
+        Artifact::LlvmIr(llvm::write_named(
+            lowered.iter().map(|(name, program)| (name.clone(), program)),
+            style,
         ))
     }
 
@@ -94,7 +95,7 @@ impl Lowering {
             }
         };
         // A rewrite flag would let the new arithmetic combine with its neighbours.
-        let value_flags = flags & (Flags::NNAN | Flags::NINF | Flags::NSZ);
+        let value_flags = flags & Flags::VALUE;
         builder.flagged(Op::Math(op), value_flags, ty, &[x, other])
     }
 }

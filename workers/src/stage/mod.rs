@@ -5,14 +5,15 @@ mod llc;
 mod llvm_spirv;
 mod lower;
 mod opt;
+mod spirv_opt;
 
 use std::{fs, path::PathBuf};
 
 use anyhow::{Result, bail};
-use canonball_findings::{Invocation, PassRecord, Role, Route, Step, artifact_name};
+use canonball_findings::{Invocation, PassRecord, Role, Route, Step, artifact_name, flag_value};
 use canonball_formats::{
     Artifact, Format,
-    llvm::{Form, harness::SPIR_CONVENTIONS},
+    llvm::{Form, Style, guest::Processor, harness::SPIR_CONVENTIONS},
 };
 pub(crate) use lower::Lowering;
 
@@ -23,11 +24,12 @@ use crate::{
 
 type Planner = fn(&Step, &Slot) -> Result<Stage>;
 
-pub(crate) const STAGES: [(&str, Planner); 4] = [
+pub(crate) const STAGES: [(&str, Planner); 5] = [
     ("lower", lower::plan),
     ("opt", opt::plan),
     ("llc", llc::plan),
     ("llvm-spirv", llvm_spirv::plan),
+    ("spirv-opt", spirv_opt::plan),
 ];
 
 /// The compiler that the `cpu` executor puts after a route that ends in IR.
@@ -43,6 +45,8 @@ pub(crate) struct Slot<'a> {
     pub(crate) input: Format,
     /// Whether the programs are kernels by now.
     pub(crate) after_spirv: bool,
+    /// The target that the source itself names.
+    pub(crate) triple: Option<&'a str>,
 }
 
 impl Slot<'_> {
@@ -61,6 +65,7 @@ impl Slot<'_> {
         }
         let remedy = match (self.input, readable[0]) {
             (Format::Object, _) => "end the route with cpu there",
+            (Format::Ptx, _) => "end the route with model there",
             (_, Format::Spirv) => "put llvm-spirv before it",
             _ => "put llvm-spirv(-r) before it",
         };
@@ -80,6 +85,8 @@ pub(crate) struct Stage {
     pub(crate) output: Format,
     /// How the source must be wrapped for this stage, if that matters to it.
     pub(crate) form: Option<Form>,
+    /// What its machine code is for.
+    pub(crate) processor: Option<Processor>,
     pub(crate) work: Work,
 }
 
@@ -96,7 +103,7 @@ pub(crate) struct Command {
 }
 
 impl Command {
-    fn new(tool: &Tool, flags: Vec<String>, input: String, output: String) -> Self {
+    pub(crate) fn new(tool: &Tool, flags: Vec<String>, input: String, output: String) -> Self {
         let invocation = Invocation {
             tool: tool.name.clone(),
             version: tool.version.clone(),
@@ -107,9 +114,57 @@ impl Command {
         };
         Self { path: tool.path.clone(), invocation }
     }
+
+    /// From the bytes of a file of so many `programs` to those of the output.
+    pub(crate) fn run(
+        &self,
+        mut input: Vec<u8>,
+        programs: usize,
+        shell: &Shell,
+    ) -> ToolResult<Vec<u8>> {
+        let Self { path, invocation } = self;
+        if invocation.without_spir_conventions {
+            let text = String::from_utf8_lossy(&input).into_owned();
+            input = SPIR_CONVENTIONS.iter().fold(text, |text, word| text.replace(word, "")).into();
+        }
+        shell.write(&invocation.input, &input)?;
+        if let Err(failure) = shell.run(path, invocation.arguments(), programs)? {
+            return Ok(Err(failure));
+        }
+        let output = shell.path(&invocation.output);
+        let Ok(written) = fs::read(&output) else {
+            return Ok(Err(Failure::refusal(format!("{} wrote no output", invocation.tool))));
+        };
+        // Removed once read, so that a later run cannot pass it off as its own.
+        fs::remove_file(output)?;
+        Ok(Ok(written))
+    }
 }
 
 impl Stage {
+    pub(crate) const fn new(
+        version: Option<String>,
+        role: Role,
+        output: Format,
+        work: Work,
+    ) -> Self {
+        Self { version, role, output, form: None, processor: None, work }
+    }
+
+    /// The major release of the LLVM that it is built on.
+    pub(crate) fn llvm_release(&self) -> Option<u32> {
+        let is_llvm = |command: &Command| {
+            ["opt", "llc", "llvm-spirv"].contains(&command.invocation.tool.as_str())
+        };
+        self.version
+            .as_ref()
+            .filter(|_| self.commands().iter().any(is_llvm))?
+            .split('.')
+            .next()?
+            .parse()
+            .ok()
+    }
+
     pub(crate) fn commands(&self) -> &[Command] {
         match &self.work {
             Work::Lower(_) => &[],
@@ -118,45 +173,23 @@ impl Stage {
         }
     }
 
-    /// `input` holds `programs` programs, wrapped in `form`.
+    /// `input` holds the functions `names`, written in `style`.
     pub(crate) fn run(
         &self,
         input: &Artifact,
-        programs: usize,
-        form: Form,
+        names: &[String],
+        style: Style,
         shell: &Shell,
     ) -> ToolResult<Artifact> {
-        let commands = match &self.work {
-            Work::Lower(lowering) => {
-                return Ok(Ok(lowering.apply_to_module(input, programs, form)));
-            }
-            Work::Commands(_) | Work::Passes(_) => self.commands(),
-        };
+        if let Work::Lower(lowering) = &self.work {
+            return Ok(Ok(lowering.apply_to_module(input, names, style)));
+        }
         let mut bytes = input.bytes().to_vec();
-        for Command { path, invocation } in commands {
-            if invocation.without_spir_conventions {
-                let text = String::from_utf8_lossy(&bytes).into_owned();
-                bytes = SPIR_CONVENTIONS
-                    .iter()
-                    .fold(text, |text, word| text.replace(word, ""))
-                    .into_bytes();
-            }
-            shell.write(&invocation.input, &bytes)?;
-            if let Err(failure) = shell.run(path, invocation.arguments(), programs)? {
-                return Ok(Err(failure));
-            }
-            // Removed once read, so that a later run cannot pass it off as its own.
-            let output = shell.path(&invocation.output);
-            match fs::read(&output) {
+        for command in self.commands() {
+            match command.run(bytes, names.len(), shell)? {
                 Ok(written) => bytes = written,
-                Err(_) => {
-                    return Ok(Err(Failure::refusal(format!(
-                        "{} wrote no output",
-                        invocation.tool
-                    ))));
-                }
+                Err(failure) => return Ok(Err(failure)),
             }
-            fs::remove_file(output)?;
         }
         Ok(Ok(Artifact::new(self.output, bytes)))
     }
@@ -175,14 +208,4 @@ fn allow_float_controls(flags: &mut Vec<String>) {
     if flag_value(flags, "spirv-ext").is_none() {
         flags.push("--spirv-ext=+SPV_KHR_float_controls".into());
     }
-}
-
-/// The value of `-name=value`, `--name=value` or `-name value`.
-pub(crate) fn flag_value<'f>(flags: &'f [String], name: &str) -> Option<&'f str> {
-    flags.iter().enumerate().rev().find_map(|(at, flag)| {
-        match flag.trim_start_matches('-').strip_prefix(name)? {
-            "" => flags.get(at + 1).map(String::as_str),
-            rest => rest.strip_prefix('='),
-        }
-    })
 }

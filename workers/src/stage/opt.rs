@@ -18,13 +18,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         .map(|flag| if tool.major() >= 18 { without_fixpoint_check(flag) } else { flag.clone() });
     let flags = flags.chain(["-S".to_owned()]).collect();
     let command = Command::new(&tool, flags, slot.input_file(), slot.output_file(Format::LlvmIr));
-    Ok(Stage {
-        version: Some(tool.version),
-        role: Role::Rewrite,
-        output: Format::LlvmIr,
-        form: None,
-        work: Work::Passes(command),
-    })
+    Ok(Stage::new(Some(tool.version), Role::Rewrite, Format::LlvmIr, Work::Passes(command)))
 }
 
 /// From LLVM 18, a bare `instcombine` aborts unless one iteration reaches a fixpoint. That is a

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use canonball_ir::{Classes, Def, DenormalMode, Flags, Op, Program, Scalar};
+use canonball_ir::{Classes, Def, DenormalMode, Flags, Inst, Op, Program, Scalar, ToIntOp};
 
 /// The most general first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +33,8 @@ pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
         features.push(Feature::Type(value.ty.scalar));
         features.extend(value.ty.is_vector().then_some(Feature::Vectors));
         match (&value.def, value.ty.format()) {
-            (Def::Param { never }, _) => {
-                features.extend((!never.is_empty()).then_some(Feature::NoFpClass))
+            (Def::Param(promise), _) => {
+                features.extend(promise.restricts().then_some(Feature::NoFpClass))
             }
             (Def::Const(literal), Some(float)) => {
                 features.extend(
@@ -47,11 +47,14 @@ pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
             }
             (Def::Inst(inst), _) => {
                 let (name, operand) =
-                    (inst.op.name(), program.type_of(inst.args[inst.args.len() - 1]));
+                    (name_of(inst), program.type_of(inst.args[inst.args.len() - 1]));
                 features.extend([Feature::Op(name), Feature::OpOn(name, operand.scalar)]);
+                let mixes_kinds =
+                    operand.is_float() != value.ty.is_float() && value.ty.scalar != Scalar::BOOL;
+                features.extend(mixes_kinds.then_some(Feature::OpOn(name, value.ty.scalar)));
                 features.extend(operand.is_vector().then_some(Feature::VectorOp(name)));
                 features.extend(
-                    inst.flags
+                    (inst.flags - Flags::SAT)
                         .iter()
                         .flat_map(|flag| [Feature::Flag(flag), Feature::FlagsOn(name)]),
                 );
@@ -62,6 +65,15 @@ pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
         }
     }
     features.into_iter().collect()
+}
+
+/// A saturating conversion is another instruction to every tool.
+fn name_of(inst: &Inst) -> &'static str {
+    match inst.op {
+        Op::ToInt(ToIntOp::FpToSi) if inst.flags.contains(Flags::SAT) => "fptosi.sat",
+        Op::ToInt(ToIntOp::FpToUi) if inst.flags.contains(Flags::SAT) => "fptoui.sat",
+        op => op.name(),
+    }
 }
 
 impl fmt::Display for Feature {

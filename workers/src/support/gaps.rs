@@ -1,6 +1,6 @@
 //! Gaps: where a translation's output for a probe has a legal execution that its input forbids.
 
-use canonball_findings::{Link, Note, NoteKind};
+use canonball_findings::{Note, NoteKind};
 use canonball_fuzzer::inputs_for;
 use canonball_ir::Program;
 use canonball_oracle::{Choices, Contract, Guarantee, Referee, execute};
@@ -13,12 +13,11 @@ use crate::Pipeline;
 pub(super) fn find(
     pipeline: &Pipeline,
     probe: &Program,
-    outputs: impl Iterator<Item = Program>,
+    outputs: impl Iterator<Item = (Program, Contract)>,
 ) -> Vec<Note> {
     let mut notes = Vec::new();
     let mut before = (probe.clone(), pipeline.contract);
-    for (step, (output, stage)) in outputs.zip(&pipeline.stages).enumerate() {
-        let after = (output, Link::contract_of(stage.output, pipeline.contract));
+    for (step, (after, stage)) in outputs.zip(&pipeline.stages).enumerate() {
         let mut note =
             |subject, detail| notes.push(pipeline.note(NoteKind::Gap, step, subject, detail));
         if drops_the_mode(&before.0, &after.0) {

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use canonball_ir::Program;
 use features::Feature;
+pub(crate) use probes::of_each_instruction;
 pub(crate) use survey::{FailedProbes, check_route, survey};
 
 #[derive(Clone, Default)]
@@ -25,6 +26,10 @@ struct Refusal {
 }
 
 impl Support {
+    pub(crate) const fn is_empty(&self) -> bool {
+        self.refusals.is_empty()
+    }
+
     pub(crate) fn accepts(&self, program: &Program) -> bool {
         !self.any_refuses(program, |_| true)
     }

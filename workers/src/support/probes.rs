@@ -3,9 +3,10 @@
 
 use canonball_ir::{
     BlockId, Builder, Classes, Def, DenormalMode, Denormals, Environment, Flags, Float, IntOp,
-    IntPredicate, Literal, MAX_LANES, MathOp, Op, Program, Relations, Resize, Scalar, SignOp,
-    Terminator, Type, Value, ValueId,
+    Literal, MathOp, Op, Program, Promise, Relations, Scalar, SignOp, Terminator, ToIntOp, Type,
+    Value, ValueId,
 };
+use itertools::Itertools;
 use strum::VariantArray;
 
 /// Enough inputs to hold each class.
@@ -21,7 +22,7 @@ pub(super) fn plainest() -> Program {
 
 pub(super) fn basic() -> Vec<Program> {
     let plain = |op| operation(op, Flags::empty(), FLOAT);
-    let mut probes: Vec<_> = operations().map(plain).collect();
+    let mut probes: Vec<_> = operations().map(|(op, flags)| operation(op, flags, FLOAT)).collect();
     probes.extend(Classes::all().iter().map(|class| plain(Op::IsFpClass(class))));
     probes.extend(other_types().map(|ty| operation(FADD, Flags::empty(), ty)));
     probes.extend(Flags::FAST_MATH.iter().map(|flag| operation(FADD, flag, FLOAT)));
@@ -36,7 +37,7 @@ pub(super) fn basic() -> Vec<Program> {
     }
     let zero = Def::Const(Literal::splat(FLOAT.as_int(), 0));
     probes.push(with_second_operand(Op::Int(IntOp::Sub), zero));
-    probes.push(with_second_operand(FADD, Def::Param { never: Classes::NAN }));
+    probes.push(with_second_operand(FADD, Def::Param(Promise::never(Classes::NAN))));
     probes.into_iter().flatten().collect()
 }
 
@@ -49,68 +50,87 @@ fn with_second_operand(op: Op, def: Def) -> Option<Program> {
 }
 
 pub(super) fn in_other_types() -> Vec<Program> {
-    let in_types =
-        other_types().flat_map(|ty| operations().map(move |op| operation(op, Flags::empty(), ty)));
-    in_types.chain(operations().map(|op| operation(op, Flags::NNAN, FLOAT))).flatten().collect()
+    let in_types = other_types()
+        .cartesian_product(operations())
+        .map(|(ty, (op, flags))| operation(op, flags, ty));
+    let with_flags = operations().map(|(op, flags)| operation(op, flags | Flags::NNAN, FLOAT));
+    let with_integers =
+        [1, 8, 16, 64].into_iter().cartesian_product(operations()).map(|(width, (op, flags))| {
+            let (mut operands, result) = op.usual_types(FLOAT);
+            let integer = operands.iter().chain([&result]).position(|ty| !ty.is_float());
+            let integer = integer.filter(|_| {
+                matches!(op, Op::Math(_) | Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi))
+            })?;
+            let result = operands.get_mut(integer).map_or(Type::int(width), |operand| {
+                *operand = Type::int(width);
+                result
+            });
+            wrapped(op, flags, &operands, result, FLOAT)
+        });
+    in_types.chain(with_flags).chain(with_integers).flatten().collect()
 }
 
 fn other_types() -> impl Iterator<Item = Type> {
     [Type::float(Float::Half), Type::float(Float::Double), FLOAT.with_lanes(2)].into_iter()
 }
 
-fn operations() -> impl Iterator<Item = Op> {
-    let mut swap = [None; MAX_LANES];
-    swap[..2].copy_from_slice(&[Some(1), Some(2)]);
-    let tests = [LESS, Op::IsFpClass(Classes::NAN), Op::ICmp(IntPredicate::Ult)];
-    let others = [
-        Op::Bitcast,
-        Op::Select,
-        Op::Phi,
-        Op::ExtractLane(1),
-        Op::InsertLane(1),
-        Op::Shuffle(swap),
-    ];
-    (MathOp::VARIANTS.iter().map(|&op| Op::Math(op)))
-        .chain(SignOp::VARIANTS.iter().map(|&op| Op::Sign(op)))
-        .chain(IntOp::VARIANTS.iter().map(|&op| Op::Int(op)))
-        .chain([Resize::ZExt, Resize::SExt].map(Op::Resize))
-        .chain(tests)
-        .chain(others)
+/// Those that campaigns generate. The rarer integer ones come only from optimizers.
+fn operations() -> impl Iterator<Item = (Op, Flags)> + Clone {
+    let is_generated = |op: &Op| match op {
+        Op::Int(int) => !op.can_trap() && (*int as u8) <= IntOp::UMax as u8,
+        _ => !matches!(op, Op::Freeze | Op::Assume),
+    };
+    let saturating = [ToIntOp::FpToSi, ToIntOp::FpToUi].map(|op| (Op::ToInt(op), Flags::SAT));
+    Op::all().filter(is_generated).map(|op| (op, Flags::empty())).chain(saturating)
 }
 
 /// `op` on `float`, or on the integer of that shape. `None` where it does not apply.
 fn operation(op: Op, flags: Flags, float: Type) -> Option<Program> {
+    let (operands, result) = op.usual_types(float);
+    wrapped(op, flags, &operands, result, float)
+}
+
+/// One instruction. A boolean comes from comparing two values of type `float`, and chooses between them.
+fn wrapped(op: Op, flags: Flags, operands: &[Type], result: Type, float: Type) -> Option<Program> {
     let mut builder = Builder::new(Environment::IEEE);
-    let (int, pair) = (float.as_int(), float.with_lanes(2));
-    let (from, to) = match op {
-        Op::Math(MathOp::FpExt) => (float, float.with_scalar(Scalar::Float(Float::Double))),
-        Op::Math(MathOp::FpTrunc) => (float, float.with_scalar(Scalar::Float(Float::Half))),
-        Op::FCmp(_) | Op::IsFpClass(_) => (float, float.as_bool()),
-        Op::ICmp(_) => (int, float.as_bool()),
-        Op::Int(_) => (int, int),
-        Op::Bitcast | Op::Resize(_) => (float, int),
-        Op::ExtractLane(_) => (pair, float),
-        Op::InsertLane(_) | Op::Shuffle(_) => (pair, pair),
-        _ => (float, float),
+    let args = operands
+        .iter()
+        .map(|&ty| (ty.scalar != Scalar::BOOL).then(|| builder.param(ty)))
+        .collect_vec();
+    let pair = |builder: &mut Builder, shape: Type| {
+        [(); 2].map(|()| builder.param(float.with_lanes(shape.lanes)))
     };
-    let [x, y] = [builder.param(from), builder.param(from)];
-    let less = |builder: &mut Builder| builder.inst(LESS, float.as_bool(), &[x, y]);
-    let args = match op {
-        Op::Resize(_) => vec![less(&mut builder)],
-        Op::Select => vec![less(&mut builder), x, y],
-        Op::InsertLane(_) => vec![x, builder.param(float)],
-        Op::Phi => {
-            let condition = less(&mut builder);
-            let [then, otherwise] = [builder.start_block(), builder.start_block()];
-            builder.terminate(BlockId::ENTRY, Terminator::Branch { condition, then, otherwise });
-            builder.terminate(then, Terminator::Jump(otherwise));
-            vec![x, y]
-        }
-        _ => [x, y, x][..op.arity()?].to_vec(),
+    let less = |builder: &mut Builder, shape: Type| {
+        let operands = pair(builder, shape);
+        builder.inst(LESS, shape, &operands)
     };
-    let mut result = builder.flagged(op, flags, to, &args);
-    if to.scalar == Scalar::BOOL {
-        result = builder.inst(Op::Select, from, &[result, x, y]);
+    let args = args
+        .into_iter()
+        .zip(operands)
+        .map(|(arg, &ty)| arg.unwrap_or_else(|| less(&mut builder, ty)))
+        .collect_vec();
+    if op == Op::Phi {
+        let condition = less(&mut builder, Type::BOOL);
+        let [then, otherwise] = [builder.start_block(), builder.start_block()];
+        builder.terminate(BlockId::ENTRY, Terminator::Branch { condition, then, otherwise });
+        builder.terminate(then, Terminator::Jump(otherwise));
     }
-    builder.returning(result).ok()
+    let mut value = builder.flagged(op, flags, result, &args);
+    if result.scalar == Scalar::BOOL {
+        let [x, y] = pair(&mut builder, result);
+        value = builder.inst(Op::Select, builder.type_of(x), &[value, x, y]);
+    }
+    builder.returning(value).ok()
+}
+
+/// Each instruction of `program` alone, in the program's modes.
+pub(crate) fn of_each_instruction(program: &Program) -> Vec<Program> {
+    let probe = |(id, inst): (ValueId, &canonball_ir::Inst)| {
+        let operands = inst.args.iter().map(|&arg| program.type_of(arg)).collect_vec();
+        Some(
+            wrapped(inst.op, inst.flags, &operands, program.type_of(id), FLOAT)?
+                .with_environment(program.environment()),
+        )
+    };
+    program.insts().filter_map(probe).unique().collect()
 }

@@ -7,12 +7,12 @@ use canonball_findings::{Note, NoteKind};
 use canonball_fuzzer::inputs_for;
 use canonball_ir::Program;
 use foldhash::HashSet;
-use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::{Feature, Refusal, Support, features, gaps, probes};
 use crate::{
-    Pipeline, Settings, backlog::Backlog, bench::Bench, examiner::Examiner, shell::Failure,
+    Pipeline, Settings, backlog::Backlog, batch::Batch, bench::Bench, examiner::Examiner,
+    shell::Failure,
 };
 
 /// Those that failed on any route. Routes share tools, so sending these alone spares a search.
@@ -44,16 +44,17 @@ pub(crate) fn survey(
     for probes in [probes::basic(), probes::in_other_types()] {
         let can_send =
             |probe: &&Program| pipeline.can_carry(probe) && survey.support.accepts(probe);
-        let batch = probes.iter().filter(can_send).collect_vec();
-        let mut backlog = Backlog::new(batch.len(), |at| failed_before.lock().contains(batch[at]));
+        let batch = Batch::written(probes.iter().filter(can_send).collect(), pipeline);
+        let mut backlog =
+            Backlog::new(batch.len(), |at| failed_before.lock().contains(batch.programs[at]));
         let (nothing_known, mut failed) = (Support::default(), Vec::new());
         while let Some(piece) = bench.next_piece(pipeline, &nothing_known, &batch, &mut backlog)? {
             if let Some(failure) = piece.failure {
-                failed.push((batch[piece.members[0]], failure));
+                failed.push((batch.programs[piece.members[0]], failure));
                 continue;
             }
             let examiner = Examiner::new(pipeline, &piece);
-            for (index, probe) in piece.members.iter().map(|&at| batch[at]).enumerate() {
+            for (index, probe) in piece.members.iter().map(|&at| batch.programs[at]).enumerate() {
                 let outputs = examiner.read_back(index, probe).map_while(Result::ok);
                 survey.notes.extend(gaps::find(pipeline, probe, outputs));
                 survey.passed.extend(features::of(probe));

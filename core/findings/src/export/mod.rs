@@ -1,5 +1,6 @@
 //! The files of a reproducer. They need nothing of Canonball to be read or run.
 
+mod native;
 mod report;
 mod script;
 
@@ -26,7 +27,7 @@ pub fn reproducer(
 ) -> Result<Vec<ReproducerFile>, Rejection> {
     let route = &evidence.divergence.route;
     let (program, input) = evidence.divergence.read()?;
-    let source = llvm::write_module([(0, &program)], evidence.form);
+    let source = llvm::write_module([(0, &program)], evidence.style());
     let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data") + "\n";
     let mut files = vec![
         ReproducerFile::new("report.md", report::write(finding, evidence)),

@@ -1,14 +1,10 @@
-//! `reproduce.sh`, and for native code the harness and `main.c` that it builds.
+//! `reproduce.sh`.
 
 use askama::Template;
-use canonball_formats::{
-    Artifact, Format, function_name,
-    llvm::{self, harness},
-};
+use canonball_formats::{Artifact, Format, function_name};
 use canonball_ir::{Literal, Program};
-use canonball_oracle::{Permitted, PermittedRange};
 
-use super::{ReproducerFile, shell_words};
+use super::{ReproducerFile, native::Native, shell_words};
 use crate::{Evidence, Invocation, Rejection, Symptom, artifact_name};
 
 #[derive(Template)]
@@ -17,6 +13,8 @@ struct Script {
     /// The file that the first command reads.
     start: String,
     commands: Vec<String>,
+    /// Those that the check needs besides.
+    files: Vec<String>,
     check: Check,
 }
 
@@ -24,6 +22,12 @@ enum Check {
     /// Link this object with the harness, and run it.
     Run {
         object: String,
+    },
+    /// The same under QEMU, where only the bits can be compared.
+    Emulate {
+        link: String,
+        run: String,
+        observed: String,
     },
     /// Nothing can run this file, so compare it with the one that was judged.
     SameText {
@@ -39,18 +43,6 @@ enum Check {
     Hangs {
         command: String,
     },
-}
-
-#[derive(Template)]
-#[template(path = "main.c", escape = "none")]
-struct Main {
-    function: String,
-    caller: String,
-    input: Vec<u8>,
-    result_bytes: usize,
-    lane_bits: u32,
-    permitted: Vec<Vec<PermittedRange>>,
-    mxcsr_bits: u32,
 }
 
 pub(super) fn write(
@@ -76,13 +68,18 @@ pub(super) fn write(
         (Symptom::WrongBits { .. }, Some((file, Artifact::LlvmIr(_))), _) => {
             Check::SameText { file, function: function_name(0) }
         }
-        (Symptom::WrongBits { .. }, Some((file, Artifact::Spirv(_))), _) => {
+        (Symptom::WrongBits { .. }, Some((file, Artifact::Spirv(_) | Artifact::Ptx(_))), _) => {
             Check::SameBytes { file }
         }
-        (Symptom::WrongBits { .. }, Some((object, Artifact::Object(_))), Some(llc)) => {
-            runs.push(llc.on("harness.ll", "harness.o"));
-            files.extend(native_files(evidence, program, input));
-            Check::Run { object }
+        (Symptom::WrongBits { observed }, Some((object, Artifact::Object(_))), Some(llc)) => {
+            let native = Native::new(evidence, program, input, &llc);
+            files = native.files();
+            let modules = files.iter().filter_map(|file| file.name.strip_suffix(".ll"));
+            runs.extend(modules.map(|name| llc.on(&format!("{name}.ll"), &format!("{name}.o"))));
+            match native.emulation(&object, observed)? {
+                Some([link, run, observed]) => Check::Emulate { link, run, observed },
+                None => Check::Run { object },
+            }
         }
         (Symptom::Crash { .. }, _, Some(failed)) => Check::Crashes { command: command(&failed) },
         (Symptom::Timeout { .. }, _, Some(failed)) => Check::Hangs { command: command(&failed) },
@@ -93,7 +90,12 @@ pub(super) fn write(
     if matches!(check, Check::Crashes { .. } | Check::Hangs { .. }) {
         commands.pop();
     }
-    let script = Script { start, commands, check };
+    let script = Script {
+        start,
+        commands,
+        files: files.iter().map(|file| file.name.clone()).collect(),
+        check,
+    };
     files.push(ReproducerFile {
         executable: true,
         ..ReproducerFile::new("reproduce.sh", script.to_string())
@@ -106,27 +108,4 @@ fn command(run: &Invocation) -> String {
     let variable = run.tool.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let (name, arguments) = (run.versioned_name(), shell_words(run.arguments()));
     format!("\"${{{variable}:-$(tool {name})}}\" {arguments}")
-}
-
-fn native_files(evidence: &Evidence, program: &Program, input: &[Literal]) -> [ReproducerFile; 2] {
-    let permitted = Permitted::of(program, evidence.divergence.contract, input);
-    let result = program.result_type();
-    let mut outputs = evidence.stages.iter().rev().filter_map(|stage| match &stage.output {
-        Some(Artifact::LlvmIr(text)) => Some(text.clone()),
-        _ => None,
-    });
-    let compiled = outputs.next().unwrap_or_else(|| llvm::write_program(program));
-    let main = Main {
-        function: function_name(0),
-        caller: harness::caller_name(program),
-        input: harness::pack_all(input),
-        result_bytes: harness::size_of(result),
-        lane_bits: result.scalar.width(),
-        permitted: (0..result.lane_count()).map(|lane| permitted.ranges(lane)).collect(),
-        mxcsr_bits: harness::mxcsr_bits(program).unwrap_or(0),
-    };
-    [
-        ReproducerFile::new("harness.ll", harness::write([program], evidence.form, &compiled)),
-        ReproducerFile::new("main.c", main.to_string()),
-    ]
 }

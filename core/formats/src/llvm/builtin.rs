@@ -1,196 +1,146 @@
 //! The OpenCL built-ins that the translator calls in IR that comes back from SPIR-V: their mangled
 //! names, and definitions with which such IR can run on a CPU.
 
-use canonball_ir::{Classes, Float, IntOp, IntPredicate, MathOp, Op, Resize, Scalar, SignOp, Type};
-use itertools::Itertools;
+use canonball_ir::{
+    Builder, Def, Environment, Flags, MathOp, Op, Program, Promise, Rounding, ToIntOp, Type,
+};
 
-use super::spelling::suffix;
+use super::{
+    Module,
+    instruction::Value,
+    tokens::{Cursor, Kind},
+};
+use crate::{
+    Unreadable, expand, library,
+    lift::{self, Block, Draft, Exit, Expr, Passing},
+};
 
-/// Stands for `signbit`, which is this comparison of a float's bits with zero.
-pub(super) const SIGN_TEST: Op = Op::ICmp(IntPredicate::Slt);
+/// A call of the built-in with the Itanium name `symbol`.
+pub(super) fn call<'a>(
+    symbol: &str,
+    flags: Flags,
+    ty: Type,
+    mut args: Vec<Value<'a>>,
+) -> Option<Value<'a>> {
+    let rest = symbol.strip_prefix("_Z")?;
+    let after_length = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let (name, params) =
+        after_length.split_at_checked(rest[..rest.len() - after_length.len()].parse().ok()?)?;
+    let lane = params
+        .strip_prefix("Dv")
+        .and_then(|rest| rest.split_once('_'))
+        .map_or(params, |(_, lane)| lane);
+    let is_signed = lane.starts_with(['c', 'a', 's', 'i', 'l']);
 
-/// These answer in an integer: 1 for a scalar, and all ones in a vector's lane.
-const TESTS: [(&str, Op); 5] = [
-    ("isnan", Op::IsFpClass(Classes::NAN)),
-    ("isinf", Op::IsFpClass(Classes::INFINITY)),
-    ("isfinite", Op::IsFpClass(Classes::NAN.union(Classes::INFINITY).complement())),
-    ("isnormal", Op::IsFpClass(Classes::NORMAL)),
-    ("signbit", SIGN_TEST),
-];
-
-/// An operation whose operands are all of the type `from`.
-#[derive(Clone, Copy)]
-pub(super) struct Builtin {
-    pub(super) op: Op,
-    pub(super) from: Type,
-    pub(super) to: Type,
+    if let Some(target) = name.strip_prefix("convert_") {
+        return conversion(target, is_signed, flags, ty, args.pop()?);
+    }
+    if name.starts_with("is") || name == "signbit" {
+        // A test answers 1 for a scalar, and all ones in a vector's lane.
+        let truth = library::test(name, args).filter(|_| !ty.is_float())?;
+        return Some(truth.resized(ty.as_bool(), ty.scalar, ty.is_vector()));
+    }
+    let name = match name {
+        "min" | "max" if ty.is_float() => format!("f{name}_common"),
+        "clamp" if ty.is_float() => "fclamp".to_owned(),
+        "min" | "max" | "abs" | "add_sat" | "sub_sat" => {
+            format!("{}_{name}", if is_signed { 's' } else { 'u' })
+        }
+        _ => name.to_owned(),
+    };
+    library::opencl(&name, flags | Flags::OPENCL, ty, args)
 }
 
-impl Builtin {
-    /// The built-in behind `symbol`, whose result is `to`.
-    pub(super) fn named(symbol: &str, to: Type) -> Option<Self> {
-        let rest = symbol.strip_prefix("_Z")?;
-        let name = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let name = name.get(..rest[..rest.len() - name.len()].parse().ok()?)?;
-        let integer = [IntOp::SMin, IntOp::SMax, IntOp::UMin, IntOp::UMax].map(Op::Int);
-        let same_type = Op::from_opencl_name(name).into_iter().chain(integer).map(|op| (op, to));
-        let on_floats = Float::ALL.into_iter().flat_map(|float| {
-            let conversion =
-                if float.width() < to.scalar.width() { MathOp::FpExt } else { MathOp::FpTrunc };
-            let ops = TESTS.map(|(_, test)| test).into_iter().chain([Op::Math(conversion)]);
-            ops.map(move |op| (op, to.with_scalar(Scalar::Float(float))))
-        });
-        let mut candidates = same_type.chain(on_floats).map(|(op, from)| Self { op, from, to });
-        candidates.find(|builtin| builtin.symbol().is_some_and(|own| own == symbol))
+/// `target` is such as `uint2_sat_rtz`.
+fn conversion<'a>(
+    target: &str,
+    from_signed: bool,
+    mut flags: Flags,
+    ty: Type,
+    value: Value<'a>,
+) -> Option<Value<'a>> {
+    for suffix in target.split('_').skip(1) {
+        let rounding = ["rte", "rtz", "rtp", "rtn"].iter().position(|&known| known == suffix);
+        flags |= rounding
+            .map(|at| Rounding::ALL[at].flag())
+            .or((suffix == "sat").then_some(Flags::SAT))?;
     }
-
-    pub(super) const fn is_test(self) -> bool {
-        matches!(self.op, Op::IsFpClass(_) | SIGN_TEST)
-    }
-
-    /// How a test's truth becomes its integer.
-    pub(super) const fn answer(self) -> Op {
-        Op::Resize(if self.to.is_vector() { Resize::SExt } else { Resize::ZExt })
-    }
-
-    pub(super) fn arity(self) -> usize {
-        self.op.arity().filter(|_| !self.is_test()).unwrap_or(1)
-    }
-
-    /// Its Itanium name, if OpenCL has it.
-    pub(super) fn symbol(self) -> Option<String> {
-        let (Self { op, from, to }, arity) = (self, self.arity());
-        let name = match op {
-            Op::Math(MathOp::FpExt | MathOp::FpTrunc) if to.is_vector() => {
-                format!("convert_{}{}", to.scalar, to.lanes)
-            }
-            Op::Math(MathOp::FpExt | MathOp::FpTrunc) => format!("convert_{}", to.scalar),
-            Op::Int(_) => op.name()[1..].to_owned(),
-            _ => TESTS
-                .iter()
-                .find(|test| test.1 == op)
-                .map(|test| test.0)
-                .or(op.opencl_name())?
-                .to_owned(),
-        };
-        let is_signed = matches!(op, Op::Int(IntOp::SMin | IntOp::SMax));
-        let scalar = match from.scalar {
-            Scalar::Float(float) => ["Dh", "f", "d"][float as usize],
-            Scalar::Int(width) => {
-                let size = [8, 16, 32, 64].iter().position(|&known| known == width)?;
-                (if is_signed { ["c", "s", "i", "l"] } else { ["h", "t", "j", "m"] })[size]
-            }
-        };
-        let operands = match from.is_vector() {
-            true => format!("Dv{}_{scalar}{}", from.lanes, "S_".repeat(arity - 1)),
-            false => scalar.repeat(arity),
-        };
-        let is_typed =
-            if self.is_test() { !to.is_float() } else { op.accepts(&vec![from; arity], to) };
-        is_typed.then(|| format!("_Z{}{name}{operands}", name.len()))
-    }
-
-    /// Its definition and the declaration that this needs, each after its symbol.
-    pub(super) fn definitions(self) -> Vec<(String, String)> {
-        let (Self { from, to, .. }, arity) = (self, self.arity());
-        let mut body = Body::default();
-        let mut result = "undef".to_owned();
-        for lane in 0..to.lanes {
-            let mut args = (0..arity).map(|n| format!("%a{n}")).collect_vec();
-            if from.is_vector() {
-                body.map(&mut args, |arg| format!("extractelement {from} {arg}, i32 {lane}"));
-            }
-            let value = self.lane(&mut body, args);
-            result = match to.is_vector() {
-                true => body.emit(format!(
-                    "insertelement {to} {result}, {} {value}, i32 {lane}",
-                    to.scalar
-                )),
-                false => value,
-            };
+    let from = value.ty()?;
+    let op = match (from.is_float(), ty.is_float()) {
+        (false, false) if flags.contains(Flags::SAT) => return None,
+        (false, false) => return Some(value.resized(from, ty.scalar, from_signed)),
+        _ if from == ty => return Some(value),
+        (true, true) => {
+            Op::Math(if from.width() < ty.width() { MathOp::FpExt } else { MathOp::FpTrunc })
         }
-        let (symbol, lines) = (self.symbol().unwrap_or_default(), body.lines.concat());
-        let params = (0..arity).map(|n| format!("{from} %a{n}")).join(", ");
-        let definition =
-            format!("define {to} @{symbol}({params}) {{\n{lines}  ret {to} {result}\n}}\n");
-        body.callee.into_iter().chain([(symbol, definition)]).collect()
-    }
+        (true, false) => {
+            Op::ToInt(if target.starts_with('u') { ToIntOp::FpToUi } else { ToIntOp::FpToSi })
+        }
+        (false, true) => Op::Math(if from_signed { MathOp::SiToFp } else { MathOp::UiToFp }),
+    };
+    Some(Expr::Apply(op, flags | Flags::OPENCL, ty, vec![value]))
+}
 
-    fn lane(self, body: &mut Body, mut args: Vec<String>) -> String {
-        let (op, from, to) = (self.op, self.from.with_lanes(1), self.to.with_lanes(1));
-        let c_name = op.opencl_name().unwrap_or_default();
-        match (op, from.format()) {
-            (Op::Math(MathOp::FpExt | MathOp::FpTrunc), _) => {
-                body.emit(format!("{} {from} {} to {to}", op.name(), args[0]))
-            }
-            (_, Some(float)) if self.is_test() => {
-                let int = from.as_int();
-                let bits = body.emit(format!("bitcast {from} {} to {int}", args[0]));
-                let holds = if let Op::IsFpClass(classes) = op {
-                    // Each of the four is one run of magnitudes.
-                    let positive = &float.class_ranges()[..6];
-                    let ranges = positive.iter().filter(|range| classes.contains(range.0));
-                    let (first, last) = ranges
-                        .fold((u64::MAX, 0), |(first, _), range| (first.min(range.1), range.2));
-                    let magnitude =
-                        body.emit(format!("and {int} {bits}, {}", float.sign_bit() - 1));
-                    let offset = body.emit(format!("sub {int} {magnitude}, {first}"));
-                    body.emit(format!("icmp ule {int} {offset}, {}", last - first))
-                } else {
-                    body.emit(format!("icmp slt {int} {bits}, 0"))
-                };
-                body.emit(format!("{} i1 {holds} to {to}", self.answer().name()))
-            }
-            // A conversion would quiet a NaN, so the sign is handled as C does it, on the bits.
-            (Op::Sign(_), _) => {
-                let (int, low_bits) = (from.as_int(), from.scalar.mask() >> 1);
-                body.map(&mut args, |arg| format!("bitcast {from} {arg} to {int}"));
-                let mut bits = body.emit(format!("and {int} {}, {low_bits}", args[0]));
-                if op == Op::Sign(SignOp::CopySign) {
-                    let sign = body.emit(format!("and {int} {}, {}", args[1], !low_bits as i64));
-                    bits = body.emit(format!("or {int} {bits}, {sign}"));
-                }
-                body.emit(format!("bitcast {int} {bits} to {to}"))
-            }
-            (_, None) => body.call(format!("llvm.{}.{}", op.name(), suffix(to)), to, &args),
-            (_, Some(Float::Single)) => body.call(format!("{c_name}f"), to, &args),
-            (_, Some(Float::Double)) => body.call(c_name.to_owned(), to, &args),
-            // C has no half. Double is wide enough to hold a half fma without a second rounding.
-            (_, Some(Float::Half)) => {
-                body.map(&mut args, |arg| format!("fpext half {arg} to double"));
-                let wide = body.call(c_name.to_owned(), Type::float(Float::Double), &args);
-                body.emit(format!("fptrunc double {wide} to half"))
+/// The Itanium name of the built-in for `op`, if that takes only values of its result's type.
+pub(super) fn symbol(op: Op, ty: Type) -> Option<String> {
+    use MathOp::*;
+    let (name, arity) = (library::opencl_name(op)?, op.arity()?);
+    let name = match op {
+        Op::Math(Ldexp | Frexp | Fract) | Op::ToInt(_) => return None,
+        Op::Math(FMin | FMax | NClamp) => name[1..].trim_end_matches("_common"),
+        _ => name,
+    };
+    let lane = ["Dh", "f", "d"][ty.format()? as usize];
+    let params = match ty.is_vector() {
+        true => format!("Dv{}_{lane}{}", ty.lanes, "S_".repeat(arity - 1)),
+        false => lane.repeat(arity),
+    };
+    Some(format!("_Z{}{name}{params}", name.len()))
+}
+
+impl<'a> Module<'a> {
+    /// Each built-in that the module declares, as a program of LLVM's own operations.
+    pub(super) fn builtins(&self) -> impl Iterator<Item = (&'a str, Program)> {
+        self.declarations.iter().filter_map(|&start| declared(self.tokens.cursor(start + 1)))
+    }
+}
+
+fn declared<'a>(mut cursor: Cursor<'_, 'a>) -> Option<(&'a str, Program)> {
+    cursor.promise(Cursor::is_at_type).ok()?;
+    let (ty, symbol) = (cursor.ty().ok()?, cursor.take(Kind::Global).ok()?);
+    cursor.expect("(").ok()?;
+    let types = cursor
+        .list(")", |cursor| cursor.ty().and_then(|ty| cursor.promise(|_| false).map(|_| ty)))
+        .ok()?;
+    let params: Vec<_> = ["a", "b", "c"].into_iter().zip(types).collect();
+    let args = params.iter().map(|&(name, ty)| Expr::Named(name, Some(ty))).collect();
+    let draft = Draft {
+        at: 0,
+        environment: Environment::IEEE,
+        params: params
+            .iter()
+            .map(|&(name, ty)| (name, Passing::Value(ty, Promise::NONE)))
+            .collect(),
+        buffers: Vec::new(),
+        blocks: vec![Block {
+            exit: Exit::Return(call(symbol, Flags::empty(), ty, args)?),
+            ..Block::new("", None)
+        }],
+        result: Some(ty),
+        result_promise: Promise::NONE,
+    };
+    let program = lift::lift(&draft, None, &|_| Err(Unreadable::outside("a call"))).ok()?.program;
+    let plain = program.rewrite(|builder: &mut Builder, _, mut value| {
+        if let Def::Inst(inst) = &mut value.def {
+            inst.flags -= Flags::OPENCL;
+            // A stage can be blamed for a test's answer, so that must not rest on another compiler.
+            if let (Op::IsFpClass(classes), Some(float)) =
+                (inst.op, builder.type_of(inst.args[0]).format())
+            {
+                return expand::class_test(builder, inst.args[0], float, classes);
             }
         }
-    }
-}
-
-#[derive(Default)]
-struct Body {
-    lines: Vec<String>,
-    /// The symbol and declaration of what it calls.
-    callee: Option<(String, String)>,
-}
-
-impl Body {
-    /// Returns the name of the instruction's value.
-    fn emit(&mut self, instruction: String) -> String {
-        let name = format!("%t{}", self.lines.len());
-        self.lines.push(format!("  {name} = {instruction}\n"));
-        name
-    }
-
-    fn map(&mut self, values: &mut [String], instruction: impl Fn(&str) -> String) {
-        values.iter_mut().for_each(|value| *value = self.emit(instruction(value)));
-    }
-
-    /// `nobuiltin` keeps `llc` from putting its own expansion in the library's place.
-    fn call(&mut self, symbol: String, ty: Type, args: &[String]) -> String {
-        let declaration =
-            format!("declare {ty} @{symbol}({})\n", args.iter().map(|_| ty).join(", "));
-        let args = args.iter().map(|arg| format!("{ty} {arg}")).join(", ");
-        let value = self.emit(format!("call {ty} @{symbol}({args}) nobuiltin"));
-        self.callee = Some((symbol, declaration));
-        value
-    }
+        builder.push(value)
+    });
+    Some((symbol, plain.ok()?))
 }

@@ -1,190 +1,211 @@
 //! Reads a definition: its signature, attributes and blocks.
 
-use canonball_ir::{Classes, Denormals, Environment, Float, MAX_VALUES, Type};
+use canonball_ir::{Flags, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Promise, Type};
 
 use super::{
-    Module, instruction,
-    spelling::{DENORMAL_ATTRIBUTE, DENORMAL_F32_ATTRIBUTE},
+    Module,
+    attributes::FunctionAttributes,
+    module::Definition,
     tokens::{Cursor, Kind},
+    types::Shape,
 };
 use crate::{
     Unreadable,
-    draft::{Block, Draft, Exit},
+    lift::{Block, Draft, Exit, Expr, Passing, Statement},
+    unreadable::Result,
 };
 
-pub(super) fn read<'a>(
-    module: &Module<'a>,
-    mut cursor: Cursor<'_, 'a>,
-) -> Result<Draft<&'a str>, Unreadable> {
-    let result_never = value_attributes(&mut cursor, Cursor::is_at_type)?;
-    let result = if cursor.eat("void") { None } else { Some(cursor.ty()?) };
+/// Stack slots make several instructions of one value.
+const MAX_INSTRUCTIONS: usize = 4 * MAX_VALUES;
+
+/// What LLVM calls the values and blocks that the text does not name.
+const NUMBERS: [&str; 33] = [
+    "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15", "16",
+    "17", "18", "19", "20", "21", "22", "23", "24", "25", "26", "27", "28", "29", "30", "31", "32",
+];
+
+/// The reader of one function's body.
+pub(super) struct Reader<'m, 'a> {
+    pub(super) module: &'m Module<'a>,
+    pub(super) cursor: Cursor<'m, 'a>,
+    /// What the function's attributes put on every instruction that has a float.
+    pub(super) function_flags: Flags,
+    numbering: Numbering,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Numbering {
+    next: usize,
+}
+
+impl Numbering {
+    /// The name that is `written`, or else the next number.
+    fn name<'a>(&mut self, written: Option<&'a str>) -> Result<&'a str> {
+        let unnamed = || Unreadable::outside("a value or block that is numbered only by its place");
+        let name = written.or(NUMBERS.get(self.next).copied()).ok_or_else(unnamed)?;
+        if let Ok(number) = name.parse::<u32>() {
+            self.next = number as usize + 1;
+        }
+        Ok(name)
+    }
+}
+
+pub(super) struct Header<'a> {
+    pub(super) result: Shape,
+    result_promise: Promise,
+    params: Vec<(&'a str, Passing)>,
+    pub(super) attributes: FunctionAttributes,
+    numbering: Numbering,
+}
+
+pub(super) fn header<'a>(module: &Module<'a>, definition: &Definition) -> Result<Header<'a>> {
+    let mut cursor = module.tokens.cursor(definition.tokens.start + 1);
+    let result_promise = cursor.promise(Cursor::is_at_type)?;
+    let result = cursor.shape(module)?;
     cursor.take(Kind::Global)?;
 
-    let (mut params, mut out) = (Vec::new(), None);
+    let mut numbering = Numbering::default();
     cursor.expect("(")?;
-    while !cursor.eat(")") {
-        let ty = cursor.type_or_pointer()?;
-        let never = value_attributes(&mut cursor, |at| at.peek().kind == Kind::Local)?;
-        let name = cursor.take(Kind::Local)?;
-        match ty {
-            Some(ty) => params.push((name, ty, never)),
-            None if result.is_none() && params.is_empty() && out.is_none() => out = Some(name),
-            None => return Err(cursor.refuse("a pointer argument")),
+    let params = cursor.list(")", |cursor| {
+        if cursor.peek().text.starts_with('.') {
+            return Err(cursor.outside("a variable number of arguments"));
         }
-        cursor.eat(",");
-    }
+        let (start, shape, promise) = (*cursor, cursor.shape(module)?, cursor.promise(|_| false)?);
+        let name = numbering.name(cursor.take(Kind::Local).ok())?;
+        match shape {
+            Shape::Number(ty) => Ok((name, Passing::Value(ty, promise))),
+            Shape::Pointer => Ok((name, Passing::Pointer)),
+            _ => Err(start.outside("an aggregate argument")),
+        }
+    })?;
 
-    let mut modes = Modes::default();
-    while !cursor.eat("{") {
+    let mut attributes = FunctionAttributes::default();
+    while cursor.position < definition.body {
         if cursor.peek().kind != Kind::Group {
-            modes.attribute(&mut cursor)?;
-            continue;
+            attributes.read(&mut cursor)?;
+        } else if let Some(group) = module.group(cursor.advance().text) {
+            attributes.include(group.as_ref().map_err(Clone::clone)?);
         }
-        let mut group = module.group(cursor.peek().text).ok_or_else(|| cursor.unexpected())?;
-        while !group.eat("}") {
-            modes.attribute(&mut group)?;
-        }
-        cursor.advance();
     }
-
-    let mut blocks = Vec::new();
-    while !cursor.eat("}") {
-        blocks.push(block(&mut cursor, out)?);
-    }
-    name_the_entry(&mut blocks);
-    Ok(Draft { environment: modes.environment(), params, blocks, result, result_never })
+    Ok(Header { result, result_promise, params, attributes, numbering })
 }
 
-/// Reads up to `end`, and keeps the one attribute that bears on floats. `noundef` and `range` are
-/// passed over, which can only make a function more defined than it is.
-fn value_attributes<'m, 'a>(
-    cursor: &mut Cursor<'m, 'a>,
-    end: impl Fn(&Cursor<'m, 'a>) -> bool,
-) -> Result<Classes, Unreadable> {
-    let mut never = Classes::empty();
-    while !end(cursor) {
-        if cursor.eat("nofpclass") {
-            never |= cursor.classes()?;
-        } else if matches!(cursor.peek().kind, Kind::Word | Kind::Number) {
-            cursor.skip_attribute();
+pub(super) fn read<'a>(module: &Module<'a>, definition: &Definition) -> Result<Draft<&'a str>> {
+    let at = module.tokens.cursor(definition.tokens.start).peek().at;
+    let Header { result, result_promise, params, attributes, numbering } =
+        header(module, definition).map_err(|error| error.at(at))?;
+    let cursor = module.tokens.cursor(definition.body + 1);
+    let mut reader = Reader { module, cursor, function_flags: attributes.flags, numbering };
+
+    let (mut blocks, mut instructions) = (Vec::new(), 0);
+    while !reader.cursor.eat("}") && !reader.cursor.eat("uselistorder") {
+        let here = reader.cursor.peek().at;
+        blocks.push(reader.block(&mut instructions).map_err(|error| error.at(here))?);
+        if blocks.len() > MAX_BLOCKS {
+            return Err(Unreadable::from(Invalid::TooLarge).at(at));
+        }
+    }
+    let (environment, result) = (attributes.environment(), result.number());
+    Ok(Draft { at, environment, params, buffers: Vec::new(), blocks, result, result_promise })
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn block(&mut self, instructions: &mut usize) -> Result<Block<&'a str>> {
+        let label = (self.cursor.peek().kind == Kind::Label).then(|| self.cursor.advance());
+        let mut block =
+            Block::new(self.numbering.name(label.map(|l| l.name()))?, label.map(|l| l.at));
+        loop {
+            let first = self.cursor.peek();
+            if first.text.starts_with("#dbg_") {
+                self.cursor.skip_attribute()?;
+                continue;
+            }
+            if let Some(exit) = self.exit().map_err(|error| error.at(first.at))? {
+                self.attachments()?;
+                return Ok(Block { exit, exit_at: first.at, ..block });
+            }
+            let written = self.cursor.take(Kind::Local).ok();
+            written.map(|_| self.cursor.expect("=")).transpose()?;
+            let (expr, has_value) = self.instruction().map_err(|error| error.at(first.at))?;
+            let name = has_value.then(|| self.numbering.name(written)).transpose()?;
+            block.statements.push(Statement { at: first.at, name, expr });
+            *instructions += 1;
+            if *instructions > MAX_INSTRUCTIONS {
+                return Err(Invalid::TooLarge.into());
+            }
+        }
+    }
+
+    /// `None` if the next instruction does not end the block.
+    fn exit(&mut self) -> Result<Option<Exit<&'a str>>> {
+        let cursor = &mut self.cursor;
+        let label = |cursor: &mut Cursor<'_, 'a>| {
+            cursor.eat(",");
+            cursor.expect("label")?;
+            cursor.take(Kind::Local)
+        };
+        Ok(Some(if cursor.eat("unreachable") {
+            Exit::Unreachable
+        } else if cursor.eat("ret") {
+            Exit::Return(match cursor.shape(self.module)? {
+                Shape::Void => Expr::nothing(),
+                shape => cursor.value(&shape)?,
+            })
+        } else if cursor.eat("br") {
+            if cursor.eat("i1") {
+                Exit::Branch(vec![(cursor.operand(Type::BOOL)?, label(cursor)?)], label(cursor)?)
+            } else {
+                Exit::Jump(label(cursor)?)
+            }
+        } else if cursor.eat("switch") {
+            let ((ty, value), otherwise) = (cursor.typed_operand()?, label(cursor)?);
+            cursor.expect("[")?;
+            let mut cases = Vec::new();
+            while !cursor.eat("]") {
+                let test = [value.clone(), cursor.typed_operand()?.1];
+                cases.push((
+                    Expr::of(canonball_ir::Op::ICmp(IntPredicate::Eq), ty.as_bool(), test),
+                    label(cursor)?,
+                ));
+            }
+            // Even with no case, a switch on poison is undefined behaviour.
+            cases.extend(
+                cases.is_empty().then(|| (value.compared(IntPredicate::Eq, ty, 0), otherwise)),
+            );
+            Exit::Branch(cases, otherwise)
         } else {
-            return Err(cursor.unexpected());
-        }
+            return Ok(None);
+        }))
     }
-    Ok(never)
-}
 
-#[derive(Default)]
-struct Modes {
-    general: Denormals,
-    single: Option<Denormals>,
-}
-
-impl Modes {
-    fn attribute(&mut self, cursor: &mut Cursor) -> Result<(), Unreadable> {
-        let key = cursor.peek();
-        if cursor.is_at_end() || matches!(key.text, "strictfp" | "denormal_fpenv") {
-            return Err(cursor.unexpected());
-        }
-        cursor.skip_attribute();
-        if key.kind != Kind::Quoted || !cursor.eat("=") {
-            return Ok(());
-        }
-        let value = cursor.peek().name();
-        match key.name() {
-            DENORMAL_ATTRIBUTE => {
-                self.general = denormals(value).ok_or_else(|| cursor.unexpected())?
+    /// Alignment and metadata. Returns the flags that they stand for.
+    pub(super) fn attachments(&mut self) -> Result<Flags> {
+        let mut flags = Flags::empty();
+        while self.cursor.eat(",") {
+            let key = self.cursor.peek();
+            match key.text {
+                "!range" | "!nofpclass" | "!noundef" => {
+                    return Err(self.cursor.outside(format!("`{}`", key.text)));
+                }
+                "addrspace" => {}
+                _ if key.text == "align" || key.kind == Kind::Metadata => self.cursor.position += 1,
+                _ => return Err(self.cursor.expected("metadata")),
             }
-            DENORMAL_F32_ATTRIBUTE => {
-                self.single = Some(denormals(value).ok_or_else(|| cursor.unexpected())?);
+            if key.text == "!fpmath" {
+                let ulps = self.fpmath().filter(|&ulps| ulps <= 3.0);
+                flags |= ulps
+                    .map(|_| Flags::APPROX)
+                    .ok_or_else(|| self.cursor.outside("`!fpmath` above 3 ULP"))?;
             }
-            // Such as "no-nans-fp-math", which loosens every operation of the function.
-            name if name.ends_with("-fp-math") && value == "true" => {
-                return Err(cursor.refuse(format!("the attribute {name:.40}")));
-            }
-            _ => {}
+            self.cursor.skip_attribute()?;
         }
-        cursor.advance();
-        Ok(())
+        Ok(flags)
     }
 
-    fn environment(&self) -> Environment {
-        Environment::uniform(self.general).with(Float::Single, self.single.unwrap_or(self.general))
-    }
-}
-
-fn denormals(value: &str) -> Option<Denormals> {
-    let (output, input) = value.split_once(',').unwrap_or((value, value));
-    Some(Denormals { output: output.parse().ok()?, input: input.parse().ok()? })
-}
-
-fn block<'a>(cursor: &mut Cursor<'_, 'a>, out: Option<&str>) -> Result<Block<&'a str>, Unreadable> {
-    let label = if cursor.peek().kind == Kind::Label { cursor.advance().name() } else { "" };
-    let mut block = Block::new(label);
-    loop {
-        if cursor.peek().kind == Kind::Local {
-            block.statements.push(instruction::read(cursor)?);
-        } else if cursor.eat("store") {
-            block.stored = Some(cursor.typed_operand()?);
-            cursor.expect(",")?;
-            cursor.type_or_pointer()?;
-            if cursor.take(Kind::Local).ok() != out.or(Some("")) {
-                return Err(cursor.refuse("a store to memory"));
-            }
-        } else {
-            block.exit = exit(cursor)?;
-            skip_attachments(cursor)?;
-            return Ok(block);
-        }
-        skip_attachments(cursor)?;
-        if block.statements.len() > MAX_VALUES {
-            return Err(canonball_ir::Invalid::TooLarge.into());
-        }
-    }
-}
-
-fn exit<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<Exit<&'a str>, Unreadable> {
-    let label = |cursor: &mut Cursor<'_, 'a>| {
-        cursor.eat(",");
-        cursor.expect("label")?;
-        cursor.take(Kind::Local)
-    };
-    if cursor.eat("unreachable") {
-        Ok(Exit::Unreachable)
-    } else if cursor.eat("ret") {
-        Ok(if cursor.eat("void") {
-            Exit::ReturnVoid
-        } else {
-            Exit::Return(cursor.typed_operand()?)
-        })
-    } else if !cursor.eat("br") {
-        Err(cursor.unexpected())
-    } else if cursor.eat("i1") {
-        Ok(Exit::Branch(cursor.operand(Type::BOOL)?, label(cursor)?, label(cursor)?))
-    } else {
-        Ok(Exit::Jump(label(cursor)?))
-    }
-}
-
-/// Alignment and metadata, of which only `!fpmath` changes a result.
-fn skip_attachments(cursor: &mut Cursor) -> Result<(), Unreadable> {
-    while cursor.eat(",") {
-        let key = cursor.peek();
-        if key.text == "!fpmath" || (key.kind != Kind::Metadata && key.text != "align") {
-            return Err(cursor.unexpected());
-        }
-        cursor.advance();
-        cursor.advance();
-    }
-    Ok(())
-}
-
-/// An entry block without a label has a number, which shows only where a phi refers to it.
-fn name_the_entry(blocks: &mut [Block<&str>]) {
-    let statements = blocks.iter().flat_map(|block| &block.statements);
-    let mut mentioned = statements.flat_map(|statement| statement.from.iter().copied());
-    let number = mentioned.find(|&label| blocks.iter().all(|block| block.label != label));
-    if let (Some(number), Some(Block { label: label @ "", .. })) = (number, blocks.first_mut()) {
-        *label = number;
+    fn fpmath(&self) -> Option<f64> {
+        let mut node = self.module.metadata(self.cursor.peek().text).unwrap_or(self.cursor);
+        (node.eat("!") && node.eat("{")).then_some(())?;
+        let ty = node.ty().ok()?;
+        Some(ty.format()?.to_f64(node.constant(ty).ok()?.bits().next()?))
     }
 }

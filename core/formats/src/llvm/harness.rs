@@ -2,43 +2,49 @@
 //! built-ins. It is compiled apart from the programs, by the same `llc` with the same flags, so the
 //! two agree on the calling convention and the compiler under test never sees an input.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{collections::BTreeMap, fmt::Write, hash::BuildHasher};
 
-use canonball_ir::{DenormalMode, Float, Literal, Program, Scalar, Type};
+use canonball_ir::{Literal, Program, Scalar, Type};
+use foldhash::fast::FixedState;
 use itertools::Itertools;
 
-use super::{Form, builtin::Builtin, spelling, tokens};
+use super::{Form, Module, Style, spelling, write::write_named};
 
 /// The words to take out of IR before it is compiled for a CPU. The harness calls by the C
 /// convention; and given any other, `llc -O0` falls back to a selector that folds `x * 1.0`.
 pub const SPIR_CONVENTIONS: [&str; 2] = [" spir_kernel", " spir_func"];
 
-/// The name of the function `void caller(void *program, void *arguments, void *result)`.
-pub fn caller_name(program: &Program) -> String {
-    let types = program.params().iter().map(|param| param.ty);
-    format!(
-        "call_{}",
-        [program.result_type()].into_iter().chain(types).map(spelling::suffix).join("_")
-    )
+/// A compiled function that the harness calls.
+pub struct Callee<'p> {
+    pub name: String,
+    /// What it was made of.
+    pub source: &'p Program,
+    pub convention: Convention,
 }
 
-/// The bits of x86's MXCSR that put it in the program's denormal mode, if any do. One setting
-/// serves float and double, it keeps the sign, and half is computed in float, where it is normal.
-pub fn mxcsr_bits(program: &Program) -> Option<u32> {
-    const FLUSH_TO_ZERO: u32 = 0x8000;
-    const DENORMALS_ARE_ZERO: u32 = 0x40;
-    let bit = |mode, bit| match mode {
-        DenormalMode::Ieee | DenormalMode::Dynamic => Some(0),
-        DenormalMode::PreserveSign => Some(bit),
-        DenormalMode::PositiveZero => None,
-    };
-    let wanted = |float| {
-        let modes = program.environment().of(float);
-        let bits = bit(modes.output, FLUSH_TO_ZERO)? | bit(modes.input, DENORMALS_ARE_ZERO)?;
-        (float != Float::Half || bits == 0).then_some(bits)
-    };
-    // LangRef promises the float override only on GPUs, so the general mode must agree with it.
-    program.formats().chain([Float::Double]).map(wanted).all_equal_value().ok()?
+/// How a function is called.
+#[derive(Clone, Default, Hash)]
+pub struct Convention {
+    /// It gives its result through a first argument, as a kernel does.
+    pub stores_result: bool,
+    /// Those that decide in which registers vectors are passed, each with a space before it.
+    pub attributes: String,
+}
+
+impl Callee<'_> {
+    /// The name of the function `void caller(void *program, void *arguments, void *result)`.
+    pub fn caller(&self) -> String {
+        let types = self.source.params().iter().map(|param| param.ty);
+        let types = [self.source.result_type()].into_iter().chain(types).map(spelling::suffix);
+        let target = Some(&self.convention.attributes).filter(|attributes| !attributes.is_empty());
+        let target =
+            target.map(|attributes| format!("{:x}", FixedState::default().hash_one(attributes)));
+        format!(
+            "{}_{}",
+            if self.convention.stores_result { "launch" } else { "call" },
+            types.chain(target).join("_")
+        )
+    }
 }
 
 /// The bytes that a value takes among the arguments, which follow each other without padding.
@@ -75,30 +81,28 @@ pub fn unpack(scalar: Scalar, bytes: &[u8], lane: usize) -> u64 {
     (window >> (first_bit % 8)) as u64 & scalar.mask()
 }
 
-/// The harness for `programs`, written in `form`, which a route has turned into the IR `compiled`.
-pub fn write<'p>(
-    programs: impl IntoIterator<Item = &'p Program>,
-    form: Form,
-    compiled: &str,
-) -> String {
-    let mut definitions = BTreeMap::new();
-    for program in programs {
-        definitions.entry(caller_name(program)).or_insert_with(|| caller(program, form));
+/// The harness for `callees`, which a route has turned into the IR `compiled`.
+pub fn write(callees: &[Callee], compiled: &str) -> String {
+    let mut callers = BTreeMap::new();
+    for callee in callees {
+        callers.entry(callee.caller()).or_insert_with(|| caller(callee));
     }
-    for declaration in compiled.lines().filter(|line| line.starts_with("declare")) {
-        definitions
-            .extend(declared_builtin(declaration).into_iter().flat_map(Builtin::definitions));
-    }
-    definitions.values().join("\n")
+    let declarations = compiled.lines().filter(|line| line.starts_with("declare")).join("\n");
+    let builtins = Module::index(&declarations).map(|module| module.builtins().collect_vec());
+    let builtins =
+        builtins.iter().flatten().filter(|(_, program)| Form::Function.expresses(program));
+    let builtins = builtins.map(|(symbol, program)| ((*symbol).to_owned(), program));
+    callers.values().join("\n") + &write_named(builtins, Style::STORED)
 }
 
-fn caller(program: &Program, form: Form) -> String {
-    let name = caller_name(program);
-    let mut text = format!("define void @{name}(i8* %program, i8* %in, i8* %out) {{\n");
+fn caller(callee: &Callee) -> String {
+    let (name, program) = (callee.caller(), callee.source);
+    let Convention { stores_result, ref attributes } = callee.convention;
+    let mut text = format!("define void @{name}(i8* %program, i8* %in, i8* %out){attributes} {{\n");
     let mut line = |line: String| writeln!(text, "  {line}").expect("a string takes any text");
     let (mut offset, mut args) = (0, Vec::new());
     let result = program.result_type();
-    if form != Form::Function {
+    if stores_result {
         args.push(("i8*".to_owned(), "%out".to_owned()));
     }
     for (n, param) in program.params().iter().enumerate() {
@@ -111,27 +115,14 @@ fn caller(program: &Program, form: Form) -> String {
     }
     let types = args.iter().map(|(ty, _)| ty).join(", ");
     let args = args.iter().map(|(ty, name)| format!("{ty} {name}")).join(", ");
-    match form {
-        Form::Kernel { .. } => {
-            line(format!("%callee = bitcast i8* %program to void ({types})*"));
-            line(format!("call void %callee({args})"));
-        }
-        Form::Function => {
-            line(format!("%callee = bitcast i8* %program to {result} ({types})*"));
-            line(format!("%result = call {result} %callee({args})"));
-            line(format!("%slot = bitcast i8* %out to {result}*"));
-            line(format!("store {result} %result, {result}* %slot, align 1"));
-        }
+    if stores_result {
+        line(format!("%callee = bitcast i8* %program to void ({types})*"));
+        line(format!("call void %callee({args})"));
+    } else {
+        line(format!("%callee = bitcast i8* %program to {result} ({types})*"));
+        line(format!("%result = call {result} %callee({args})"));
+        line(format!("%slot = bitcast i8* %out to {result}*"));
+        line(format!("store {result} %result, {result}* %slot, align 1"));
     }
     text + "  ret void\n}\n"
-}
-
-fn declared_builtin(declaration: &str) -> Option<Builtin> {
-    let tokens = tokens::tokenize(declaration);
-    let mut cursor = tokens::Cursor::new(declaration, &tokens);
-    while !cursor.is_at_type() && !cursor.is_at_end() {
-        cursor.skip_attribute();
-    }
-    let ty = cursor.ty().ok()?;
-    Builtin::named(cursor.take(tokens::Kind::Global).ok()?, ty)
 }

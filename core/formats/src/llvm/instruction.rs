@@ -1,203 +1,294 @@
-//! Reads one instruction that defines a value.
+//! Reads one instruction that does not end its block.
 
-use canonball_ir::{Classes, Flags, Lane, MAX_LANES, Op, Relations, ShuffleMask, Type};
+use canonball_ir::{Flags, MAX_LANES, Op, Relations, Type};
 
 use super::{
-    builtin::{Builtin, SIGN_TEST},
+    function::Reader,
     spelling::{self, Syntax},
-    tokens::{Cursor, Kind},
+    tokens::Kind,
+    types::Shape,
 };
-use crate::{
-    Unreadable,
-    draft::{Operand, Statement},
-};
+use crate::{Unreadable, lift::Expr, unreadable::Result};
 
-type Operands<'a> = Vec<Operand<&'a str>>;
+pub(super) type Value<'a> = Expr<&'a str>;
 
-pub(super) fn read<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<Statement<&'a str>, Unreadable> {
-    let name = cursor.take(Kind::Local)?;
-    cursor.expect("=")?;
-    let _ = cursor.eat("tail") || cursor.eat("notail");
-    let word = cursor.take(Kind::Word)?;
-    let mut flags = flags(cursor);
-    let mut from = Vec::new();
+/// LLVM's other instructions. Any further word is a mistake.
+const OUTSIDE: [&str; 19] = [
+    "invoke",
+    "callbr",
+    "resume",
+    "indirectbr",
+    "landingpad",
+    "catchswitch",
+    "catchret",
+    "catchpad",
+    "cleanuppad",
+    "cleanupret",
+    "va_arg",
+    "fence",
+    "cmpxchg",
+    "atomicrmw",
+    "ptrtoint",
+    "inttoptr",
+    "ptrtoaddr",
+    "musttail",
+    "uselistorder",
+];
 
-    let (op, ty, operands) = match word {
-        "call" => call(cursor, &mut flags)?,
-        "fcmp" | "icmp" => {
-            let predicate = cursor.peek().text;
-            let op = match word {
-                "fcmp" => Relations::from_predicate(predicate).map(Op::FCmp),
-                _ => predicate.parse().ok().map(Op::ICmp),
+impl<'a> Reader<'_, 'a> {
+    /// With its metadata. Also says whether it has a value.
+    pub(super) fn instruction(&mut self) -> Result<(Value<'a>, bool)> {
+        let _ = self.cursor.eat("tail") || self.cursor.eat("notail");
+        let start = self.cursor;
+        let word = self.cursor.advance().text;
+        let (mut expr, has_value) = match word {
+            "call" => self.call()?,
+            "store" => (self.store()?, false),
+            "load" => (self.load()?, true),
+            "alloca" => (self.alloca()?, true),
+            "getelementptr" => (self.element_pointer()?, true),
+            "extractvalue" | "insertvalue" => (self.field(word == "insertvalue")?, true),
+            _ if OUTSIDE.contains(&word) => return Err(start.outside(format!("`{word}`"))),
+            _ => (self.computation(word)?.ok_or_else(|| start.expected("an instruction"))?, true),
+        };
+        let attached = self.attachments()?;
+        match &mut expr {
+            Expr::Apply(_, flags, ty, operands) => {
+                let has_floats = ty.is_float()
+                    || operands.first().and_then(Expr::ty).is_some_and(Type::is_float);
+                *flags |= (attached | self.function_flags).when(has_floats);
+            }
+            _ if !attached.is_empty() => return Err(start.outside("`!fpmath` on a call")),
+            _ => {}
+        }
+        Ok((expr, has_value))
+    }
+
+    pub(super) fn flags(&mut self) -> Flags {
+        let mut flags = Flags::empty();
+        while self.cursor.peek().kind == Kind::Word && !self.cursor.is_at_type() {
+            flags |= match self.cursor.peek().text {
+                "fast" => Flags::FAST_MATH,
+                word => match Flags::from_word(word) {
+                    Some(flag) => flag,
+                    None => break,
+                },
             };
-            let op = op.ok_or_else(|| cursor.unexpected())?;
-            cursor.advance();
-            let operands = typed_once(cursor, 2)?;
-            (op, operands[0].ty().as_bool(), operands)
+            self.cursor.advance();
         }
-        "extractelement" => {
-            let vector = each_typed(cursor, 1)?;
-            (Op::ExtractLane(lane_index(cursor)?), vector[0].ty().with_lanes(1), vector)
-        }
-        "insertelement" => {
-            let operands = each_typed(cursor, 2)?;
-            (Op::InsertLane(lane_index(cursor)?), operands[0].ty(), operands)
-        }
-        "shufflevector" => {
-            let operands = each_typed(cursor, 2)?;
-            let (mask, lanes) = shuffle_mask(cursor)?;
-            (Op::Shuffle(mask), operands[0].ty().with_lanes(lanes), operands)
-        }
-        _ => match Op::from_name(word).map(|op| (op, spelling::syntax(op), op.arity())) {
-            Some((op, Syntax::TypedOnce, Some(arity))) => {
-                let operands = typed_once(cursor, arity)?;
-                (op, operands[0].ty(), operands)
-            }
-            Some((op, Syntax::EachTyped, Some(arity))) => {
-                let operands = each_typed(cursor, arity)?;
-                (op, operands[arity - 1].ty(), operands)
-            }
-            Some((op, Syntax::Cast, _)) => {
-                let operands = each_typed(cursor, 1)?;
-                cursor.expect("to")?;
-                (op, cursor.ty()?, operands)
-            }
-            Some((op, Syntax::Phi, _)) => {
-                let ty = cursor.ty()?;
-                (op, ty, incoming(cursor, ty, &mut from)?)
-            }
-            _ => return Err(cursor.refuse(format!("`{word:.40}`"))),
-        },
-    };
-    Ok(Statement { name, ty, op, flags, operands, from })
-}
+        flags
+    }
 
-fn flags(cursor: &mut Cursor) -> Flags {
-    let mut flags = Flags::empty();
-    loop {
-        let word = cursor.peek().text;
-        let mut known = (Flags::all() - Flags::OPENCL).iter_names();
-        flags |= match known.find(|(name, _)| name.eq_ignore_ascii_case(word)) {
-            Some((_, flag)) => flag,
-            None if word == "fast" => Flags::FAST_MATH,
-            None => return flags,
+    /// `None` if LLVM has no instruction called `word`.
+    fn computation(&mut self, word: &str) -> Result<Option<Value<'a>>> {
+        let flags = self.flags();
+        let (op, ty, operands) =
+            match (word, Op::from_name(word).map(|op| (op, spelling::syntax(op)))) {
+                ("extractelement" | "insertelement", _) => {
+                    return self.lane_access(word, flags).map(Some);
+                }
+                ("bitcast" | "addrspacecast", _)
+                    if matches!(self.cursor.clone().shape(self.module), Ok(Shape::Pointer)) =>
+                {
+                    let pointer = self.pointer()?;
+                    self.cursor.expect("to")?;
+                    return self.cursor.shape(self.module).map(|_| Some(pointer));
+                }
+                ("addrspacecast", _) => {
+                    return Err(self.cursor.outside("a computation on pointers"));
+                }
+                ("fcmp" | "icmp", _) => {
+                    let predicate = self.cursor.peek().text;
+                    let op = match word {
+                        "fcmp" => Relations::from_predicate(predicate).map(Op::FCmp),
+                        _ => predicate.parse().ok().map(Op::ICmp),
+                    };
+                    let op = op.ok_or_else(|| self.cursor.expected("a predicate"))?;
+                    self.cursor.advance();
+                    let (ty, operands) = self.typed_once(2)?;
+                    (op, ty.as_bool(), operands)
+                }
+                ("shufflevector", _) => {
+                    let (ty, operands) = self.each_typed(2)?;
+                    self.cursor.expect(",")?;
+                    let mask_type = self.cursor.ty()?;
+                    let mut mask = [None; MAX_LANES];
+                    for (slot, lane) in mask.iter_mut().zip(self.cursor.constant(mask_type)?.lanes)
+                    {
+                        *slot = lane.bits().map(|index| u8::try_from(index).unwrap_or(u8::MAX));
+                    }
+                    (Op::Shuffle(mask), ty.with_lanes(mask_type.lanes), operands)
+                }
+                (_, Some((op, Syntax::TypedOnce))) => {
+                    let (ty, operands) = self.typed_once(op.arity().unwrap_or(1))?;
+                    (op, ty, operands)
+                }
+                (_, Some((op, Syntax::EachTyped))) => {
+                    let (ty, operands) = self.each_typed(op.arity().unwrap_or(1))?;
+                    (op, ty, operands)
+                }
+                (_, Some((op, Syntax::Cast))) => {
+                    let (_, operands) = self.each_typed(1)?;
+                    self.cursor.expect("to")?;
+                    (op, self.cursor.ty()?, operands)
+                }
+                (_, Some((_, Syntax::Phi))) => return self.phi(flags).map(Some),
+                _ => return Ok(None),
+            };
+        Ok(Some(Expr::Apply(op, flags, ty, operands)))
+    }
+
+    fn typed_once(&mut self, count: usize) -> Result<(Type, Vec<Value<'a>>)> {
+        let ty = self.cursor.ty()?;
+        let mut operands = vec![self.cursor.operand(ty)?];
+        while operands.len() < count {
+            self.cursor.expect(",")?;
+            operands.push(self.cursor.operand(ty)?);
+        }
+        Ok((ty, operands))
+    }
+
+    /// The type is that of the last.
+    fn each_typed(&mut self, count: usize) -> Result<(Type, Vec<Value<'a>>)> {
+        let (mut ty, mut operands) = self.typed_once(1)?;
+        while operands.len() < count {
+            self.cursor.expect(",")?;
+            ty = self.cursor.ty()?;
+            operands.push(self.cursor.operand(ty)?);
+        }
+        Ok((ty, operands))
+    }
+
+    fn lane_access(&mut self, word: &str, flags: Flags) -> Result<Value<'a>> {
+        let inserts = word == "insertelement";
+        let (_, operands) = self.each_typed(1 + usize::from(inserts))?;
+        self.cursor.expect(",")?;
+        let (vector, (_, index)) =
+            (operands[0].ty().unwrap_or(Type::BOOL), self.cursor.typed_operand()?);
+        let ty = if inserts { vector } else { vector.with_lanes(1) };
+        let op = if inserts { Op::InsertLane } else { Op::ExtractLane };
+        Ok(index.choose_lane(vector.lanes, ty, |lane| {
+            Expr::Apply(op(lane), flags, ty, operands.clone())
+        }))
+    }
+
+    fn phi(&mut self, flags: Flags) -> Result<Value<'a>> {
+        let (ty, mut incoming) = (self.cursor.ty()?, Vec::new());
+        while self.cursor.eat("[") {
+            let value = self.cursor.operand(ty)?;
+            self.cursor.expect(",")?;
+            incoming.push((self.cursor.take(Kind::Local)?, value));
+            self.cursor.expect("]")?;
+            self.cursor.position +=
+                usize::from(self.cursor.peek_past(1).text == "[" && self.cursor.peek().text == ",");
+        }
+        Ok(Expr::Phi(flags | self.function_flags.when(ty.is_float()), incoming))
+    }
+
+    fn pointer(&mut self) -> Result<Value<'a>> {
+        let start = self.cursor;
+        match self.cursor.shape(self.module)? {
+            Shape::Pointer => self.cursor.value(&Shape::Pointer),
+            _ => Err(start.expected("a pointer")),
+        }
+    }
+
+    /// The shape that a load or store moves.
+    fn accessed(&mut self) -> Result<Shape> {
+        if self.cursor.peek().text == "atomic" {
+            return Err(self.cursor.outside("an atomic access"));
+        }
+        self.cursor.eat("volatile");
+        match self.cursor.shape(self.module)? {
+            shape @ (Shape::Number(_) | Shape::Pointer) => Ok(shape),
+            _ => Err(Unreadable::outside("an aggregate in memory")),
+        }
+    }
+
+    fn load(&mut self) -> Result<Value<'a>> {
+        let shape = self.accessed()?;
+        self.cursor.expect(",")?;
+        Ok(Expr::Load(self.pointer()?.into(), shape.number()))
+    }
+
+    fn store(&mut self) -> Result<Value<'a>> {
+        let shape = self.accessed()?;
+        let value = self.cursor.value(&shape)?;
+        self.cursor.expect(",")?;
+        Ok(self.pointer()?.store(value))
+    }
+
+    fn alloca(&mut self) -> Result<Value<'a>> {
+        if matches!(self.cursor.peek().text, "inalloca" | "swifterror") {
+            return Err(self.cursor.outside("a special stack slot"));
+        }
+        let mut size = self.cursor.shape(self.module)?.size()?;
+        let mut ahead = self.cursor;
+        if ahead.eat(",") && ahead.is_at_type() {
+            self.cursor = ahead;
+            size = size.saturating_mul(self.index()?);
+        }
+        Ok(Expr::Slot(size, None))
+    }
+
+    /// A typed operand that must be a constant.
+    fn index(&mut self) -> Result<u64> {
+        match self.cursor.typed_operand()?.1 {
+            Expr::Const(literal) if literal.is_defined() => Ok(literal.bits().sum()),
+            _ => Err(Unreadable::outside("an index that is no constant")),
+        }
+    }
+
+    fn element_pointer(&mut self) -> Result<Value<'a>> {
+        while !self.cursor.is_at_type() {
+            self.cursor.skip_attribute()?;
+        }
+        let mut shape = Shape::Array(0, self.cursor.shape(self.module)?.into());
+        self.cursor.expect(",")?;
+        let mut pointer = self.pointer()?;
+        while self.cursor.peek_past(1).kind != Kind::Metadata && self.cursor.eat(",") {
+            (pointer, shape) = match shape {
+                Shape::Record(mut fields) => {
+                    let (_, index) =
+                        (Shape::Record(fields.clone()).size()?, self.index()? as usize);
+                    let field = fields
+                        .get(index)
+                        .cloned()
+                        .ok_or_else(|| Unreadable::malformed("a struct has no such field"))?;
+                    fields.truncate(index);
+                    (pointer.plus_bytes(fields.iter().map(Shape::size).sum::<Result<_>>()?), field)
+                }
+                Shape::Array(_, element) => {
+                    let index = self.cursor.typed_operand()?.1;
+                    (Expr::Offset(pointer.into(), index.into(), element.size()?), *element)
+                }
+                _ => return Err(self.cursor.outside("a pointer into a vector")),
+            };
+        }
+        Ok(pointer)
+    }
+
+    fn field(&mut self, inserts: bool) -> Result<Value<'a>> {
+        let shape = self.cursor.shape(self.module)?;
+        let Shape::Record(fields) = &shape else {
+            return Err(Unreadable::outside("an array as a value"));
         };
-        cursor.advance();
-    }
-}
-
-fn typed_once<'a>(cursor: &mut Cursor<'_, 'a>, count: usize) -> Result<Operands<'a>, Unreadable> {
-    let ty = cursor.ty()?;
-    separated(cursor, count, |cursor| cursor.operand(ty))
-}
-
-fn each_typed<'a>(cursor: &mut Cursor<'_, 'a>, count: usize) -> Result<Operands<'a>, Unreadable> {
-    separated(cursor, count, Cursor::typed_operand)
-}
-
-fn separated<'m, 'a>(
-    cursor: &mut Cursor<'m, 'a>,
-    count: usize,
-    operand: impl Fn(&mut Cursor<'m, 'a>) -> Result<Operand<&'a str>, Unreadable>,
-) -> Result<Operands<'a>, Unreadable> {
-    let mut operands = vec![operand(cursor)?];
-    while operands.len() < count {
-        cursor.expect(",")?;
-        operands.push(operand(cursor)?);
-    }
-    Ok(operands)
-}
-
-fn incoming<'a>(
-    cursor: &mut Cursor<'_, 'a>,
-    ty: Type,
-    from: &mut Vec<&'a str>,
-) -> Result<Operands<'a>, Unreadable> {
-    let mut operands = Vec::new();
-    loop {
-        cursor.expect("[")?;
-        operands.push(cursor.operand(ty)?);
-        cursor.expect(",")?;
-        from.push(cursor.take(Kind::Local)?);
-        cursor.expect("]")?;
-        if cursor.peek_past(1).text != "[" || !cursor.eat(",") {
-            return Ok(operands);
+        let record = self.cursor.value(&shape)?;
+        self.cursor.expect(",")?;
+        let new = inserts.then(|| self.cursor.typed_operand()).transpose()?;
+        self.cursor.position += usize::from(inserts);
+        let index: usize = self.cursor.number()?;
+        if self.cursor.peek().text == "," && self.cursor.peek_past(1).kind == Kind::Number {
+            return Err(self.cursor.outside("a nested aggregate"));
         }
-    }
-}
-
-fn lane_index(cursor: &mut Cursor) -> Result<u8, Unreadable> {
-    cursor.expect(",")?;
-    cursor.ty()?;
-    cursor.number().map_err(|_| cursor.refuse("a lane index that is no small constant"))
-}
-
-fn shuffle_mask(cursor: &mut Cursor) -> Result<(ShuffleMask, u8), Unreadable> {
-    cursor.expect(",")?;
-    let ty = cursor.ty()?;
-    let mut mask = [None; MAX_LANES];
-    for (slot, lane) in mask.iter_mut().zip(cursor.constant(ty)?.lanes) {
-        *slot = match lane {
-            Lane::Bits(index) => Some(u8::try_from(index).unwrap_or(u8::MAX)),
-            // Up to LLVM 16 this gives undef, of which any lane is one choice.
-            Lane::Undef => Some(0),
-            Lane::Poison => None,
-        };
-    }
-    Ok((mask, ty.lanes))
-}
-
-fn call<'a>(
-    cursor: &mut Cursor<'_, 'a>,
-    flags: &mut Flags,
-) -> Result<(Op, Type, Operands<'a>), Unreadable> {
-    cursor.eat("spir_func");
-    skip_call_attributes(cursor);
-    let ty = cursor.ty()?;
-    let symbol = cursor.peek().name();
-    let intrinsic = symbol.strip_prefix("llvm.").and_then(|name| Some(name.rsplit_once('.')?.0));
-    let builtin = Builtin::named(symbol, ty);
-    let mut op = match intrinsic {
-        Some("is.fpclass") => Some(Op::IsFpClass(Classes::empty())),
-        Some(name) => Op::from_name(name).filter(|&op| spelling::syntax(op) == Syntax::Intrinsic),
-        None => builtin.map(|builtin| builtin.op),
-    }
-    .ok_or_else(|| cursor.refuse(format!("a call of {:.40}", intrinsic.unwrap_or(symbol))))?;
-    cursor.take(Kind::Global)?;
-
-    cursor.expect("(")?;
-    let arity = builtin.map(Builtin::arity).or(op.arity()).unwrap_or(1);
-    let mut operands = separated(cursor, arity, |cursor| {
-        let ty = cursor.ty()?;
-        skip_call_attributes(cursor);
-        cursor.operand(ty)
-    })?;
-    if let (Op::IsFpClass(classes), None) = (&mut op, builtin) {
-        cursor.expect(",")?;
-        cursor.expect("i32")?;
-        *classes = Classes::from_bits_truncate(cursor.number()?);
-    }
-    cursor.expect(")")?;
-    if cursor.peek().kind == Kind::Group {
-        cursor.advance();
-    }
-
-    match builtin {
-        Some(test) if test.is_test() => {
-            let (op, operands) =
-                if op == SIGN_TEST { operands.swap_remove(0).sign_test() } else { (op, operands) };
-            return Ok((test.answer(), ty, vec![Operand::Nested(op, ty.as_bool(), operands)]));
-        }
-        // On integers, OpenCL's rules are LLVM's.
-        Some(_) => *flags |= Flags::OPENCL & op.allowed_flags(ty),
-        None => {}
-    }
-    Ok((op, ty, operands))
-}
-
-/// Those that a function's signature may drop as well; any other stops the reader.
-fn skip_call_attributes(cursor: &mut Cursor) {
-    while matches!(cursor.peek().text, "noundef" | "range") {
-        cursor.skip_attribute();
+        let old = |index| Expr::Field(record.clone().into(), index);
+        Ok(match new {
+            Some((_, new)) => Expr::Tuple(
+                (0..fields.len())
+                    .map(|at| if at == index { new.clone() } else { old(at) })
+                    .collect(),
+            ),
+            None => old(index),
+        })
     }
 }

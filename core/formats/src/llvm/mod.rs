@@ -1,36 +1,41 @@
-//! Textual LLVM IR.
+//! Textual LLVM IR, as releases 14 to 23 spell it.
+//!
+//! Programs of every dialect are stored and shown in this syntax. What LLVM lacks is then written
+//! as further flags, as `@canonball.` functions and as `"canonball-…"` attributes, none of which
+//! [`Form::expresses`] lets through to a tool.
 
+mod attributes;
 mod builtin;
+mod call;
+mod constant;
+mod excerpt;
 mod function;
+pub mod guest;
 pub mod harness;
 mod instruction;
 mod module;
+mod nvvm;
 mod spelling;
 mod tokens;
+mod types;
 mod write;
-
-pub(crate) use module::Module;
-pub use write::{Form, write_module};
+mod write_instruction;
 
 use canonball_ir::Program;
+pub(crate) use module::Module;
+pub(crate) use spelling::spelling;
+pub use write::{Form, Style, write_module, write_named};
 
 use crate::{Unreadable, function_name};
 
 /// One program as a module of its own: how programs are stored, sent and shown.
 pub fn write_program(program: &Program) -> String {
-    write_module([(0, program)], Form::Function)
+    write_module([(0, program)], Style::STORED)
 }
 
 /// Reads what [`write_program`] writes.
 pub fn read_program(text: &str) -> Result<Program, Unreadable> {
-    // The reader takes these as more defined than they are. For a tool's output that can only hide
-    // a bug, but for a source it could invent one.
-    const APPROXIMATED: [&str; 3] = ["noundef", "range", "undef"];
-    let module = Module::index(text);
-    match module.mention(&APPROXIMATED) {
-        Some(word) => Err(Unreadable::new(format!("`{word}`"))),
-        None => module.function(&function_name(0)),
-    }
+    Ok(Module::index(text)?.lift(&function_name(0), None)?.program)
 }
 
 #[cfg(test)]

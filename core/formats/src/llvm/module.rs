@@ -1,65 +1,209 @@
-//! Finds the functions and attribute groups of a module.
+//! Finds what a module defines, and checks that it is whole.
 
-use canonball_ir::Program;
+use std::ops::Range;
+
+use canonball_ir::Type;
 use foldhash::HashMap;
 
 use super::{
+    attributes::FunctionAttributes,
     function,
-    tokens::{Cursor, Kind, Token, tokenize},
+    harness::Convention,
+    tokens::{Cursor, Kind},
 };
-use crate::Unreadable;
+use crate::{
+    Lifted, Unreadable,
+    cursor::Tokens,
+    lift::{self, Draft},
+    unreadable::Result,
+};
+
+/// The words that can start an entity, besides those that are read.
+const OTHER_ENTITIES: [&str; 5] =
+    ["source_filename", "module", "uselistorder", "uselistorder_bb", "deplibs"];
+
+/// Numbers of tokens.
+pub(super) struct Definition<'a> {
+    pub(super) name: &'a str,
+    /// From `define` to the closing brace.
+    pub(super) tokens: Range<usize>,
+    /// The opening brace.
+    pub(super) body: usize,
+}
 
 pub(crate) struct Module<'a> {
-    source: &'a str,
-    tokens: Vec<Token<'a>>,
-    /// The token after each `define`.
-    functions: HashMap<&'a str, usize>,
-    /// The token after each group's opening brace.
-    groups: HashMap<&'a str, usize>,
+    pub(super) tokens: Tokens<'a, Kind>,
+    pub(super) definitions: Vec<Definition<'a>>,
+    pub(super) by_name: HashMap<&'a str, usize>,
+    /// The first token of each `declare`.
+    pub(super) declarations: Vec<usize>,
+    groups: HashMap<&'a str, Result<FunctionAttributes>>,
+    /// The token after the `=` of each named type and metadata node.
+    entities: HashMap<&'a str, usize>,
+    pub(crate) triple: Option<&'a str>,
     is_big_endian: bool,
 }
 
 impl<'a> Module<'a> {
-    pub(crate) fn index(source: &'a str) -> Self {
-        let tokens = tokenize(source);
-        let (mut functions, mut groups) = (HashMap::default(), HashMap::default());
-        let mut definition = None;
-        for (at, token) in tokens.iter().enumerate() {
-            match token.kind {
-                Kind::Word if token.text == "define" => definition = Some(at + 1),
-                Kind::Global => functions.extend(definition.take().map(|at| (token.name(), at))),
-                Kind::Group if at > 0 && tokens[at - 1].text == "attributes" => {
-                    groups.insert(token.text, at + 3);
-                }
-                _ => {}
-            }
+    pub(crate) fn index(source: &'a str) -> Result<Self> {
+        let tokens = Tokens::of(source);
+        let mut module = Self {
+            tokens: Tokens::of(""),
+            definitions: Vec::new(),
+            by_name: HashMap::default(),
+            declarations: Vec::new(),
+            groups: HashMap::default(),
+            entities: HashMap::default(),
+            triple: None,
+            is_big_endian: false,
+        };
+        let mut cursor = tokens.cursor(0);
+        while !cursor.is_at_end() {
+            module.entity(&mut cursor)?;
         }
-        let layout = tokens.windows(3).find(|tokens| tokens[0].text == "datalayout");
-        let is_big_endian =
-            layout.is_some_and(|tokens| tokens[2].name().split('-').any(|part| part == "E"));
-        Self { source, tokens, functions, groups, is_big_endian }
+        Ok(Self { tokens, ..module })
     }
 
-    pub(crate) fn function(&self, name: &str) -> Result<Program, Unreadable> {
+    fn entity(&mut self, cursor: &mut Cursor<'_, 'a>) -> Result<()> {
+        let (start, first) = (*cursor, cursor.advance());
+        match first.text {
+            "define" => {
+                let name = signature(cursor)?;
+                while cursor.peek().text != "{" {
+                    if cursor.is_at_end() || matches!(cursor.peek().text, "define" | "declare") {
+                        return Err(cursor.expected("the function's body"));
+                    }
+                    cursor.skip_attribute()?;
+                }
+                let body = cursor.position;
+                cursor.skip()?;
+                if self.by_name.insert(name, self.definitions.len()).is_some() {
+                    return Err(start.malformed(format!("@{name:.40} is defined twice")));
+                }
+                self.definitions.push(Definition {
+                    name,
+                    tokens: start.position..cursor.position,
+                    body,
+                });
+            }
+            "declare" => {
+                self.declarations.push(start.position);
+                signature(cursor)?;
+            }
+            "attributes" => {
+                let name = cursor.take(Kind::Group)?;
+                cursor.expect("=")?;
+                self.groups.insert(name, group(*cursor));
+                cursor.skip()?;
+            }
+            "target" => {
+                let key = cursor.take(Kind::Word)?;
+                cursor.expect("=")?;
+                let value = cursor.take(Kind::Quoted)?;
+                match key {
+                    "triple" => self.triple = Some(value),
+                    _ => self.is_big_endian = value.split('-').any(|part| part == "E"),
+                }
+            }
+            _ if OTHER_ENTITIES.contains(&first.text) => {}
+            _ if first.text.starts_with(['%', '@', '!', '$', '^']) => {
+                while first.kind == Kind::Word
+                    && !cursor.starts_a_line()
+                    && cursor.peek().text != "="
+                {
+                    cursor.skip()?;
+                }
+                cursor.expect("=")?;
+                if cursor.is_at_end() {
+                    return Err(cursor.expected("a definition"));
+                }
+                if matches!(first.kind, Kind::Local | Kind::Metadata) {
+                    self.entities.insert(
+                        first.text.trim_start_matches('%').trim_matches('"'),
+                        cursor.position,
+                    );
+                }
+            }
+            _ => return Err(start.expected("a definition or declaration of LLVM IR")),
+        }
+        while first.text != "define" && !starts_an_entity(cursor) {
+            cursor.skip()?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {
+        let place = |definition: &Definition| self.tokens.cursor(definition.tokens.start).peek().at;
+        self.definitions.iter().map(move |definition| (definition.name, place(definition)))
+    }
+
+    pub(crate) fn lift(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {
+        lift::lift(&self.draft(name)?, stored_as, &|callee| self.draft(callee))
+    }
+
+    fn definition(&self, name: &str) -> Result<&Definition<'a>> {
+        let index =
+            self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
+        Ok(&self.definitions[*index])
+    }
+
+    fn draft(&self, name: &str) -> Result<Draft<&'a str>> {
+        let definition = self.definition(name)?;
         // A bitcast between shapes would put the lanes in another order.
         if self.is_big_endian {
-            return Err(Unreadable::new("a big-endian module"));
+            return Err(self.tokens.cursor(definition.tokens.start).outside("a big-endian module"));
         }
-        let start =
-            self.functions.get(name).ok_or_else(|| Unreadable::new("a missing function"))?;
-        function::read(self, self.cursor(*start))?.lift()
+        function::read(self, definition)
     }
 
-    /// The first of `words` that occurs in the module.
-    pub(super) fn mention<'w>(&self, words: &[&'w str]) -> Option<&'w str> {
-        words.iter().copied().find(|&word| self.tokens.iter().any(|token| token.text == word))
+    pub(crate) fn convention(&self, name: &str) -> Result<Convention> {
+        let header = function::header(self, self.definition(name)?)?;
+        Ok(Convention {
+            stores_result: header.result.number().is_none(),
+            attributes: header.attributes.target,
+        })
     }
 
-    pub(super) fn group(&self, name: &str) -> Option<Cursor<'_, 'a>> {
-        self.groups.get(name).map(|&start| self.cursor(start))
+    /// LLVM takes a group that is never defined to be empty.
+    pub(super) fn group(&self, name: &str) -> Option<&Result<FunctionAttributes>> {
+        self.groups.get(name)
     }
 
-    fn cursor(&self, start: usize) -> Cursor<'_, 'a> {
-        Cursor::new(self.source, self.tokens.get(start..).unwrap_or_default())
+    pub(super) fn named_type(&self, name: &str) -> Option<Cursor<'_, 'a>> {
+        self.entities.get(name).map(|&position| self.tokens.cursor(position + 1))
     }
+
+    /// By its name, with the `!`.
+    pub(super) fn metadata(&self, name: &str) -> Option<Cursor<'_, 'a>> {
+        self.entities.get(name).map(|&position| self.tokens.cursor(position))
+    }
+}
+
+/// Skips to the end of a function's parameters, and returns its name.
+fn signature<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<&'a str> {
+    while cursor.peek().kind != Kind::Global && !matches!(cursor.peek().text, "" | "define") {
+        cursor.skip()?;
+    }
+    let name = cursor.take(Kind::Global)?;
+    if cursor.peek().text != "(" {
+        return Err(cursor.expected("`(`"));
+    }
+    cursor.skip().map(|()| name)
+}
+
+fn group(mut cursor: Cursor) -> Result<FunctionAttributes> {
+    let mut attributes = FunctionAttributes::default();
+    cursor.expect("{")?;
+    while !cursor.eat("}") {
+        attributes.read(&mut cursor)?;
+    }
+    Ok(attributes)
+}
+
+fn starts_an_entity(cursor: &Cursor) -> bool {
+    let token = cursor.peek();
+    let is_named = matches!(token.kind, Kind::Local | Kind::Global | Kind::Metadata);
+    matches!(token.text, "" | "define" | "declare" | "attributes")
+        || is_named && cursor.peek_past(1).text == "="
+        || token.text == "target" && cursor.peek_past(2).text == "="
 }

@@ -1,6 +1,6 @@
 use canonball_ir::{DenormalMode, Denormals, Float, Scalar, Type};
 
-use super::{Module, harness, read_program};
+use super::{harness, read_program};
 
 fn expression(text: &str) -> String {
     read_program(text).unwrap().expression()
@@ -21,13 +21,12 @@ fn reads_what_opt_prints() {
         }
         attributes #0 = { nounwind memory(argmem: write) "denormal-fp-math"="ieee,positive-zero" }
     "#;
-    let program = Module::index(text).function("f0").unwrap();
-    assert_eq!(refusal(text), "cannot read `noundef`", "as a source");
+    let program = read_program(text).unwrap();
     assert_eq!(
         program.expression(),
         "fadd reassoc nnan ninf nsz arcp contract afn(minnum nnan(x, 1.0), <poison -2.5>)"
     );
-    assert_eq!(program.result_never().bits(), 0x7);
+    assert_eq!(program.result_promise().never.bits(), 0x7);
     let modes = Denormals { output: DenormalMode::Ieee, input: DenormalMode::PositiveZero };
     assert_eq!(program.environment().of(Float::Single), modes);
 }

@@ -1,21 +1,31 @@
-//! Writes programs as LLVM IR that every supported release parses.
+//! Writes programs as LLVM IR, in the spelling that most releases parse.
 
 use std::{
     collections::BTreeSet,
     fmt::{self, Display, Write},
 };
 
-use canonball_ir::{
-    Classes, Def, Denormals, Flags, Float, Inst, Lane, Literal, Op, Program, Scalar, Terminator,
-    Type, ValueId,
-};
+use canonball_ir::{Controls, Def, Denormals, Float, Program, Promise, Scalar, Terminator};
 use itertools::Itertools;
 use rspirv::spirv::ExecutionMode;
 use serde::{Deserialize, Serialize};
 
-use super::builtin::Builtin;
-use super::spelling::{self, CLASS_WORDS, DENORMAL_ATTRIBUTE, DENORMAL_F32_ATTRIBUTE, Syntax};
+use super::{
+    attributes::{write_environment, write_promise},
+    write_instruction::{operand, spell, typed},
+};
 use crate::function_name;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub form: Form,
+    /// The major release of the LLVM that will read it.
+    pub release: u32,
+}
+
+impl Style {
+    pub const STORED: Self = Self { form: Form::Function, release: 22 };
+}
 
 /// How a program is wrapped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,12 +46,14 @@ impl Form {
         let signature = program.params().iter().map(|p| p.ty).chain([program.result_type()]);
         // LLVM has one attribute for both of these widths.
         (environment.of(Float::Half) == environment.of(Float::Double))
+            && Float::ALL.iter().all(|&float| environment.controls(float) == Controls::NONE)
+            && program.insts().all(|(id, inst)| spell(program, id, inst).is_llvm)
             && match self {
                 Self::Function => true,
                 Self::Kernel { .. } => {
                     program.formats().all(|float| execution_mode(environment.of(float)).is_some())
                         && signature.into_iter().all(|ty| ty.scalar != Scalar::BOOL)
-                        && program.result_never().is_empty()
+                        && program.result_promise() == Promise::NONE
                 }
             }
     }
@@ -58,31 +70,45 @@ const fn execution_mode(denormals: Denormals) -> Option<ExecutionMode> {
 /// Writes each program under the name of its number.
 pub fn write_module<'p>(
     programs: impl IntoIterator<Item = (usize, &'p Program)>,
-    form: Form,
+    style: Style,
 ) -> String {
-    let mut module = Writer { form, text: String::new(), declared: BTreeSet::new(), modes: vec![] };
+    write_named(programs.into_iter().map(|(index, program)| (function_name(index), program)), style)
+}
+
+pub fn write_named<'p>(
+    programs: impl IntoIterator<Item = (String, &'p Program)>,
+    Style { form, release }: Style,
+) -> String {
+    let mut module =
+        Writer { form, release, text: String::new(), declared: BTreeSet::new(), modes: vec![] };
     module.write(programs).expect("writing to a string cannot fail");
     module.text
 }
 
-struct Writer {
+fn quoted(name: String) -> String {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
+    if is_plain { name } else { format!("\"{name}\"") }
+}
+
+pub(super) struct Writer {
     form: Form,
-    text: String,
-    declared: BTreeSet<String>,
+    release: u32,
+    pub(super) text: String,
+    pub(super) declared: BTreeSet<String>,
     modes: Vec<String>,
 }
 
 impl Writer {
     fn write<'p>(
         &mut self,
-        programs: impl IntoIterator<Item = (usize, &'p Program)>,
+        programs: impl IntoIterator<Item = (String, &'p Program)>,
     ) -> fmt::Result {
         if self.form != Form::Function {
             self.text += "target triple = \"spir64-unknown-unknown\"\n";
         }
-        for (index, program) in programs {
+        for (name, program) in programs {
             self.separate();
-            self.function(&function_name(index), program)?;
+            self.function(&quoted(name), program)?;
         }
         if !self.declared.is_empty() {
             self.separate();
@@ -109,15 +135,20 @@ impl Writer {
     fn function(&mut self, name: &str, program: &Program) -> fmt::Result {
         let result = program.result_type();
         let params = program.values().filter_map(|(id, value)| {
-            let Def::Param { never } = value.def else { return None };
-            Some(format!("{} {}{}", value.ty, nofpclass(never), operand(program, id)))
+            let Def::Param(promise) = value.def else { return None };
+            Some(format!(
+                "{} {}{}",
+                value.ty,
+                write_promise(promise, value.ty),
+                operand(program, id)
+            ))
         });
         // LLVM 14 and the translator need the typed spelling, and later releases still parse it.
         let pointer = fmt::from_fn(|f| write!(f, "{result} addrspace(1)*"));
         match self.form {
             Form::Function => {
-                let never = nofpclass(program.result_never());
-                write!(self.text, "define {never}{result} @{name}({})", params.format(", "))?;
+                let promise = write_promise(program.result_promise(), result);
+                write!(self.text, "define {promise}{result} @{name}({})", params.format(", "))?;
             }
             Form::Kernel { .. } => {
                 let params = [format!("{pointer} %out")].into_iter().chain(params).format(", ");
@@ -125,13 +156,7 @@ impl Writer {
                 self.execution_modes(name, program, &pointer);
             }
         }
-        let [general, single] = [Float::Double, Float::Single].map(|f| program.environment().of(f));
-        if general != Denormals::IEEE {
-            write!(self.text, " \"{DENORMAL_ATTRIBUTE}\"=\"{general}\"")?;
-        }
-        if single != general {
-            write!(self.text, " \"{DENORMAL_F32_ATTRIBUTE}\"=\"{single}\"")?;
-        }
+        self.text += &write_environment(program.environment(), self.release);
         self.text += " {\n";
 
         let mut insts = program.insts().peekable();
@@ -140,9 +165,7 @@ impl Writer {
                 writeln!(self.text, "b{}:", block.index())?;
             }
             while let Some((id, inst)) = insts.next_if(|(_, inst)| inst.block == block) {
-                write!(self.text, "  {} = ", operand(program, id))?;
-                self.instruction(program, inst, program.type_of(id))?;
-                self.text.push('\n');
+                self.instruction(program, id, inst)?;
             }
             match terminator {
                 Terminator::Return(value) if self.form != Form::Function => {
@@ -174,120 +197,4 @@ impl Writer {
             }
         }
     }
-
-    fn instruction(&mut self, program: &Program, inst: &Inst, ty: Type) -> fmt::Result {
-        let (name, first) = (inst.op.name(), program.type_of(inst.args[0]));
-        let flags = fmt::from_fn(|f| {
-            (inst.flags - Flags::OPENCL).words().try_for_each(|word| write!(f, " {word}"))
-        });
-        let each_typed = inst.args.iter().map(|&arg| typed(program, arg)).format(", ");
-        let text = &mut self.text;
-        let builtin = Builtin { op: inst.op, from: first, to: ty };
-        let builtin = inst.flags.contains(Flags::OPENCL).then(|| builtin.symbol()).flatten();
-        match if builtin.is_some() { Syntax::Intrinsic } else { spelling::syntax(inst.op) } {
-            Syntax::Intrinsic => {
-                let convention = if builtin.is_some() { " spir_func" } else { "" };
-                let symbol =
-                    builtin.unwrap_or_else(|| format!("llvm.{name}.{}", spelling::suffix(first)));
-                let mut types = inst.args.iter().map(|_| first).join(", ");
-                write!(text, "call{flags}{convention} {ty} @{symbol}({each_typed}")?;
-                if let Op::IsFpClass(classes) = inst.op {
-                    types += ", i32";
-                    write!(text, ", i32 {}", classes.bits())?;
-                }
-                self.declared.insert(format!("declare{convention} {ty} @{symbol}({types})"));
-                write!(text, ")")
-            }
-            Syntax::TypedOnce => {
-                write!(text, "{name}{flags}")?;
-                match inst.op {
-                    Op::FCmp(relations) => write!(text, " {}", relations.name())?,
-                    Op::ICmp(predicate) => write!(text, " {}", <&str>::from(predicate))?,
-                    _ => {}
-                }
-                let operands = inst.args.iter().map(|&arg| operand(program, arg));
-                write!(text, " {first} {}", operands.format(", "))
-            }
-            Syntax::EachTyped => {
-                write!(text, "{name}{flags} {each_typed}")?;
-                match inst.op {
-                    Op::ExtractLane(lane) | Op::InsertLane(lane) => write!(text, ", i32 {lane}"),
-                    Op::Shuffle(mask) => {
-                        let lanes = mask[..ty.lane_count()].iter();
-                        let lanes = lanes.map(|l| l.map_or(Lane::Poison, |l| Lane::Bits(l.into())));
-                        let mask =
-                            Literal { ty: ty.with_scalar(Scalar::Int(32)), lanes: lanes.collect() };
-                        write!(text, ", {} {}", mask.ty, constant(&mask))
-                    }
-                    _ => Ok(()),
-                }
-            }
-            Syntax::Cast => write!(text, "{name}{flags} {each_typed} to {ty}"),
-            Syntax::Phi => {
-                let incoming = inst.args.iter().zip(program.predecessors(inst.block));
-                let incoming = incoming.format_with(", ", |(&arg, from), f| {
-                    f(&format_args!("[ {}, %b{} ]", operand(program, arg), from.index()))
-                });
-                write!(text, "phi{flags} {ty} {incoming}")
-            }
-        }
-    }
-}
-
-fn nofpclass(mut classes: Classes) -> String {
-    if classes.is_empty() {
-        return String::new();
-    }
-    let mut words = Vec::new();
-    for (word, covers) in CLASS_WORDS {
-        if classes.contains(covers) {
-            classes -= covers;
-            words.push(word);
-        }
-    }
-    format!("nofpclass({}) ", words.join(" "))
-}
-
-fn typed(program: &Program, id: ValueId) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{} {}", program.type_of(id), operand(program, id)))
-}
-
-fn operand(program: &Program, id: ValueId) -> impl Display {
-    fmt::from_fn(move |f| match &program.value(id).def {
-        Def::Param { .. } => write!(f, "%{}", Program::param_name(id.index())),
-        Def::Const(literal) => constant(literal).fmt(f),
-        Def::Inst(_) => write!(f, "%v{}", id.index()),
-    })
-}
-
-fn constant(literal: &Literal) -> impl Display {
-    let scalar = literal.ty.scalar;
-    fmt::from_fn(move |f| {
-        if !literal.ty.is_vector() {
-            return lane(scalar, literal.lanes[0]).fmt(f);
-        }
-        let lanes = (literal.lanes.iter())
-            .format_with(", ", |&each, f| f(&format_args!("{scalar} {}", lane(scalar, each))));
-        write!(f, "<{lanes}>")
-    })
-}
-
-fn lane(scalar: Scalar, lane: Lane) -> impl Display {
-    fmt::from_fn(move |f| match (lane, scalar) {
-        (Lane::Undef, _) => f.write_str("undef"),
-        (Lane::Poison, _) => f.write_str("poison"),
-        (Lane::Bits(bits), Scalar::BOOL) => (bits == 1).fmt(f),
-        (Lane::Bits(bits), Scalar::Int(_)) => scalar.signed(bits).fmt(f),
-        (Lane::Bits(bits), Scalar::Float(float)) => {
-            let value = float.to_f64(bits);
-            // LLVM takes a decimal only if it is exact, as small multiples of a quarter are.
-            if value.abs() < 1e6 && (value * 4.0).fract() == 0.0 {
-                write!(f, "{value:?}")
-            } else if float == Float::Half {
-                write!(f, "0xH{bits:04X}")
-            } else {
-                write!(f, "0x{:016X}", float.convert(bits, Float::Double))
-            }
-        }
-    })
 }

@@ -1,165 +1,281 @@
-//! Reads the body of a kernel.
+//! Reads a function: its arguments, its blocks, and what it does with memory.
 
-use canonball_ir::{Classes, Flags, IntOp, Lane, Literal, MAX_LANES, MathOp, Op, Type};
+use canonball_ir::{Dialect, Flags, IntPredicate, Invalid, MAX_VALUES, Op, Promise, Type};
 use foldhash::HashMap;
-use rspirv::{
-    dr::{self, Instruction, Operand::*},
-    spirv::{Op as Opcode, Word},
-};
+use rspirv::spirv::{BuiltIn, Decoration, Op as Opcode, StorageClass, Word};
 
-use super::{Module, module::Modes, opcodes};
+use super::{Module, binary::Instruction, modes::Modes, types::Shape};
 use crate::{
     Unreadable,
-    draft::{Block, Draft, Exit, Operand, Statement},
+    lift::{Block, Buffer, Draft, Exit, Expr, Passing, Statement},
+    unreadable::Result,
 };
 
-pub(super) fn read(
-    module: &Module,
-    function: &dr::Function,
-    modes: Modes,
-) -> Result<Draft<Word>, Unreadable> {
-    let (out, params) =
-        (function.parameters.split_first()).ok_or_else(|| Unreadable::new("no result pointer"))?;
-    let mut reader = Reader { module, modes, out: out.result_id, locals: HashMap::default() };
-    for instruction in function.all_inst_iter() {
-        let local = match module.declared_constant(instruction) {
-            Some(literal) => Some(Operand::Const(literal)),
-            None => reader.result(instruction).ok().map(|(id, ty)| Operand::Named(id, ty)),
-        };
-        reader.locals.extend(instruction.result_id.zip(local));
+pub(super) type Value = Expr<Word>;
+
+pub(super) struct Reader<'m> {
+    pub(super) module: &'m Module,
+    pub(super) modes: Modes,
+    /// The type of each result in the function.
+    locals: HashMap<Word, Word>,
+    buffers: Vec<Buffer<Word>>,
+}
+
+pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word>> {
+    let function = module
+        .functions
+        .get(&id)
+        .ok_or_else(|| Unreadable::outside("a call of an imported function"))?;
+    let at = function.instructions.start;
+    if function.instructions.len() > 4 * MAX_VALUES {
+        return Err(Unreadable::from(Invalid::TooLarge).at(at));
     }
-    let param = |param| reader.result(param).map(|(id, ty)| (id, ty, Classes::empty()));
+    let instructions = function.instructions.clone().map(|at| module.binary.instruction(at));
+    let locals = instructions.clone().map(|instruction| (instruction.id, instruction.ty)).collect();
+    let mut reader = Reader { module, modes, locals, buffers: Vec::new() };
+
+    let (mut params, mut blocks) = (Vec::new(), Vec::<Block<Word>>::new());
+    for instruction in instructions.skip(1) {
+        match (instruction.opcode, blocks.last_mut()) {
+            (Some(Opcode::FunctionParameter), None) => {
+                params.push((instruction.id, reader.passing(instruction)?))
+            }
+            (Some(Opcode::Label), _) => {
+                blocks.push(Block::new(instruction.id, Some(instruction.at)))
+            }
+            (Some(Opcode::Line | Opcode::NoLine), _) => {}
+            (_, Some(block)) => {
+                reader.add(instruction, block).map_err(|error| error.at(instruction.at))?
+            }
+            (_, None) => {
+                return Err(
+                    Unreadable::malformed("an instruction is in no block").at(instruction.at)
+                );
+            }
+        }
+    }
+    if let Some(open) = blocks.iter().find(|block| block.exit_at == 0) {
+        return Err(Unreadable::malformed("a block has no branch or return")
+            .at(open.label_at.unwrap_or(at)));
+    }
+    let (result, mut buffers) =
+        (module.types.number(module.binary.instruction(at).ty), reader.buffers);
+    buffers.sort_by_key(|buffer| buffer.name);
     Ok(Draft {
+        at,
         environment: modes.environment,
-        params: params.iter().map(param).collect::<Result<_, _>>()?,
-        blocks: function
-            .blocks
-            .iter()
-            .map(|block| reader.block(block))
-            .collect::<Result<_, _>>()?,
-        result: None,
-        result_never: Classes::empty(),
+        params,
+        buffers,
+        blocks,
+        result,
+        result_promise: Promise::NONE,
     })
 }
 
-struct Reader<'m> {
-    module: &'m Module,
-    modes: Modes,
-    out: Option<Word>,
-    locals: HashMap<Word, Operand<Word>>,
-}
-
-fn refuse(instruction: &Instruction) -> Unreadable {
-    Unreadable::new(format!("Op{}", instruction.class.opname))
-}
-
 impl Reader<'_> {
-    fn result(&self, instruction: &Instruction) -> Result<(Word, Type), Unreadable> {
-        let ty = instruction.result_type.and_then(|ty| self.module.types.get(&ty).copied());
-        instruction.result_id.zip(ty).ok_or_else(|| refuse(instruction))
-    }
-
-    fn value(&self, id: Word) -> Result<Operand<Word>, Unreadable> {
-        let constant = || self.module.constants.get(&id).cloned().map(Operand::Const);
-        (self.locals.get(&id).cloned().or_else(constant))
-            .ok_or_else(|| Unreadable::new("an operand that is no number"))
-    }
-
-    /// The operands that are ids, leaving out literals.
-    fn values<'o>(
-        &self,
-        operands: impl IntoIterator<Item = &'o dr::Operand>,
-    ) -> Result<Vec<Operand<Word>>, Unreadable> {
-        operands.into_iter().filter_map(dr::Operand::id_ref_any).map(|id| self.value(id)).collect()
-    }
-
-    fn block(&self, source: &dr::Block) -> Result<Block<Word>, Unreadable> {
-        let mut block = Block::new(source.label_id().unwrap_or_default());
-        for instruction in &source.instructions {
-            match (instruction.class.opcode, &instruction.operands[..]) {
-                (Opcode::Line | Opcode::NoLine | Opcode::SelectionMerge | Opcode::Undef, _) => {}
-                (Opcode::Store, [IdRef(pointer), IdRef(value), ..])
-                    if Some(*pointer) == self.out =>
-                {
-                    block.stored = Some(self.value(*value)?);
-                }
-                (Opcode::Return, _) => block.exit = Exit::ReturnVoid,
-                (Opcode::Unreachable, _) => block.exit = Exit::Unreachable,
-                (Opcode::Branch, [IdRef(target)]) => block.exit = Exit::Jump(*target),
-                (Opcode::BranchConditional, [IdRef(condition), IdRef(then), IdRef(other), ..]) => {
-                    block.exit = Exit::Branch(self.value(*condition)?, *then, *other);
-                }
-                _ => block.statements.push(self.statement(instruction)?),
-            }
-        }
-        Ok(block)
-    }
-
-    fn statement(&self, instruction: &Instruction) -> Result<Statement<Word>, Unreadable> {
-        let (id, ty) = self.result(instruction)?;
-        let opcode = instruction.class.opcode;
-        let mut from = Vec::new();
-        let mut operands = match (opcode, &instruction.operands[..]) {
-            (Opcode::Phi, pairs) => {
-                from.extend(pairs.chunks_exact(2).filter_map(|p| p[1].id_ref_any()));
-                self.values(pairs.iter().step_by(2))?
-            }
-            (Opcode::ExtInst, [_, operands @ ..]) => self.values(operands)?,
-            (_, operands) => self.values(operands).map_err(|_| refuse(instruction))?,
-        };
-        let first = operands.first().ok_or_else(|| refuse(instruction))?.ty();
-        let lane = |index: u32| u8::try_from(index).unwrap_or(u8::MAX);
-
-        let op = match (opcode, &instruction.operands[..]) {
-            (Opcode::Phi, _) => Op::Phi,
-            (Opcode::ExtInst, [IdRef(set), LiteralExtInstInteger(number), ..])
-                if self.module.opencl_sets.contains(set) =>
+    fn passing(&self, param: Instruction) -> Result<Passing> {
+        let types = &self.module.types;
+        match types.shape(param.ty) {
+            Some(Shape::Number(ty)) => Ok(Passing::Value(*ty, Promise::NONE)),
+            Some(Shape::Pointer(StorageClass::Function, pointee))
+                if self.module.dialect == Dialect::Shader =>
             {
-                opcodes::opencl(*number)
-                    .map_err(|name| Unreadable::new(format!("OpenCL.std {name}")))?
+                Ok(types.number(*pointee).map_or(Passing::Pointer, Passing::Reference))
             }
-            (Opcode::Not | Opcode::LogicalNot, _) => {
-                operands.push(Operand::Const(Literal::splat(ty, ty.scalar.mask())));
-                Op::Int(IntOp::Xor)
-            }
-            (Opcode::SignBitSet, _) => {
-                let test;
-                (test, operands) = operands.swap_remove(0).sign_test();
-                test
-            }
-            (Opcode::CompositeExtract, [_, LiteralBit32(index)]) => Op::ExtractLane(lane(*index)),
-            (Opcode::CompositeInsert, [_, _, LiteralBit32(index)]) => {
-                operands.reverse();
-                Op::InsertLane(lane(*index))
-            }
-            (Opcode::CompositeConstruct, _) if operands.len() == ty.lane_count() => {
-                let mut vector = Operand::Const(Literal::filled(ty, Lane::Undef));
-                for (index, scalar) in operands.drain(1..).enumerate() {
-                    vector =
-                        Operand::Nested(Op::InsertLane(index as u8 + 1), ty, vec![vector, scalar]);
-                }
-                operands.insert(0, vector);
-                Op::InsertLane(0)
-            }
-            (Opcode::VectorShuffle, [_, _, picks @ ..]) if picks.len() == ty.lane_count() => {
-                let mut mask = [None; MAX_LANES];
-                for (slot, pick) in mask.iter_mut().zip(picks) {
-                    if let LiteralBit32(index @ 0..=0xffff_fffe) = pick {
-                        *slot = Some(lane(*index));
-                    }
-                }
-                Op::Shuffle(mask)
-            }
-            _ => opcodes::core(opcode, first, ty).ok_or_else(|| refuse(instruction))?,
-        };
-
-        let mut flags = self.module.flags(id)?;
-        // The OpenCL environment bans contraction only through ContractionOff.
-        if self.modes.contraction
-            && matches!(op, Op::Math(MathOp::FAdd | MathOp::FSub | MathOp::FMul))
-        {
-            flags |= Flags::CONTRACT;
+            Some(Shape::Pointer(..)) => Ok(Passing::Pointer),
+            _ => Err(Unreadable::outside("an argument that is no number").at(param.at)),
         }
-        Ok(Statement { name: id, ty, op, flags, operands, from })
+    }
+
+    /// The id of a value's type.
+    fn type_id(&self, id: Word) -> Word {
+        self.locals.get(&id).or(self.module.globals.get(&id)).copied().unwrap_or(0)
+    }
+
+    pub(super) fn value(&mut self, id: Word) -> Result<Value> {
+        let types = &self.module.types;
+        match (types.constants.get(&id), self.locals.get(&id), self.module.globals.get(&id)) {
+            (Some(literal), ..) => Ok(Expr::Const(literal.clone())),
+            (_, Some(&ty), _) => Ok(Expr::Named(id, types.number(ty))),
+            (_, _, Some(&ty)) => self.global(id, ty),
+            _ => Err(Unreadable::outside("an operand that is no number")),
+        }
+    }
+
+    pub(super) fn values(&mut self, ids: &[Word]) -> Result<Vec<Value>> {
+        ids.iter().map(|&id| self.value(id)).collect()
+    }
+
+    /// A buffer's members are arguments, and the invocation is the first.
+    fn global(&mut self, name: Word, pointer: Word) -> Result<Value> {
+        use StorageClass::*;
+        let types = &self.module.types;
+        let Some(&Shape::Pointer(class, pointee)) = types.shape(pointer) else {
+            return Err(Unreadable::outside("a global variable"));
+        };
+        let (size, members) = (types.size(pointee), types.members(pointee));
+        let builtin =
+            self.module.annotations(name).find_map(|decoration| match decoration.operands {
+                &[_, kind, builtin] if kind == Decoration::BuiltIn as Word => {
+                    BuiltIn::from_u32(builtin)
+                }
+                _ => None,
+            });
+        match (builtin, class, &members[..]) {
+            (
+                Some(
+                    BuiltIn::GlobalInvocationId
+                    | BuiltIn::LocalInvocationId
+                    | BuiltIn::LocalInvocationIndex
+                    | BuiltIn::WorkgroupId,
+                ),
+                _,
+                &[(_, ty)],
+            ) => Ok(Expr::Slot(size, Some(Expr::splat(ty, 0).into()))),
+            (None, StorageBuffer | Uniform | PushConstant | Input | Output, [_, ..]) => {
+                if self.buffers.iter().all(|known| known.name != name) {
+                    self.buffers.push(Buffer { name, size, members });
+                }
+                Ok(Expr::Global(name))
+            }
+            _ => Err(Unreadable::outside("a global variable")),
+        }
+    }
+
+    fn add(&mut self, instruction: Instruction, block: &mut Block<Word>) -> Result<()> {
+        let Instruction { at, id, operands, .. } = instruction;
+        block.exit = match (instruction.opcode.ok_or_else(|| instruction.outside())?, operands) {
+            (Opcode::SelectionMerge | Opcode::LoopMerge | Opcode::Nop | Opcode::Undef, _) => {
+                return Ok(());
+            }
+            (Opcode::Return, _) => Exit::Return(Expr::nothing()),
+            (Opcode::ReturnValue, &[value]) => Exit::Return(self.value(value)?),
+            (Opcode::Unreachable, _) => Exit::Unreachable,
+            (Opcode::Branch, &[target]) => Exit::Jump(target),
+            (Opcode::BranchConditional, &[condition, then, otherwise, ..]) => {
+                Exit::Branch(vec![(self.value(condition)?, then)], otherwise)
+            }
+            (Opcode::Switch, &[_, otherwise]) => Exit::Jump(otherwise),
+            (Opcode::Switch, [selector, otherwise, cases @ ..]) => {
+                let selector = self.value(*selector)?;
+                let ty = selector
+                    .ty()
+                    .filter(|ty| ty.width() <= 32)
+                    .ok_or_else(|| instruction.outside())?;
+                let case = |&[bits, target]: &[Word; 2]| {
+                    (selector.clone().compared(IntPredicate::Eq, ty, bits.into()), target)
+                };
+                Exit::Branch(cases.as_chunks().0.iter().map(case).collect(), *otherwise)
+            }
+            _ => {
+                let expr =
+                    self.access(instruction)?.map_or_else(|| self.computation(instruction), Ok)?;
+                block.statements.push(Statement { at, name: Some(id).filter(|&id| id != 0), expr });
+                return Ok(());
+            }
+        };
+        block.exit_at = at;
+        Ok(())
+    }
+
+    /// `None` unless the instruction is about memory or calls.
+    fn access(&mut self, instruction: Instruction) -> Result<Option<Value>> {
+        let types = &self.module.types;
+        let is_pointer = types.pointee(instruction.ty).is_some();
+        let Some(opcode) = instruction.opcode else { return Ok(None) };
+        Ok(Some(match (opcode, instruction.operands) {
+            (Opcode::Variable, [_, initial @ ..]) => {
+                let size = types.pointee(instruction.ty).map_or(0, |pointee| types.size(pointee));
+                Expr::Slot(
+                    size,
+                    initial.first().map(|&id| self.value(id)).transpose()?.map(Box::new),
+                )
+            }
+            (Opcode::Load, &[pointer, ..]) if is_pointer => {
+                Expr::Load(self.value(pointer)?.into(), None)
+            }
+            (Opcode::Load, &[pointer, ..]) => {
+                let ty = types
+                    .number(instruction.ty)
+                    .ok_or_else(|| Unreadable::outside("an aggregate in memory"))?;
+                let loaded = Expr::Load(self.value(pointer)?.into(), Some(ty));
+                self.copied(instruction, ty, loaded)?
+            }
+            (Opcode::Store, &[pointer, value, ..]) => {
+                self.value(pointer)?.store(self.value(value)?)
+            }
+            (Opcode::AccessChain | Opcode::InBoundsAccessChain, [base, indices @ ..]) => {
+                self.chain(*base, indices)?
+            }
+            (
+                Opcode::Bitcast
+                | Opcode::CopyObject
+                | Opcode::PtrCastToGeneric
+                | Opcode::GenericCastToPtr,
+                &[pointer],
+            ) if is_pointer => {
+                // Composites are not laid out as they are on a device, so none may be seen as another type.
+                let is_plain =
+                    |ty| types.pointee(ty).and_then(|pointee| types.number(pointee)).is_some();
+                if !(is_plain(instruction.ty) && is_plain(self.type_id(pointer))) {
+                    return Err(Unreadable::outside("a cast of a pointer to an aggregate"));
+                }
+                self.value(pointer)?
+            }
+            (Opcode::LifetimeStart | Opcode::LifetimeStop, &[pointer, _]) => {
+                Expr::Clear(self.value(pointer)?.into())
+            }
+            (Opcode::FunctionCall, [callee, arguments @ ..]) => {
+                let call = Expr::Call(*callee, self.values(arguments)?);
+                match types.number(instruction.ty) {
+                    Some(ty) => self.copied(instruction, ty, call)?,
+                    None => call,
+                }
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Under float_controls2 a load or a call has flags of its own, whatever is around it.
+    fn copied(&self, instruction: Instruction, ty: Type, value: Value) -> Result<Value> {
+        let default =
+            ty.format().and_then(|float| self.modes.environment.controls(float).default_flags);
+        let flags = self.flags(instruction)?.when(ty.is_float());
+        let is_loose = (flags | default.unwrap_or_default()).intersects(Flags::VALUE);
+        Ok(if is_loose { Expr::Apply(Op::Bitcast, flags, ty, vec![value]) } else { value })
+    }
+
+    fn chain(&mut self, base: Word, indices: &[Word]) -> Result<Value> {
+        let types = &self.module.types;
+        let unknown = || Unreadable::outside("a pointer into a type outside the subset");
+        let (mut pointer, mut within) =
+            (self.value(base)?, types.pointee(self.type_id(base)).unwrap_or(0));
+        for &index in indices {
+            let offset = |reader: &mut Self, pointer: Value, size| {
+                Result::<_>::Ok(Expr::Offset(pointer.into(), reader.value(index)?.into(), size))
+            };
+            (pointer, within) = match types.shape(within).ok_or_else(unknown)? {
+                Shape::Record(fields) => {
+                    let field = types
+                        .constants
+                        .get(&index)
+                        .and_then(|literal| literal.bits().next())
+                        .map(|n| n as usize);
+                    let field = field.filter(|&field| field < fields.len()).ok_or_else(unknown)?;
+                    (
+                        pointer.plus_bytes(fields[..field].iter().map(|&ty| types.size(ty)).sum()),
+                        fields[field],
+                    )
+                }
+                Shape::Array(element, _) => {
+                    (offset(self, pointer, types.size(*element))?, *element)
+                }
+                Shape::Number(ty) if ty.scalar.width() >= 8 => {
+                    (offset(self, pointer, (ty.scalar.width() / 8).into())?, 0)
+                }
+                _ => return Err(unknown()),
+            };
+        }
+        Ok(pointer)
     }
 }

@@ -1,34 +1,40 @@
-//! SPIR-V kernels, read back from the binary.
+//! SPIR-V, as OpenCL kernels and as Vulkan shaders.
 
+mod assembler;
+mod binary;
+mod entry;
 mod function;
+mod instruction;
+mod modes;
 mod module;
 mod opcodes;
+mod types;
+mod write;
 
 use std::panic::catch_unwind;
 
 pub(crate) use module::Module;
+pub(crate) use opcodes::spelling;
 use rspirv::{binary::Disassemble, dr};
+pub(crate) use write::{expresses, write_module};
 
 /// rspirv panics on some malformed modules, such as one with a string that runs past its end.
-fn parse(bytes: &[u8]) -> Option<dr::Module> {
-    catch_unwind(|| dr::load_bytes(bytes)).ok()?.ok()
-}
-
 pub(crate) fn disassemble(bytes: &[u8]) -> Option<String> {
-    catch_unwind(|| Some(parse(bytes)?.disassemble() + "\n")).ok()?
+    Module::index(bytes).ok()?;
+    catch_unwind(|| Some(dr::load_bytes(bytes).ok()?.disassemble() + "\n")).ok()?
 }
 
-#[cfg(test)]
-mod tests {
-    use crate::Artifact;
-
-    #[test]
-    fn a_malformed_module_is_unreadable() {
-        let overrunning_string = [0x0723_0203_u32, 0x0001_0000, 0, 2, 0, 0x0010_000b, 1];
-        for bytes in [vec![], vec![1, 2, 3], overrunning_string.map(u32::to_le_bytes).concat()] {
-            let artifact = Artifact::Spirv(bytes);
-            assert_eq!(artifact.open().program(0).unwrap_err().construct, "a malformed module");
-            assert_eq!(artifact.listing(), None);
-        }
+/// The byte at which each instruction of some assembly starts.
+pub(crate) fn instruction_starts(assembly: &str) -> Vec<usize> {
+    use logos::Logos;
+    #[derive(Logos, PartialEq)]
+    #[logos(skip(r#"\s+|;[^\n]*|"([^"\\]|\\.)*""#, allow_greedy = true))]
+    enum Word {
+        #[regex(r#"(%[^\s;="]+\s*=\s*)?Op[A-Z][A-Za-z0-9]*"#)]
+        Instruction,
+        #[regex(r#"[^\s;"]+"#, priority = 1)]
+        Operand,
     }
+    let words = Word::lexer(assembly).spanned();
+    words.filter(|(word, _)| *word == Ok(Word::Instruction)).map(|(_, at)| at.start).collect()
 }

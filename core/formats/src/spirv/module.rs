@@ -1,178 +1,237 @@
-//! The module-level part: types, constants, decorations, entry points and their modes.
+//! The module-level part: names, decorations, entry points and the functions that they reach.
 
-use canonball_ir::{
-    Denormals, Environment, Flags, Float, Lane, Literal, MAX_LANES, Program, Scalar, Type,
+use std::ops::Range;
+
+use canonball_ir::{Dialect, Type};
+use foldhash::HashMap;
+use rspirv::spirv::{Capability, Decoration, FunctionControl, Op as Opcode, Word};
+
+use super::{
+    binary::{Binary, Instruction, string},
+    function,
+    modes::Modes,
+    types::Types,
 };
-use foldhash::{HashMap, HashSet};
-use rspirv::{
-    dr::{self, Instruction, Operand},
-    spirv::{Decoration, ExecutionMode, ExecutionModel, FPFastMathMode, Op, Word},
-};
+use crate::{Lifted, Unreadable, lift, unreadable::Result};
 
-use super::function;
-use crate::Unreadable;
-
-/// What an entry point's execution modes say.
-#[derive(Clone, Copy)]
-pub(super) struct Modes {
-    pub(super) environment: Environment,
-    pub(super) contraction: bool,
+pub(super) struct Function {
+    /// From OpFunction to before OpFunctionEnd.
+    pub(super) instructions: Range<usize>,
+    callees: Vec<Word>,
+    /// It only hands arguments to other functions, and stores what they give.
+    is_plumbing: bool,
 }
 
-#[derive(Default)]
 pub(crate) struct Module {
-    pub(super) types: HashMap<Word, Type>,
-    pub(super) constants: HashMap<Word, Literal>,
-    pub(super) opencl_sets: HashSet<Word>,
-    functions: HashMap<Word, dr::Function>,
-    kernels: HashMap<String, Word>,
-    /// The execution modes and decorations of each id.
-    annotations: HashMap<Word, Vec<Instruction>>,
+    pub(crate) dialect: Dialect,
+    pub(super) binary: Binary,
+    pub(super) types: Types,
+    pub(super) instruction_sets: HashMap<Word, String>,
+    /// The type of each variable outside the functions.
+    pub(super) globals: HashMap<Word, Word>,
+    pub(super) functions: HashMap<Word, Function>,
+    /// The numbers of the decorations and execution modes of each id.
+    annotations: HashMap<Word, Vec<usize>>,
+    /// An entry point's name comes before a linkage name, and that before a debug name.
+    names: HashMap<Word, (u8, String)>,
+    by_name: HashMap<String, Word>,
+    entry_points: Vec<Word>,
+    /// Those of the entry points that reach each function.
+    modes: HashMap<Word, Result<Modes>>,
 }
 
 impl Module {
-    pub(crate) fn index(bytes: &[u8]) -> Result<Self, Unreadable> {
-        let parsed = super::parse(bytes).ok_or_else(|| Unreadable::new("a malformed module"))?;
-        let mut module = Self::default();
-        for import in &parsed.ext_inst_imports {
-            if matches!(&import.operands[..], [Operand::LiteralString(set)] if set == "OpenCL.std")
-            {
-                module.opencl_sets.extend(import.result_id);
+    pub(crate) fn index(bytes: &[u8]) -> Result<Self> {
+        let binary = Binary::parse(bytes)?;
+        let mut module = Self {
+            dialect: Dialect::Shader,
+            binary: Binary { words: Vec::new(), starts: Vec::new() },
+            types: Types::default(),
+            instruction_sets: HashMap::default(),
+            globals: HashMap::default(),
+            functions: HashMap::default(),
+            annotations: HashMap::default(),
+            names: HashMap::default(),
+            by_name: HashMap::default(),
+            entry_points: Vec::new(),
+            modes: HashMap::default(),
+        };
+        let mut instructions = (0..binary.starts.len()).map(|at| binary.instruction(at));
+        while let Some(instruction) = instructions.next() {
+            match instruction.opcode {
+                Some(Opcode::Function) => module.add_function(instruction, &mut instructions)?,
+                _ => module.declare(instruction)?,
             }
         }
-        for entry in &parsed.entry_points {
-            if let [
-                Operand::ExecutionModel(ExecutionModel::Kernel),
-                Operand::IdRef(function),
-                Operand::LiteralString(name),
-                ..,
-            ] = &entry.operands[..]
-            {
-                module.kernels.insert(name.clone(), *function);
-            }
+        module.binary = binary;
+        if module.entry_points.iter().any(|entry| !module.functions.contains_key(entry)) {
+            return Err(Unreadable::malformed("the module ends before its entry point's function"));
         }
-        for annotation in parsed.execution_modes.into_iter().chain(parsed.annotations) {
-            if let Some(&Operand::IdRef(target)) = annotation.operands.first() {
-                module.annotations.entry(target).or_default().push(annotation);
-            }
-        }
-        for global in &parsed.types_global_values {
-            module.types.extend(global.result_id.zip(module.declared_type(global)));
-            module.constants.extend(global.result_id.zip(module.declared_constant(global)));
-        }
-        let functions = parsed.functions.into_iter();
-        module.functions = functions.filter_map(|body| Some((body.def_id()?, body))).collect();
+        module.name_functions();
+        module.spread_modes();
         Ok(module)
     }
 
-    pub(crate) fn function(&self, name: &str) -> Result<Program, Unreadable> {
-        let missing = || Unreadable::new("a missing kernel");
-        let id = *self.kernels.get(name).ok_or_else(missing)?;
-        let entry = self.functions.get(&id).ok_or_else(missing)?;
-        let body = forwarded_to(entry).and_then(|id| self.functions.get(&id)).unwrap_or(entry);
-        function::read(self, body, self.modes(id)?)?.lift()
-    }
-
-    fn annotations(&self, id: Word) -> impl Iterator<Item = &[Operand]> {
-        self.annotations.get(&id).into_iter().flatten().map(|annotation| &annotation.operands[1..])
-    }
-
-    fn modes(&self, entry: Word) -> Result<Modes, Unreadable> {
-        let mut modes =
-            Modes { environment: Environment::uniform(Denormals::DYNAMIC), contraction: true };
-        for annotation in self.annotations(entry) {
-            let [Operand::ExecutionMode(mode), operands @ ..] = annotation else { continue };
-            let float = match operands {
-                [Operand::LiteralBit32(width)] => Float::with_width(*width),
-                _ => None,
-            };
-            match (mode, float) {
-                (ExecutionMode::ContractionOff, _) => modes.contraction = false,
-                (ExecutionMode::DenormPreserve, Some(float)) => {
-                    modes.environment = modes.environment.with(float, Denormals::IEEE);
-                }
-                (ExecutionMode::DenormFlushToZero, Some(float)) => {
-                    modes.environment = modes.environment.with(float, Denormals::PRESERVE_SIGN);
-                }
-                _ => return Err(Unreadable::new(format!("the execution mode {mode:?}"))),
-            }
-        }
-        Ok(modes)
-    }
-
-    /// The flags that the decorations of a result stand for.
-    pub(super) fn flags(&self, id: Word) -> Result<Flags, Unreadable> {
-        let mut flags = Flags::empty();
-        for annotation in self.annotations(id) {
-            flags |= match annotation {
-                [_, Operand::FPFastMathMode(mode)] => fast_math(*mode),
-                [Operand::Decoration(Decoration::NoSignedWrap)] => Flags::NSW,
-                [Operand::Decoration(Decoration::NoUnsignedWrap)] => Flags::NUW,
-                [Operand::Decoration(other), ..] => {
-                    return Err(Unreadable::new(format!("the decoration {other:?}")));
-                }
-                _ => return Err(Unreadable::new("a decoration group")),
-            };
-        }
-        Ok(flags)
-    }
-
-    fn declared_type(&self, declaration: &Instruction) -> Option<Type> {
-        match (declaration.class.opcode, &declaration.operands[..]) {
-            (Op::TypeBool, []) => Some(Type::BOOL),
-            (Op::TypeInt, [Operand::LiteralBit32(width @ 2..=64), _]) => {
-                Some(Type::int(*width as u8))
-            }
-            (Op::TypeFloat, [Operand::LiteralBit32(width)]) => {
-                Float::with_width(*width).map(Type::float)
-            }
-            (Op::TypeVector, [Operand::IdRef(lane), Operand::LiteralBit32(lanes)])
-                if (2..=MAX_LANES).contains(&(*lanes as usize)) =>
-            {
-                Some(self.types.get(lane)?.with_lanes(*lanes as u8))
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn declared_constant(&self, declaration: &Instruction) -> Option<Literal> {
-        let ty = *self.types.get(&declaration.result_type?)?;
-        let bits = match (declaration.class.opcode, &declaration.operands[..]) {
-            (Op::ConstantNull | Op::ConstantFalse, []) => 0,
-            (Op::ConstantTrue, []) if ty.scalar == Scalar::BOOL => 1,
-            (Op::Constant, [Operand::LiteralBit32(bits)]) => u64::from(*bits),
-            (Op::Constant, [Operand::LiteralBit64(bits)]) => *bits,
-            (Op::Undef, []) => return Some(Literal::filled(ty, Lane::Undef)),
-            (Op::ConstantComposite, parts) => {
-                let lane = |part: &Operand| Some(self.constants.get(&part.id_ref_any()?)?.lanes[0]);
-                let lanes = parts.iter().map(lane).collect::<Option<_>>()?;
-                return Some(Literal { ty, lanes }).filter(|_| parts.len() == ty.lane_count());
-            }
-            _ => return None,
+    fn declare(&mut self, instruction: Instruction) -> Result<()> {
+        let Instruction { at, opcode: Some(opcode), ty, id, operands } = instruction else {
+            return Ok(());
         };
-        Some(Literal::splat(ty, bits & ty.scalar.mask()))
+        let mut name = |id: Word, rank, words| {
+            let known = self.names.entry(id).or_default();
+            *known = std::mem::take(known).max((rank, string(words)));
+        };
+        match (opcode, operands) {
+            (Opcode::Capability, &[capability]) if capability == Capability::Kernel as Word => {
+                self.dialect = Dialect::Kernel
+            }
+            (Opcode::ExtInstImport, _) => drop(self.instruction_sets.insert(id, string(operands))),
+            (Opcode::EntryPoint, [_, function, words @ ..]) => {
+                self.entry_points.push(*function);
+                name(*function, 3, words);
+            }
+            (Opcode::Decorate, [id, kind, words @ ..])
+                if *kind == Decoration::LinkageAttributes as Word =>
+            {
+                name(*id, 2, words)
+            }
+            (Opcode::Name, [id, words @ ..]) => name(*id, 1, words),
+            (
+                Opcode::Decorate
+                | Opcode::DecorateId
+                | Opcode::ExecutionMode
+                | Opcode::ExecutionModeId,
+                [id, ..],
+            ) => {
+                self.annotations.entry(*id).or_default().push(at);
+            }
+            (Opcode::GroupDecorate, [_, targets @ ..]) => {
+                targets.iter().for_each(|&id| self.annotations.entry(id).or_default().push(at));
+            }
+            (Opcode::Variable, _) => drop(self.globals.insert(id, ty)),
+            _ => self.types.declare(instruction),
+        }
+        Ok(())
     }
-}
 
-fn fast_math(mode: FPFastMathMode) -> Flags {
-    let pairs = [
-        (FPFastMathMode::NOT_NAN, Flags::NNAN),
-        (FPFastMathMode::NOT_INF, Flags::NINF),
-        (FPFastMathMode::NSZ, Flags::NSZ),
-        (FPFastMathMode::ALLOW_RECIP, Flags::ARCP),
-        (FPFastMathMode::ALLOW_CONTRACT, Flags::CONTRACT),
-        (FPFastMathMode::ALLOW_REASSOC | FPFastMathMode::ALLOW_TRANSFORM, Flags::REASSOC),
-        (FPFastMathMode::FAST, Flags::FAST_MATH),
-    ];
-    pairs.into_iter().filter(|(bits, _)| mode.intersects(*bits)).map(|(_, flags)| flags).collect()
-}
+    fn add_function<'b>(
+        &mut self,
+        first: Instruction,
+        rest: &mut impl Iterator<Item = Instruction<'b>>,
+    ) -> Result<()> {
+        use Opcode::*;
+        let (mut callees, mut computes, mut has_body) = (Vec::new(), false, false);
+        for instruction in rest {
+            match instruction.opcode {
+                Some(FunctionEnd) => {
+                    let is_plumbing = !computes && !callees.is_empty();
+                    let function = self::Function {
+                        instructions: first.at..instruction.at,
+                        callees,
+                        is_plumbing,
+                    };
+                    self.functions.extend(has_body.then_some((first.id, function)));
+                    return Ok(());
+                }
+                Some(FunctionCall) => callees.extend(instruction.operands.first()),
+                Some(Label) => has_body = true,
+                Some(Undef) => self.types.declare(instruction),
+                Some(FunctionParameter | Variable | AccessChain | Load | Store | Return | Line) => {
+                }
+                _ => computes = true,
+            }
+        }
+        Err(Unreadable::malformed("the module ends inside this function").at(first.at))
+    }
 
-/// The translator makes an entry point that only passes its arguments on to the real function.
-fn forwarded_to(entry: &dr::Function) -> Option<Word> {
-    let [block] = &entry.blocks[..] else { return None };
-    let [call, _] = &block.instructions[..] else { return None };
-    let (callee, args) = call.operands.split_first()?;
-    let params = entry.parameters.iter().map(|param| param.result_id);
-    (call.class.opcode == Op::FunctionCall && args.iter().map(Operand::id_ref_any).eq(params))
-        .then(|| callee.id_ref_any())?
+    /// glslang adds the types of the arguments to a name. A function without one is `%id`.
+    fn name_functions(&mut self) {
+        let mut ids: Vec<_> = self.functions.keys().copied().collect();
+        ids.sort_by_key(|id| (std::cmp::Reverse(self.names.get(id).map(|name| name.0)), *id));
+        for id in ids {
+            let given =
+                self.names.get(&id).and_then(|(_, name)| name.split('(').next()).unwrap_or("");
+            // The translator gives a kernel's body the name of the entry point that calls it.
+            let namesake = self.by_name.get(given).map(|other| &self.functions[other]);
+            match namesake {
+                Some(entry) if entry.is_plumbing && entry.callees == [id] => {
+                    self.functions
+                        .entry(self.by_name[given])
+                        .and_modify(|entry| entry.is_plumbing = false);
+                }
+                None if !given.is_empty() => drop(self.by_name.insert(given.to_owned(), id)),
+                _ => drop(self.by_name.insert(format!("%{id}"), id)),
+            }
+        }
+    }
+
+    fn spread_modes(&mut self) {
+        let own = |&entry: &Word| {
+            let mut modes =
+                self.annotations(entry).filter(|mode| mode.opcode != Some(Opcode::Decorate));
+            let add = |modes: Modes, mode: Instruction| {
+                modes
+                    .with(&mode.operands[1..], self.dialect, &self.types)
+                    .map_err(|error| error.at(mode.at))
+            };
+            (entry, modes.try_fold(Modes::none(self.dialect), add))
+        };
+        let mut pending: Vec<_> = self.entry_points.iter().map(own).collect();
+        while let Some((id, mut modes)) = pending.pop() {
+            match self.modes.get(&id) {
+                Some(known) if *known == modes || known.is_err() => continue,
+                Some(_) => {
+                    modes = Err(Unreadable::outside("a function that runs in two sets of modes"))
+                }
+                None => {}
+            }
+            let callees =
+                self.functions.get(&id).into_iter().flat_map(|function| &function.callees);
+            pending.extend(callees.map(|&callee| (callee, modes.clone())));
+            self.modes.insert(id, modes);
+        }
+    }
+
+    pub(super) fn annotations(&self, id: Word) -> impl Iterator<Item = Instruction<'_>> {
+        self.annotations.get(&id).into_iter().flatten().map(|&at| self.binary.instruction(at))
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {
+        let named = self.by_name.iter().map(|(name, id)| (name.as_str(), &self.functions[id]));
+        let mut listed: Vec<_> = named
+            .filter(|(_, f)| !f.is_plumbing)
+            .map(|(name, f)| (name, f.instructions.start))
+            .collect();
+        listed.sort_by_key(|&(_, at)| at);
+        listed.into_iter()
+    }
+
+    pub(crate) fn lift(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {
+        let &id =
+            self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
+        let start = self.functions[&id].instructions.start;
+        let mut unlinked = Modes::none(self.dialect);
+        unlinked.environment.is_unlinked = self.dialect == Dialect::Shader;
+        let modes = self
+            .modes
+            .get(&id)
+            .cloned()
+            .unwrap_or(Ok(unlinked))
+            .map_err(|error| error.at(start))?;
+        let top = function::read(self, id, modes)?;
+        lift::lift(&top, stored_as, &|callee| function::read(self, callee, modes))
+    }
+
+    /// The module, with DontInline on the functions `names`, so that they are there to read back.
+    pub(crate) fn without_inlining(&self, names: &[&str]) -> Vec<u8> {
+        let mut words = self.binary.words.clone();
+        let ids = names.iter().filter_map(|&name| self.by_name.get(name));
+        for id in ids.filter(|id| !self.entry_points.contains(id)) {
+            let first = self.functions[id].instructions.start;
+            if let [control, _] = self.binary.instruction(first).operands {
+                words[self.binary.starts[first] + 3] =
+                    control & !FunctionControl::INLINE.bits() | FunctionControl::DONT_INLINE.bits();
+            }
+        }
+        words.into_iter().flat_map(Word::to_le_bytes).collect()
+    }
 }

@@ -27,6 +27,8 @@ pub struct Choices {
     /// Under nsz, the operand whose zeros change sign. A result's never does: LangRef 22 allows it,
     /// but its successor does not (llvm#180906), so it would be poor evidence.
     pub(super) flipped_operand: Option<usize>,
+    /// Whether `fmuladd` rounds once.
+    pub(super) fuses: bool,
     /// The bits of undef, and of frozen poison.
     pub(super) arbitrary: u64,
 }
@@ -36,6 +38,7 @@ impl Choices {
         nan: NanChoice::FirstOperandQuieted,
         flush: FlushChoice::Reference,
         flipped_operand: None,
+        fuses: false,
         arbitrary: 0,
     };
 
@@ -46,12 +49,14 @@ impl Choices {
             nan: NanChoice::NegativePreferred,
             flush: FlushChoice::WhereRequired,
             flipped_operand: Some(0),
+            fuses: true,
             arbitrary: u64::MAX,
         },
         Self {
             nan: NanChoice::LastOperandUnchanged,
             flush: FlushChoice::WhereAllowed,
             flipped_operand: Some(1),
+            fuses: false,
             arbitrary: 1,
         },
     ];

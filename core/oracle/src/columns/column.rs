@@ -41,6 +41,12 @@ impl Column {
         (&self.bits[cells.clone()], &self.marks[cells])
     }
 
+    pub(crate) fn inherit_poison(&mut self, from: &Self) {
+        for marks in self.marks.chunks_mut(from.marks.len()) {
+            marks.iter_mut().zip(&from.marks).for_each(|(own, mark)| *own |= mark & POISON);
+        }
+    }
+
     pub(crate) fn push_filled(&mut self, bits: u64, mark: u8, rows: usize) {
         self.bits.resize(self.bits.len() + rows, bits);
         self.marks.resize(self.marks.len() + rows, mark);
@@ -60,10 +66,15 @@ impl Column {
         Literal { ty: self.ty, lanes: self.row_bits(row).zip(marks).map(lane).collect() }
     }
 
+    pub fn is_undefined(&self, row: usize) -> bool {
+        self.marks[row] & UNDEFINED_BEHAVIOUR != 0
+    }
+
     pub fn outcome(&self, row: usize) -> Outcome {
-        match self.marks[row] & UNDEFINED_BEHAVIOUR {
-            0 => Outcome::Value(self.literal(row)),
-            _ => Outcome::UndefinedBehaviour,
+        if self.is_undefined(row) {
+            Outcome::UndefinedBehaviour
+        } else {
+            Outcome::Value(self.literal(row))
         }
     }
 }
@@ -97,6 +108,15 @@ impl Inputs {
 
     pub fn row(&self, row: usize) -> Vec<Literal> {
         self.columns.iter().map(|column| column.literal(row)).collect()
+    }
+
+    /// The rows that `keeps` is true of, if there are any.
+    pub fn filtered(&self, keeps: impl Fn(usize) -> bool) -> Option<Self> {
+        let filter = |column: &Column| {
+            let cells = column.bits.iter().enumerate().filter(|(cell, _)| keeps(cell % self.rows));
+            Column::new(column.ty, cells.map(|(_, &bits)| bits).collect())
+        };
+        (0..self.rows).any(&keeps).then(|| Self::new(self.columns.iter().map(filter).collect()))
     }
 
     /// With one more row, before the others.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use canonball_ir::{Classes, Flags, Float, Inst, Op, SignOp, Type};
+use canonball_ir::{Classes, Flags, Float, MathOp, Op, Rounding, SignOp, ToIntOp, Type};
+use itertools::izip;
 use smallvec::SmallVec;
 
 use super::{
@@ -11,68 +12,121 @@ use super::{
     column::{CHOSEN_NAN, POISON},
     kernels,
 };
-use crate::{contract::NanRule, sets::excluded_by};
+use crate::{
+    arithmetic::{self, Whole},
+    contract::{NanRule, OpRules, OutOfRange, Site, excluded_by},
+};
 
 impl Execution<'_> {
-    /// A math or sign operation, or a comparison.
-    pub(super) fn float_operation(&self, inst: &Inst, ty: Type) -> Column {
-        let from = self.program.type_of(inst.args[0]).format().expect("its operands are floats");
-        let to = ty.format().unwrap_or(from);
-        let rules =
-            self.contract.rules(inst.op, inst.flags, self.program.environment(), [from, to]);
-
-        let mut marks = self.inherited_poison(inst);
-        let mut operands: SmallVec<[Cow<[u64]>; 3]> = SmallVec::new();
-        for (position, &arg) in inst.args.iter().enumerate() {
-            let mut bits = Cow::from(&self.value(arg).bits);
-            mark_excluded(inst.flags, from, &bits, &mut marks);
-            if let Some(keep_sign) = self.choices.flushes(rules.operands) {
-                kernels::flush(from, keep_sign, bits.to_mut());
+    /// A math or sign operation, a comparison, or one that gives an integer.
+    pub(super) fn float_operation(&self, site: Site, ty: Type, operands: &[&Column]) -> Column {
+        let step = |op, flags, operands: &[&Column]| {
+            self.float_operation(Site { op: Op::Math(op), flags, ..site }, ty, operands)
+        };
+        match (site.op, operands) {
+            (Op::Math(MathOp::FMulAdd), _) if self.choices.fuses => {
+                step(MathOp::Fma, site.flags, operands)
             }
-            let flipped = self.choices.flipped_operand.map(|chosen| chosen % inst.args.len());
-            if inst.flags.contains(Flags::NSZ) && flipped == Some(position) {
-                kernels::flip_zeros(from, bits.to_mut());
+            (Op::Math(MathOp::FMulAdd), &[a, b, c]) => {
+                let product = step(MathOp::FMul, site.flags, &[a, b]);
+                // The product is no operand of the whole, so nsz does not free its sign.
+                step(MathOp::FAdd, site.flags - Flags::NSZ, &[&product, c])
+            }
+            (Op::Math(op), &[x, low, high])
+                if let Some([max, min]) = arithmetic::clamp_steps(op) =>
+            {
+                step(min, site.flags, &[&step(max, site.flags, &[x, low]), high])
+            }
+            _ => self.single_operation(site, ty, operands),
+        }
+    }
+
+    fn single_operation(&self, site: Site, ty: Type, columns: &[&Column]) -> Column {
+        let (Some(rules), Some([from, to])) = (self.rules(site), site.formats()) else {
+            unreachable!("{} is no floating-point operation", site.op.name())
+        };
+        let mut result = Column { ty, bits: Vec::new(), marks: vec![0; columns[0].marks.len()] };
+        let mut operands: SmallVec<[Cow<[u64]>; 3]> = SmallVec::new();
+        let flipped = self.choices.flipped_operand.map(|chosen| chosen % columns.len());
+        for (position, column) in columns.iter().enumerate() {
+            result.inherit_poison(column);
+            let mut bits = Cow::from(&column.bits);
+            if column.ty.is_float() {
+                mark_excluded(rules.flags, from, &bits, &mut result.marks);
+                if let Some(keep_sign) = self.choices.flushes(rules.operands) {
+                    kernels::flush(from, keep_sign, bits.to_mut());
+                }
+                if rules.flags.contains(Flags::NSZ) && flipped == Some(position) {
+                    kernels::flip_zeros(from, bits.to_mut());
+                }
             }
             operands.push(bits);
         }
         let [a, b, c] = [0, 1, 2].map(|position| &*operands[position % operands.len()]);
 
         let sign = from.sign_bit();
-        let mut bits = match inst.op {
-            Op::FCmp(holds) => {
-                return Column { ty, bits: kernels::compare(from, holds, a, b), marks };
-            }
+        result.bits = match site.op {
+            Op::FCmp(holds) => kernels::compare(from, holds, a, b),
+            Op::ToInt(op) => self.whole(op, site, &rules, [a, b], &mut result.marks),
             Op::Sign(SignOp::FNeg) => a.iter().map(|a| a ^ sign).collect(),
             Op::Sign(SignOp::FAbs) => a.iter().map(|a| a & !sign).collect(),
-            Op::Sign(SignOp::CopySign) => {
-                a.iter().zip(b).map(|(a, b)| a & !sign | b & sign).collect()
-            }
+            Op::Sign(SignOp::CopySign) => izip!(a, b).map(|(a, b)| a & !sign | b & sign).collect(),
             Op::Math(op) => {
-                let mut bits = kernels::arithmetic(op, [from, to], [a, b, c]);
+                let mut bits = math(op, site, &rules, [a, b, c]);
                 if let Some(rule) = rules.nan {
-                    self.choose_nans(rule, [from, to], &operands, &mut bits);
-                    kernels::mark(to, Classes::NAN, CHOSEN_NAN, &bits, &mut marks);
+                    let floats = columns.iter().filter(|column| column.ty.is_float()).count();
+                    self.choose_nans(rule, [from, to], &operands[..floats], &mut bits);
+                    kernels::mark(to, Classes::NAN, CHOSEN_NAN, &bits, &mut result.marks);
+                }
+                if site.flags.contains(Flags::NNEG) {
+                    let broken = izip!(a, &mut result.marks)
+                        .filter(|(a, _)| arithmetic::breaks_nneg(site, **a));
+                    broken.for_each(|(_, mark)| *mark |= POISON);
                 }
                 bits
             }
-            _ => unreachable!("{} is no floating-point operation", inst.op.name()),
+            _ => unreachable!("{} is no floating-point operation", site.op.name()),
         };
-        if let Some(keep_sign) = self.choices.flushes(rules.result) {
-            kernels::flush(to, keep_sign, &mut bits);
+        if ty.is_float() {
+            if let Some(keep_sign) = self.choices.flushes(rules.result) {
+                kernels::flush(to, keep_sign, &mut result.bits);
+            }
+            mark_excluded(rules.flags, to, &result.bits, &mut result.marks);
         }
-        mark_excluded(inst.flags, to, &bits, &mut marks);
-        Column { ty, bits, marks }
+        result
     }
 
-    /// The flags of a select or phi bear on the operand that it chose.
-    pub(super) fn with_flags(&self, flags: Flags, mut chosen: Column) -> Column {
-        if let Some(float) = chosen.ty.format() {
-            mark_excluded(flags, float, &chosen.bits, &mut chosen.marks);
-            if flags.contains(Flags::NSZ) && self.choices.flipped_operand == Some(0) {
-                kernels::flip_zeros(float, &mut chosen.bits);
+    /// Undefined behaviour is shown as some value, which is what a device gives.
+    fn whole(
+        &self,
+        op: ToIntOp,
+        site: Site,
+        rules: &OpRules,
+        [a, b]: [&[u64]; 2],
+        marks: &mut [u8],
+    ) -> Vec<u64> {
+        let poisons = rules.out_of_range == OutOfRange::Poison
+            && matches!(op, ToIntOp::FpToSi | ToIntOp::FpToUi);
+        let cell =
+            |(&a, &b, mark): (_, _, &mut u8)| match arithmetic::whole(op, site, rules, [a, b, 0]) {
+                Whole::Exactly(bits) => bits,
+                Whole::Unrepresentable => {
+                    *mark |= if poisons { POISON } else { 0 };
+                    self.choices.arbitrary & site.to.mask()
+                }
+            };
+        izip!(a, b, marks).map(cell).collect()
+    }
+
+    /// What the flags in force at `site` make of a value that passes through it.
+    pub(super) fn moved(&self, site: Site, mut column: Column) -> Column {
+        if let Some((float, rules)) = column.ty.format().zip(self.rules(site)) {
+            mark_excluded(rules.flags, float, &column.bits, &mut column.marks);
+            if rules.flags.contains(Flags::NSZ) && self.choices.flipped_operand == Some(0) {
+                kernels::flip_zeros(float, &mut column.bits);
             }
         }
-        chosen
+        column
     }
 
     /// The host's own NaN is never kept: it differs from one processor to the next.
@@ -107,4 +161,20 @@ fn mark_excluded(flags: Flags, float: Float, bits: &[u64], marks: &mut [u8]) {
     if !excluded_by(flags).is_empty() {
         kernels::mark(float, excluded_by(flags), POISON, bits, marks);
     }
+}
+
+/// On the host where it has the operation in this rounding, and otherwise in software.
+fn math(op: MathOp, site: Site, rules: &OpRules, [a, b, c]: [&[u64]; 3]) -> Vec<u64> {
+    use MathOp::*;
+    let [from, to] = site.formats().expect("its result is a float");
+    let rounds = matches!(op, FAdd | FSub | FMul | FDiv | Fma | Sqrt | FpTrunc);
+    let on_host = match op {
+        _ if rounds && rules.rounding != Rounding::Nearest => None,
+        FpExt | FpTrunc => Some(kernels::convert([from, to], a)),
+        _ => kernels::arithmetic(op, to, [a, b, c]),
+    };
+    let cell = |(&a, &b, &c)| {
+        arithmetic::rounded(op, site, rules, [a, b, c]).unwrap_or(to.preferred_nan())
+    };
+    on_host.unwrap_or_else(|| izip!(a, b, c).map(cell).collect())
 }

@@ -15,17 +15,21 @@ macro_rules! vectorized {
 }
 
 vectorized! {
-    /// The host's arithmetic, in its default mode. A NaN result has no meaningful bits yet.
-    pub(super) fn arithmetic(op: MathOp, [from, to]: [Float; 2], operands: Operands) -> Vec<u64> {
+    /// The host's arithmetic, in its default mode, if it has the operation. A NaN result has no
+    /// meaningful bits yet.
+    pub(super) fn arithmetic(op: MathOp, to: Float, operands: Operands) -> Option<Vec<u64>> {
         let mut out = vec![0; operands[0].len()];
         // Constant formats let the conversions inline.
-        match (from, to) {
-            (Float::Half, Float::Half) => compute(op, Float::Half, operands, &mut out),
-            (Float::Single, Float::Single) => compute(op, Float::Single, operands, &mut out),
-            (Float::Double, Float::Double) => compute(op, Float::Double, operands, &mut out),
-            _ => each(operands, &mut out, |a, _, _| to.nearest(from.to_f64(a))),
-        }
-        out
+        let computed = match to {
+            Float::Half => compute(op, Float::Half, operands, &mut out),
+            Float::Single => compute(op, Float::Single, operands, &mut out),
+            Float::Double => compute(op, Float::Double, operands, &mut out),
+        };
+        computed.then_some(out)
+    }
+
+    pub(super) fn convert([from, to]: [Float; 2], values: &[u64]) -> Vec<u64> {
+        values.iter().map(|&bits| to.nearest(from.to_f64(bits))).collect()
     }
 
     pub(super) fn flush(float: Float, keep_sign: bool, values: &mut [u64]) {
@@ -103,14 +107,16 @@ fn each([a, b, c]: Operands, out: &mut [u64], cell: impl Fn(u64, u64, u64) -> u6
 }
 
 /// Double has over twice the precision of the narrower formats, so rounding to it first changes no
-/// sum, product or quotient. It holds a half fma too; a float fma needs the host's own.
+/// sum, product, quotient or root. It holds a half fma too; a float fma needs the host's own.
 #[inline(always)]
-fn compute(op: MathOp, float: Float, operands: Operands, out: &mut [u64]) {
+fn compute(op: MathOp, float: Float, operands: Operands, out: &mut [u64]) -> bool {
     let wide = |bits| float.to_f64(bits);
     let single = |bits| f32::from_bits(bits as u32);
     let rank = |bits| float.magnitude(bits) as i64 ^ -i64::from(float.is_negative(bits));
     let pick =
         |a, b, a_wins: bool| if float.is_nan(b) | (!float.is_nan(a) & a_wins) { a } else { b };
+    let pick_nan =
+        |a, b, a_wins: bool| if float.is_nan(a) | (!float.is_nan(b) & a_wins) { a } else { b };
     match op {
         MathOp::FAdd => each(operands, out, |a, b, _| float.nearest(wide(a) + wide(b))),
         MathOp::FSub => each(operands, out, |a, b, _| float.nearest(wide(a) - wide(b))),
@@ -122,8 +128,24 @@ fn compute(op: MathOp, float: Float, operands: Operands, out: &mut [u64]) {
         MathOp::Fma => {
             each(operands, out, |a, b, c| float.nearest(wide(a).mul_add(wide(b), wide(c))))
         }
-        MathOp::MinNum => each(operands, out, |a, b, _| pick(a, b, rank(a) < rank(b))),
-        MathOp::MaxNum => each(operands, out, |a, b, _| pick(a, b, rank(a) > rank(b))),
-        MathOp::Canonicalize | MathOp::FpExt | MathOp::FpTrunc => out.copy_from_slice(operands[0]),
+        MathOp::Sqrt => each(operands, out, |a, _, _| float.nearest(wide(a).sqrt())),
+        MathOp::Floor => each(operands, out, |a, _, _| float.nearest(wide(a).floor())),
+        MathOp::Ceil => each(operands, out, |a, _, _| float.nearest(wide(a).ceil())),
+        MathOp::FTrunc => each(operands, out, |a, _, _| float.nearest(wide(a).trunc())),
+        MathOp::Round => each(operands, out, |a, _, _| float.nearest(wide(a).round())),
+        MathOp::RoundEven | MathOp::Rint | MathOp::NearbyInt => {
+            each(operands, out, |a, _, _| float.nearest(wide(a).round_ties_even()));
+        }
+        MathOp::MinNum | MathOp::MinimumNum | MathOp::FMin => {
+            each(operands, out, |a, b, _| pick(a, b, rank(a) < rank(b)));
+        }
+        MathOp::MaxNum | MathOp::MaximumNum | MathOp::FMax => {
+            each(operands, out, |a, b, _| pick(a, b, rank(a) > rank(b)));
+        }
+        MathOp::Minimum => each(operands, out, |a, b, _| pick_nan(a, b, rank(a) < rank(b))),
+        MathOp::Maximum => each(operands, out, |a, b, _| pick_nan(a, b, rank(a) > rank(b))),
+        MathOp::Canonicalize => out.copy_from_slice(operands[0]),
+        _ => return false,
     }
+    true
 }

@@ -8,13 +8,19 @@ mod float;
 mod kernels;
 
 use canonball_ir::{
-    BlockId, Classes, Def, Inst, Lane, Literal, Op, Program, Terminator, Type, ValueId,
+    BlockId, Def, Inst, Lane, Literal, Op, Program, Promise, Terminator, Type, ValueId,
 };
 pub use choices::Choices;
 pub use column::{Column, Inputs};
 use column::{POISON, UNDEFINED_BEHAVIOUR};
+use itertools::izip;
+use smallvec::SmallVec;
 
-use crate::{Contract, integer};
+use crate::{
+    Contract,
+    contract::{OpRules, Site},
+    integer,
+};
 
 /// Every value of a program, for every row.
 pub struct Execution<'p> {
@@ -23,6 +29,8 @@ pub struct Execution<'p> {
     choices: Choices,
     rows: usize,
     values: Vec<Column>,
+    /// For each block so far: 1 in the rows that reach it, and 0 in the others.
+    reach: Vec<Vec<u64>>,
 }
 
 pub fn execute<'p>(
@@ -32,24 +40,23 @@ pub fn execute<'p>(
     inputs: &Inputs,
 ) -> Execution<'p> {
     let values = Vec::with_capacity(program.values().len());
-    let mut execution = Execution { program, contract, choices, rows: inputs.rows(), values };
+    let (rows, reach) = (inputs.rows(), Vec::new());
+    let mut execution = Execution { program, contract, choices, rows, values, reach };
     for (id, value) in program.values() {
         let column = match &value.def {
-            Def::Param { never } => without_classes(*never, inputs.columns()[id.index()].clone()),
+            Def::Param(promise) => execution.transferred(*promise, &inputs.columns()[id.index()]),
             Def::Const(literal) => execution.constant(literal),
-            Def::Inst(inst) => execution.instruction(inst, value.ty),
+            Def::Inst(inst) => {
+                if inst.op == Op::Phi {
+                    execution.extend_reach(inst.block);
+                }
+                execution.instruction(inst, value.ty)
+            }
         };
-        let column = if contract.has_poison() { column } else { execution.frozen(column) };
-        execution.values.push(column);
+        execution.values.push(execution.settled(column));
     }
+    execution.extend_reach(program.last_block());
     execution
-}
-
-fn without_classes(never: Classes, mut column: Column) -> Column {
-    if let Some(float) = column.ty.format().filter(|_| !never.is_empty()) {
-        kernels::mark(float, never, POISON, &column.bits, &mut column.marks);
-    }
-    column
 }
 
 impl Execution<'_> {
@@ -57,35 +64,104 @@ impl Execution<'_> {
         &self.values[id.index()]
     }
 
-    /// The rows in which control reaches `block`: 1 where it does, 0 elsewhere.
-    pub fn reaches(&self, block: BlockId) -> Vec<u64> {
-        self.reach(block).swap_remove(block.index())
+    pub fn reaches(&self, block: BlockId, row: usize) -> bool {
+        self.reach[block.index()][row] != 0
     }
 
     pub fn result(&self) -> Column {
-        let (program, ty) = (self.program, self.program.result_type());
-        if let Terminator::Return(value) = program.terminator(BlockId::ENTRY) {
-            return without_classes(program.result_never(), self.value(value).clone());
-        }
-        let mut result = Column::new(ty, vec![0; self.rows * ty.lane_count()]);
-        let mut undefined = vec![false; self.rows];
-        for ((_, terminator), reached) in program.blocks().zip(self.reach(program.last_block())) {
-            let rows = undefined.iter_mut().zip(&reached);
-            match terminator {
-                Terminator::Return(value) => self.blend(&reached, self.value(value), &mut result),
-                Terminator::Branch { condition, .. } => {
-                    for ((undefined, &reached), mark) in rows.zip(&self.value(condition).marks) {
-                        *undefined |= reached != 0 && mark & POISON != 0;
-                    }
+        let (program, promise) = (self.program, self.program.result_promise());
+        let mut result = self.settled(match program.terminator(BlockId::ENTRY) {
+            Terminator::Return(value) => self.transferred(promise, self.value(value)),
+            _ => self.transferred(promise, &self.returned()),
+        });
+
+        let mut undefined = Vec::new();
+        let mut undefined_if = |block: BlockId, marks: &[u8], mark: u8| {
+            undefined.resize(self.rows, false);
+            for lane in marks.chunks(self.rows) {
+                for (row, marks, &reached) in
+                    izip!(&mut undefined, lane, &self.reach[block.index()])
+                {
+                    *row |= reached != 0 && marks & mark != 0;
                 }
-                Terminator::Unreachable => rows.for_each(|(row, &reached)| *row |= reached != 0),
-                Terminator::Jump(_) => {}
+            }
+        };
+        for (id, value) in program.values() {
+            match &value.def {
+                Def::Param(Promise { defined: true, .. }) => {
+                    undefined_if(BlockId::ENTRY, &self.value(id).marks, POISON);
+                }
+                Def::Inst(inst) if inst.op.can_trap() => {
+                    undefined_if(inst.block, &self.traps(inst), UNDEFINED_BEHAVIOUR);
+                }
+                _ => {}
+            }
+        }
+        for (block, terminator) in program.blocks() {
+            match terminator {
+                Terminator::Branch { condition, .. } => {
+                    undefined_if(block, &self.value(condition).marks, POISON);
+                }
+                Terminator::Unreachable => undefined_if(block, &vec![POISON; self.rows], POISON),
+                Terminator::Return(_) if promise.defined => {
+                    undefined_if(block, &result.marks, POISON)
+                }
+                Terminator::Return(_) | Terminator::Jump(_) => {}
             }
         }
         for (mark, &undefined) in result.marks.iter_mut().zip(undefined.iter().cycle()) {
             *mark |= if undefined { UNDEFINED_BEHAVIOUR } else { 0 };
         }
-        without_classes(program.result_never(), result)
+        result
+    }
+
+    fn rules(&self, site: Site) -> Option<OpRules> {
+        self.contract.rules(site, self.program.environment())
+    }
+
+    fn returned(&self) -> Column {
+        let ty = self.program.result_type();
+        let mut result = Column::new(ty, vec![0; self.rows * ty.lane_count()]);
+        for ((_, terminator), reached) in self.program.blocks().zip(&self.reach) {
+            if let Terminator::Return(value) = terminator {
+                self.blend(reached, self.value(value), &mut result);
+            }
+        }
+        result
+    }
+
+    /// Marks the cells in which `inst` has undefined behaviour.
+    fn traps(&self, inst: &Inst) -> Vec<u8> {
+        let [a, b] = [0, inst.args.len() - 1].map(|at| self.value(inst.args[at]));
+        let cell = |(&a_bits, &b_bits, mark): (_, _, &u8)| {
+            let traps = match inst.op {
+                Op::Assume => b_bits == 0,
+                op => self.contract.has_poison() && integer::traps(op, a.ty.scalar, a_bits, b_bits),
+            };
+            if traps || mark & POISON != 0 { UNDEFINED_BEHAVIOUR } else { 0 }
+        };
+        izip!(&a.bits, &b.bits, &b.marks).map(cell).collect()
+    }
+
+    /// An argument or a result, which is poison where it breaks its promise.
+    fn transferred(&self, promise: Promise, column: &Column) -> Column {
+        let mut column = self
+            .moved(Site::transfer(column.ty.scalar, self.program.environment()), column.clone());
+        if let Some(float) = column.ty.format().filter(|_| !promise.never.is_empty()) {
+            kernels::mark(float, promise.never, POISON, &column.bits, &mut column.marks);
+        }
+        if let Some([first, end]) = promise.range {
+            let offset = |bits: u64| bits.wrapping_sub(first) & column.ty.scalar.mask();
+            let outside = izip!(&column.bits, &mut column.marks)
+                .filter(|(bits, _)| offset(**bits) >= offset(end));
+            outside.for_each(|(_, mark)| *mark |= POISON);
+        }
+        column
+    }
+
+    /// Where the contract has no poison, some value takes its place.
+    fn settled(&self, column: Column) -> Column {
+        if self.contract.has_poison() { column } else { self.frozen(column) }
     }
 
     fn constant(&self, literal: &Literal) -> Column {
@@ -107,76 +183,62 @@ impl Execution<'_> {
         column
     }
 
-    /// For an operation that works lane by lane.
-    fn inherited_poison(&self, inst: &Inst) -> Vec<u8> {
-        let mut marks = vec![0; self.value(inst.args[0]).marks.len()];
-        for &arg in &inst.args {
-            marks
-                .iter_mut()
-                .zip(&self.value(arg).marks)
-                .for_each(|(own, mark)| *own |= mark & POISON);
-        }
-        marks
-    }
-
     fn instruction(&self, inst: &Inst, ty: Type) -> Column {
-        let operand = |position: usize| self.value(inst.args[position % inst.args.len()]);
-        let first = operand(0);
-        match inst.op {
-            Op::Math(_) | Op::Sign(_) | Op::FCmp(_) => self.float_operation(inst, ty),
-            Op::IsFpClass(classes) => {
-                let mut found = vec![0; first.bits.len()];
-                let float = first.ty.format().expect("it tests a float");
-                kernels::mark(float, classes, 1, &first.bits, &mut found);
-                let bits = found.into_iter().map(u64::from).collect();
-                Column { ty, bits, marks: self.inherited_poison(inst) }
+        let site = Site::of(self.program, inst, ty);
+        let operands: SmallVec<[_; 3]> = inst.args.iter().map(|&arg| self.value(arg)).collect();
+        let first = operands[0];
+        let moved = match inst.op {
+            Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) => {
+                return self.float_operation(site, ty, &operands);
             }
             Op::Int(_) | Op::ICmp(_) | Op::Resize(_) => {
-                let mut marks = self.inherited_poison(inst);
-                let cells = first.bits.iter().zip(&operand(1).bits).zip(&mut marks);
-                let bits = cells.map(|((&a, &b), mark)| {
-                    let bits =
-                        integer::apply(inst.op, inst.flags, first.ty.scalar, ty.scalar, a, b);
-                    *mark |= if bits.is_none() { POISON } else { 0 };
-                    bits.unwrap_or_default()
-                });
-                Column { ty, bits: bits.collect(), marks }
+                return integer_operation(site, ty, &operands);
             }
-            Op::Bitcast => self.bitcast(first, ty),
+            Op::IsFpClass(classes) => {
+                let (tested, mut found) =
+                    (self.moved(site, first.clone()), vec![0; first.bits.len()]);
+                let float = first.ty.format().expect("it tests a float");
+                kernels::mark(float, classes, 1, &tested.bits, &mut found);
+                let mut answers = Column::new(ty, found.into_iter().map(u64::from).collect());
+                answers.inherit_poison(&tested);
+                return answers;
+            }
+            Op::Freeze => return self.frozen(first.clone()),
+            Op::Assume => return first.clone(),
+            Op::Bitcast => self.bitcast(&self.moved(site, first.clone()), ty),
             Op::Select => {
-                let mut chosen = operand(2).clone();
-                self.blend(&first.bits, operand(1), &mut chosen);
-                for marks in chosen.marks.chunks_mut(first.marks.len()) {
-                    marks
-                        .iter_mut()
-                        .zip(&first.marks)
-                        .for_each(|(own, mark)| *own |= mark & POISON);
-                }
-                self.with_flags(inst.flags, chosen)
+                let mut chosen = operands[2].clone();
+                self.blend(&first.bits, operands[1], &mut chosen);
+                chosen.inherit_poison(first);
+                chosen
             }
             Op::Phi => {
-                let (reach, mut chosen) = (self.reach(inst.block), first.clone());
-                for (from, &arg) in self.program.predecessors(inst.block).zip(&inst.args) {
-                    let edge = self.edge(from, &reach[from.index()], inst.block);
-                    self.blend(&edge, self.value(arg), &mut chosen);
+                let mut chosen = first.clone();
+                for (from, arm) in self.program.predecessors(inst.block).zip(operands) {
+                    self.blend(&self.edge(from, inst.block), arm, &mut chosen);
                 }
-                self.with_flags(inst.flags, chosen)
+                chosen
             }
-            Op::Freeze => self.frozen(first.clone()),
             Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
-                let mut moved = Column::empty(ty, self.rows);
-                for lane in 0..ty.lane_count() {
-                    let Some((arg, lane)) = inst.op.lane_source(lane, first.ty.lane_count()) else {
-                        moved.push_filled(0, POISON, self.rows);
-                        continue;
-                    };
-                    let (bits, marks) = operand(arg).lane(lane);
-                    moved.bits.extend(bits);
-                    moved.marks.extend(marks);
-                }
-                moved
+                self.move_lanes(inst.op, ty, &operands)
             }
+        };
+        self.moved(site, moved)
+    }
+
+    fn move_lanes(&self, op: Op, ty: Type, operands: &[&Column]) -> Column {
+        let mut moved = Column::empty(ty, self.rows);
+        for lane in 0..ty.lane_count() {
+            let Some((arg, lane)) = op.lane_source(lane, operands[0].ty.lane_count()) else {
+                let mark = if self.contract.shuffles_in_poison() { POISON } else { 0 };
+                moved.push_filled(self.choices.arbitrary & ty.scalar.mask(), mark, self.rows);
+                continue;
+            };
+            let (bits, marks) = operands[arg].lane(lane);
+            moved.bits.extend(bits);
+            moved.marks.extend(marks);
         }
+        moved
     }
 
     fn bitcast(&self, source: &Column, ty: Type) -> Column {
@@ -200,11 +262,12 @@ impl Execution<'_> {
         new.zip(old).for_each(|(new, (bits, marks))| kernels::blend(when, new, bits, marks));
     }
 
-    /// The rows that go from `from`, which they `reached`, to `to`.
-    fn edge(&self, from: BlockId, reached: &[u64], to: BlockId) -> Vec<u64> {
+    /// The rows that go from `from` to `to`.
+    fn edge(&self, from: BlockId, to: BlockId) -> Vec<u64> {
+        let reached = &self.reach[from.index()];
         let Terminator::Branch { condition, then, otherwise } = self.program.terminator(from)
         else {
-            return reached.to_vec();
+            return reached.clone();
         };
         let (if_true, if_false) = (u64::from(then == to), u64::from(otherwise == to));
         let rows = reached.iter().zip(&self.value(condition).bits);
@@ -212,17 +275,26 @@ impl Execution<'_> {
             .collect()
     }
 
-    /// The rows that reach each block up to `last`.
-    fn reach(&self, last: BlockId) -> Vec<Vec<u64>> {
-        let mut reach = vec![vec![1; self.rows]];
-        for (block, _) in self.program.blocks().skip(1).take(last.index()) {
-            let mut reached = vec![0; self.rows];
+    /// Works out which rows reach each block up to `last`.
+    fn extend_reach(&mut self, last: BlockId) {
+        for (block, _) in self.program.blocks().take(last.index() + 1).skip(self.reach.len()) {
+            let mut reached = vec![u64::from(block == BlockId::ENTRY); self.rows];
             for from in self.program.predecessors(block) {
-                let edge = self.edge(from, &reach[from.index()], block);
-                reached.iter_mut().zip(edge).for_each(|(reached, edge)| *reached |= edge);
+                izip!(&mut reached, self.edge(from, block))
+                    .for_each(|(reached, edge)| *reached |= edge);
             }
-            reach.push(reached);
+            self.reach.push(reached);
         }
-        reach
     }
+}
+
+fn integer_operation(site: Site, ty: Type, operands: &[&Column]) -> Column {
+    let [a, b, c] = [0, 1, 2].map(|position| &operands[position % operands.len()].bits);
+    let mut result = Column::new(ty, vec![0; a.len()]);
+    for (&a, &b, &c, bits, mark) in izip!(a, b, c, &mut result.bits, &mut result.marks) {
+        let computed = integer::apply(site.op, site.flags, site.from, site.to, [a, b, c]);
+        (*bits, *mark) = computed.map_or((0, POISON), |bits| (bits, 0));
+    }
+    operands.iter().for_each(|operand| result.inherit_poison(operand));
+    result
 }

@@ -1,102 +1,125 @@
 //! The results of the rounding operations on one combination of readings.
 
-use canonball_ir::{Classes, Float, MathOp};
+use canonball_ir::{Classes, MathOp, Rounding};
 
 use super::{
+    hull::Hull,
     pipeline::{Operation, Reading},
     set::{Member, Set},
 };
-use crate::{
-    Freedom, Freedoms,
-    contract::Accuracy,
-    real::{Real, Rounding},
-};
+use crate::{Freedom, Freedoms, arithmetic, contract::Accuracy, real::Real};
+
+/// An operation that is not monotonic is tried on each pattern of an operand with at most so many.
+const MAX_ENUMERATED: u64 = 16;
+
+/// Each combination of the operands' ends. Within one class and sign, most operations are monotonic
+/// in every operand, so these give the ends of the result, and a NaN comes from all or none.
+pub(super) fn corners(operands: &[Reading]) -> impl Iterator<Item = [u64; 3]> {
+    let varying = operands
+        .iter()
+        .rev()
+        .fold(0, |mask, operand| mask << 1 | usize::from(operand.bits.first != operand.bits.last));
+    (0..=varying).filter(move |corner| corner & !varying == 0).map(|corner| {
+        std::array::from_fn(|n| {
+            operands.get(n).map_or(0, |operand| operand.ends()[corner >> n & 1])
+        })
+    })
+}
+
+/// Calls `visit` with every operand narrowed to a single pattern, or to NaNs. False, with no call
+/// made, if there are too many.
+pub(super) fn each_point(operands: &[Reading], visit: &mut impl FnMut(&[Reading])) -> bool {
+    let spread = |operand: &Reading| match operand.is(Classes::NAN) {
+        true => 0,
+        false => operand.bits.last - operand.bits.first,
+    };
+    if operands.iter().any(|operand| spread(operand) >= MAX_ENUMERATED) {
+        return false;
+    }
+    let Some(open) = operands.iter().position(|operand| spread(operand) > 0) else {
+        visit(operands);
+        return true;
+    };
+    let mut narrowed = operands.to_vec();
+    (operands[open].bits.first..=operands[open].bits.last).all(|bits| {
+        narrowed[open].bits = operands[open].bits.map(|_| bits);
+        each_point(&narrowed, visit)
+    })
+}
 
 impl Operation {
     pub(super) fn math(&self, op: MathOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
-        let exact: fn([Real; 3]) -> Real = match op {
-            MathOp::FAdd => |[a, b, _]| a.add(b),
-            MathOp::FSub => |[a, b, _]| a.add(b.negated()),
-            MathOp::FMul => |[a, b, _]| a.mul(b),
-            MathOp::FDiv => |[a, b, _]| a.div(b),
-            MathOp::Fma => |[a, b, c]| a.mul(b).add(c),
-            MathOp::Canonicalize | MathOp::FpExt | MathOp::FpTrunc => |[a, ..]| a,
-            MathOp::MinNum => return self.min_max(operands, i64::min, taken, raw),
-            MathOp::MaxNum => return self.min_max(operands, i64::max, taken, raw),
-        };
-
-        // Within one class and sign each of these is monotonic in every operand, so the ends of
-        // the operands give the ends of the result, and a NaN comes from all corners or none.
-        let (mut nearest, mut tolerated) = (Hull::new(self.to), Hull::new(self.to));
-        let varying = operands.iter().rev().fold(0, |mask, operand| {
-            mask << 1 | usize::from(operand.bits.first != operand.bits.last)
-        });
-        for corner in (0..=varying).filter(|corner| corner & !varying == 0) {
-            let value = exact(std::array::from_fn(|n| {
-                operands.get(n).map_or(Real::Nan, |Reading { bits, .. }| {
-                    Real::decode(self.from, [bits.first, bits.last][corner >> n & 1])
-                })
-            }));
-            let Some(rounded) = value.round(self.to, Rounding::Nearest) else {
-                return self.add_nans(operands, taken, raw);
-            };
-            nearest.extend([rounded]);
-            tolerated.extend([rounded]);
-            match self.rules.accuracy {
-                Accuracy::Nearest => {}
-                Accuracy::NearestOrTowardZero => {
-                    tolerated.extend(value.round(self.to, Rounding::TowardZero));
-                }
-                Accuracy::HalfUlps(bound) => {
-                    tolerated.extend(value.within(self.to, bound).into_iter().flatten());
+        use MathOp::*;
+        match op {
+            MinNum | Minimum | MinimumNum | FMin => self.min_max(operands, i64::min, taken, raw),
+            MaxNum | Maximum | MaximumNum | FMax => self.min_max(operands, i64::max, taken, raw),
+            UiToFp if arithmetic::breaks_nneg(self.site, operands[0].bits.first) => {
+                raw.add_poison(taken);
+            }
+            FRem | FMod | Remainder | Fract | Frexp => {
+                if !each_point(operands, &mut |points| self.monotonic(op, points, taken, raw)) {
+                    raw.add_any(self.site.to, taken | Freedom::Widened);
                 }
             }
-            if value.is_tiny(self.to) && !self.to.is_subnormal(rounded) {
-                for (zero, more) in self.rules.result.zeros(self.to, rounded & self.to.sign_bit()) {
+            _ => self.monotonic(op, operands, taken, raw),
+        }
+        if self.rules.accuracy == Accuracy::Unspecified {
+            raw.add_poison(taken | Freedom::NoAccuracy);
+        }
+    }
+
+    fn monotonic(&self, op: MathOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+        let (to, mut reference, mut tolerated) = (self.to, Hull::new(self.to), Hull::new(self.to));
+        for corner in corners(operands) {
+            let value = arithmetic::exact(op, self.site, &self.rules, corner);
+            self.add_latitude(op, corner, value, taken, raw);
+            let Some(rounded) = value.round(to, self.rules.rounding) else {
+                return self.add_nans(operands, taken, raw);
+            };
+            reference.extend([rounded]);
+            tolerated.extend([rounded]);
+            let ends = self.tolerated(op, corner, value).into_iter().flatten();
+            match op {
+                // What lies between two halves is no half.
+                MathOp::Quantize if operands[0].bits.first == operands[0].bits.last => {
+                    ends.for_each(|bits| raw.add(Member::point(bits, taken | Freedom::Accuracy)));
+                }
+                _ => tolerated.extend(ends),
+            }
+            if value.is_tiny(to) && !to.is_subnormal(rounded) {
+                for (zero, more) in self.rules.result.zeros(to, rounded & to.sign_bit()) {
                     raw.add(Member::point(zero, taken | more | Freedom::EarlyTininess));
                 }
             }
         }
-        nearest.add_to(raw, taken);
+        reference.add_to(raw, taken);
         tolerated.add_to(raw, taken | Freedom::Accuracy);
+        self.add_open_ties(operands, taken, raw);
     }
 
-    fn min_max(
-        &self,
-        operands: &[Reading],
-        pick: fn(i64, i64) -> i64,
-        taken: Freedoms,
-        raw: &mut Set,
-    ) {
-        let (a, b, rule) = (&operands[0], &operands[1], self.rules.min_max);
-        if a.is(Classes::NAN) && b.is(Classes::NAN) {
-            return self.add_nans(operands, taken, raw);
-        }
-        if a.is(Classes::NAN) || b.is(Classes::NAN) {
-            let (nan, number) = if a.is(Classes::NAN) { (a, b) } else { (b, a) };
-            raw.add(number.bits.using(taken));
-            if nan.is(Classes::SIGNALLING_NAN) {
-                self.add_nans(operands, taken | rule.nan_for_signalling, raw);
+    /// The least and the greatest result that the accuracy allows in place of `value`.
+    fn tolerated(&self, op: MathOp, operands: [u64; 3], value: Real) -> Option<[u64; 2]> {
+        let (to, x) = (self.to, Real::decode(self.from, operands[0]));
+        let neighbours = |[low, high]: [Real; 2]| {
+            Some([low.round(to, Rounding::Down)?, high.round(to, Rounding::Up)?])
+        };
+        match self.rules.accuracy {
+            Accuracy::Correct | Accuracy::Unspecified => None,
+            Accuracy::OrTowardZero => value.round(to, Rounding::TowardZero).map(|bits| [bits; 2]),
+            Accuracy::Adjacent if op == MathOp::Quantize => {
+                neighbours([Rounding::Down, Rounding::Up].map(|way| arithmetic::quantized(x, way)))
             }
-            return;
-        }
-
-        let mut hull = Hull::new(self.to);
-        for x in [a.bits.first, a.bits.last] {
-            for y in [b.bits.first, b.bits.last] {
-                hull.include(pick(rank(self.to, x), rank(self.to, y)));
-            }
-        }
-        hull.add_to(raw, taken);
-        if a.is(Classes::ZERO) && b.is(Classes::ZERO) {
-            if a.class != b.class || rule.any_zero {
-                let zeros = [0, self.to.sign_bit()];
-                zeros
-                    .into_iter()
-                    .for_each(|z| raw.add(Member::point(z, taken | rule.unordered_zeros)));
-            }
-            for unflushed in [a.unflushed, b.unflushed].into_iter().flatten() {
-                raw.add(unflushed.using(taken | Freedom::UnflushedMinMax));
+            Accuracy::Adjacent => neighbours([value; 2]),
+            Accuracy::HalfUlps(bound) => value.within(to, bound),
+            // The quotient may be off by one, and by its own error, which the product scales to at
+            // most 16 units of x; in double, to 16 of float's.
+            Accuracy::OfRemainderFormula => {
+                let drift = x.scaled(4 - i64::from(to.mantissa_width().min(23))).with_sign(false);
+                let divisor = Real::decode(self.from, self.from.magnitude(operands[1]));
+                let error = divisor.add(divisor.scaled(-6), Rounding::Up).add(drift, Rounding::Up);
+                neighbours(
+                    [error.negated(), error].map(|error| value.add(error, Rounding::Nearest)),
+                )
             }
         }
     }
@@ -126,43 +149,6 @@ impl Operation {
                 let signed = nan.map(|bits| to.magnitude(bits) | sign);
                 raw.add(Member::range(signed.first, signed.last, taken | Freedom::NanChoice));
             }
-        }
-    }
-}
-
-/// Orders the numbers by value, with -0 just below +0.
-const fn rank(float: Float, bits: u64) -> i64 {
-    let magnitude = float.magnitude(bits) as i64;
-    if float.is_negative(bits) { !magnitude } else { magnitude }
-}
-
-/// Every number between the least and the greatest that it was shown.
-struct Hull {
-    float: Float,
-    low: i64,
-    high: i64,
-}
-
-impl Hull {
-    const fn new(float: Float) -> Self {
-        Self { float, low: i64::MAX, high: i64::MIN }
-    }
-
-    fn include(&mut self, rank: i64) {
-        (self.low, self.high) = (self.low.min(rank), self.high.max(rank));
-    }
-
-    fn extend(&mut self, numbers: impl IntoIterator<Item = u64>) {
-        numbers.into_iter().for_each(|bits| self.include(rank(self.float, bits)));
-    }
-
-    fn add_to(&self, set: &mut Set, freedoms: Freedoms) {
-        if self.high >= 0 {
-            set.add(Member::range(self.low.max(0) as u64, self.high as u64, freedoms));
-        }
-        if self.low < 0 {
-            let negative = |rank: i64| !rank as u64 | self.float.sign_bit();
-            set.add(Member::range(negative(self.high.min(-1)), negative(self.low), freedoms));
         }
     }
 }

@@ -4,76 +4,107 @@
 //! what a compiler does when it duplicates an instruction.
 
 mod bits;
+mod hull;
+mod latitude;
 mod math;
+mod min_max;
 mod pipeline;
 mod rewrites;
 mod set;
+mod to_int;
+
+use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Def, Flags, Float, Inst, Lane, Literal, Op, Program, Scalar, Terminator, Type, ValueId,
+    BlockId, Def, Inst, Lane, Literal, MathOp, Op, Program, Promise, Relations, Scalar, Terminator,
+    Type, ValueId,
 };
 use pipeline::Operation;
-pub(crate) use pipeline::excluded_by;
+use rewrites::Lineage;
 use set::allow;
 pub(crate) use set::{Member, Set};
 use smallvec::SmallVec;
 
-use crate::{Contract, Freedom, Freedoms, Guarantee, contract::Allowed};
+use crate::{
+    Contract, Freedom, Freedoms, Guarantee, arithmetic,
+    contract::{Allowed, REFERENCE, Site},
+};
 
-/// The result's lanes, and whether the behaviour may be undefined. With `waived`, as if the
-/// contract did not give that guarantee.
+type Lanes = SmallVec<[Set; 1]>;
+
+pub(crate) struct Evaluation {
+    pub(crate) values: Vec<Lanes>,
+    pub(crate) result: Vec<Set>,
+    /// Whether the behaviour may be undefined.
+    pub(crate) undefined: Allowed,
+}
+
+/// With `waived`, as if the contract did not give that guarantee.
 pub(crate) fn evaluate(
     program: &Program,
     contract: Contract,
     input: &[Literal],
     waived: Option<Guarantee>,
-) -> (Vec<Set>, Allowed) {
-    let values = Vec::with_capacity(program.values().len());
-    let mut evaluator = Evaluator { program, contract, waived, values };
+) -> Evaluation {
+    let count = program.values().len();
+    let mut evaluator = Evaluator {
+        program,
+        contract,
+        waived,
+        values: Vec::with_capacity(count),
+        lineages: Vec::with_capacity(count),
+        reach: Vec::new(),
+        undefined: (!contract.admits(program)).then(|| Freedom::UndeclaredMode.into()),
+    };
     for (id, value) in program.values() {
+        let block = program.inst(id).map_or(BlockId::ENTRY, |inst| inst.block);
+        evaluator.extend_reach(block);
         let lane = |lane| {
             let set = match &value.def {
-                Def::Param { never } => {
+                Def::Param(promise) => {
                     let given = literal_lane(&input[id.index()], lane);
-                    bits::without_classes(*never, value.ty, given)
+                    evaluator.transferred(*promise, value.ty.scalar, given)
                 }
                 Def::Const(literal) => literal_lane(literal, lane),
                 Def::Inst(inst) => evaluator.instruction(inst, value.ty, lane),
             };
-            if contract.has_poison() { set } else { defined(set, value.ty.scalar) }
+            evaluator.settled(set, value.ty.scalar)
         };
-        let lanes = (0..value.ty.lane_count()).map(lane).collect();
+        let mut lanes: Lanes = (0..value.ty.lane_count()).map(lane).collect();
+        lanes.iter_mut().for_each(|set| evaluator.trap(block, set.traps.take()));
         evaluator.values.push(lanes);
+        evaluator.lineages.push(evaluator.lineage_of(id));
     }
-    evaluator.result()
+    evaluator.finish()
 }
 
 fn literal_lane(literal: &Literal, lane: usize) -> Set {
     match literal.lanes[lane] {
         Lane::Bits(bits) => Set::of(Member::point(bits, Freedoms::empty())),
         Lane::Undef => Set::any(literal.ty.scalar, Freedom::UndefinedValue.into()),
-        Lane::Poison => poison(),
+        Lane::Poison => Set { poison: Some(Freedom::Poison.into()), ..Set::default() },
     }
-}
-
-fn poison() -> Set {
-    Set { poison: Some(Freedom::Poison.into()), ..Set::default() }
 }
 
 struct Evaluator<'p> {
     program: &'p Program,
     contract: Contract,
     waived: Option<Guarantee>,
-    values: Vec<SmallVec<[Set; 1]>>,
+    values: Vec<Lanes>,
+    lineages: Vec<Lineage>,
+    /// Whether control can reach each block so far.
+    reach: Vec<Allowed>,
+    undefined: Allowed,
 }
 
 impl Evaluator<'_> {
-    fn operation(&self, op: Op, flags: Flags, [from, to]: [Float; 2]) -> Operation {
-        let mut rules = self.contract.rules(op, flags, self.program.environment(), [from, to]);
+    fn operation(&self, site: Site) -> Operation {
+        let rules = self.contract.rules(site, self.program.environment());
+        let (mut rules, [from, to]) = rules.zip(site.formats()).expect("it takes or gives a float");
         if let Some(guarantee) = self.waived {
-            guarantee.waive(op, &mut rules);
+            guarantee.waive(site.op, &mut rules);
         }
-        Operation { op, flags, rules, from, to }
+        Operation { site, rules, from, to }
     }
 
     /// Lane `lane` of a value; a scalar stands for every lane.
@@ -82,87 +113,146 @@ impl Evaluator<'_> {
         &lanes[lane % lanes.len()]
     }
 
+    /// What the rules at `site` make of a `scalar` that passes through it.
+    fn moved<'s>(&self, site: Site, scalar: Scalar, set: Cow<'s, Set>) -> Cow<'s, Set> {
+        let Scalar::Float(float) = scalar else { return set };
+        let operation = self.operation(site);
+        if operation.rules.is_transparent() {
+            return set;
+        }
+        let site = Site::uniform(site.op, site.flags, scalar);
+        Cow::Owned(Operation { site, from: float, to: float, ..operation }.apply(&[&set]))
+    }
+
+    fn transferred(&self, promise: Promise, scalar: Scalar, set: Set) -> Set {
+        let set = self
+            .moved(Site::transfer(scalar, self.program.environment()), scalar, Cow::Owned(set))
+            .into_owned();
+        if promise == Promise::NONE { set } else { bits::promised(promise, scalar, set) }
+    }
+
+    /// Where the contract has no poison, any value takes its place.
+    fn settled(&self, set: Set, scalar: Scalar) -> Set {
+        if self.contract.has_poison() { set } else { defined(set, scalar) }
+    }
+
     fn instruction(&self, inst: &Inst, ty: Type, lane: usize) -> Set {
-        let from = self.program.type_of(inst.args[0]);
+        let (site, from) = (Site::of(self.program, inst, ty), self.program.type_of(inst.args[0]));
         let operands: SmallVec<[_; 3]> = inst.args.iter().map(|&a| self.lane(a, lane)).collect();
-        let through_pipeline = |from: Type, operands: &[&Set]| {
-            let from = from.format().expect("validation gives this operation floats");
-            let formats = [from, ty.format().unwrap_or(from)];
-            self.operation(inst.op, inst.flags, formats).apply(operands)
-        };
-        let with_flags = |chosen: Set| {
-            if inst.flags.is_empty() { chosen } else { through_pipeline(ty, &[&chosen]) }
-        };
+        let given = |set| self.moved(site, from.scalar, Cow::Borrowed(set));
+        let moved = |set| self.moved(site, ty.scalar, Cow::Owned(set)).into_owned();
         let mut result = match inst.op {
-            Op::Math(_) | Op::Sign(_) | Op::FCmp(_) => through_pipeline(from, &operands),
+            Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) => {
+                self.computed(site, &operands)
+            }
             Op::IsFpClass(classes) => {
-                bits::class_test(classes, from.format().expect("it tests a float"), operands[0])
+                let float = from.format().expect("it tests a float");
+                bits::class_test(classes, float, &given(operands[0]))
             }
-            Op::Int(_) | Op::ICmp(_) | Op::Resize(_) => {
-                bits::integer(inst, from.scalar, ty.scalar, &operands)
+            Op::Int(_) | Op::ICmp(_) | Op::Resize(_) => bits::integer(site, &operands),
+            Op::Bitcast => {
+                let source = self.values[inst.args[0].index()].iter();
+                let source: Lanes = source.map(|set| given(set).into_owned()).collect();
+                moved(bits::bitcast(from, ty.scalar, &source, lane))
             }
-            Op::Bitcast => bits::bitcast(from, ty.scalar, &self.values[inst.args[0].index()], lane),
             Op::Select => {
                 let mut chosen = Set::after(&operands[..1]);
                 for (answer, arm) in [(1, operands[1]), (0, operands[2])] {
                     operands[0].find(answer).into_iter().for_each(|took| chosen.unite(arm, took));
                 }
-                with_flags(chosen)
+                moved(chosen)
             }
             Op::Phi => {
-                let (reach, mut chosen) = (self.reach(inst.block), Set::default());
+                let mut chosen = Set::default();
                 for (from, arm) in self.program.predecessors(inst.block).zip(operands) {
-                    let edge = self.edge(from, reach[from.index()], inst.block);
-                    edge.into_iter().for_each(|took| chosen.unite(arm, took));
+                    self.edge(from, inst.block)
+                        .into_iter()
+                        .for_each(|took| chosen.unite(arm, took));
                 }
-                with_flags(chosen)
+                moved(chosen)
             }
             Op::Freeze => defined(operands[0].clone(), ty.scalar),
+            Op::Assume => Set {
+                traps: operands[0].find(0).or(operands[0].undefined()),
+                ..operands[0].clone()
+            },
             Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
-                let source = inst.op.lane_source(lane, from.lane_count());
-                source.map_or_else(poison, |(arg, lane)| self.lane(inst.args[arg], lane).clone())
+                let missing =
+                    if self.contract.shuffles_in_poison() { Lane::Poison } else { Lane::Undef };
+                moved(match inst.op.lane_source(lane, from.lane_count()) {
+                    Some((arg, lane)) => self.lane(inst.args[arg], lane).clone(),
+                    None => literal_lane(&Literal::filled(ty, missing), lane),
+                })
             }
         };
-        self.add_rewrites(inst, lane, &mut result);
+        self.add_rewrites(inst, ty, lane, &mut result);
         result
     }
 
-    /// Whether control can go from `from`, which it `reached`, to `to`.
-    fn edge(&self, from: BlockId, reached: Allowed, to: BlockId) -> Allowed {
-        match self.program.terminator(from) {
-            Terminator::Branch { condition, then, otherwise } => {
-                let mut taken = None;
-                for (answer, _) in [(1, then), (0, otherwise)].into_iter().filter(|arm| arm.1 == to)
-                {
-                    let possible = reached.zip(self.lane(condition, 0).find(answer));
-                    possible.into_iter().for_each(|(a, b)| allow(&mut taken, a | b));
+    /// A floating-point operation, which may be made of others.
+    fn computed(&self, site: Site, operands: &[&Set]) -> Set {
+        let step = |op, operands: &[&Set]| {
+            self.operation(Site { op: Op::Math(op), ..site }).apply(operands)
+        };
+        match (site.op, operands) {
+            (Op::Math(MathOp::FMulAdd), &[a, b, c]) => {
+                let mut result = step(MathOp::FAdd, &[&step(MathOp::FMul, &[a, b]), c]);
+                result.unite(&step(MathOp::Fma, operands), Freedom::Contraction.into());
+                result
+            }
+            (Op::Math(op), &[x, low, high])
+                if let Some([max, min]) = arithmetic::clamp_steps(op) =>
+            {
+                let mut result = step(min, &[&step(max, &[x, low]), high]);
+                let greater = Site { op: Op::FCmp(Relations::GREATER), to: Scalar::BOOL, ..site };
+                if let Some(taken) = self.operation(greater).apply(&[low, high]).find(1) {
+                    result.add_poison(taken | Freedom::OutsideDomain);
                 }
-                taken
+                result
             }
-            _ => reached,
+            _ => self.operation(site).apply(operands),
         }
     }
 
-    /// Whether control can reach each block up to `last`.
-    fn reach(&self, last: BlockId) -> Vec<Allowed> {
-        let mut reach = vec![Some(Freedoms::empty())];
-        for (block, _) in self.program.blocks().skip(1).take(last.index()) {
-            let mut reached = None;
+    /// Whether control can go from `from` to `to`.
+    fn edge(&self, from: BlockId, to: BlockId) -> Allowed {
+        let reached = self.reach[from.index()];
+        let Terminator::Branch { condition, then, otherwise } = self.program.terminator(from)
+        else {
+            return reached;
+        };
+        let mut taken = None;
+        for (answer, _) in [(1, then), (0, otherwise)].into_iter().filter(|arm| arm.1 == to) {
+            let possible = reached.zip(self.lane(condition, 0).find(answer));
+            possible.into_iter().for_each(|(a, b)| allow(&mut taken, a | b));
+        }
+        taken
+    }
+
+    /// Works out whether control can reach each block up to `last`.
+    fn extend_reach(&mut self, last: BlockId) {
+        for (block, _) in self.program.blocks().take(last.index() + 1).skip(self.reach.len()) {
+            let mut reached = REFERENCE.filter(|_| block == BlockId::ENTRY);
             for from in self.program.predecessors(block) {
-                let edge = self.edge(from, reach[from.index()], block);
-                edge.into_iter().for_each(|took| allow(&mut reached, took));
+                self.edge(from, block).into_iter().for_each(|took| allow(&mut reached, took));
             }
-            reach.push(reached);
+            self.reach.push(reached);
         }
-        reach
     }
 
-    fn result(&self) -> (Vec<Set>, Allowed) {
+    /// Records undefined behaviour in `block`, if there is a `way` to it there.
+    fn trap(&mut self, block: BlockId, way: Allowed) {
+        if let Some((reached, took)) = self.reach[block.index()].zip(way) {
+            allow(&mut self.undefined, reached | took | Freedom::UndefinedBehaviour);
+        }
+    }
+
+    fn finish(mut self) -> Evaluation {
         let (program, ty) = (self.program, self.program.result_type());
+        self.extend_reach(program.last_block());
         let mut lanes = vec![Set::default(); ty.lane_count()];
-        let mut undefined = None;
-        for ((_, terminator), reached) in program.blocks().zip(self.reach(program.last_block())) {
-            let Some(took) = reached else { continue };
+        for (block, terminator) in program.blocks() {
+            let Some(took) = self.reach[block.index()] else { continue };
             match terminator {
                 Terminator::Return(value) => {
                     let returned = &self.values[value.index()];
@@ -170,24 +260,26 @@ impl Evaluator<'_> {
                 }
                 // LangRef, br: a branch on poison or undef is undefined behaviour.
                 Terminator::Branch { condition, .. } => {
-                    let condition = self.lane(condition, 0);
-                    let undef = condition.members.iter().map(|member| member.freedoms);
-                    let undef = undef.filter(|why| why.contains(Freedom::UndefinedValue));
-                    undef.chain(condition.poison).for_each(|why| allow(&mut undefined, took | why));
+                    self.trap(block, self.lane(condition, 0).undefined());
                 }
-                Terminator::Unreachable => allow(&mut undefined, took),
+                Terminator::Unreachable => self.trap(block, REFERENCE),
                 Terminator::Jump(_) => {}
             }
         }
-        let returned = |set| bits::without_classes(program.result_never(), ty, set);
-        (lanes.into_iter().map(returned).collect(), undefined)
+        let mut result = Vec::with_capacity(lanes.len());
+        for set in lanes {
+            let set = self.transferred(program.result_promise(), ty.scalar, set);
+            self.trap(BlockId::ENTRY, set.traps);
+            result.push(self.settled(set, ty.scalar));
+        }
+        Evaluation { values: self.values, result, undefined: self.undefined }
     }
 }
 
 /// With any bits in place of poison. A missing bound stays missing.
 fn defined(mut set: Set, scalar: Scalar) -> Set {
     if let Some(why) = set.poison.take() {
-        set.unite(&Set::any(scalar, why - Freedom::Poison), Freedom::UndefinedValue.into());
+        set.add_any(scalar, (why - Freedom::Poison) | Freedom::UndefinedValue);
     }
     set
 }

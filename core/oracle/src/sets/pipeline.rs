@@ -4,10 +4,10 @@
 use canonball_ir::{Classes, Flags, Float, MathOp, Op, Relations, Scalar, SignOp};
 use smallvec::SmallVec;
 
-use super::set::{Member, Origin, Set};
+use super::set::{Member, Origin, Set, allow};
 use crate::{
     Freedom, Freedoms,
-    contract::{Flushing, OpRules},
+    contract::{Flushing, OpRules, Site, excluded_by},
 };
 
 /// Bounds the work of one lane. Operands this open leave next to nothing forbidden.
@@ -16,6 +16,7 @@ const MAX_COMBINATIONS: usize = 1024;
 /// One way to read an operand: patterns of a single class and sign.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
+    /// Empty for an integer.
     pub(super) class: Classes,
     pub(super) bits: Member,
     /// The subnormals that it stands for, if it is a flushed zero.
@@ -26,13 +27,16 @@ impl Reading {
     pub(super) fn is(&self, classes: Classes) -> bool {
         classes.intersects(self.class)
     }
+
+    pub(super) const fn ends(&self) -> [u64; 2] {
+        [self.bits.first, self.bits.last]
+    }
 }
 
 /// One instruction under one contract, for a single lane.
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
-    pub(super) op: Op,
-    pub(super) flags: Flags,
+    pub(super) site: Site,
     pub(super) rules: OpRules,
     pub(super) from: Float,
     pub(super) to: Float,
@@ -41,23 +45,27 @@ pub(super) struct Operation {
 impl Operation {
     pub(super) fn apply(&self, operands: &[&Set]) -> Set {
         let mut result = Set::after(operands);
-        let readings: SmallVec<[_; 3]> = (operands.iter())
-            .map(|operand| self.read(operand, self.from, self.rules.operands, &mut result))
-            .collect();
+        let mut readings: SmallVec<[_; 3]> = SmallVec::new();
+        for (position, operand) in operands.iter().enumerate() {
+            readings.push(match if position == 0 { self.site.from } else { self.site.last } {
+                Scalar::Float(float) => self.read(operand, float, self.rules.operands, &mut result),
+                integer => read_integer(operand, integer),
+            });
+        }
 
         let mut raw = Set::default();
         if readings.iter().map(SmallVec::len).product::<usize>() > MAX_COMBINATIONS {
-            let scalar =
-                if let Op::FCmp(_) = self.op { Scalar::BOOL } else { Scalar::Float(self.to) };
-            raw = Set::any(scalar, Freedom::Widened.into());
+            raw.add_any(self.site.to, Freedom::Widened.into());
         } else {
             combinations(&readings, &mut SmallVec::new(), &mut |chosen| {
                 let taken = chosen.iter().map(|reading| reading.bits.freedoms).sum();
                 self.compute(chosen, taken, &mut raw);
             });
         }
+        raw.poison.into_iter().for_each(|why| result.add_poison(why));
+        raw.traps.into_iter().for_each(|why| allow(&mut result.traps, why));
 
-        if let Op::FCmp(_) = self.op {
+        if self.site.to.format().is_none() {
             result.members = raw.members;
             return result;
         }
@@ -67,7 +75,7 @@ impl Operation {
             }
             result.add(reading.bits);
         }
-        if let (Op::Math(MathOp::Canonicalize), [operand]) = (self.op, operands) {
+        if let (Op::Math(MathOp::Canonicalize), [operand]) = (self.site.op, operands) {
             add_uncanonicalized(operand, self.from, &mut result);
         }
         result
@@ -81,17 +89,25 @@ impl Operation {
         flushing: Flushing,
         result: &mut Set,
     ) -> SmallVec<[Reading; 4]> {
+        let OpRules { flags, doubted, .. } = self.rules;
+        let other_zero = match flags.contains(Flags::NSZ) {
+            true => Some(Freedom::InsignificantZeroSign),
+            false => doubted.contains(Flags::NSZ).then_some(Freedom::UnprotectedSpecial),
+        };
         let mut readings = SmallVec::new();
         let mut offer = |bits: Member, unflushed| {
             let class = float.classify(bits.first);
             readings.push(Reading { class, bits, unflushed });
-            if Classes::ZERO.contains(class) && self.flags.contains(Flags::NSZ) {
-                let bits = bits.map(|b| b ^ float.sign_bit()).using(Freedom::InsignificantZeroSign);
+            if let Some(freedom) = other_zero.filter(|_| Classes::ZERO.contains(class)) {
+                let bits = bits.map(|bits| bits ^ float.sign_bit()).using(freedom);
                 readings.push(Reading { class: class ^ Classes::ZERO, bits, unflushed });
             }
         };
         for (class, piece) in set.pieces(float) {
-            if excluded_by(self.flags).contains(class) {
+            if excluded_by(doubted).contains(class) {
+                result.add_poison(piece.freedoms | Freedom::UnprotectedSpecial);
+            }
+            if excluded_by(flags).contains(class) {
                 result.add_poison(piece.freedoms);
             } else if !Classes::SUBNORMAL.contains(class) {
                 offer(piece, None);
@@ -108,19 +124,9 @@ impl Operation {
     fn compute(&self, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
         let sign = self.from.sign_bit();
         let first = operands[0].bits.using(taken);
-        match self.op {
-            Op::Math(op) => self.math(op, operands, taken, raw),
-            Op::Sign(op) => {
-                let result = first.map(|bits| match op {
-                    SignOp::FNeg => bits ^ sign,
-                    SignOp::FAbs => bits & !sign,
-                    SignOp::CopySign => bits & !sign | operands[1].bits.first & sign,
-                });
-                raw.add(result);
-                if operands[0].is(Classes::NAN) {
-                    self.add_nans(&operands[..1], taken | Freedom::NanChoice, raw);
-                }
-            }
+        let moved = match self.site.op {
+            Op::Math(op) => return self.math(op, operands, taken, raw),
+            Op::ToInt(op) => return self.to_int(op, operands, taken, raw),
             Op::FCmp(holds) => {
                 let possible = self.relations(&operands[0], &operands[1]);
                 for (answer, relations) in [(1, holds), (0, !holds)] {
@@ -128,9 +134,19 @@ impl Operation {
                         raw.add(Member::point(answer, taken));
                     }
                 }
+                return;
             }
-            // A select or phi, handed the value that it chose.
-            _ => raw.add(first),
+            Op::Sign(op) => first.map(|bits| match op {
+                SignOp::FNeg => bits ^ sign,
+                SignOp::FAbs => bits & !sign,
+                SignOp::CopySign => bits & !sign | operands[1].bits.first & sign,
+            }),
+            // A move, handed the value that passes through it.
+            _ => first,
+        };
+        raw.add(moved);
+        if operands[0].is(Classes::NAN) {
+            self.add_nans(&operands[..1], taken | Freedom::NanChoice, raw);
         }
     }
 
@@ -155,12 +171,9 @@ impl Operation {
     }
 }
 
-/// The classes that make an operand or a result poison.
-pub(crate) fn excluded_by(flags: Flags) -> Classes {
-    let mut classes = Classes::empty();
-    classes.set(Classes::NAN, flags.contains(Flags::NNAN));
-    classes.set(Classes::INFINITY, flags.contains(Flags::NINF));
-    classes
+fn read_integer(set: &Set, scalar: Scalar) -> SmallVec<[Reading; 4]> {
+    let halves = set.examined().flat_map(|member| member.halves(scalar));
+    halves.map(|bits| Reading { class: Classes::empty(), bits, unflushed: None }).collect()
 }
 
 fn combinations(

@@ -1,98 +1,157 @@
-//! The flags that let an expression be replaced by another: contract, arcp, reassoc and afn.
+//! What lets an expression be replaced by another: contract, arcp, reassoc and afn.
 
-use canonball_ir::{Flags, Inst, MathOp, Op, Program, SignOp, ValueId};
+use canonball_ir::{Def, Flags, Inst, MathOp, Op, SignOp, Type, ValueId};
+use itertools::Itertools;
 
 use super::{
     Evaluator,
-    pipeline::Operation,
     set::{Member, Set},
 };
-use crate::{Freedom, Freedoms};
+use crate::{
+    Freedom, Freedoms,
+    contract::{OpRules, Quirk, Site},
+};
 
 const REWRITING: Flags = Flags::CONTRACT.union(Flags::ARCP).union(Flags::REASSOC).union(Flags::AFN);
 
-impl Evaluator<'_> {
-    /// Adds the results of the expressions that `inst` may be rewritten to.
-    pub(super) fn add_rewrites(&self, inst: &Inst, lane: usize, result: &mut Set) {
-        if !inst.flags.intersects(REWRITING) {
-            return;
-        }
-        if is_unbounded(self.program, inst) {
-            result.add_poison(Freedom::UnboundedRewrite.into());
-            return;
-        }
-        let Some(float) = self.program.type_of(inst.args[0]).format() else { return };
-        let operation = |op, flags| -> Operation { self.operation(op, flags, [float; 2]) };
-        let math = |op, operands: &[&Set]| operation(Op::Math(op), inst.flags).apply(operands);
-        let operand = |id: ValueId| &self.values[id.index()][lane];
+/// The rounding operations among some values, and the rewriting flags in force on those.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lineage {
+    rounds: bool,
+    flags: Flags,
+}
 
-        if inst.op == Op::Math(MathOp::FDiv) && inst.flags.contains(Flags::ARCP) {
+impl Lineage {
+    fn and(self, other: Self) -> Self {
+        Self { rounds: self.rounds || other.rounds, flags: self.flags | other.flags }
+    }
+}
+
+/// Whether an identity of real numbers can change the operation's result.
+const fn rounds(op: Op) -> bool {
+    use MathOp::*;
+    is_algebraic(op)
+        || matches!(op, Op::Math(Sqrt | Rcp | Fract | Ldexp | FpExt | FpTrunc | SiToFp | UiToFp))
+}
+
+/// Whether there are such identities for the operation alone, given a constant or a repeated operand.
+const fn is_algebraic(op: Op) -> bool {
+    use MathOp::*;
+    matches!(op, Op::Math(FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd))
+}
+
+impl Evaluator<'_> {
+    fn rules_of(&self, id: ValueId) -> Option<OpRules> {
+        let site = Site::of(self.program, self.program.inst(id)?, self.program.type_of(id));
+        self.contract.rules(site, self.program.environment())
+    }
+
+    /// Of a value and all that it is computed from.
+    pub(super) fn lineage_of(&self, id: ValueId) -> Lineage {
+        let Some(inst) = self.program.inst(id) else { return Lineage::default() };
+        let own = rounds(inst.op).then(|| self.rules_of(id)).flatten();
+        let own = own.map(|rules| Lineage { rounds: true, flags: rules.flags & REWRITING });
+        self.lineage_before(inst).and(own.unwrap_or_default())
+    }
+
+    fn lineage_before(&self, inst: &Inst) -> Lineage {
+        inst.args
+            .iter()
+            .map(|arg| self.lineages[arg.index()])
+            .fold(Lineage::default(), Lineage::and)
+    }
+
+    /// Adds the results of the expressions that `inst` may be rewritten to.
+    pub(super) fn add_rewrites(&self, inst: &Inst, ty: Type, lane: usize, result: &mut Set) {
+        let site = Site::of(self.program, inst, ty);
+        let rules = self.contract.rules(site, self.program.environment());
+        let Some(rules) = rules.filter(|rules| rules.flags.intersects(REWRITING)) else { return };
+        if self.is_unbounded(inst, &rules) {
+            result.add_poison(Freedom::UnboundedRewrite.into());
+        }
+        let math = |op, flags, operands: &[&Set]| {
+            self.operation(Site { op: Op::Math(op), flags, ..site }).apply(operands)
+        };
+        let operand = |id: ValueId| self.lane(id, lane);
+
+        if let (Op::Math(MathOp::FDiv), Some(float)) = (inst.op, ty.format())
+            && rules.flags.contains(Flags::ARCP)
+        {
             let one = Set::of(Member::point(float.one(), Freedoms::empty()));
-            let reciprocal = math(MathOp::FDiv, &[&one, operand(inst.args[1])]);
-            let product = math(MathOp::FMul, &[operand(inst.args[0]), &reciprocal]);
+            let reciprocal = math(MathOp::FDiv, inst.flags, &[&one, operand(inst.args[1])]);
+            let product = math(MathOp::FMul, inst.flags, &[operand(inst.args[0]), &reciprocal]);
             result.unite(&product, Freedom::Reciprocal.into());
+        }
+        if !can_fuse(inst, &rules) {
+            return;
         }
         // A division by a power of two becomes a product, and is then as good as one.
         let is_quotient =
             |&arg: &ValueId| self.program.inst(arg).is_some_and(|i| i.op == Op::Math(MathOp::FDiv));
-        if can_fuse(inst) && inst.args.iter().any(is_quotient) {
-            result.add_poison(Freedom::OneSidedContraction.into());
+        if let Some(freedoms) =
+            rules.one_sided_contraction.filter(|_| inst.args.iter().any(is_quotient))
+        {
+            result.add_poison(freedoms);
         }
-        for (position, product, negated) in fusable_products(self.program, inst) {
-            let subtracts = inst.op == Op::Math(MathOp::FSub);
+        for (position, &arg) in inst.args.iter().enumerate() {
+            let Some((id, product, negated)) = self.product_behind(arg) else { continue };
+            let product_flags = self.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
+            let both = product_flags.contains(Flags::CONTRACT).then(|| Freedom::Contraction.into());
+            let Some(freedoms) = both.or(rules.one_sided_contraction) else { continue };
+
+            let negation = Site { op: Op::Sign(SignOp::FNeg), flags: Flags::empty(), ..site };
             let signed = |id, negate: bool| match negate {
-                true => operation(Op::Sign(SignOp::FNeg), Flags::empty()).apply(&[operand(id)]),
+                true => self.operation(negation).apply(&[operand(id)]),
                 false => operand(id).clone(),
             };
+            let subtracts = inst.op == Op::Math(MathOp::FSub);
             let factor = signed(product.args[0], negated != (subtracts && position == 1));
             let addend = signed(inst.args[1 - position], subtracts && position == 0);
-            let fused = operation(Op::Math(MathOp::Fma), inst.flags | (product.flags & Flags::NSZ))
-                .apply(&[&factor, operand(product.args[1]), &addend]);
-            let both = product.flags.contains(Flags::CONTRACT);
-            let freedom = if both { Freedom::Contraction } else { Freedom::OneSidedContraction };
-            result.unite(&fused, freedom.into());
+            let flags = inst.flags | (product_flags & Flags::NSZ);
+            let fused = math(MathOp::Fma, flags, &[&factor, operand(product.args[1]), &addend]);
+            result.unite(&fused, freedoms);
         }
+    }
+
+    /// The multiplication that a value is, or is the negation of.
+    fn product_behind(&self, mut id: ValueId) -> Option<(ValueId, &Inst, bool)> {
+        let mut negated = false;
+        loop {
+            match self.program.inst(id)? {
+                inst if inst.op == Op::Math(MathOp::FMul) => return Some((id, inst, negated)),
+                inst if inst.op == Op::Sign(SignOp::FNeg) => {
+                    (id, negated) = (inst.args[0], !negated)
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    /// afn has no bound. Nor has reassoc, unless there is nothing to rearrange. Nor has a chain of
+    /// arcp or contract instructions that is more than the one step above: simplifying what lies
+    /// between them can bring any two together.
+    fn is_unbounded(&self, inst: &Inst, rules: &OpRules) -> bool {
+        let before = self.lineage_before(inst);
+        let is_argument = |&arg: &ValueId| matches!(self.program.value(arg).def, Def::Param(_));
+        let is_opaque = || inst.args.iter().all(is_argument) && inst.args.iter().all_unique();
+        let chained = inst.args.iter().map(|&arg| match self.product_behind(arg) {
+            Some((id, product, _)) if can_fuse(inst, rules) => {
+                (self.lineages[id.index()].flags - Flags::CONTRACT)
+                    | self.lineage_before(product).flags
+            }
+            _ => self.lineages[arg.index()].flags,
+        });
+        let has = |flag| rules.flags.contains(flag);
+        has(Flags::AFN) && matches!(inst.op, Op::Math(_))
+            || has(Flags::REASSOC) && (before.rounds || is_algebraic(inst.op) && !is_opaque())
+            || has(Flags::CONTRACT)
+                && before.rounds
+                && rules.quirks.contains(Quirk::WideContraction)
+            || rounds(inst.op) && chained.collect::<Flags>().intersects(rules.flags)
     }
 }
 
-fn can_fuse(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Math(MathOp::FAdd | MathOp::FSub)) && inst.flags.contains(Flags::CONTRACT)
-}
-
-/// The multiplications that a contractible add takes, at most negated, by operand position.
-fn fusable_products<'p>(
-    program: &'p Program,
-    inst: &'p Inst,
-) -> impl Iterator<Item = (usize, &'p Inst, bool)> {
-    let args = inst.args.iter().filter(|_| can_fuse(inst));
-    args.enumerate().filter_map(|(position, &arg)| {
-        let (mut producer, mut negated) = (program.inst(arg)?, false);
-        while producer.op == Op::Sign(SignOp::FNeg) {
-            (producer, negated) = (program.inst(producer.args[0])?, !negated);
-        }
-        (producer.op == Op::Math(MathOp::FMul)).then_some((position, producer, negated))
-    })
-}
-
-/// reassoc and afn have no bound. Nor has a chain of arcp or contract instructions that is more
-/// than the one step above: simplifying what lies between them can bring any two together.
-fn is_unbounded(program: &Program, inst: &Inst) -> bool {
-    if inst.flags.intersects(Flags::REASSOC | Flags::AFN) {
-        return true;
-    }
-    let mut seen = vec![false; program.values().len()];
-    let mut pending = inst.args.to_vec();
-    while let Some(id) = pending.pop() {
-        let Some(earlier) = program.inst(id).filter(|_| !seen[id.index()]) else { continue };
-        seen[id.index()] = true;
-        let mut shared = earlier.flags & inst.flags & REWRITING;
-        if fusable_products(program, inst).any(|(_, product, _)| std::ptr::eq(product, earlier)) {
-            shared -= Flags::CONTRACT;
-        }
-        if !shared.is_empty() {
-            return true;
-        }
-        pending.extend(&earlier.args);
-    }
-    false
+fn can_fuse(inst: &Inst, rules: &OpRules) -> bool {
+    matches!(inst.op, Op::Math(MathOp::FAdd | MathOp::FSub))
+        && rules.flags.contains(Flags::CONTRACT)
 }

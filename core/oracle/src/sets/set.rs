@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::{
     Freedom, Freedoms,
     contract::Allowed,
-    freedom::{is_disputed, weight},
+    freedom::{is_disputed, is_unbounded, weight},
 };
 
 const MAX_MEMBERS: usize = 48;
@@ -29,11 +29,14 @@ pub(crate) struct Member {
     pub(crate) last: u64,
     pub(crate) freedoms: Freedoms,
     pub(crate) origin: Origin,
+    /// If not 0, only the patterns that end in as many of the bits of `first`. Whatever overlooks
+    /// this sees a larger set.
+    pub(crate) fixed_low_bits: u8,
 }
 
 impl Member {
     pub(crate) const fn range(first: u64, last: u64, freedoms: Freedoms) -> Self {
-        Self { first, last, freedoms, origin: Origin::Given }
+        Self { first, last, freedoms, origin: Origin::Given, fixed_low_bits: 0 }
     }
 
     pub(crate) const fn point(bits: u64, freedoms: Freedoms) -> Self {
@@ -46,15 +49,29 @@ impl Member {
 
     /// Through a function that keeps the order of this member's patterns.
     pub(crate) fn map(self, map: impl Fn(u64) -> u64) -> Self {
-        Self { first: map(self.first), last: map(self.last), ..self }
+        Self { first: map(self.first), last: map(self.last), fixed_low_bits: 0, ..self }
+    }
+
+    /// The part from `first` to `last`.
+    pub(crate) fn clipped(self, first: u64, last: u64) -> Option<Self> {
+        (first <= self.last && self.first <= last).then(|| self.map(|bits| bits.clamp(first, last)))
+    }
+
+    const fn holds(self, bits: u64) -> bool {
+        (self.first <= bits && bits <= self.last)
+            && (bits ^ self.first).trailing_zeros() >= self.fixed_low_bits as u32
+    }
+
+    /// Cut where an integer's sign changes.
+    pub(crate) fn halves(self, scalar: Scalar) -> impl Iterator<Item = Self> {
+        let sign = scalar.sign_bit();
+        self.clipped(0, sign - 1).into_iter().chain(self.clipped(sign, scalar.mask()))
     }
 
     /// Cut where the class or the sign changes.
     pub(crate) fn pieces(self, float: Float) -> impl Iterator<Item = (Classes, Self)> {
-        float.class_ranges().into_iter().filter_map(move |(class, first, last)| {
-            let piece = Self { first: self.first.max(first), last: self.last.min(last), ..self };
-            (piece.first <= piece.last).then_some((class, piece))
-        })
+        let ranges = float.class_ranges().into_iter();
+        ranges.filter_map(move |(class, first, last)| Some((class, self.clipped(first, last)?)))
     }
 }
 
@@ -64,6 +81,8 @@ pub(crate) struct Set {
     pub(crate) members: SmallVec<[Member; 4]>,
     /// Whether the lane may be poison, or have no bound at all. Either spreads to its users.
     pub(crate) poison: Allowed,
+    /// Whether computing it may be undefined behaviour, which does not spread but ends the run.
+    pub(crate) traps: Allowed,
 }
 
 /// Keeps the better of two justifications.
@@ -75,7 +94,7 @@ pub(crate) fn allow(allowed: &mut Allowed, freedoms: Freedoms) {
 
 impl Set {
     pub(crate) fn of(member: Member) -> Self {
-        Self { members: smallvec::smallvec![member], poison: None }
+        Self { members: smallvec::smallvec![member], ..Self::default() }
     }
 
     pub(crate) fn any(scalar: Scalar, freedoms: Freedoms) -> Self {
@@ -90,11 +109,13 @@ impl Set {
     }
 
     pub(crate) fn add_poison(&mut self, freedoms: Freedoms) {
-        allow(&mut self.poison, freedoms | Freedom::Poison);
+        let is_poison = !is_unbounded(freedoms);
+        allow(&mut self.poison, if is_poison { freedoms | Freedom::Poison } else { freedoms });
     }
 
     pub(crate) fn add(&mut self, new: Member) {
-        let key = |member: &Member| (member.first, member.last, member.origin);
+        let key =
+            |member: &Member| (member.first, member.last, member.origin, member.fixed_low_bits);
         match self.members.iter_mut().find(|known| key(known) == key(&new)) {
             Some(known) if weight(new.freedoms) < weight(known.freedoms) => *known = new,
             Some(_) => {}
@@ -103,6 +124,17 @@ impl Set {
         if self.members.len() > MAX_MEMBERS {
             self.widen();
         }
+    }
+
+    pub(crate) fn add_any(&mut self, scalar: Scalar, freedoms: Freedoms) {
+        self.add(Member::range(0, scalar.mask(), freedoms));
+    }
+
+    /// How a condition may come to be poison or undef, where that is undefined behaviour.
+    pub(crate) fn undefined(&self) -> Allowed {
+        let undef = self.members.iter().map(|member| member.freedoms);
+        let undef = undef.filter(|why| why.contains(Freedom::UndefinedValue));
+        undef.chain(self.poison).min_by_key(|&why| weight(why))
     }
 
     /// Adds all that `other` holds, as reached by taking `freedoms`.
@@ -122,7 +154,7 @@ impl Set {
 
     /// The best justification for `bits`, poison aside.
     pub(crate) fn find(&self, bits: u64) -> Allowed {
-        let holding = self.examined().filter(|member| (member.first..=member.last).contains(&bits));
+        let holding = self.examined().filter(|member| member.holds(bits));
         holding.map(|member| member.freedoms).min_by_key(|&freedoms| weight(freedoms))
     }
 
@@ -139,7 +171,8 @@ impl Set {
                 freedoms -= Freedom::DISPUTED;
             }
             let last = lower.last.max(upper.last);
-            *lower = Member { last, freedoms, origin: Origin::Computed, ..*lower };
+            *lower =
+                Member { last, freedoms, origin: Origin::Computed, fixed_low_bits: 0, ..*lower };
         }
     }
 }

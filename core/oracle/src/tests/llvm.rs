@@ -1,90 +1,9 @@
-//! Each rule against an example. The two tiers are checked against each other, on generated
-//! programs, in the fuzzer's tests.
+//! LangRef.
 
-use canonball_formats::llvm::read_program;
-use canonball_ir::{Float, Literal, Program};
+use super::*;
 
-use crate::{
-    Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Ruling,
-    Standing::{self, *},
-    execute,
-    real::{Real, Rounding},
-};
-
-const LLVM: Contract = Contract::Llvm { version: 22, extra_nans: false };
-const LLVM_16: Contract = Contract::Llvm { version: 16, extra_nans: false };
 const CANONICALIZE: &str = "%r = call float @llvm.canonicalize.f32(float %x)";
 const MINNUM: &str = "%r = call float @llvm.minnum.f32(float %x, float %y)";
-
-/// A function of the floats `x` and `y` in a denormal `mode`, and one input.
-struct Example {
-    program: Program,
-    contract: Contract,
-    input: Vec<Literal>,
-}
-
-fn example(contract: Contract, mode: &str, body: &str, input: [u64; 2]) -> Example {
-    let is_test =
-        body.lines().last().is_some_and(|line| line.contains("fcmp") || line.contains("call i1"));
-    let ty = if is_test { "i1" } else { "float" };
-    let text = format!(
-        "define {ty} @f0(float %x, float %y) \"denormal-fp-math\"=\"{mode}\" {{ {body}\n ret {ty} %r }}"
-    );
-    let program = read_program(&text).unwrap();
-    let input = input.map(|bits| Literal::splat(program.params()[0].ty, bits)).to_vec();
-    Example { program, contract, input }
-}
-
-impl Example {
-    fn permitted(&self) -> Permitted {
-        Permitted::of(&self.program, self.contract, &self.input)
-    }
-
-    fn outcome(&self, observed: &str) -> Outcome {
-        Outcome::parse(observed, self.program.result_type()).unwrap()
-    }
-
-    fn ruling(&self, observed: &str) -> Ruling {
-        self.permitted().judge(&self.outcome(observed))
-    }
-
-    #[track_caller]
-    fn has(&self, expected: &[(&str, Standing)]) -> &Self {
-        for &(observed, standing) in expected {
-            assert_eq!(self.ruling(observed).standing, standing, "{observed}");
-        }
-        self
-    }
-
-    /// In every execution that may serve as evidence.
-    #[track_caller]
-    fn executes_to(&self, expected: &str) {
-        for choices in Choices::STRICT {
-            let run = execute(&self.program, self.contract, choices, &Inputs::single(&self.input));
-            assert_eq!(run.result().outcome(0).to_string(), expected);
-        }
-    }
-
-    #[track_caller]
-    fn needs(&self, observed: &str, freedom: Freedom) -> &Self {
-        assert!(self.ruling(observed).freedoms.contains(freedom), "{:?}", self.ruling(observed));
-        self
-    }
-
-    #[track_caller]
-    fn breaks(&self, observed: &str, guarantee: Guarantee) -> &Self {
-        let Self { program, contract, input } = self.has(&[(observed, Forbidden)]);
-        let broken = Guarantee::broken_by(
-            &self.outcome(observed),
-            &self.permitted(),
-            program,
-            *contract,
-            input,
-        );
-        assert_eq!(broken, guarantee);
-        self
-    }
-}
 
 #[test]
 fn canonicalize_must_flush_and_quiet() {
@@ -251,82 +170,132 @@ fn rewrite_flags_add_what_they_allow() {
     example(LLVM, "ieee", "%r = fdiv arcp float %x, %y", [0x40a0_0000, 0x4040_0000])
         .has(&[("0x3fd55555", Agree), ("0x3fd55556", Legal)])
         .breaks("0x3fd55554", Guarantee::Rounding);
-    example(LLVM, "ieee", "%r = fadd reassoc float %x, %y", [0, 0])
+    example(LLVM, "ieee", "%r = fadd reassoc float %x, %x", [0, 0])
         .has(&[("0x0", Agree), ("0x7", Unjudged)]);
+    // One operation on two arguments leaves nothing to rearrange.
+    example(LLVM, "ieee", "%r = fadd reassoc float %x, %y", [0, 0]).has(&[("0x7", Forbidden)]);
 }
 
 #[test]
-fn opencl_division_may_be_off_by_two_and_a_half_units() {
-    // 1/3 lies a third of a unit below 0x3eaaaaab.
-    example(Contract::OpenCl, "ieee", "%r = fdiv float %x, %y", [0x3f80_0000, 0x4040_0000]).has(&[
-        ("0x3eaaaaa8", Forbidden),
-        ("0x3eaaaaa9", Legal),
-        ("0x3eaaaaab", Agree),
-        ("0x3eaaaaad", Legal),
-        ("0x3eaaaaae", Forbidden),
-    ]);
-}
-
-#[test]
-fn an_undefined_value_of_opencl_may_come_back_as_poison() {
-    let sum = "%r = fadd nnan float %x, %y";
-    example(Contract::OpenCl, "ieee", sum, [0x7fc0_0000, 0])
-        .has(&[("0x1", Legal), ("poison", Legal)]);
-    example(Contract::OpenCl, "ieee", sum, [0, 0]).has(&[("poison", Forbidden)]);
-}
-
-#[test]
-fn a_builtin_flushes_only_the_widths_whose_mode_allows_it() {
-    let body = "%h = call spir_func half @_Z12convert_halff(float %x)\n%r = fpext half %h to float";
-    let mode = "ieee\" \"denormal-fp-math-f32\"=\"preserve-sign";
-    example(LLVM, mode, body, [0x3380_0000, 0]).executes_to("0x33800000");
-}
-
-#[test]
-fn a_kernel_that_ignores_its_flush_mode_is_disputed() {
-    example(Contract::OpenCl, "preserve-sign", "%r = fmul float %x, 1.0", [0x8000_0001, 0]).has(&[
-        ("0x80000000", Agree),
-        ("0x0", Legal),
-        ("0x80000001", Disputed),
-    ]);
-}
-
-/// Few set bits and close exponents, which is where ties and cancellation are.
-fn hard_operand(random: &mut fastrand::Rng, float: Float) -> u64 {
-    let mask = float.sign_bit() | (float.sign_bit() - 1);
-    let sparse = (0..3).fold(0, |bits, _| bits | 1 << random.u32(..float.mantissa_width()));
-    let mantissa = [sparse, !sparse, random.u64(..)][random.usize(..3)] & (float.min_normal() - 1);
-    let exponent = match random.u8(..4) {
-        0 => random.u64(..4) * float.min_normal(),
-        1 => random.u64(..) & float.infinity(),
-        _ => float.one() + random.u64(..60) * float.min_normal() - 30 * float.min_normal(),
-    };
-    (mantissa | exponent | random.u64(..) & float.sign_bit()) & mask
-}
-
-#[test]
-fn software_arithmetic_matches_the_hardware() {
-    macro_rules! compare {
-        ($float:expr, $host:ty) => {
-            let mut random = fastrand::Rng::with_seed(754);
-            for _ in 0..200_000 {
-                let bits = [(); 3].map(|()| hard_operand(&mut random, $float));
-                let [a, b, c] = bits.map(|bits| Real::decode($float, bits));
-                let [x, y, z] = bits.map(|bits| <$host>::from_bits(bits as _));
-                let cancelling = Real::decode($float, (-(x * y)).to_bits().into());
-                for (soft, hard) in [
-                    (a.add(b), x + y),
-                    (a.mul(b), x * y),
-                    (a.div(b), x / y),
-                    (a.mul(b).add(c), x.mul_add(y, z)),
-                    (a.mul(b).add(cancelling), x.mul_add(y, -(x * y))),
-                ] {
-                    let hard = (!hard.is_nan()).then(|| hard.to_bits().into());
-                    assert_eq!(soft.round($float, Rounding::Nearest), hard, "{bits:x?}");
-                }
-            }
-        };
+fn minimum_and_minimumnum_order_the_zeros_and_differ_in_nans() {
+    let (quiet, zeros) = ([0x7fc0_0000, ONE], [0, NEGATIVE_ZERO]);
+    for (name, on_nan) in [("minimum", "0x7fc00000"), ("minimumnum", "1.0")] {
+        let other = if on_nan == "1.0" { "nan" } else { "1.0" };
+        example(LLVM, "ieee", &call(name, "", 2), quiet)
+            .has(&[(on_nan, Agree), (other, Forbidden)]);
+        example(LLVM, "ieee", &call(name, "", 2), zeros).has(&[("-0", Agree), ("0", Forbidden)]);
     }
-    compare!(Float::Single, f32);
-    compare!(Float::Double, f64);
+    example(LLVM, "ieee", &call("minimumnum", "", 2), [0x7fa0_0000, ONE])
+        .has(&[("nan", Forbidden)]);
+}
+
+#[test]
+fn fmuladd_rounds_once_or_twice_and_fma_once() {
+    let body = |name| format!("%r = call float @llvm.{name}.f32(float %x, float %x, float %y)");
+    let input = [0x3f80_0001, 0xbf80_0002];
+    example(LLVM, "ieee", &body("fmuladd"), input).has(&[("0", Agree), ("0x28800000", Legal)]);
+    example(LLVM, "ieee", &body("fma"), input).has(&[("0", Forbidden), ("0x28800000", Agree)]);
+}
+
+#[test]
+fn a_conversion_that_does_not_fit_is_poison_unless_it_saturates() {
+    let plain = "%r = fptoui float %x to i8";
+    example(LLVM, "ieee", plain, [bits(-0.5), 0]).has(&[("0", Agree), ("poison", Forbidden)]);
+    example(LLVM, "ieee", plain, [bits(256.0), 0]).has(&[("poison", Legal)]);
+    let saturating = "%r = call i8 @llvm.fptosi.sat.i8.f32(float %x)";
+    example(LLVM, "ieee", saturating, [bits(-300.0), 0]).executes_to("0x80");
+    example(LLVM, "ieee", saturating, [0x7fc0_0000, 0]).has(&[("0", Agree), ("1", Forbidden)]);
+    example(LLVM, "ieee", "%r = fptosi float %x to i1", [bits(-1.5), 0]).executes_to("0x1");
+    example(LLVM, "ieee", "%r = sitofp i1 true to float", [0, 0]).executes_to("0xbf800000");
+    example(LLVM, "ieee", "%r = uitofp nneg i8 -1 to float", [0, 0]).executes_to("poison");
+}
+
+#[test]
+fn ldexp_takes_any_exponent_and_underflows_gradually() {
+    let body = |power: i64| format!("%r = call float @llvm.ldexp.f32.i64(float %x, i64 {power})");
+    example(LLVM, "ieee", &body(1 << 32), [ONE, 0]).executes_to("0x7f800000");
+    example(LLVM, "ieee", &body(-149), [ONE, 0]).has(&[
+        ("0x1", Agree),
+        ("0", Disputed),
+        ("-0", Forbidden),
+    ]);
+}
+
+#[test]
+fn the_exponent_of_an_infinity_is_any_value_but_no_poison() {
+    let body = "%p = call {float, i32} @llvm.frexp.f32.i32(float %x)\n%r = extractvalue {float, i32} %p, 1";
+    example(LLVM, "ieee", body, [1, 0]).has(&[("-148", Agree)]);
+    example(LLVM, "ieee", body, [INFINITY, 0]).has(&[("77", Legal), ("poison", Forbidden)]);
+}
+
+#[test]
+fn fpmath_loosens_a_division() {
+    let body = "%r = fdiv float %x, %y, !fpmath !{float 2.5}";
+    example(LLVM, "ieee", body, [ONE, bits(3.0)])
+        .has(&[("0x3eaaaaad", Legal), ("0x3eaaaaaf", Forbidden)]);
+}
+
+#[test]
+fn what_traps_counts_even_if_nothing_uses_it() {
+    let dividing = "%i = bitcast float %x to i32\n%d = sdiv i32 1, %i\n%r = fneg float %y";
+    example(LLVM, "ieee", dividing, [0, 0])
+        .has(&[("1.0", Unjudged)])
+        .executes_to("undefined behaviour");
+    example(LLVM, "ieee", dividing, [1, 0]).has(&[("1.0", Forbidden)]);
+    let assuming = "%c = fcmp olt float %x, %y\ncall void @llvm.assume(i1 %c)\n%r = fneg float %y";
+    example(LLVM, "ieee", assuming, [ONE, 0]).has(&[("1.0", Unjudged)]);
+    example(LLVM, "ieee", assuming, [0, ONE]).has(&[("1.0", Forbidden)]);
+}
+
+#[test]
+fn a_broken_promise_is_poison_and_with_noundef_undefined_behaviour() {
+    let body = |attributes| format!("%r = call {attributes} float @llvm.fabs.f32(float %x)");
+    example(LLVM, "ieee", &body("nofpclass(inf)"), [INFINITY, 0]).executes_to("poison");
+    example(LLVM, "ieee", &body("noundef nofpclass(inf)"), [INFINITY, 0])
+        .executes_to("undefined behaviour");
+    example(LLVM, "ieee", &body("noundef nofpclass(inf)"), [0, 0])
+        .has(&[("0", Agree), ("1", Forbidden)]);
+}
+
+#[test]
+fn a_shuffle_without_a_source_is_poison_from_release_17() {
+    let body = "%v = shufflevector <2 x float> zeroinitializer, <2 x float> poison, <2 x i32> undef
+                %r = extractelement <2 x float> %v, i32 0";
+    example(LLVM, "ieee", body, [0, 0]).has(&[("poison", Legal)]);
+    example(LLVM_16, "ieee", body, [0, 0]).has(&[("7", Legal), ("poison", Forbidden)]);
+}
+
+#[test]
+fn masks_and_comparisons_stay_exact_on_an_open_nan() {
+    let gpu = Contract::Llvm { version: 22, extra_nans: true };
+    let body = "%n = fsub float %x, %x\n%i = bitcast float %n to i32
+                %m = and i32 %i, 2147483647\n%r = icmp ugt i32 %m, 2139095040";
+    example(gpu, "ieee", body, [INFINITY, 0]).has(&[("true", Agree), ("false", Forbidden)]);
+}
+
+#[test]
+fn every_class_mask_tests_the_bits_in_every_mode() {
+    for mask in 0..1024 {
+        let body = format!("%r = call i1 @llvm.is.fpclass.f32(float %x, i32 {mask})");
+        for (class, first, last) in Float::Single.class_ranges() {
+            let expected = u64::from(mask & class.bits() != 0);
+            let (answer, other) = (format!("{expected:#x}"), format!("{:#x}", 1 - expected));
+            example(LLVM, "preserve-sign", &body, [[first, last][usize::from(mask % 2)], 0])
+                .has(&[(&answer, Agree), (&other, Forbidden)])
+                .executes_to(&answer);
+        }
+    }
+}
+
+#[test]
+fn every_predicate_holds_for_its_relations() {
+    let names = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true";
+    let relations = [[0, NEGATIVE_ZERO], [ONE, 0], [NEGATIVE_ZERO, 1], [0x7fa0_0000, ONE]];
+    for (predicate, name) in names.split(' ').enumerate() {
+        for (relation, input) in relations.into_iter().enumerate() {
+            let answer = format!("{:#x}", predicate >> relation & 1);
+            let body = format!("%r = fcmp {name} float %x, %y");
+            example(LLVM, "ieee", &body, input).has(&[(&answer, Agree)]).executes_to(&answer);
+        }
+    }
 }

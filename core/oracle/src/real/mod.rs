@@ -1,23 +1,11 @@
 //! Software arithmetic: exact results, rounded once. It shares no code with LLVM's APFloat or with
 //! the host's floating-point unit, so it shares none of their faults.
 
-use canonball_ir::Float;
+mod finite;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Rounding {
-    Nearest,
-    TowardZero,
-    Up,
-    Down,
-}
-
-/// `significand * 2^exponent`. Where bits were lost the lowest is set, far below any rounding.
-#[derive(Clone, Copy)]
-pub(crate) struct Finite {
-    negative: bool,
-    significand: u128,
-    exponent: i32,
-}
+use canonball_ir::{Float, Rounding};
+pub(crate) use finite::Direction;
+use finite::Finite;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Real {
@@ -29,82 +17,11 @@ pub(crate) enum Real {
     Nan,
 }
 
-impl Finite {
-    const fn zero(negative: bool) -> Self {
-        Self { negative, significand: 0, exponent: 0 }
-    }
-
-    /// The power of two of the leading bit.
-    const fn magnitude(self) -> i32 {
-        self.exponent + 127 - self.significand.leading_zeros() as i32
-    }
-
-    /// The power of two of one unit in the last place.
-    fn quantum(self, float: Float) -> i32 {
-        self.magnitude().max(1 - float.bias()) - float.mantissa_width() as i32
-    }
-
-    /// With the leading bit at 125, which leaves room for a carry and 20 bits below a product.
-    const fn normalized(self) -> Self {
-        let shift = self.significand.leading_zeros() - 2;
-        Self {
-            significand: self.significand << shift,
-            exponent: self.exponent - shift as i32,
-            ..self
-        }
-    }
-
-    fn add(self, other: Self) -> Self {
-        match (self.significand, other.significand) {
-            (0, 0) => return Self::zero(self.negative && other.negative),
-            (0, _) => return other,
-            (_, 0) => return self,
-            _ => {}
-        }
-        let mut terms = [self.normalized(), other.normalized()];
-        terms.sort_by_key(|term| (term.exponent, term.significand));
-        let [small, large] = terms;
-        let gap = (large.exponent - small.exponent).min(127) as u32;
-        let aligned =
-            small.significand >> gap | u128::from(small.significand.trailing_zeros() < gap);
-        match large.significand - aligned {
-            _ if large.negative == small.negative => {
-                Self { significand: large.significand + aligned, ..large }
-            }
-            0 => Self::zero(false),
-            difference => Self { significand: difference, ..large },
-        }
-    }
-
-    fn round(self, float: Float, rounding: Rounding) -> u64 {
-        let sign = if self.negative { float.sign_bit() } else { 0 };
-        if self.significand == 0 {
-            return sign;
-        }
-        let away = rounding == if self.negative { Rounding::Down } else { Rounding::Up };
-        if self.magnitude() > float.bias() {
-            return sign | (float.infinity() - u64::from(!away && rounding != Rounding::Nearest));
-        }
-        let quantum = self.quantum(float);
-        let (kept, rest, half) = match quantum - self.exponent {
-            dropped @ ..=0 => (self.significand << -dropped, 0, 1),
-            dropped @ 1..128 => {
-                let kept = self.significand >> dropped;
-                (kept, self.significand - (kept << dropped), 1 << (dropped - 1))
-            }
-            _ => (0, 1, 2),
-        };
-        let rounds_up = match rounding {
-            Rounding::Nearest => rest + (kept & 1) > half,
-            _ => away && rest > 0,
-        };
-        // The leading bit carries into the exponent field, as does rounding up past it.
-        let field = (quantum + float.mantissa_width() as i32 + float.bias() - 1) as u64;
-        sign | ((field << float.mantissa_width()) + kept as u64 + u64::from(rounds_up))
-    }
-}
-
 impl Real {
+    pub(crate) const fn integer(value: i128) -> Self {
+        Self::Finite(Finite { negative: value < 0, significand: value.unsigned_abs(), exponent: 0 })
+    }
+
     pub(crate) fn decode(float: Float, bits: u64) -> Self {
         let (negative, magnitude) = (float.is_negative(bits), float.magnitude(bits));
         if magnitude >= float.infinity() {
@@ -119,15 +36,19 @@ impl Real {
         })
     }
 
-    const fn is_negative(self) -> bool {
+    pub(crate) const fn is_negative(self) -> bool {
         matches!(
             self,
             Self::Finite(Finite { negative: true, .. }) | Self::Infinite { negative: true }
         )
     }
 
-    const fn is_zero(self) -> bool {
+    pub(crate) const fn is_zero(self) -> bool {
         matches!(self, Self::Finite(Finite { significand: 0, .. }))
+    }
+
+    pub(crate) const fn with_sign(self, negative: bool) -> Self {
+        if self.is_negative() == negative { self } else { self.negated() }
     }
 
     pub(crate) const fn negated(mut self) -> Self {
@@ -137,9 +58,10 @@ impl Real {
         self
     }
 
-    pub(crate) fn add(self, other: Self) -> Self {
+    /// `rounding` only decides the sign of a sum that is exactly zero.
+    pub(crate) fn add(self, other: Self, rounding: Rounding) -> Self {
         match (self, other) {
-            (Self::Finite(a), Self::Finite(b)) => Self::Finite(a.add(b)),
+            (Self::Finite(a), Self::Finite(b)) => Self::Finite(a.add(b, rounding)),
             (Self::Infinite { negative: a }, Self::Infinite { negative: b }) if a == b => self,
             (Self::Infinite { .. }, Self::Finite(_)) => self,
             (Self::Finite(_), Self::Infinite { .. }) => other,
@@ -184,6 +106,66 @@ impl Real {
         }
     }
 
+    pub(crate) fn sqrt(self) -> Self {
+        match self {
+            _ if self.is_zero() => self,
+            _ if self.is_negative() => Self::Nan,
+            Self::Finite(finite) => Self::Finite(finite.sqrt()),
+            Self::Infinite { .. } | Self::Nan => self,
+        }
+    }
+
+    /// As `fmod`, or with `to_nearest` as `remainder`, with the low bits of the quotient's
+    /// magnitude. For operands that were decoded.
+    pub(crate) fn divide(self, by: Self, to_nearest: bool) -> (Self, u64) {
+        match (self, by) {
+            (Self::Finite(a), Self::Finite(b)) if !by.is_zero() => {
+                let (remainder, quotient) = a.divide(b, to_nearest);
+                (Self::Finite(remainder), quotient)
+            }
+            (Self::Finite(_), Self::Infinite { .. }) => (self, 0),
+            _ => (Self::Nan, 0),
+        }
+    }
+
+    /// To a whole number. A zero keeps the sign.
+    pub(crate) fn integral(self, direction: impl Into<Direction>) -> Self {
+        match self {
+            Self::Finite(finite) if finite.exponent < 0 => {
+                let significand = finite.in_units(0, direction.into());
+                Self::Finite(Finite { significand, exponent: 0, ..finite })
+            }
+            _ => self,
+        }
+    }
+
+    /// A whole number; any beyond 2^100 counts as that. `None` for a NaN.
+    pub(crate) fn to_integer(self, rounding: Rounding) -> Option<i128> {
+        let magnitude = match self {
+            Self::Nan => return None,
+            Self::Finite(finite) if self.is_zero() || finite.magnitude() < 100 => {
+                finite.in_units(0, rounding.into()) as i128
+            }
+            Self::Finite(_) | Self::Infinite { .. } => 1 << 100,
+        };
+        Some(if self.is_negative() { -magnitude } else { magnitude })
+    }
+
+    /// Times `2^power`.
+    pub(crate) fn scaled(mut self, power: i64) -> Self {
+        if let Self::Finite(Finite { exponent, significand: 1.., .. }) = &mut self {
+            // Far enough to take any number out of any format.
+            *exponent += power.clamp(-4096, 4096) as i32;
+        }
+        self
+    }
+
+    /// As `frexp` gives it: 0 for a zero, and `None` for what is not finite.
+    pub(crate) fn exponent(self) -> Option<i64> {
+        let Self::Finite(finite) = self else { return None };
+        Some(if self.is_zero() { 0 } else { i64::from(finite.magnitude()) + 1 })
+    }
+
     /// `None` for a NaN, whose bits are the contract's to choose.
     pub(crate) fn round(self, float: Float, rounding: Rounding) -> Option<u64> {
         match self {
@@ -201,14 +183,14 @@ impl Real {
 
     /// The least and greatest float within `half_ulps` half units in the last place. A bound that
     /// passes the largest finite value admits infinity. Zeros and infinities are exact.
-    pub(crate) fn within(self, float: Float, half_ulps: u32) -> Option<[u64; 2]> {
+    pub(crate) fn within(self, float: Float, half_ulps: u64) -> Option<[u64; 2]> {
         let Self::Finite(exact) = self else {
             return self.round(float, Rounding::Nearest).map(|bits| [bits; 2]);
         };
         let significand = if self.is_zero() { 0 } else { half_ulps.into() };
         let bound = |negative, inward, outward| {
             let error = Finite { negative, significand, exponent: exact.quantum(float) - 1 };
-            let limit = if self.is_zero() { exact } else { exact.add(error) };
+            let limit = if self.is_zero() { exact } else { exact.add(error, Rounding::Nearest) };
             let beyond = limit.round(float, outward);
             if float.magnitude(beyond) == float.infinity() {
                 beyond

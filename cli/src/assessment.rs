@@ -1,0 +1,137 @@
+//! A function's verdict for people: one line, or the function with each value beside it.
+
+use canonball_findings::{Annotation, Assessment, Example, Line, PermittedBits, Shown};
+use canonball_oracle::Verdict;
+use indicatif::HumanCount;
+use itertools::Itertools;
+
+/// A longer line has its value below it.
+const MAX_CODE_WIDTH: usize = 64;
+/// Of the further values that are listed beside a line.
+const MAX_ALTERNATIVES: usize = 6;
+
+/// A file's text must not steer the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub(crate) fn describe(assessment: &Assessment, in_full: bool) -> String {
+    let Assessment { file, function, line, verdict, rule, summary, example, .. } = assessment;
+    let place = line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"));
+    // Without an observed result there is nothing to pass a verdict on.
+    let is_eval = example.as_ref().is_some_and(|example| example.observed.is_none())
+        && assessment.route.is_none()
+        && assessment.evaluations > 0;
+    let mut head = format!("{place}: @{function}");
+    head += &match (summary, example) {
+        _ if !assessment.read => format!(": skipped. {rule}"),
+        (_, Some(example)) if is_eval => {
+            format!("({}) may be {}", bits(&example.input), listed(&example.permitted))
+        }
+        (Some(summary), _) => format!(": {verdict}: {summary}"),
+        (None, Some(_)) if in_full || *verdict == Verdict::Agree => format!(": {verdict}"),
+        (None, Some(example)) => format!(": {verdict} on ({}). {rule}", bits(&example.input)),
+        (None, None) => format!(": {verdict}. {rule}"),
+    };
+    let mut lines = vec![head];
+    if let Some(example) = example.as_ref().filter(|_| in_full) {
+        lines.push(String::new());
+        lines.extend(listing(&example.listing));
+        lines.push(String::new());
+        lines.extend(
+            fields(assessment, example, is_eval)
+                .into_iter()
+                .map(|(name, text)| format!("   {name:<11}{text}")),
+        );
+        lines.push(String::new());
+    }
+    lines.iter().map(|line| printable(line)).join("\n")
+}
+
+fn bits(values: &[Shown]) -> String {
+    values.iter().map(|value| &value.bits).join(", ")
+}
+
+fn range(permitted: &PermittedBits) -> String {
+    let bits = if permitted.meaning == "anything" { &permitted.meaning } else { &permitted.bits };
+    format!("{bits}{}", if permitted.disputed { " (disputed)" } else { "" })
+}
+
+fn listed(permitted: &[PermittedBits]) -> String {
+    let lanes = permitted.chunk_by(|a, b| a.lane == b.lane).map(|lane| {
+        let shown = lane.iter().take(MAX_ALTERNATIVES).map(range).join(" | ");
+        if lane.len() > MAX_ALTERNATIVES { shown + " | …" } else { shown }
+    });
+    match permitted.first().and_then(|first| first.lane) {
+        Some(_) => format!("<{}>", lanes.format(", ")),
+        None => lanes.collect(),
+    }
+}
+
+fn listing(lines: &[Line]) -> Vec<String> {
+    let code = |line: &Line| format!("{}{}", "  ".repeat(line.depth), line.text);
+    let widths = lines
+        .iter()
+        .filter(|line| line.annotation.is_some())
+        .map(|line| code(line).chars().count());
+    let width = widths.filter(|&width| width <= MAX_CODE_WIDTH).max().unwrap_or(0);
+    let mut shown = Vec::new();
+    for line in lines {
+        let (code, notes) = (code(line), line.annotation.as_ref().map(notes).unwrap_or_default());
+        let stands_alone = notes.is_empty() || code.chars().count() > width;
+        shown.extend(stands_alone.then(|| format!("   | {code}")));
+        let mut code = Some(code).filter(|_| !stands_alone);
+        shown.extend(
+            notes
+                .iter()
+                .map(|note| format!("   | {:width$}  {note}", code.take().unwrap_or_default())),
+        );
+    }
+    shown
+}
+
+fn notes(Annotation { reference, permitted }: &Annotation) -> Vec<String> {
+    let has_choices = permitted.iter().any(|range| !range.because.is_empty());
+    let choices = has_choices.then(|| format!("  may be {}", listed(permitted)));
+    [format!("= {} ({})", reference.bits, reference.meaning)].into_iter().chain(choices).collect()
+}
+
+fn fields(
+    assessment: &Assessment,
+    example: &Example,
+    is_eval: bool,
+) -> Vec<(&'static str, String)> {
+    let mut fields = Vec::new();
+    let reasons = example.permitted.iter().flat_map(|range| &range.because).unique().collect_vec();
+    for (position, permitted) in example.permitted.iter().enumerate() {
+        let lane = permitted.lane.map(|lane| format!("lane {lane}: ")).unwrap_or_default();
+        let marks = permitted
+            .because
+            .iter()
+            .filter_map(|why| reasons.iter().position(|known| *known == why));
+        let marks = marks.map(|number| format!(" [{}]", number + 1)).join("");
+        let disputed = if permitted.disputed { ", disputed" } else { "" };
+        let text = format!("{lane}{} ({}){marks}{disputed}", permitted.bits, permitted.meaning);
+        fields.push((if position == 0 { "permitted" } else { "" }, text));
+    }
+    let numbered = reasons.iter().enumerate();
+    fields.extend(
+        numbered.map(|(n, reason)| {
+            (if n == 0 { "because" } else { "" }, format!("[{}] {reason}", n + 1))
+        }),
+    );
+    fields.extend(
+        example
+            .observed
+            .iter()
+            .map(|seen| ("observed", format!("{} ({})", seen.bits, seen.meaning))),
+    );
+    fields.extend((!is_eval).then(|| ("rule", assessment.rule.clone())));
+    fields.extend(assessment.blame.iter().map(|blame| ("blame", blame.clone())));
+    fields.extend(assessment.route.iter().map(|route| ("route", route.clone())));
+    if assessment.evaluations > 1 {
+        let all = if assessment.exhaustive { ", all that there are" } else { "" };
+        fields.push(("tried", format!("{} inputs{all}", HumanCount(assessment.evaluations))));
+    }
+    fields
+}

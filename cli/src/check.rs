@@ -1,0 +1,174 @@
+//! `canonball check` and `canonball eval`.
+
+use std::{collections::BTreeMap, env, path::Path, process::ExitCode};
+
+use anyhow::{Result, bail};
+use canonball_findings::Assessment;
+use canonball_oracle::Verdict;
+use canonball_workers::{Checker, FileError, Progress, Question, users_files};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use itertools::Itertools;
+
+use crate::{
+    FAILED,
+    arguments::{Check, DEFAULT_TOOL_TIMEOUT, Eval, Functions},
+    assessment, setup,
+    terminal::{json_line, one_line, print_beside},
+};
+
+/// Of a file's share of the progress bar.
+const STEPS: u64 = 1 << 20;
+
+pub(crate) fn check(arguments: &Check) -> Result<ExitCode> {
+    let routes = arguments.routes.iter().map(|route| route.parse()).try_collect()?;
+    let (samples, exhaustive) = (arguments.samples, arguments.exhaustive);
+    let question = Question { routes, samples, exhaustive, ..question(&arguments.functions) };
+    let settings = setup::settings(env::temp_dir(), arguments.tool_timeout)?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.map_or(0, usize::from))
+        .build_global()?;
+    let mut checker = Checker::new(&question, &settings)?;
+    let routes = question.routes.len().max(1) as u64;
+    report(&arguments.functions, |path, bar| {
+        checker.check(path, &FileProgress { bar, steps: STEPS / routes, route: Default::default() })
+    })
+}
+
+pub(crate) fn eval(arguments: &Eval) -> Result<ExitCode> {
+    let question =
+        Question { observed: arguments.observed.clone(), ..question(&arguments.functions) };
+    let settings =
+        setup::settings(env::temp_dir(), humantime::parse_duration(DEFAULT_TOOL_TIMEOUT)?)?;
+    let mut checker = Checker::new(&question, &settings)?;
+    report(&arguments.functions, |path, _| checker.eval(path))
+}
+
+fn question(functions: &Functions) -> Question {
+    let Functions { names, input, contract, .. } = functions;
+    Question {
+        functions: names.clone(),
+        input: input.clone(),
+        contract: *contract,
+        ..Question::default()
+    }
+}
+
+struct FileProgress<'a> {
+    bar: &'a ProgressBar,
+    /// For each route.
+    steps: u64,
+    /// Where the bar was when the present route began, and its chunks so far and in all.
+    route: parking_lot::Mutex<[u64; 3]>,
+}
+
+impl Progress for FileProgress<'_> {
+    fn expect(&self, chunks: u64) {
+        *self.route.lock() = [self.bar.position(), 0, chunks];
+    }
+
+    fn advance(&self, chunks: u64) {
+        let [start, done, all] = &mut *self.route.lock();
+        *done += chunks;
+        self.bar.set_position(*start + self.steps * *done / *all);
+    }
+}
+
+/// Prints what `assess` says of each file, and then the counts.
+fn report(
+    options: &Functions,
+    mut assess: impl FnMut(&Path, &ProgressBar) -> Result<Vec<Assessment>>,
+) -> Result<ExitCode> {
+    let files = users_files(&options.paths)?;
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {eta:>4} {wide_msg}")?;
+    let bar = ProgressBar::new(files.len() as u64 * STEPS).with_style(style);
+    let mut counts = Counts::default();
+    for (done, path) in (0..).zip(&files) {
+        bar.set_position(done * STEPS);
+        bar.set_message(path.display().to_string().replace(char::is_control, " "));
+        match assess(path, &bar).map_err(anyhow::Error::downcast::<FileError>) {
+            Ok(assessments) => {
+                let is_alone =
+                    files.len() == 1 && assessments.iter().filter(|a| a.read).count() == 1;
+                for assessment in &assessments {
+                    let text = match options.json {
+                        true => json_line("function", assessment),
+                        false => assessment::describe(
+                            assessment,
+                            options.verbose || is_alone || assessment.verdict.is_fileable(),
+                        ),
+                    };
+                    print_beside(&bar, &text)?;
+                    counts.add(assessment);
+                }
+            }
+            Err(Ok(error)) => {
+                counts.errors += 1;
+                options
+                    .json
+                    .then(|| print_beside(&bar, &json_line("error", &error)))
+                    .transpose()?;
+                bar.suspend(|| eprintln!("canonball: {}", one_line(&error.into())));
+            }
+            Err(Err(error)) => return Err(error),
+        }
+    }
+    bar.finish_and_clear();
+    if !options.json && counts.verdicts.values().sum::<u64>() > 1 {
+        print_beside(&bar, &counts.describe())?;
+    }
+    counts.exit_code(options)
+}
+
+#[derive(Default)]
+struct Counts {
+    verdicts: BTreeMap<Verdict, u64>,
+    /// Of functions outside the subset, by reason.
+    unread: BTreeMap<String, u64>,
+    judged: u64,
+    errors: u64,
+}
+
+impl Counts {
+    /// The commonest reasons are listed.
+    const REASONS: usize = 10;
+
+    fn add(&mut self, assessment: &Assessment) {
+        *self.verdicts.entry(assessment.verdict).or_default() += 1;
+        self.judged += u64::from(assessment.is_judged());
+        if !assessment.read {
+            *self.unread.entry(assessment.rule.clone()).or_default() += 1;
+        }
+    }
+
+    fn describe(&self) -> String {
+        let verdicts = self
+            .verdicts
+            .iter()
+            .map(|(verdict, &count)| format!("{} {verdict}", HumanCount(count)));
+        let reasons = self
+            .unread
+            .iter()
+            .sorted_by_key(|&(_, count)| std::cmp::Reverse(count))
+            .take(Self::REASONS);
+        let reasons = reasons.map(|(reason, &count)| {
+            format!("\nSkipped    {}: {}", HumanCount(count), assessment::printable(reason))
+        });
+        format!("\nVerdicts   {}{}", verdicts.format(", "), reasons.format(""))
+    }
+
+    fn exit_code(&self, options: &Functions) -> Result<ExitCode> {
+        match self {
+            Self { errors: 1.., .. } => Ok(ExitCode::from(FAILED)),
+            _ if self.verdicts.is_empty() && options.names.is_empty() => {
+                bail!("nothing could be judged: no function is defined")
+            }
+            _ if self.verdicts.is_empty() => {
+                bail!("no function is called {}", options.names.join(" or "))
+            }
+            Self { judged: 0, .. } => bail!("nothing could be judged"),
+            _ => Ok(ExitCode::from(u8::from(
+                self.verdicts.keys().any(|verdict| verdict.is_fileable()),
+            ))),
+        }
+    }
+}

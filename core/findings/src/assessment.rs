@@ -1,0 +1,138 @@
+//! What `check` and `eval` say of one function in a user's file.
+
+use canonball_formats::{Document, Lifted};
+use canonball_ir::{Literal, Program, ValueId};
+use canonball_oracle::{
+    Choices, Contract, Guarantee, Inputs, Outcome, Permitted, Verdict, execute,
+};
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::{PermittedBits, Shown, witness::sentence};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Assessment {
+    pub file: String,
+    pub function: String,
+    /// Of the function, or of what kept it from being read.
+    pub line: Option<usize>,
+    pub verdict: Verdict,
+    /// What decided the verdict, with its source; or why there is no judgement.
+    pub rule: String,
+    /// Whether the function is within the subset.
+    pub read: bool,
+    /// With the full version of each tool.
+    pub route: Option<String>,
+    /// For a fileable verdict.
+    pub summary: Option<String>,
+    pub blame: Option<String>,
+    /// The inputs that were judged.
+    pub evaluations: u64,
+    /// Whether those were all that there are.
+    pub exhaustive: bool,
+    #[serde(flatten)]
+    pub example: Option<Example>,
+}
+
+/// An input that shows the verdict.
+#[derive(Clone, Debug, Serialize)]
+pub struct Example {
+    pub input: Vec<Shown>,
+    pub permitted: Vec<PermittedBits>,
+    /// The result that takes no freedom.
+    pub reference: Shown,
+    pub observed: Option<Shown>,
+    #[serde(skip)]
+    pub listing: Vec<Line>,
+}
+
+/// A line of the user's file, or an argument.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: String,
+    /// The number of calls that it is inside.
+    pub depth: usize,
+    pub annotation: Option<Annotation>,
+}
+
+/// What a value is in the reference execution, and what else it may be.
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub reference: Shown,
+    pub permitted: Vec<PermittedBits>,
+}
+
+impl Assessment {
+    /// Whether something was decided.
+    pub const fn is_judged(&self) -> bool {
+        !matches!(self.verdict, Verdict::Unjudged | Verdict::Unsupported)
+    }
+
+    /// Judges `observed`, or without it the reference, and keeps the input as the example. Forbidden
+    /// bits are a miscompile by whatever gave them.
+    pub fn judge(&mut self, source: Source, input: &[Literal], observed: Option<&Outcome>) {
+        let Source { lifted: Lifted { program, .. }, contract, .. } = source;
+        let permitted = Permitted::of(program, contract, input);
+        let reference = execute(program, contract, Choices::REFERENCE, &Inputs::single(input))
+            .result()
+            .outcome(0);
+        let outcome = observed.unwrap_or(&reference);
+        let ruling = permitted.judge(outcome);
+        self.verdict = Verdict::of(ruling.standing).unwrap_or(Verdict::Miscompile);
+        self.rule = sentence(&match ruling.is_forbidden() {
+            true => {
+                Guarantee::broken_by(outcome, &permitted, program, contract, input).rule(&permitted)
+            }
+            false => permitted.rule(ruling),
+        });
+        self.example = Some(Example {
+            input: Shown::arguments(input),
+            permitted: PermittedBits::all(&permitted),
+            reference: Shown::result(&reference),
+            observed: observed.map(Shown::result),
+            listing: source.listing(input),
+        });
+    }
+
+    /// In place of what the bits alone would say.
+    pub fn overrule(&mut self, verdict: Verdict, reason: &str) {
+        (self.verdict, self.rule) = (verdict, sentence(reason));
+    }
+}
+
+/// A function, in its file.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub document: &'a Document,
+    pub lifted: &'a Lifted,
+    /// Where the function starts.
+    pub at: usize,
+    pub contract: Contract,
+}
+
+impl Source<'_> {
+    /// The header, the arguments, and the lines that the reference execution passes.
+    fn listing(self, input: &[Literal]) -> Vec<Line> {
+        let Self { document, lifted: Lifted { program, steps }, at, contract } = self;
+        let run = execute(program, contract, Choices::REFERENCE, &Inputs::single(input));
+        let sets = Permitted::of_each_value(program, contract, input);
+        let annotate = |id: ValueId| Annotation {
+            reference: Shown::new(String::new(), &run.value(id).literal(0)),
+            permitted: PermittedBits::all(&sets[id.index()]),
+        };
+        let header = Line { text: document.line(at).to_owned(), depth: 0, annotation: None };
+        let arguments = program.values().take(input.len()).map(|(id, _)| Line {
+            text: format!("argument {}", Program::param_name(id.index())),
+            depth: 1,
+            annotation: Some(annotate(id)),
+        });
+        let passed =
+            steps.iter().filter(|step| run.reaches(step.block, 0)).dedup_by(|a, b| a.at == b.at);
+        let lines = passed.map(|step| Line {
+            text: document.line(step.at).to_owned(),
+            depth: step.depth + 1,
+            annotation: step.value.map(annotate),
+        });
+        [header].into_iter().chain(arguments).chain(lines).collect()
+    }
+}

@@ -1,0 +1,132 @@
+//! The functions of OpenCL and of C's library, by name. SPIR-V's OpenCL.std, the built-ins in IR
+//! that came back from it, and calls in what clang emits all end here.
+
+use canonball_ir::{
+    Classes, Flags, IntOp, IntPredicate, MathOp, Op, Relations, SignOp, ToIntOp, Type,
+};
+
+use crate::lift::Expr;
+
+/// As OpenCL.std names them. C has the float ones too, up to `remainder`.
+const FUNCTIONS: [(&str, Op); 33] = {
+    use {IntOp::*, MathOp::*};
+    [
+        ("fabs", Op::Sign(SignOp::FAbs)),
+        ("copysign", Op::Sign(SignOp::CopySign)),
+        ("fma", Op::Math(Fma)),
+        ("fmin", Op::Math(MinNum)),
+        ("fmax", Op::Math(MaxNum)),
+        ("sqrt", Op::Math(Sqrt)),
+        ("floor", Op::Math(Floor)),
+        ("ceil", Op::Math(Ceil)),
+        ("trunc", Op::Math(FTrunc)),
+        ("round", Op::Math(Round)),
+        ("rint", Op::Math(Rint)),
+        ("ldexp", Op::Math(Ldexp)),
+        ("frexp", Op::Math(Frexp)),
+        ("fmod", Op::Math(FRem)),
+        ("remainder", Op::Math(Remainder)),
+        ("mad", Op::Math(FMulAdd)),
+        ("fract", Op::Math(Fract)),
+        ("fmin_common", Op::Math(FMin)),
+        ("fmax_common", Op::Math(FMax)),
+        ("fclamp", Op::Math(NClamp)),
+        ("sign", Op::Math(Sign)),
+        ("s_min", Op::Int(SMin)),
+        ("s_max", Op::Int(SMax)),
+        ("u_min", Op::Int(UMin)),
+        ("u_max", Op::Int(UMax)),
+        ("s_abs", Op::Int(Abs)),
+        ("clz", Op::Int(CtLz)),
+        ("ctz", Op::Int(CtTz)),
+        ("popcount", Op::Int(CtPop)),
+        ("s_add_sat", Op::Int(SAddSat)),
+        ("u_add_sat", Op::Int(UAddSat)),
+        ("s_sub_sat", Op::Int(SSubSat)),
+        ("u_sub_sat", Op::Int(USubSat)),
+    ]
+};
+const IN_C: usize = 15;
+
+/// The OpenCL function that gives `op`'s result: as its value, or for an integer through a pointer.
+pub(crate) fn opencl_name(op: Op) -> Option<&'static str> {
+    match op {
+        Op::ToInt(ToIntOp::FrexpExponent) => Some("frexp"),
+        Op::ToInt(ToIntOp::RemQuo) => Some("remquo"),
+        _ => FUNCTIONS.iter().find(|known| known.1 == op).map(|known| known.0),
+    }
+}
+
+/// A call of the OpenCL.std function `name`, whose result is a `ty`.
+pub(crate) fn opencl<N: Clone>(
+    name: &str,
+    flags: Flags,
+    ty: Type,
+    mut args: Vec<Expr<N>>,
+) -> Option<Expr<N>> {
+    let int = ty.with_scalar(canonball_ir::Scalar::Int(32));
+    let (op, second) = match name {
+        "remquo" => (Op::Math(MathOp::Remainder), Some((Op::ToInt(ToIntOp::RemQuo), int))),
+        "frexp" => (Op::Math(MathOp::Frexp), Some((Op::ToInt(ToIntOp::FrexpExponent), int))),
+        "fract" => (Op::Math(MathOp::Fract), Some((Op::Math(MathOp::Floor), ty))),
+        "select" => return select(ty, args),
+        _ => (FUNCTIONS.iter().find(|known| known.0 == name)?.1, None),
+    };
+    let pointer = second.map(|_| args.pop());
+    let args: Vec<_> = args.into_iter().map(|arg| arg.broadcast(ty)).collect();
+    let types = args.iter().map(Expr::ty).collect::<Option<Vec<_>>>()?;
+    let flags = flags.when(ty.is_float());
+    let value = op.accepts(&types, ty).then(|| Expr::Apply(op, flags, ty, args.clone()))?;
+    Some(match second.zip(pointer) {
+        Some(((op, ty), pointer)) => value.after(pointer?.store(Expr::Apply(op, flags, ty, args))),
+        None => value,
+    })
+}
+
+/// A scalar condition is true if it is not zero, and a lane if it is negative.
+fn select<N: Clone>(ty: Type, args: Vec<Expr<N>>) -> Option<Expr<N>> {
+    let [otherwise, then, condition] = args.try_into().ok()?;
+    let predicate = if ty.is_vector() { IntPredicate::Slt } else { IntPredicate::Ne };
+    let int = condition.ty().filter(|int| !int.is_float())?;
+    Some(Expr::of(Op::Select, ty, [condition.compared(predicate, int, 0), then, otherwise]))
+}
+
+/// A call of the C function `symbol`, to which LLVM gives the meaning of its own operation.
+pub(crate) fn c<N: Clone>(
+    symbol: &str,
+    flags: Flags,
+    ty: Type,
+    args: Vec<Expr<N>>,
+) -> Option<Expr<N>> {
+    let name = match ty.scalar.width() {
+        32 if ty.is_float() => symbol.strip_suffix('f')?,
+        64 if ty.is_float() => symbol,
+        _ => return None,
+    };
+    let op = match name {
+        "nearbyint" => MathOp::NearbyInt,
+        "roundeven" => MathOp::RoundEven,
+        "scalbn" => MathOp::Ldexp,
+        _ if name == "remquo" || FUNCTIONS[..IN_C].iter().any(|known| known.0 == name) => {
+            return opencl(name, flags, ty, args);
+        }
+        _ => return None,
+    };
+    Some(Expr::Apply(Op::Math(op), flags, ty, args))
+}
+
+/// The truth of the OpenCL C test `name`.
+pub(crate) fn test<N: Clone>(name: &str, mut args: Vec<Expr<N>>) -> Option<Expr<N>> {
+    let ty = args.first()?.ty().filter(|ty| ty.is_float())?;
+    let op = match name {
+        "signbit" => return Some(args.swap_remove(0).sign_test(ty)),
+        "isnan" => Op::IsFpClass(Classes::NAN),
+        "isinf" => Op::IsFpClass(Classes::INFINITY),
+        "isfinite" => Op::IsFpClass(Classes::FINITE),
+        "isnormal" => Op::IsFpClass(Classes::NORMAL),
+        "isordered" => Op::FCmp(!Relations::UNORDERED),
+        "isunordered" => Op::FCmp(Relations::UNORDERED),
+        _ => return None,
+    };
+    Some(Expr::Apply(op, Flags::empty(), ty.as_bool(), args))
+}

@@ -1,0 +1,262 @@
+//! A function as a reader finds it: names for values, blocks in any order, memory and calls. `N` is
+//! whatever the format uses as a name.
+
+use std::{cmp::Reverse, collections::BinaryHeap, hash::Hash};
+
+use canonball_ir::{
+    Environment, Flags, IntOp, IntPredicate, Invalid, Lane, Literal, MAX_BLOCKS, MAX_LANES, Op,
+    Promise, Resize, Scalar, Type,
+};
+use foldhash::HashMap;
+
+use crate::{Unreadable, unreadable::Result};
+
+#[derive(Clone)]
+pub(crate) enum Expr<N> {
+    /// A value of the function. One with a type is a number, and must have that type.
+    Named(N, Option<Type>),
+    Const(Literal),
+    Apply(Op, Flags, Type, Vec<Self>),
+    /// With the block that each operand comes from.
+    Phi(Flags, Vec<(N, Self)>),
+    Promised(Promise, Box<Self>),
+    /// Its parts are evaluated in their order.
+    Tuple(Vec<Self>),
+    Field(Box<Self>, usize),
+    Call(N, Vec<Self>),
+
+    /// A pointer to so many new bytes, and what they hold at first.
+    Slot(u64, Option<Box<Self>>),
+    /// A pointer to memory that exists because it is named, as a PTX register does.
+    Variable(N),
+    /// A pointer to one of the function's [`Buffer`]s.
+    Global(N),
+    /// A pointer, plus an index that must be constant, times a size.
+    Offset(Box<Self>, Box<Self>, u64),
+    /// Without a type, it loads a pointer.
+    Load(Box<Self>, Option<Type>),
+    /// The pointer, then the value.
+    Store(Box<Self>, Box<Self>),
+    /// To the first pointer from the second, so many bytes.
+    Copy(Box<Self>, Box<Self>, u64),
+    /// Makes a whole slot undefined.
+    Clear(Box<Self>),
+}
+
+impl<N: Clone> Expr<N> {
+    pub(crate) fn of<const COUNT: usize>(op: Op, ty: Type, operands: [Self; COUNT]) -> Self {
+        Self::Apply(op, Flags::empty(), ty, operands.into())
+    }
+
+    pub(crate) fn splat(ty: Type, bits: u64) -> Self {
+        Self::Const(Literal::splat(ty, bits & ty.scalar.mask()))
+    }
+
+    pub(crate) const fn nothing() -> Self {
+        Self::Tuple(Vec::new())
+    }
+
+    /// Its type, if it is a number and that shows without evaluating it.
+    pub(crate) fn ty(&self) -> Option<Type> {
+        match self {
+            Self::Named(_, ty) | Self::Load(_, ty) => *ty,
+            Self::Const(Literal { ty, .. }) | Self::Apply(_, _, ty, _) => Some(*ty),
+            Self::Promised(_, inner) => inner.ty(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn promised(self, promise: Promise) -> Self {
+        if promise == Promise::NONE { self } else { Self::Promised(promise, self.into()) }
+    }
+
+    /// Evaluates `effect` first.
+    pub(crate) fn after(self, effect: Self) -> Self {
+        Self::Field(Self::Tuple(vec![effect, self]).into(), 1)
+    }
+
+    pub(crate) fn plus_bytes(self, bytes: u64) -> Self {
+        Self::Offset(self.into(), Self::splat(Type::int(64), bytes).into(), 1)
+    }
+
+    pub(crate) fn store(self, value: Self) -> Self {
+        Self::Store(self.into(), value.into())
+    }
+
+    /// `op` of this integer and a constant.
+    pub(crate) fn with(self, op: IntOp, ty: Type, bits: u64) -> Self {
+        Self::of(Op::Int(op), ty, [self, Self::splat(ty, bits)])
+    }
+
+    pub(crate) fn compared(self, predicate: IntPredicate, ty: Type, bits: u64) -> Self {
+        Self::of(Op::ICmp(predicate), ty.as_bool(), [self, Self::splat(ty, bits)])
+    }
+
+    /// Whether the sign bit of this float is set.
+    pub(crate) fn sign_test(self, ty: Type) -> Self {
+        Self::of(Op::Bitcast, ty.as_int(), [self]).compared(IntPredicate::Slt, ty.as_int(), 0)
+    }
+
+    /// This integer of type `from`, cut or extended to lanes of `to`.
+    pub(crate) fn resized(self, from: Type, to: Scalar, signed: bool) -> Self {
+        let resize = match from.scalar.width().cmp(&to.width()) {
+            std::cmp::Ordering::Equal => return self,
+            std::cmp::Ordering::Greater => Resize::Trunc,
+            std::cmp::Ordering::Less if signed => Resize::SExt,
+            std::cmp::Ordering::Less => Resize::ZExt,
+        };
+        Self::of(Op::Resize(resize), from.with_scalar(to), [self])
+    }
+
+    pub(crate) fn lane(self, ty: Type, lane: u8) -> Self {
+        if ty.is_vector() {
+            Self::of(Op::ExtractLane(lane), ty.with_lanes(1), [self])
+        } else {
+            self
+        }
+    }
+
+    pub(crate) fn vector(ty: Type, lanes: impl IntoIterator<Item = Self>) -> Self {
+        let insert = |vector, (index, lane)| match ty.is_vector() {
+            true => Self::of(Op::InsertLane(index), ty, [vector, lane]),
+            false => lane,
+        };
+        (0..=u8::MAX).zip(lanes).fold(Self::Const(Literal::filled(ty, Lane::Undef)), insert)
+    }
+
+    /// A scalar in every lane of `shape`. A vector stays as it is.
+    pub(crate) fn broadcast(self, shape: Type) -> Self {
+        let Some(ty) = self.ty().filter(|ty| ty.lanes < shape.lanes) else { return self };
+        let pair = Self::vector(ty.with_lanes(2), [self]);
+        let mut mask = [None; MAX_LANES];
+        mask[..shape.lane_count()].fill(Some(0));
+        let other = Self::Const(Literal::filled(ty.with_lanes(2), Lane::Undef));
+        Self::of(Op::Shuffle(mask), ty.with_lanes(shape.lanes), [pair, other])
+    }
+
+    /// What `at_lane` gives for the lane that this integer names, and poison if it names none.
+    pub(crate) fn choose_lane(self, lanes: u8, ty: Type, at_lane: impl Fn(u8) -> Self) -> Self {
+        let poison = Self::Const(Literal::filled(ty, Lane::Poison));
+        let index = self.ty().unwrap_or(Type::BOOL);
+        if let Self::Const(literal) = &self {
+            let lane = literal.bits().next().filter(|&lane| lane < lanes.into());
+            return lane.map_or(poison, |lane| at_lane(lane as u8));
+        }
+        (0..lanes).filter(|&lane| u64::from(lane) <= index.scalar.mask()).fold(
+            poison,
+            |others, lane| {
+                let is_it = self.clone().compared(IntPredicate::Eq, index, lane.into());
+                Self::of(Op::Select, ty, [is_it, at_lane(lane), others])
+            },
+        )
+    }
+}
+
+pub(crate) struct Statement<N> {
+    pub(crate) at: usize,
+    pub(crate) name: Option<N>,
+    pub(crate) expr: Expr<N>,
+}
+
+pub(crate) enum Exit<N> {
+    /// [`Expr::nothing`] for a function without a result.
+    Return(Expr<N>),
+    Jump(N),
+    /// To the block of the first condition that holds, and otherwise to the last.
+    Branch(Vec<(Expr<N>, N)>, N),
+    Unreachable,
+}
+
+pub(crate) struct Block<N> {
+    pub(crate) label: N,
+    /// Where the label is, if it is written.
+    pub(crate) label_at: Option<usize>,
+    pub(crate) statements: Vec<Statement<N>>,
+    pub(crate) exit: Exit<N>,
+    pub(crate) exit_at: usize,
+}
+
+impl<N: Copy> Block<N> {
+    pub(crate) const fn new(label: N, label_at: Option<usize>) -> Self {
+        Self { label, label_at, statements: Vec::new(), exit: Exit::Unreachable, exit_at: 0 }
+    }
+
+    fn targets(&self) -> impl Iterator<Item = N> {
+        let (cases, last) = match &self.exit {
+            Exit::Jump(target) => (&[][..], Some(*target)),
+            Exit::Branch(cases, otherwise) => (&cases[..], Some(*otherwise)),
+            Exit::Return(_) | Exit::Unreachable => (&[][..], None),
+        };
+        cases.iter().map(|case| case.1).chain(last)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Passing {
+    Value(Type, Promise),
+    /// A pointer to a copy of the argument, as GLSL passes them.
+    Reference(Type),
+    Pointer,
+}
+
+/// Memory that an entry point shares with its host. Each member is an argument, and the one that
+/// it writes is its result.
+pub(crate) struct Buffer<N> {
+    pub(crate) name: N,
+    pub(crate) size: u64,
+    pub(crate) members: Vec<(u64, Type)>,
+}
+
+pub(crate) struct Draft<N> {
+    pub(crate) at: usize,
+    pub(crate) environment: Environment,
+    pub(crate) params: Vec<(N, Passing)>,
+    pub(crate) buffers: Vec<Buffer<N>>,
+    pub(crate) blocks: Vec<Block<N>>,
+    /// `None` if it returns no number.
+    pub(crate) result: Option<Type>,
+    pub(crate) result_promise: Promise,
+}
+
+impl<N: Copy + Eq + Hash> Draft<N> {
+    /// The reachable blocks with every edge pointing forwards, and otherwise in the file's order.
+    pub(super) fn forward_order(&self) -> Result<Vec<&Block<N>>> {
+        if let [only] = &self.blocks[..]
+            && only.targets().next().is_none()
+        {
+            return Ok(vec![only]);
+        }
+        if self.blocks.len() > MAX_BLOCKS {
+            return Err(Invalid::TooLarge.into());
+        }
+        let positions: HashMap<N, usize> = self.blocks.iter().map(|b| b.label).zip(0..).collect();
+        if positions.len() != self.blocks.len().max(1) {
+            return Err(Unreadable::malformed("a function has no block, or two of one name"));
+        }
+
+        let (mut edges_in, mut pending) = (vec![0; self.blocks.len()], vec![0]);
+        while let Some(block) = pending.pop().map(|position| &self.blocks[position]) {
+            for target in block.targets() {
+                let missing = || Unreadable::malformed("a branch names no block").at(block.exit_at);
+                let &position = positions.get(&target).ok_or_else(missing)?;
+                edges_in[position] += 1;
+                pending.extend((edges_in[position] == 1 && position > 0).then_some(position));
+            }
+        }
+        let (mut order, mut ready) = (Vec::new(), BinaryHeap::new());
+        ready.extend((edges_in[0] == 0).then_some(Reverse(0)));
+        while let Some(Reverse(position)) = ready.pop() {
+            order.push(&self.blocks[position]);
+            for position in self.blocks[position].targets().map(|target| positions[&target]) {
+                edges_in[position] -= 1;
+                ready.extend((edges_in[position] == 0).then_some(Reverse(position)));
+            }
+        }
+        match edges_in.iter().position(|&waiting| waiting > 0).map(|at| &self.blocks[at]) {
+            Some(block) => {
+                Err(Unreadable::outside("a loop").at(block.label_at.unwrap_or(block.exit_at)))
+            }
+            None => Ok(order),
+        }
+    }
+}

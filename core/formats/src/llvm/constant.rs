@@ -1,0 +1,132 @@
+//! Operands and constants.
+
+use canonball_ir::{Float, Lane, Literal, Scalar, Type};
+
+use super::{
+    tokens::{Cursor, Kind},
+    types::Shape,
+};
+use crate::{Unreadable, lift::Expr, unreadable::Result};
+
+impl<'a> Cursor<'_, 'a> {
+    pub(super) fn typed_operand(&mut self) -> Result<(Type, Expr<&'a str>)> {
+        let ty = self.ty()?;
+        Ok((ty, self.operand(ty)?))
+    }
+
+    pub(super) fn operand(&mut self, ty: Type) -> Result<Expr<&'a str>> {
+        if self.peek().kind == Kind::Local {
+            return Ok(Expr::Named(self.advance().name(), Some(ty)));
+        }
+        self.constant(ty).map(Expr::Const)
+    }
+
+    /// An operand of any shape.
+    pub(super) fn value(&mut self, shape: &Shape) -> Result<Expr<&'a str>> {
+        let token = self.peek();
+        match (shape, token.kind) {
+            (Shape::Number(ty), _) => self.operand(*ty),
+            (_, Kind::Local) => Ok(Expr::Named(self.advance().name(), None)),
+            (_, Kind::Global) => Err(self.outside("a global variable")),
+            (Shape::Record(fields), _) => {
+                let types = fields.iter().map(Shape::number).collect::<Option<Vec<_>>>();
+                let types = types.ok_or_else(|| self.outside("a nested aggregate"))?;
+                if self.eat("{") {
+                    return self.list("}", |cursor| Ok(cursor.typed_operand()?.1)).map(Expr::Tuple);
+                }
+                let fields = types.into_iter().map(|ty| self.clone().operand(ty));
+                let fields = fields.collect::<Result<_>>()?;
+                self.advance();
+                Ok(Expr::Tuple(fields))
+            }
+            (Shape::Pointer, _) if token.text.starts_with("getelementptr") => {
+                Err(self.outside("a global variable"))
+            }
+            _ if token.text.is_empty() => Err(self.expected("a value")),
+            _ => Err(self.outside("a constant pointer or array")),
+        }
+    }
+
+    pub(super) fn constant(&mut self, ty: Type) -> Result<Literal> {
+        let start = *self;
+        let lane = |cursor: &mut Self| match cursor.ty()? {
+            own if own == ty.with_lanes(1) => cursor.lane(ty.scalar),
+            own => Err(start.malformed(format!("a {ty} has a lane of type {own}"))),
+        };
+        if self.eat("splat") {
+            self.expect("(")?;
+            let literal = Literal::filled(ty, lane(self)?);
+            self.expect(")")?;
+            Ok(literal)
+        } else if self.eat("<") {
+            let lanes = self.list(">", lane)?;
+            if lanes.len() != ty.lane_count() {
+                return Err(start.malformed(format!("a {ty} has {} lanes here", lanes.len())));
+            }
+            Ok(Literal { ty, lanes: lanes.into() })
+        } else if ty.is_vector() && self.peek().kind == Kind::Number {
+            Err(self.expected(&format!("a value of type {ty}")))
+        } else {
+            Ok(Literal::filled(ty, self.lane(ty.scalar)?))
+        }
+    }
+
+    fn lane(&mut self, scalar: Scalar) -> Result<Lane> {
+        let token = self.peek();
+        let lane = match (token.text, scalar) {
+            ("undef", _) => Some(Lane::Undef),
+            ("poison", _) => Some(Lane::Poison),
+            ("zeroinitializer", _) | ("false", Scalar::BOOL) => Some(Lane::Bits(0)),
+            ("true", Scalar::BOOL) => Some(Lane::Bits(1)),
+            _ if token.kind != Kind::Number => None,
+            (text, Scalar::Float(float)) => float_bits(text, float).map(Lane::Bits),
+            (text, Scalar::Int(_)) => {
+                integer_bits(text).map(|bits| Lane::Bits(bits & scalar.mask()))
+            }
+        };
+        let lane = lane.ok_or_else(|| self.no_constant(scalar))?;
+        self.advance();
+        Ok(lane)
+    }
+
+    fn no_constant(&self, scalar: Scalar) -> Unreadable {
+        let is_expression = (1..4).any(|ahead| self.peek_past(ahead).text == "(");
+        match self.peek().kind {
+            Kind::Word if is_expression => self.outside("a constant expression"),
+            _ => self.expected(&format!("a value of type {scalar}")),
+        }
+    }
+}
+
+fn integer_bits(text: &str) -> Option<u64> {
+    match text.strip_prefix("u0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        // LLVM takes any number of digits, and keeps the low bits.
+        None => {
+            let (sign, digits) =
+                text.strip_prefix('-').map_or((1, text), |digits| (u64::MAX, digits));
+            let digit = |sum: u64, digit: char| {
+                Some(sum.wrapping_mul(10).wrapping_add(digit.to_digit(10)?.into()))
+            };
+            Some(digits.chars().try_fold(0, digit)?.wrapping_mul(sign))
+        }
+    }
+}
+
+/// Plain hexadecimal is the bits of a double with the same value. `0xH` and, from release 23, `f0x`
+/// are the type's own bits; that release also rounds decimals, and names infinities and NaNs.
+fn float_bits(text: &str, float: Float) -> Option<u64> {
+    let hex = |digits| u64::from_str_radix(digits, 16).ok();
+    if let Some(digits) =
+        text.strip_prefix("f0x").or(text.strip_prefix("0xH").filter(|_| float == Float::Half))
+    {
+        return hex(digits).filter(|&bits| bits <= Scalar::Float(float).mask());
+    }
+    match text.strip_prefix("0x").filter(|digits| !digits.contains('.')) {
+        Some(digits) => {
+            let bits = Float::Double.convert(hex(digits)?, float);
+            (Some(float.convert(bits, Float::Double)) == hex(digits)).then_some(bits)
+        }
+        None => float.parse(text).filter(|_| text.contains(['.', 'n'])),
+    }
+}

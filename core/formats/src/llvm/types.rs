@@ -1,0 +1,181 @@
+//! Types, and how they lie in memory.
+
+use canonball_ir::{Float, MAX_LANES, Scalar, Type};
+
+use super::{
+    Module,
+    tokens::{Cursor, Kind},
+};
+use crate::{Unreadable, cursor::MAX_NESTING, unreadable::Result};
+
+/// Of one type, with its named types written out.
+const MAX_PARTS: usize = 4 * MAX_NESTING;
+
+const FOREIGN: [&str; 11] = [
+    "bfloat",
+    "fp128",
+    "x86_fp80",
+    "ppc_fp128",
+    "x86_mmx",
+    "x86_amx",
+    "token",
+    "metadata",
+    "label",
+    "target",
+    "opaque",
+];
+
+#[derive(Clone)]
+pub(super) enum Shape {
+    Void,
+    Number(Type),
+    Pointer,
+    Record(Vec<Self>),
+    Array(u64, Box<Self>),
+}
+
+impl Shape {
+    pub(super) const fn number(&self) -> Option<Type> {
+        if let Self::Number(ty) = self { Some(*ty) } else { None }
+    }
+
+    /// The bytes from one to the next in an array. Data layouts differ in their padding, so a record
+    /// that needs any has no size here.
+    pub(super) fn size(&self) -> Result<u64> {
+        let padded = || Unreadable::outside("a struct with padding or a pointer in it");
+        match self {
+            Self::Void => Ok(0),
+            Self::Number(ty) => Ok(ty.width().div_ceil(8).next_power_of_two().into()),
+            Self::Pointer => Ok(8),
+            Self::Array(_, element) if matches!(**element, Self::Pointer) => Err(padded()),
+            Self::Array(count, element) => Ok(count.saturating_mul(element.size()?)),
+            Self::Record(fields) => {
+                let end = fields.iter().try_fold(0u64, |offset, field| {
+                    let fits =
+                        offset.is_multiple_of(field.alignment()) && !matches!(field, Self::Pointer);
+                    if fits { Ok(offset.saturating_add(field.size()?)) } else { Err(padded()) }
+                })?;
+                if end.is_multiple_of(self.alignment()) { Ok(end) } else { Err(padded()) }
+            }
+        }
+    }
+
+    fn alignment(&self) -> u64 {
+        match self {
+            Self::Array(_, element) => element.alignment(),
+            Self::Record(fields) => fields.iter().map(Self::alignment).max().unwrap_or(1),
+            _ => self.size().unwrap_or(1).max(1),
+        }
+    }
+}
+
+fn scalar(word: &str) -> Option<Scalar> {
+    match word {
+        "half" => Some(Scalar::Float(Float::Half)),
+        "float" => Some(Scalar::Float(Float::Single)),
+        "double" => Some(Scalar::Float(Float::Double)),
+        _ => integer_width(word).filter(|n| (1..=64).contains(n)).map(|n| Scalar::Int(n as u8)),
+    }
+}
+
+fn integer_width(word: &str) -> Option<u32> {
+    word.strip_prefix('i')?.parse().ok()
+}
+
+impl<'a> Cursor<'_, 'a> {
+    pub(super) fn is_at_type(&self) -> bool {
+        let token = self.peek();
+        matches!(token.text, "float" | "double" | "half" | "<" | "{" | "[" | "void" | "ptr")
+            || token.kind == Kind::Local
+            || integer_width(token.text).is_some()
+            || FOREIGN.contains(&token.text)
+    }
+
+    /// A type that must be a number's.
+    pub(super) fn ty(&mut self) -> Result<Type> {
+        let start = *self;
+        let ty = self.number_type()?;
+        match self.peek().text {
+            "*" | "addrspace" => Err(start.outside("a computation on pointers")),
+            _ => Ok(ty),
+        }
+    }
+
+    fn number_type(&mut self) -> Result<Type> {
+        if !self.eat("<") {
+            return Ok(Type { scalar: self.scalar()?, lanes: 1 });
+        }
+        let lanes = match self.peek().text {
+            "vscale" => return Err(self.outside("a scalable vector")),
+            "{" => return Err(self.outside("a packed struct")),
+            _ => self.number::<u64>()?,
+        };
+        if !(2..=MAX_LANES as u64).contains(&lanes) {
+            return Err(
+                self.outside(format!("a vector of {lanes} lanes (2 to {MAX_LANES} are read)"))
+            );
+        }
+        self.expect("x")?;
+        let scalar = self.scalar()?;
+        if matches!(self.peek().text, "*" | "addrspace") {
+            return Err(self.outside("a computation on pointers"));
+        }
+        self.expect(">")?;
+        Ok(Type { scalar, lanes: lanes as u8 })
+    }
+
+    fn scalar(&mut self) -> Result<Scalar> {
+        let token = self.peek();
+        let scalar = scalar(token.text).ok_or_else(|| match token.text {
+            "ptr" => self.outside("a computation on pointers"),
+            "{" | "[" => self.outside("a computation on aggregates"),
+            _ if token.kind == Kind::Local && self.peek_past(1).text != "," => {
+                self.outside("a computation on aggregates")
+            }
+            "<" => self.expected("a scalar type"),
+            text if self.is_at_type() && token.kind == Kind::Word => {
+                self.outside(format!("the type {text:.20}"))
+            }
+            _ => self.expected("a type"),
+        })?;
+        self.advance();
+        Ok(scalar)
+    }
+
+    pub(super) fn shape(&mut self, module: &Module<'a>) -> Result<Shape> {
+        self.shape_within(module, &mut { MAX_PARTS })
+    }
+
+    fn shape_within(&mut self, module: &Module<'a>, parts: &mut usize) -> Result<Shape> {
+        let too_large = || self.outside(format!("a type of more than {MAX_PARTS} parts"));
+        *parts = parts.checked_sub(1).ok_or_else(too_large)?;
+        let mut shape = if self.eat("ptr") {
+            Shape::Pointer
+        } else if self.eat("void") {
+            Shape::Void
+        } else if self.eat("{") {
+            Shape::Record(self.list("}", |cursor| cursor.shape_within(module, parts))?)
+        } else if self.eat("[") {
+            let count = self.number()?;
+            self.expect("x")?;
+            let element = self.shape_within(module, parts)?;
+            self.expect("]")?;
+            Shape::Array(count, element.into())
+        } else if self.peek().kind == Kind::Local {
+            let mut definition =
+                module.named_type(self.peek().name()).ok_or_else(|| self.expected("a type"))?;
+            self.advance();
+            definition.shape_within(module, parts)?
+        } else {
+            Shape::Number(self.number_type()?)
+        };
+        loop {
+            match self.peek().text {
+                "addrspace" => self.skip_attribute()?,
+                "*" => (shape, _) = (Shape::Pointer, self.advance()),
+                "(" => return Err(self.outside("a function type")),
+                _ => return Ok(shape),
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Reads a function: its parameters, registers and blocks. Registers and parameters are variables
+//! to the lifter, which also finds where bits change their type.
+
+use canonball_ir::{Environment, Invalid, MAX_VALUES, Program, Promise, Scalar, Type};
+use foldhash::HashMap;
+
+use super::tokens::{Cursor, Kind, Spelled};
+use crate::{
+    Unreadable,
+    lift::{Block, Draft, Exit, Expr, Passing, Statement},
+    unreadable::Result,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Name<'a> {
+    Written(&'a str),
+    /// A block that a branch falls into, or an argument, by the byte at which it starts.
+    At(usize),
+}
+
+pub(super) type Value<'a> = Expr<Name<'a>>;
+
+pub(super) struct Reader<'t, 'a> {
+    pub(super) cursor: Cursor<'t, 'a>,
+    /// By name, or for `%r<9>` by `%r`.
+    registers: HashMap<&'a str, Spelled>,
+    /// What each register was last given, which is the likeliest type for its next use.
+    pub(super) held: HashMap<&'a str, Type>,
+}
+
+/// `llc` passes a narrow integer, and each lane of a mask, in whole bytes.
+pub(super) fn in_memory(ty: Type) -> Type {
+    match ty.scalar {
+        Scalar::Int(width) => ty.with_scalar(Scalar::Int(width.next_power_of_two().max(8))),
+        Scalar::Float(_) => ty,
+    }
+}
+
+pub(super) fn read<'a>(
+    mut cursor: Cursor<'_, 'a>,
+    source: Option<&Program>,
+) -> Result<Draft<Name<'a>>> {
+    let at = cursor.peek().at;
+    let is_kernel = cursor.advance().text == ".entry";
+    let mut results = if cursor.eat("(") { cursor.list(")", parameter)? } else { Vec::new() };
+    let (Some((result_name, declared, _)), [], false) = (results.pop(), &results[..], is_kernel)
+    else {
+        return Err(Unreadable::outside("a function without a number as its result").at(at));
+    };
+    cursor.advance();
+    let declared_params = if cursor.eat("(") { cursor.list(")", parameter)? } else { Vec::new() };
+    let typed = |given: Option<Type>, declared: Option<Type>| {
+        given.or(declared).ok_or_else(|| Unreadable::outside("an array as a parameter").at(at))
+    };
+    let result = typed(source.map(Program::result_type), declared)?;
+
+    let (mut entry, mut params) = (Block::new(Name::At(at), None), Vec::new());
+    for (position, (name, declared, at)) in declared_params.into_iter().enumerate() {
+        let ty =
+            typed(source.and_then(|source| Some(source.params().get(position)?.ty)), declared)?;
+        let argument = Expr::Named(Name::At(at), Some(ty)).resized(ty, in_memory(ty).scalar, false);
+        entry.statements.push(Statement {
+            at,
+            name: None,
+            expr: Expr::Variable(Name::Written(name)).store(argument),
+        });
+        params.push((Name::At(at), Passing::Value(ty, Promise::NONE)));
+    }
+    let returned =
+        Expr::Load(Expr::Variable(Name::Written(result_name)).into(), Some(in_memory(result)));
+    let returned = returned.resized(in_memory(result), result.scalar, false);
+
+    while cursor.peek().text != "{" {
+        cursor.skip()?;
+    }
+    let blocks = Reader { cursor, registers: HashMap::default(), held: HashMap::default() }
+        .blocks(entry, &returned)?;
+    // PTX has no denormal mode: each instruction says whether it flushes.
+    let environment = source.map_or(Environment::IEEE, Program::environment);
+    Ok(Draft {
+        at,
+        environment,
+        params,
+        buffers: Vec::new(),
+        blocks,
+        result: Some(result),
+        result_promise: Promise::NONE,
+    })
+}
+
+/// Its name, its type unless it is an array, and its place.
+fn parameter<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<(&'a str, Option<Type>, usize)> {
+    let (at, mut ty) = (cursor.peek().at, None);
+    if !cursor.eat(".param") {
+        return Err(cursor.outside("a parameter in a register"));
+    }
+    while cursor.peek().text.starts_with('.') || cursor.peek().kind == Kind::Number {
+        ty = ty.or(cursor.advance().text.strip_prefix('.').and_then(Spelled::parse));
+    }
+    let name = cursor.advance().text;
+    let is_array = cursor.peek().text == "[" && cursor.skip().is_ok();
+    Ok((name, ty.map(|spelled| spelled.ty).filter(|_| !is_array), at))
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn blocks(
+        mut self,
+        mut block: Block<Name<'a>>,
+        returned: &Value<'a>,
+    ) -> Result<Vec<Block<Name<'a>>>> {
+        let (mut blocks, mut depth) = (Vec::new(), 0);
+        // After a return or a jump, nothing falls into what follows.
+        let mut is_open = true;
+        for _ in 0..4 * MAX_VALUES {
+            let token = self.cursor.peek();
+            if self.cursor.eat("{") || self.cursor.eat("}") {
+                depth += if token.text == "{" { 1 } else { -1 };
+                if depth == 0 {
+                    blocks.push(block);
+                    return Ok(blocks);
+                }
+            } else if token.text.starts_with('.') {
+                self.directive()?;
+            } else if self.cursor.peek_past(1).text == ":" {
+                self.cursor.position += 2;
+                let label = Name::Written(token.text);
+                let old = std::mem::replace(&mut block, Block::new(label, Some(token.at)));
+                blocks.extend(is_open.then_some(Block {
+                    exit: Exit::Jump(label),
+                    exit_at: token.at,
+                    ..old
+                }));
+                is_open = true;
+            } else if let Some(exit) = self.exit(returned).map_err(|error| error.at(token.at))? {
+                let old = std::mem::replace(&mut block, Block::new(Name::At(token.at), None));
+                is_open = matches!(exit, Exit::Branch(..));
+                blocks.push(Block { exit, exit_at: token.at, ..old });
+            } else {
+                let expr = self.instruction().map_err(|error| error.at(token.at))?;
+                block.statements.push(Statement { at: token.at, name: None, expr });
+            }
+        }
+        Err(Unreadable::from(Invalid::TooLarge).at(self.cursor.peek().at))
+    }
+
+    fn directive(&mut self) -> Result<()> {
+        let cursor = &mut self.cursor;
+        match cursor.advance().text {
+            ".reg" => {
+                let spelled = cursor.peek().text.strip_prefix('.').and_then(Spelled::parse);
+                let spelled = spelled.ok_or_else(|| {
+                    cursor.outside(format!("a register of type {:.20}", cursor.peek().text))
+                })?;
+                cursor.advance();
+                let names = cursor.list(";", |cursor| {
+                    let name = cursor.advance().text;
+                    cursor.position += if cursor.peek().text == "<" { 3 } else { 0 };
+                    Ok(name)
+                })?;
+                self.registers.extend(names.into_iter().map(|name| (name, spelled)));
+            }
+            ".loc" => {
+                while !cursor.starts_a_line() {
+                    cursor.skip()?
+                }
+            }
+            ".pragma" => {
+                while !cursor.eat(";") {
+                    cursor.skip()?
+                }
+            }
+            ".param" => return Err(cursor.outside("a call")),
+            other => return Err(cursor.outside(format!("`{other:.20}`"))),
+        }
+        Ok(())
+    }
+
+    pub(super) fn register(&self, name: &str) -> Result<Spelled> {
+        let known = self
+            .registers
+            .get(name)
+            .or(self.registers.get(name.trim_end_matches(|c: char| c.is_ascii_digit())));
+        known.copied().ok_or_else(|| Unreadable::outside(format!("the name {name:.20}")))
+    }
+
+    /// `None` if the next instruction does not end the block.
+    fn exit(&mut self, returned: &Value<'a>) -> Result<Option<Exit<Name<'a>>>> {
+        let start = self.cursor;
+        let guard = self.cursor.eat("@").then(|| self.operand()?.predicate(self)).transpose()?;
+        let exit = match (self.cursor.advance().text.trim_end_matches(".uni"), guard) {
+            ("bra", None) => Exit::Jump(Name::Written(self.cursor.advance().text)),
+            ("bra", Some(guard)) => Exit::Branch(
+                vec![(guard, Name::Written(self.cursor.advance().text))],
+                Name::At(start.peek().at),
+            ),
+            ("ret", None) => Exit::Return(returned.clone()),
+            ("trap" | "exit", None) => Exit::Unreachable,
+            (_, Some(_)) => return Err(Unreadable::outside("a predicated instruction")),
+            _ => {
+                self.cursor = start;
+                return Ok(None);
+            }
+        };
+        self.cursor.expect(";").map(|()| Some(exit))
+    }
+}

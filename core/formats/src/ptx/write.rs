@@ -1,0 +1,273 @@
+//! Writes programs as device functions, with a register for each lane of each value.
+
+use std::fmt::Write;
+
+use canonball_ir::{
+    BlockId, Controls, Def, Float, Inst, IntOp, Op, Program, Promise, Scalar, SignOp, Terminator,
+    Type, ValueId,
+};
+use itertools::Itertools;
+
+use super::{
+    function::in_memory,
+    spelling::{bits_name, opcode, type_name},
+};
+use crate::{Cells, function_name};
+
+/// The first with every instruction that is written.
+const HEADER: &str = ".version 7.0\n.target sm_80\n.address_size 64\n";
+
+/// Whether PTX can say all that `program` means. It has no use for a denormal mode.
+pub(crate) fn expresses(program: &Program) -> bool {
+    let has_value = |(id, value): (ValueId, &canonball_ir::Value)| {
+        matches!(value.ty.scalar.width(), 1 | 16 | 32 | 64)
+            && match &value.def {
+                Def::Param(promise) => *promise == Promise::NONE,
+                Def::Const(literal) => literal.is_defined(),
+                Def::Inst(inst) => lane_opcode(program, id, inst).is_some(),
+            }
+    };
+    program.result_promise() == Promise::NONE
+        && Float::ALL.iter().all(|&float| program.environment().controls(float) == Controls::NONE)
+        && program.values().all(has_value)
+}
+
+fn lane_opcode(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
+    let (from, to) = (program.type_of(inst.args[0]).scalar, program.type_of(id).scalar);
+    match inst.op {
+        Op::Phi | Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
+            inst.flags.is_empty().then(|| format!("mov.{}", bits_name(to)))
+        }
+        // The amount is a word whatever is shifted, so only a constant can be passed as it is.
+        Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr) => match &program.value(inst.args[1]).def {
+            Def::Const(amount) if amount.bits().all(|places| places < to.width().into()) => {
+                opcode(inst.op, inst.flags, from, to)
+            }
+            _ => None,
+        },
+        _ => opcode(inst.op, inst.flags, from, to),
+    }
+}
+
+/// Each program, which PTX must express, is a function with the name of its number. The kernel
+/// `main` takes a pointer to [`Cells`], and runs them all on the row of its thread.
+pub(crate) fn write_module(programs: &[&Program]) -> String {
+    let mut writer = Writer { text: HEADER.to_owned() };
+    for (index, program) in programs.iter().enumerate() {
+        writer.function(&function_name(index), program);
+    }
+    writer.kernel(programs);
+    writer.text
+}
+
+/// A scalar is passed in at least a word, and the rest as bytes, as `llc` does.
+fn parameter(name: &str, ty: Type) -> String {
+    let bytes = (in_memory(ty).width() / 8).next_power_of_two();
+    match ty.scalar {
+        _ if ty.is_vector() || ty.scalar == Scalar::Float(Float::Half) => {
+            format!(".param .align {bytes} .b8 {name}[{bytes}]")
+        }
+        Scalar::Int(width) => format!(".param .b{} {name}", width.max(32)),
+        float => format!(".param .{} {name}", type_name(float, 'b')),
+    }
+}
+
+/// The modifier for one lane in memory, and its offset.
+fn lane_in_memory(ty: Type, lane: usize) -> (String, usize) {
+    let scalar = in_memory(ty).scalar;
+    let name = if scalar.width() > 16 { type_name(scalar, 'u') } else { bits_name(scalar) };
+    (name, lane * scalar.width() as usize / 8)
+}
+
+fn register(program: &Program, id: ValueId, lane: usize) -> String {
+    format!("%v{}_{}", id.index(), lane % program.type_of(id).lane_count())
+}
+
+struct Writer {
+    text: String,
+}
+
+impl Writer {
+    fn line(&mut self, line: impl std::fmt::Display) {
+        writeln!(self.text, "\t{line};").expect("a string takes any text");
+    }
+
+    fn function(&mut self, name: &str, program: &Program) {
+        let params = program
+            .params()
+            .iter()
+            .enumerate()
+            .map(|(n, param)| parameter(&format!("a{n}"), param.ty));
+        self.text += &format!(
+            "\n.func ({}) {name}({})\n{{\n",
+            parameter("result", program.result_type()),
+            params.format(", ")
+        );
+        self.line(".reg .u16 %byte");
+        for (id, value) in program.values() {
+            let lanes = (0..value.ty.lane_count()).map(|lane| register(program, id, lane));
+            self.line(format_args!(
+                ".reg .{} {}",
+                type_name(value.ty.scalar, 'u'),
+                lanes.format(", ")
+            ));
+        }
+        for (id, value) in program.values() {
+            (0..value.ty.lane_count()).for_each(|lane| self.leaf(program, id, lane));
+        }
+        let mut insts = program.insts().peekable();
+        for (block, terminator) in program.blocks() {
+            if block != BlockId::ENTRY {
+                self.text += &format!("$b{}:\n", block.index());
+            }
+            while let Some((id, inst)) = insts.next_if(|(_, inst)| inst.block == block) {
+                (0..program.type_of(id).lane_count())
+                    .for_each(|lane| self.instruction(program, id, inst, lane));
+            }
+            self.exit(program, block, terminator);
+        }
+        self.text += "}\n";
+    }
+
+    /// Fills the register of an argument or a constant.
+    fn leaf(&mut self, program: &Program, id: ValueId, lane: usize) {
+        let (target, ty) = (register(program, id, lane), program.type_of(id));
+        let (kind, offset) = lane_in_memory(ty, lane);
+        match &program.value(id).def {
+            Def::Param(_) if ty.scalar == Scalar::BOOL => {
+                self.line(format_args!("ld.param.u8 %byte, [a{}+{offset}]", id.index()));
+                self.line(format_args!("setp.ne.u16 {target}, %byte, 0"));
+            }
+            Def::Param(_) => {
+                self.line(format_args!("ld.param.{kind} {target}, [a{}+{offset}]", id.index()))
+            }
+            Def::Const(literal) => {
+                let bits = literal.lanes[lane].bits().unwrap_or(0);
+                self.line(format_args!("mov.{} {target}, {bits:#x}", bits_name(ty.scalar)));
+            }
+            Def::Inst(_) => {}
+        }
+    }
+
+    fn instruction(&mut self, program: &Program, id: ValueId, inst: &Inst, lane: usize) {
+        let mut operands = inst.args.iter().map(|&arg| register(program, arg, lane)).collect_vec();
+        match inst.op {
+            Op::Phi => return,
+            Op::Select => operands.rotate_left(1),
+            Op::Sign(SignOp::CopySign) => operands.reverse(),
+            Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr) => {
+                let amount = program.constants().find(|(id, _)| *id == inst.args[1]);
+                operands[1] = amount
+                    .and_then(|(_, amount)| amount.lanes[lane].bits())
+                    .unwrap_or(0)
+                    .to_string();
+            }
+            Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
+                let (arg, lane) = inst
+                    .op
+                    .lane_source(lane, program.type_of(inst.args[0]).lane_count())
+                    .unwrap_or((0, 0));
+                operands = vec![register(program, inst.args[arg], lane)];
+            }
+            _ => {}
+        }
+        let opcode = lane_opcode(program, id, inst).expect("PTX expresses it");
+        self.line(format_args!(
+            "{opcode} {}, {}",
+            register(program, id, lane),
+            operands.join(", ")
+        ));
+    }
+
+    fn exit(&mut self, program: &Program, block: BlockId, terminator: Terminator) {
+        // No path passes a block twice, so a phi's register can be filled ahead of the branch.
+        for (id, phi) in program.insts().filter(|(_, inst)| inst.op == Op::Phi) {
+            let Some(arm) = program.predecessors(phi.block).position(|from| from == block) else {
+                continue;
+            };
+            for lane in 0..program.type_of(id).lane_count() {
+                let [target, source] = [id, phi.args[arm]].map(|id| register(program, id, lane));
+                self.line(format_args!(
+                    "mov.{} {target}, {source}",
+                    bits_name(program.type_of(id).scalar)
+                ));
+            }
+        }
+        match terminator {
+            Terminator::Return(value) => {
+                let ty = program.result_type();
+                for lane in 0..ty.lane_count() {
+                    let (mut source, (kind, offset)) =
+                        (register(program, value, lane), lane_in_memory(ty, lane));
+                    if ty.scalar == Scalar::BOOL {
+                        self.line(format_args!("selp.u16 %byte, 1, 0, {source}"));
+                        source = "%byte".to_owned();
+                    }
+                    self.line(format_args!("st.param.{kind} [result+{offset}], {source}"));
+                }
+                self.line("ret");
+            }
+            Terminator::Jump(target) => self.line(format_args!("bra $b{}", target.index())),
+            Terminator::Branch { condition, then, otherwise } => {
+                self.line(format_args!(
+                    "@{} bra $b{}",
+                    register(program, condition, 0),
+                    then.index()
+                ));
+                self.line(format_args!("bra $b{}", otherwise.index()));
+            }
+            Terminator::Unreachable => self.line("trap"),
+        }
+    }
+
+    fn kernel(&mut self, programs: &[&Program]) {
+        let cells = Cells::of(programs.iter().copied());
+        self.text += "\n.visible .entry main(.param .u64 cells)\n{\n";
+        let start = [
+            ".reg .u32 %block, %size, %thread",
+            ".reg .b64 %row, %lane",
+            "mov.u32 %block, %ctaid.x",
+            "mov.u32 %size, %ntid.x",
+            "mov.u32 %thread, %tid.x",
+            "mad.lo.u32 %thread, %block, %size, %thread",
+            "ld.param.u64 %row, [cells]",
+            "cvta.to.global.u64 %row, %row",
+        ];
+        start.into_iter().for_each(|line| self.line(line));
+        self.line(format_args!("mad.wide.u32 %row, %thread, {}, %row", 8 * cells.per_row()));
+        for (index, program) in programs.iter().enumerate() {
+            self.text += "\t{\n";
+            let mut arguments = cells.arguments(index);
+            for (n, param) in program.params().iter().enumerate() {
+                self.line(parameter(&format!("a{n}"), param.ty));
+                for (lane, cell) in arguments.by_ref().take(param.ty.lane_count()).enumerate() {
+                    let width = in_memory(param.ty).scalar.width();
+                    self.line(format_args!("ld.global.b64 %lane, [%row+{}]", 8 * cell));
+                    self.line(format_args!(
+                        "st.param.b{width} [a{n}+{}], %lane",
+                        lane_in_memory(param.ty, lane).1
+                    ));
+                }
+            }
+            let (ty, names) =
+                (program.result_type(), (0..program.params().len()).map(|n| format!("a{n}")));
+            self.line(parameter("result", ty));
+            self.line(format_args!(
+                "call.uni (result), {}, ({})",
+                function_name(index),
+                names.format(", ")
+            ));
+            for (lane, cell) in cells.result(index).enumerate() {
+                self.line(format_args!(
+                    "ld.param.b{} %lane, [result+{}]",
+                    in_memory(ty).scalar.width(),
+                    lane_in_memory(ty, lane).1
+                ));
+                self.line(format_args!("st.global.b64 [%row+{}], %lane", 8 * cell));
+            }
+            self.text += "\t}\n";
+        }
+        self.line("ret");
+        self.text += "}\n";
+    }
+}

@@ -1,0 +1,91 @@
+//! What an instruction carries besides its operation: fast-math flags, promises about integers, and
+//! the modifiers and decorations of PTX and SPIR-V.
+
+use serde::{Deserialize, Serialize};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    #[derive(Serialize, Deserialize)]
+    pub struct Flags: u32 {
+        const REASSOC = 1;
+        const NNAN = 1 << 1;
+        const NINF = 1 << 2;
+        const NSZ = 1 << 3;
+        const ARCP = 1 << 4;
+        const CONTRACT = 1 << 5;
+        const AFN = 1 << 6;
+
+        const NUW = 1 << 7;
+        const NSW = 1 << 8;
+        const EXACT = 1 << 9;
+        const DISJOINT = 1 << 10;
+        const NNEG = 1 << 11;
+        const SAMESIGN = 1 << 12;
+        /// Counting the zeros of 0 gives poison.
+        const NONZERO = 1 << 13;
+
+        /// A call of the OpenCL built-in, which follows OpenCL's rules wherever it appears.
+        const OPENCL = 1 << 14;
+        /// A call of the NVVM intrinsic, which follows PTX's rules wherever it appears.
+        const NVVM = 1 << 15;
+
+        const RN = 1 << 16;
+        const RZ = 1 << 17;
+        const RP = 1 << 18;
+        const RM = 1 << 19;
+        /// PTX's `.approx`, or LLVM's `!fpmath`.
+        const APPROX = 1 << 20;
+        /// PTX's `div.full`.
+        const FULL = 1 << 21;
+        const FTZ = 1 << 22;
+        /// A conversion to an integer that clamps.
+        const SAT = 1 << 23;
+
+        /// SPIR-V's NoContraction.
+        const PRECISE = 1 << 24;
+        /// The fast-math flags are an FPFastMathMode decoration, which overrides every default.
+        const EXPLICIT = 1 << 25;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Rounding {
+    Nearest,
+    TowardZero,
+    Up,
+    Down,
+}
+
+impl Rounding {
+    pub const ALL: [Self; 4] = [Self::Nearest, Self::TowardZero, Self::Up, Self::Down];
+
+    pub const fn flag(self) -> Flags {
+        Flags::from_bits_retain(Flags::RN.bits() << self as u32)
+    }
+}
+
+impl Flags {
+    pub const FAST_MATH: Self = Self::from_bits_retain(0x7f);
+    /// The fast-math flags that speak of values, and not of rewriting.
+    pub const VALUE: Self = Self::NNAN.union(Self::NINF).union(Self::NSZ);
+    pub const INTEGER: Self = Self::from_bits_retain(0x7f << 7);
+    pub const ROUNDING: Self = Self::from_bits_retain(0xf << 16);
+
+    /// The flags' names in lower case, as LLVM and PTX spell them.
+    pub fn words(self) -> impl Iterator<Item = String> {
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase())
+    }
+
+    pub fn from_word(word: &str) -> Option<Self> {
+        let mut known = Self::all().iter_names();
+        known.find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, flag)| flag)
+    }
+
+    pub fn rounding(self) -> Option<Rounding> {
+        Rounding::ALL.into_iter().find(|rounding| self.contains(rounding.flag()))
+    }
+
+    pub const fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
+    }
+}

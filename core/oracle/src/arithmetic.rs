@@ -1,0 +1,142 @@
+//! The reference result of each operation on single values, in software, for both tiers.
+
+use canonball_ir::{Flags, Float, MathOp, Op, Rounding, Scalar, ToIntOp};
+
+use crate::{
+    contract::{OpRules, OutOfRange, Quirk, Site},
+    real::{Direction, Real},
+};
+
+const ONE: Real = Real::integer(1);
+
+/// The result before its last rounding. An operation with fewer operands ignores the rest.
+pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3]) -> Real {
+    let rounding = rules.rounding;
+    let Scalar::Float(float) = site.from else {
+        let is_signed = op == MathOp::SiToFp;
+        let value =
+            if is_signed { site.from.signed(operands[0]).into() } else { operands[0].into() };
+        return Real::integer(value);
+    };
+    let operand = |position: usize| Real::decode(float, operands[position]);
+    let x = operand(0);
+    match op {
+        MathOp::FAdd => x.add(operand(1), rounding),
+        MathOp::FSub => x.add(operand(1).negated(), rounding),
+        MathOp::FMul => x.mul(operand(1)),
+        MathOp::FDiv => x.div(operand(1)),
+        MathOp::Rcp => ONE.div(x),
+        MathOp::Fma => x.mul(operand(1)).add(operand(2), rounding),
+        MathOp::Sqrt => x.sqrt(),
+        MathOp::FRem => x.divide(operand(1), false).0,
+        MathOp::Remainder => x.divide(operand(1), true).0,
+        MathOp::FMod => match x.divide(operand(1), false).0 {
+            rest if rest.is_zero() || x.is_negative() == operand(1).is_negative() => rest,
+            rest => rest.add(operand(1), rounding),
+        },
+        MathOp::Floor => x.integral(Rounding::Down),
+        MathOp::Ceil => x.integral(Rounding::Up),
+        MathOp::FTrunc => x.integral(Rounding::TowardZero),
+        MathOp::Round => x.integral(Direction::TiesAway),
+        MathOp::RoundEven | MathOp::Rint | MathOp::NearbyInt => x.integral(Rounding::Nearest),
+        MathOp::Fract => fract(float, operands[0], rules.quirks.contains(Quirk::FractBelowOne)),
+        MathOp::Ldexp => x.scaled(site.last.signed(operands[1])),
+        MathOp::Frexp => x.scaled(-x.exponent().unwrap_or(0)),
+        MathOp::Sign | MathOp::Saturate if float.is_nan(operands[0]) => Real::integer(0),
+        MathOp::Sign if x.is_zero() => x,
+        MathOp::Sign => ONE.with_sign(x.is_negative()),
+        MathOp::Saturate if x.is_negative() => Real::integer(0),
+        MathOp::Saturate => Real::decode(float, operands[0].min(float.one())),
+        MathOp::Quantize => quantized(x, Rounding::Nearest),
+        MathOp::Canonicalize | MathOp::FpExt | MathOp::FpTrunc => x,
+        _ => unreachable!("{} is chosen or composed, not computed", Op::Math(op).name()),
+    }
+}
+
+/// `None` for a NaN.
+pub(crate) fn rounded(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3]) -> Option<u64> {
+    exact(op, site, rules, operands).round(site.to.format()?, rules.rounding)
+}
+
+fn fract(float: Float, bits: u64, below_one: bool) -> Real {
+    let x = Real::decode(float, bits);
+    let difference = x.add(x.integral(Rounding::Down).negated(), Rounding::Nearest);
+    match x {
+        _ if !below_one => difference,
+        Real::Infinite { negative } => Real::integer(0).with_sign(negative),
+        _ if x.is_zero() => x,
+        _ if difference.round(float, Rounding::Up) == Some(float.one()) => {
+            Real::decode(float, float.one() - 1)
+        }
+        _ => difference,
+    }
+}
+
+/// SPIR-V, OpQuantizeToF16: what half cannot hold as a normal number becomes a zero or an infinity.
+pub(crate) fn quantized(x: Real, rounding: Rounding) -> Real {
+    const HALF: Float = Float::Half;
+    match x.round(HALF, rounding) {
+        None => x,
+        _ if x.is_tiny(HALF) => Real::integer(0).with_sign(x.is_negative()),
+        _ if x.exponent() > Some(HALF.bias() as i64 + 1) => {
+            Real::Infinite { negative: x.is_negative() }
+        }
+        Some(half) => Real::decode(HALF, half),
+    }
+}
+
+/// An integer result.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Whole {
+    Exactly(u64),
+    /// There is none: an operand is a NaN or too large, and the rules do not say what to give.
+    Unrepresentable,
+}
+
+pub(crate) fn whole(op: ToIntOp, site: Site, rules: &OpRules, [a, b, _]: [u64; 3]) -> Whole {
+    let float = site.from.format().expect("validation gives this operation floats");
+    let (x, mask) = (Real::decode(float, a), site.to.mask());
+    let value = match op {
+        ToIntOp::FpToSi | ToIntOp::FpToUi => {
+            let least = if op == ToIntOp::FpToSi { -i128::from(site.to.sign_bit()) } else { 0 };
+            let range = least..=least + i128::from(mask);
+            match (x.to_integer(rules.rounding), rules.out_of_range) {
+                (Some(value), _) if range.contains(&value) => Some(value),
+                (Some(value), OutOfRange::Clamped { .. }) => Some(value.clamp(least, *range.end())),
+                (None, OutOfRange::Clamped { nan }) => Some(nan.into()),
+                _ => return Whole::Unrepresentable,
+            }
+        }
+        ToIntOp::FrexpExponent => x.exponent().map(i128::from),
+        ToIntOp::RemQuo => {
+            let y = Real::decode(float, b);
+            let (rest, quotient) = x.divide(y, true);
+            let low = i128::from(quotient % (1 << quotient_bits(rules)));
+            let signed = if x.is_negative() == y.is_negative() { low } else { -low };
+            rest.exponent().map(|_| signed)
+        }
+    };
+    match value {
+        None if rules.quirks.contains(Quirk::OpenExponent) => Whole::Unrepresentable,
+        value => Whole::Exactly(value.unwrap_or(0) as u64 & mask),
+    }
+}
+
+/// How many low bits of its quotient `remquo` must get right.
+pub(crate) fn quotient_bits(rules: &OpRules) -> u8 {
+    if rules.quirks.contains(Quirk::ShortQuotient) { 3 } else { 7 }
+}
+
+/// Whether `uitofp nneg` is given a negative number.
+pub(crate) const fn breaks_nneg(site: Site, operand: u64) -> bool {
+    site.flags.contains(Flags::NNEG) && operand >= site.from.sign_bit()
+}
+
+/// The maximum and the minimum that a clamp is made of.
+pub(crate) const fn clamp_steps(op: MathOp) -> Option<[MathOp; 2]> {
+    match op {
+        MathOp::FClamp => Some([MathOp::FMax, MathOp::FMin]),
+        MathOp::NClamp => Some([MathOp::MaxNum, MathOp::MinNum]),
+        _ => None,
+    }
+}

@@ -1,0 +1,86 @@
+//! LLVM. Names in quotes are sections of LangRef.
+
+use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, ToIntOp};
+
+use super::{Accuracy, Flushing, MinMaxRule, NanRule, OpRules, Quirk, Site, rules::by};
+use crate::Freedom;
+
+/// "fpmath Metadata". The reader gives `approx` to no instruction that allows more than 3 ULP.
+const FPMATH_HALF_ULPS: u64 = 6;
+
+pub(super) fn rules(
+    site: Site,
+    [from, to]: [Float; 2],
+    environment: Environment,
+    version: u32,
+    extra_nans: bool,
+) -> OpRules {
+    let mut rules = OpRules::ieee(site);
+    // "Behavior of Floating-Point NaN values": these never change anything but the sign bit.
+    if site.is_move() || matches!(site.op, Op::Sign(_)) {
+        return rules;
+    }
+    // That section is first in LangRef 18; before it any NaN will do.
+    let any_nan = version < 18;
+    let nan =
+        NanRule { unchanged: true, any_quiet: any_nan || extra_nans, any_signalling: any_nan };
+    rules.nan = Some(nan);
+    // "denormal-fp-math": an operation must flush its inputs, and may flush its output.
+    let modes = Denormals { input: environment.of(from).input, output: environment.of(to).output };
+    rules.operands = Flushing::in_mode(modes.input, by(Freedom::IgnoredInputFlush));
+    rules.result = Flushing::in_mode(modes.output, by(Freedom::OptionalFlush));
+    rules.one_sided_contraction = by(Freedom::OneSidedContraction);
+    if site.flags.contains(Flags::APPROX) {
+        rules.accuracy = Accuracy::HalfUlps(FPMATH_HALF_ULPS);
+    }
+
+    match site.op {
+        Op::Math(MathOp::Canonicalize) => {
+            (rules.operands, rules.result) = (canonical_flushing(modes), Flushing::NEVER);
+            rules.nan = Some(NanRule { unchanged: false, any_signalling: false, ..nan });
+        }
+        Op::Math(MathOp::MinNum | MathOp::MaxNum) => rules.min_max = minnum(version, rules.min_max),
+        // "llvm.ldexp" says that underflow gives zero, and does not mention subnormals.
+        Op::Math(MathOp::Ldexp) => rules.quirks |= Quirk::AbruptUnderflow,
+        // "llvm.frexp"
+        Op::ToInt(ToIntOp::FrexpExponent) => rules.quirks |= Quirk::OpenExponent,
+        // C11, 7.12.10.3, which also leaves the quotient of an invalid operation unspecified.
+        Op::ToInt(ToIntOp::RemQuo) => rules.quirks |= Quirk::ShortQuotient | Quirk::OpenExponent,
+        _ => {}
+    }
+    rules
+}
+
+/// "llvm.minnum", which changed in release 21.
+fn minnum(version: u32, strict: MinMaxRule) -> MinMaxRule {
+    let (signalling, zeros) = match version {
+        21.. => (Freedom::SignallingMinMax, Freedom::UnorderedMinMaxZero),
+        _ => (Freedom::UnstatedSignallingMinMax, Freedom::MinMaxZero),
+    };
+    MinMaxRule {
+        nan_for_signalling: by(signalling),
+        unordered_zeros: by(zeros),
+        any_zero: version <= 16,
+        ..strict
+    }
+}
+
+/// `llvm.canonicalize` flushes where subnormals are unsupported, which an input mode says for
+/// certain and an output mode only suggests. Its text keeps the sign, and positive-zero does not.
+/// The reference is what LLVM's own constant folder gives.
+fn canonical_flushing(modes: Denormals) -> Flushing {
+    let mut flushing = match modes {
+        Denormals::IEEE => return Flushing::NEVER,
+        Denormals { input, .. } if input.flushes() => Flushing::in_mode(input, None),
+        Denormals { output, .. } if output.flushes() => {
+            Flushing::in_mode(output, by(Freedom::UnflushedCanonicalize))
+        }
+        _ => Flushing::in_mode(DenormalMode::Dynamic, None),
+    };
+    let may_be_positive = |mode| matches!(mode, DenormalMode::PositiveZero | DenormalMode::Dynamic);
+    if may_be_positive(modes.input) || may_be_positive(modes.output) {
+        flushing.positive = flushing.positive.or(by(Freedom::FlushedZeroSign));
+    }
+    flushing.same_sign = flushing.same_sign.or(by(Freedom::FlushedZeroSign));
+    flushing
+}

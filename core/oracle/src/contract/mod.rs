@@ -1,0 +1,146 @@
+//! Contracts, and the rules that each gives an operation. Nothing here computes a result.
+
+mod describe;
+mod llvm;
+mod opencl;
+mod ptx;
+mod rules;
+mod vulkan;
+
+use canonball_ir::{Dialect, Environment, Flags, Float, Inst, Op, Program, Scalar, Type};
+pub(crate) use rules::*;
+use serde::{Deserialize, Serialize};
+pub use vulkan::Declared;
+
+use crate::{Spec, Specs};
+
+/// Whose rules give a program its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "name", rename_all = "lowercase")]
+pub enum Contract {
+    /// The LangRef of one major release. `extra_nans` is for targets that document no set of NaN
+    /// payloads, as GPUs do not: there a computed NaN may be any quiet one.
+    Llvm { version: u32, extra_nans: bool },
+    /// A SPIR-V kernel on any full-profile device.
+    OpenCl,
+    /// A SPIR-V shader on a device with these float-control properties.
+    Vulkan { declared: Declared },
+    /// For sm_20 and later.
+    Ptx,
+}
+
+/// All that the rules need to know of an instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub(crate) op: Op,
+    pub(crate) flags: Flags,
+    /// The lanes of the first operand, of the last one and of the result.
+    pub(crate) from: Scalar,
+    pub(crate) last: Scalar,
+    pub(crate) to: Scalar,
+}
+
+impl Site {
+    pub(crate) fn of(program: &Program, inst: &Inst, ty: Type) -> Self {
+        let [from, last] = [0, inst.args.len() - 1].map(|at| program.type_of(inst.args[at]).scalar);
+        Self { op: inst.op, flags: inst.flags, from, last, to: ty.scalar }
+    }
+
+    pub(crate) const fn uniform(op: Op, flags: Flags, scalar: Scalar) -> Self {
+        Self { op, flags, from: scalar, last: scalar, to: scalar }
+    }
+
+    /// The load of an argument, or the store of a result. A function that is yet to be linked has
+    /// neither: a tool must keep its meaning for a caller with the strictest flags.
+    pub(crate) const fn transfer(scalar: Scalar, environment: Environment) -> Self {
+        Self::uniform(Op::Phi, Flags::EXPLICIT.when(environment.is_unlinked), scalar)
+    }
+
+    /// The formats of the operands and of the result. Where one side is no float, the other's.
+    pub(crate) fn formats(self) -> Option<[Float; 2]> {
+        let [from, to] = [self.from, self.to].map(Scalar::format);
+        Some([from.or(to)?, to.or(from)?])
+    }
+
+    /// Whether it only moves or tests bits.
+    pub(crate) const fn is_move(self) -> bool {
+        !matches!(self.op, Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_))
+    }
+}
+
+impl Contract {
+    /// The LangRef for IR on which no LLVM tool has a say.
+    pub const NEWEST_LLVM: u32 = 22;
+
+    /// The contract of a dialect when nothing is known of the tools or the device.
+    pub const fn of(dialect: Dialect) -> Self {
+        match dialect {
+            Dialect::Llvm => Self::Llvm { version: Self::NEWEST_LLVM, extra_nans: false },
+            Dialect::Kernel => Self::OpenCl,
+            Dialect::Shader => Self::Vulkan { declared: Declared::all() },
+            Dialect::Ptx => Self::Ptx,
+        }
+    }
+
+    pub const fn dialect(self) -> Dialect {
+        match self {
+            Self::Llvm { .. } => Dialect::Llvm,
+            Self::OpenCl => Dialect::Kernel,
+            Self::Vulkan { .. } => Dialect::Shader,
+            Self::Ptx => Dialect::Ptx,
+        }
+    }
+
+    /// This contract if it is one for `dialect`, and otherwise that dialect's usual one.
+    pub fn for_dialect(self, dialect: Dialect) -> Self {
+        if self.dialect() == dialect { self } else { Self::of(dialect) }
+    }
+
+    /// The documents that have a say in `program`.
+    pub(crate) fn specs(self, program: &Program) -> Specs {
+        let own = match self {
+            Self::Llvm { .. } => Spec::LangRef,
+            Self::OpenCl => Spec::OpenCl,
+            Self::Vulkan { .. } => Spec::Vulkan,
+            Self::Ptx => Spec::Ptx,
+        };
+        let borrowed = [(Flags::OPENCL, Spec::OpenCl), (Flags::NVVM, Spec::Ptx)];
+        let borrowed = borrowed.into_iter().filter(|(flag, _)| program.carries(*flag));
+        borrowed.map(|(_, spec)| spec).chain([own]).collect()
+    }
+
+    /// Whether a broken flag or an undefined lane is poison, or merely some value.
+    pub(crate) const fn has_poison(self) -> bool {
+        matches!(self, Self::Llvm { .. })
+    }
+
+    /// LangRef, shufflevector: a lane without a source is undef up to release 16.
+    pub(crate) const fn shuffles_in_poison(self) -> bool {
+        matches!(self, Self::Llvm { version: 17.., .. })
+    }
+
+    /// Whether the device can be asked for the program's modes at all.
+    pub(crate) fn admits(self, program: &Program) -> bool {
+        match self {
+            Self::Vulkan { declared } => declared.covers(program),
+            Self::Llvm { .. } | Self::OpenCl | Self::Ptx => true,
+        }
+    }
+
+    /// `None` for an instruction that neither takes nor gives a float.
+    pub(crate) fn rules(self, site: Site, environment: Environment) -> Option<OpRules> {
+        let formats = site.formats()?;
+        Some(match self {
+            Self::Llvm { .. } if site.flags.contains(Flags::NVVM) => ptx::rules(site, formats),
+            Self::Llvm { .. } if site.flags.contains(Flags::OPENCL) => {
+                opencl::builtin_rules(site, formats, environment)
+            }
+            Self::Llvm { version, extra_nans } => {
+                llvm::rules(site, formats, environment, version, extra_nans)
+            }
+            Self::OpenCl => opencl::rules(site, formats, environment),
+            Self::Vulkan { .. } => vulkan::rules(site, formats, environment),
+            Self::Ptx => ptx::rules(site, formats),
+        })
+    }
+}

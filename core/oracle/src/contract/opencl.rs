@@ -1,0 +1,82 @@
+//! OpenCL. Names in quotes are sections of the OpenCL SPIR-V Environment, or entries of OpenCL.std.
+
+use canonball_ir::{DenormalMode, Environment, Flags, Float, MathOp, Op};
+
+use super::{Accuracy, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan};
+use crate::Freedom;
+
+pub(super) fn rules(site: Site, [from, to]: [Float; 2], environment: Environment) -> OpRules {
+    let mut rules = OpRules::ieee(site);
+    rules.flags = vulkan::float_controls2(site, [from, to], environment).unwrap_or(rules.flags);
+    if site.is_move() {
+        return rules;
+    }
+    // "INF, NaN, and Denormalized Numbers": a device may lack subnormals, except in double.
+    let flushing = |mode, float| match (mode, float) {
+        (DenormalMode::Ieee, _) | (DenormalMode::Dynamic, Float::Double) => Flushing::NEVER,
+        (DenormalMode::Dynamic, _) => Flushing::tolerated_by(Freedom::OptionalFlush),
+        (DenormalMode::PreserveSign | DenormalMode::PositiveZero, _) => {
+            Flushing::to_either_zero(by(Freedom::IgnoredKernelFlush))
+        }
+    };
+    rules.operands = flushing(environment.of(from).input, from);
+    rules.result = flushing(environment.of(to).output, to);
+    // There is no rule for a NaN's sign or payload, in OpFNegate, fabs and copysign either.
+    rules.nan = Some(NanRule::ANY_QUIET);
+    rules.accuracy = accuracy(site, to);
+    rules.one_sided_contraction = by(Freedom::OneSidedContraction);
+    // "Edge Case Behavior in Flush To Zero Mode" lets any subset of the operands be flushed.
+    rules.min_max.partial_flush = None;
+    // "Out-of-Range Conversions"
+    if rules.out_of_range == OutOfRange::Poison {
+        rules.out_of_range = OutOfRange::AnyValue;
+    }
+
+    let Op::Math(op) = site.op else { return rules };
+    match op {
+        // "fmin" only may take a signalling NaN for a quiet one, and C leaves its zeros unordered.
+        MathOp::MinNum | MathOp::MaxNum | MathOp::FMin | MathOp::FMax => {
+            rules.min_max.nan_for_signalling = by(Freedom::SignallingMinMax);
+            rules.min_max.unordered_zeros = by(Freedom::MinMaxZero);
+            // "fmin_common" is undefined for an infinity as well.
+            let is_common = matches!(op, MathOp::FMin | MathOp::FMax);
+            rules.flags |= (Flags::NNAN | Flags::NINF).when(is_common);
+        }
+        MathOp::Fract => rules.quirks |= Quirk::FractBelowOne,
+        _ => {}
+    }
+    rules
+}
+
+/// A built-in is compiled elsewhere, and need not do what its caller's mode allows.
+pub(super) fn builtin_rules(
+    site: Site,
+    [from, to]: [Float; 2],
+    environment: Environment,
+) -> OpRules {
+    let flushing = |mode| match mode {
+        DenormalMode::Ieee => Flushing::NEVER,
+        _ => Flushing::tolerated_by(Freedom::OptionalFlush),
+    };
+    OpRules {
+        operands: flushing(environment.of(from).input),
+        result: flushing(environment.of(to).output),
+        ..rules(site, [from, to], environment)
+    }
+}
+
+/// "Relative Error as ULPs", and "Rounding Modes" for half.
+fn accuracy(site: Site, to: Float) -> Accuracy {
+    match (site.op, to) {
+        // The tables rate the built-in fmod, and neither of the core instructions.
+        (Op::Math(MathOp::FRem | MathOp::FMod), _) if !site.flags.contains(Flags::OPENCL) => {
+            Accuracy::Unspecified
+        }
+        (Op::Math(MathOp::FDiv), Float::Single) => Accuracy::HalfUlps(5),
+        (Op::Math(MathOp::FDiv), Float::Half) => Accuracy::HalfUlps(2),
+        (Op::Math(MathOp::Sqrt), Float::Single) => Accuracy::HalfUlps(6),
+        (Op::Math(MathOp::Sqrt), Float::Half) => Accuracy::HalfUlps(3),
+        (Op::Math(_), Float::Half) if site.flags.rounding().is_none() => Accuracy::OrTowardZero,
+        _ => Accuracy::Correct,
+    }
+}

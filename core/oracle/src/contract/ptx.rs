@@ -1,0 +1,55 @@
+//! PTX, and with it the NVVM intrinsics. Numbers are sections of PTX ISA 9.1.
+
+use canonball_ir::{DenormalMode, Flags, Float, MathOp, Op, SignOp};
+
+use super::{Accuracy, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site};
+
+pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
+    let mut rules = OpRules::ieee(site);
+    // 9.7.3.2: copysign works on bits, unlike neg and abs (9.7.3.9, 9.7.3.10).
+    if site.is_move() || site.op == Op::Sign(SignOp::CopySign) {
+        return rules;
+    }
+    // 9.7.3: .ftz flushes operands and result. 9.7.9.21: in a conversion, only the float side.
+    let converts = site.from != site.to && !matches!(site.op, Op::FCmp(_));
+    let flushing = |float| match site.flags.contains(Flags::FTZ) {
+        true if !converts || float == Float::Single => {
+            Flushing::in_mode(DenormalMode::PreserveSign, None)
+        }
+        _ => Flushing::NEVER,
+    };
+    (rules.operands, rules.result) = (flushing(from), flushing(to));
+    // 9.7.3, 9.7.4: a NaN result is unspecified, and nothing is said of the quiet bit.
+    rules.nan = Some(NanRule::ANY);
+    // 9.7.9.21
+    let nan_is_zero = from != Float::Double && site.to.width() < 64;
+    rules.out_of_range =
+        OutOfRange::Clamped { nan: if nan_is_zero { 0 } else { site.to.sign_bit() } };
+
+    let Op::Math(op) = site.op else { return rules };
+    let is_approximate = site.flags.contains(Flags::APPROX);
+    match op {
+        // 9.7.3.3 to 9.7.3.5: only an explicit rounding keeps these from fusing.
+        MathOp::FAdd | MathOp::FSub | MathOp::FMul if site.flags.rounding().is_none() => {
+            rules.flags |= Flags::CONTRACT;
+        }
+        // 9.7.3.8
+        MathOp::FDiv if is_approximate => {
+            rules.accuracy = Accuracy::HalfUlps(4);
+            rules.quirks |= Quirk::NarrowDivisor;
+        }
+        MathOp::FDiv if site.flags.contains(Flags::FULL) => rules.accuracy = Accuracy::HalfUlps(4),
+        // 9.7.3.14: only the upper word of a double goes in and comes out.
+        MathOp::Rcp if is_approximate && to == Float::Double => {
+            rules.accuracy = Accuracy::HalfUlps(1 << 36);
+        }
+        // 9.7.3.13
+        MathOp::Rcp if is_approximate => rules.accuracy = Accuracy::HalfUlps(2),
+        // 9.7.3.15: a relative error of 2^-23, which is up to two units.
+        MathOp::Sqrt if is_approximate => rules.accuracy = Accuracy::HalfUlps(4),
+        // 9.7.3.3 does not say what .sat makes of -0.
+        MathOp::Saturate => rules.quirks |= Quirk::OpenZeroSign,
+        _ => {}
+    }
+    rules
+}

@@ -1,0 +1,95 @@
+//! The integers that one combination of float readings can give.
+
+use canonball_ir::{Classes, ToIntOp};
+use itertools::Itertools;
+
+use super::{
+    math::{corners, each_point},
+    pipeline::{Operation, Reading},
+    set::{Member, Set, allow},
+};
+use crate::{
+    Freedom, Freedoms,
+    arithmetic::{self, Whole},
+    contract::{OpRules, OutOfRange},
+};
+
+impl Operation {
+    pub(super) fn to_int(&self, op: ToIntOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+        let to = self.site.to;
+        if op == ToIntOp::RemQuo {
+            if !each_point(operands, &mut |points| self.quotient(points, taken, raw)) {
+                raw.add_any(to, taken | Freedom::Widened);
+            }
+            return;
+        }
+        let fits = |corner| {
+            arithmetic::whole(op, self.site, &self.rules, corner) != Whole::Unrepresentable
+        };
+        if !corners(operands).all(fits) {
+            match self.rules.out_of_range {
+                _ if op == ToIntOp::FrexpExponent => {
+                    raw.add_any(to, taken | Freedom::OutsideDomain)
+                }
+                OutOfRange::UndefinedBehaviour => {
+                    allow(&mut raw.traps, taken);
+                    raw.add_any(to, taken | Freedom::UndefinedBehaviour);
+                }
+                OutOfRange::AnyValue => raw.add_poison(taken | Freedom::OutsideDomain),
+                OutOfRange::Poison | OutOfRange::Clamped { .. } => raw.add_poison(taken),
+            }
+            if !corners(operands).any(fits) {
+                return;
+            }
+        }
+
+        // Clamping gives the last value that fits, for an end that does not.
+        let out_of_range = match self.rules.out_of_range {
+            clamped @ OutOfRange::Clamped { .. } => clamped,
+            _ => OutOfRange::Clamped { nan: 0 },
+        };
+        let rules = OpRules { out_of_range, ..self.rules };
+        let ends = corners(operands).map(|corner| {
+            match arithmetic::whole(op, self.site, &rules, corner) {
+                Whole::Exactly(bits) if op == ToIntOp::FpToUi => i128::from(bits),
+                Whole::Exactly(bits) => to.signed(bits).into(),
+                Whole::Unrepresentable => 0,
+            }
+        });
+        let Some((low, high)) = ends.minmax().into_option() else { return };
+        // An exponent can wrap around in a narrow type, and then its ends say nothing.
+        if op == ToIntOp::FrexpExponent && to.width() < 16 && corners(operands).count() > 1 {
+            return raw.add_any(to, taken | Freedom::Widened);
+        }
+        for (low, high) in [(low, high.min(-1)), (low.max(0), high)] {
+            if low <= high {
+                raw.add(Member::range(low as u64 & to.mask(), high as u64 & to.mask(), taken));
+            }
+        }
+    }
+
+    /// Any integer with the quotient's sign and low bits.
+    fn quotient(&self, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+        let (to, [x, y]) = (self.site.to, [0, 1].map(|position| operands[position].bits.first));
+        let Whole::Exactly(bits) =
+            arithmetic::whole(ToIntOp::RemQuo, self.site, &self.rules, [x, y, 0])
+        else {
+            return raw.add_any(to, taken | Freedom::OutsideDomain);
+        };
+        raw.add(Member::point(bits, taken));
+        let is_invalid = operands[0].is(Classes::NAN | Classes::INFINITY)
+            || operands[1].is(Classes::NAN | Classes::ZERO);
+        if is_invalid {
+            return;
+        }
+        let fixed_low_bits = arithmetic::quotient_bits(&self.rules);
+        let low_mask = ((1 << fixed_low_bits) - 1) & to.mask();
+        let sign = if self.from.is_negative(x ^ y) { to.sign_bit() } else { 0 };
+        let [first, last] =
+            [sign, sign | (to.sign_bit() - 1)].map(|end| end & !low_mask | bits & low_mask);
+        raw.add(Member {
+            fixed_low_bits,
+            ..Member::range(first, last, taken | Freedom::QuotientBits)
+        });
+    }
+}

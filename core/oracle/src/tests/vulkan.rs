@@ -1,0 +1,160 @@
+//! Vulkan's environment for SPIR-V, GLSL.std.450, and the two float-controls extensions.
+
+use super::*;
+use crate::Declared;
+
+const VULKAN: Contract = Contract::of(Dialect::Shader);
+const PRODUCT: &str = "%r = fmul precise float %x, %y";
+
+/// `modes` are those of float, in the words of a stored program.
+fn shader(modes: &str, body: &str, input: [u64; 2]) -> Example {
+    example(VULKAN, &format!("dynamic\" \"canonball-f32\"=\"{modes}"), body, input)
+}
+
+/// Under float_controls2 with no flags.
+fn strict(body: &str, input: [u64; 2]) -> Example {
+    shader("dynamic default", body, input)
+}
+
+#[test]
+fn special_values_are_undefined_until_a_mode_preserves_them() {
+    shader("dynamic", PRODUCT, [INFINITY, 0]).has(&[("7", Legal)]);
+    shader("dynamic", PRODUCT, [bits(-1.0), 0]).has(&[
+        ("-0", Agree),
+        ("0", Legal),
+        ("7", Forbidden),
+    ]);
+    for modes in ["dynamic specials", "dynamic default"] {
+        shader(modes, PRODUCT, [INFINITY, 0]).has(&[("0xffc01234", Legal), ("0", Forbidden)]);
+        shader(modes, PRODUCT, [bits(-1.0), 0]).breaks("0", Guarantee::ZeroSign);
+    }
+}
+
+#[test]
+fn only_float_controls2_protects_glsl_instructions() {
+    let (nmax, input) = (call("maxnum", "", 2), [bits(-1.0), NEGATIVE_ZERO]);
+    shader("dynamic specials", &nmax, input).has(&[("0", Legal)]);
+    strict(&nmax, input).has(&[("-0", Agree), ("0", Forbidden)]);
+    strict(&call("maxnum", "explicit nsz", 2), input).has(&[("0", Legal)]);
+    strict(&nmax, [0x7fa0_0000, ONE]).has(&[("1", Agree), ("nan", Forbidden)]);
+    strict(&call("fmax", "", 2), [0x7fc0_0000, ONE]).has(&[
+        ("1", Agree),
+        ("nan", Legal),
+        ("0", Forbidden),
+    ]);
+}
+
+#[test]
+fn a_special_value_that_is_lost_in_a_bitcast_or_a_sign_is_disputed() {
+    shader("dynamic specials", "%r = bitcast float %x to i32", [NEGATIVE_ZERO, 0])
+        .has(&[("0x80000000", Agree), ("0", Disputed)]);
+    let sign = call("sign", "precise", 1);
+    shader("dynamic specials", &sign, [0x7fc0_0000, 0]).has(&[("-1", Legal), ("nan", Disputed)]);
+    strict(&call("sign", "", 1), [0x7fc0_0000, 0]).has(&[
+        ("0", Agree),
+        ("1", Legal),
+        ("nan", Forbidden),
+    ]);
+    strict(&call("sign", "", 1), [NEGATIVE_ZERO, 0]).has(&[("0", Legal)]);
+    strict(&call("sign", "", 1), [0, 0]).has(&[("-0", Forbidden)]);
+}
+
+#[test]
+fn either_neighbour_will_do_without_a_rounding_mode() {
+    let input = [0x3f80_0001; 2];
+    shader("dynamic", PRODUCT, input).has(&[
+        ("0x3f800002", Agree),
+        ("0x3f800003", Legal),
+        ("0x3f800001", Forbidden),
+    ]);
+    shader("dynamic rn", PRODUCT, input).has(&[("0x3f800003", Forbidden)]);
+    shader("dynamic rz", PRODUCT, [0x7f00_0000; 2]).executes_to("0x7f7fffff");
+}
+
+#[test]
+fn each_denormal_mode_binds_the_operations_on_its_list() {
+    let (flushing, keeping) = ("preserve-sign specials", "ieee specials");
+    shader(flushing, PRODUCT, [1, ONE])
+        .has(&[("0", Agree), ("-0", Legal)])
+        .breaks("0x1", Guarantee::Flush);
+    shader(flushing, PRODUCT, [1, 0x7f00_0000]).has(&[("0", Agree), ("0x34800000", Legal)]);
+    shader(flushing, "%r = fmul float %x, %y", [1, ONE])
+        .has(&[("0x1", Legal)])
+        .needs("0x1", Freedom::VanishedOperation);
+    shader(flushing, "%r = select i1 true, float %x, float %y", [1, 0]).has(&[("0", Forbidden)]);
+    shader(keeping, PRODUCT, [1, ONE]).breaks("0", Guarantee::SubnormalsKept);
+    shader(keeping, "%r = fdiv precise float %x, %y", [8, ONE]).has(&[("0", Legal)]);
+    shader(keeping, &call("sqrt", "precise", 1), [1, 0]).has(&[("0", Disputed)]);
+    shader("dynamic", &call("fmax", "", 2), [2, 1]).has(&[
+        ("0x2", Agree),
+        ("0", Legal),
+        ("0x1", Disputed),
+    ]);
+}
+
+#[test]
+fn only_a_lone_operation_on_arguments_is_bounded_without_no_contraction() {
+    shader("dynamic", "%r = fmul float %x, %y", [ONE, ONE]).has(&[("2", Forbidden)]);
+    shader("dynamic", "%r = fmul float %x, 3.0", [ONE, ONE]).has(&[("2", Unjudged)]);
+    shader("dynamic", "%s = fadd precise float %x, %y\n%r = fsub float %s, %y", [ONE, ONE])
+        .has(&[("2", Unjudged)]);
+    shader("dynamic", "%s = fadd precise float %x, %y\n%r = fsub precise float %s, %y", [ONE, ONE])
+        .has(&[("2", Forbidden)]);
+}
+
+#[test]
+fn division_is_bounded_for_ordinary_divisors() {
+    let quotient = "%r = fdiv float %x, %y";
+    strict(quotient, [ONE, bits(3.0)]).has(&[("0x3eaaaaad", Legal), ("0x3eaaaaae", Forbidden)]);
+    strict(quotient, [ONE, 0x7f00_0000]).has(&[("7", Legal)]);
+    strict(quotient, [ONE, 0]).has(&[("inf", Agree), ("7", Disputed)]);
+    strict(&call("fmod", "", 2), [bits(-1.0), bits(4.0)]).has(&[
+        ("3", Agree),
+        ("-1", Legal),
+        ("8", Forbidden),
+    ]);
+}
+
+#[test]
+fn round_may_send_a_tie_either_way() {
+    strict(&call("round", "", 1), [bits(2.5), 0]).has(&[("3", Agree), ("2", Legal)]);
+    strict(&call("round", "", 1), [0x3eff_ffff, 0]).has(&[("0", Agree), ("1", Forbidden)]);
+    strict(&call("roundeven", "", 1), [bits(2.5), 0]).has(&[("3", Forbidden)]);
+}
+
+#[test]
+fn quantizing_gives_no_half_subnormal() {
+    let quantize = call("quantize", "", 1);
+    strict(&quantize, [0x3580_0000, 0]).has(&[
+        ("0", Agree),
+        ("-0", Legal),
+        ("0x35800000", Forbidden),
+    ]);
+    strict(&quantize, [bits(65536.0), 0]).has(&[("inf", Agree), ("65504", Forbidden)]);
+    strict(&quantize, [0x3f80_0001, 0]).has(&[
+        ("1", Agree),
+        ("0x3f802000", Legal),
+        ("0x3f800001", Forbidden),
+    ]);
+}
+
+#[test]
+fn ldexp_and_conversions_have_a_domain() {
+    let ldexp = |power: i32| format!("%r = call float @canonball.ldexp(float %x, i32 {power})");
+    strict(&ldexp(-127), [bits(4.0), 0]).has(&[("0x01000000", Agree), ("0", Legal)]);
+    strict(&ldexp(129), [bits(0.125), 0]).has(&[("7", Legal)]);
+    strict(&ldexp(3), [ONE, 0]).has(&[("7", Forbidden)]);
+    strict("%r = fptosi float %x to i32", [INFINITY, 0]).has(&[("7", Unjudged)]);
+}
+
+#[test]
+fn a_mode_that_the_device_does_not_declare_promises_nothing() {
+    let on = |names: &[&str]| {
+        let declared = names.iter().map(|name| Declared::from_property(name).unwrap()).collect();
+        Example { contract: Contract::Vulkan { declared }, ..shader("ieee", PRODUCT, [1, ONE]) }
+    };
+    on(&["shaderDenormPreserveFloat32"]).has(&[("0", Forbidden)]);
+    on(&["shaderDenormPreserveFloat16"])
+        .has(&[("0", Unjudged)])
+        .needs("0", Freedom::UndeclaredMode);
+}

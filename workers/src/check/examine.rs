@@ -1,0 +1,323 @@
+//! One file on one route: the functions go through the stages together, each is tried on its inputs,
+//! and what goes wrong is confirmed alone.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Result, bail};
+use canonball_findings::{Assessment, Run};
+use canonball_formats::llvm::Form;
+use canonball_fuzzer::{Search, inputs_for, obscurity};
+use canonball_ir::{Dialect, MAX_VALUES, Program};
+use canonball_oracle::{Choices, Inputs, Outcome, Verdict, execute};
+use itertools::Itertools;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::{File, FileError, Function, Progress, Question};
+use crate::{
+    Pipeline, Settings,
+    backlog::{Backlog, Group},
+    batch::Batch,
+    bench::{Bench, Piece},
+    examiner::{Examiner, Subject},
+    executor::Child,
+    shell::FailureKind,
+    support::{self, Support},
+    trial::{Fault, Sighting, Trial},
+};
+
+const BATCH_SIZE: usize = 1024;
+/// In each chunk of inputs. Some may be acquitted, and among the rest the plainest is shown.
+const BLAMED_ROWS: usize = 32;
+
+pub(super) struct Examination<'a> {
+    file: File<'a>,
+    pipeline: &'a Pipeline,
+    bench: &'a Bench,
+    question: &'a Question,
+    settings: &'a Settings,
+    progress: &'a dyn Progress,
+    idle_children: Mutex<Vec<Child>>,
+}
+
+impl<'a> Examination<'a> {
+    pub(super) fn new(
+        file: File<'a>,
+        pipeline: &'a Pipeline,
+        bench: &'a Bench,
+        question: &'a Question,
+        settings: &'a Settings,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        Self {
+            file,
+            pipeline,
+            bench,
+            question,
+            settings,
+            progress,
+            idle_children: Mutex::default(),
+        }
+    }
+
+    pub(super) fn run(&self, functions: &[Function]) -> Result<Vec<Assessment>> {
+        let Self { file, pipeline, .. } = *self;
+        let (runnable, others): (Vec<_>, Vec<_>) =
+            functions.iter().partition(|f| pipeline.executor.can_run(&f.lifted.program));
+        let no_mode = |function: &Function| {
+            file.skipped(function.name, function.at, "the processor has no such denormal mode")
+        };
+        let mut assessments = others.into_iter().map(no_mode).collect_vec();
+        self.progress.expect(runnable.iter().map(|function| self.chunks(function)).sum());
+
+        // Only a kernel can carry modes into SPIR-V, so there the tools get Canonball's own.
+        let is_llvm = file.module.dialect() == Dialect::Llvm;
+        let needs_kernel = |function: &&Function| {
+            is_llvm
+                && pipeline.style.form != Form::Function
+                && pipeline.can_carry(&function.lifted.program)
+        };
+        let (kernels, own): (Vec<_>, Vec<_>) = runnable.into_iter().partition(needs_kernel);
+        for functions in kernels.chunks(BATCH_SIZE) {
+            let batch = Batch::written(
+                functions.iter().map(|function| &function.lifted.program).collect(),
+                pipeline,
+            );
+            assessments.extend(self.batch(&batch, functions)?);
+        }
+        for functions in own.chunks(if is_llvm { BATCH_SIZE } else { usize::MAX }) {
+            let named =
+                functions.iter().map(|function| (function.counterpart, &function.lifted.program));
+            assessments.extend(
+                self.batch(&Batch::excerpted(file.module, named.collect(), pipeline), functions)?,
+            );
+        }
+        let route = (!self.question.routes.is_empty()).then(|| pipeline.route.to_string());
+        assessments.iter_mut().for_each(|assessment| assessment.route.clone_from(&route));
+        Ok(assessments)
+    }
+
+    fn search<'f>(&self, function: &'f Function) -> Search<'f> {
+        Search::new(&function.lifted.program, self.question.samples, self.question.exhaustive)
+    }
+
+    fn chunks(&self, function: &Function) -> u64 {
+        if function.input.is_some() { 1 } else { self.search(function).chunks() }
+    }
+
+    fn batch(&self, batch: &Batch, functions: &[&Function]) -> Result<Vec<Assessment>> {
+        let (mut backlog, mut assessments) = (Backlog::of(functions), Vec::new());
+        let mut is_file_accepted = false;
+        while let Some(piece) =
+            self.bench.next_piece(self.pipeline, &Support::default(), batch, &mut backlog)?
+        {
+            if !is_file_accepted && matches!(piece.failure, Some((0, _))) {
+                self.require_accepted(batch)?;
+                is_file_accepted = true;
+            }
+            let examiner = Examiner::new(self.pipeline, &piece);
+            let members = piece.members.par_iter().enumerate();
+            let trials: Vec<_> = members
+                .map(|(index, &member)| self.trial(&examiner, index, functions[member]))
+                .collect::<Result<_>>()?;
+            for (&member, trial) in piece.members.iter().zip(trials) {
+                assessments.push(self.assess(batch, member, functions[member], trial)?);
+            }
+        }
+        Ok(assessments)
+    }
+
+    /// If the first tool refuses the file without any of its functions, none of them is at fault.
+    fn require_accepted(&self, batch: &Batch) -> Result<()> {
+        let bare = self.bench.build(
+            self.pipeline,
+            batch,
+            &Group { members: Vec::new(), last_step: Some(0) },
+        )?;
+        match bare.failure.filter(|(_, failure)| failure.kind == FailureKind::Refusal) {
+            Some((step, failure)) => {
+                bail!(FileError::from_tool(
+                    self.file.path,
+                    &self.pipeline.route.step(step).to_string(),
+                    &failure.message
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Stops at the first chunk that shows something fileable, or that shows there is nothing to judge.
+    fn trial(&self, examiner: &Examiner, index: usize, function: &Function) -> Result<Trial> {
+        let (source, search, last) =
+            (&function.lifted.program, self.search(function), AtomicU64::new(u64::MAX));
+        let chunk = |number: u64| {
+            self.progress.advance(1);
+            let inputs = match &function.input {
+                _ if number > last.load(Ordering::Relaxed) => None,
+                Some(input) => Some(Inputs::single(input)),
+                None => self.defined(source, search.chunk(number)),
+            };
+            let Some(inputs) = inputs else { return Ok(Trial::default()) };
+            let trial = self.trial_on(
+                examiner,
+                Subject { index, source, inputs: &inputs, blamed_rows: BLAMED_ROWS },
+            )?;
+            if trial.evaluations == 0 || !trial.sightings.is_empty() {
+                last.fetch_min(number, Ordering::Relaxed);
+            }
+            Ok(trial)
+        };
+        // Each thread takes the next chunk, so that an early one is never left waiting for a late one.
+        let (next, chunks) = (AtomicU64::new(0), self.chunks(function));
+        let share = |_| {
+            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                .take_while(|&number| number < chunks);
+            numbers.map(chunk).fold_ok(Trial::default(), Trial::and)
+        };
+        let threads = if chunks > 64 { rayon::current_num_threads() } else { 1 };
+        (0..threads)
+            .into_par_iter()
+            .map(share)
+            .try_reduce(Trial::default, |a, b| anyhow::Ok(a.and(b)))
+    }
+
+    /// Without the rows on which the source has undefined behaviour, which could kill a device.
+    fn defined(&self, source: &Program, inputs: Inputs) -> Option<Inputs> {
+        let can_trap =
+            source.blocks().len() > 1 || source.insts().any(|(_, inst)| inst.op.can_trap());
+        if !can_trap {
+            return Some(inputs);
+        }
+        let reference =
+            execute(source, self.pipeline.contract, Choices::REFERENCE, &inputs).result();
+        inputs.filtered(|row| !reference.is_undefined(row))
+    }
+
+    fn trial_on(&self, examiner: &Examiner, subject: Subject) -> Result<Trial> {
+        self.settings.stop.check()?;
+        let mut child =
+            self.idle_children.lock().pop().unwrap_or_else(|| Child::new(self.settings));
+        let trial = examiner.trial(subject, &mut child);
+        self.idle_children.lock().push(child);
+        trial
+    }
+
+    fn assess(
+        &self,
+        batch: &Batch,
+        member: usize,
+        function: &Function,
+        trial: Trial,
+    ) -> Result<Assessment> {
+        let (program, source) =
+            (&function.lifted.program, self.file.source(function, self.pipeline.contract));
+        let mut assessment = Assessment {
+            evaluations: trial.evaluations as u64,
+            exhaustive: function.input.is_none()
+                && self.search(function).is_exhaustive()
+                && trial.evaluations > 0
+                && trial.sightings.is_empty(),
+            ..self.file.assessment(function.name, function.at)
+        };
+        let plainest = |sighting: &&Sighting| {
+            (std::cmp::Reverse(sighting.fault.verdict()), obscurity(&sighting.input))
+        };
+        if let Some(sighting) = trial.sightings.iter().min_by_key(plainest) {
+            self.confirm(batch, member, function, sighting, &mut assessment)?;
+            return Ok(assessment);
+        }
+        match (&trial.example, &trial.skipped) {
+            (Some((input, observed)), _) => assessment.judge(source, input, Some(observed)),
+            (None, None) if trial.output.is_none() => assessment.overrule(
+                Verdict::Unjudged,
+                "its behaviour is undefined on every input that was tried",
+            ),
+            (None, None) => {
+                let input =
+                    function.input.clone().unwrap_or_else(|| inputs_for(program, 1, 0).row(0));
+                assessment.judge(source, &input, None);
+                assessment.overrule(Verdict::Agree, "the route leaves the function as it is");
+            }
+            (None, Some(_)) => {}
+        }
+        if let Some(reason) = trial.skipped.filter(|_| assessment.verdict != trial.verdict) {
+            assessment.overrule(trial.verdict, &reason);
+        }
+        Ok(assessment)
+    }
+
+    /// Runs the function with no other beside it, and has the findings' own rules blame a stage.
+    fn confirm(
+        &self,
+        batch: &Batch,
+        member: usize,
+        function: &Function,
+        seen: &Sighting,
+        assessment: &mut Assessment,
+    ) -> Result<()> {
+        let (pipeline, source) = (self.pipeline, &function.lifted.program);
+        let piece = self.bench.build_alone(pipeline, batch, member)?;
+        let subject =
+            Subject { index: 0, source, inputs: &Inputs::single(&seen.input), blamed_rows: 1 };
+        let again = self.trial_on(&Examiner::new(pipeline, &piece), subject)?.sightings;
+        let Some(Sighting { fault, input, symptom }) =
+            again.iter().find(|s| s.symptom == seen.symptom).or(again.first())
+        else {
+            assessment.overrule(
+                Verdict::Unjudged,
+                "what went wrong does not repeat when the function is alone",
+            );
+            return Ok(());
+        };
+        if let Some(reason) = self.refusal(&piece, fault, source)? {
+            assessment.overrule(Verdict::Unsupported, &reason);
+            return Ok(());
+        }
+
+        let run = Run {
+            route: &pipeline.route,
+            stages: &self.bench.stage_records(pipeline, &piece)?,
+            function: &piece.names[0],
+            source,
+            contract: pipeline.contract,
+            contract_of: &|dialect| pipeline.contract_of(dialect),
+            max_instructions: MAX_VALUES,
+        };
+        let account = run.account(input, symptom)?;
+        match &account.witness {
+            Some(witness) => {
+                let observed = Outcome::parse(&witness.observed.bits, source.result_type())?;
+                assessment.judge(
+                    self.file.source(function, pipeline.contract),
+                    input,
+                    Some(&observed),
+                );
+                (assessment.verdict, assessment.rule) = (account.verdict, witness.rule.clone());
+            }
+            None => assessment.overrule(account.verdict, "a tool must finish on valid input"),
+        }
+        (assessment.blame, assessment.summary) = (Some(account.blame()), Some(account.summary));
+        Ok(())
+    }
+
+    /// Why a failure is no finding: the tool says so, or it dies on one of the operations alone.
+    fn refusal(&self, piece: &Piece, fault: &Fault, source: &Program) -> Result<Option<String>> {
+        let Some((step, failure)) = &piece.failure else { return Ok(None) };
+        let tool = self.pipeline.route.step(*step);
+        let mut is_refusal = fault.verdict() == Verdict::Unsupported;
+        if fault.verdict() == Verdict::Crash && self.file.module.dialect() == Dialect::Llvm {
+            let probes = support::of_each_instruction(source);
+            let probes = Batch::written(
+                probes.iter().filter(|probe| self.pipeline.can_carry(probe)).collect(),
+                self.pipeline,
+            );
+            let all = Group { members: (0..probes.len()).collect(), last_step: Some(*step) };
+            is_refusal = self
+                .bench
+                .build(self.pipeline, &probes, &all)?
+                .failure
+                .is_some_and(|(at, _)| at == *step);
+        }
+        Ok(is_refusal.then(|| format!("refused by {tool}: {}", failure.message)))
+    }
+}

@@ -1,0 +1,257 @@
+//! `check` and `eval`: the functions of a user's file, judged one by one.
+
+mod examine;
+mod file;
+mod question;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use canonball_findings::{Assessment, Source};
+use canonball_formats::{Document, Lifted, Module, Unreadable};
+use canonball_fuzzer::inputs_for;
+use canonball_ir::{Dialect, Literal};
+use canonball_oracle::{Contract, Outcome, Verdict};
+use examine::Examination;
+pub use file::{FileError, users_files};
+use itertools::{Either, Itertools};
+pub use question::{Question, parse_contract};
+use rayon::prelude::*;
+
+use crate::{Pipeline, Settings, Toolchains, bench::Bench, pipeline::Start};
+
+/// Without an input, `eval` shows this many: a value of each class and sign.
+const PLAIN_ROWS: usize = 12;
+
+/// Counts the chunks of inputs of the file that is being checked.
+pub trait Progress: Sync {
+    fn expect(&self, chunks: u64);
+    fn advance(&self, chunks: u64);
+}
+
+pub struct Checker<'a> {
+    question: &'a Question,
+    settings: &'a Settings,
+    toolchains: Toolchains,
+    bench: Bench,
+    /// Each route, for each kind of file so far.
+    pipelines: Vec<(Start, Vec<Pipeline>)>,
+}
+
+/// A user's file, opened.
+#[derive(Clone, Copy)]
+struct File<'a> {
+    path: &'a Path,
+    document: &'a Document,
+    module: &'a Module<'a>,
+}
+
+/// A function within the subset.
+struct Function<'a> {
+    name: &'a str,
+    /// The name of what is judged against it.
+    counterpart: &'a str,
+    at: usize,
+    lifted: Lifted,
+    input: Option<Vec<Literal>>,
+}
+
+impl File<'_> {
+    fn assessment(self, function: &str, at: usize) -> Assessment {
+        let line = self.document.position(at).map(|position| position.line);
+        Assessment {
+            file: self.path.display().to_string(),
+            function: function.to_owned(),
+            line,
+            read: true,
+            ..Assessment::default()
+        }
+    }
+
+    fn skipped(self, function: &str, at: usize, reason: &str) -> Assessment {
+        let mut assessment = self.assessment(function, at);
+        assessment.overrule(Verdict::Unjudged, reason);
+        assessment
+    }
+
+    fn error(self, message: impl ToString) -> FileError {
+        FileError::new(self.path, message)
+    }
+
+    fn source<'s>(&'s self, function: &'s Function, contract: Contract) -> Source<'s> {
+        Source { document: self.document, lifted: &function.lifted, at: function.at, contract }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(question: &'a Question, settings: &'a Settings) -> Result<Self> {
+        let (toolchains, bench) = (Toolchains::discover(settings)?, Bench::new(settings)?);
+        Ok(Self { question, settings, toolchains, bench, pipelines: Vec::new() })
+    }
+
+    /// Sends the functions down each route. An error that is the file's own is a [`FileError`].
+    pub fn check(&mut self, path: &Path, progress: &dyn Progress) -> Result<Vec<Assessment>> {
+        self.with_file(path, |checker, file| {
+            let is_rewrite = checker.question.routes.is_empty();
+            let (functions, mut assessments) = checker.functions(file, is_rewrite)?;
+            let start = checker.start(file)?;
+            let planned = checker.plan(start).map_err(|error| file.error(error))?;
+            for pipeline in &checker.pipelines[planned].1 {
+                let Self { question, settings, bench, .. } = checker;
+                assessments.extend(
+                    Examination::new(file, pipeline, bench, question, settings, progress)
+                        .run(&functions)?,
+                );
+            }
+            assessments.sort_by_key(|assessment| assessment.line);
+            Ok(assessments)
+        })
+    }
+
+    /// Says what each function may return, and judges the observed result if there is one.
+    pub fn eval(&mut self, path: &Path) -> Result<Vec<Assessment>> {
+        self.with_file(path, |checker, file| {
+            let (functions, mut assessments) = checker.functions(file, false)?;
+            let contract = Pipeline::in_place("eval", &checker.start(file)?)?.contract;
+            for function in &functions {
+                let program = &function.lifted.program;
+                let observed = checker
+                    .question
+                    .observed
+                    .as_ref()
+                    .map(|text| Outcome::parse(text, program.result_type()));
+                let observed = observed.transpose().map_err(|error| {
+                    file.error(format!("--observed for @{}: {error}", function.name))
+                })?;
+                let plain = inputs_for(program, PLAIN_ROWS, 0);
+                let inputs = match &function.input {
+                    Some(input) => vec![input.clone()],
+                    None if observed.is_none() || program.params().is_empty() => {
+                        (0..plain.rows()).map(|row| plain.row(row)).unique().collect()
+                    }
+                    None => bail!(file.error(format!(
+                        "--observed needs --input, since @{} has arguments",
+                        function.name
+                    ))),
+                };
+                for input in inputs {
+                    let mut assessment = Assessment {
+                        evaluations: 1,
+                        ..file.assessment(function.name, function.at)
+                    };
+                    assessment.judge(file.source(function, contract), &input, observed.as_ref());
+                    assessments.push(assessment);
+                }
+            }
+            assessments.sort_by_key(|assessment| assessment.line);
+            Ok(assessments)
+        })
+    }
+
+    fn with_file<T>(
+        &mut self,
+        path: &Path,
+        work: impl FnOnce(&mut Self, File) -> Result<T>,
+    ) -> Result<T> {
+        let document = &file::load(path, &self.toolchains, &self.bench.shell)?;
+        let module =
+            &document.open().map_err(|error| FileError::unreadable(path, document, &error))?;
+        work(self, File { path, document, module })
+    }
+
+    fn start(&self, file: File) -> Result<Start, FileError> {
+        let (dialect, contract) = (file.module.dialect(), self.question.contract);
+        if contract.is_some_and(|contract| contract.dialect() != dialect) {
+            let (kind, name) = match dialect {
+                Dialect::Llvm => ("LLVM IR", "llvm"),
+                Dialect::Kernel => ("a SPIR-V kernel", "opencl"),
+                Dialect::Shader => ("a SPIR-V shader", "vulkan"),
+                Dialect::Ptx => ("PTX", "ptx"),
+            };
+            return Err(file.error(format!("it is {kind}, so --contract must be {name}")));
+        }
+        Ok(Start { dialect, triple: file.module.triple().map(str::to_owned), contract })
+    }
+
+    /// Returns the position of the pipelines for `start`.
+    fn plan(&mut self, start: Start) -> Result<usize> {
+        if let Some(known) = self.pipelines.iter().position(|(planned, _)| *planned == start) {
+            return Ok(known);
+        }
+        let plan = |route| Pipeline::from_start(route, &start, &self.toolchains, self.settings);
+        let pipelines = match &self.question.routes[..] {
+            [] => vec![Pipeline::in_place("tgt", &start)?],
+            routes => routes.iter().map(plan).try_collect()?,
+        };
+        self.pipelines.push((start, pipelines));
+        Ok(self.pipelines.len() - 1)
+    }
+
+    /// Those that can be judged, and why each of the others cannot. With `is_rewrite`, only each
+    /// `@src` that has a `@tgt`, as in `@src_2` and `@tgt_2`.
+    fn functions<'f>(
+        &self,
+        file: File<'f>,
+        is_rewrite: bool,
+    ) -> Result<(Vec<Function<'f>>, Vec<Assessment>)> {
+        let (defined, wanted) = (file.module.functions(), &self.question.functions);
+        let names: foldhash::HashSet<_> = defined.iter().map(|&(name, _)| name).collect();
+        let counterpart = |name: &'f str| match is_rewrite {
+            true => names
+                .get(name.replacen("src", "tgt", 1).as_str())
+                .copied()
+                .filter(|&target| target != name),
+            false => Some(name),
+        };
+        let is_wanted = |name: &str| {
+            wanted.is_empty() || wanted.iter().any(|own| own.trim_start_matches('@') == name)
+        };
+        let chosen = defined
+            .iter()
+            .filter(|(name, _)| is_wanted(name))
+            .filter_map(|&(name, at)| Some((name, counterpart(name)?, at)));
+        let chosen = chosen.collect_vec();
+        if chosen.is_empty() && is_rewrite {
+            bail!(
+                file.error("it has no @src and @tgt; name a --route, such as 'opt(-O2) | model'")
+            );
+        }
+
+        let lift = |&(name, counterpart, at): &(&'f str, &'f str, usize)| {
+            let lifted = file.module.lift(name)?;
+            if is_rewrite {
+                file.module.counterpart(counterpart, &lifted.program)?;
+            }
+            Ok(Function { name, counterpart, at, lifted, input: None })
+        };
+        let lifted: Vec<Result<_, Unreadable>> = chosen.par_iter().map(lift).collect();
+        if let Some(mistake) = lifted
+            .iter()
+            .find_map(|lifted| lifted.as_ref().err().filter(|error| error.is_malformed))
+        {
+            bail!(FileError::unreadable(file.path, file.document, mistake));
+        }
+
+        let mut misfit = None;
+        let (functions, skipped): (Vec<_>, _) = lifted.into_iter().zip(chosen).partition_map(
+            |(function, (name, _, at))| match function {
+                Err(error) => Either::Right(Assessment {
+                    read: false,
+                    ..file.skipped(name, error.at.unwrap_or(at), &error.to_string())
+                }),
+                Ok(function) => match self.question.input_for(&function.lifted.program).transpose()
+                {
+                    Ok(input) => Either::Left(Function { input, ..function }),
+                    Err(error) => {
+                        misfit.get_or_insert_with(|| format!("@{name}: {error}"));
+                        Either::Right(file.skipped(name, at, &error.to_string()))
+                    }
+                },
+            },
+        );
+        match misfit.filter(|_| functions.is_empty()) {
+            Some(misfit) => bail!(file.error(misfit)),
+            None => Ok((functions, skipped)),
+        }
+    }
+}
