@@ -4,13 +4,24 @@ set -euo pipefail
 
 # llvm-15 is there for the llvm-as and llvm-dis that Debian's translator needs.
 run_packages=(gcc libc6-dev llvm-22 llvm-15 llvm-spirv-15 postgresql-15)
-test_packages=(llvm-14 spirv-tools shellcheck)
+guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}-cross)
+test_packages=(
+    "${run_packages[@]}" "${guest_packages[@]}"
+    llvm-14 llvm-16 llvm-19 llvm-spirv-14 clang-22 spirv-tools glslang-tools libmpfr-dev shellcheck
+)
+# Debian has none of these. Each gets a prefix of its own.
+newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools cuda-nvcc-tools)
 
 usage() {
     cat <<'TEXT'
 Usage:
-  ./x up [ARGUMENT...]     install what is missing, build, and run `canonball up`
-  ./x test [ARGUMENT...]   install what is missing, lint, and run `cargo test`
+  ./x up [ARGUMENT...]           install what is missing, build, and run `canonball up`
+  ./x test [ARGUMENT...]         install what is missing, lint, and run `cargo test`
+  ./x test-newer [ARGUMENT...]   run the known cases and the validators on conda-forge's newer tools too
+  ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
+  ./x fuzz-readers [SECONDS]     fuzz each reader; 600 seconds
+  ./x libclc                     check the bitcode of Debian's three libclc builds
+  ./x docs                       write the tables of docs/verdicts.md from the code
 TEXT
 }
 
@@ -62,7 +73,7 @@ up)
     exec cargo run --manifest-path "$root/Cargo.toml" --locked --release --bin canonball -- up "$@"
     ;;
 test)
-    set_up "${run_packages[@]}" "${test_packages[@]}"
+    set_up "${test_packages[@]}"
     have shellcheck || fail "there is no shellcheck; install it"
     cd "$root"
     if ! { cargo fmt --version && cargo clippy --version; } &>/dev/null; then
@@ -74,6 +85,47 @@ test)
     cargo check --locked --workspace
     cargo clippy --locked --workspace --all-targets -- --deny warnings
     cargo test --locked --workspace "$@"
+    ;;
+test-newer)
+    set_up "${test_packages[@]}"
+    have micromamba || fail "there is no micromamba; install it"
+    cd "$root"
+    export CANONBALL_TEST_NEWER_TOOLS=$root/target/newer-tools
+    for package in "${newer_packages[@]}"; do
+        prefix=$CANONBALL_TEST_NEWER_TOOLS/$package
+        [[ -d $prefix/bin ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
+    done
+    cargo test --locked --package canonball -- cases:: validators:: "$@"
+    ;;
+references)
+    set_up gcc libc6-dev libmpfr-dev
+    cd "$root"
+    CANONBALL_SAMPLES=${1:-10000000} cargo test --locked --release --package canonball-oracle references
+    ;;
+fuzz-readers)
+    set_up "${test_packages[@]}"
+    cd "$root"
+    CANONBALL_FUZZ_SECONDS=${1:-600} cargo test --locked --package canonball readers::
+    ;;
+libclc)
+    set_up "${run_packages[@]}"
+    cd "$root"
+    cargo build --locked --release
+    mkdir -p target/libclc && cd target/libclc
+    # The packages conflict, so they are unpacked and not installed.
+    for package in libclc-{15,19,22}; do
+        [[ -d $package ]] || { apt-get download "$package" && dpkg --extract "$package"_*.deb "$package"; }
+        for route in 'opt(-O2) | model' 'llc(-mcpu=sm_80) | model'; do
+            echo "$package: $route"
+            ../release/canonball check "$package/usr/lib/clc/nvptx64--nvidiacl.bc" --route "$route" >report.txt || (($? == 1))
+            sed -n '/: @.*: \(miscompile\|lost-guarantee\|crash\|timeout\)/p; /^Verdicts/,$p' report.txt
+        done
+    done
+    ;;
+docs)
+    set_up gcc libc6-dev
+    cd "$root"
+    CANONBALL_WRITE_DOCS=1 cargo test --locked --package canonball manual::
     ;;
 help | -h | --help)
     usage

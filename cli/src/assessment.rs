@@ -15,17 +15,13 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-pub(crate) fn describe(assessment: &Assessment, in_full: bool) -> String {
+pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool) -> String {
     let Assessment { file, function, line, verdict, rule, summary, example, .. } = assessment;
     let place = line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"));
-    // Without an observed result there is nothing to pass a verdict on.
-    let is_eval = example.as_ref().is_some_and(|example| example.observed.is_none())
-        && assessment.route.is_none()
-        && assessment.evaluations > 0;
     let mut head = format!("{place}: @{function}");
     head += &match (summary, example) {
         _ if !assessment.read => format!(": skipped. {rule}"),
-        (_, Some(example)) if is_eval => {
+        (_, Some(example)) if !has_verdict => {
             format!("({}) may be {}", bits(&example.input), listed(&example.permitted))
         }
         (Some(summary), _) => format!(": {verdict}: {summary}"),
@@ -39,7 +35,7 @@ pub(crate) fn describe(assessment: &Assessment, in_full: bool) -> String {
         lines.extend(listing(&example.listing));
         lines.push(String::new());
         lines.extend(
-            fields(assessment, example, is_eval)
+            fields(assessment, example, has_verdict)
                 .into_iter()
                 .map(|(name, text)| format!("   {name:<11}{text}")),
         );
@@ -99,7 +95,7 @@ fn notes(Annotation { reference, permitted }: &Annotation) -> Vec<String> {
 fn fields(
     assessment: &Assessment,
     example: &Example,
-    is_eval: bool,
+    has_verdict: bool,
 ) -> Vec<(&'static str, String)> {
     let mut fields = Vec::new();
     let reasons = example.permitted.iter().flat_map(|range| &range.because).unique().collect_vec();
@@ -109,7 +105,7 @@ fn fields(
             .because
             .iter()
             .filter_map(|why| reasons.iter().position(|known| *known == why));
-        let marks = marks.map(|number| format!(" [{}]", number + 1)).join("");
+        let marks = marks.sorted().map(|number| format!(" [{}]", number + 1)).join("");
         let disputed = if permitted.disputed { ", disputed" } else { "" };
         let text = format!("{lane}{} ({}){marks}{disputed}", permitted.bits, permitted.meaning);
         fields.push((if position == 0 { "permitted" } else { "" }, text));
@@ -126,7 +122,7 @@ fn fields(
             .iter()
             .map(|seen| ("observed", format!("{} ({})", seen.bits, seen.meaning))),
     );
-    fields.extend((!is_eval).then(|| ("rule", assessment.rule.clone())));
+    fields.extend(has_verdict.then(|| ("rule", assessment.rule.clone())));
     fields.extend(assessment.blame.iter().map(|blame| ("blame", blame.clone())));
     fields.extend(assessment.route.iter().map(|route| ("route", route.clone())));
     if assessment.evaluations > 1 {

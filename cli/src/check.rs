@@ -29,7 +29,7 @@ pub(crate) fn check(arguments: &Check) -> Result<ExitCode> {
         .build_global()?;
     let mut checker = Checker::new(&question, &settings)?;
     let routes = question.routes.len().max(1) as u64;
-    report(&arguments.functions, |path, bar| {
+    report(&arguments.functions, true, |path, bar| {
         checker.check(path, &FileProgress { bar, steps: STEPS / routes, route: Default::default() })
     })
 }
@@ -40,7 +40,7 @@ pub(crate) fn eval(arguments: &Eval) -> Result<ExitCode> {
     let settings =
         setup::settings(env::temp_dir(), humantime::parse_duration(DEFAULT_TOOL_TIMEOUT)?)?;
     let mut checker = Checker::new(&question, &settings)?;
-    report(&arguments.functions, |path, _| checker.eval(path))
+    report(&arguments.functions, question.observed.is_some(), |path, _| checker.eval(path))
 }
 
 fn question(functions: &Functions) -> Question {
@@ -76,12 +76,13 @@ impl Progress for FileProgress<'_> {
 /// Prints what `assess` says of each file, and then the counts.
 fn report(
     options: &Functions,
+    has_verdicts: bool,
     mut assess: impl FnMut(&Path, &ProgressBar) -> Result<Vec<Assessment>>,
 ) -> Result<ExitCode> {
     let files = users_files(&options.paths)?;
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {eta:>4} {wide_msg}")?;
     let bar = ProgressBar::new(files.len() as u64 * STEPS).with_style(style);
-    let mut counts = Counts::default();
+    let mut counts = Counts { has_verdicts, ..Counts::default() };
     for (done, path) in (0..).zip(&files) {
         bar.set_position(done * STEPS);
         bar.set_message(path.display().to_string().replace(char::is_control, " "));
@@ -94,6 +95,7 @@ fn report(
                         true => json_line("function", assessment),
                         false => assessment::describe(
                             assessment,
+                            has_verdicts,
                             options.verbose || is_alone || assessment.verdict.is_fileable(),
                         ),
                     };
@@ -113,7 +115,7 @@ fn report(
         }
     }
     bar.finish_and_clear();
-    if !options.json && counts.verdicts.values().sum::<u64>() > 1 {
+    if !options.json && counts.has_verdicts && counts.verdicts.values().sum::<u64>() > 1 {
         print_beside(&bar, &counts.describe())?;
     }
     counts.exit_code(options)
@@ -125,6 +127,8 @@ struct Counts {
     /// Of functions outside the subset, by reason.
     unread: BTreeMap<String, u64>,
     judged: u64,
+    /// Without an observed result, `eval` has none to count.
+    has_verdicts: bool,
     errors: u64,
 }
 

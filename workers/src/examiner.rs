@@ -90,7 +90,7 @@ impl<'a> Examiner<'a> {
             }
             Ok((output, contract)) => run_model(output, *contract, subject.source, subject.inputs),
             Err(Unreadable { construct, .. }) => {
-                Results::Unavailable(format!("cannot read {construct}"))
+                Results::Unavailable(format!("cannot read {construct} in the output"))
             }
         }
     }

@@ -117,8 +117,9 @@ impl Trial {
     /// For two trials of one program on different inputs.
     pub(crate) fn and(self, other: Self) -> Self {
         let is_worse =
-            other.verdict > self.verdict || self.evaluations == 0 && other.verdict == self.verdict;
+            (other.verdict, other.example.is_some()) > (self.verdict, self.example.is_some());
         let (mut worse, better) = if is_worse { (other, self) } else { (self, other) };
+        worse.output = worse.output.or(better.output);
         worse.evaluations += better.evaluations;
         worse.sightings.extend(better.sightings);
         worse

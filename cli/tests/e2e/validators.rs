@@ -2,26 +2,15 @@
 
 use std::{fs, path::PathBuf, process::Command};
 
-use arbitrary::Unstructured;
 use canonball_formats::{
-    Artifact, expresses, function_name,
+    Artifact, function_name,
     llvm::{self, Form, Style},
     write_module,
 };
-use canonball_fuzzer::{Language, Palette, generate};
+use canonball_fuzzer::Language;
 use canonball_ir::{Dialect, Flags, Program};
 
-use crate::support::{installed, text};
-
-fn programs(language: Language, count: usize) -> Vec<Program> {
-    let mut random = fastrand::Rng::with_seed(22);
-    let program = |_| {
-        let bytes: Vec<u8> = (0..700).map(|_| random.u8(..)).collect();
-        let u = &mut Unstructured::new(&bytes);
-        generate(&Palette::draw(language, u).unwrap(), u).unwrap()
-    };
-    (0..count).map(program).filter(|program| expresses(program, language.dialect())).collect()
-}
+use crate::support::{installed, programs, text};
 
 /// What `tool` prints for the artifact, which it must accept.
 #[track_caller]

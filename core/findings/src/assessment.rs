@@ -113,7 +113,8 @@ pub struct Source<'a> {
 impl Source<'_> {
     /// The header, the arguments, and the lines that the reference execution passes.
     fn listing(self, input: &[Literal]) -> Vec<Line> {
-        let Self { document, lifted: Lifted { program, steps }, at, contract } = self;
+        let Self { document, lifted: Lifted { program, steps, argument_names }, at, contract } =
+            self;
         let run = execute(program, contract, Choices::REFERENCE, &Inputs::single(input));
         let sets = Permitted::of_each_value(program, contract, input);
         let annotate = |id: ValueId| Annotation {
@@ -121,13 +122,21 @@ impl Source<'_> {
             permitted: PermittedBits::all(&sets[id.index()]),
         };
         let header = Line { text: document.line(at).to_owned(), depth: 0, annotation: None };
-        let arguments = program.values().take(input.len()).map(|(id, _)| Line {
-            text: format!("argument {}", Program::param_name(id.index())),
-            depth: 1,
-            annotation: Some(annotate(id)),
+        let places =
+            std::iter::repeat_n(&None, input.len() - argument_names.len()).chain(argument_names);
+        // Summaries call the arguments x, y and so on.
+        let arguments = program.values().zip(places).map(|((id, _), place)| {
+            let own = place
+                .and_then(|at| document.line(at).split([' ', '\t', ',', ')', '[', '=']).next());
+            let text = own.into_iter().map(|own| format!("{own}, ")).join("")
+                + "argument "
+                + &Program::param_name(id.index());
+            Line { text, depth: 1, annotation: Some(annotate(id)) }
         });
-        let passed =
-            steps.iter().filter(|step| run.reaches(step.block, 0)).dedup_by(|a, b| a.at == b.at);
+        let passed = steps
+            .iter()
+            .filter(|step| step.at != at && run.reaches(step.block, 0))
+            .dedup_by(|a, b| a.at == b.at);
         let lines = passed.map(|step| Line {
             text: document.line(step.at).to_owned(),
             depth: step.depth + 1,

@@ -76,10 +76,7 @@ impl Child {
             Some((_, peer)) => peer,
             // QEMU dumps core into its working folder.
             None => Peer::start(
-                Command::new(emulator)
-                    .args(["-cpu", "max"])
-                    .arg(program)
-                    .current_dir(program.with_file_name("")),
+                Command::new(emulator).arg(program).current_dir(program.with_file_name("")),
                 self.settings.tool_timeout,
             )?,
         };

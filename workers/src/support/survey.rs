@@ -27,6 +27,13 @@ pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()
         let remedy = "check its flags, and that no newer LLVM comes before it";
         bail!("{} fails on a single fadd with {message:?}; {remedy}", route.step(step));
     }
+    // Otherwise whatever is wrong with the executor would be blamed on the compiler.
+    if trial.evaluations == 0 && !trial.sightings.is_empty() {
+        bail!(
+            "{} dies on a single fadd; check the target, and the emulator if there is one",
+            route.executor
+        );
+    }
     if let Some(reason) = trial.skipped.filter(|_| trial.evaluations == 0) {
         bail!("{route} gives nothing to judge for a single fadd ({reason}); check its flags");
     }

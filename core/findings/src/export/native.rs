@@ -109,7 +109,7 @@ impl<'a> Native<'a> {
             format!(
                 "set --; for archive in {archives}; do [ -f \"$archive\" ] && set -- \"$@\" \"$archive\"; done\n\"${{LD_LLD:-$(tool ld.lld-22)}}\" guest.o harness.o {object} \"$@\" -o main"
             ),
-            format!("qemu-{} -cpu max ./main", processor.name()),
+            format!("qemu-{} ./main", processor.name()),
             pattern,
         ]))
     }

@@ -6,7 +6,7 @@ use canonball_ir::{BlockId, Denormals, Flags, Float, Lane, Literal, Op, Terminat
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::{Block, Draft, Exit, Lifter, Meaning, Passing, memory::Memory};
+use super::{Block, Draft, Exit, Lifter, Meaning, Param, Passing, memory::Memory};
 use crate::{Unreadable, cursor::MAX_NESTING, unreadable::Result};
 
 /// The end of a block, with what memory holds there.
@@ -44,7 +44,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         draft: &Draft<N>,
         arguments: Vec<Meaning>,
     ) -> Result<Vec<(Edge, Meaning)>> {
-        let names = draft.params.iter().map(|param| param.0).zip(arguments).collect();
+        let names = draft.params.iter().map(|param| param.name).zip(arguments).collect();
         let mut frame = Frame { names, from: Vec::new() };
         let mut flow = Flow { arrivals: HashMap::default(), departures: vec![], returns: vec![] };
         let mut starts = HashMap::default();
@@ -191,7 +191,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             return Err(Unreadable::outside("a call that does not match its function"));
         }
         let mut passed = Vec::with_capacity(arguments.len());
-        for (&(_, passing), argument) in callee.params.iter().zip(arguments) {
+        for (&Param { passing, .. }, argument) in callee.params.iter().zip(arguments) {
             passed.push(match (passing, &argument) {
                 (Passing::Value(ty, promise), &Meaning::Number(id))
                     if self.builder.type_of(id) == ty =>

@@ -191,6 +191,13 @@ impl<N: Copy> Block<N> {
     }
 }
 
+pub(crate) struct Param<N> {
+    pub(crate) name: N,
+    /// Where its name is, if that is written.
+    pub(crate) at: Option<usize>,
+    pub(crate) passing: Passing,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Passing {
     Value(Type, Promise),
@@ -210,7 +217,7 @@ pub(crate) struct Buffer<N> {
 pub(crate) struct Draft<N> {
     pub(crate) at: usize,
     pub(crate) environment: Environment,
-    pub(crate) params: Vec<(N, Passing)>,
+    pub(crate) params: Vec<Param<N>>,
     pub(crate) buffers: Vec<Buffer<N>>,
     pub(crate) blocks: Vec<Block<N>>,
     /// `None` if it returns no number.

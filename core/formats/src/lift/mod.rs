@@ -10,7 +10,7 @@ use std::{collections::BTreeSet, hash::Hash, rc::Rc};
 
 use canonball_ir::{BlockId, Builder, Def, Program, Promise, Terminator, Type, Value, ValueId};
 use control::Edge;
-pub(crate) use draft::{Block, Buffer, Draft, Exit, Expr, Passing, Statement};
+pub(crate) use draft::{Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement};
 use foldhash::HashMap;
 use itertools::Itertools;
 use memory::{Address, Memory};
@@ -24,6 +24,8 @@ pub struct Lifted {
     pub program: Program,
     /// What the file says, in the order that it runs.
     pub steps: Vec<Step>,
+    /// Where the file names each of the last arguments. Those before lie in buffers.
+    pub argument_names: Vec<Option<usize>>,
 }
 
 /// One label, instruction or branch of the file.
@@ -126,14 +128,16 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         steps
             .iter_mut()
             .for_each(|step| step.value = step.value.and_then(|id| renamed[id.index()]));
-        Ok(Lifted { program, steps })
+        let numbers =
+            self.top.params.iter().filter(|param| !matches!(param.passing, Passing::Pointer));
+        Ok(Lifted { program, steps, argument_names: numbers.map(|param| param.at).collect() })
     }
 
     /// What the function is called with, and the arguments that lie in its buffers.
     fn arguments(&mut self) -> Result<(Vec<Meaning>, HashMap<Address, ValueId>)> {
         let (top, mut members) = (self.top, HashMap::default());
-        let stores_result =
-            top.result.is_none() && matches!(top.params.first(), Some((_, Passing::Pointer)));
+        let stores_result = top.result.is_none()
+            && matches!(top.params.first(), Some(Param { passing: Passing::Pointer, .. }));
         let mut arguments =
             Vec::from_iter(stores_result.then(|| Meaning::Pointer(self.slot(u64::MAX))));
         for buffer in &top.buffers {
@@ -147,7 +151,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         }
         self.first_own_slot = self.slot_sizes.len();
 
-        for &(_, passing) in &top.params[arguments.len()..] {
+        for &Param { passing, .. } in &top.params[arguments.len()..] {
             arguments.push(match passing {
                 Passing::Value(ty, promise) => Meaning::Number(self.param(ty, promise)),
                 Passing::Reference(ty) => {

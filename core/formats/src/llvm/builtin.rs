@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Unreadable, expand, library,
-    lift::{self, Block, Draft, Exit, Expr, Passing},
+    lift::{self, Block, Draft, Exit, Expr, Param, Passing},
 };
 
 /// A call of the built-in with the Itanium name `symbol`.
@@ -119,7 +119,7 @@ fn declared<'a>(mut cursor: Cursor<'_, 'a>) -> Option<(&'a str, Program)> {
         environment: Environment::IEEE,
         params: params
             .iter()
-            .map(|&(name, ty)| (name, Passing::Value(ty, Promise::NONE)))
+            .map(|&(name, ty)| Param { name, at: None, passing: Passing::Value(ty, Promise::NONE) })
             .collect(),
         buffers: Vec::new(),
         blocks: vec![Block {

@@ -1,6 +1,8 @@
 //! Reads a definition: its signature, attributes and blocks.
 
-use canonball_ir::{Flags, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Promise, Type};
+use canonball_ir::{
+    Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Promise, Type,
+};
 
 use super::{
     Module,
@@ -11,7 +13,7 @@ use super::{
 };
 use crate::{
     Unreadable,
-    lift::{Block, Draft, Exit, Expr, Passing, Statement},
+    lift::{Block, Draft, Exit, Expr, Param, Passing, Statement},
     unreadable::Result,
 };
 
@@ -53,7 +55,7 @@ impl Numbering {
 pub(super) struct Header<'a> {
     pub(super) result: Shape,
     result_promise: Promise,
-    params: Vec<(&'a str, Passing)>,
+    params: Vec<Param<&'a str>>,
     pub(super) attributes: FunctionAttributes,
     numbering: Numbering,
 }
@@ -71,10 +73,11 @@ pub(super) fn header<'a>(module: &Module<'a>, definition: &Definition) -> Result
             return Err(cursor.outside("a variable number of arguments"));
         }
         let (start, shape, promise) = (*cursor, cursor.shape(module)?, cursor.promise(|_| false)?);
+        let at = (cursor.peek().kind == Kind::Local).then(|| cursor.peek().at);
         let name = numbering.name(cursor.take(Kind::Local).ok())?;
         match shape {
-            Shape::Number(ty) => Ok((name, Passing::Value(ty, promise))),
-            Shape::Pointer => Ok((name, Passing::Pointer)),
+            Shape::Number(ty) => Ok(Param { name, at, passing: Passing::Value(ty, promise) }),
+            Shape::Pointer => Ok(Param { name, at, passing: Passing::Pointer }),
             _ => Err(start.outside("an aggregate argument")),
         }
     })?;
@@ -178,34 +181,42 @@ impl<'a> Reader<'_, 'a> {
         }))
     }
 
-    /// Alignment and metadata. Returns the flags that they stand for.
-    pub(super) fn attachments(&mut self) -> Result<Flags> {
-        let mut flags = Flags::empty();
+    /// Alignment and metadata. Returns the flags that they stand for, and what they promise.
+    pub(super) fn attachments(&mut self) -> Result<(Flags, Promise)> {
+        let (mut flags, mut promise) = (Flags::empty(), Promise::NONE);
         while self.cursor.eat(",") {
             let key = self.cursor.peek();
             match key.text {
-                "!range" | "!nofpclass" | "!noundef" => {
-                    return Err(self.cursor.outside(format!("`{}`", key.text)));
-                }
                 "addrspace" => {}
                 _ if key.text == "align" || key.kind == Kind::Metadata => self.cursor.position += 1,
                 _ => return Err(self.cursor.expected("metadata")),
             }
-            if key.text == "!fpmath" {
-                let ulps = self.fpmath().filter(|&ulps| ulps <= 3.0);
-                flags |= ulps
-                    .map(|_| Flags::APPROX)
-                    .ok_or_else(|| self.cursor.outside("`!fpmath` above 3 ULP"))?;
+            let is_read = matches!(key.text, "!fpmath" | "!range" | "!nofpclass");
+            let operands = is_read.then(|| self.metadata_operands()).flatten().unwrap_or_default();
+            match (key.text, &operands[..]) {
+                ("!fpmath", &[ulps]) if Float::Single.to_f64(ulps) <= 3.0 => flags |= Flags::APPROX,
+                ("!fpmath", _) => return Err(self.cursor.outside("`!fpmath` above 3 ULP")),
+                ("!range", &[first, end]) if first != end => promise.range = Some([first, end]),
+                ("!nofpclass", &[mask]) => promise.never = Classes::from_bits_truncate(mask as u16),
+                ("!noundef", _) => promise.defined = true,
+                _ if is_read => return Err(self.cursor.outside(format!("this `{}`", key.text))),
+                _ => {}
             }
             self.cursor.skip_attribute()?;
         }
-        Ok(flags)
+        Ok((flags, promise))
     }
 
-    fn fpmath(&self) -> Option<f64> {
+    /// The bits of up to two constants in the node that comes next.
+    fn metadata_operands(&self) -> Option<Vec<u64>> {
         let mut node = self.module.metadata(self.cursor.peek().text).unwrap_or(self.cursor);
         (node.eat("!") && node.eat("{")).then_some(())?;
-        let ty = node.ty().ok()?;
-        Some(ty.format()?.to_f64(node.constant(ty).ok()?.bits().next()?))
+        let mut operands = Vec::new();
+        while operands.len() <= 2 && !node.eat("}") {
+            node.eat(",");
+            let ty = node.ty().ok()?;
+            operands.push(node.constant(ty).ok()?.bits().next()?);
+        }
+        Some(operands)
     }
 }

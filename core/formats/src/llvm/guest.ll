@@ -18,6 +18,37 @@ define void @raise() nounwind {
   ret void
 }
 
+; The C library chooses its own when it starts, which here it never does.
+define i8* @memcpy(i8* %to, i8* %from, i8* %size) nounwind {
+  call void @guest_fill(i8* %to, i8* %from, i32 1, i8* %size)
+  ret i8* %to
+}
+define i8* @memset(i8* %to, i8 %byte, i8* %size) nounwind {
+  %from = alloca i8
+  store i8 %byte, i8* %from
+  call void @guest_fill(i8* %to, i8* %from, i32 0, i8* %size)
+  ret i8* %to
+}
+define internal void @guest_fill(i8* %to, i8* %from, i32 %step, i8* %size) nounwind {
+entry:
+  %count = ptrtoint i8* %size to i32
+  br label %test
+test:
+  %index = phi i32 [ 0, %entry ], [ %next, %copy ]
+  %more = icmp ult i32 %index, %count
+  br i1 %more, label %copy, label %end
+copy:
+  %offset = mul i32 %index, %step
+  %source = getelementptr i8, i8* %from, i32 %offset
+  %target = getelementptr i8, i8* %to, i32 %index
+  %byte = load i8, i8* %source
+  store i8 %byte, i8* %target
+  %next = add i32 %index, 1
+  br label %test
+end:
+  ret void
+}
+
 ; Reads from descriptor 0 or writes to descriptor 1.
 declare i32 @guest_transfer(i32 signext, i8*, i8*)
 declare void @guest_control(i32 signext)

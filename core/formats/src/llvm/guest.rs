@@ -1,5 +1,5 @@
 //! The processors that compiled code runs on, and for those that QEMU emulates, a whole program
-//! around a batch. It needs no C library.
+//! around a batch. It needs no C library, and does not start one that it is linked with.
 //!
 //! The program answers requests on standard input until that ends. A request is a [`header`], then
 //! the arguments of each row. The answer is the result of each row, [`result_stride`] bytes apart.
@@ -49,12 +49,13 @@ impl Processor {
         }
     }
 
-    /// Shell patterns for the C library's mathematics and the compiler's support routines, where
+    /// Shell patterns for the C library and the compiler's support routines, where
     /// Debian's cross packages put them. Only code that calls one needs it.
-    pub fn archives(self) -> [String; 2] {
+    pub fn archives(self) -> [String; 3] {
         let triple =
             format!("{}-linux-gnu{}", self.name(), if self == Self::Arm { "eabihf" } else { "" });
-        [format!("/usr/{triple}/lib/libm.a"), format!("/usr/lib/gcc-cross/{triple}/*/libgcc.a")]
+        let [libm, libc] = ["m", "c"].map(|name| format!("/usr/{triple}/lib/lib{name}.a"));
+        [libm, format!("/usr/lib/gcc-cross/{triple}/*/libgcc.a"), libc]
     }
 
     /// The bits of the control register that put it in the program's denormal mode, if any do. One

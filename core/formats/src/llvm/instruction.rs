@@ -51,7 +51,7 @@ impl<'a> Reader<'_, 'a> {
             _ if OUTSIDE.contains(&word) => return Err(start.outside(format!("`{word}`"))),
             _ => (self.computation(word)?.ok_or_else(|| start.expected("an instruction"))?, true),
         };
-        let attached = self.attachments()?;
+        let (attached, promise) = self.attachments()?;
         match &mut expr {
             Expr::Apply(_, flags, ty, operands) => {
                 let has_floats = ty.is_float()
@@ -61,7 +61,7 @@ impl<'a> Reader<'_, 'a> {
             _ if !attached.is_empty() => return Err(start.outside("`!fpmath` on a call")),
             _ => {}
         }
-        Ok((expr, has_value))
+        Ok((expr.promised(promise), has_value))
     }
 
     pub(super) fn flags(&mut self) -> Flags {
@@ -262,7 +262,12 @@ impl<'a> Reader<'_, 'a> {
                     let index = self.cursor.typed_operand()?.1;
                     (Expr::Offset(pointer.into(), index.into(), element.size()?), *element)
                 }
-                _ => return Err(self.cursor.outside("a pointer into a vector")),
+                Shape::Number(ty) if ty.is_vector() && ty.scalar.width() % 8 == 0 => {
+                    let (lane, index) =
+                        (Shape::Number(ty.with_lanes(1)), self.cursor.typed_operand()?.1);
+                    (Expr::Offset(pointer.into(), index.into(), lane.size()?), lane)
+                }
+                _ => return Err(self.cursor.outside("a pointer into a number")),
             };
         }
         Ok(pointer)

@@ -1,6 +1,6 @@
 use canonball_ir::{DenormalMode, Denormals, Float, Scalar, Type};
 
-use super::{harness, read_program};
+use super::{Module, harness, read_program};
 
 fn expression(text: &str) -> String {
     read_program(text).unwrap().expression()
@@ -85,7 +85,11 @@ fn builtins_are_known_by_their_whole_mangled_name() {
         call("<2 x half>", "_Z13convert_half2Dv2_f", "<2 x float>").unwrap(),
         "fptrunc opencl(x)"
     );
-    assert_eq!(call("<2 x half>", "_Z17convert_half2_rtzDv2_f", "<2 x float>"), None);
+    assert_eq!(
+        call("<2 x half>", "_Z17convert_half2_rtzDv2_f", "<2 x float>").unwrap(),
+        "fptrunc opencl rz(x)"
+    );
+    assert_eq!(call("float", "_Z3sinf", "float"), None);
 }
 
 #[test]
@@ -93,23 +97,154 @@ fn a_signalling_nan_keeps_its_bits() {
     assert_eq!(expression("define float @f0() { ret float 0x7FF4000000000000 }"), "nan:0x7fa00000");
 }
 
+/// The body of a function of the float `x` that returns the float `r`.
+fn function(body: &str) -> String {
+    format!("define float @f0(float %x) {{\n{body}\n ret float %r\n}}")
+}
+
 #[test]
 fn what_is_outside_the_subset_is_named_and_never_guessed() {
-    let body = |line: &str| format!("define float @f0(float %x) {{\n{line}\n ret float %r\n}}");
-    for (line, expected) in [
-        ("%r = frem float %x, %x", "cannot read `frem` on line 2"),
-        ("%r = call float @llvm.sin.f32(float %x)", "cannot read a call of sin on line 2"),
-        ("%r = fdiv float %x, %x, !fpmath !0", "cannot read `!fpmath` on line 2"),
-        ("%r = fadd float %x, 0.1", "cannot read `0.1` on line 2"),
-        ("%r = fadd double %x, %x", "cannot read a value that is undefined or has another type"),
-        ("br label %l\nl:\n br label %l\nm:", "cannot read a loop"),
+    for (body, expected) in [
+        ("%r = call float @llvm.sin.f32(float %x)", "a call of llvm.sin"),
+        ("%r = call float @f0(float %x)", "recursion"),
+        ("%r = fdiv float %x, %x, !fpmath !{float 8.0}", "`!fpmath` above 3 ULP"),
+        ("%w = fpext float %x to fp128", "the type fp128"),
+        (
+            "%v = insertelement <32 x float> poison, float %x, i32 0",
+            "a vector of 32 lanes (2 to 16 are read)",
+        ),
+        ("%r = load float, ptr @global", "a global variable"),
+        ("%s = alloca i16\n%r = load float, ptr %s", "an access outside its variable"),
+        ("%s = alloca {i8, float}", "a struct with padding or a pointer in it"),
+        (
+            "%r = fadd float %x, bitcast (i32 ptrtoint (ptr @g to i32) to float)",
+            "a constant expression",
+        ),
+        ("br label %l\nl:\n br label %l\nm:", "a loop"),
     ] {
-        assert_eq!(refusal(&body(line)), expected);
+        assert_eq!(refusal(&function(body)), format!("cannot read {expected}"));
     }
-    let big_endian = format!("target datalayout = \"E-m:e\"\n{}", body("%r = fneg float %x"));
+    let big_endian = format!("target datalayout = \"E-m:e\"\n{}", function("%r = fneg float %x"));
     assert_eq!(refusal(&big_endian), "cannot read a big-endian module");
-    let loose = "define float @f0() \"no-nans-fp-math\"=\"true\" { ret float 0.0 }";
-    assert_eq!(refusal(loose), "cannot read the attribute no-nans-fp-math on line 1");
+}
+
+#[test]
+fn a_mistake_is_told_from_what_is_merely_outside() {
+    for (body, expected) in [
+        ("%r = fadd float %x, 1", "expected a value of type float, found `1`"),
+        (
+            "%r = fadd float %x, 0x3FB999999999999A",
+            "expected a value of type float, found `0x3FB999999999999A`",
+        ),
+        ("%r = add float %x, %x", "add does not take (float, float) to float"),
+        ("%r = fneg float %y", "a value is used but not defined"),
+        ("%r = fneg float %x\n%r = fneg float %x", "a value is defined twice"),
+        ("br label %nowhere\nl:", "a branch names no block"),
+    ] {
+        let error = read_program(&function(body)).unwrap_err();
+        assert_eq!(
+            (error.construct.as_str(), error.is_malformed, error.at.is_some()),
+            (expected, true, true)
+        );
+    }
+}
+
+#[test]
+fn release_23_has_its_own_floats_and_modes() {
+    let text = "define float @f0() denormal_fpenv(dynamic, float: preservesign|ieee) {
+        %a = fadd float f0x40490FDB, 1.000000e-01
+        %b = fadd float -inf, +snan(0x1)
+        %r = fadd float %a, %b
+        ret float %r }";
+    assert_eq!(expression(text), "fadd(fadd(3.1415927, 0.1), fadd(-inf, nan:0x7f800001))");
+    let modes = [Float::Half, Float::Single]
+        .map(|float| read_program(text).unwrap().environment().of(float).to_string());
+    assert_eq!(modes, ["dynamic,dynamic", "preserve-sign,ieee"]);
+}
+
+#[test]
+fn an_attribute_that_loosens_a_function_loosens_each_instruction() {
+    let text = "define float @f0(float %x) #0 { %r = fneg float %x ret float %r }
+                attributes #0 = { \"no-nans-fp-math\"=\"true\" \"no-infs-fp-math\"=\"false\" }";
+    assert_eq!(expression(text), "fneg nnan(x)");
+}
+
+#[test]
+fn slots_become_values_and_phis() {
+    let body = "%s = alloca float
+        store float 1.0, ptr %s
+        %c = fcmp olt float %x, 0.0
+        br i1 %c, label %then, label %join
+      then:
+        store float %x, ptr %s
+        br label %join
+      join:
+        %r = load float, ptr %s";
+    assert_eq!(expression(&function(body)), "phi(1.0, x) after br fcmp olt(x, 0.0)");
+    assert_eq!(expression(&function("%s = alloca float\n%r = load float, ptr %s")), "undef");
+}
+
+#[test]
+fn part_of_a_slot_can_be_overwritten() {
+    let body = "%s = alloca float
+        store float 1.0, ptr %s
+        %top = getelementptr i8, ptr %s, i64 3
+        store i8 -64, ptr %top
+        %r = load float, ptr %s";
+    let halves = "insertelement(insertelement(undef, 0, 0), bitcast(insertelement(insertelement(undef, 0x80, 0), 0xc0, 1)), 1)";
+    assert_eq!(expression(&function(body)), format!("bitcast({halves})"));
+}
+
+#[test]
+fn calls_are_inlined_with_their_pointers_and_their_returns() {
+    let callee = "define float @pick(ptr %p, i1 %c) {
+        br i1 %c, label %a, label %b
+      a: %v = load float, ptr %p
+         ret float %v
+      b: ret float 2.0 }";
+    let body = "%s = alloca float\nstore float %x, ptr %s\n%r = call float @pick(ptr %s, i1 true)";
+    assert_eq!(expression(&(function(body) + callee)), "phi(x, 2.0) after br true");
+    let elsewhere = callee.replace("%c) {", "%c) \"denormal-fp-math\"=\"preserve-sign\" {");
+    assert_eq!(
+        refusal(&(function(body) + &elsewhere)),
+        "cannot read a call of a function in another denormal mode"
+    );
+}
+
+#[test]
+fn calls_that_double_at_each_level_are_refused_at_the_limit() {
+    let level = |n: usize| {
+        let call = format!("call float @f{}(float", n + 1);
+        format!(
+            "define float @f{n}(float %x) {{ %a = {call} %x)\n%r = {call} %a)\nret float %r }}\n"
+        )
+    };
+    let text =
+        (0..60).map(level).collect::<String>() + "define float @f60(float %x) { ret float %x }";
+    assert_eq!(refusal(&text), "cannot read more than 16384 values or 1024 blocks");
+}
+
+#[test]
+fn an_excerpt_keeps_its_callees_and_its_lines() {
+    let text = "@p = global ptr @named\n\
+        define float @other() {\n ret float 0.0\n}\n\
+        define float @named() {\n ret float 0.0\n}\n\
+        define internal float @callee() { ret float 1.0 }\n\
+        define hidden float @f() { %r = call float @callee() ret float %r }";
+    let excerpt = Module::index(text).unwrap().excerpt(&["f"]);
+    let words = excerpt.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    let expected = [
+        "@p = global ptr @named",
+        "",
+        "",
+        "",
+        "define float @named() { unreachable }",
+        "",
+        "",
+        "define float @callee() { ret float 1.0 }",
+        "define float @f() { %r = call float @callee() ret float %r }",
+    ];
+    assert_eq!(words.collect::<Vec<_>>(), expected);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::tokens::{Cursor, Kind, Spelled};
 use crate::{
     Unreadable,
-    lift::{Block, Draft, Exit, Expr, Passing, Statement},
+    lift::{Block, Draft, Exit, Expr, Param, Passing, Statement},
     unreadable::Result,
 };
 
@@ -54,17 +54,21 @@ pub(super) fn read<'a>(
     };
     let result = typed(source.map(Program::result_type), declared)?;
 
-    let (mut entry, mut params) = (Block::new(Name::At(at), None), Vec::new());
+    let (mut entry, mut params, start) = (Block::new(Name::At(at), None), Vec::new(), at);
     for (position, (name, declared, at)) in declared_params.into_iter().enumerate() {
         let ty =
             typed(source.and_then(|source| Some(source.params().get(position)?.ty)), declared)?;
         let argument = Expr::Named(Name::At(at), Some(ty)).resized(ty, in_memory(ty).scalar, false);
         entry.statements.push(Statement {
-            at,
+            at: start,
             name: None,
             expr: Expr::Variable(Name::Written(name)).store(argument),
         });
-        params.push((Name::At(at), Passing::Value(ty, Promise::NONE)));
+        params.push(Param {
+            name: Name::At(at),
+            at: Some(at),
+            passing: Passing::Value(ty, Promise::NONE),
+        });
     }
     let returned =
         Expr::Load(Expr::Variable(Name::Written(result_name)).into(), Some(in_memory(result)));
@@ -90,16 +94,16 @@ pub(super) fn read<'a>(
 
 /// Its name, its type unless it is an array, and its place.
 fn parameter<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<(&'a str, Option<Type>, usize)> {
-    let (at, mut ty) = (cursor.peek().at, None);
+    let mut ty = None;
     if !cursor.eat(".param") {
         return Err(cursor.outside("a parameter in a register"));
     }
     while cursor.peek().text.starts_with('.') || cursor.peek().kind == Kind::Number {
         ty = ty.or(cursor.advance().text.strip_prefix('.').and_then(Spelled::parse));
     }
-    let name = cursor.advance().text;
+    let name = cursor.advance();
     let is_array = cursor.peek().text == "[" && cursor.skip().is_ok();
-    Ok((name, ty.map(|spelled| spelled.ty).filter(|_| !is_array), at))
+    Ok((name.text, ty.map(|spelled| spelled.ty).filter(|_| !is_array), name.at))
 }
 
 impl<'a> Reader<'_, 'a> {

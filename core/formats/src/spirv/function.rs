@@ -7,7 +7,7 @@ use rspirv::spirv::{BuiltIn, Decoration, Op as Opcode, StorageClass, Word};
 use super::{Module, binary::Instruction, modes::Modes, types::Shape};
 use crate::{
     Unreadable,
-    lift::{Block, Buffer, Draft, Exit, Expr, Passing, Statement},
+    lift::{Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement},
     unreadable::Result,
 };
 
@@ -37,9 +37,11 @@ pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word
     let (mut params, mut blocks) = (Vec::new(), Vec::<Block<Word>>::new());
     for instruction in instructions.skip(1) {
         match (instruction.opcode, blocks.last_mut()) {
-            (Some(Opcode::FunctionParameter), None) => {
-                params.push((instruction.id, reader.passing(instruction)?))
-            }
+            (Some(Opcode::FunctionParameter), None) => params.push(Param {
+                name: instruction.id,
+                at: Some(instruction.at),
+                passing: reader.passing(instruction)?,
+            }),
             (Some(Opcode::Label), _) => {
                 blocks.push(Block::new(instruction.id, Some(instruction.at)))
             }

@@ -3,7 +3,6 @@
 use canonball_ir::{
     Controls, DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, ToIntOp, Type,
 };
-use itertools::Itertools;
 
 use super::{Accuracy, Contract, Flushing, MinMaxRule, OpRules, OutOfRange, Quirk, Site};
 use crate::freedom::is_disputed;
@@ -29,12 +28,12 @@ impl Contract {
             return String::new();
         };
 
-        let sides = [("in", from, flushing.operands), ("out", result.scalar, flushing.result)];
-        let flushes = (sides.into_iter().filter(|side| side.1.format().is_some()))
-            .filter_map(|(side, _, flushing)| Some(format!("{side} {}", duty(flushing)?)))
-            .join(", ");
+        let duties = [(from, flushing.operands), (result.scalar, flushing.result)];
+        let duties =
+            duties.map(|(scalar, flushing)| scalar.format().and(duty(flushing)).unwrap_or("–"));
+        let always = if rules.operands == Flushing::NEVER { "" } else { " †" };
         let mut parts = vec![accuracy(op, rules.accuracy)];
-        parts.extend((!flushes.is_empty()).then(|| format!("flush: {flushes}")));
+        parts.extend((duties != ["–"; 2]).then(|| format!("flush {}{always}", duties.join("/"))));
         parts.extend(departures(op, &rules).into_iter().map(str::to_owned));
         parts.join("; ")
     }
@@ -43,7 +42,7 @@ impl Contract {
 fn duty(flushing: Flushing) -> Option<&'static str> {
     (flushing != Flushing::NEVER).then_some(match flushing.kept {
         None => "must",
-        Some(freedoms) if is_disputed(freedoms) => "must (disputed)",
+        Some(freedoms) if is_disputed(freedoms) => "must?",
         Some(_) => "may",
     })
 }
@@ -60,6 +59,7 @@ fn accuracy(op: Op, accuracy: Accuracy) -> String {
         Accuracy::OfRemainderFormula => "off by up to the divisor".into(),
         Accuracy::Unspecified => "no bound".into(),
         _ if !rounds => "exact".into(),
+        Accuracy::Correct if op == Op::Math(FMulAdd) => "rounded once or twice".into(),
         Accuracy::Correct => "correctly rounded".into(),
         Accuracy::OrTowardZero => "to nearest or toward zero".into(),
         Accuracy::Adjacent => "either neighbour".into(),
@@ -70,13 +70,12 @@ fn departures(op: Op, rules: &OpRules) -> Vec<&'static str> {
     let MinMaxRule { nan_for_quiet, nan_for_signalling, unordered_zeros, .. } = rules.min_max;
     let excludes = |flags| rules.flags.contains(flags);
     let conditions = [
-        (rules.operands != Flushing::NEVER, "may flush in every mode"),
-        (excludes(Flags::NNAN | Flags::NINF), "NaN and Inf undefined"),
-        (excludes(Flags::NINF) && !excludes(Flags::NNAN), "Inf undefined"),
-        (excludes(Flags::NSZ), "any zero sign"),
+        (excludes(Flags::VALUE), "no specials"),
+        (excludes(Flags::NNAN | Flags::NINF) && !excludes(Flags::NSZ), "no NaN or Inf"),
+        (excludes(Flags::NINF | Flags::NSZ) && !excludes(Flags::NNAN), "no Inf or zero sign"),
         (nan_for_quiet.is_some(), "a NaN may win"),
         (nan_for_quiet.is_none() && nan_for_signalling.is_some(), "a signalling NaN may win"),
-        (unordered_zeros.is_some_and(is_disputed), "zeros ordered (disputed)"),
+        (unordered_zeros.is_some_and(is_disputed), "zeros ordered?"),
         (unordered_zeros.is_some_and(|why| !is_disputed(why)), "zeros unordered"),
     ];
     let is_conversion = matches!(op, Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi));
@@ -92,7 +91,7 @@ fn departures(op: Op, rules: &OpRules) -> Vec<&'static str> {
         Quirk::OpenZeroSign if !excludes(Flags::NSZ) => Some("either zero for -0"),
         Quirk::FractBelowOne => Some("below 1"),
         Quirk::NarrowExponent => Some("exponents of normal numbers only"),
-        Quirk::AbruptUnderflow => Some("gradual underflow (disputed)"),
+        Quirk::AbruptUnderflow => Some("gradual underflow?"),
         Quirk::OpenExponent => Some("any value if invalid"),
         Quirk::ShortQuotient => Some("3 bits"),
         Quirk::NarrowDivisor => Some("divisors in 2^±126 only"),

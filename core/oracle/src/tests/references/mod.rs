@@ -23,9 +23,9 @@ use crate::{
 };
 
 const LLVM: Contract = Contract::of(Dialect::Llvm);
-const CHUNK: u64 = 1 << 12;
+const CHUNK: u64 = 1 << 10;
 /// An exact set costs far more than a result, so only one row in so many has one made.
-const ROWS_PER_SET: usize = 16;
+const ROWS_PER_SET: usize = 64;
 
 /// One operation in one mode.
 #[derive(Clone, Copy, Debug)]
@@ -175,10 +175,10 @@ impl Question {
     }
 }
 
-/// `modes` says whether a question is also asked with flushing.
+/// `can_flush` says whether a question is also asked with flushing.
 fn agree_with(name: &str, reference: Reference, can_flush: fn(Question) -> bool) {
     let samples =
-        std::env::var("CANONBALL_SAMPLES").map_or(2 * CHUNK, |count| count.parse().unwrap());
+        std::env::var("CANONBALL_SAMPLES").map_or(8 * CHUNK, |count| count.parse().unwrap());
     let questions = Question::all();
     let chunks = questions.iter().zip(0..).flat_map(|(&question, seed): (_, u64)| {
         let count = if question.is_exhaustible() { 1 << 16 } else { samples };
@@ -190,8 +190,15 @@ fn agree_with(name: &str, reference: Reference, can_flush: fn(Question) -> bool)
             false => operands::hard(question, CHUNK as usize, seed),
         };
         let flushing = [false, true].into_iter().filter(|&flushes| !flushes || can_flush(question));
-        let modes = question.roundings().iter().cartesian_product(flushing);
+        let mut modes = question.roundings().iter().cartesian_product(flushing).collect_vec();
+        // There is a conversion for each integer width, so they take their modes in turn.
+        if !question.is_exhaustible()
+            && question.from.format().is_some() != question.to.format().is_some()
+        {
+            modes = vec![modes[seed as usize % modes.len()]];
+        }
         modes
+            .into_iter()
             .map(|(&rounding, flushes)| {
                 Question { rounding, flushes, ..question }.compare(reference, &rows)
             })

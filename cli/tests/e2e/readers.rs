@@ -1,0 +1,226 @@
+//! The readers on mangled files. A mutant that gets a new answer is mutated further.
+//! `CANONBALL_FUZZ_SECONDS` makes each run that long; `./x fuzz-readers` gives it ten minutes.
+
+use std::{
+    collections::HashSet,
+    fs,
+    io::Write,
+    panic::catch_unwind,
+    path::Path,
+    process::Command,
+    time::{Duration, Instant},
+};
+
+use canonball_formats::{Artifact, Document, Format, llvm, write_module};
+use canonball_fuzzer::{Language, inputs_for};
+use canonball_ir::Dialect;
+use canonball_oracle::{Choices, Contract, Permitted, execute};
+use fastrand::Rng;
+
+use crate::support::programs;
+
+const MUTANTS: usize = 6000;
+const MAX_CORPUS: usize = 20_000;
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+
+fn printed(tool: &str, flags: &[&str], input: &Path) -> Option<Vec<u8>> {
+    let output = Command::new(tool).args(flags).arg(input).args(["-o", "-"]).output().unwrap();
+    output.status.success().then_some(output.stdout)
+}
+
+fn cases(extension: &str) -> Vec<std::path::PathBuf> {
+    let paths =
+        fs::read_dir(Path::new(TESTS).join("cases")).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == extension).collect();
+    paths.sort();
+    paths
+}
+
+fn written(language: Language) -> Vec<Vec<u8>> {
+    programs(language, 200)
+        .iter()
+        .map(|program| write_module(&[program], language.dialect()).bytes().to_vec())
+        .collect()
+}
+
+/// Each function of the C fixture at `-O0` with those that it calls, as `emit` turns that into a file.
+fn from_c(emit: impl Fn(Vec<u8>) -> Option<Vec<u8>>) -> Vec<Vec<u8>> {
+    let flags = ["-S", "-emit-llvm", "-O0", "-fno-math-errno"];
+    let module = Artifact::new(
+        Format::LlvmIr,
+        printed("clang-22", &flags, &Path::new(TESTS).join("fixtures/c/ordinary.c")).unwrap(),
+    );
+    let module = module.open().unwrap();
+    let excerpt = |(name, _)| {
+        String::from_utf8_lossy(module.excerpt(&[name]).bytes()).replace("\n\n", "").into_bytes()
+    };
+    module.functions().into_iter().map(excerpt).filter_map(emit).collect()
+}
+
+/// Words of SPIR-V; tokens or lines of text.
+fn pieces<'b>(bytes: &'b [u8], format: Format, random: &mut Rng) -> Vec<&'b [u8]> {
+    match (format, random.u8(..4)) {
+        (Format::Spirv, _) => bytes.chunks(4).collect(),
+        (_, 0) => bytes.split_inclusive(|&byte| byte == b'\n').collect(),
+        _ => {
+            bytes.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric()).collect()
+        }
+    }
+}
+
+fn mutated(corpus: &[Vec<u8>], format: Format, random: &mut Rng) -> Vec<u8> {
+    const NUMBERS: [u64; 12] = [0, 1, 2, 3, 16, 17, 64, 65, 255, 65_536, u32::MAX as u64, u64::MAX];
+    let mut bytes = corpus[random.usize(..corpus.len())].clone();
+    for _ in 0..random.u8(1..4) {
+        let other = &corpus[random.usize(..corpus.len())];
+        let (mut own, foreign) =
+            (pieces(&bytes, format, &mut random.clone()), pieces(other, format, random));
+        if own.is_empty() || foreign.is_empty() {
+            break;
+        }
+        let (at, number) = (random.usize(..own.len()), NUMBERS[random.usize(..NUMBERS.len())]);
+        let number = if format == Format::Spirv {
+            (number as u32).to_le_bytes().to_vec()
+        } else {
+            number.to_string().into_bytes()
+        };
+        let mut flipped = own[at].to_vec();
+        flipped[0] ^= 1 << random.u8(..8);
+        let alike = |pool: &[&'_ [u8]], random: &mut Rng| {
+            let similar = (0..8)
+                .map(|_| random.usize(..pool.len()))
+                .find(|&n| pool[n][0].is_ascii_alphabetic() == own[at][0].is_ascii_alphabetic());
+            similar.unwrap_or(0)
+        };
+        match random.u8(..16) {
+            0 => own.truncate(at),
+            1 => drop(own.remove(at)),
+            2 => own.insert(at, foreign[random.usize(..foreign.len())]),
+            3..6 => own[at] = &number,
+            6..8 => own[at] = &flipped,
+            8..12 => own[at] = own[alike(&own, random)],
+            _ => own[at] = foreign[alike(&foreign, random)],
+        }
+        bytes = own.concat();
+    }
+    bytes
+}
+
+/// Reads every function, and has both tiers of the oracle evaluate those that can be read.
+fn answers(artifact: Artifact) -> Vec<String> {
+    let document = Document::new(artifact, Some(String::new()));
+    let gist = |error: canonball_formats::Unreadable| {
+        error.at.map(|at| (document.position(at), document.line(at)));
+        error
+            .construct
+            .split(['`', '@'])
+            .next()
+            .unwrap()
+            .chars()
+            .filter(|c| !c.is_ascii_digit())
+            .take(32)
+            .collect()
+    };
+    let module = match document.open() {
+        Ok(module) => module,
+        Err(error) => return vec![gist(error)],
+    };
+    let answer = |(name, _)| {
+        module.excerpt(&[name]);
+        let program = module.program(name).map_err(gist)?;
+        let (contract, inputs) = (Contract::of(module.dialect()), inputs_for(&program, 24, 0));
+        let (result, row) =
+            (execute(&program, contract, Choices::STRICT[1], &inputs).result(), inputs.rows() - 1);
+        let ruling =
+            Permitted::of(&program, contract, &inputs.row(row)).judge(&result.outcome(row));
+        assert!(
+            !ruling.is_forbidden(),
+            "the tiers disagree on {:?}\n{}",
+            inputs.row(row),
+            llvm::write_program(&program)
+        );
+        let last = program
+            .insts()
+            .last()
+            .map(|(id, inst)| (inst.op.name(), inst.flags, program.type_of(id)));
+        Ok(format!("{last:?}"))
+    };
+    module
+        .functions()
+        .into_iter()
+        .map(answer)
+        .map(|answer| answer.unwrap_or_else(|gist: String| gist))
+        .collect()
+}
+
+fn survives(format: Format, mut corpus: Vec<Vec<u8>>) {
+    let time = std::env::var("CANONBALL_FUZZ_SECONDS")
+        .ok()
+        .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
+    let (started, mut random) =
+        (Instant::now(), Rng::with_seed(if time.is_some() { fastrand::u64(..) } else { 3 }));
+    let (mut seen, mut mutants) = (HashSet::new(), 0);
+    while time.map_or(mutants < MUTANTS, |time| started.elapsed() < time) {
+        let bytes = mutated(&corpus, format, &mut random);
+        let answers = catch_unwind(|| answers(Artifact::new(format, bytes.clone())))
+            .unwrap_or_else(|_| {
+                let kept = Path::new(env!("CARGO_TARGET_TMPDIR"))
+                    .join(format!("mutant.{}", format.extension()));
+                fs::write(&kept, &bytes).unwrap();
+                panic!("the reader does not survive {kept:?}");
+            });
+        if answers.into_iter().filter(|answer| seen.insert(answer.clone())).count() > 0
+            && corpus.len() < MAX_CORPUS
+        {
+            corpus.push(bytes);
+        }
+        mutants += 1;
+    }
+    assert!(seen.len() > 50, "the mutants got only {} answers", seen.len());
+    writeln!(std::io::stderr(), "{format}: {mutants} mutants, {} kinds of answer", seen.len())
+        .unwrap();
+}
+
+#[test]
+fn the_llvm_reader_survives() {
+    let cases = cases("ll").into_iter().map(|path| fs::read(path).unwrap()).collect();
+    survives(
+        Format::LlvmIr,
+        [cases, from_c(Some), written(Language::LLVM), written(Language::Nvvm)].concat(),
+    );
+}
+
+#[test]
+fn the_spirv_reader_survives() {
+    let cases = cases("spvasm").iter().filter_map(|path| printed("spirv-as", &[], path)).collect();
+    let [kernels, shaders] =
+        [Dialect::Kernel, Dialect::Shader].map(|dialect| written(Language::Plain(dialect)));
+    survives(
+        Format::Spirv,
+        [
+            cases,
+            from_c(compiled(&["-O0", "-mtriple=spirv64-unknown-unknown", "-filetype=obj"])),
+            kernels,
+            shaders,
+        ]
+        .concat(),
+    );
+}
+
+#[test]
+fn the_ptx_reader_survives() {
+    let compile = compiled(&["-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_80"]);
+    let by_llc = written(Language::LLVM).into_iter().take(40).filter_map(&compile).collect();
+    survives(
+        Format::Ptx,
+        [by_llc, from_c(compile), written(Language::Plain(Dialect::Ptx))].concat(),
+    );
+}
+
+fn compiled(flags: &[&str]) -> impl Fn(Vec<u8>) -> Option<Vec<u8>> {
+    move |text| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, text).unwrap();
+        printed("llc-22", flags, file.path())
+    }
+}
