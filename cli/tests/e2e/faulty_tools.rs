@@ -7,11 +7,11 @@ use tempfile::TempDir;
 
 use crate::support::{Campaign, fuzz, reproduce, string, write_script};
 
-/// A prefix with an `opt` of version 99, which filters its input through the `awk` program first.
+/// A prefix with an `opt` of version 22.99, which filters its input through the `awk` program first.
 fn planted(awk: &str, on_failure: &str) -> TempDir {
     let prefix = tempfile::tempdir().unwrap();
     let script = format!(
-        r#"[ "$1" = --version ] && exec echo 'LLVM version 99.0.0git'
+        r#"[ "$1" = --version ] && exec echo 'LLVM version 22.99.0git'
            for argument; do case $argument in 0-*.ll) input=$argument;; esac; done
            awk '{awk}' "$input" > planted.ll || {{ {on_failure}; }}
            mv planted.ll "$input" && exec opt-22 "$@""#
@@ -40,7 +40,7 @@ fn check_one_failure(campaign: &Campaign, verdict: &str) {
     let [finding] = &campaign.findings[..] else { panic!("{:?}", campaign.findings) };
     assert_eq!(
         (string(&finding["verdict"]), string(&finding["blame"])),
-        (verdict, "opt@99.0.0git")
+        (verdict, "opt@22.99.0git")
     );
     assert!(string(&finding["summary"]).contains("fneg(x)"), "{}", finding["summary"]);
     assert_eq!(finding["instructions"], 2);
@@ -52,7 +52,7 @@ fn a_crash_is_isolated_reduced_and_filed() {
         ON_FMA_OF_FNEG,
         "echo 'opt: a.cpp:1: Assertion `planted` failed.' >&2; kill -ABRT $$",
     );
-    let campaign = run(&prefix, "opt@99 | model", 2000, &[]);
+    let campaign = run(&prefix, "opt@22.99 | model", 2000, &[]);
     check_one_failure(&campaign, "crash");
 
     let folder = Path::new(string(&campaign.findings[0]["reproducer"]));
@@ -66,14 +66,14 @@ fn a_crash_is_isolated_reduced_and_filed() {
 #[test]
 fn a_hang_is_cut_short() {
     let prefix = planted(ON_FMA_OF_FNEG, "sleep 1000");
-    check_one_failure(&run(&prefix, "opt@99 | model", 384, &["--tool-timeout=1s"]), "timeout");
+    check_one_failure(&run(&prefix, "opt@22.99 | model", 384, &["--tool-timeout=1s"]), "timeout");
 }
 
 #[test]
 fn a_refusal_is_a_note_and_is_not_sent_again() {
     let prefix =
         planted("/fdiv.* half/ { exit 1 } { print }", "echo 'error: no half division' >&2; exit 1");
-    let campaign = run(&prefix, "opt@99 | model", 2000, &[]);
+    let campaign = run(&prefix, "opt@22.99 | model", 2000, &[]);
     assert_eq!((campaign.status, campaign.count("/verdicts/agree")), (Some(0), 2000));
     assert_eq!(campaign.summary["notes"][0]["subject"], "fdiv on half");
     assert_eq!(campaign.summary["notes"][0]["detail"], "error: no half division");
@@ -83,7 +83,7 @@ fn a_refusal_is_a_note_and_is_not_sent_again() {
 fn compiled_code_that_dies_takes_only_its_own_results_with_it() {
     let prefix =
         planted(r#"{ print } /= fdiv/ { print "store volatile i8 0, ptr null" }"#, "exit 1");
-    let campaign = run(&prefix, "opt@99 | cpu", 384, &[]);
-    let died = campaign.count("/skipped/wrong bits, but cannot read `volatile`");
+    let campaign = run(&prefix, "opt@22.99 | cpu", 384, &[]);
+    let died = campaign.count("/skipped/wrong bits, but cannot read a constant pointer or array");
     assert!(died > 10 && campaign.count("/verdicts/agree") > 100, "{}", campaign.summary);
 }

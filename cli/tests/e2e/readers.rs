@@ -4,7 +4,6 @@
 use std::{
     collections::HashSet,
     fs,
-    io::Write,
     panic::catch_unwind,
     path::Path,
     process::Command,
@@ -17,7 +16,7 @@ use canonball_ir::Dialect;
 use canonball_oracle::{Choices, Contract, Permitted, execute};
 use fastrand::Rng;
 
-use crate::support::programs;
+use crate::support::{announce, programs};
 
 const MUTANTS: usize = 6000;
 const MAX_CORPUS: usize = 20_000;
@@ -177,8 +176,7 @@ fn survives(format: Format, mut corpus: Vec<Vec<u8>>) {
         mutants += 1;
     }
     assert!(seen.len() > 50, "the mutants got only {} answers", seen.len());
-    writeln!(std::io::stderr(), "{format}: {mutants} mutants, {} kinds of answer", seen.len())
-        .unwrap();
+    announce(&format!("{format}: {mutants} mutants, {} kinds of answer", seen.len()));
 }
 
 #[test]

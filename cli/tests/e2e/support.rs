@@ -200,8 +200,12 @@ pub(crate) fn installed(tool: &str) -> Option<PathBuf> {
 }
 
 /// Straight to the terminal, since the test harness hides what a passing test prints.
+pub(crate) fn announce(line: &str) {
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
+}
+
 pub(crate) fn skip(reason: &str) {
-    writeln!(std::io::stderr(), "SKIPPED: {reason}").unwrap();
+    announce(&format!("SKIPPED: {reason}"));
 }
 
 /// The JSON Lines that a command prints, and its exit status.

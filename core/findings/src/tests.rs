@@ -227,8 +227,8 @@ fn evidence_that_does_not_stand_is_rejected() {
     );
     assert!(
         rejection(|e| e.divergence.program =
-            e.divergence.program.replace("(float %x) ", "(float noundef %x) "))
-        .ends_with("`noundef`")
+            e.divergence.program.replace("(float %x) ", "(float byval(i8) %x) "))
+        .starts_with("the program or an artifact")
     );
     assert_eq!(rejection(|e| e.stages.clear()), "the stage records do not match the route");
     assert_eq!(rejection(|e| e.divergence.input.clear()), "the input does not match the arguments");

@@ -13,7 +13,7 @@ pub struct Module<'a>(Reader<'a>);
 
 enum Reader<'a> {
     Llvm(llvm::Module<'a>),
-    Spirv(spirv::Module),
+    Spirv(Box<spirv::Module>),
     Ptx(ptx::Module<'a>),
 }
 
@@ -22,7 +22,7 @@ impl Artifact {
     pub fn open(&self) -> Result<Module<'_>> {
         Ok(Module(match self {
             Self::LlvmIr(text) => Reader::Llvm(llvm::Module::index(text)?),
-            Self::Spirv(bytes) => Reader::Spirv(spirv::Module::index(bytes)?),
+            Self::Spirv(bytes) => Reader::Spirv(spirv::Module::index(bytes)?.into()),
             Self::Ptx(text) => Reader::Ptx(ptx::Module::index(text)?),
             Self::Object(_) => return Err(Unreadable::outside("machine code")),
         }))

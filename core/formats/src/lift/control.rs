@@ -29,11 +29,13 @@ enum Target<N> {
     Label(N),
 }
 
+/// From a block: the target if a condition holds, and the target otherwise.
+type Departure<N> = (BlockId, Option<(ValueId, N)>, Target<N>);
+
 /// The branches of one function, until every block that they name exists.
 struct Flow<N> {
     arrivals: HashMap<N, Vec<(N, Edge)>>,
-    /// From a block: the target if a condition holds, and the target otherwise.
-    departures: Vec<(BlockId, Option<(ValueId, N)>, Target<N>)>,
+    departures: Vec<Departure<N>>,
     returns: Vec<(Edge, Meaning)>,
 }
 

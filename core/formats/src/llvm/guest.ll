@@ -7,7 +7,7 @@
 
 ; What the C library's mathematics expects of the rest of it.
 @guest_thread = global [4096 x i8] zeroinitializer, align 64
-@errno = thread_local(localexec) global i32 0
+@errno = weak thread_local(localexec) global i32 0
 @__stack_chk_guard = global i64 0
 @_dl_hwcap = global i64 -1
 define void @__stack_chk_fail() nounwind {

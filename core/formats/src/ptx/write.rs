@@ -68,7 +68,7 @@ fn parameter(name: &str, ty: Type) -> String {
             format!(".param .align {bytes} .b8 {name}[{bytes}]")
         }
         Scalar::Int(width) => format!(".param .b{} {name}", width.max(32)),
-        float => format!(".param .{} {name}", type_name(float, 'b')),
+        float @ Scalar::Float(_) => format!(".param .{} {name}", type_name(float, 'b')),
     }
 }
 

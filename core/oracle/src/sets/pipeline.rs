@@ -49,7 +49,7 @@ impl Operation {
         for (position, operand) in operands.iter().enumerate() {
             readings.push(match if position == 0 { self.site.from } else { self.site.last } {
                 Scalar::Float(float) => self.read(operand, float, self.rules.operands, &mut result),
-                integer => read_integer(operand, integer),
+                integer @ Scalar::Int(_) => read_integer(operand, integer),
             });
         }
 
@@ -126,7 +126,7 @@ impl Operation {
         let first = operands[0].bits.using(taken);
         let moved = match self.site.op {
             Op::Math(op) => return self.math(op, operands, taken, raw),
-            Op::ToInt(op) => return self.to_int(op, operands, taken, raw),
+            Op::ToInt(op) => return self.integer_result(op, operands, taken, raw),
             Op::FCmp(holds) => {
                 let possible = self.relations(&operands[0], &operands[1]);
                 for (answer, relations) in [(1, holds), (0, !holds)] {

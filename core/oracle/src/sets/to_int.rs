@@ -15,7 +15,13 @@ use crate::{
 };
 
 impl Operation {
-    pub(super) fn to_int(&self, op: ToIntOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+    pub(super) fn integer_result(
+        &self,
+        op: ToIntOp,
+        operands: &[Reading],
+        taken: Freedoms,
+        raw: &mut Set,
+    ) {
         let to = self.site.to;
         if op == ToIntOp::RemQuo {
             if !each_point(operands, &mut |points| self.quotient(points, taken, raw)) {

@@ -91,10 +91,10 @@ macro_rules! x87 {
 /// To a double, exactly, or with DAZ to zero.
 fn widened(float: Float, mode: Mode, bits: u64) -> u64 {
     match float {
-        // SAFETY: `is_available` was asked.
         Float::Half => {
-            f64::from(unsafe { _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(bits as i32))) })
-                .to_bits()
+            // SAFETY: `is_available` was asked.
+            let single = unsafe { _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(bits as i32))) };
+            f64::from(single).to_bits()
         }
         Float::Single => sse!(mode, "cvtss2sd xmm0, xmm0", [bits, 0, 0]).0,
         Float::Double => sse!(mode, "mulsd xmm0, xmm1", [bits, 1f64.to_bits(), 0]).0,

@@ -60,7 +60,7 @@ pub(super) fn answer(question: Question, operands: [u64; 3]) -> Option<u64> {
     let [x, y, z] = operands.map(|bits| match from {
         Scalar::Float(float) => Big::with_val(PRECISION, float.to_f64(bits)),
         _ if op == Op::Math(SiToFp) => Big::with_val(PRECISION, from.signed(bits)),
-        _ => Big::with_val(PRECISION, bits),
+        Scalar::Int(_) => Big::with_val(PRECISION, bits),
     });
     let number = |value: f64| Big::with_val(PRECISION, value);
     let Op::Math(op) = op else { return integer(question, x, &y) };
