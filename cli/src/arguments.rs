@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use canonball_findings::Api;
 use canonball_oracle::Contract;
 use canonball_workers::parse_contract;
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -39,6 +40,7 @@ Exits with 1 if a verdict is fileable, 0 if none is, and 2 on an error or if not
 Examples:
   canonball check test.ll --route 'opt(-passes=instcombine) | model'
   canonball check tests/ --route 'llc(-mtriple=aarch64-linux-gnu) | cpu'
+  canonball check test.ll --route cpu --route vulkan --route opencl      # side by side
   canonball check rewrite.ll --exhaustive      # @tgt against @src")]
     Check(Check),
 
@@ -50,15 +52,22 @@ Example:
   canonball eval test.ll --input snan,1.0 --observed 0x7fa00000")]
     Eval(Eval),
 
-    /// List the tools and routes that work here, and what to install for more
-    #[command(
-        after_help = "Example:\n  CANONBALL_TOOLCHAINS=~/llvm-project/build canonball doctor"
-    )]
+    /// List the tools, devices and routes that work here, and what to install for more
+    #[command(after_help = "\
+With --self-test, exits with 1 if a device cannot be trusted.
+
+Examples:
+  CANONBALL_TOOLCHAINS=~/llvm-project/build canonball doctor
+  canonball doctor --self-test")]
     Doctor(Doctor),
 
-    /// The child process in which compiled code runs
+    /// What batching gains on each route; `./x bench` runs this
     #[command(hide = true)]
-    Executor,
+    Bench(Campaign),
+
+    /// The child process in which compiled code or a driver runs
+    #[command(hide = true)]
+    Executor { api: Option<Api> },
 }
 
 #[derive(Args)]
@@ -102,7 +111,7 @@ pub(crate) struct Check {
     #[command(flatten)]
     pub(crate) functions: Functions,
 
-    /// Stages and an executor, such as 'opt@19(-O2) | model'; may be repeated [default: judge @tgt against @src]
+    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated [default: judge @tgt against @src]
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 
@@ -162,6 +171,10 @@ pub(crate) struct Functions {
 
 #[derive(Args)]
 pub(crate) struct Doctor {
+    /// Run programs with known answers on every device, and say which devices can be trusted
+    #[arg(long)]
+    pub(crate) self_test: bool,
+
     /// Print JSON Lines
     #[arg(long)]
     pub(crate) json: bool,
@@ -169,7 +182,7 @@ pub(crate) struct Doctor {
 
 #[derive(Args)]
 pub(crate) struct Campaign {
-    /// Stages and an executor, such as 'opt@19(-O2) | model'; may be repeated [default: what doctor lists]
+    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated [default: what doctor lists]
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 

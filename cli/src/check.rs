@@ -12,7 +12,7 @@ use itertools::Itertools;
 use crate::{
     FAILED,
     arguments::{Check, DEFAULT_TOOL_TIMEOUT, Eval, Functions},
-    assessment, setup,
+    assessment, comparison, setup,
     terminal::{json_line, one_line, print_beside},
 };
 
@@ -20,17 +20,16 @@ use crate::{
 const STEPS: u64 = 1 << 20;
 
 pub(crate) fn check(arguments: &Check) -> Result<ExitCode> {
-    let routes = arguments.routes.iter().map(|route| route.parse()).try_collect()?;
+    let settings = setup::settings(env::temp_dir(), arguments.tool_timeout)?;
+    let routes = arguments.routes.iter().map(|route| settings.config.route(route)).try_collect()?;
     let (samples, exhaustive) = (arguments.samples, arguments.exhaustive);
     let question = Question { routes, samples, exhaustive, ..question(&arguments.functions) };
-    let settings = setup::settings(env::temp_dir(), arguments.tool_timeout)?;
     rayon::ThreadPoolBuilder::new()
         .num_threads(arguments.jobs.map_or(0, usize::from))
         .build_global()?;
     let mut checker = Checker::new(&question, &settings)?;
-    let routes = question.routes.len().max(1) as u64;
     report(&arguments.functions, true, |path, bar| {
-        checker.check(path, &FileProgress { bar, steps: STEPS / routes, route: Default::default() })
+        checker.check(path, &FileProgress { bar, route: Default::default() })
     })
 }
 
@@ -55,21 +54,19 @@ fn question(functions: &Functions) -> Question {
 
 struct FileProgress<'a> {
     bar: &'a ProgressBar,
-    /// For each route.
-    steps: u64,
-    /// Where the bar was when the present route began, and its chunks so far and in all.
-    route: parking_lot::Mutex<[u64; 3]>,
+    /// Where the bar was when the present route began, that route's steps, and its chunks so far and in all.
+    route: parking_lot::Mutex<[u64; 4]>,
 }
 
 impl Progress for FileProgress<'_> {
-    fn expect(&self, chunks: u64) {
-        *self.route.lock() = [self.bar.position(), 0, chunks];
+    fn expect(&self, chunks: u64, routes: usize) {
+        *self.route.lock() = [self.bar.position(), STEPS / routes as u64, 0, chunks];
     }
 
     fn advance(&self, chunks: u64) {
-        let [start, done, all] = &mut *self.route.lock();
+        let [start, steps, done, all] = &mut *self.route.lock();
         *done += chunks;
-        self.bar.set_position(*start + self.steps * *done / *all);
+        self.bar.set_position(*start + *steps * *done / *all);
     }
 }
 
@@ -101,6 +98,18 @@ fn report(
                     };
                     print_beside(&bar, &text)?;
                     counts.add(assessment);
+                }
+                let functions =
+                    assessments.chunk_by(|a, b| a.function == b.function).filter(|_| !options.json);
+                let is_only = files.len() == 1
+                    && functions.clone().filter(|routes| routes[0].read).count() == 1;
+                let differ =
+                    |routes: &[Assessment]| routes.iter().any(|route| route.verdict.is_fileable());
+                for table in functions
+                    .filter(|routes| is_only || options.verbose || differ(routes))
+                    .filter_map(comparison::table)
+                {
+                    print_beside(&bar, &table)?;
                 }
             }
             Err(Ok(error)) => {

@@ -8,8 +8,10 @@ use std::{
 };
 
 use anyhow::{Result, bail};
+use canonball_findings::Api;
 use canonball_server::installed_postgres;
-use canonball_workers::{TOOLS, Toolchains, default_routes, remedy};
+use canonball_workers::{Device, TOOLS, Toolchains, default_routes, remedy, self_test};
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
@@ -48,6 +50,42 @@ struct Installed {
 }
 
 #[derive(Serialize)]
+struct DeviceReport {
+    api: Api,
+    index: usize,
+    name: String,
+    version: String,
+    gpu: bool,
+    declares: Vec<String>,
+    lacks: Vec<String>,
+    /// With `--self-test`.
+    trusted: Option<bool>,
+    self_test: Option<String>,
+}
+
+impl DeviceReport {
+    fn new(device: &Device, tested: Option<Result<usize>>) -> Self {
+        let (declares, lacks) = device.abilities();
+        Self {
+            api: device.api,
+            index: device.index,
+            name: device.description.name.clone(),
+            version: device.version.clone(),
+            gpu: device.description.is_gpu,
+            declares,
+            lacks,
+            trusted: tested.as_ref().map(Result::is_ok),
+            self_test: tested.map(|tested| {
+                tested.map_or_else(
+                    |error| one_line(&error),
+                    |count| format!("{count} programs gave their known answers"),
+                )
+            }),
+        }
+    }
+}
+
+#[derive(Serialize)]
 struct RouteReport {
     route: String,
     /// Why it cannot run, with the remedy.
@@ -64,40 +102,101 @@ pub(crate) fn run(arguments: &Doctor) -> Result<ExitCode> {
     }));
     let postgres = installed_postgres().into_iter().map(|(major, path)| (major.to_string(), path));
     tools.push(ToolReport::new("postgres", postgres, POSTGRES_REMEDY));
-    let routes =
-        default_routes(&toolchains, &settings).into_iter().map(|(route, pipeline)| RouteReport {
-            route: pipeline.as_ref().map_or(&route, |pipeline| pipeline.route()).to_string(),
-            problem: pipeline.err().map(|error| one_line(&error)),
-        });
+    let (mut devices, mut without_devices) = (Vec::new(), Vec::new());
+    for api in Api::ALL {
+        let report = |device: &Device| {
+            DeviceReport::new(device, arguments.self_test.then(|| self_test(device, &toolchains)))
+        };
+        match toolchains.devices(api) {
+            Ok(found) => devices.extend(found.iter().map(report)),
+            Err(error) => without_devices.push((api, one_line(&error))),
+        }
+    }
+    let routes = default_routes(&toolchains).into_iter().map(|(route, pipeline)| RouteReport {
+        route: pipeline.as_ref().map_or(&route, |pipeline| pipeline.route()).to_string(),
+        problem: pipeline.err().map(|error| one_line(&error)),
+    });
     let routes: Vec<_> = routes.collect();
 
     let out = &mut io::stdout().lock();
     if arguments.json {
         tools.iter().try_for_each(|tool| writeln!(out, "{}", json_line("tool", tool)))?;
+        devices.iter().try_for_each(|device| writeln!(out, "{}", json_line("device", device)))?;
         routes.iter().try_for_each(|route| writeln!(out, "{}", json_line("route", route)))?;
     } else {
-        print(out, &tools, &routes)?;
+        print_tools(out, &tools)?;
+        print_devices(out, &devices, &without_devices)?;
+        print_routes(out, &routes)?;
     }
-    if routes.iter().all(|route| route.problem.is_some()) {
+    if devices.iter().any(|device| device.trusted == Some(false)) {
+        return Ok(ExitCode::FAILURE);
+    } else if arguments.self_test && devices.is_empty() {
+        bail!("there is no device to test; for vulkan, {}", remedy("vulkan"));
+    } else if routes.iter().all(|route| route.problem.is_some()) {
         bail!("no route can run; {}", remedy("opt"));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print(out: &mut impl Write, tools: &[ToolReport], routes: &[RouteReport]) -> io::Result<()> {
+fn print_tools(out: &mut impl Write, tools: &[ToolReport]) -> io::Result<()> {
     writeln!(out, "Tools")?;
     for ToolReport { name, installed, remedy } in tools {
         for Installed { version, path } in installed {
-            writeln!(out, "  {name:<14}{version:<10}{path}")?;
+            writeln!(out, "  {name:<14}{version:<15} {path}")?;
         }
         remedy
             .iter()
-            .try_for_each(|remedy| writeln!(out, "  {name:<14}{:<10}{remedy}", "missing"))?;
+            .try_for_each(|remedy| writeln!(out, "  {name:<14}{:<15} {remedy}", "missing"))?;
     }
+    Ok(())
+}
+
+fn print_devices(
+    out: &mut impl Write,
+    devices: &[DeviceReport],
+    without: &[(Api, String)],
+) -> io::Result<()> {
+    writeln!(out, "\nDevices")?;
+    for DeviceReport { api, index, name, version, declares, lacks, trusted, self_test, .. } in
+        devices
+    {
+        writeln!(out, "  {:<14}{version:<15} {name}", format!("{api} {index}"))?;
+        let modes = by_mode(declares);
+        let verdict = if *trusted == Some(true) { "trusted" } else { "NOT TRUSTED" };
+        let details = [
+            ("declares", modes),
+            ("lacks", lacks.join(", ")),
+            (verdict, self_test.clone().unwrap_or_default()),
+        ];
+        for (label, text) in details.into_iter().filter(|(_, text)| !text.is_empty()) {
+            writeln!(out, "  {:<14}{label:<15} {text}", "")?;
+        }
+    }
+    without
+        .iter()
+        .try_for_each(|(api, cause)| writeln!(out, "  {api:<14}{:<15} {cause}", "missing"))
+}
+
+fn print_routes(out: &mut impl Write, routes: &[RouteReport]) -> io::Result<()> {
     writeln!(out, "\nDefault routes")?;
     for RouteReport { route, problem } in routes {
         writeln!(out, "  {:<10}{route}", if problem.is_some() { "unusable" } else { "usable" })?;
         problem.iter().try_for_each(|problem| writeln!(out, "  {:<10}{problem}", ""))?;
     }
     Ok(())
+}
+
+/// Vulkan's properties, as in `DenormPreserve 16/32, FloatControls2`.
+fn by_mode(properties: &[String]) -> String {
+    let parts =
+        properties.iter().map(|property| property.trim_start_matches("shader")).map(|name| {
+            name.rsplit_once("Float").filter(|(mode, _)| !mode.is_empty()).unwrap_or((name, ""))
+        });
+    let modes = parts.chunk_by(|&(mode, _)| mode);
+    modes
+        .into_iter()
+        .map(|(mode, widths)| {
+            format!("{mode} {}", widths.map(|(_, width)| width).join("/")).trim_end().to_owned()
+        })
+        .join(", ")
 }

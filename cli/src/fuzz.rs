@@ -136,6 +136,9 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
     let verdicts =
         tally.verdicts.iter().map(|(verdict, &count)| format!("{} {verdict}", HumanCount(count)));
     writeln!(text, "Verdicts   {}", verdicts.collect::<Vec<_>>().join(", "))?;
+    if tally.restarts > 0 {
+        writeln!(text, "Restarts   {} of a driver that failed", HumanCount(tally.restarts))?;
+    }
     for (reason, &count) in &tally.skipped {
         writeln!(text, "Skipped    {}: {reason}", HumanCount(count))?;
     }

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod assessment;
+mod benchmark;
 mod check;
+mod comparison;
 mod doctor;
 mod fuzz;
 mod setup;
@@ -24,7 +26,10 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Eval(arguments) => check::eval(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
-        Command::Executor => canonball_workers::serve_executor().map(|()| ExitCode::SUCCESS),
+        Command::Bench(arguments) => benchmark::run(&arguments),
+        Command::Executor { api } => {
+            canonball_workers::serve_executor(api).map(|()| ExitCode::SUCCESS)
+        }
     };
     result.unwrap_or_else(|error| {
         eprintln!("canonball: {}", terminal::one_line(&error));

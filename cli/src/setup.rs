@@ -1,12 +1,19 @@
 //! From arguments to the workers' settings and plan.
 
-use std::{path::PathBuf, thread, time::Duration};
+use std::{env, path::PathBuf, sync::Arc, thread, time::Duration};
 
 use anyhow::{Context, Result};
-use canonball_findings::Route;
-use canonball_workers::{Pipeline, Plan, Settings, Stop, Toolchains, default_routes};
+use canonball_workers::{Config, Pipeline, Plan, Settings, Stop, Toolchains, default_routes};
+use itertools::Itertools;
 
-use crate::arguments::Campaign;
+use crate::{arguments::Campaign, terminal::one_line};
+
+/// The file that `CANONBALL_CONFIG` names, or else `canonball.toml` here if there is one.
+fn config() -> Result<Config> {
+    let named = env::var_os("CANONBALL_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let here = Some(PathBuf::from("canonball.toml")).filter(|path| path.exists());
+    named.or(here).map_or_else(|| Ok(Config::default()), |path| Config::read(&path))
+}
 
 /// From here on, Ctrl-C and SIGTERM request the settings' stop.
 pub(crate) fn settings(scratch: PathBuf, tool_timeout: Duration) -> Result<Settings> {
@@ -17,23 +24,27 @@ pub(crate) fn settings(scratch: PathBuf, tool_timeout: Duration) -> Result<Setti
         // This link still leads to the running program after a rebuild has replaced its file.
         executor_command: ("/proc/self/exe".into(), "executor".into()),
         scratch: std::path::absolute(scratch)?,
+        cache: dirs::cache_dir().map(|folder| folder.join("canonball/probes")),
+        config: Arc::new(config()?),
         tool_timeout,
         stop,
     })
 }
 
-/// A plan without limits. A route that was named must work; of the defaults, one is enough.
+/// A plan without limits. A route that was named must work on some device; of the defaults, one is enough.
 pub(crate) fn plan(campaign: &Campaign, settings: &Settings) -> Result<Plan> {
-    let routes =
-        campaign.routes.iter().map(|text| text.parse()).collect::<Result<Vec<Route>, _>>()?;
+    let routes: Vec<_> =
+        campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
     let toolchains = Toolchains::discover(settings)?;
     let pipelines = if routes.is_empty() {
-        usable_defaults(&toolchains, settings)?
+        let all = default_routes(&toolchains).into_iter().map(|(_, pipeline)| pipeline);
+        usable(all, "default routes", settings).context("no route can run")?
     } else {
         routes
             .iter()
-            .map(|route| Pipeline::new(route, &toolchains, settings))
-            .collect::<Result<_>>()?
+            .map(|route| usable(Pipeline::all(route, &toolchains), "devices", settings))
+            .flatten_ok()
+            .try_collect()?
     };
     Ok(Plan {
         pipelines,
@@ -46,19 +57,21 @@ pub(crate) fn plan(campaign: &Campaign, settings: &Settings) -> Result<Plan> {
     })
 }
 
-fn usable_defaults(toolchains: &Toolchains, settings: &Settings) -> Result<Vec<Pipeline>> {
-    let (usable, unusable): (Vec<_>, Vec<_>) = default_routes(toolchains, settings)
-        .into_iter()
-        .map(|(_, pipeline)| pipeline)
-        .partition(Result::is_ok);
-    let count = unusable.len();
-    if let Some(Err(cause)) = unusable.into_iter().next() {
+fn usable(
+    all: impl IntoIterator<Item = Result<Pipeline>>,
+    what: &str,
+    settings: &Settings,
+) -> Result<Vec<Pipeline>> {
+    let (usable, causes): (Vec<_>, Vec<_>) = all.into_iter().partition_result();
+    let count = causes.len();
+    if let Some(cause) = causes.into_iter().next() {
         if usable.is_empty() || settings.stop.is_requested() {
-            return Err(cause).context("no route can run");
+            return Err(cause);
         }
         eprintln!(
-            "Leaving out {count} default routes, the first because {cause}. See `canonball doctor`."
+            "Leaving out {count} of the {what}, the first because {}. See `canonball doctor`.",
+            one_line(&cause)
         );
     }
-    usable.into_iter().collect()
+    Ok(usable)
 }

@@ -8,6 +8,7 @@ use canonball_ir::{
 };
 
 use crate::{
+    Language,
     palette::{self, MAX_PARAMS, Palette, Recipe},
     values::specials,
 };
@@ -33,6 +34,17 @@ pub fn generate(palette: &Palette, u: &mut Unstructured) -> Result<Program> {
     };
     let result = composer.value(ty, size)?;
     Ok(builder.returning(result).expect("the composer only makes valid programs"))
+}
+
+/// Endless programs, each from a mix of its own, and the same for one seed.
+pub fn sample(language: Language, seed: u64) -> impl Iterator<Item = Program> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let program = move || {
+        let bytes: Vec<u8> = (0..700).map(|_| random.u8(..)).collect();
+        let u = &mut Unstructured::new(&bytes);
+        generate(&Palette::draw(language, u).ok()?, u).ok()
+    };
+    std::iter::repeat_with(program).flatten()
 }
 
 pub(crate) struct Composer<'a, 'u> {

@@ -15,7 +15,7 @@ mod search;
 mod values;
 
 pub use campaign::{Campaign, Observation, Target};
-pub use compose::generate;
+pub use compose::{generate, sample};
 pub use coverage::rewrite_coverage;
 pub use inputs::{inputs_for, obscurity};
 pub use palette::{Language, Palette};

@@ -187,9 +187,16 @@ pub(crate) fn environment(dialect: Dialect, u: &mut Unstructured) -> Result<Envi
                 Controls { preserves_specials, rounding, default_flags },
                 Environment::uniform(*u.choose(&spirv_modes)?),
             );
-            Ok(Float::ALL
-                .into_iter()
-                .fold(plain, |environment, float| environment.with_controls(float, controls)))
+            // Many GPUs declare a denormal or rounding mode for one width only.
+            let only = u.ratio(1, 4)?.then_some(*u.choose(&Float::ALL)?);
+            let in_width =
+                |environment: Environment, float| match only.is_none_or(|only| only == float) {
+                    true => environment.with_controls(float, controls),
+                    false => environment
+                        .with(float, Denormals::DYNAMIC)
+                        .with_controls(float, Controls { rounding: None, ..controls }),
+                };
+            Ok(Float::ALL.into_iter().fold(plain, in_width))
         }
         Dialect::Ptx => Ok(Environment::IEEE),
     }

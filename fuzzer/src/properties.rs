@@ -4,7 +4,7 @@ use arbitrary::Unstructured;
 use canonball_formats::{
     Artifact, expresses, function_name,
     llvm::{self, Form, Style},
-    write_module,
+    numbered, write_module,
 };
 use canonball_ir::{Dialect, Environment, Float, Op, Program};
 use canonball_oracle::{Choices, Column, Contract, Permitted, Referee, Standing, execute};
@@ -78,10 +78,8 @@ fn llvm_reads_back_the_same_in_every_style() {
         let programs: Vec<_> =
             programs(Language::LLVM, 3000).filter(|program| form.expresses(program)).collect();
         assert!(programs.len() > 800);
-        let artifact = Artifact::LlvmIr(llvm::write_module(
-            programs.iter().enumerate(),
-            Style { form, release },
-        ));
+        let artifact =
+            Artifact::LlvmIr(llvm::write_module(&numbered(&programs), Style { form, release }));
         let module = artifact.open().unwrap();
         for (index, program) in programs.iter().enumerate() {
             assert_eq!(module.program(&function_name(index)).as_ref(), Ok(program));
@@ -97,7 +95,7 @@ fn spirv_and_ptx_read_back_the_same() {
             .filter(|program| expresses(program, dialect))
             .collect();
         assert!(programs.len() > 1500, "{dialect:?}: {}", programs.len());
-        let artifact = write_module(&programs.iter().collect::<Vec<_>>(), dialect);
+        let artifact = write_module(&numbered(&programs), dialect, Style::STORED);
         let module = artifact.open().unwrap();
         assert_eq!(module.dialect(), dialect);
         for (index, program) in programs.iter().enumerate() {

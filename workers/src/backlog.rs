@@ -16,7 +16,8 @@ pub(crate) struct Backlog {
     cleared: Vec<usize>,
     /// The steps at which a whole group has failed.
     searched: Vec<usize>,
-    /// Those that were taken out, unrun, for having something that a tool is known to refuse.
+    /// Those that were taken out, unrun, for having something that a tool is known to refuse, or
+    /// that a stage of Canonball's own cannot write.
     pub(crate) refused: Vec<usize>,
 }
 
@@ -42,12 +43,27 @@ impl Backlog {
         lists.for_each(|members| members.retain(|&member| wanted(member)));
     }
 
-    pub(crate) fn pop(&mut self) -> Option<Group> {
+    fn pop(&mut self) -> Option<Group> {
         self.groups.retain(|group| !group.members.is_empty());
         self.groups.pop().or_else(|| {
             let members = std::mem::take(&mut self.cleared);
             (!members.is_empty()).then_some(Group { members, last_step: None })
         })
+    }
+
+    /// Like [`pop`](Self::pop), with at `most` so many of those that `go_together`, in their order.
+    pub(crate) fn pop_some(
+        &mut self,
+        go_together: impl Fn(usize, usize) -> bool,
+        most: usize,
+    ) -> Option<Group> {
+        let Group { mut members, last_step } = self.pop()?;
+        members.sort_unstable();
+        let first = members[0];
+        let taken =
+            members.extract_if(.., |&mut member| go_together(first, member)).take(most).collect();
+        self.groups.push(Group { members, last_step });
+        Some(Group { members: taken, last_step })
     }
 
     pub(crate) fn clear(&mut self, members: Vec<usize>) {

@@ -1,62 +1,55 @@
-//! One thread's scratch folder and executor child, and the way of a batch through a route's stages.
+//! One thread's scratch folder and child processes, and the way of a batch through a route's stages.
+
+use std::sync::Arc;
 
 use anyhow::Result;
-use canonball_findings::StageRecord;
-use canonball_formats::Artifact;
+use canonball_findings::{Api, StageRecord};
+use canonball_formats::{Artifact, KERNEL_NAME, kernel_for, kernel_in};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
+use itertools::Itertools;
+use parking_lot::Mutex;
 
 use crate::{
     Pipeline, Settings,
     backlog::{Backlog, Group},
     batch::Batch,
+    device::Device,
     examiner::{Examiner, Subject},
-    executor::{Child, Executor, Library},
-    shell::{Failure, Shell},
+    executor::{Child, Executor, Image, Runnable, Session},
+    piece::Piece,
+    shell::{Failure, Shell, ToolResult},
     support::Support,
     trial::Trial,
 };
 
+/// A driver inlines a whole module into one function, and past this size each program costs it more.
+const MOST_ON_A_DEVICE: usize = 128;
+
 pub(crate) struct Bench {
     pub(crate) shell: Shell,
     pub(crate) child: Child,
-}
-
-/// Part of a batch that went through the stages together, or one program that did not get through.
-pub(crate) struct Piece {
-    /// Positions in the batch.
-    pub(crate) members: Vec<usize>,
-    /// Of the members, in the artifacts.
-    pub(crate) names: Vec<String>,
-    /// The source, then the output of each stage that succeeded.
-    pub(crate) artifacts: Vec<Artifact>,
-    pub(crate) library: Option<Library>,
-    /// With the number of the step.
-    pub(crate) failure: Option<(usize, Failure)>,
-}
-
-impl Piece {
-    /// The members that reached `step` with something that it is known to refuse. An earlier stage
-    /// can make what the source avoided, as by folding constants to zero.
-    fn refused_at(&self, step: usize, support: &Support) -> Vec<usize> {
-        let Some(Ok(given)) = self.artifacts.get(step).map(Artifact::open) else {
-            return Vec::new();
-        };
-        let is_refused = |name: &String| {
-            given.program(name).is_ok_and(|program| support.is_refused_at(step, &program))
-        };
-        self.members
-            .iter()
-            .zip(&self.names)
-            .filter(|(_, name)| is_refused(name))
-            .map(|(&member, _)| member)
-            .collect()
-    }
+    sessions: Mutex<Vec<Arc<Mutex<Session>>>>,
+    settings: Settings,
 }
 
 impl Bench {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { shell: Shell::new(settings)?, child: Child::new(settings) })
+        Ok(Self {
+            shell: Shell::new(settings)?,
+            child: Child::new(settings),
+            sessions: Mutex::default(),
+            settings: settings.clone(),
+        })
+    }
+
+    /// How often a driver has failed and been started again since this was last asked.
+    pub(crate) fn take_restarts(&self) -> u64 {
+        self.sessions
+            .lock()
+            .iter()
+            .map(|session| std::mem::take(&mut session.lock().restarts))
+            .sum()
     }
 
     /// What `support` knows a tool to refuse is taken out of a failing group without a search.
@@ -67,10 +60,20 @@ impl Bench {
         batch: &Batch,
         backlog: &mut Backlog,
     ) -> Result<Option<Piece>> {
-        while let Some(group) = backlog.pop() {
+        let has_one_entry_point =
+            pipeline.stages.iter().any(|stage| stage.keeps_one_entry_point) && batch.is_divisible();
+        let go_together = |a: usize, b: usize| {
+            !has_one_entry_point
+                || batch.programs[a].environment() == batch.programs[b].environment()
+        };
+        let most = if pipeline.executor.device().is_some() { MOST_ON_A_DEVICE } else { usize::MAX };
+        while let Some(mut group) = backlog.pop_some(go_together, most) {
             let piece = self.build(pipeline, batch, &group)?;
+            let left_out =
+                group.members.extract_if(.., |member| piece.members.binary_search(member).is_err());
+            backlog.refused.extend(left_out);
             let Some((step, failure)) = &piece.failure else {
-                if group.last_step.is_none() {
+                if group.last_step.is_none() && !piece.members.is_empty() {
                     return Ok(Some(piece));
                 }
                 backlog.clear(group.members);
@@ -100,7 +103,9 @@ impl Bench {
         source: &Program,
         inputs: &Inputs,
     ) -> Result<(Piece, Trial)> {
-        let piece = self.build_alone(pipeline, &Batch::written(vec![source], pipeline), 0)?;
+        let inputs_of = |_| inputs.clone();
+        let piece =
+            self.build_alone(pipeline, &Batch::written(vec![source], pipeline).on(&inputs_of), 0)?;
         let subject = Subject { index: 0, source, inputs, blamed_rows: usize::MAX };
         let trial = Examiner::new(pipeline, &piece).trial(subject, &mut self.child)?;
         Ok((piece, trial))
@@ -115,33 +120,88 @@ impl Bench {
         self.build(pipeline, batch, &Group { members: vec![member], last_step: None })
     }
 
+    /// The piece lacks the members that a stage of Canonball's own left out, unless there is just one.
     pub(crate) fn build(&self, pipeline: &Pipeline, batch: &Batch, group: &Group) -> Result<Piece> {
-        let Pipeline { route, stages, executor, .. } = pipeline;
-        let (members, style) = (group.members.clone(), batch.style);
-        let (source, names) = batch.write(&members);
-        let mut piece =
-            Piece { members, names, artifacts: vec![source], library: None, failure: None };
-
-        for (step, stage) in stages.iter().enumerate() {
+        let mut piece = Piece::start(batch, &group.members);
+        let ends_on_cuda = pipeline.executor.device().is_some_and(|device| device.api == Api::Cuda);
+        for (step, stage) in pipeline.stages.iter().enumerate() {
             if group.last_step.is_some_and(|last| step > last) {
                 return Ok(piece);
             }
-            match stage.run(&piece.artifacts[step], &piece.names, style, &self.shell)? {
-                Ok(output) => piece.artifacts.push(output),
-                Err(failure) => return Ok(Piece { failure: Some((step, failure)), ..piece }),
-            }
+            let sources = piece.sources(batch);
+            let failure =
+                match stage.run(&piece.artifacts[step], &sources, batch.style, &self.shell)? {
+                    Ok((_, Some(kept))) if kept.is_empty() && group.members.len() == 1 => {
+                        Failure::refusal("it cannot write what it is given")
+                    }
+                    Ok((Artifact::Ptx(module), _))
+                        if ends_on_cuda && kernel_in(&module).is_none() =>
+                    {
+                        match kernel_for(&module, &sources) {
+                            Some(kernel) => {
+                                piece.artifacts.push(Artifact::Ptx(module + &kernel));
+                                continue;
+                            }
+                            None => Failure::refusal("its output has no function to call"),
+                        }
+                    }
+                    Ok((output, kept)) => {
+                        kept.into_iter().for_each(|kept| piece.keep(kept));
+                        piece.artifacts.push(output);
+                        continue;
+                    }
+                    Err(failure) => failure,
+                };
+            return Ok(Piece { failure: Some((step, failure)), ..piece });
         }
-        if let Executor::Cpu(cpu) = executor
-            && let Some(llc) = stages.last().and_then(|stage| stage.commands().last())
-            && let [.., compiled, object] = &piece.artifacts[..]
-        {
-            let sources = piece.members.iter().map(|&member| batch.programs[member]);
-            match cpu.link(piece.names.iter().zip(sources), [compiled, object], llc, &self.shell)? {
-                Ok(library) => piece.library = Some(library),
-                Err(failure) => piece.failure = Some((route.stages.len(), failure)),
+        let step = pipeline.route.stages.len();
+        if !piece.members.is_empty() && group.last_step.is_none_or(|last| last >= step) {
+            match self.make_runnable(pipeline, batch, &piece)? {
+                Ok(runnable) => piece.runnable = runnable,
+                Err(failure) => piece.failure = Some((step, failure)),
             }
         }
         Ok(piece)
+    }
+
+    fn make_runnable(
+        &self,
+        pipeline: &Pipeline,
+        batch: &Batch,
+        piece: &Piece,
+    ) -> ToolResult<Option<Runnable>> {
+        let sources = piece.members.iter().map(|&member| batch.programs[member]);
+        let compiler = pipeline.stages.last().and_then(|stage| stage.commands().last());
+        Ok(match (&pipeline.executor, compiler, &piece.artifacts[..]) {
+            (Executor::Cpu(cpu), Some(llc), [.., compiled, object]) => cpu
+                .link(piece.names.iter().zip(sources), [compiled, object], llc, &self.shell)?
+                .map(Runnable::Library)
+                .map(Some),
+            (Executor::Driver(device), _, [.., module]) => {
+                let entry_points = module
+                    .open()
+                    .map_or_else(|_| vec![KERNEL_NAME.to_owned()], |module| module.entry_points());
+                let inputs = piece.members.iter().map(|&member| batch.inputs(member)).collect();
+                Image::new(
+                    self.session(device),
+                    module,
+                    entry_points,
+                    &sources.collect_vec(),
+                    inputs,
+                )?
+                .map(Runnable::Image)
+                .map(Some)
+            }
+            _ => Ok(None),
+        })
+    }
+
+    fn session(&self, device: &Device) -> Arc<Mutex<Session>> {
+        let mut sessions = self.sessions.lock();
+        let known = sessions.iter().find(|session| session.lock().is_for(device)).cloned();
+        known.unwrap_or_else(|| {
+            sessions.push_mut(Arc::new(Mutex::new(Session::new(device, &self.settings)))).clone()
+        })
     }
 
     /// What each stage ran and wrote for a piece of one program, pass by pass where the tool can say.

@@ -2,19 +2,25 @@
 
 use anyhow::Result;
 use canonball_findings::Route;
+use rayon::prelude::*;
 use strum::VariantArray;
 
-use crate::{Pipeline, Settings, Toolchains, stage::Lowering};
+use crate::{Pipeline, Toolchains, stage::Lowering};
 
 /// Every tool that some stage or executor runs.
-pub const TOOLS: [&str; 12] = [
+pub const TOOLS: [&str; 17] = [
     "opt",
     "llc",
     "llvm-spirv",
     "llvm-as",
     "llvm-dis",
+    "llvm-link",
     "spirv-opt",
     "spirv-as",
+    "spirv-cross",
+    "glslang",
+    "naga",
+    "ptxas",
     "cc",
     "ld.lld",
     "qemu-aarch64",
@@ -23,30 +29,47 @@ pub const TOOLS: [&str; 12] = [
 ];
 
 const TO_SPIRV: &str = "llc(-O0 -mtriple=spirv64-unknown-unknown)";
+const TO_PTX: &str = "llc(-O2 -mtriple=nvptx64-nvidia-cuda)";
 
-/// Each default route, with its pipeline or with what it lacks on this machine.
-pub fn default_routes(
-    toolchains: &Toolchains,
-    settings: &Settings,
-) -> Vec<(Route, Result<Pipeline>)> {
+fn built_in() -> impl Iterator<Item = String> {
     let round_trips = Lowering::VARIANTS.iter().map(|lowering| {
         format!("lower({lowering}) | {TO_SPIRV} | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu")
     });
     let others = [
-        "opt(-O2) | model".to_owned(),
-        "llc(-O2) | cpu".to_owned(),
-        format!("{TO_SPIRV} | model"),
-        "llvm-spirv | model".to_owned(),
-        "llvm-spirv | llvm-spirv(-r) | cpu".to_owned(),
-    ];
-    let routes = ["opt(-passes=instcombine) | model".to_owned()]
+        "opt(-O2) | model",
+        "opt(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
+        "llc(-O2) | cpu",
+        &format!("{TO_SPIRV} | model"),
+        &format!("{TO_PTX} | model"),
+        "llvm-spirv | model",
+        "llvm-spirv | llvm-spirv(-r) | cpu",
+        "spirv-opt(-O) | model",
+        "vulkan",
+        "spirv-cross | glslang | vulkan",
+        "naga | vulkan",
+        "opt(-O2) | emit | spirv-opt(-O) | vulkan",
+        "opencl",
+        "llvm-spirv | opencl",
+        "cuda",
+        "emit | cuda",
+        &format!("{TO_PTX} | cuda"),
+    ]
+    .map(str::to_owned);
+    let cubins = (0..=3).map(|level| format!("ptxas(-O{level}) | cuda"));
+    ["opt(-passes=instcombine) | model".to_owned()]
         .into_iter()
         .chain(round_trips)
-        .chain(others);
-    let plan = |text: String| {
-        let route = text.parse().expect("the default routes are well formed");
-        let pipeline = Pipeline::new(&route, toolchains, settings);
-        (route, pipeline)
+        .chain(others)
+        .chain(cubins)
+}
+
+/// Each default route, then each that `canonball.toml` names: on each of its devices, with its
+/// pipeline or with what it lacks on this machine.
+pub fn default_routes(toolchains: &Toolchains) -> Vec<(Route, Result<Pipeline>)> {
+    let built_in = built_in().map(|text| text.parse().expect("the default routes are well formed"));
+    let routes: Vec<Route> = built_in.chain(toolchains.settings.config.routes().cloned()).collect();
+    let plan = |route: Route| {
+        Pipeline::all(&route, toolchains).into_iter().map(move |pipeline| (route.clone(), pipeline))
     };
-    routes.map(plan).collect()
+    routes.into_par_iter().flat_map_iter(plan).collect()
 }

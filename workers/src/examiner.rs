@@ -4,14 +4,14 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use canonball_findings::{Acquittal, Chain, Link};
-use canonball_formats::{Format, Module, Unreadable};
+use canonball_formats::{Module, Unreadable};
 use canonball_ir::Program;
 use canonball_oracle::{Contract, Inputs, Outcome, Referee, Verdict};
 
 use crate::{
     Pipeline,
-    bench::Piece,
     executor::{Child, Results, run_model},
+    piece::Piece,
     trial::{Sighting, Trial},
 };
 
@@ -30,18 +30,17 @@ pub(crate) struct Subject<'a> {
 pub(crate) struct Examiner<'a> {
     pipeline: &'a Pipeline,
     piece: &'a Piece,
-    /// One for each stage whose output can be read.
+    /// One for each stage whose output is not merely run.
     modules: Vec<OnceLock<Result<Module<'a>, Unreadable>>>,
 }
 
 impl<'a> Examiner<'a> {
     pub(crate) fn new(pipeline: &'a Pipeline, piece: &'a Piece) -> Self {
-        let readable =
-            piece.artifacts[1..].iter().filter(|output| output.format() != Format::Object);
+        let readable = piece.artifacts[1..].iter().filter(|output| !output.format().is_final());
         Self { pipeline, piece, modules: readable.map(|_| OnceLock::new()).collect() }
     }
 
-    /// What each readable stage made of `source`, which is program `index` of the piece, and the
+    /// What each such stage made of `source`, which is program `index` of the piece, and the
     /// contract that it is under.
     pub(crate) fn read_back(
         &self,
@@ -66,17 +65,37 @@ impl<'a> Examiner<'a> {
 
         let output = self.read_back(index, source).next_back();
         let output = output.unwrap_or_else(|| Ok((source.clone(), self.pipeline.contract)));
-        let results = match &self.piece.library {
-            Some(library) => library.run(index, source, inputs, child)?,
+        let results = match &self.piece.runnable {
+            Some(runnable) => runnable.run(index, source, inputs, child)?,
             None => self.model(subject, &output),
         };
         trial.output = output.ok().map(|(program, _)| program);
+        if let Results::Failed(failure) = &results {
+            trial.add(Sighting::of_failure(
+                self.pipeline.route.stages.len(),
+                failure,
+                inputs.row(0),
+            ));
+        }
 
         let referee = Referee::new(source, self.pipeline.contract, inputs);
-        let forbidden = judge(subject, results, &referee, &mut trial);
-        if !forbidden.is_empty() {
-            self.blame(subject, forbidden, &referee, &mut trial);
+        let mut forbidden = judge(subject, &results, &referee, &mut trial);
+        if forbidden.is_empty() {
+            return Ok(trial);
         }
+        // What `emit` gave away must not crowd out what its own output forbids.
+        if let Some(Ok((emitted, contract))) =
+            self.pipeline.emit().and_then(|at| self.read_back(index, source).nth(at))
+        {
+            let more =
+                judge(subject, &results, &Referee::new(&emitted, contract, inputs), &mut trial);
+            let is_new = |found: &(usize, Outcome)| {
+                !forbidden.contains(found)
+                    && referee.permitted(found.0).judge(&found.1).is_forbidden()
+            };
+            forbidden.extend(more.into_iter().filter(is_new).collect::<Vec<_>>());
+        }
+        self.blame(subject, forbidden, &referee, &mut trial);
         Ok(trial)
     }
 
@@ -88,7 +107,13 @@ impl<'a> Examiner<'a> {
             {
                 Results::Columns(Vec::new())
             }
-            Ok((output, contract)) => run_model(output, *contract, subject.source, subject.inputs),
+            Ok((output, contract)) if self.pipeline.emit().is_some() => {
+                run_model(output, *contract, subject.inputs)
+            }
+            // Like a processor, it runs in the source's denormal mode even where a stage dropped that.
+            Ok((output, contract)) => {
+                run_model(&output.in_mode_of(subject.source), *contract, subject.inputs)
+            }
             Err(Unreadable { construct, .. }) => {
                 Results::Unavailable(format!("cannot read {construct} in the output"))
             }
@@ -103,30 +128,27 @@ impl<'a> Examiner<'a> {
         trial: &mut Trial,
     ) {
         let (Subject { index, source, inputs, .. }, contract) = (subject, self.pipeline.contract);
-        let mut links = Vec::new();
-        for (output, stage) in self.read_back(index, source).zip(&self.pipeline.stages) {
-            match output {
-                Ok((output, contract)) => links.push(Link::new(output, contract, stage.role)),
-                Err(Unreadable { construct, .. }) => {
-                    let reason = format!("wrong bits, but cannot read {construct}");
-                    trial.exemplify(Verdict::Unjudged, || {
-                        (inputs.row(forbidden[0].0), forbidden[0].1.clone())
-                    });
-                    return trial.skip(Verdict::Unjudged, reason);
-                }
+        let roles = self.pipeline.stages.iter().map(|stage| stage.role);
+        let links = match Link::all(roles.zip(self.read_back(index, source))) {
+            Ok(links) => links,
+            Err(Unreadable { construct, .. }) => {
+                trial.exemplify(Verdict::Unjudged, || {
+                    (inputs.row(forbidden[0].0), forbidden[0].1.clone())
+                });
+                return trial
+                    .skip(Verdict::Unjudged, format!("wrong bits, but cannot read {construct}"));
             }
-        }
-        let on_device = self.piece.library.is_some();
-        let chain = Chain { source, contract, links: &links, on_device };
+        };
+        let chain = Chain { source, contract, links: &links, runner: self.pipeline.route.runner() };
         for (row, observed) in forbidden {
             let input = inputs.row(row);
             match chain.charge(&input, &observed, referee.permitted(row)) {
                 Ok(charge) => trial.add(Sighting::of_wrong_bits(charge, &observed, input)),
                 Err(acquittal) => {
-                    let verdict = if acquittal == Acquittal::Disputed {
-                        Verdict::Disputed
-                    } else {
-                        Verdict::Unjudged
+                    let verdict = match acquittal {
+                        Acquittal::Disputed => Verdict::Disputed,
+                        Acquittal::Emitted => Verdict::Legal,
+                        _ => Verdict::Unjudged,
                     };
                     trial.exemplify(verdict, || (input, observed));
                     trial.skip(verdict, acquittal);
@@ -139,21 +161,22 @@ impl<'a> Examiner<'a> {
 /// Records what the source permits, and returns the rows and outcomes that it forbids.
 fn judge(
     subject: Subject,
-    results: Results,
+    results: &Results,
     referee: &Referee,
     trial: &mut Trial,
 ) -> Vec<(usize, Outcome)> {
     let mut forbidden = Vec::new();
     match results {
         Results::Unavailable(reason) => trial.skip(Verdict::Unjudged, reason),
-        Results::Died { row } => {
+        Results::Failed(_) => {}
+        &Results::Died { row } => {
             let ruling = referee.permitted(row).judge(&Outcome::UndefinedBehaviour);
             trial.rule(ruling, || (subject.inputs.row(row), Outcome::UndefinedBehaviour));
             forbidden.extend(ruling.is_forbidden().then_some((row, Outcome::UndefinedBehaviour)));
         }
         Results::Columns(columns) => {
             for column in columns {
-                let judgement = referee.judge(&column, subject.blamed_rows);
+                let judgement = referee.judge(column, subject.blamed_rows);
                 let example = judgement.example;
                 trial.rule(judgement.ruling, || {
                     (subject.inputs.row(example), column.outcome(example))

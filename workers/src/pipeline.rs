@@ -1,9 +1,9 @@
-//! A route, matched with the tools on this machine.
+//! A route, matched with the tools and one device on this machine.
 
-use anyhow::{Result, bail};
-use canonball_findings::{Note, NoteKind, Role, Route, flag_value};
+use anyhow::Result;
+use canonball_findings::{Note, NoteKind, Role, Route, Runner, Step, flag_value};
 use canonball_formats::{
-    Format,
+    Format, expresses,
     llvm::{Form, Style},
 };
 use canonball_fuzzer::Language;
@@ -12,9 +12,10 @@ use canonball_oracle::Contract;
 use itertools::Itertools;
 
 use crate::{
-    Settings, Toolchains,
-    executor::{EXECUTORS, Executor},
-    stage::{STAGES, Slot, Stage, Work},
+    Toolchains,
+    device::{self, Device},
+    executor::Executor,
+    stage::{self, Own, Slot, Stage, Work},
     support,
 };
 
@@ -22,7 +23,7 @@ use crate::{
 const PLAIN_NAN_TARGETS: [&str; 5] = ["x86", "i386", "i686", "aarch64", "arm"];
 
 pub struct Pipeline {
-    /// With each tool's full version.
+    /// With each tool's full version, and the device's name.
     pub(crate) route: Route,
     /// One for each of the route's, then the executor's compiler if it needs one.
     pub(crate) stages: Vec<Stage>,
@@ -32,7 +33,7 @@ pub struct Pipeline {
     /// The source's.
     pub(crate) contract: Contract,
     /// That of all LLVM IR on the route.
-    llvm: Contract,
+    pub(crate) llvm: Contract,
     pub(crate) language: Language,
 }
 
@@ -46,68 +47,91 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    const fn format(&self) -> Format {
-        match self.dialect {
-            Dialect::Llvm => Format::LlvmIr,
-            Dialect::Kernel | Dialect::Shader => Format::Spirv,
-            Dialect::Ptx => Format::Ptx,
-        }
+    pub(crate) const fn of(dialect: Dialect) -> Self {
+        Self { dialect, triple: None, contract: None }
     }
 }
 
 impl Pipeline {
-    /// Finds the tools, checks that the steps fit, and sends one plain program through them. An
-    /// error is one line, with the remedy.
-    pub fn new(route: &Route, toolchains: &Toolchains, settings: &Settings) -> Result<Self> {
-        let start = Start { dialect: Dialect::Llvm, triple: None, contract: None };
-        Self::from_start(route, &start, toolchains, settings)
+    /// One for each device that the route can end on, or else just one; never none. Each has had its
+    /// tools found, its steps fitted, and one plain program sent through. An error is one line, with
+    /// the remedy.
+    pub fn all(route: &Route, toolchains: &Toolchains) -> Vec<Result<Self>> {
+        let start = Start::of(stage::dialect_read_by(route, 0, toolchains));
+        Self::all_from(route, &start, toolchains)
     }
 
-    pub(crate) fn from_start(
+    pub(crate) fn all_from(
         route: &Route,
         start: &Start,
         toolchains: &Toolchains,
-        settings: &Settings,
-    ) -> Result<Self> {
-        let mut stages: Vec<Stage> = Vec::new();
-        let slot = |stages: &[Stage]| {
-            let mut formats =
-                [start.format()].into_iter().chain(stages.iter().map(|stage| stage.output));
-            let input = formats.clone().next_back().unwrap_or(Format::LlvmIr);
-            let (after_spirv, triple) = (formats.contains(&Format::Spirv), start.triple.as_deref());
-            Slot { toolchains, route, index: stages.len(), input, after_spirv, triple }
+    ) -> Vec<Result<Self>> {
+        let plan = |device| {
+            let pipeline = Self::plan(route, start, device, toolchains)?;
+            support::check_route(&pipeline, &toolchains.settings).map(|()| pipeline)
         };
-        for step in &route.stages {
-            match STAGES.iter().find(|(name, _)| *name == step.tool) {
-                Some((_, plan)) => stages.push(plan(step, &slot(&stages))?),
-                None if EXECUTORS.contains(&step.tool.as_str()) => {
-                    bail!("{} is an executor; make it the last step of the route", step.tool)
-                }
-                None => {
-                    let known = STAGES.iter().map(|(name, _)| name).join(", ");
-                    bail!("{} is not a known stage; use one of {known}", step.tool)
-                }
-            }
+        let Runner::Driver(api) = route.runner() else { return vec![plan(None)] };
+        let (step, environment) = route.executor.split_environment();
+        let with_environment = |mut device: Device| {
+            let variables = environment.iter().filter_map(|setting| setting.split_once('='));
+            device.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
+            plan(Some(device))
+        };
+        match toolchains.devices(api).and_then(|all| device::select(&step, &all)) {
+            Ok(devices) => devices.into_iter().map(with_environment).collect(),
+            Err(error) => vec![Err(error)],
         }
-        let (executor, compiler) = Executor::plan(&slot(&stages), stages.last())?;
+    }
 
-        let mut route = route.clone();
+    pub(crate) fn plan(
+        route: &Route,
+        start: &Start,
+        device: Option<Device>,
+        toolchains: &Toolchains,
+    ) -> Result<Self> {
+        let (mut route, mut stages) = (route.clone(), Vec::<Stage>::new());
+        let (executor, compiler) = loop {
+            let mut formats = [Format::of(start.dialect)]
+                .into_iter()
+                .chain(stages.iter().map(|stage| stage.output));
+            let slot = Slot {
+                toolchains,
+                route: &route,
+                device: device.as_ref(),
+                index: stages.len(),
+                input: stages.last().map_or(Format::of(start.dialect), |stage| stage.output),
+                dialect: stages
+                    .iter()
+                    .fold(start.dialect, |given, stage| stage.dialect_after(given)),
+                after_spirv: formats.contains(&Format::Spirv),
+                triple: start.triple.as_deref(),
+            };
+            if slot.index < route.stages.len() {
+                stages.push(stage::plan(&slot)?);
+            } else if device.is_some() && slot.input == Format::LlvmIr {
+                route.stages.push(Step { tool: "emit".into(), version: None, flags: Vec::new() });
+            } else {
+                break Executor::plan(&slot, stages.last())?;
+            }
+        };
         route
             .stages
             .iter_mut()
             .zip(&stages)
             .for_each(|(step, stage)| step.version.clone_from(&stage.version));
-        stages.extend(compiler);
-        let pipeline = Self::assemble(route, stages, executor, start);
-        if start.dialect == Dialect::Llvm {
-            support::check_route(&pipeline, settings)?;
+        if let Some(device) = &device {
+            route.executor.version = Some(device.version.clone());
+            route.executor.flags.retain(|flag| !flag.starts_with("device="));
+            route.executor.flags.insert(0, format!("device={}", device.short_name()));
         }
-        Ok(pipeline)
+        stages.extend(compiler);
+        Ok(Self::assemble(route, stages, executor, start))
     }
 
     /// A route of one stage, `name`, that changes nothing. The file itself holds what it "wrote".
     pub(crate) fn in_place(name: &str, start: &Start) -> Result<Self> {
-        let stage = Stage::new(None, Role::Rewrite, start.format(), Work::Commands(Vec::new()));
+        let stage =
+            Stage::new(None, Role::Rewrite, Format::of(start.dialect), Work::Commands(Vec::new()));
         Ok(Self::assemble(format!("{name} | model").parse()?, vec![stage], Executor::Model, start))
     }
 
@@ -116,8 +140,10 @@ impl Pipeline {
         let triples = named.chain(start.triple.as_deref()).collect_vec();
         let is_plain =
             |triple: &&str| PLAIN_NAN_TARGETS.iter().any(|target| triple.starts_with(target));
-        let mut formats = stages.iter().map(|stage| stage.output).chain([start.format()]);
-        let extra_nans = formats.contains(&Format::Spirv) || !triples.iter().all(is_plain);
+        let mut formats =
+            stages.iter().map(|stage| stage.output).chain([Format::of(start.dialect)]);
+        let extra_nans = formats.any(|format| matches!(format, Format::Spirv | Format::Ptx))
+            || !triples.iter().all(is_plain);
         // One contract serves all the IR on a route: that of its oldest LLVM, which promises least.
         let release =
             stages.iter().filter_map(Stage::llvm_release).min().unwrap_or(Contract::NEWEST_LLVM);
@@ -125,18 +151,31 @@ impl Pipeline {
             Some(Contract::Llvm { version, .. }) => Contract::Llvm { version, extra_nans },
             _ => Contract::Llvm { version: release, extra_nans },
         };
+        let on_device = executor.device().map(Device::contract);
         let contract = start
             .contract
+            .or(on_device)
             .filter(|_| start.dialect != Dialect::Llvm)
-            .unwrap_or(llvm.for_dialect(start.dialect));
-        let style = Style {
-            form: stages.iter().find_map(|stage| stage.form).unwrap_or(Form::Function),
-            release,
+            .unwrap_or(llvm)
+            .for_dialect(start.dialect);
+        // What `emit` writes has its own entry points, whatever wrapped the source.
+        let before_emit = stages.iter().take_while(|stage| stage.role != Role::Emit);
+        let is_run_as_it_is =
+            on_device == Some(Contract::OpenCl) && before_emit.clone().count() == stages.len();
+        let form = match before_emit
+            .clone()
+            .find_map(|stage| stage.form)
+            .filter(|_| start.dialect == Dialect::Llvm)
+        {
+            Some(Form::Kernel { names_contraction_off }) if is_run_as_it_is => {
+                Form::Dispatched { names_contraction_off }
+            }
+            form => form.unwrap_or(Form::Function),
         };
         let is_nvvm = start.dialect == Dialect::Llvm
             && triples.iter().any(|triple| triple.starts_with("nvptx"));
         let language = if is_nvvm { Language::Nvvm } else { Language::Plain(start.dialect) };
-        Self { route, stages, executor, style, contract, llvm, language }
+        Self { route, stages, executor, style: Style { form, release }, contract, llvm, language }
     }
 
     /// For what a stage wrote.
@@ -158,8 +197,29 @@ impl Pipeline {
         Note { kind, stage: self.route.step(step).to_string(), subject, detail }
     }
 
-    /// Whether the program can be written for this route, and run in its own denormal mode.
+    /// The position of the stage.
+    pub(crate) fn emit(&self) -> Option<usize> {
+        self.stages.iter().rposition(|stage| stage.role == Role::Emit)
+    }
+
+    /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
+    pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
+        self.executor.obstacle(program).filter(|_| self.emit().is_none())
+    }
+
+    /// Whether the program can be written for this route, and run in its own modes.
     pub(crate) fn can_carry(&self, program: &Program) -> bool {
-        self.style.form.expresses(program) && self.executor.can_run(program)
+        let is_written = match self.contract.dialect() {
+            Dialect::Llvm => self.style.form.expresses(program),
+            dialect => expresses(program, dialect),
+        };
+        // A first guess, since the stages before `emit` may change what it is given.
+        let is_emitted = |stage: &Stage| match &stage.work {
+            Work::Own(Own::Emit(emit)) if self.contract.dialect() == Dialect::Llvm => {
+                emit.apply(program).is_some()
+            }
+            _ => true,
+        };
+        is_written && self.obstacle(program).is_none() && self.stages.iter().all(is_emitted)
     }
 }

@@ -1,8 +1,8 @@
 //! What the caller decides about how tools are run.
 
-use std::{ffi::OsString, path::PathBuf, time::Duration};
+use std::{ffi::OsString, path::PathBuf, sync::Arc, time::Duration};
 
-use crate::Stop;
+use crate::{Config, Stop};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -10,6 +10,9 @@ pub struct Settings {
     pub executor_command: (PathBuf, OsString),
     /// Where scratch folders are made.
     pub scratch: PathBuf,
+    /// Where what is learned about tools is kept, if anywhere.
+    pub cache: Option<PathBuf>,
+    pub config: Arc<Config>,
     /// How long a tool may take on one program before it counts as hung.
     pub tool_timeout: Duration,
     pub stop: Stop,

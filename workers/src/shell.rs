@@ -12,6 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use canonball_findings::Invocation;
 use nix::{
     sys::signal::{Signal, killpg},
     unistd::Pid,
@@ -24,7 +25,7 @@ use crate::{Settings, Stop};
 
 /// Added to the time limit for each program: over twenty times what the slowest tool needs.
 const TIME_PER_PROGRAM: Duration = Duration::from_millis(20);
-const STOP_POLL: Duration = Duration::from_millis(100);
+pub(crate) const STOP_POLL: Duration = Duration::from_millis(100);
 const MAX_LOG_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,11 +54,20 @@ pub(crate) struct Shell {
     stop: Stop,
 }
 
+pub(crate) fn scratch_folder(settings: &Settings) -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("canonball-").tempdir_in(&settings.scratch);
+    folder.context("cannot make a scratch folder; point TMPDIR at a writable one")
+}
+
+pub(crate) fn read_log(path: &Path) -> Result<String> {
+    let mut printed = Vec::new();
+    File::open(path)?.take(MAX_LOG_BYTES).read_to_end(&mut printed)?;
+    Ok(String::from_utf8_lossy(&printed).into_owned())
+}
+
 impl Shell {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("canonball-").tempdir_in(&settings.scratch);
-        let folder =
-            folder.context("cannot make a scratch folder; point TMPDIR at a writable one")?;
+        let folder = scratch_folder(settings)?;
         Ok(Self { folder, timeout: settings.tool_timeout, stop: settings.stop.clone() })
     }
 
@@ -77,11 +87,24 @@ impl Shell {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
         programs: usize,
     ) -> ToolResult<String> {
+        self.watch(Command::new(tool).args(arguments), programs)
+    }
+
+    pub(crate) fn invoke(
+        &self,
+        tool: &Path,
+        invocation: &Invocation,
+        programs: usize,
+    ) -> ToolResult<String> {
+        let variables = invocation.environment.iter().filter_map(|setting| setting.split_once('='));
+        self.watch(Command::new(tool).args(invocation.arguments()).envs(variables), programs)
+    }
+
+    fn watch(&self, command: &mut Command, programs: usize) -> ToolResult<String> {
         self.stop.check()?;
         let log_path = self.path("log");
         let log = File::create(&log_path).with_context(|| format!("cannot write {log_path:?}"))?;
-        let mut child = Command::new(tool)
-            .args(arguments)
+        let mut child = command
             .current_dir(self.folder.path())
             // Symbolizing a backtrace takes longer than compiling a batch.
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
@@ -91,7 +114,7 @@ impl Shell {
             // Out of reach of the terminal's Ctrl-C, which would look like a crash.
             .process_group(0)
             .spawn()
-            .with_context(|| format!("cannot start {tool:?}"))?;
+            .with_context(|| format!("cannot start {:?}", command.get_program()))?;
 
         let deadline = Instant::now() + self.timeout + TIME_PER_PROGRAM * programs as u32;
         let status = loop {
@@ -102,18 +125,11 @@ impl Shell {
                 killpg(Pid::from_raw(child.id() as i32), Signal::SIGKILL)?;
                 child.wait()?;
                 self.stop.check()?;
-                let message = "it did not finish".to_owned();
-                return Ok(Err(Failure {
-                    kind: FailureKind::Timeout,
-                    message,
-                    suspects: Vec::new(),
-                }));
+                return Ok(Err(Failure::timeout()));
             }
         };
 
-        let mut printed = Vec::new();
-        File::open(&log_path)?.take(MAX_LOG_BYTES).read_to_end(&mut printed)?;
-        let printed = String::from_utf8_lossy(&printed).into_owned();
+        let printed = read_log(&log_path)?;
         Ok(if status.success() { Ok(printed) } else { Err(Failure::of(status, &printed)) })
     }
 }
@@ -123,7 +139,18 @@ impl Failure {
         Self { kind: FailureKind::Refusal, message: message.into(), suspects: Vec::new() }
     }
 
-    fn of(status: ExitStatus, log: &str) -> Self {
+    pub(crate) fn timeout() -> Self {
+        Self { kind: FailureKind::Timeout, ..Self::refusal("it did not finish") }
+    }
+
+    pub(crate) fn of(status: ExitStatus, log: &str) -> Self {
+        // A wrapper script reports its child's signal as 128 plus the number. ptxas fails with 255.
+        let crashed = status.signal().is_some() || matches!(status.code(), Some(129..=192));
+        let kind = if crashed { FailureKind::Crash } else { FailureKind::Refusal };
+        Self::saying(kind, &if log.trim().is_empty() { status.to_string() } else { log.to_owned() })
+    }
+
+    pub(crate) fn saying(kind: FailureKind, log: &str) -> Self {
         const TELLING: [&str; 7] = [
             "Assertion",
             "UNREACHABLE",
@@ -137,27 +164,14 @@ impl Failure {
             Regex::new(r#"(?:@|function:? ["'`]?)([\w.$]+)"#).expect("a valid pattern")
         });
 
-        // A wrapper script reports its child's signal as 128 plus the number.
-        let crashed = status.signal().is_some() || status.code() > Some(128);
         let line = TELLING.iter().find_map(|word| log.lines().rfind(|line| line.contains(word)));
-        let line = line.or_else(|| log.lines().find(|line| !line.trim().is_empty()));
-        let message = line.map_or_else(
-            || status.to_string(),
-            |line| {
-                // What comes before an assertion is the tool's path, and where it was built.
-                let line = line.find("Assertion").map_or(line, |start| &line[start..]);
-                line.split(char::is_control)
-                    .collect::<Vec<_>>()
-                    .join(" ")
-                    .trim()
-                    .chars()
-                    .take(300)
-                    .collect()
-            },
-        );
+        let line =
+            line.or_else(|| log.lines().find(|line| !line.trim().is_empty())).unwrap_or_default();
+        // What comes before an assertion is the tool's path, and where it was built.
+        let line = line.find("Assertion").map_or(line, |start| &line[start..]);
         Self {
-            kind: if crashed { FailureKind::Crash } else { FailureKind::Refusal },
-            message,
+            kind,
+            message: line.replace(char::is_control, " ").trim().chars().take(300).collect(),
             suspects: FUNCTION
                 .captures_iter(log)
                 .take(8)

@@ -1,22 +1,30 @@
-//! Finds the installed tools and their versions.
+//! Finds the installed tools and devices, and their versions.
 
 use std::{
     cmp::Reverse,
     collections::HashMap,
-    env, fs,
+    env,
+    fs::{self, File},
+    io,
     path::{self, Path, PathBuf},
 };
 
 use anyhow::{Context, Result, anyhow};
-use canonball_findings::Step;
+use canonball_findings::{Api, Step};
 use itertools::Itertools;
 use parking_lot::Mutex;
+use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Settings, shell::Shell};
+use crate::{
+    Settings,
+    device::{self, Device},
+    shell::Shell,
+};
 
 #[derive(Clone, Debug)]
 pub struct Tool {
     pub name: String,
+    /// Ends in `+LABEL` if the build has one.
     pub version: String,
     pub path: PathBuf,
 }
@@ -32,20 +40,43 @@ impl Tool {
     pub(crate) fn major(&self) -> u32 {
         self.numbers().first().copied().unwrap_or(0)
     }
-
-    /// `19` and `19.1` name 19.1.7, and `1` does not.
-    fn has_version(&self, prefix: &str) -> bool {
-        self.version
-            .strip_prefix(prefix)
-            .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
-    }
 }
 
-/// How to get `tool`.
+/// `19` and `19.1` name 19.1.7, and `1` does not. A label names its build.
+pub(crate) fn has_version(version: &str, wanted: &str) -> bool {
+    version.strip_prefix(wanted).is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+        || version.split_once('+').is_some_and(|(_, label)| label.eq_ignore_ascii_case(wanted))
+}
+
+/// The first word that looks like one, without a `v` or glslang's `11:` before it.
+pub(crate) fn version_in(banner: &str) -> Option<&str> {
+    let words = banner
+        .split(|c: char| c.is_whitespace() || c == ':')
+        .map(|word| word.trim_start_matches(['v', 'V']));
+    let mut versions =
+        words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.'));
+    let version =
+        versions.next()?.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').next()?;
+    Some(&version[..version.len().min(24)])
+}
+
+pub(crate) fn content_hash(path: &Path) -> io::Result<u128> {
+    let mut hasher = Xxh3::new();
+    io::copy(&mut File::open(path)?, &mut hasher).map(|_| hasher.digest128())
+}
+
+/// How to get a tool, or the driver for an API.
 pub fn remedy(tool: &str) -> String {
     let package = match tool {
         "cc" => return "install a C compiler (Debian: gcc and libc6-dev)".to_owned(),
+        "cuda" => return "install NVIDIA's driver".to_owned(),
+        "vulkan" => "a driver and the loader (Debian: mesa-vulkan-drivers and libvulkan1)",
+        "opencl" => "a driver and the loader (Debian: pocl-opencl-icd)",
         "spirv-opt" | "spirv-as" => "SPIRV-Tools (Debian: spirv-tools)",
+        "spirv-cross" => "SPIRV-Cross (Debian: spirv-cross)",
+        "glslang" => "glslang (Debian: glslang-tools)",
+        "naga" => "naga (cargo install naga-cli)",
+        "ptxas" => "the CUDA toolkit",
         "ld.lld" => "LLVM's linker (Debian: lld-22)",
         _ if tool.starts_with("qemu-") => "QEMU (Debian: qemu-user)",
         "llvm-spirv" => "the SPIR-V translator (Debian: llvm-spirv-15 and llvm-15)",
@@ -54,59 +85,92 @@ pub fn remedy(tool: &str) -> String {
     format!("install {package}, or add its prefix to CANONBALL_TOOLCHAINS")
 }
 
+/// A folder with `bin`, `lib` and the like in it.
+pub(crate) struct Prefix {
+    pub(crate) path: PathBuf,
+    label: Option<String>,
+}
+
+impl Prefix {
+    pub(crate) fn labelled(prefix: Option<&Self>, version: &str) -> String {
+        [version].into_iter().chain(prefix.and_then(|prefix| prefix.label.as_deref())).join("+")
+    }
+}
+
 pub struct Toolchains {
-    folders: Vec<PathBuf>,
+    pub(crate) settings: Settings,
+    prefixes: Vec<Prefix>,
     shell: Shell,
-    /// Asking a tool for its version takes a process, so each name is looked up once, on demand.
-    found: Mutex<HashMap<String, Vec<Tool>>>,
+    /// Asking takes a process, so each name and each API is looked up once, on demand.
+    tools: Mutex<HashMap<String, Vec<Tool>>>,
+    devices: Mutex<HashMap<Api, Result<Vec<Device>, String>>>,
 }
 
 impl Toolchains {
-    /// Searches each prefix in `CANONBALL_TOOLCHAINS`, the prefixes inside those, and then `PATH`.
+    /// Searches each prefix in `CANONBALL_TOOLCHAINS`, the prefixes inside those, the labelled builds,
+    /// and then the system.
     pub fn discover(settings: &Settings) -> Result<Self> {
-        let list =
-            |variable| env::split_paths(&env::var_os(variable).unwrap_or_default()).collect_vec();
-        let mut folders = Vec::new();
-        for prefix in list("CANONBALL_TOOLCHAINS").into_iter().filter(|p| p != Path::new("")) {
+        let mut prefixes = Vec::new();
+        for prefix in listed_in("CANONBALL_TOOLCHAINS") {
             let inside = fs::read_dir(&prefix).with_context(|| {
                 format!("CANONBALL_TOOLCHAINS should list folders, but cannot open {prefix:?}")
             })?;
             let inside = inside.flatten().map(|entry| entry.path()).sorted();
-            folders.extend([prefix].into_iter().chain(inside).map(|prefix| prefix.join("bin")));
+            prefixes.extend(
+                [prefix].into_iter().chain(inside).map(|path| Prefix { path, label: None }),
+            );
         }
-        // Tools run in a scratch folder, where a relative path would mean something else.
-        let folders = folders.into_iter().chain(list("PATH")).flat_map(path::absolute).collect();
-        Ok(Self { folders, shell: Shell::new(settings)?, found: Mutex::default() })
+        for (label, path) in &settings.config.builds {
+            let path = settings.config.folder.join(path);
+            fs::read_dir(&path).with_context(|| {
+                format!("the build {} should be a prefix, but cannot open {path:?}", label.0)
+            })?;
+            prefixes.push(Prefix { path, label: Some(label.0.clone()) });
+        }
+        let (shell, settings) = (Shell::new(settings)?, settings.clone());
+        Ok(Self { settings, prefixes, shell, tools: Mutex::default(), devices: Mutex::default() })
     }
 
-    /// Every version of `name`, the newest first. Of two equal versions, the one found first
-    /// counts.
+    /// Every version of `name`, the newest first, and labelled builds last. Of two equal versions, the
+    /// one found first counts.
     pub fn all(&self, name: &str) -> Vec<Tool> {
-        self.found.lock().entry(name.to_owned()).or_insert_with(|| self.search(name)).clone()
+        self.tools.lock().entry(name.to_owned()).or_insert_with(|| self.search(name)).clone()
+    }
+
+    pub fn devices(&self, api: Api) -> Result<Vec<Device>> {
+        let discover = || device::discover(api, &self.prefixes, &self.settings);
+        self.devices.lock().entry(api).or_insert_with(discover).clone().map_err(anyhow::Error::msg)
     }
 
     fn search(&self, name: &str) -> Vec<Tool> {
-        let mut tools = Vec::new();
-        let files = self.folders.iter().flat_map(|folder| files_called(name, folder));
-        for path in files.unique_by(|path| path.canonicalize().ok()) {
-            tools.extend(self.version_of(&path).map(|version| Tool {
-                name: name.into(),
-                version,
-                path,
-            }));
-        }
-        tools.sort_by_key(|tool| Reverse(tool.numbers()));
-        tools.dedup_by(|later, earlier| later.version == earlier.version);
-        tools
+        // glslang had only this name until release 12.3, and has it still.
+        let program = if name == "glslang" { "glslangValidator" } else { name };
+        let in_prefixes =
+            self.prefixes.iter().map(|prefix| (Some(prefix), prefix.path.join("bin")));
+        let folders = in_prefixes.chain(listed_in("PATH").map(|folder| (None, folder)));
+        let files = folders.flat_map(|(prefix, folder)| {
+            files_called(program, &folder).into_iter().map(move |path| (prefix, path))
+        });
+        let files = files
+            .unique_by(|(prefix, path)| (Prefix::labelled(*prefix, ""), path.canonicalize().ok()));
+        let mut tools =
+            files.filter_map(|(prefix, path)| self.identify(path, program, prefix)).collect_vec();
+        tools.sort_by_key(|tool| (tool.version.contains('+'), Reverse(tool.numbers())));
+        tools.into_iter().unique_by(|tool| tool.version.clone()).collect()
     }
 
-    fn version_of(&self, path: &Path) -> Option<String> {
-        let banner = self.shell.run(path, ["--version"], 0).ok()?.ok()?;
-        let is_version =
-            |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
-        let word =
-            banner.split_whitespace().map(|word| word.trim_start_matches('v')).find(is_version)?;
-        word.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').next().map(str::to_owned)
+    /// A program that starts but tells no version, as `spirv-cross` does not, is known by its contents.
+    pub(crate) fn identify(
+        &self,
+        path: PathBuf,
+        name: &str,
+        prefix: Option<&Prefix>,
+    ) -> Option<Tool> {
+        let banner = self.shell.run(&path, ["--version"], 0).ok()?.unwrap_or_default();
+        let by_contents = || content_hash(&path).map(|hash| format!("build-{:08x}", hash as u32));
+        let version =
+            version_in(&banner).map_or_else(by_contents, |version| Ok(version.to_owned())).ok()?;
+        Some(Tool { name: name.to_owned(), version: Prefix::labelled(prefix, &version), path })
     }
 
     /// The newest version of a tool that a route did not choose.
@@ -118,24 +182,54 @@ impl Toolchains {
     }
 
     pub(crate) fn for_step(&self, step: &Step) -> Result<Tool> {
-        let newest = self.newest(&step.tool)?;
-        let Some(version) = &step.version else { return Ok(newest) };
-        let all = self.all(&step.tool);
-        all.iter().find(|tool| tool.has_version(version)).cloned().ok_or_else(|| {
+        self.in_version(&step.tool, step.version.as_deref())
+    }
+
+    pub(crate) fn in_version(&self, name: &str, version: Option<&str>) -> Result<Tool> {
+        let newest = self.newest(name)?;
+        let Some(version) = version else { return Ok(newest) };
+        let all = self.all(name);
+        all.iter().find(|tool| has_version(&tool.version, version)).cloned().ok_or_else(|| {
             let found = all.iter().map(|tool| &tool.version).join(", ");
-            let name = &step.tool;
             anyhow!("no {name} {version} was found; use one of {found}, or add its prefix to CANONBALL_TOOLCHAINS")
         })
     }
 }
 
+/// As absolute paths, since tools run in a scratch folder.
+fn listed_in(variable: &str) -> impl Iterator<Item = PathBuf> {
+    env::split_paths(&env::var_os(variable).unwrap_or_default())
+        .flat_map(path::absolute)
+        .collect_vec()
+        .into_iter()
+}
+
 /// `name` itself, and `name-22` and the like.
 fn files_called(name: &str, folder: &Path) -> Vec<PathBuf> {
-    let is_called = |file: &str| match file.rsplit_once('-') {
-        Some((stem, major)) if major.parse::<u32>().is_ok() => stem == name,
-        _ => file == name,
+    let is_called = |file: &str| {
+        let major = file.strip_prefix(name).and_then(|rest| rest.strip_prefix('-'));
+        file == name || major.is_some_and(|major| major.parse::<u32>().is_ok())
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let called = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_called));
     called.map(|entry| entry.path()).sorted().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::version_in;
+
+    #[test]
+    fn a_version_is_found_however_its_owner_writes_it() {
+        for (banner, version) in [
+            ("Debian LLVM version 22.1.8\n  Optimized build.", "22.1.8"),
+            ("SPIRV-Tools v2023.1 unknown hash", "2023.1"),
+            ("Glslang Version: 11:12.0.0", "12.0.0"),
+            ("Copyright (c) 2005-2026\nCuda compilation tools, release 13.2, V13.2.51", "13.2"),
+            ("Mesa 22.3.6 (LLVM 15.0.6)", "22.3.6"),
+            ("3.1+debian", "3.1"),
+        ] {
+            assert_eq!(version_in(banner), Some(version));
+        }
+    }
 }

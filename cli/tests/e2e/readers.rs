@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use canonball_formats::{Artifact, Document, Format, llvm, write_module};
+use canonball_formats::{Artifact, Document, Format, llvm, numbered, write_module};
 use canonball_fuzzer::{Language, inputs_for};
 use canonball_ir::Dialect;
 use canonball_oracle::{Choices, Contract, Permitted, execute};
@@ -38,7 +38,11 @@ fn cases(extension: &str) -> Vec<std::path::PathBuf> {
 fn written(language: Language) -> Vec<Vec<u8>> {
     programs(language, 200)
         .iter()
-        .map(|program| write_module(&[program], language.dialect()).bytes().to_vec())
+        .map(|program| {
+            write_module(&numbered([program]), language.dialect(), llvm::Style::STORED)
+                .bytes()
+                .to_vec()
+        })
         .collect()
 }
 

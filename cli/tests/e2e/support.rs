@@ -10,9 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use arbitrary::Unstructured;
 use canonball_formats::expresses;
-use canonball_fuzzer::{Language, Palette, generate};
+use canonball_fuzzer::{Language, sample};
 use canonball_ir::Program;
 use nix::{
     sys::signal::{Signal, kill},
@@ -219,11 +218,8 @@ pub(crate) fn json_lines(command: &mut Command) -> (Vec<Value>, Option<i32>) {
 
 /// Generated programs that the language can say, the same each time.
 pub(crate) fn programs(language: Language, count: usize) -> Vec<Program> {
-    let mut random = fastrand::Rng::with_seed(22);
-    let program = |_| {
-        let bytes: Vec<u8> = (0..700).map(|_| random.u8(..)).collect();
-        let u = &mut Unstructured::new(&bytes);
-        generate(&Palette::draw(language, u).unwrap(), u).unwrap()
-    };
-    (0..count).map(program).filter(|program| expresses(program, language.dialect())).collect()
+    sample(language, 22)
+        .take(count)
+        .filter(|program| expresses(program, language.dialect()))
+        .collect()
 }

@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf, process::Command};
 use canonball_formats::{
     Artifact, function_name,
     llvm::{self, Form, Style},
-    write_module,
+    numbered, write_module,
 };
 use canonball_fuzzer::Language;
 use canonball_ir::{Dialect, Flags, Program};
@@ -46,7 +46,7 @@ fn llvm_verifies_generated_programs_and_prints_them_back_the_same() {
         let programs = programs(language, 3000);
         let programs: Vec<_> = programs.iter().filter(|program| form.expresses(program)).collect();
         let written =
-            llvm::write_module(programs.iter().copied().enumerate(), Style { form, release: 22 });
+            llvm::write_module(&numbered(programs.iter().copied()), Style { form, release: 22 });
         assert_reads_as(
             accepted("opt-22", &["-S", "-passes=verify"], &Artifact::LlvmIr(written)),
             &programs,
@@ -61,7 +61,7 @@ fn llvm_23_prints_them_back_the_same_where_it_is_installed() {
     let programs = programs(Language::LLVM, 3000);
     let programs: Vec<_> = programs.iter().collect();
     let written = llvm::write_module(
-        programs.iter().copied().enumerate(),
+        &numbered(programs.iter().copied()),
         Style { form: Form::Function, release: 23 },
     );
     let flags = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"];
@@ -82,7 +82,7 @@ fn spirv_val_accepts_kernels_and_shaders() {
         accepted(
             "/usr/bin/spirv-val",
             &["--target-env", environment],
-            &write_module(&programs, dialect),
+            &write_module(&numbered(programs), dialect, Style::STORED),
         );
     }
 }
@@ -96,7 +96,7 @@ fn a_newer_spirv_val_accepts_float_controls2_where_it_is_installed() {
     accepted(
         validator,
         &["--target-env", "vulkan1.2"],
-        &write_module(&programs.iter().collect::<Vec<_>>(), Dialect::Shader),
+        &write_module(&numbered(&programs), Dialect::Shader, Style::STORED),
     );
 }
 
@@ -108,6 +108,6 @@ fn ptxas_accepts_ptx_where_it_is_installed() {
     accepted(
         ptxas,
         &["-O0", "-arch=sm_80"],
-        &write_module(&programs.iter().collect::<Vec<_>>(), Dialect::Ptx),
+        &write_module(&numbered(&programs), Dialect::Ptx, Style::STORED),
     );
 }

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use canonball_formats::Format;
-use canonball_ir::{Dialect, Literal, Program};
+use canonball_formats::Artifact;
+use canonball_ir::{Dialect, Lane, Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted, Verdict};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Chain, Charge, Link, Rejection, Route, StageRecord, Symptom, Witness,
+    Chain, Charge, Link, Rejection, Role, Route, StageRecord, Symptom, Witness,
     divergence::require_small, route::is_plain_name, signature,
 };
 
@@ -49,13 +50,24 @@ impl Account {
 #[derive(Clone, Copy)]
 struct Place<'r> {
     step: usize,
+    /// A later step, if what lies between cannot be read.
+    through: Option<usize>,
     pass: Option<&'r str>,
+}
+
+impl Place<'_> {
+    const fn of(step: usize) -> Self {
+        Self { step, through: None, pass: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Party {
     /// Counts the route's steps from 0.
     pub step: usize,
+    /// The last of several steps that cannot be told apart, since what passes between them is not read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub through: Option<usize>,
     /// That step as the route writes it, or the compiler that an executor ran.
     pub stage: String,
     pub pass: Option<String>,
@@ -69,14 +81,14 @@ impl fmt::Display for Party {
 }
 
 impl Party {
-    fn at(run: &Run, Place { step, pass }: Place) -> Self {
+    fn at(run: &Run, Place { step, through, pass }: Place) -> Self {
         let route = run.route;
         let compiler = run.stages.get(step).and_then(|stage| stage.commands.first());
         let stage = match compiler.filter(|_| step == route.stages.len()) {
             Some(run) => format!("{}'s own {}@{}", route.executor, run.tool, run.version),
-            None => route.step(step).to_string(),
+            None => (step..=through.unwrap_or(step)).map(|step| route.step(step)).join(" or "),
         };
-        Self { step, stage, pass: pass.map(str::to_owned) }
+        Self { step, through, stage, pass: pass.map(str::to_owned) }
     }
 
     /// As the subject of a sentence.
@@ -84,6 +96,9 @@ impl Party {
         let step = route.step(self.step);
         match (&self.pass, &step.flags[..]) {
             (Some(pass), _) => pass.clone(),
+            _ if let Some(last) = self.through => {
+                (self.step..=last).map(|step| &route.step(step).tool).join(" or ")
+            }
             // One plain word, such as a lowering's name, is part of what the stage is.
             (None, [flag]) if is_plain_name(flag.trim_start_matches('-')) => {
                 step.without_version().to_string()
@@ -121,7 +136,7 @@ impl Run<'_> {
     /// A crash, which has a `message`, or a timeout.
     fn failure(&self, step: usize, message: Option<&str>) -> Account {
         let (route, program) = (self.route, self.source);
-        let culprit = Party::at(self, Place { step, pass: None });
+        let culprit = Party::at(self, Place::of(step));
         let (name, expression) = (culprit.short_name(route), program.expression());
         let (verdict, summary, what) = match message {
             Some(message) => {
@@ -143,9 +158,14 @@ impl Run<'_> {
         let permitted = Permitted::of(source, contract, input);
         let investigate = |by_pass| {
             let (links, mut places) = self.links(by_pass)?;
-            let chain = Chain { source, contract, links: &links, on_device: !route.is_modelled() };
+            let chain = Chain { source, contract, links: &links, runner: route.runner() };
             let charge = chain.charge(input, observed, &permitted)?;
-            places.push(Place { step: self.stages.len().saturating_sub(1), pass: None });
+            let is_compiler = |stage: &StageRecord| {
+                stage.output.as_ref().is_some_and(|output| output.format().is_final())
+            };
+            places.push(Place::of(
+                self.stages.iter().position(is_compiler).unwrap_or(route.stages.len()),
+            ));
             Ok::<_, Rejection>(Inquest { charge, links, places })
         };
         // Passes sharpen the blame among stages, and never overturn it.
@@ -154,17 +174,22 @@ impl Run<'_> {
         let Inquest { charge, links, places } = by_pass.unwrap_or(by_stage);
 
         let before =
-            |at: usize| at.checked_sub(1).map_or(source, |previous| links[previous].program());
-        let after = |at: usize| links.get(at).map(Link::program);
+            |at: usize| at.checked_sub(1).map_or(source, |previous| &links[previous].program);
+        let after = |at: usize| links.get(at).map(|link| &link.program);
         let party = |at: usize| Party::at(self, places[at]);
+        let (given, made) = (before(charge.culprit), after(charge.culprit));
+        let mode = signature::dropped_mode(given, made);
+        let is_unwritten =
+            matches!(observed, Outcome::Value(value) if value.lanes.contains(&Lane::Undef));
         let deed = |at: usize| {
             let (name, old) = (party(at).short_name(route), before(at).expression());
             match after(at).map(Program::expression) {
                 _ if charge.dropped_mode && at == charge.culprit => {
-                    format!("{name} drops the denormal mode")
+                    format!("{name} drops {mode}")
                 }
                 Some(new) if new == old => format!("{name} keeps `{old}` under weaker rules"),
                 Some(new) => format!("{name} turns `{old}` into `{new}`"),
+                None if is_unwritten => format!("{name} never writes the result of `{old}`"),
                 None => format!("{name} compiles `{old}` to code that gives `{observed}`"),
             }
         };
@@ -174,9 +199,20 @@ impl Run<'_> {
         };
 
         let (culprit, exposer) = (party(charge.culprit), charge.exposer.map(party));
-        let (given, made) = (before(charge.culprit), after(charge.culprit));
-        let signature =
-            signature::of_wrong_bits(route, charge, &culprit, exposer.as_ref(), given, made);
+        let dialect =
+            charge.culprit.checked_sub(1).map_or(contract, |at| links[at].contract).dialect();
+        let signature = signature::of_wrong_bits(
+            route,
+            charge,
+            &culprit,
+            exposer.as_ref(),
+            (given, dialect),
+            made,
+        );
+        // Those who come after `emit` answer to what it wrote.
+        let emitted = links[..charge.culprit].iter().rfind(|link| link.role == Role::Emit);
+        let permitted =
+            emitted.map_or(permitted, |link| Permitted::of(&link.program, link.contract, input));
         let seen_on = &route.executor.tool;
         Ok(Account {
             verdict: charge.verdict(),
@@ -190,21 +226,38 @@ impl Run<'_> {
 
     /// Each readable artifact as a program; with `by_pass`, each pass's too, before its stage's.
     fn links(&self, by_pass: bool) -> Result<(Vec<Link>, Vec<Place<'_>>), Rejection> {
-        let (mut links, mut places) = (Vec::new(), Vec::new());
+        let mut outputs: Vec<(Place, Role, &Artifact)> = Vec::new();
         for (step, stage) in self.stages.iter().enumerate() {
             let passes =
                 stage.passes.iter().filter(|_| by_pass).map(|p| (Some(p.name.as_str()), &p.output));
-            let outputs = passes.chain(stage.output.iter().map(|output| (None, output)));
-            for (pass, output) in outputs.filter(|(_, output)| output.format() != Format::Object) {
-                let module = output.open()?;
-                let program = require_small(
-                    module.counterpart(self.function, self.source)?,
-                    self.max_instructions,
-                )?;
-                links.push(Link::new(program, (self.contract_of)(module.dialect()), stage.role));
-                places.push(Place { step, pass });
-            }
+            let own = stage
+                .output
+                .iter()
+                .filter(|output| !output.format().is_final())
+                .map(|output| (None, output));
+            outputs.extend(
+                passes
+                    .chain(own)
+                    .map(|(pass, output)| (Place { pass, ..Place::of(step) }, stage.role, output)),
+            );
         }
+        let read = |output: &Artifact| {
+            let module = output.open()?;
+            Ok((
+                module.counterpart(self.function, self.source)?,
+                (self.contract_of)(module.dialect()),
+            ))
+        };
+        let links = Link::all(outputs.iter().map(|&(_, role, output)| (role, read(output))))?;
+        links.iter().try_for_each(|link| require_small(&link.program, self.max_instructions))?;
+        let place = |link: &Link| match &outputs[link.outputs.clone()] {
+            [(first, ..), .., (last, ..)] => Place {
+                through: Some(last.step).filter(|&last| last > first.step),
+                ..Place::of(first.step)
+            },
+            alone => alone[0].0,
+        };
+        let places = links.iter().map(place).collect();
         Ok((links, places))
     }
 }

@@ -32,6 +32,23 @@ pub struct Assessment {
     pub exhaustive: bool,
     #[serde(flatten)]
     pub example: Option<Example>,
+    /// Where several routes are compared: the same inputs for each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<Vec<Sample>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Sample {
+    pub input: Vec<String>,
+    /// `None` if the route gave no bits.
+    pub observed: Option<String>,
+    pub verdict: Verdict,
+}
+
+impl Sample {
+    pub fn new(input: &[Literal], observed: Option<String>, verdict: Verdict) -> Self {
+        Self { input: input.iter().map(Literal::to_string).collect(), observed, verdict }
+    }
 }
 
 /// An input that shows the verdict.

@@ -9,37 +9,15 @@ use canonball_oracle::{
     Choices, Contract, Freedom, Guarantee, Inputs, Outcome, Permitted, Standing, Verdict, execute,
 };
 
-use crate::Role;
-
-/// One stage's output, read back.
-#[derive(Clone)]
-pub struct Link {
-    program: Program,
-    contract: Contract,
-    translates: bool,
-}
-
-impl Link {
-    pub fn new(program: Program, contract: Contract, role: Role) -> Self {
-        Self { program, contract, translates: role.translates() }
-    }
-
-    fn calls_builtin(&self) -> bool {
-        self.program.carries(Flags::OPENCL)
-    }
-
-    pub(crate) const fn program(&self) -> &Program {
-        &self.program
-    }
-}
+use crate::{Link, Role, Runner};
 
 /// A program on its way down a route.
 pub struct Chain<'a> {
     pub source: &'a Program,
     pub contract: Contract,
     pub links: &'a [Link],
-    /// Whether a device follows the last link. It has the number after that link's.
-    pub on_device: bool,
+    /// Unless that is the model, it has the number after the last link's.
+    pub runner: Runner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +26,7 @@ pub struct Charge {
     pub culprit: usize,
     /// The link that legally used what the culprit had given away.
     pub exposer: Option<usize>,
-    /// What the culprit gave away was the function's denormal mode.
+    /// What the culprit gave away was the function's denormal mode, or another execution mode.
     pub dropped_mode: bool,
     pub guarantee: Guarantee,
 }
@@ -74,11 +52,43 @@ pub enum Acquittal {
     Builtin,
     #[error("the code was compiled without the denormal mode that it ran in")]
     DroppedMode,
+    #[error("the program that emit wrote permits the bits, under its own contract")]
+    Emitted,
 }
 
 impl Chain<'_> {
+    /// The position of the link that `emit` wrote, and the chain that starts from it.
+    pub(crate) fn after_emit(&self) -> Option<(usize, Self)> {
+        let at = self.links.iter().rposition(|link| link.role == Role::Emit)?;
+        let (Link { program, contract, .. }, links) = (&self.links[at], &self.links[at + 1..]);
+        Some((at, Self { source: program, contract: *contract, links, ..*self }))
+    }
+
     /// For `observed` bits that the source forbids on `input`; `source` is its permitted set.
     pub fn charge(
+        &self,
+        input: &[Literal],
+        observed: &Outcome,
+        source: &Permitted,
+    ) -> Result<Charge, Acquittal> {
+        let Some((emit, rest)) = self.after_emit() else {
+            return self.charge_anyone(input, observed, source);
+        };
+        let emitted = Permitted::of(rest.source, rest.contract, input);
+        if emitted.judge(observed).is_forbidden() {
+            let (charge, shifted) =
+                (rest.charge_anyone(input, observed, &emitted)?, |at| emit + 1 + at);
+            return Ok(Charge {
+                culprit: shifted(charge.culprit),
+                exposer: charge.exposer.map(shifted),
+                ..charge
+            });
+        }
+        let charge = self.charge_anyone(input, observed, source).ok();
+        charge.filter(|charge| charge.culprit < emit).ok_or(Acquittal::Emitted)
+    }
+
+    fn charge_anyone(
         &self,
         input: &[Literal],
         observed: &Outcome,
@@ -138,8 +148,8 @@ impl Inquiry<'_> {
         let intrinsics = |program: &Program| {
             program.insts().filter(|(_, inst)| inst.flags.contains(Flags::NVVM)).count()
         };
-        let given = previous.map_or(self.chain.source, Link::program);
-        let translates = link.translates || intrinsics(&link.program) < intrinsics(given);
+        let given = previous.map_or(self.chain.source, |link| &link.program);
+        let translates = link.role.translates() || intrinsics(&link.program) < intrinsics(given);
         if !translates && !ruling.is_forbidden() {
             let before = previous.map(|previous| self.declared(previous));
             let proven = self.goes_outside(
@@ -160,7 +170,7 @@ impl Inquiry<'_> {
         if ruling.is_forbidden() {
             // Right in the mode that it was told, and wrong in the mode that it runs in.
             return match dropper.filter(|_| can_be_wrong(link)) {
-                Some(_) if link.calls_builtin() => Err(Acquittal::Builtin),
+                Some(_) if self.calls_the_harness(link) => Err(Acquittal::Builtin),
                 Some(dropper) => Ok((dropper, Some(suspect), true)),
                 None => Err(unproven),
             };
@@ -173,12 +183,21 @@ impl Inquiry<'_> {
         }
         let commits = |&later: &usize| self.as_run(&links[later]).is_forbidden_by(self.source);
         let exposer = (suspect + 1..links.len()).find(commits).map_or_else(|| self.device(), Ok)?;
-        Ok((suspect, Some(exposer), false))
+        let with_the_modes = link.program.with_environment(given.environment());
+        let dropped_mode = link.contract
+            == previous.map_or(self.chain.contract, |link| link.contract)
+            && Permitted::of(&with_the_modes, link.contract, self.input)
+                .judge(self.observed)
+                .is_forbidden();
+        Ok((suspect, Some(exposer), dropped_mode))
     }
 
     /// The first link to declare another denormal mode than the source, for a width that link
     /// `last` computes in. For the device, that is the link before it.
     fn mode_dropper(&self, last: usize) -> Option<usize> {
+        if self.runs_as_declared() {
+            return None;
+        }
         let (links, source) = (self.chain.links, self.chain.source.environment());
         let program = &links.get(last).or(links.last())?.program;
         let computes = program.insts().filter(|(_, inst)| {
@@ -193,9 +212,9 @@ impl Inquiry<'_> {
     }
 
     fn device(&self) -> Result<usize, Acquittal> {
-        if !self.chain.on_device {
+        if self.chain.runner == Runner::Model {
             Err(Acquittal::UnexposedGap)
-        } else if self.chain.links.last().is_some_and(Link::calls_builtin) {
+        } else if self.chain.links.last().is_some_and(|link| self.calls_the_harness(link)) {
             Err(Acquittal::Builtin)
         } else {
             Ok(self.chain.links.len())
@@ -206,9 +225,22 @@ impl Inquiry<'_> {
         Permitted::of(&link.program, link.contract, self.input)
     }
 
-    /// Executors run in the source's denormal mode, even where a stage dropped it.
+    fn calls_the_harness(&self, link: &Link) -> bool {
+        !matches!(self.chain.runner, Runner::Driver(_)) && link.program.carries(Flags::OPENCL)
+    }
+
+    /// A driver knows only the modes that its module declares. The other executors run in the source's
+    /// denormal mode even where a stage dropped it, unless `emit` chose another.
+    fn runs_as_declared(&self) -> bool {
+        matches!(self.chain.runner, Runner::Driver(_)) || self.chain.after_emit().is_some()
+    }
+
     fn in_source_mode(&self, link: &Link) -> Program {
-        link.program.in_mode_of(self.chain.source)
+        if self.runs_as_declared() {
+            link.program.clone()
+        } else {
+            link.program.in_mode_of(self.chain.source)
+        }
     }
 
     fn as_run(&self, link: &Link) -> Permitted {

@@ -18,7 +18,7 @@ pub struct Divergence {
     /// With the full version of each tool.
     pub route: Route,
     pub contract: Contract,
-    /// LLVM IR.
+    /// In LLVM's syntax, whatever the contract.
     pub program: String,
     /// The bits of each argument.
     pub input: Vec<String>,
@@ -64,8 +64,8 @@ pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Reject
     if holds { Ok(()) } else { Err(Rejection::Malformed(otherwise)) }
 }
 
-pub(crate) fn require_small(program: Program, most: usize) -> Result<Program, Rejection> {
-    if program.instruction_count() > most { Err(Rejection::TooLarge) } else { Ok(program) }
+pub(crate) fn require_small(program: &Program, most: usize) -> Result<(), Rejection> {
+    if program.instruction_count() > most { Err(Rejection::TooLarge) } else { Ok(()) }
 }
 
 impl Divergence {
@@ -95,7 +95,8 @@ impl Divergence {
             return Err(Rejection::TooLarge);
         }
         require(!self.program.contains('\0'), "the program is not text")?;
-        let program = require_small(llvm::read_program(&self.program)?, MAX_INSTRUCTIONS)?;
+        let program = llvm::read_program(&self.program)?;
+        require_small(&program, MAX_INSTRUCTIONS)?;
         require(
             self.input.len() == program.params().len(),
             "the input does not match the arguments",

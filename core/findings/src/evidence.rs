@@ -4,10 +4,14 @@ use canonball_formats::{
     Artifact, Format,
     llvm::{Form, Style, harness::SPIR_CONVENTIONS},
 };
+use canonball_ir::Dialect;
 use canonball_oracle::Contract;
 use serde::{Deserialize, Serialize};
 
-use crate::{Divergence, Rejection, Route, Symptom, divergence::require, route::is_plain_name};
+use crate::{
+    Divergence, Rejection, Route, Runner, Symptom, divergence::require, export::shell_words,
+    route::is_plain_name,
+};
 
 const MAX_PASSES: usize = 256;
 
@@ -16,11 +20,14 @@ pub struct Evidence {
     pub divergence: Divergence,
     /// How the program was wrapped for the first stage.
     pub form: Form,
+    /// The contract of LLVM IR on a route that does not start in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub later_llvm: Option<Contract>,
     /// One for each stage that ran, and one for an executor that had to compile first.
     pub stages: Vec<StageRecord>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// It must keep every guarantee of its input.
@@ -29,6 +36,8 @@ pub enum Role {
     Translation,
     /// A translation that has been proposed upstream, and is modelled by Canonball itself.
     Proposal,
+    /// Canonball's own translation, whose output is the source for all that follows.
+    Emit,
 }
 
 impl Role {
@@ -60,7 +69,8 @@ pub struct PassRecord {
     pub output: Artifact,
 }
 
-/// `tool flags… input -o output`, in a folder that holds the files.
+/// `tool flags… input -o output`, in a folder that holds the files. Flags that have `{input}` in them
+/// say themselves where that and `{output}` go.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invocation {
     pub tool: String,
@@ -68,24 +78,41 @@ pub struct Invocation {
     pub flags: Vec<String>,
     pub input: String,
     pub output: String,
+    /// Each is `NAME=VALUE`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub environment: Vec<String>,
     /// Whether SPIR's calling conventions are first taken out of the input.
     pub without_spir_conventions: bool,
 }
 
 impl Invocation {
-    pub fn arguments(&self) -> impl Iterator<Item = &str> {
-        self.flags.iter().map(String::as_str).chain([&self.input, "-o", &self.output])
+    pub fn arguments(&self) -> Vec<String> {
+        let places_files = self.flags.iter().any(|flag| flag.contains("{input}"));
+        let usual = ["{input}", "-o", "{output}"].into_iter().filter(|_| !places_files);
+        let words = self.flags.iter().map(String::as_str).chain(usual);
+        words
+            .map(|word| word.replace("{input}", &self.input).replace("{output}", &self.output))
+            .collect()
     }
 
-    /// As distributions that install several releases name it, such as `opt-22`.
+    /// As distributions that install several releases of LLVM name it, such as `opt-22`.
     pub(crate) fn versioned_name(&self) -> String {
         format!("{}-{}", self.tool, self.version.split('.').next().unwrap_or_default())
     }
 
-    /// The shell command that must come before it.
-    pub(crate) fn preparation(&self) -> Option<String> {
+    /// The shell commands that do it, where `tool` is a word for the program.
+    pub(crate) fn shell_lines(&self, tool: &str) -> Vec<String> {
         let edits = SPIR_CONVENTIONS.map(|word| format!("s/{word}//")).join("; ");
-        self.without_spir_conventions.then(|| format!("sed -i '{edits}' {}", self.input))
+        let preparation =
+            self.without_spir_conventions.then(|| format!("sed -i '{edits}' {}", self.input));
+        let [environment, arguments] = [&self.environment, &self.arguments()]
+            .map(|words| shell_words(words.iter().map(String::as_str)));
+        let start = if environment.is_empty() {
+            tool.to_owned()
+        } else {
+            format!("env {environment} {tool}")
+        };
+        preparation.into_iter().chain([format!("{start} {arguments}")]).collect()
     }
 
     /// The same tool and flags for other files.
@@ -102,7 +129,15 @@ impl Invocation {
         [&self.tool, &self.version, &self.input, &self.output]
             .iter()
             .all(|name| is_plain_name(name))
-            && self.flags.iter().all(|flag| !flag.contains(char::is_control))
+            && self
+                .flags
+                .iter()
+                .chain(&self.environment)
+                .all(|word| !word.contains(char::is_control))
+            && self
+                .environment
+                .iter()
+                .all(|setting| setting.contains('=') && !setting.starts_with('-'))
     }
 }
 
@@ -119,6 +154,16 @@ impl Evidence {
             Contract::Llvm { version, .. } => Style { form: self.form, release: version },
             _ => Style::STORED,
         }
+    }
+
+    pub(crate) const fn source_format(&self) -> Format {
+        Format::of(self.divergence.contract.dialect())
+    }
+
+    /// For what a stage wrote.
+    pub(crate) fn contract_of(&self, dialect: Dialect) -> Contract {
+        let llvm = self.later_llvm.filter(|_| dialect == Dialect::Llvm);
+        llvm.unwrap_or(self.divergence.contract).for_dialect(dialect)
     }
 
     /// What the rest of this crate takes for granted about records that a worker wrote.
@@ -138,36 +183,44 @@ impl Evidence {
         Ok(())
     }
 
-    /// Readable outputs, up to the stage that failed or to what the executor takes.
+    /// An output for each stage, up to the one that failed or to what the executor takes.
     fn follows_the_route(&self) -> bool {
         let Divergence { route, symptom, .. } = &self.divergence;
-        let is_readable =
-            |stage: &&StageRecord| stage.format().is_some_and(|format| format != Format::Object);
-        let readable = self.stages.iter().take_while(is_readable).count();
-        let rest: Vec<_> = self.stages[readable..].iter().map(StageRecord::format).collect();
-        match symptom {
-            Symptom::Crash { step, .. } | Symptom::Timeout { step } => {
-                readable == *step && rest == [None]
+        let formats: Vec<_> = self.stages.iter().map(StageRecord::format).collect();
+        let passed_on = formats
+            .iter()
+            .take_while(|format| format.is_some_and(|format| !format.is_final()))
+            .count();
+        let (rest, stages) = (&formats[passed_on..], route.stages.len());
+        // What is only run comes from the last stage, or from the executor's own compiler.
+        let reaches_the_executor = match (route.runner(), rest) {
+            (Runner::Model | Runner::Driver(_), []) => passed_on == stages,
+            (Runner::Cpu, [Some(Format::Object)])
+            | (Runner::Driver(_), [Some(Format::OpenclC | Format::Cubin)]) => {
+                [passed_on, passed_on + 1].contains(&stages)
             }
-            Symptom::WrongBits { .. } if route.is_modelled() => {
-                readable == route.stages.len() && rest.is_empty()
+            _ => false,
+        };
+        match (symptom, route.runner()) {
+            (Symptom::WrongBits { .. }, _) => reaches_the_executor,
+            (Symptom::Crash { step, .. } | Symptom::Timeout { step }, Runner::Driver(_))
+                if *step == stages =>
+            {
+                reaches_the_executor
             }
-            // Machine code comes from the last stage, or from the executor's own compiler.
-            Symptom::WrongBits { .. } => {
-                [readable + 1, readable].contains(&route.stages.len())
-                    && rest == [Some(Format::Object)]
+            (Symptom::Crash { step, .. } | Symptom::Timeout { step }, _) => {
+                passed_on == *step && rest == [None]
             }
         }
     }
 
     fn has_fitting_roles(&self) -> bool {
-        let mut given = Format::LlvmIr;
+        let mut given = self.source_format();
         self.stages.iter().all(|stage| {
-            let written =
-                stage.format().filter(|&format| format != Format::Object).unwrap_or(given);
+            let written = stage.format().filter(|format| !format.is_final()).unwrap_or(given);
             let changes_contract = std::mem::replace(&mut given, written) != written;
-            stage.commands.is_empty() == (stage.role == Role::Proposal)
-                && (stage.role.translates() || !changes_contract)
+            let is_own = stage.role >= Role::Proposal || stage.format() == Some(Format::OpenclC);
+            stage.commands.is_empty() == is_own && (stage.role.translates() || !changes_contract)
         })
     }
 }

@@ -27,7 +27,7 @@ pub struct Finding {
     pub proposal: bool,
     pub signature: String,
     pub instructions: usize,
-    /// LLVM IR.
+    /// In LLVM's syntax, whatever the contract.
     pub program: String,
     /// `None` for a crash or a timeout.
     pub witness: Option<Witness>,
@@ -44,7 +44,7 @@ impl Finding {
             stages: &evidence.stages,
             function: &function_name(0),
             source: &program,
-            contract_of: &|dialect| contract.for_dialect(dialect),
+            contract_of: &|dialect| evidence.contract_of(dialect),
             contract: *contract,
             max_instructions: MAX_INSTRUCTIONS,
         };

@@ -13,6 +13,8 @@ pub enum NoteKind {
     Unsupported,
     /// The stage's output permits more than its input did.
     Gap,
+    /// Something went wrong that does not repeat every time.
+    Flaky,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,7 +24,7 @@ pub struct Note {
     pub stage: String,
     /// An operation, a type, a constant or a mode.
     pub subject: String,
-    /// The tool's message, or the guarantee that is lost.
+    /// The tool's message, the guarantee that is lost, or how often it repeats.
     pub detail: String,
 }
 

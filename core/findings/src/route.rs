@@ -3,7 +3,8 @@
 
 use std::{fmt, str::FromStr};
 
-use itertools::Itertools;
+use canonball_ir::Dialect;
+use itertools::{Either, Itertools};
 use serde::{Deserialize, Serialize};
 
 const MAX_LENGTH: usize = 2000;
@@ -25,7 +26,48 @@ pub struct Route {
     pub executor: Step,
 }
 
+/// Each is an executor of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Api {
+    Vulkan,
+    OpenCl,
+    Cuda,
+}
+
+impl Api {
+    pub const ALL: [Self; 3] = [Self::Vulkan, Self::OpenCl, Self::Cuda];
+
+    pub const fn dialect(self) -> Dialect {
+        match self {
+            Self::Vulkan => Dialect::Shader,
+            Self::OpenCl => Dialect::Kernel,
+            Self::Cuda => Dialect::Ptx,
+        }
+    }
+
+    pub const fn library(self) -> &'static str {
+        match self {
+            Self::Vulkan => "libvulkan.so.1",
+            Self::OpenCl => "libOpenCL.so.1",
+            Self::Cuda => "libcuda.so.1",
+        }
+    }
+}
+
+/// What gives a route's bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    /// The last artifact, read back.
+    Model,
+    Cpu,
+    Driver(Api),
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
+
 pub enum RouteError {
     #[error("a route is at most {MAX_LENGTH} characters and {MAX_STEPS} steps")]
     TooLong,
@@ -36,7 +78,7 @@ pub enum RouteError {
 }
 
 /// Whether `text` is safe as a file name and as a word of a command.
-pub(crate) fn is_plain_name(text: &str) -> bool {
+pub fn is_plain_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && text.len() <= 64
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
@@ -90,6 +132,24 @@ impl Step {
         })
     }
 
+    /// The step without its `env:NAME=VALUE` flags, and each `NAME=VALUE`.
+    pub fn split_environment(&self) -> (Self, Vec<String>) {
+        let is_name = |name: &str| {
+            name.starts_with(|first: char| !first.is_ascii_digit())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        let (flags, environment) = self.flags.iter().partition_map(|flag| {
+            let setting = flag
+                .strip_prefix("env:")
+                .filter(|rest| rest.split_once('=').is_some_and(|(name, _)| is_name(name)));
+            setting.map_or_else(
+                || Either::Left(flag.clone()),
+                |setting| Either::Right(setting.to_owned()),
+            )
+        });
+        (Self { flags, ..self.clone() }, environment)
+    }
+
     pub(crate) fn without_version(&self) -> Self {
         Self { version: None, ..self.clone() }
     }
@@ -101,9 +161,15 @@ impl Route {
         self.stages.get(index).unwrap_or(&self.executor)
     }
 
-    /// Whether results come from reading the last artifact back, not from a device.
+    pub fn runner(&self) -> Runner {
+        match self.executor.tool.as_str() {
+            "model" => Runner::Model,
+            other => other.parse().map_or(Runner::Cpu, Runner::Driver),
+        }
+    }
+
     pub fn is_modelled(&self) -> bool {
-        self.executor.tool == "model"
+        self.runner() == Runner::Model
     }
 }
 

@@ -1,7 +1,7 @@
 //! Findings with one signature are taken to have one root cause. A signature is readable, and
 //! leaves out what varies between sightings: versions, widths, predicates and constants.
 
-use canonball_ir::{Denormals, Program};
+use canonball_ir::{Controls, Denormals, Dialect, Environment, Float, Program};
 use canonball_oracle::Verdict;
 use itertools::Itertools;
 
@@ -16,13 +16,13 @@ pub(crate) fn of_wrong_bits(
     charge: Charge,
     culprit: &Party,
     exposer: Option<&Party>,
-    before: &Program,
+    (before, dialect): (&Program, Dialect),
     after: Option<&Program>,
 ) -> String {
     let culprit = party_name(route, culprit);
     let (verdict, guarantee) = (charge.verdict(), charge.guarantee);
     if charge.dropped_mode {
-        return format!("{verdict}: {culprit} drops the denormal mode");
+        return format!("{verdict}: {culprit} drops {}", dropped_mode(before, after));
     }
     let (old, new) = (operations(before), after.map(operations).unwrap_or_default());
     if let Some(exposer) = exposer.map(|party| party_name(route, party)) {
@@ -31,14 +31,38 @@ pub(crate) fn of_wrong_bits(
         let lost = if lost.is_empty() { old.join(" ") } else { lost };
         return format!("{verdict}: {culprit} breaks {guarantee} in {lost}, exposed by {exposer}");
     }
-    let ieee = before.formats().all(|float| before.environment().of(float) == Denormals::IEEE);
-    let mode = if ieee { "" } else { " when flushing" };
+    let is_plain =
+        |modes| [Denormals::IEEE, Environment::plain(dialect).of(Float::Single)].contains(&modes);
+    let mode = if before.formats().all(|float| is_plain(before.environment().of(float))) {
+        ""
+    } else {
+        " when flushing"
+    };
     let list =
         |all: &[String]| if all.is_empty() { "no operation".to_owned() } else { all.join(" ") };
     // The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
     match after {
         Some(_) => format!("{verdict}: {culprit} rewrites {} to {}{mode}", list(&old), list(&new)),
         None => format!("{verdict}: {culprit} compiles {}{mode}", list(&old)),
+    }
+}
+
+/// The first mode that `before` has and `after` lacks. Reduction leaves only those that matter.
+pub fn dropped_mode(before: &Program, after: Option<&Program>) -> &'static str {
+    let lacks = |has: fn(Controls) -> bool| {
+        let declares = |program: &Program| {
+            before.formats().any(|float| has(program.environment().controls(float)))
+        };
+        declares(before) && !after.is_some_and(declares)
+    };
+    if lacks(|controls| controls.default_flags.is_some()) {
+        "FPFastMathDefault"
+    } else if lacks(|controls| controls.preserves_specials) {
+        "SignedZeroInfNanPreserve"
+    } else if lacks(|controls| controls.rounding.is_some()) {
+        "the rounding mode"
+    } else {
+        "the denormal mode"
     }
 }
 
@@ -59,6 +83,9 @@ fn party_name(route: &Route, party: &Party) -> String {
     let step = route.step(party.step);
     match &party.pass {
         Some(pass) => format!("{}/{pass}", step.tool),
-        None => format!("{:.300}", step.without_version().to_string()),
+        None => {
+            let steps = party.step..=party.through.unwrap_or(party.step);
+            format!("{:.300}", steps.map(|step| route.step(step).without_version()).join(" or "))
+        }
     }
 }

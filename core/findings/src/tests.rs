@@ -29,6 +29,7 @@ fn stage(role: Role, output: Artifact) -> StageRecord {
         flags: vec![],
         input,
         output: file,
+        environment: vec![],
         without_spir_conventions: false,
     };
     StageRecord {
@@ -59,7 +60,12 @@ fn evidence(
         input: vec![input.into()],
         symptom: Symptom::WrongBits { observed: observed.into() },
     };
-    Evidence { divergence, form: Form::Function, stages: records.chain(native).collect() }
+    Evidence {
+        divergence,
+        form: Form::Function,
+        later_llvm: None,
+        stages: records.chain(native).collect(),
+    }
 }
 
 fn blame(evidence: &Evidence) -> String {

@@ -122,6 +122,7 @@ fn permitted_bits(permitted: &Permitted, lane: usize, range: PermittedRange) -> 
 
 fn meaning(value: &Literal) -> String {
     let lane = |lane: &Lane| match (lane.bits(), value.ty.format()) {
+        (None, _) if *lane == Lane::Undef => "never written".to_owned(),
         (None, _) => "no value".to_owned(),
         (Some(bits), None) if value.ty.scalar.width() == 1 => (bits == 1).to_string(),
         (Some(bits), None) => value.ty.scalar.signed(bits).to_string(),

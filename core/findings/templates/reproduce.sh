@@ -15,7 +15,13 @@ cp "$here/{{ file }}" . || exit 125
 {% for command in commands -%}
 {{ command }} || exit 125
 {% endfor -%}
+{% if let Some(build) = build -%}
+# DEVICE is part of another device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
+{{ build }}
+{% endif -%}
 {% match check -%}
+{% when Check::Host { command } %}
+{{ command }}
 {% when Check::Run { object } -%}
 "${CC:-cc}" main.c harness.o {{ object }} -lm -o main || exit 125
 

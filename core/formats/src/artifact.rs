@@ -1,41 +1,59 @@
 //! What passes between stages.
 
-use std::fmt;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
+use canonball_ir::Dialect;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::spirv;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
+    #[strum(to_string = "LLVM IR")]
     LlvmIr,
+    #[strum(to_string = "SPIR-V")]
     Spirv,
+    #[strum(to_string = "PTX")]
     Ptx,
-    /// Machine code, which can be run but not read back.
+    #[strum(to_string = "GLSL")]
+    Glsl,
+    #[strum(to_string = "OpenCL C")]
+    OpenclC,
+    #[strum(to_string = "machine code")]
     Object,
+    #[strum(to_string = "a cubin")]
+    Cubin,
 }
 
 impl Format {
+    pub const fn of(dialect: Dialect) -> Self {
+        match dialect {
+            Dialect::Llvm => Self::LlvmIr,
+            Dialect::Kernel | Dialect::Shader => Self::Spirv,
+            Dialect::Ptx => Self::Ptx,
+        }
+    }
+
     pub const fn extension(self) -> &'static str {
         match self {
             Self::LlvmIr => "ll",
             Self::Spirv => "spv",
             Self::Ptx => "ptx",
+            Self::Glsl => "comp",
+            Self::OpenclC => "cl",
             Self::Object => "o",
+            Self::Cubin => "cubin",
         }
     }
-}
 
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::LlvmIr => "LLVM IR",
-            Self::Spirv => "SPIR-V",
-            Self::Ptx => "PTX",
-            Self::Object => "machine code",
-        })
+    /// Whether its functions can be read back as programs.
+    pub const fn is_readable(self) -> bool {
+        matches!(self, Self::LlvmIr | Self::Spirv | Self::Ptx)
+    }
+
+    /// Whether it is only ever run, and goes to no further stage.
+    pub const fn is_final(self) -> bool {
+        matches!(self, Self::OpenclC | Self::Object | Self::Cubin)
     }
 }
 
@@ -45,7 +63,10 @@ pub enum Artifact {
     LlvmIr(String),
     Spirv(#[serde(serialize_with = "encode", deserialize_with = "decode")] Vec<u8>),
     Ptx(String),
+    Glsl(String),
+    OpenclC(String),
     Object(#[serde(serialize_with = "encode", deserialize_with = "decode")] Vec<u8>),
+    Cubin(#[serde(serialize_with = "encode", deserialize_with = "decode")] Vec<u8>),
 }
 
 fn encode<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
@@ -62,7 +83,10 @@ impl Artifact {
         match format {
             Format::LlvmIr => Self::LlvmIr(text()),
             Format::Ptx => Self::Ptx(text()),
+            Format::Glsl => Self::Glsl(text()),
+            Format::OpenclC => Self::OpenclC(text()),
             Format::Spirv => Self::Spirv(bytes),
+            Format::Cubin => Self::Cubin(bytes),
             Format::Object => Self::Object(bytes),
         }
     }
@@ -72,21 +96,28 @@ impl Artifact {
             Self::LlvmIr(_) => Format::LlvmIr,
             Self::Spirv(_) => Format::Spirv,
             Self::Ptx(_) => Format::Ptx,
+            Self::Glsl(_) => Format::Glsl,
+            Self::OpenclC(_) => Format::OpenclC,
             Self::Object(_) => Format::Object,
+            Self::Cubin(_) => Format::Cubin,
         }
     }
 
     pub fn bytes(&self) -> &[u8] {
         match self {
-            Self::LlvmIr(text) | Self::Ptx(text) => text.as_bytes(),
-            Self::Spirv(bytes) | Self::Object(bytes) => bytes,
+            Self::LlvmIr(text) | Self::Ptx(text) | Self::Glsl(text) | Self::OpenclC(text) => {
+                text.as_bytes()
+            }
+            Self::Spirv(bytes) | Self::Object(bytes) | Self::Cubin(bytes) => bytes,
         }
     }
 
     pub fn text(&self) -> Option<&str> {
         match self {
-            Self::LlvmIr(text) | Self::Ptx(text) => Some(text),
-            Self::Spirv(_) | Self::Object(_) => None,
+            Self::LlvmIr(text) | Self::Ptx(text) | Self::Glsl(text) | Self::OpenclC(text) => {
+                Some(text)
+            }
+            Self::Spirv(_) | Self::Object(_) | Self::Cubin(_) => None,
         }
     }
 

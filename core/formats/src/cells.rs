@@ -1,4 +1,4 @@
-//! Where the entry point of a written SPIR-V or PTX module finds arguments and puts results.
+//! Where the entry point of a module for a device finds arguments and puts results.
 
 use std::ops::Range;
 
@@ -12,6 +12,11 @@ pub struct Cells {
 }
 
 impl Cells {
+    /// The rows that run together. A device is always given a multiple of this.
+    pub const WORKGROUP: usize = 16;
+    /// A shader sees the cells at each of these bindings of set 0.
+    pub const BINDINGS: u32 = 5;
+
     pub fn of<'p>(programs: impl IntoIterator<Item = &'p Program>) -> Self {
         let bounds = programs.into_iter().scan(0, |next, program| {
             let first = *next;

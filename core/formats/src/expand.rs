@@ -1,6 +1,6 @@
 //! Operations spelled out in simpler ones, for a target that lacks them.
 
-use canonball_ir::{Builder, Classes, Float, IntOp, IntPredicate, Op, ValueId};
+use canonball_ir::{Builder, Classes, Denormals, Float, IntOp, IntPredicate, Op, ValueId};
 
 /// `is.fpclass` on the bits of `x`: each run of wanted patterns is one comparison.
 pub(crate) fn class_test(
@@ -27,4 +27,28 @@ pub(crate) fn class_test(
         answer = Some(answer.map_or(inside, either));
     }
     answer.unwrap_or_else(|| builder.splat(int.as_bool(), 0))
+}
+
+/// `canonicalize` as class tests, and selects that quiet and flush on the bits.
+pub fn canonicalize_by_class(
+    builder: &mut Builder,
+    x: ValueId,
+    float: Float,
+    modes: Denormals,
+) -> ValueId {
+    let quiet = patch(builder, x, Classes::SIGNALLING_NAN, IntOp::Or, float.quiet_bit());
+    match modes.flushes() {
+        true => patch(builder, quiet, Classes::SUBNORMAL, IntOp::And, float.sign_bit()),
+        false => quiet,
+    }
+}
+
+/// `x`, or where it is in `classes`, its bits combined with `mask`.
+fn patch(builder: &mut Builder, x: ValueId, classes: Classes, op: IntOp, mask: u64) -> ValueId {
+    let ty = builder.type_of(x);
+    let applies = builder.inst(Op::IsFpClass(classes), ty.as_bool(), &[x]);
+    let operands = [builder.inst(Op::Bitcast, ty.as_int(), &[x]), builder.splat(ty.as_int(), mask)];
+    let bits = builder.inst(Op::Int(op), ty.as_int(), &operands);
+    let patched = builder.inst(Op::Bitcast, ty, &[bits]);
+    builder.inst(Op::Select, ty, &[applies, patched, x])
 }

@@ -1,4 +1,4 @@
-//! Programs as tools see them: LLVM IR, SPIR-V and PTX, written and read.
+//! Programs as tools see them: LLVM IR, SPIR-V and PTX, written and read, and OpenCL C, written.
 //!
 //! A reader never guesses. A function that uses anything outside the subset is [`Unreadable`], with
 //! the construct named, and the other functions of its module are unaffected.
@@ -7,11 +7,13 @@ mod artifact;
 mod cells;
 mod cursor;
 mod document;
+mod emit;
 mod expand;
 mod library;
 mod lift;
 pub mod llvm;
 mod module;
+pub mod opencl_c;
 mod ptx;
 mod spirv;
 mod unreadable;
@@ -20,10 +22,16 @@ mod write;
 pub use artifact::{Artifact, Format};
 pub use cells::Cells;
 pub use document::{Document, MAX_FILE_BYTES, Position};
+pub use emit::emit;
+pub use expand::canonicalize_by_class;
 pub use lift::{Lifted, Step};
 pub use module::Module;
+pub use ptx::{kernel_for, kernel_in};
 pub use unreadable::Unreadable;
-pub use write::{expresses, spelling, write_module};
+pub use write::{Named, expresses, numbered, spelling, write_module};
+
+/// Of the entry point that runs the programs, except in a shader. OpenCL C forbids `main`.
+pub const KERNEL_NAME: &str = "run";
 
 /// The name of program `index` in every module that Canonball writes.
 pub fn function_name(index: usize) -> String {

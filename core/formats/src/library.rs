@@ -91,13 +91,15 @@ fn select<N: Clone>(ty: Type, args: Vec<Expr<N>>) -> Option<Expr<N>> {
     Some(Expr::of(Op::Select, ty, [condition.compared(predicate, int, 0), then, otherwise]))
 }
 
-/// A call of the C function `symbol`, to which LLVM gives the meaning of its own operation.
+/// A call of the C function `symbol`, to which LLVM gives the meaning of its own operation. libdevice
+/// has the same ones, except that its `sqrtf` may be approximate.
 pub(crate) fn c<N: Clone>(
     symbol: &str,
     flags: Flags,
     ty: Type,
     args: Vec<Expr<N>>,
 ) -> Option<Expr<N>> {
+    let symbol = symbol.strip_prefix("__nv_").filter(|&name| name != "sqrtf").unwrap_or(symbol);
     let name = match ty.scalar.width() {
         32 if ty.is_float() => symbol.strip_suffix('f')?,
         64 if ty.is_float() => symbol,

@@ -3,7 +3,7 @@
 use canonball_ir::{Dialect, Program, Type};
 
 use crate::{
-    Artifact, Lifted, Unreadable,
+    Artifact, KERNEL_NAME, Lifted, Unreadable,
     llvm::{self, harness::Convention},
     ptx, spirv,
     unreadable::Result,
@@ -24,7 +24,7 @@ impl Artifact {
             Self::LlvmIr(text) => Reader::Llvm(llvm::Module::index(text)?),
             Self::Spirv(bytes) => Reader::Spirv(spirv::Module::index(bytes)?.into()),
             Self::Ptx(text) => Reader::Ptx(ptx::Module::index(text)?),
-            Self::Object(_) => return Err(Unreadable::outside("machine code")),
+            _ => return Err(Unreadable::outside(self.format().to_string())),
         }))
     }
 }
@@ -44,6 +44,14 @@ impl Module<'_> {
             Reader::Llvm(module) => module.functions().collect(),
             Reader::Spirv(module) => module.functions().collect(),
             Reader::Ptx(module) => module.functions().collect(),
+        }
+    }
+
+    /// The names by which a device can run it.
+    pub fn entry_points(&self) -> Vec<String> {
+        match &self.0 {
+            Reader::Spirv(module) => module.entry_points(),
+            Reader::Llvm(_) | Reader::Ptx(_) => vec![KERNEL_NAME.to_owned()],
         }
     }
 

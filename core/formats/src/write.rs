@@ -3,10 +3,22 @@
 use canonball_ir::{Dialect, Flags, Op, Program};
 
 use crate::{
-    Artifact,
+    Artifact, function_name,
     llvm::{self, Form, Style},
     ptx, spirv,
 };
+
+/// A program, and what its function is called.
+pub type Named<'p> = (String, &'p Program);
+
+/// Each program with the name of its number.
+pub fn numbered<'p>(programs: impl IntoIterator<Item = &'p Program>) -> Vec<Named<'p>> {
+    programs
+        .into_iter()
+        .enumerate()
+        .map(|(index, program)| (function_name(index), program))
+        .collect()
+}
 
 /// Whether the dialect can say all that `program` means.
 pub fn expresses(program: &Program, dialect: Dialect) -> bool {
@@ -17,13 +29,11 @@ pub fn expresses(program: &Program, dialect: Dialect) -> bool {
     }
 }
 
-/// Each program, which the dialect must express, is a function with the name of its number.
-pub fn write_module(programs: &[&Program], dialect: Dialect) -> Artifact {
+/// The dialect must express each program. `style` is for LLVM IR; in the other dialects the module
+/// has entry points that run the programs on [`Cells`](crate::Cells).
+pub fn write_module(programs: &[Named], dialect: Dialect, style: Style) -> Artifact {
     match dialect {
-        Dialect::Llvm => Artifact::LlvmIr(llvm::write_module(
-            programs.iter().copied().enumerate(),
-            Style::STORED,
-        )),
+        Dialect::Llvm => Artifact::LlvmIr(llvm::write_module(programs, style)),
         Dialect::Kernel | Dialect::Shader => {
             Artifact::Spirv(spirv::write_module(programs, dialect))
         }

@@ -184,6 +184,15 @@ impl Program {
         builder.finish(result_type)
     }
 
+    /// With constants in place of its arguments.
+    pub fn applied_to(&self, input: &[Literal]) -> Self {
+        let copy = self.rewrite(|builder, id, value| match value.def {
+            Def::Param(_) => builder.constant(input[id.index()].clone()),
+            _ => builder.push(value),
+        });
+        copy.expect("an input has the types of the arguments")
+    }
+
     pub fn without_unused_params(&self) -> Self {
         let copy = self.rewrite(|builder, id, value| match value.def {
             Def::Param(_) if !self.is_used(id) => builder.splat(value.ty, 0),

@@ -100,6 +100,14 @@ impl Environment {
         Self { denormals: [denormals; 3], controls: [Controls::NONE; 3], is_unlinked: false }
     }
 
+    /// The one that asks for nothing.
+    pub const fn plain(dialect: Dialect) -> Self {
+        match dialect {
+            Dialect::Llvm | Dialect::Ptx => Self::IEEE,
+            Dialect::Kernel | Dialect::Shader => Self::uniform(Denormals::DYNAMIC),
+        }
+    }
+
     pub const fn of(self, float: Float) -> Denormals {
         self.denormals[float as usize]
     }

@@ -140,6 +140,10 @@ impl Program {
         Self { environment, ..self.clone() }
     }
 
+    pub fn without_result_promise(self) -> Self {
+        Self { result_promise: Promise::NONE, ..self }
+    }
+
     /// As an executor runs it: in the source's denormal mode, even where a stage dropped that.
     pub fn in_mode_of(&self, source: &Self) -> Self {
         self.with_environment(self.environment.with_denormals_of(source.environment))

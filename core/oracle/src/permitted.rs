@@ -161,7 +161,7 @@ impl Permitted {
         let ruling = match observed {
             Outcome::UndefinedBehaviour => Ruling::of(None),
             Outcome::Value(literal) => (self.lanes.iter().zip(&literal.lanes))
-                .map(|(set, &lane)| judge_lane(set, lane))
+                .map(|(set, &lane)| self.judge_lane(set, lane))
                 .fold(Ruling::default(), Ruling::and),
         };
         match self.undefined {
@@ -180,7 +180,7 @@ impl Permitted {
     pub(crate) fn first_forbidden_lane(&self, observed: &Outcome) -> Option<(usize, Lane)> {
         let Outcome::Value(literal) = observed else { return None };
         let mut lanes = literal.lanes.iter().copied().enumerate();
-        lanes.find(|&(lane, value)| judge_lane(&self.lanes[lane], value).is_forbidden())
+        lanes.find(|&(lane, value)| self.judge_lane(&self.lanes[lane], value).is_forbidden())
     }
 
     /// Whether `source` forbids every result of this program, under the lenient reading of both.
@@ -212,9 +212,19 @@ impl Permitted {
         }
         ranges
     }
-}
 
-fn judge_lane(set: &Set, lane: Lane) -> Ruling {
-    let as_member = lane.bits().and_then(|bits| set.find(bits));
-    Ruling::of(as_member.into_iter().chain(set.poison).min_by_key(|&why| weight(why)))
+    fn judge_lane(&self, set: &Set, lane: Lane) -> Ruling {
+        let as_member = match lane {
+            Lane::Bits(bits) => set.find(bits),
+            // Memory that was never written holds some bits, which is right where any are.
+            Lane::Undef => {
+                let anything = set
+                    .examined()
+                    .filter(|member| member.last - member.first == self.ty.scalar.mask());
+                anything.map(|member| member.freedoms).min_by_key(|&why| weight(why))
+            }
+            Lane::Poison => None,
+        };
+        Ruling::of(as_member.into_iter().chain(set.poison).min_by_key(|&why| weight(why)))
+    }
 }

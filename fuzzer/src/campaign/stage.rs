@@ -9,23 +9,33 @@ use libafl::{
     mutators::{MutationResult, Mutator},
     schedulers::Scheduler,
     stages::Stage,
-    state::HasCorpus,
+    state::{HasCorpus, HasRand},
 };
+use libafl_bolts::rands::Rand;
 
 use super::{
     Fuzzer, State, Target,
     executor::BatchExecutor,
     input::{ProgramGenerator, ProgramInput, draw_palette, mutator},
 };
+use crate::inputs_for;
 
 /// LibAFL evicts nothing, so past this size the oldest entries go.
 const MAX_CORPUS: usize = 4096;
+/// A compiler's constant folder and the code that it writes can disagree, so one program in this many
+/// also goes with an input in place of its arguments.
+const ONE_FOLDED_IN: usize = 16;
 const PROGRAMS_PER_PALETTE: usize = 16;
 /// Attempts for each program, which bounds the wait on a route that accepts almost nothing.
 const MAX_ATTEMPTS: usize = 64;
 
 pub(super) struct BatchStage {
     pub(super) size: usize,
+}
+
+fn with_constant_operands(program: &Program, seed: u64) -> Program {
+    const ROWS: usize = 32;
+    program.applied_to(&inputs_for(program, ROWS, seed).row(seed as usize % ROWS))
 }
 
 impl BatchStage {
@@ -54,8 +64,16 @@ impl BatchStage {
                     }
                     (input, Some(parent))
                 };
-                if target.accepts(&input.0) {
-                    programs.push(input.0);
+                if !target.accepts(&input.0) {
+                    continue;
+                }
+                let is_sampled =
+                    programs.len() % ONE_FOLDED_IN == 0 && programs.len() + 1 < self.size;
+                let twin =
+                    is_sampled.then(|| with_constant_operands(&input.0, state.rand_mut().next()));
+                let twin = twin.filter(|twin| *twin != input.0 && target.accepts(twin));
+                for program in [input.0].into_iter().chain(twin) {
+                    programs.push(program);
                     parents.push(parent);
                 }
             }

@@ -1,8 +1,8 @@
 //! Everything that is one step simpler than a case, or might be.
 
 use canonball_ir::{
-    Builder, Classes, Def, DenormalMode, Denormals, Environment, Flags, Float, Inst, Literal, Op,
-    Program, Promise, Value, ValueId,
+    Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags, Float,
+    Inst, Literal, Op, Program, Promise, Value, ValueId,
 };
 use canonball_oracle::{Choices, Contract, Execution, Inputs, execute};
 
@@ -26,9 +26,8 @@ pub(super) fn of(case: &Case, contract: Contract) -> Vec<Case> {
     candidates.extend(reshape::flattened(case, &trace, None));
     candidates.extend(reshape::fewer_lanes(case));
     candidates.extend(reshape::other_widths(case));
-    candidates.extend(environments(program).map(|environment| Case {
-        program: program.with_environment(environment),
-        input: case.input.clone(),
+    candidates.extend(environments(program, contract.dialect()).into_iter().map(|environment| {
+        Case { program: program.with_environment(environment), input: case.input.clone() }
     }));
     candidates
 }
@@ -109,9 +108,30 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
     Some(reshape::trimmed(program.ok()?, input))
 }
 
-fn environments(program: &Program) -> impl Iterator<Item = Environment> {
-    let present = Float::ALL.map(|float| program.environment().of(float));
+fn environments(program: &Program, dialect: Dialect) -> Vec<Environment> {
+    let (environment, plain) = (program.environment(), Environment::plain(dialect));
+    let present = Float::ALL.map(|float| environment.of(float));
     let halves = present.into_iter().flat_map(|modes| [modes.input, modes.output]);
     let uniform = [DenormalMode::Ieee, DenormalMode::PreserveSign].into_iter().chain(halves);
-    uniform.map(Denormals::both).chain(present).map(Environment::uniform)
+    let denormals =
+        uniform.map(Denormals::both).chain(present).map(Environment::uniform).chain([plain]);
+    let with_fewer: [fn(Controls) -> Controls; 4] = [
+        |controls| Controls { rounding: None, ..controls },
+        |controls| Controls { preserves_specials: false, ..controls },
+        |controls| Controls {
+            default_flags: controls.default_flags.map(|_| Flags::empty()),
+            ..controls
+        },
+        |controls| Controls {
+            preserves_specials: controls.default_flags.is_some(),
+            default_flags: None,
+            ..controls
+        },
+    ];
+    let controls = with_fewer.map(|fewer| {
+        Float::ALL
+            .into_iter()
+            .fold(environment, |all, float| all.with_controls(float, fewer(all.controls(float))))
+    });
+    denormals.map(|other| environment.with_denormals_of(other)).chain(controls).collect()
 }

@@ -3,11 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use canonball_ir::{Def, Denormals, Float, Inst, MathOp, Op, Program};
+use canonball_ir::{
+    Controls, Def, Denormals, Dialect, Environment, Float, Inst, MathOp, Op, Program,
+};
 
 use crate::values::rank;
 
-pub(super) fn cost(program: &Program) -> [usize; 9] {
+pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 9] {
     let values = || program.values().map(|(_, value)| value);
     let insts = || program.insts().map(|(_, inst)| inst);
     let restricted = |def: &Def| matches!(def, Def::Param(promise) if promise.restricts());
@@ -17,7 +19,7 @@ pub(super) fn cost(program: &Program) -> [usize; 9] {
         program.instruction_count() + program.blocks().len(),
         values().map(|value| value.ty.lane_count()).max().unwrap_or(1),
         flags as usize + values().filter(|value| restricted(&value.def)).count(),
-        modes(program),
+        modes(program, dialect),
         constants().count(),
         program.params().len(),
         program.formats().map(|float| [2, 0, 1][float as usize]).sum(),
@@ -27,14 +29,24 @@ pub(super) fn cost(program: &Program) -> [usize; 9] {
     ]
 }
 
-fn modes(program: &Program) -> usize {
-    let [general, single] = [Float::Double, Float::Single].map(|f| program.environment().of(f));
+fn modes(program: &Program, dialect: Dialect) -> usize {
+    let environment = program.environment();
+    let [general, single] = [Float::Double, Float::Single].map(|float| environment.of(float));
     let oddness = |denormals: Denormals| match denormals {
-        Denormals::IEEE => 0,
-        Denormals::PRESERVE_SIGN => 1,
+        _ if denormals == Environment::plain(dialect).of(Float::Single) => 0,
+        Denormals::IEEE | Denormals::PRESERVE_SIGN => 1,
         _ => 2 + usize::from(denormals.input != denormals.output),
     };
-    oddness(general) + oddness(single) + 8 * usize::from(general != single)
+    let controls = Float::ALL.map(|float| {
+        let Controls { preserves_specials, rounding, default_flags } = environment.controls(float);
+        usize::from(preserves_specials)
+            + usize::from(rounding.is_some())
+            + default_flags.map_or(0, |flags| 2 + flags.iter().count())
+    });
+    oddness(general)
+        + oddness(single)
+        + 8 * usize::from(general != single)
+        + controls.iter().sum::<usize>()
 }
 
 /// The operation that stands for `op` in a finding, if the bug is in both.
@@ -74,6 +86,9 @@ pub fn ingredients(program: &Program) -> BTreeSet<&'static str> {
         let flags = inst.flags.iter_names().map(|(name, _)| name);
         flags.chain([plainer(inst.op).unwrap_or(inst.op).name()])
     };
-    let flushing = (modes(program) > 0).then_some("flushing");
+    let flushing = program
+        .formats()
+        .any(|float| program.environment().of(float).flushes())
+        .then_some("flushing");
     program.insts().flat_map(of_instruction).chain(flushing).collect()
 }

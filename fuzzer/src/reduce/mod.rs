@@ -9,7 +9,6 @@ mod reshape;
 
 use canonball_ir::{Literal, Program};
 use canonball_oracle::Contract;
-use cost::cost;
 pub use cost::ingredients;
 use foldhash::HashSet;
 
@@ -37,6 +36,7 @@ pub fn reduce<E>(
     contract: Contract,
     mut first_passing: impl FnMut(&[Round]) -> Result<Vec<Option<Case>>, E>,
 ) -> Result<Vec<Case>, E> {
+    let cost = |program: &Program| cost::cost(program, contract.dialect());
     let mut shrinking: Vec<usize> = (0..cases.len()).collect();
     loop {
         let round = |&case: &usize| {

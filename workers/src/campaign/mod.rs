@@ -9,6 +9,7 @@ mod target;
 mod turn;
 
 use std::{
+    path::Path,
     sync::atomic::{AtomicU64, AtomicUsize, Ordering},
     thread,
     time::{Duration, Instant},
@@ -49,6 +50,7 @@ struct Shared<'a> {
     tally: &'a Mutex<Tally>,
     knowledge: Vec<Knowledge>,
     failed_probes: FailedProbes,
+    cache: Option<&'a Path>,
     turns: AtomicUsize,
     deadline: Option<Instant>,
     programs_left: AtomicU64,
@@ -80,6 +82,7 @@ pub fn run(
         tally,
         knowledge: plan.pipelines.iter().map(|_| Knowledge::default()).collect(),
         failed_probes: Mutex::default(),
+        cache: settings.cache.as_deref(),
         turns: AtomicUsize::new(0),
         deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
         programs_left: AtomicU64::new(plan.programs.unwrap_or(u64::MAX)),

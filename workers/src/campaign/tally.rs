@@ -22,6 +22,8 @@ pub struct Tally {
     /// Those of them that were read back and judged.
     pub changed_judged: u64,
     pub corpus: u64,
+    /// Of a driver that crashed, hung, lost its device or returned a stale buffer.
+    pub restarts: u64,
     /// Programs, by the worst verdict on any of their inputs.
     pub verdicts: BTreeMap<Verdict, u64>,
     pub skipped: BTreeMap<String, u64>,
@@ -63,6 +65,7 @@ impl Tally {
         self.changed += other.changed;
         self.changed_judged += other.changed_judged;
         self.corpus += other.corpus;
+        self.restarts += other.restarts;
         other.verdicts.into_iter().for_each(|(key, n)| *self.verdicts.entry(key).or_default() += n);
         other.skipped.into_iter().for_each(|(key, n)| *self.skipped.entry(key).or_default() += n);
     }

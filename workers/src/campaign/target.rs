@@ -67,11 +67,11 @@ struct RouteTarget<'a> {
 
 impl RouteTarget<'_> {
     fn run_all(&mut self, programs: &[Program]) -> Result<Vec<Observation>> {
-        let (pipeline, support, batch) = (
-            self.pipeline,
-            self.support,
-            batch::Batch::written(programs.iter().collect(), self.pipeline),
-        );
+        let (pipeline, support) = (self.pipeline, self.support);
+        let inputs_of = |member: usize| {
+            inputs_for(&programs[member], ROWS, FixedState::default().hash_one(&programs[member]))
+        };
+        let batch = batch::Batch::written(programs.iter().collect(), pipeline).on(&inputs_of);
         let mut observations = vec![Observation::default(); batch.len()];
         let mut backlog = Backlog::of(programs);
         while let Some(piece) = self.bench.next_piece(pipeline, support, &batch, &mut backlog)? {
@@ -79,13 +79,14 @@ impl RouteTarget<'_> {
             let examiner = Examiner::new(pipeline, &piece);
             for (index, &member) in piece.members.iter().enumerate() {
                 let source = &programs[member];
-                let inputs = &inputs_for(source, ROWS, FixedState::default().hash_one(source));
+                let inputs = &inputs_of(member);
                 let subject = Subject { index, source, inputs, blamed_rows: BLAMED_ROWS };
                 let trial = examiner.trial(subject, &mut self.bench.child)?;
                 observations[member] = self.observe(source, trial);
             }
         }
         backlog.refused.iter().for_each(|_| self.batch.tally.count_refused());
+        self.batch.tally.restarts += self.bench.take_restarts();
         Ok(observations)
     }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, bail};
 use canonball_findings::{Divergence, NoteKind, Symptom};
 use canonball_fuzzer::Campaign;
+use canonball_ir::Program;
 use canonball_oracle::Verdict;
 use canonball_protocol::JobResult;
 use itertools::Itertools;
@@ -14,7 +15,7 @@ use super::{Shared, sieve::Sieve, target};
 use crate::{
     Pipeline,
     bench::Bench,
-    minimize::{Minimized, Minimizer},
+    minimize::{Dismissal, Minimized, Minimizer},
     support::{Support, survey},
     trial::Fault,
 };
@@ -65,7 +66,8 @@ impl Turn<'_> {
         if let Some(support) = &*known {
             return Ok(support.clone());
         }
-        let (support, notes) = survey(self.pipeline, self.bench, &self.shared.failed_probes)?;
+        let (support, notes) =
+            survey(self.pipeline, self.bench, &self.shared.failed_probes, self.shared.cache)?;
         self.shared.outlet.submit(Vec::new(), notes)?;
         Ok(known.insert(support).clone())
     }
@@ -100,7 +102,12 @@ impl Turn<'_> {
             for (job, minimized) in jobs.iter().zip(results) {
                 let result = match minimized {
                     Ok(minimized) => self.conclude(minimized)?,
-                    Err(reason) => JobResult::Dismissed { reason },
+                    Err(Dismissal::Because(reason)) => JobResult::Dismissed { reason },
+                    Err(Dismissal::Flaky(program, rate)) => {
+                        let executor = self.pipeline.route.stages.len();
+                        self.note(NoteKind::Flaky, executor, &program, rate.to_string())?;
+                        JobResult::Dismissed { reason: "it is flaky".into() }
+                    }
                 };
                 if let JobResult::Dismissed { reason } = &result {
                     self.shared.tally.lock().skip(format!("a divergence was dismissed: {reason}"));
@@ -111,6 +118,12 @@ impl Turn<'_> {
                 return Ok(());
             }
         }
+    }
+
+    fn note(&self, kind: NoteKind, step: usize, program: &Program, detail: String) -> Result<()> {
+        self.shared
+            .outlet
+            .submit(Vec::new(), vec![self.pipeline.note(kind, step, program.expression(), detail)])
     }
 
     /// Learns from a reduced divergence, and tells a tool's refusal from its crash.
@@ -131,9 +144,7 @@ impl Turn<'_> {
         if let Symptom::Crash { step, message } = &evidence.divergence.symptom
             && (is_one_operation || fault.verdict() == Verdict::Unsupported)
         {
-            let (subject, detail) = (program.expression(), message.clone());
-            let note = self.pipeline.note(NoteKind::Unsupported, *step, subject, detail);
-            self.shared.outlet.submit(Vec::new(), vec![note])?;
+            self.note(NoteKind::Unsupported, *step, program, message.clone())?;
             return Ok(JobResult::Dismissed { reason: "the tool does not support it".into() });
         }
         Ok(JobResult::Reduced { evidence: Box::new(evidence) })

@@ -4,29 +4,33 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, bail};
-use canonball_findings::{Assessment, Run};
+use canonball_findings::{Assessment, Run, Sample, Symptom};
 use canonball_formats::llvm::Form;
 use canonball_fuzzer::{Search, inputs_for, obscurity};
-use canonball_ir::{Dialect, MAX_VALUES, Program};
+use canonball_ir::{Dialect, Literal, MAX_VALUES, Program};
 use canonball_oracle::{Choices, Inputs, Outcome, Verdict, execute};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::{File, FileError, Function, Progress, Question};
+use super::{File, FileError, Function, PLAIN_ROWS, Progress, Question};
 use crate::{
     Pipeline, Settings,
     backlog::{Backlog, Group},
     batch::Batch,
-    bench::{Bench, Piece},
+    bench::Bench,
     examiner::{Examiner, Subject},
     executor::Child,
+    flaky::Flaky,
+    piece::Piece,
     shell::FailureKind,
     support::{self, Support},
     trial::{Fault, Sighting, Trial},
 };
 
 const BATCH_SIZE: usize = 1024;
+/// Each chunk of one function's inputs runs the whole module.
+const DEVICE_BATCH_SIZE: usize = 16;
 /// In each chunk of inputs. Some may be acquitted, and among the rest the plainest is shown.
 const BLAMED_ROWS: usize = 32;
 
@@ -60,37 +64,47 @@ impl<'a> Examination<'a> {
         }
     }
 
-    pub(super) fn run(&self, functions: &[Function]) -> Result<Vec<Assessment>> {
+    /// With several `routes`, each assessment has samples to compare with the others'.
+    pub(super) fn run(&self, functions: &[Function], routes: usize) -> Result<Vec<Assessment>> {
         let Self { file, pipeline, .. } = *self;
-        let (runnable, others): (Vec<_>, Vec<_>) =
-            functions.iter().partition(|f| pipeline.executor.can_run(&f.lifted.program));
-        let no_mode = |function: &Function| {
-            file.skipped(function.name, function.at, "the processor has no such denormal mode")
-        };
-        let mut assessments = others.into_iter().map(no_mode).collect_vec();
-        self.progress.expect(runnable.iter().map(|function| self.chunks(function)).sum());
-
-        // Only a kernel can carry modes into SPIR-V, so there the tools get Canonball's own.
-        let is_llvm = file.module.dialect() == Dialect::Llvm;
-        let needs_kernel = |function: &&Function| {
-            is_llvm
-                && pipeline.style.form != Form::Function
-                && pipeline.can_carry(&function.lifted.program)
-        };
-        let (kernels, own): (Vec<_>, Vec<_>) = runnable.into_iter().partition(needs_kernel);
-        for functions in kernels.chunks(BATCH_SIZE) {
-            let batch = Batch::written(
-                functions.iter().map(|function| &function.lifted.program).collect(),
-                pipeline,
-            );
-            assessments.extend(self.batch(&batch, functions)?);
+        // Only a kernel can carry modes into SPIR-V, and a device needs entry points that run many
+        // inputs, so there the tools get the function as Canonball writes it.
+        let (is_llvm, on_device) =
+            (file.module.dialect() == Dialect::Llvm, pipeline.executor.device().is_some());
+        let must_be_written = on_device && (!is_llvm || pipeline.style.form != Form::Function);
+        let (mut assessments, mut written, mut own) = (Vec::new(), Vec::new(), Vec::new());
+        for function in functions {
+            let program = &function.lifted.program;
+            let is_written = (must_be_written || pipeline.style.form != Form::Function)
+                && pipeline.can_carry(program);
+            let cannot_be_written = (must_be_written && !is_written)
+                .then(|| "it cannot be written for the device".to_owned());
+            match pipeline.obstacle(program).or(cannot_be_written) {
+                Some(reason) => assessments.push(file.skipped(function.name, function.at, &reason)),
+                None if is_written => written.push(function),
+                None => own.push(function),
+            }
         }
-        for functions in own.chunks(if is_llvm { BATCH_SIZE } else { usize::MAX }) {
+        self.progress
+            .expect(written.iter().chain(&own).map(|function| self.chunks(function)).sum(), routes);
+
+        let size = if on_device { DEVICE_BATCH_SIZE } else { BATCH_SIZE };
+        for functions in written.chunks(size) {
+            let programs = functions.iter().map(|function| &function.lifted.program);
+            assessments.extend(self.batch(
+                Batch::written(programs.collect(), pipeline),
+                functions,
+                routes > 1,
+            )?);
+        }
+        for functions in own.chunks(if is_llvm { size } else { usize::MAX }) {
             let named =
                 functions.iter().map(|function| (function.counterpart, &function.lifted.program));
-            assessments.extend(
-                self.batch(&Batch::excerpted(file.module, named.collect(), pipeline), functions)?,
-            );
+            assessments.extend(self.batch(
+                Batch::excerpted(file.module, named.collect(), pipeline),
+                functions,
+                routes > 1,
+            )?);
         }
         let route = (!self.question.routes.is_empty()).then(|| pipeline.route.to_string());
         assessments.iter_mut().for_each(|assessment| assessment.route.clone_from(&route));
@@ -105,13 +119,41 @@ impl<'a> Examination<'a> {
         if function.input.is_some() { 1 } else { self.search(function).chunks() }
     }
 
-    fn batch(&self, batch: &Batch, functions: &[&Function]) -> Result<Vec<Assessment>> {
+    fn batch(
+        &self,
+        batch: Batch,
+        functions: &[&Function],
+        with_samples: bool,
+    ) -> Result<Vec<Assessment>> {
+        let first_inputs = |member: usize| {
+            let Function { lifted, input, .. } = functions[member];
+            let plain = inputs_for(&lifted.program, PLAIN_ROWS, 0);
+            input
+                .as_deref()
+                .map(Inputs::single)
+                .or(self.defined(&lifted.program, plain.clone()))
+                .unwrap_or(plain)
+        };
+        let batch = &batch.on(&first_inputs);
         let (mut backlog, mut assessments) = (Backlog::of(functions), Vec::new());
         let mut is_file_accepted = false;
-        while let Some(piece) =
-            self.bench.next_piece(self.pipeline, &Support::default(), batch, &mut backlog)?
-        {
-            if !is_file_accepted && matches!(piece.failure, Some((0, _))) {
+        loop {
+            let piece =
+                self.bench.next_piece(self.pipeline, &Support::default(), batch, &mut backlog)?;
+            // Alone, one that was left out fails with the reason.
+            let alone = || {
+                backlog
+                    .refused
+                    .pop()
+                    .map(|member| self.bench.build_alone(self.pipeline, batch, member))
+            };
+            let Some(piece) = piece.map(Ok).or_else(alone).transpose()? else {
+                return Ok(assessments);
+            };
+            if !is_file_accepted
+                && matches!(piece.failure, Some((0, _)))
+                && !self.pipeline.route.stages.is_empty()
+            {
                 self.require_accepted(batch)?;
                 is_file_accepted = true;
             }
@@ -120,11 +162,45 @@ impl<'a> Examination<'a> {
             let trials: Vec<_> = members
                 .map(|(index, &member)| self.trial(&examiner, index, functions[member]))
                 .collect::<Result<_>>()?;
-            for (&member, trial) in piece.members.iter().zip(trials) {
-                assessments.push(self.assess(batch, member, functions[member], trial)?);
+            for ((index, &member), trial) in piece.members.iter().enumerate().zip(trials) {
+                let samples = with_samples
+                    .then(|| self.samples(&examiner, index, functions[member]))
+                    .transpose()?;
+                assessments.push(Assessment {
+                    samples,
+                    ..self.assess(batch, member, functions[member], trial)?
+                });
             }
         }
-        Ok(assessments)
+    }
+
+    fn samples(
+        &self,
+        examiner: &Examiner,
+        index: usize,
+        function: &Function,
+    ) -> Result<Vec<Sample>> {
+        let source = &function.lifted.program;
+        let sample = |input: Vec<Literal>| {
+            let Some(inputs) = &self.defined(source, Inputs::single(&input)) else {
+                return Ok(Sample::new(&input, None, Verdict::Unjudged));
+            };
+            let trial =
+                self.trial_on(examiner, Subject { index, source, inputs, blamed_rows: 1 })?;
+            let unchanged = || {
+                execute(source, self.pipeline.contract, Choices::REFERENCE, inputs)
+                    .result()
+                    .outcome(0)
+            };
+            let observed =
+                match (trial.sightings.first().map(|sighting| &sighting.symptom), trial.example) {
+                    (Some(Symptom::WrongBits { observed }), _) => Some(observed.clone()),
+                    (None, Some((_, observed))) => Some(observed.to_string()),
+                    _ => (trial.verdict == Verdict::Agree).then(|| unchanged().to_string()),
+                };
+            Ok(Sample::new(&input, observed, trial.verdict))
+        };
+        function.shown_inputs().into_iter().map(sample).collect()
     }
 
     /// If the first tool refuses the file without any of its functions, none of them is at fault.
@@ -256,19 +332,22 @@ impl<'a> Examination<'a> {
         assessment: &mut Assessment,
     ) -> Result<()> {
         let (pipeline, source) = (self.pipeline, &function.lifted.program);
-        let piece = self.bench.build_alone(pipeline, batch, member)?;
         let subject =
             Subject { index: 0, source, inputs: &Inputs::single(&seen.input), blamed_rows: 1 };
-        let again = self.trial_on(&Examiner::new(pipeline, &piece), subject)?.sightings;
-        let Some(Sighting { fault, input, symptom }) =
-            again.iter().find(|s| s.symptom == seen.symptom).or(again.first())
-        else {
-            assessment.overrule(
-                Verdict::Unjudged,
-                "what went wrong does not repeat when the function is alone",
-            );
-            return Ok(());
+        let run_alone = || {
+            let piece = self.bench.build_alone(pipeline, batch, member)?;
+            let sightings = self.trial_on(&Examiner::new(pipeline, &piece), subject)?.sightings;
+            anyhow::Ok((piece, sightings))
         };
+        let (piece, again) = run_alone()?;
+        let same = again.iter().find(|again| again.symptom == seen.symptom).or(again.first());
+        if let Some(rate) =
+            Flaky::measure(pipeline, same.is_some(), || Ok(!run_alone()?.1.is_empty()))?
+        {
+            assessment.overrule(Verdict::Unjudged, &format!("what went wrong is flaky: {rate}"));
+            return Ok(());
+        }
+        let Sighting { fault, input, symptom } = same.expect("every run showed it");
         if let Some(reason) = self.refusal(&piece, fault, source)? {
             assessment.overrule(Verdict::Unsupported, &reason);
             return Ok(());
@@ -305,7 +384,7 @@ impl<'a> Examination<'a> {
         let Some((step, failure)) = &piece.failure else { return Ok(None) };
         let tool = self.pipeline.route.step(*step);
         let mut is_refusal = fault.verdict() == Verdict::Unsupported;
-        if fault.verdict() == Verdict::Crash && self.file.module.dialect() == Dialect::Llvm {
+        if fault.verdict() == Verdict::Crash {
             let probes = support::of_each_instruction(source);
             let probes = Batch::written(
                 probes.iter().filter(|probe| self.pipeline.can_carry(probe)).collect(),

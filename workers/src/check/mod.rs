@@ -20,12 +20,13 @@ use rayon::prelude::*;
 
 use crate::{Pipeline, Settings, Toolchains, bench::Bench, pipeline::Start};
 
-/// Without an input, `eval` shows this many: a value of each class and sign.
+/// Without an input, `eval` and the comparison of routes show this many: a value of each class and sign.
 const PLAIN_ROWS: usize = 12;
 
 /// Counts the chunks of inputs of the file that is being checked.
 pub trait Progress: Sync {
-    fn expect(&self, chunks: u64);
+    /// For the next of so many `routes`.
+    fn expect(&self, chunks: u64, routes: usize);
     fn advance(&self, chunks: u64);
 }
 
@@ -54,6 +55,16 @@ struct Function<'a> {
     at: usize,
     lifted: Lifted,
     input: Option<Vec<Literal>>,
+}
+
+impl Function<'_> {
+    fn shown_inputs(&self) -> Vec<Vec<Literal>> {
+        let plain = inputs_for(&self.lifted.program, PLAIN_ROWS, 0);
+        self.input.clone().map_or_else(
+            || (0..plain.rows()).map(|row| plain.row(row)).unique().collect(),
+            |input| vec![input],
+        )
+    }
 }
 
 impl File<'_> {
@@ -96,14 +107,16 @@ impl<'a> Checker<'a> {
             let (functions, mut assessments) = checker.functions(file, is_rewrite)?;
             let start = checker.start(file)?;
             let planned = checker.plan(start).map_err(|error| file.error(error))?;
-            for pipeline in &checker.pipelines[planned].1 {
+            let pipelines = &checker.pipelines[planned].1;
+            for pipeline in pipelines {
                 let Self { question, settings, bench, .. } = checker;
                 assessments.extend(
                     Examination::new(file, pipeline, bench, question, settings, progress)
-                        .run(&functions)?,
+                        .run(&functions, pipelines.len())?,
                 );
             }
-            assessments.sort_by_key(|assessment| assessment.line);
+            assessments
+                .sort_by_cached_key(|assessment| (assessment.line, assessment.function.clone()));
             Ok(assessments)
         })
     }
@@ -123,18 +136,13 @@ impl<'a> Checker<'a> {
                 let observed = observed.transpose().map_err(|error| {
                     file.error(format!("--observed for @{}: {error}", function.name))
                 })?;
-                let plain = inputs_for(program, PLAIN_ROWS, 0);
-                let inputs = match &function.input {
-                    Some(input) => vec![input.clone()],
-                    None if observed.is_none() || program.params().is_empty() => {
-                        (0..plain.rows()).map(|row| plain.row(row)).unique().collect()
-                    }
-                    None => bail!(file.error(format!(
+                if observed.is_some() && function.input.is_none() && !program.params().is_empty() {
+                    bail!(file.error(format!(
                         "--observed needs --input, since @{} has arguments",
                         function.name
-                    ))),
-                };
-                for input in inputs {
+                    )));
+                }
+                for input in function.shown_inputs() {
                     let mut assessment = Assessment {
                         evaluations: 1,
                         ..file.assessment(function.name, function.at)
@@ -178,10 +186,10 @@ impl<'a> Checker<'a> {
         if let Some(known) = self.pipelines.iter().position(|(planned, _)| *planned == start) {
             return Ok(known);
         }
-        let plan = |route| Pipeline::from_start(route, &start, &self.toolchains, self.settings);
+        let plan = |route| Pipeline::all_from(route, &start, &self.toolchains);
         let pipelines = match &self.question.routes[..] {
             [] => vec![Pipeline::in_place("tgt", &start)?],
-            routes => routes.iter().map(plan).try_collect()?,
+            routes => routes.iter().flat_map(plan).try_collect()?,
         };
         self.pipelines.push((start, pipelines));
         Ok(self.pipelines.len() - 1)

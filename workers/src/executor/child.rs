@@ -2,18 +2,25 @@
 //! can crash, hang and change the floating-point control register, so it never runs in the worker.
 
 use std::{
-    io::{self, Read, Write},
-    os::{fd::AsFd, unix::net::UnixStream},
+    io,
+    os::{
+        fd::AsFd,
+        unix::{net::UnixStream, process::ExitStatusExt},
+    },
     path::{Path, PathBuf},
     process::Command,
 };
 
 use anyhow::Result;
+use canonball_findings::Api;
 use nix::sys::{prctl, signal::Signal};
 use serde::{Deserialize, Serialize};
 
 use super::{native::Loaded, peer::Peer};
-use crate::Settings;
+use crate::{
+    Settings, driver,
+    frames::{receive, send},
+};
 
 /// Followed on the socket by the arguments of each row, and answered by the result of each.
 #[derive(Serialize, Deserialize)]
@@ -49,15 +56,16 @@ impl Child {
     pub(super) fn call(&mut self, call: &Call, arguments: &[u8]) -> Result<Reply> {
         self.settings.stop.check()?;
         let (program, argument) = &self.settings.executor_command;
-        let start = || Peer::start(Command::new(program).arg(argument), self.settings.tool_timeout);
+        let start = || Peer::start(Command::new(program).arg(argument), None, &self.settings.stop);
         let mut peer = self.native.take().map_or_else(start, Ok)?;
-        let sent = send(&mut peer.socket, &[&postcard::to_stdvec(call)?, arguments]);
-        let reply = match sent.and_then(|()| receive(&mut peer.socket)) {
+        let sent =
+            send(peer.allow(self.settings.tool_timeout), &[&postcard::to_stdvec(call)?, arguments]);
+        let reply = match sent.and_then(|()| receive(&mut peer)) {
             Ok(results) if results.is_empty() => {
                 Reply::Unavailable("a function that is missing from the library")
             }
             Ok(results) if results.len() == call.rows * call.result_size => Reply::Results(results),
-            _ => return Ok(Reply::of_death(peer)),
+            _ => return self.death_of(peer),
         };
         self.native = Some(peer);
         Ok(reply)
@@ -77,29 +85,35 @@ impl Child {
             // QEMU dumps core into its working folder.
             None => Peer::start(
                 Command::new(emulator).arg(program).current_dir(program.with_file_name("")),
-                self.settings.tool_timeout,
+                None,
+                &self.settings.stop,
             )?,
         };
-        let Ok(answer) = peer.exchange(request, size) else { return Ok(Reply::of_death(peer)) };
+        let Ok(answer) = peer.allow(self.settings.tool_timeout).exchange(request, size) else {
+            return self.death_of(peer);
+        };
         self.guest = Some((program.to_owned(), peer));
         Ok(Reply::Results(answer))
     }
-}
 
-impl Reply {
-    fn of_death(mut peer: Peer) -> Self {
-        match peer.end() == Some(Signal::SIGILL as i32) {
-            true => Self::Unavailable("an instruction that this processor lacks"),
-            false => Self::Died,
-        }
+    fn death_of(&self, mut peer: Peer) -> Result<Reply> {
+        self.settings.stop.check()?;
+        Ok(match peer.end()?.signal() == Some(Signal::SIGILL as i32) {
+            true => Reply::Unavailable("an instruction that this processor lacks"),
+            false => Reply::Died,
+        })
     }
 }
 
-/// The child's end: answers calls on standard input, which is a socket, until it closes.
-pub fn serve_executor() -> Result<()> {
+/// The child's end: answers on standard input, which is a socket, until it closes. With an `api` the
+/// child is for a driver, and without one for compiled code.
+pub fn serve_executor(api: Option<Api>) -> Result<()> {
     // Code that hangs would never notice that the worker has gone.
     prctl::set_pdeathsig(Signal::SIGKILL)?;
     let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    if let Some(api) = api {
+        return driver::serve(api, socket);
+    }
     let mut loaded: Option<Loaded> = None;
     while let Ok(header) = receive(&mut socket) {
         let (call, arguments): (Call, _) = (postcard::from_bytes(&header)?, receive(&mut socket)?);
@@ -110,17 +124,4 @@ pub fn serve_executor() -> Result<()> {
         send(&mut socket, &[&results.unwrap_or_default()])?;
     }
     Ok(())
-}
-
-/// Each frame is its length and its bytes.
-fn send(socket: &mut UnixStream, frames: &[&[u8]]) -> io::Result<()> {
-    let framed = frames.iter().map(|frame| [&(frame.len() as u32).to_le_bytes(), *frame].concat());
-    socket.write_all(&framed.collect::<Vec<_>>().concat())
-}
-
-fn receive(socket: &mut UnixStream) -> io::Result<Vec<u8>> {
-    let mut length = [0; 4];
-    socket.read_exact(&mut length)?;
-    let mut frame = vec![0; u32::from_le_bytes(length) as usize];
-    socket.read_exact(&mut frame).map(|()| frame)
 }

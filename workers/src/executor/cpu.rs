@@ -106,7 +106,7 @@ impl Cpu {
         for (module, text) in modules {
             let invocation = llc.invocation.on(&format!("{module}.ll"), &format!("{module}.o"));
             shell.write(&invocation.input, text.as_bytes())?;
-            built = built.and(shell.run(&llc.path, invocation.arguments(), callees.len())?);
+            built = built.and(shell.invoke(&llc.path, &invocation, callees.len())?);
         }
         if built.is_ok() {
             built = shell.run(&self.linker.path, arguments, callees.len())?;

@@ -6,15 +6,8 @@ use canonball_oracle::{Choices, Contract, Inputs, execute};
 
 use super::Results;
 
-/// Like hardware, it runs in the source's denormal mode even where a stage dropped that.
-pub(crate) fn run(
-    output: &Program,
-    contract: Contract,
-    source: &Program,
-    inputs: &Inputs,
-) -> Results {
-    let output = output.in_mode_of(source);
+pub(crate) fn run(output: &Program, contract: Contract, inputs: &Inputs) -> Results {
     Results::Columns(
-        Choices::STRICT.map(|choices| execute(&output, contract, choices, inputs).result()).into(),
+        Choices::STRICT.map(|choices| execute(output, contract, choices, inputs).result()).into(),
     )
 }

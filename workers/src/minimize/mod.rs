@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use canonball_findings::{Divergence, Evidence};
 use canonball_fuzzer::{Case, inputs_for, obscurity, reduce};
+use canonball_ir::Program;
 use canonball_oracle::Inputs;
 use canonball_protocol::LEASE_SECONDS;
 use predicate::SameFault;
@@ -14,6 +15,7 @@ use predicate::SameFault;
 use crate::{
     Pipeline,
     bench::Bench,
+    flaky::Flaky,
     support::Support,
     trial::{Fault, Sighting},
 };
@@ -32,8 +34,13 @@ pub(crate) struct Minimized {
     pub(crate) evidence: Evidence,
 }
 
-/// The inner error is the reason why a divergence is no finding.
-type OrDismissed<T> = Result<T, String>;
+/// Why a divergence is no finding.
+pub(crate) enum Dismissal {
+    Flaky(Program, Flaky),
+    Because(String),
+}
+
+type OrDismissed<T> = Result<T, Dismissal>;
 
 pub(crate) struct Minimizer<'a> {
     pub(crate) pipeline: &'a Pipeline,
@@ -77,17 +84,39 @@ impl Minimizer<'_> {
     fn confirm(&mut self, divergence: &Divergence) -> Result<OrDismissed<(Fault, Case)>> {
         let case = match divergence.verify() {
             Ok((program, input)) if self.pipeline.can_carry(&program) => Case { program, input },
-            Ok(_) => return Ok(Err("the route cannot carry the program".into())),
-            Err(rejection) => return Ok(Err(rejection.to_string())),
+            Ok(_) => {
+                return Ok(Err(Dismissal::Because("the route cannot carry the program".into())));
+            }
+            Err(rejection) => return Ok(Err(Dismissal::Because(rejection.to_string()))),
         };
         let inputs = Inputs::single(&case.input);
         let (_, trial) = self.bench.run_alone(self.pipeline, &case.program, &inputs)?;
         // A tool's message can differ, since it names a function that had another number.
         let same = trial.sightings.iter().find(|sighting| sighting.symptom == divergence.symptom);
-        Ok(match same.or(trial.sightings.first()) {
-            Some(sighting) => Ok((sighting.fault.clone(), case)),
-            None => Err("it does not repeat alone".into()),
-        })
+        if let Some(sighting) = same.or(trial.sightings.first()) {
+            return Ok(Ok((sighting.fault.clone(), case)));
+        }
+        let flaky = self.flakiness(&case.program, &inputs, false, |_| true)?;
+        Ok(Err(Dismissal::Flaky(case.program, flaky.expect("one run did not show it"))))
+    }
+
+    fn flakiness(
+        &mut self,
+        program: &Program,
+        inputs: &Inputs,
+        first: bool,
+        counts: impl Fn(&Sighting) -> bool,
+    ) -> Result<Option<Flaky>> {
+        let shows = || {
+            Ok(self
+                .bench
+                .run_alone(self.pipeline, program, inputs)?
+                .1
+                .sightings
+                .iter()
+                .any(&counts))
+        };
+        Flaky::measure(self.pipeline, first, shows)
     }
 
     /// Runs the reduced case alone once more, on the plainest input that shows the fault.
@@ -97,12 +126,18 @@ impl Minimizer<'_> {
         let matching =
             trial.sightings.into_iter().filter(|sighting| sighting.fault.is_one_with(fault));
         let plainest = matching.min_by_key(|sighting| obscurity(&sighting.input));
-        let Some(Sighting { input, symptom, .. }) = plainest else {
-            return Ok(Err("the reduced program does not repeat alone".into()));
-        };
-        let Pipeline { route, contract, style, .. } = self.pipeline;
+        let inputs = plainest.as_ref().map_or(inputs, |sighting| Inputs::single(&sighting.input));
+        let flaky = self.flakiness(&case.program, &inputs, plainest.is_some(), |again| {
+            again.fault.is_one_with(fault)
+        })?;
+        if let Some(flaky) = flaky {
+            return Ok(Err(Dismissal::Flaky(case.program.clone(), flaky)));
+        }
+        let Sighting { input, symptom, .. } = plainest.expect("every run showed it");
+        let Pipeline { route, contract, style, llvm, .. } = self.pipeline;
         let divergence = Divergence::new(route, *contract, &case.program, &input, symptom);
         let stages = self.bench.stage_records(self.pipeline, &piece)?;
-        Ok(Ok(Evidence { divergence, form: style.form, stages }))
+        let later_llvm = Some(*llvm).filter(|llvm| llvm != contract);
+        Ok(Ok(Evidence { divergence, form: style.form, later_llvm, stages }))
     }
 }

@@ -65,8 +65,13 @@ impl SameFault<'_> {
             };
             entries.extend(candidates.iter().filter(can_send).map(|case| (round, case)));
         }
+        let inputs_of = |position: usize| {
+            inputs_for(&entries[position].1.program, ROWS, 0)
+                .preceded_by(&entries[position].1.input)
+        };
         let batch =
-            Batch::written(entries.iter().map(|(_, case)| &case.program).collect(), self.pipeline);
+            Batch::written(entries.iter().map(|(_, case)| &case.program).collect(), self.pipeline)
+                .on(&inputs_of);
 
         let mut winners: Vec<Option<Winner>> = vec![None; rounds.len()];
         let can_win = |position: usize, winners: &[Option<Winner>]| {
@@ -86,8 +91,8 @@ impl SameFault<'_> {
                 if !can_win(position, &winners) {
                     continue;
                 }
-                let (round, Case { program: source, input }) = entries[position];
-                let inputs = &inputs_for(source, ROWS, 0).preceded_by(input);
+                let (round, Case { program: source, .. }) = entries[position];
+                let inputs = &inputs_of(position);
                 let subject = Subject { index, source, inputs, blamed_rows: BLAMED_ROWS };
                 let wanted = &self.faults[rounds[round].case];
                 let is_smaller = source.instruction_count() < rounds[round].instructions;

@@ -3,13 +3,13 @@
 use std::env::consts::ARCH;
 
 use anyhow::{Result, bail};
-use canonball_findings::{Role, Step, flag_value};
+use canonball_findings::{Api, Role, Runner, Step, flag_value};
 use canonball_formats::{
     Format,
     llvm::{Form, guest::Processor},
 };
 
-use super::{Command, Slot, Stage, Work, allow_float_controls};
+use super::{Slot, Stage, Work, allow_float_controls};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     slot.expect(&[Format::LlvmIr])?;
@@ -25,6 +25,11 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         allow_float_controls(&mut flags);
         (Role::Translation, Format::Spirv)
     } else if triple.starts_with("nvptx") {
+        // The default is older than half. Every release that has NVPTX knows these two.
+        let capability = slot.device.and_then(|device| device.description.compute_capability);
+        let target =
+            if capability.is_some_and(|own| own < 80) { "-mcpu=sm_53" } else { "-mcpu=sm_80" };
+        flags.extend(flag_value(&step.flags, "mcpu").is_none().then(|| target.into()));
         (Role::Translation, Format::Ptx)
     } else if triple.starts_with(ARCH) || processor.is_some_and(Processor::can_be_guest) {
         flags.push("-relocation-model=pic".into());
@@ -43,7 +48,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     }
     flags.extend((output != Format::Ptx).then(|| "-filetype=obj".into()));
 
-    let mut command = Command::new(&tool, flags, slot.input_file(), slot.output_file(output));
+    let mut command = slot.command(&tool, flags, output);
     command.invocation.without_spir_conventions = output != Format::Spirv && slot.after_spirv;
     let form = (output == Format::Spirv).then_some(Form::Kernel { names_contraction_off: true });
     Ok(Stage {
@@ -53,12 +58,16 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     })
 }
 
-/// The source's own target where the route can end in it, and otherwise this machine.
+/// The source's own target where the route can end in it, and otherwise the executor's.
 fn default_triple(slot: &Slot) -> String {
     let own = slot.triple.filter(|_| !slot.after_spirv);
     match (own, own.and_then(Processor::of)) {
         (_, Some(processor)) if processor.can_be_guest() => processor.triple(),
-        (Some(triple), None) if slot.route.is_modelled() => triple.to_owned(),
+        (Some(triple), None) if slot.route.runner() != Runner::Cpu => triple.to_owned(),
+        _ if slot.route.runner() == Runner::Driver(Api::Cuda) => "nvptx64-nvidia-cuda".to_owned(),
+        _ if slot.route.runner() == Runner::Driver(Api::OpenCl) => {
+            "spirv64-unknown-unknown".to_owned()
+        }
         _ => format!("{ARCH}-unknown-linux-gnu"),
     }
 }

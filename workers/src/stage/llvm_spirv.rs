@@ -4,16 +4,22 @@
 use anyhow::{Result, anyhow};
 use canonball_findings::{Role, Step};
 use canonball_formats::{Format, llvm::Form};
+use canonball_ir::Dialect;
 
 use super::{Command, Slot, Stage, Work, allow_float_controls};
 
 const BITCODE: &str = "module.bc";
 
+pub(super) fn reads(step: &Step) -> &'static [Dialect] {
+    if step.flags.iter().any(|flag| flag == "-r") { &[Dialect::Kernel] } else { &[Dialect::Llvm] }
+}
+
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    let reverse = step.flags.iter().any(|flag| flag == "-r");
+    let reverse = reads(step) == [Dialect::Kernel];
     let (input, output) =
         if reverse { (Format::Spirv, Format::LlvmIr) } else { (Format::LlvmIr, Format::Spirv) };
     slot.expect(&[input])?;
+    slot.expect_dialect(reads(step)[0])?;
     let tool = slot.toolchains.for_step(step)?;
     let (major, mut flags) = (tool.major(), step.flags.clone());
     let (input_file, output_file) = (slot.input_file(), slot.output_file(output));

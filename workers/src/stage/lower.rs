@@ -3,17 +3,12 @@
 
 use anyhow::{Result, anyhow};
 use canonball_findings::{Role, Step};
-use canonball_formats::{
-    Artifact, Format,
-    llvm::{self, Style},
-};
-use canonball_ir::{
-    Builder, Classes, Def, Denormals, Flags, Float, IntOp, MathOp, Op, Program, ValueId,
-};
+use canonball_formats::{Format, canonicalize_by_class};
+use canonball_ir::{Builder, Def, Denormals, Flags, Float, MathOp, Op, Program, ValueId};
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::{Slot, Stage, Work};
+use super::{Own, Slot, Stage, Work};
 
 #[derive(Clone, Copy, Debug, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
@@ -40,30 +35,11 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
             Lowering::VARIANTS.iter().join(", ")
         )
     })?;
-    Ok(Stage::new(None, Role::Proposal, Format::LlvmIr, Work::Lower(lowering)))
+    Ok(Stage::new(None, Role::Proposal, Format::LlvmIr, Work::Own(Own::Lower(lowering))))
 }
 
 impl Lowering {
-    /// A function that cannot be read or written is left out, and is missed where the route ends.
-    pub(super) fn apply_to_module(
-        self,
-        input: &Artifact,
-        names: &[String],
-        style: Style,
-    ) -> Artifact {
-        let module = input.open().ok();
-        let lower = |name: &String| {
-            let lowered = self.apply(&module.as_ref()?.program(name).ok()?)?;
-            style.form.expresses(&lowered).then(|| (name.clone(), lowered))
-        };
-        let lowered = names.iter().filter_map(lower).collect_vec();
-        Artifact::LlvmIr(llvm::write_named(
-            lowered.iter().map(|(name, program)| (name.clone(), program)),
-            style,
-        ))
-    }
-
-    fn apply(self, program: &Program) -> Option<Program> {
+    pub(super) fn apply(self, program: &Program) -> Option<Program> {
         let lowered = program.rewrite(|builder, _, value| match (&value.def, value.ty.format()) {
             (Def::Inst(inst), Some(float)) if inst.op == Op::Math(MathOp::Canonicalize) => self
                 .expand(builder, inst.args[0], inst.flags, float, program.environment().of(float)),
@@ -85,27 +61,10 @@ impl Lowering {
             Self::MulOne => (MathOp::FMul, builder.splat(ty, float.one())),
             Self::MinSelf => (MathOp::MinNum, x),
             Self::AddNegZero => (MathOp::FAdd, builder.splat(ty, float.sign_bit())),
-            Self::ClassSelect => {
-                let quiet =
-                    patch(builder, x, Classes::SIGNALLING_NAN, IntOp::Or, float.quiet_bit());
-                return match modes.flushes() {
-                    true => patch(builder, quiet, Classes::SUBNORMAL, IntOp::And, float.sign_bit()),
-                    false => quiet,
-                };
-            }
+            Self::ClassSelect => return canonicalize_by_class(builder, x, float, modes),
         };
         // A rewrite flag would let the new arithmetic combine with its neighbours.
         let value_flags = flags & Flags::VALUE;
         builder.flagged(Op::Math(op), value_flags, ty, &[x, other])
     }
-}
-
-/// `x`, or where it is in `classes`, its bits combined with `mask`.
-fn patch(builder: &mut Builder, x: ValueId, classes: Classes, op: IntOp, mask: u64) -> ValueId {
-    let ty = builder.type_of(x);
-    let applies = builder.inst(Op::IsFpClass(classes), ty.as_bool(), &[x]);
-    let operands = [builder.inst(Op::Bitcast, ty.as_int(), &[x]), builder.splat(ty.as_int(), mask)];
-    let bits = builder.inst(Op::Int(op), ty.as_int(), &operands);
-    let patched = builder.inst(Op::Bitcast, ty, &[bits]);
-    builder.inst(Op::Select, ty, &[applies, patched, x])
 }

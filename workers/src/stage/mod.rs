@@ -1,81 +1,117 @@
 //! Stages: one tool each, from artifact to artifact. A stage's file only *plans* it, by turning a
 //! step of a route into commands. Adding one is a file and a row of [`STAGES`].
 
+mod command;
+mod custom;
+mod emit;
+mod glslang;
+mod link;
 mod llc;
 mod llvm_spirv;
 mod lower;
+mod naga;
 mod opt;
+mod own;
+mod ptxas;
+mod slot;
+mod spirv_cross;
 mod spirv_opt;
 
-use std::{fs, path::PathBuf};
-
 use anyhow::{Result, bail};
-use canonball_findings::{Invocation, PassRecord, Role, Route, Step, artifact_name, flag_value};
+use canonball_findings::{PassRecord, Role, Route, Runner, Step, flag_value};
 use canonball_formats::{
-    Artifact, Format,
-    llvm::{Form, Style, guest::Processor, harness::SPIR_CONVENTIONS},
+    Artifact, Format, Named,
+    llvm::{Form, Style, guest::Processor},
 };
+use canonball_ir::Dialect::{self, Kernel, Llvm, Ptx, Shader};
+pub(crate) use command::Command;
+use itertools::Itertools;
 pub(crate) use lower::Lowering;
+pub(crate) use own::Own;
+pub(crate) use slot::Slot;
 
 use crate::{
     Tool, Toolchains,
-    shell::{Failure, Shell, ToolResult},
+    executor::EXECUTORS,
+    shell::{Shell, ToolResult},
 };
 
-type Planner = fn(&Step, &Slot) -> Result<Stage>;
+pub(crate) struct Kind {
+    pub(crate) name: &'static str,
+    /// What programs are generated in if it comes first, the likeliest first.
+    reads: fn(&Step) -> &'static [Dialect],
+    plan: fn(&Step, &Slot) -> Result<Stage>,
+}
 
-pub(crate) const STAGES: [(&str, Planner); 5] = [
-    ("lower", lower::plan),
-    ("opt", opt::plan),
-    ("llc", llc::plan),
-    ("llvm-spirv", llvm_spirv::plan),
-    ("spirv-opt", spirv_opt::plan),
+pub(crate) const STAGES: [Kind; 11] = [
+    Kind { name: "lower", reads: |_| &[Llvm], plan: lower::plan },
+    Kind { name: "opt", reads: |_| &[Llvm], plan: opt::plan },
+    Kind { name: "llc", reads: |_| &[Llvm], plan: llc::plan },
+    Kind { name: "llvm-spirv", reads: llvm_spirv::reads, plan: llvm_spirv::plan },
+    Kind { name: "link", reads: |_| &[Llvm], plan: link::plan },
+    Kind { name: "emit", reads: |_| &[Llvm], plan: emit::plan },
+    Kind { name: "spirv-opt", reads: |_| &[Shader, Kernel], plan: spirv_opt::plan },
+    Kind { name: "spirv-cross", reads: |_| &[Shader], plan: spirv_cross::plan },
+    Kind { name: "glslang", reads: |_| &[Shader], plan: glslang::plan },
+    Kind { name: "naga", reads: |_| &[Shader], plan: naga::plan },
+    Kind { name: "ptxas", reads: |_| &[Ptx], plan: ptxas::plan },
 ];
+
+/// What step `index` of the route should be given. One that takes several goes by the next.
+pub(crate) fn dialect_read_by(route: &Route, index: usize, toolchains: &Toolchains) -> Dialect {
+    let Some(step) = route.stages.get(index) else {
+        return match route.runner() {
+            Runner::Driver(api) => api.dialect(),
+            Runner::Model | Runner::Cpu => Llvm,
+        };
+    };
+    let declared = toolchains.settings.config.stage(&step.tool).map(|stage| stage.input.0);
+    let reads = match (STAGES.iter().find(|kind| kind.name == step.tool), declared) {
+        (Some(kind), _) => (kind.reads)(step),
+        (None, Some(Format::Spirv | Format::Glsl)) => &[Shader, Kernel],
+        (None, Some(Format::Ptx | Format::Cubin)) => &[Ptx],
+        (None, _) => &[Llvm],
+    };
+    Some(dialect_read_by(route, index + 1, toolchains))
+        .filter(|next| reads.contains(next))
+        .unwrap_or(reads[0])
+}
+
+/// The stage that the slot's step names.
+pub(crate) fn plan(slot: &Slot) -> Result<Stage> {
+    let ((step, environment), config) =
+        (slot.route.stages[slot.index].split_environment(), &slot.toolchains.settings.config);
+    let mut stage =
+        match (STAGES.iter().find(|kind| kind.name == step.tool), config.stage(&step.tool)) {
+            (Some(kind), _) => (kind.plan)(&step, slot)?,
+            (None, Some(declared)) => custom::plan(&step, declared, slot)?,
+            _ if EXECUTORS.contains(&step.tool.as_str()) => {
+                bail!("{} is an executor; make it the last step of the route", step.tool)
+            }
+            _ => {
+                let mut known = STAGES
+                    .iter()
+                    .map(|kind| kind.name)
+                    .chain(config.stages.keys().map(|name| name.0.as_str()));
+                bail!(
+                    "{} is not a known stage; use one of {}, or declare it in canonball.toml",
+                    step.tool,
+                    known.join(", ")
+                )
+            }
+        };
+    let commands = match &mut stage.work {
+        Work::Own(_) => &mut [],
+        Work::Commands(commands) => commands.as_mut_slice(),
+        Work::Passes(command) => std::slice::from_mut(command),
+    };
+    commands.iter_mut().for_each(|command| command.invocation.environment.clone_from(&environment));
+    Ok(stage)
+}
 
 /// The compiler that the `cpu` executor puts after a route that ends in IR.
 pub(crate) fn plan_native_compiler(slot: &Slot) -> Result<Stage> {
     llc::plan(&Step { tool: "llc".into(), version: None, flags: vec!["-O0".into()] }, slot)
-}
-
-/// The place on a route that a stage is planned for.
-pub(crate) struct Slot<'a> {
-    pub(crate) toolchains: &'a Toolchains,
-    pub(crate) route: &'a Route,
-    pub(crate) index: usize,
-    pub(crate) input: Format,
-    /// Whether the programs are kernels by now.
-    pub(crate) after_spirv: bool,
-    /// The target that the source itself names.
-    pub(crate) triple: Option<&'a str>,
-}
-
-impl Slot<'_> {
-    pub(crate) fn input_file(&self) -> String {
-        artifact_name(self.route, self.index.checked_sub(1), self.input)
-    }
-
-    fn output_file(&self, format: Format) -> String {
-        artifact_name(self.route, Some(self.index), format)
-    }
-
-    /// Fails unless the step here can read what comes before it.
-    pub(crate) fn expect(&self, readable: &[Format]) -> Result<()> {
-        if readable.contains(&self.input) {
-            return Ok(());
-        }
-        let remedy = match (self.input, readable[0]) {
-            (Format::Object, _) => "end the route with cpu there",
-            (Format::Ptx, _) => "end the route with model there",
-            (_, Format::Spirv) => "put llvm-spirv before it",
-            _ => "put llvm-spirv(-r) before it",
-        };
-        bail!(
-            "{} reads {}, but is given {}; {remedy}",
-            self.route.step(self.index),
-            readable[0],
-            self.input
-        )
-    }
 }
 
 pub(crate) struct Stage {
@@ -83,62 +119,22 @@ pub(crate) struct Stage {
     pub(crate) version: Option<String>,
     pub(crate) role: Role,
     pub(crate) output: Format,
+    /// Of the output, where that does not follow from its format and the input.
+    dialect: Option<Dialect>,
     /// How the source must be wrapped for this stage, if that matters to it.
     pub(crate) form: Option<Form>,
     /// What its machine code is for.
     pub(crate) processor: Option<Processor>,
+    /// So programs with different modes must go through it apart.
+    pub(crate) keeps_one_entry_point: bool,
     pub(crate) work: Work,
 }
 
 pub(crate) enum Work {
-    Lower(Lowering),
+    Own(Own),
     Commands(Vec<Command>),
     /// A command that can also say what each of its passes did.
     Passes(Command),
-}
-
-pub(crate) struct Command {
-    pub(crate) path: PathBuf,
-    pub(crate) invocation: Invocation,
-}
-
-impl Command {
-    pub(crate) fn new(tool: &Tool, flags: Vec<String>, input: String, output: String) -> Self {
-        let invocation = Invocation {
-            tool: tool.name.clone(),
-            version: tool.version.clone(),
-            flags,
-            input,
-            output,
-            without_spir_conventions: false,
-        };
-        Self { path: tool.path.clone(), invocation }
-    }
-
-    /// From the bytes of a file of so many `programs` to those of the output.
-    pub(crate) fn run(
-        &self,
-        mut input: Vec<u8>,
-        programs: usize,
-        shell: &Shell,
-    ) -> ToolResult<Vec<u8>> {
-        let Self { path, invocation } = self;
-        if invocation.without_spir_conventions {
-            let text = String::from_utf8_lossy(&input).into_owned();
-            input = SPIR_CONVENTIONS.iter().fold(text, |text, word| text.replace(word, "")).into();
-        }
-        shell.write(&invocation.input, &input)?;
-        if let Err(failure) = shell.run(path, invocation.arguments(), programs)? {
-            return Ok(Err(failure));
-        }
-        let output = shell.path(&invocation.output);
-        let Ok(written) = fs::read(&output) else {
-            return Ok(Err(Failure::refusal(format!("{} wrote no output", invocation.tool))));
-        };
-        // Removed once read, so that a later run cannot pass it off as its own.
-        fs::remove_file(output)?;
-        Ok(Ok(written))
-    }
 }
 
 impl Stage {
@@ -148,13 +144,46 @@ impl Stage {
         output: Format,
         work: Work,
     ) -> Self {
-        Self { version, role, output, form: None, processor: None, work }
+        Self {
+            version,
+            role,
+            output,
+            dialect: None,
+            form: None,
+            processor: None,
+            keeps_one_entry_point: false,
+            work,
+        }
+    }
+
+    /// One run of one tool.
+    fn of_tool(tool: &Tool, flags: Vec<String>, role: Role, output: Format, slot: &Slot) -> Self {
+        Self::new(
+            Some(tool.version.clone()),
+            role,
+            output,
+            Work::Commands(vec![slot.command(tool, flags, output)]),
+        )
+    }
+
+    pub(crate) const fn to_opencl_c() -> Self {
+        Self::new(None, Role::Rewrite, Format::OpenclC, Work::Own(Own::OpenClC))
+    }
+
+    pub(crate) fn dialect_after(&self, given: Dialect) -> Dialect {
+        self.dialect.unwrap_or(match (self.output, given) {
+            (Format::LlvmIr, _) => Llvm,
+            (Format::Ptx, _) => Ptx,
+            (Format::Glsl, _) => Shader,
+            (Format::Spirv, Llvm | Ptx) => Kernel,
+            _ => given,
+        })
     }
 
     /// The major release of the LLVM that it is built on.
     pub(crate) fn llvm_release(&self) -> Option<u32> {
         let is_llvm = |command: &Command| {
-            ["opt", "llc", "llvm-spirv"].contains(&command.invocation.tool.as_str())
+            ["opt", "llc", "llvm-spirv", "llvm-link"].contains(&command.invocation.tool.as_str())
         };
         self.version
             .as_ref()
@@ -167,40 +196,47 @@ impl Stage {
 
     pub(crate) fn commands(&self) -> &[Command] {
         match &self.work {
-            Work::Lower(_) => &[],
+            Work::Own(_) => &[],
             Work::Commands(commands) => commands,
             Work::Passes(command) => std::slice::from_ref(command),
         }
     }
 
-    /// `input` holds the functions `names`, written in `style`.
+    /// `input` holds what became of the `sources`, which were written in `style`. If the stage may
+    /// leave some out, it also names those that it kept.
     pub(crate) fn run(
         &self,
         input: &Artifact,
-        names: &[String],
+        sources: &[Named],
         style: Style,
         shell: &Shell,
-    ) -> ToolResult<Artifact> {
-        if let Work::Lower(lowering) = &self.work {
-            return Ok(Ok(lowering.apply_to_module(input, names, style)));
+    ) -> ToolResult<(Artifact, Option<Vec<String>>)> {
+        if let Work::Own(own) = &self.work {
+            let (output, kept) = own.run(input, sources, style);
+            return Ok(Ok((output, Some(kept))));
         }
         let mut bytes = input.bytes().to_vec();
         for command in self.commands() {
-            match command.run(bytes, names.len(), shell)? {
+            match command.run(bytes, sources.len(), shell)? {
                 Ok(written) => bytes = written,
                 Err(failure) => return Ok(Err(failure)),
             }
         }
-        Ok(Ok(Artifact::new(self.output, bytes)))
+        Ok(Ok((Artifact::new(self.output, bytes), None)))
     }
 
     /// The single program in `input` after each pass that changes it.
     pub(crate) fn passes(&self, input: &Artifact, shell: &Shell) -> Result<Vec<PassRecord>> {
         match &self.work {
             Work::Passes(command) => opt::trace_passes(command, input, shell),
-            Work::Lower(_) | Work::Commands(_) => Ok(Vec::new()),
+            Work::Own(_) | Work::Commands(_) => Ok(Vec::new()),
         }
     }
+}
+
+/// The step's own flags, and then `more`.
+fn flags_and(step: &Step, more: &[&str]) -> Vec<String> {
+    step.flags.iter().cloned().chain(more.iter().map(|&flag| flag.to_owned())).collect()
 }
 
 /// A kernel's execution modes need this extension, unless the route names extensions of its own.

@@ -17,7 +17,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     let flags = flags
         .map(|flag| if tool.major() >= 18 { without_fixpoint_check(flag) } else { flag.clone() });
     let flags = flags.chain(["-S".to_owned()]).collect();
-    let command = Command::new(&tool, flags, slot.input_file(), slot.output_file(Format::LlvmIr));
+    let command = slot.command(&tool, flags, Format::LlvmIr);
     Ok(Stage::new(Some(tool.version), Role::Rewrite, Format::LlvmIr, Work::Passes(command)))
 }
 
@@ -41,10 +41,9 @@ pub(super) fn trace_passes(
 ) -> Result<Vec<PassRecord>> {
     let Command { path, invocation } = command;
     shell.write(&invocation.input, input.bytes())?;
-    let traced = invocation.on(&invocation.input, "/dev/null");
-    let arguments =
-        ["-print-changed=quiet", "-print-module-scope"].into_iter().chain(traced.arguments());
-    let log = shell.run(path, arguments, 1)?.unwrap_or_default();
+    let mut traced = invocation.on(&invocation.input, "/dev/null");
+    traced.flags.extend(["-print-changed=quiet", "-print-module-scope"].map(str::to_owned));
+    let log = shell.invoke(path, &traced, 1)?.unwrap_or_default();
     let dumps = log.split("*** IR Dump After ").skip(1).filter_map(|dump| {
         let (title, module) = dump.split_once('\n')?;
         // The class name of a pass, such as InstCombinePass, is nearly always its name in -passes.

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use canonball_ir::{Classes, Def, DenormalMode, Flags, Inst, Op, Program, Scalar, ToIntOp};
+use canonball_ir::{
+    Classes, Def, DenormalMode, Flags, Float, Inst, Op, Program, Rounding, Scalar, ToIntOp,
+};
 
 /// The most general first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -10,6 +12,8 @@ pub(super) enum Feature {
     Type(Scalar),
     Vectors,
     Mode(DenormalMode),
+    /// An execution mode of SPIR-V, other than for denormals.
+    Control(&'static str),
     NoFpClass,
     Flag(Flags),
     FloatConstant(Classes),
@@ -25,9 +29,18 @@ pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
     let mut features = Vec::with_capacity(64);
     for float in program.formats() {
         let modes = program.environment().of(float);
-        let declared =
-            [modes.input, modes.output].into_iter().filter(|&mode| mode != DenormalMode::Ieee);
-        features.extend(declared.map(Feature::Mode));
+        features.extend([modes.input, modes.output].map(Feature::Mode));
+    }
+    // A module declares these whether or not it has the type.
+    for controls in Float::ALL.map(|float| program.environment().controls(float)) {
+        let declared = [
+            controls.preserves_specials.then_some("SignedZeroInfNanPreserve"),
+            controls.rounding.map(|mode| {
+                if mode == Rounding::Nearest { "RoundingModeRTE" } else { "RoundingModeRTZ" }
+            }),
+            controls.default_flags.map(|_| "FPFastMathDefault"),
+        ];
+        features.extend(declared.into_iter().flatten().map(Feature::Control));
     }
     for (_, value) in program.values() {
         features.push(Feature::Type(value.ty.scalar));
@@ -82,6 +95,7 @@ impl fmt::Display for Feature {
             Self::Type(scalar) => write!(f, "the type {scalar}"),
             Self::Vectors => write!(f, "vectors"),
             Self::Mode(mode) => write!(f, "the denormal mode {mode}"),
+            Self::Control(name) => write!(f, "{name}"),
             Self::NoFpClass => write!(f, "nofpclass"),
             Self::Flag(flag) => write!(f, "the flag {}", flag.words().collect::<String>()),
             Self::FloatConstant(class) => write!(f, "a {} constant", class.describe()),

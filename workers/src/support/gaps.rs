@@ -1,41 +1,48 @@
 //! Gaps: where a translation's output for a probe has a legal execution that its input forbids.
 
-use canonball_findings::{Note, NoteKind};
+use canonball_findings::{Note, NoteKind, Role, dropped_mode};
 use canonball_fuzzer::inputs_for;
-use canonball_ir::Program;
+use canonball_ir::{Controls, Program};
 use canonball_oracle::{Choices, Contract, Guarantee, Referee, execute};
 use itertools::Itertools;
 
 use super::probes;
 use crate::Pipeline;
 
-/// `outputs` are what each stage in turn made of `probe`.
+/// `outputs` are what each stage in turn made of `probe`. After one that cannot be read, the gap is
+/// put down to the first of the stages that may have left it.
 pub(super) fn find(
     pipeline: &Pipeline,
     probe: &Program,
-    outputs: impl Iterator<Item = (Program, Contract)>,
+    outputs: impl Iterator<Item = Option<(Program, Contract)>>,
 ) -> Vec<Note> {
     let mut notes = Vec::new();
-    let mut before = (probe.clone(), pipeline.contract);
+    let (mut before, mut first) = ((probe.clone(), pipeline.contract), 0);
     for (step, (after, stage)) in outputs.zip(&pipeline.stages).enumerate() {
+        let Some(after) = after else { continue };
         let mut note =
-            |subject, detail| notes.push(pipeline.note(NoteKind::Gap, step, subject, detail));
-        if drops_the_mode(&before.0, &after.0) {
-            note("the denormal mode".into(), "it is dropped".into());
+            |subject, detail| notes.push(pipeline.note(NoteKind::Gap, first, subject, detail));
+        if stage.role == Role::Emit {
+            // It is Canonball's own, and nobody's to mend.
+        } else if drops_a_mode(&before.0, &after.0) {
+            note(dropped_mode(&before.0, Some(&after.0)).into(), "it is dropped".into());
         } else if stage.role.translates()
             && let Some(lost) = lost_guarantee(&before, &after)
         {
             let subject = before.0.insts().map(|(_, inst)| inst.mnemonic(" ")).unique().join(", ");
             note(subject, format!("a legal execution of its output {}", lost.consequence()));
         }
-        before = after;
+        (before, first) = (after, step + 1);
     }
     notes
 }
 
-fn drops_the_mode(before: &Program, after: &Program) -> bool {
-    let flushes = |program: &Program, float| program.environment().of(float).flushes();
-    after.formats().any(|float| flushes(before, float) && !flushes(after, float))
+fn drops_a_mode(before: &Program, after: &Program) -> bool {
+    let [old, new] = [before, after].map(Program::environment);
+    after.formats().any(|float| {
+        old.of(float).flushes() && !new.of(float).flushes()
+            || old.controls(float) != Controls::NONE && new.controls(float) == Controls::NONE
+    })
 }
 
 fn lost_guarantee(

@@ -1,6 +1,7 @@
 //! What a route supports is learned, never assumed: from probes before its campaign, and from the
 //! failures that are reduced during it.
 
+mod cache;
 mod features;
 mod gaps;
 mod probes;

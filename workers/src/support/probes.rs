@@ -1,10 +1,12 @@
 //! Programs that each try one feature, with the least scaffolding that a kernel needs: its
 //! arguments and result cannot be booleans.
 
+use canonball_formats::expresses;
+use canonball_fuzzer::Language;
 use canonball_ir::{
-    BlockId, Builder, Classes, Def, DenormalMode, Denormals, Environment, Flags, Float, IntOp,
-    Literal, MathOp, Op, Program, Promise, Relations, Scalar, SignOp, Terminator, ToIntOp, Type,
-    Value, ValueId,
+    BlockId, Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags,
+    Float, Inst, IntOp, Literal, MathOp, Op, Program, Promise, Relations, Rounding, Scalar,
+    Terminator, ToIntOp, Type, Value, ValueId,
 };
 use itertools::Itertools;
 use strum::VariantArray;
@@ -16,29 +18,91 @@ const FLOAT: Type = Type::float(Float::Single);
 const FADD: Op = Op::Math(MathOp::FAdd);
 const LESS: Op = Op::FCmp(Relations::LESS);
 
-pub(super) fn plainest() -> Program {
-    operation(FADD, Flags::empty(), FLOAT).expect("fadd takes floats")
+pub(super) fn plainest(dialect: Dialect) -> Program {
+    let sum = operation(FADD, Flags::empty(), FLOAT).expect("fadd takes floats");
+    in_language(Language::Plain(dialect), [sum]).swap_remove(0)
 }
 
-pub(super) fn basic() -> Vec<Program> {
+pub(super) fn basic(language: Language) -> Vec<Program> {
     let plain = |op| operation(op, Flags::empty(), FLOAT);
     let mut probes: Vec<_> = operations().map(|(op, flags)| operation(op, flags, FLOAT)).collect();
     probes.extend(Classes::all().iter().map(|class| plain(Op::IsFpClass(class))));
     probes.extend(other_types().map(|ty| operation(FADD, Flags::empty(), ty)));
     probes.extend(Flags::FAST_MATH.iter().map(|flag| operation(FADD, flag, FLOAT)));
-    for &mode in DenormalMode::VARIANTS {
-        let environment = Environment::uniform(Denormals::both(mode));
-        let in_mode = |op| Some(plain(op)?.with_environment(environment));
-        probes.extend([FADD, Op::Math(MathOp::Canonicalize)].map(in_mode));
-    }
     for (_, bits, _) in Float::Single.class_ranges() {
         let constant = Def::Const(Literal::splat(FLOAT, bits));
-        probes.push(with_second_operand(Op::Sign(SignOp::CopySign), constant));
+        probes.push(with_second_operand(FADD, constant));
     }
     let zero = Def::Const(Literal::splat(FLOAT.as_int(), 0));
     probes.push(with_second_operand(Op::Int(IntOp::Sub), zero));
     probes.push(with_second_operand(FADD, Def::Param(Promise::never(Classes::NAN))));
-    probes.into_iter().flatten().collect()
+    let mut probes = in_language(language, probes.into_iter().flatten());
+
+    let in_any_mode =
+        in_language(language, [FADD, Op::Math(MathOp::Canonicalize)].into_iter().flat_map(plain));
+    for (probe, environment) in
+        in_any_mode.iter().cartesian_product(environments(language.dialect()))
+    {
+        // FPFastMathDefault takes the place of NoContraction.
+        let probe = if environment.has_default_flags() {
+            reflagged(probe, |_, _| Flags::empty())
+        } else {
+            Some(probe.clone())
+        };
+        probes.extend(probe.map(|probe| probe.with_environment(environment)));
+    }
+    probes
+}
+
+/// Each with one mode.
+fn environments(dialect: Dialect) -> Vec<Environment> {
+    let denormals =
+        DenormalMode::VARIANTS.iter().map(|&mode| Environment::uniform(Denormals::both(mode)));
+    let controls = [
+        Controls { preserves_specials: true, ..Controls::NONE },
+        Controls { rounding: Some(Rounding::Nearest), ..Controls::NONE },
+        Controls { rounding: Some(Rounding::TowardZero), ..Controls::NONE },
+        Controls { default_flags: Some(Flags::empty()), ..Controls::NONE },
+    ];
+    denormals
+        .chain(
+            controls
+                .map(|controls| Environment::plain(dialect).with_controls(Float::Single, controls)),
+        )
+        .collect()
+}
+
+/// The probes that the language has, flagged as it needs them and in no mode.
+fn in_language(language: Language, probes: impl IntoIterator<Item = Program>) -> Vec<Program> {
+    let dialect = language.dialect();
+    let ways: &[Flags] = match language {
+        Language::Plain(Dialect::Shader) => &[Flags::PRECISE, Flags::empty()],
+        Language::Plain(Dialect::Ptx) => &[Flags::RN, Flags::empty()],
+        Language::Nvvm => &[Flags::empty(), Flags::NVVM.union(Flags::RN), Flags::NVVM],
+        Language::Plain(Dialect::Llvm | Dialect::Kernel) => &[Flags::empty()],
+    };
+    let spelled = |probe: Program| {
+        let is_tried = |inst: &Inst| matches!(inst.op, Op::Math(_) | Op::Sign(_) | Op::ToInt(_));
+        let flagged = ways
+            .iter()
+            .filter_map(|&way| reflagged(&probe, |inst, own| own | way.when(is_tried(inst))));
+        let expressed = flagged
+            .map(|probe| probe.with_environment(Environment::plain(dialect)))
+            .filter(|probe| expresses(probe, dialect));
+        // An intrinsic is another operation to a tool than the instruction that it is named for.
+        expressed.take(if language == Language::Nvvm { 2 } else { 1 }).collect_vec()
+    };
+    probes.into_iter().flat_map(spelled).unique().collect()
+}
+
+fn reflagged(probe: &Program, flags: impl Fn(&Inst, Flags) -> Flags) -> Option<Program> {
+    let replace = |builder: &mut Builder, _, mut value: Value| {
+        if let Def::Inst(inst) = &mut value.def {
+            inst.flags = flags(inst, inst.flags);
+        }
+        builder.push(value)
+    };
+    probe.rewrite(replace).ok()
 }
 
 fn with_second_operand(op: Op, def: Def) -> Option<Program> {
@@ -49,7 +113,7 @@ fn with_second_operand(op: Op, def: Def) -> Option<Program> {
     operation(op, Flags::empty(), FLOAT)?.rewrite(replace).ok()
 }
 
-pub(super) fn in_other_types() -> Vec<Program> {
+pub(super) fn in_other_types(language: Language) -> Vec<Program> {
     let in_types = other_types()
         .cartesian_product(operations())
         .map(|(ty, (op, flags))| operation(op, flags, ty));
@@ -67,7 +131,7 @@ pub(super) fn in_other_types() -> Vec<Program> {
             });
             wrapped(op, flags, &operands, result, FLOAT)
         });
-    in_types.chain(with_flags).chain(with_integers).flatten().collect()
+    in_language(language, in_types.chain(with_flags).chain(with_integers).flatten())
 }
 
 fn other_types() -> impl Iterator<Item = Type> {
@@ -125,7 +189,7 @@ fn wrapped(op: Op, flags: Flags, operands: &[Type], result: Type, float: Type) -
 
 /// Each instruction of `program` alone, in the program's modes.
 pub(crate) fn of_each_instruction(program: &Program) -> Vec<Program> {
-    let probe = |(id, inst): (ValueId, &canonball_ir::Inst)| {
+    let probe = |(id, inst): (ValueId, &Inst)| {
         let operands = inst.args.iter().map(|&arg| program.type_of(arg)).collect_vec();
         Some(
             wrapped(inst.op, inst.flags, &operands, program.type_of(id), FLOAT)?

@@ -1,6 +1,6 @@
 //! Sends the probes down a route, and puts each failure down to a feature.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Result, bail};
 use canonball_findings::{Note, NoteKind};
@@ -9,10 +9,14 @@ use canonball_ir::Program;
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-use super::{Feature, Refusal, Support, features, gaps, probes};
+use super::{Feature, Refusal, Support, cache::Cache, features, gaps, probes};
 use crate::{
-    Pipeline, Settings, backlog::Backlog, batch::Batch, bench::Bench, examiner::Examiner,
-    shell::Failure,
+    Pipeline, Settings,
+    backlog::Backlog,
+    batch::Batch,
+    bench::Bench,
+    examiner::Examiner,
+    shell::{Failure, FailureKind},
 };
 
 /// Those that failed on any route. Routes share tools, so sending these alone spares a search.
@@ -20,7 +24,7 @@ pub(crate) type FailedProbes = Mutex<HashSet<Program>>;
 
 /// Fails unless one plain program gets through and can be judged.
 pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()> {
-    let (route, program) = (&pipeline.route, probes::plainest());
+    let (route, program) = (&pipeline.route, probes::plainest(pipeline.language.dialect()));
     let inputs = inputs_for(&program, probes::ROWS, 0);
     let (piece, trial) = Bench::new(settings)?.run_alone(pipeline, &program, &inputs)?;
     if let Some((step, Failure { message, .. })) = piece.failure {
@@ -45,10 +49,34 @@ pub(crate) fn survey(
     pipeline: &Pipeline,
     bench: &Bench,
     failed_before: &FailedProbes,
+    cache: Option<&Path>,
 ) -> Result<(Support, Vec<Note>)> {
-    let mut survey = Survey::default();
     // The basic ones go first, so that what they rule out is not tried again in every type.
-    for probes in [probes::basic(), probes::in_other_types()] {
+    let rounds = [probes::basic(pipeline.language), probes::in_other_types(pipeline.language)];
+    let all = rounds.concat();
+    let cache = cache.and_then(|folder| Cache::new(folder, pipeline, &all));
+    if let Some(known) = cache.as_ref().and_then(|cache| cache.load(&all)) {
+        return Ok(known);
+    }
+    let Survey { support, notes, timed_out, .. } = send(&rounds, pipeline, bench, failed_before)?;
+    let notes: Vec<_> = notes.into_iter().collect();
+    // A busy machine is enough for a timeout.
+    if let Some(Err(error)) =
+        cache.filter(|_| !timed_out).map(|cache| cache.store(&support, &notes))
+    {
+        tracing::warn!("what the probes found cannot be kept for next time: {error}");
+    }
+    Ok((support, notes))
+}
+
+fn send(
+    rounds: &[Vec<Program>],
+    pipeline: &Pipeline,
+    bench: &Bench,
+    failed_before: &FailedProbes,
+) -> Result<Survey> {
+    let mut survey = Survey::default();
+    for probes in rounds {
         let can_send =
             |probe: &&Program| pipeline.can_carry(probe) && survey.support.accepts(probe);
         let batch = Batch::written(probes.iter().filter(can_send).collect(), pipeline);
@@ -62,7 +90,7 @@ pub(crate) fn survey(
             }
             let examiner = Examiner::new(pipeline, &piece);
             for (index, probe) in piece.members.iter().map(|&at| batch.programs[at]).enumerate() {
-                let outputs = examiner.read_back(index, probe).map_while(Result::ok);
+                let outputs = examiner.read_back(index, probe).map(Result::ok);
                 survey.notes.extend(gaps::find(pipeline, probe, outputs));
                 survey.passed.extend(features::of(probe));
             }
@@ -72,7 +100,7 @@ pub(crate) fn survey(
             survey.learn_from(pipeline, probe, step, failure);
         }
     }
-    Ok((survey.support, survey.notes.into_iter().collect()))
+    Ok(survey)
 }
 
 #[derive(Default)]
@@ -81,11 +109,13 @@ struct Survey {
     notes: BTreeSet<Note>,
     /// The features of the probes that got through.
     passed: BTreeSet<Feature>,
+    timed_out: bool,
 }
 
 impl Survey {
     /// Blames the most general feature that no passing probe has, or else the probe as a whole.
     fn learn_from(&mut self, pipeline: &Pipeline, probe: &Program, step: usize, failure: Failure) {
+        self.timed_out |= failure.kind == FailureKind::Timeout;
         if !self.support.accepts(probe) {
             return;
         }

@@ -1,12 +1,13 @@
 //! The files of a reproducer. They need nothing of Canonball to be read or run.
 
+mod host;
 mod native;
 mod report;
 mod script;
 
-use canonball_formats::{Artifact, Format, llvm};
+use canonball_formats::{Artifact, expresses, numbered, write_module};
 
-use crate::{Evidence, Finding, Rejection, artifact_name};
+use crate::{Evidence, Finding, Rejection, artifact_name, divergence::require};
 
 pub struct ReproducerFile {
     pub name: String,
@@ -27,17 +28,22 @@ pub fn reproducer(
 ) -> Result<Vec<ReproducerFile>, Rejection> {
     let route = &evidence.divergence.route;
     let (program, input) = evidence.divergence.read()?;
-    let source = llvm::write_module([(0, &program)], evidence.style());
+    let dialect = evidence.divergence.contract.dialect();
+    require(expresses(&program, dialect), "the program cannot be written for its contract")?;
+    let source = write_module(&numbered([&program]), dialect, evidence.style());
     let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data") + "\n";
     let mut files = vec![
         ReproducerFile::new("report.md", report::write(finding, evidence)),
         ReproducerFile::new("program.ll", finding.program.as_str()),
         ReproducerFile::new("evidence.json", json),
-        ReproducerFile::new(artifact_name(route, None, Format::LlvmIr), source),
     ];
-    for (step, stage) in evidence.stages.iter().enumerate() {
-        let Some(output) = &stage.output else { continue };
-        let name = artifact_name(route, Some(step), output.format());
+    let outputs = evidence
+        .stages
+        .iter()
+        .enumerate()
+        .filter_map(|(step, stage)| Some((Some(step), stage.output.as_ref()?)));
+    for (step, output) in [(None, &source)].into_iter().chain(outputs) {
+        let name = artifact_name(route, step, output.format());
         if let Artifact::Spirv(_) = output {
             files.extend(
                 output.listing().map(|text| ReproducerFile::new(format!("{name}asm"), text)),
@@ -45,12 +51,12 @@ pub fn reproducer(
         }
         files.push(ReproducerFile::new(name, output.bytes()));
     }
-    files.extend(script::write(evidence, &program, &input)?);
+    files.extend(script::write(finding, evidence, &program, &input)?);
     Ok(files)
 }
 
 /// `words` as a shell reads them back, quoted only where they need it.
-fn shell_words<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+pub(crate) fn shell_words<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
     let quote = |word: &'w str| {
         let plain = !word.is_empty()
             && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=+,./:@".contains(c));

@@ -45,7 +45,7 @@ impl<'a> Native<'a> {
     ) -> Self {
         let processor = flag_value(&llc.flags, "mtriple").and_then(Processor::of);
         let convention = Convention {
-            stores_result: evidence.form != Form::Function,
+            stores_result: matches!(evidence.form, Form::Kernel { .. }),
             attributes: String::new(),
         };
         let callee = Callee { name: function_name(0), source, convention };

@@ -3,8 +3,7 @@
 use askama::Template;
 use itertools::Itertools;
 
-use super::shell_words;
-use crate::{Evidence, Finding, Invocation, PROPOSAL_NOTICE};
+use crate::{Evidence, Finding, PROPOSAL_NOTICE};
 
 #[derive(Template)]
 #[template(path = "report.md", escape = "none")]
@@ -15,11 +14,7 @@ struct Report<'a> {
 
 pub(super) fn write(finding: &Finding, evidence: &Evidence) -> String {
     let commands = evidence.stages.iter().flat_map(|stage| &stage.commands);
-    let lines = |run: &Invocation| {
-        let line = shell_words([run.versioned_name().as_str()].into_iter().chain(run.arguments()));
-        run.preparation().into_iter().chain([line])
-    };
-    let commands = commands.flat_map(lines).join("\n");
+    let commands = commands.flat_map(|run| run.shell_lines(&run.versioned_name())).join("\n");
     Report { finding, commands }.to_string()
 }
 

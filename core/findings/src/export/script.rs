@@ -1,11 +1,13 @@
 //! `reproduce.sh`.
 
 use askama::Template;
-use canonball_formats::{Artifact, Format, function_name};
+use canonball_formats::{Artifact, function_name, kernel_in};
 use canonball_ir::{Literal, Program};
 
-use super::{ReproducerFile, native::Native, shell_words};
-use crate::{Evidence, Invocation, Rejection, Symptom, artifact_name};
+use super::{ReproducerFile, host, native::Native};
+use crate::{Evidence, Finding, Invocation, Rejection, Runner, Symptom, artifact_name};
+
+const KERNEL_FILE: &str = "kernel.ptx";
 
 #[derive(Template)]
 #[template(path = "reproduce.sh", escape = "none")]
@@ -15,6 +17,8 @@ struct Script {
     commands: Vec<String>,
     /// Those that the check needs besides.
     files: Vec<String>,
+    /// What must be built before the check.
+    build: Option<String>,
     check: Check,
 }
 
@@ -28,6 +32,10 @@ enum Check {
         link: String,
         run: String,
         observed: String,
+    },
+    /// The command judges the result itself.
+    Host {
+        command: String,
     },
     /// Nothing can run this file, so compare it with the one that was judged.
     SameText {
@@ -46,56 +54,80 @@ enum Check {
 }
 
 pub(super) fn write(
+    finding: &Finding,
     evidence: &Evidence,
     program: &Program,
     input: &[Literal],
 ) -> Result<Vec<ReproducerFile>, Rejection> {
-    let route = &evidence.divergence.route;
+    let (route, symptom) = (&evidence.divergence.route, &evidence.divergence.symptom);
     let output = |step: usize| {
         let artifact = evidence.stages.get(step)?.output.as_ref()?;
         Some((artifact_name(route, Some(step), artifact.format()), artifact))
     };
     // A stage without commands is Canonball's own, so the script starts from what it wrote.
     let built_in = evidence.stages.iter().rposition(|stage| stage.commands.is_empty());
-    let source = artifact_name(route, None, Format::LlvmIr);
+    let source = artifact_name(route, None, evidence.source_format());
     let start = built_in.and_then(output).map_or(source, |(name, _)| name);
-    let stages = &evidence.stages[built_in.map_or(0, |step| step + 1)..];
-    let mut runs: Vec<_> = stages.iter().flat_map(|stage| stage.commands.clone()).collect();
+    let (mut commands, mut files) = (Vec::new(), Vec::new());
+    let mut given = built_in
+        .and_then(output)
+        .map_or(evidence.source_format(), |(_, artifact)| artifact.format());
+    for (step, stage) in
+        evidence.stages.iter().enumerate().skip(built_in.map_or(0, |step| step + 1))
+    {
+        commands.extend(stage.commands.iter().flat_map(lines));
+        let Some((file, artifact)) = output(step) else { continue };
+        let is_new = std::mem::replace(&mut given, artifact.format()) != artifact.format();
+        if let Some(kernel) = artifact.text().and_then(kernel_in).filter(|_| is_new) {
+            commands.push(format!("cat {KERNEL_FILE} >>{file}"));
+            files.push(ReproducerFile::new(KERNEL_FILE, kernel));
+        }
+    }
 
-    let mut files = Vec::new();
-    let last = evidence.stages.len().checked_sub(1).and_then(output);
-    let check = match (&evidence.divergence.symptom, last, runs.last().cloned()) {
-        (Symptom::WrongBits { .. }, Some((file, Artifact::LlvmIr(_))), _) => {
+    let last_command = evidence.stages.last().and_then(|stage| stage.commands.last());
+    let last_output = evidence.stages.len().checked_sub(1).map(output);
+    let mut build = None;
+    let check = match (route.runner(), last_output) {
+        (_, Some(None)) => {
+            let command = commands
+                .pop()
+                .ok_or(Rejection::Malformed("the last stage has no command to run"))?;
+            failure(symptom, command)
+        }
+        (Runner::Driver(api), last) => {
+            let file = last.flatten().map_or_else(|| start.clone(), |(file, _)| file);
+            let (host, [compile, command]) =
+                host::write(finding, api, &file, input, program.result_type());
+            files.push(host);
+            build = Some(compile);
+            match symptom {
+                Symptom::WrongBits { .. } => Check::Host { command },
+                Symptom::Crash { .. } | Symptom::Timeout { .. } => failure(symptom, command),
+            }
+        }
+        (Runner::Model, Some(Some((file, Artifact::LlvmIr(_))))) => {
             Check::SameText { file, function: function_name(0) }
         }
-        (Symptom::WrongBits { .. }, Some((file, Artifact::Spirv(_) | Artifact::Ptx(_))), _) => {
-            Check::SameBytes { file }
-        }
-        (Symptom::WrongBits { observed }, Some((object, Artifact::Object(_))), Some(llc)) => {
-            let native = Native::new(evidence, program, input, &llc);
+        (Runner::Model, Some(Some((file, _)))) => Check::SameBytes { file },
+        (Runner::Cpu, Some(Some((object, _))))
+            if let (Some(llc), Symptom::WrongBits { observed }) = (last_command, symptom) =>
+        {
+            let native = Native::new(evidence, program, input, llc);
             files = native.files();
             let modules = files.iter().filter_map(|file| file.name.strip_suffix(".ll"));
-            runs.extend(modules.map(|name| llc.on(&format!("{name}.ll"), &format!("{name}.o"))));
+            commands.extend(
+                modules
+                    .flat_map(|name| lines(&llc.on(&format!("{name}.ll"), &format!("{name}.o")))),
+            );
             match native.emulation(&object, observed)? {
                 Some([link, run, observed]) => Check::Emulate { link, run, observed },
                 None => Check::Run { object },
             }
         }
-        (Symptom::Crash { .. }, _, Some(failed)) => Check::Crashes { command: command(&failed) },
-        (Symptom::Timeout { .. }, _, Some(failed)) => Check::Hangs { command: command(&failed) },
         _ => return Err(Rejection::Malformed("the last stage has no command to run")),
     };
-    let lines = runs.iter().flat_map(|run| run.preparation().into_iter().chain([command(run)]));
-    let mut commands: Vec<_> = lines.collect();
-    if matches!(check, Check::Crashes { .. } | Check::Hangs { .. }) {
-        commands.pop();
-    }
-    let script = Script {
-        start,
-        commands,
-        files: files.iter().map(|file| file.name.clone()).collect(),
-        check,
-    };
+    let names = files.iter().map(|file| file.name.clone()).collect();
+    let script = Script { start, commands, files: names, build, check };
     files.push(ReproducerFile {
         executable: true,
         ..ReproducerFile::new("reproduce.sh", script.to_string())
@@ -103,9 +135,16 @@ pub(super) fn write(
     Ok(files)
 }
 
-/// `$OPT` if it is set, else `opt-22`, else `opt`.
-fn command(run: &Invocation) -> String {
+const fn failure(symptom: &Symptom, command: String) -> Check {
+    match symptom {
+        Symptom::Timeout { .. } => Check::Hangs { command },
+        Symptom::Crash { .. } | Symptom::WrongBits { .. } => Check::Crashes { command },
+    }
+}
+
+/// The tool is `$OPT` if that is set, else `opt-22`, else `opt`.
+fn lines(run: &Invocation) -> Vec<String> {
     let variable = run.tool.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let (name, arguments) = (run.versioned_name(), shell_words(run.arguments()));
-    format!("\"${{{variable}:-$(tool {name})}}\" {arguments}")
+    let tool = format!("\"${{{variable}:-$(tool {})}}\"", run.versioned_name());
+    run.shell_lines(&tool)
 }

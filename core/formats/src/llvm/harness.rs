@@ -8,7 +8,7 @@ use canonball_ir::{Literal, Program, Scalar, Type};
 use foldhash::fast::FixedState;
 use itertools::Itertools;
 
-use super::{Form, Module, Style, spelling, write::write_named};
+use super::{Form, Module, Style, dispatch::GLOBAL_ID, spelling, write_module};
 
 /// The words to take out of IR before it is compiled for a CPU. The harness calls by the C
 /// convention; and given any other, `llc -O0` falls back to a selector that folds `x * 1.0`.
@@ -92,7 +92,12 @@ pub fn write(callees: &[Callee], compiled: &str) -> String {
     let builtins =
         builtins.iter().flatten().filter(|(_, program)| Form::Function.expresses(program));
     let builtins = builtins.map(|(symbol, program)| ((*symbol).to_owned(), program));
-    callers.values().join("\n") + &write_named(builtins, Style::STORED)
+    // The entry point of a module that began as SPIR-V is never called, but has to link.
+    let global_id = declarations
+        .contains(GLOBAL_ID)
+        .then(|| format!("define {GLOBAL_ID} {{\n  ret i64 0\n}}\n"));
+    callers.into_values().chain(global_id).join("\n")
+        + &write_module(&builtins.collect_vec(), Style::STORED)
 }
 
 fn caller(callee: &Callee) -> String {

@@ -8,6 +8,7 @@ mod attributes;
 mod builtin;
 mod call;
 mod constant;
+mod dispatch;
 mod excerpt;
 mod function;
 pub mod guest;
@@ -24,13 +25,13 @@ mod write_instruction;
 use canonball_ir::Program;
 pub(crate) use module::Module;
 pub(crate) use spelling::spelling;
-pub use write::{Form, Style, write_module, write_named};
+pub use write::{Form, Style, write_module};
 
-use crate::{Unreadable, function_name};
+use crate::{Unreadable, function_name, numbered};
 
 /// One program as a module of its own: how programs are stored, sent and shown.
 pub fn write_program(program: &Program) -> String {
-    write_module([(0, program)], Style::STORED)
+    write_module(&numbered([program]), Style::STORED)
 }
 
 /// Reads what [`write_program`] writes.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    fmt::{self, Display, Write},
+    fmt::{self, Write},
 };
 
 use canonball_ir::{Controls, Def, Denormals, Float, Program, Promise, Scalar, Terminator};
@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     attributes::{write_environment, write_promise},
+    dispatch,
     write_instruction::{operand, spell, typed},
 };
-use crate::function_name;
+use crate::{KERNEL_NAME, Named};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
@@ -37,6 +38,9 @@ pub enum Form {
     /// SPIR-V's execution modes. ContractionOff must be named for `llc`, which drops its default
     /// once any mode is; the translator derives that mode, and aborts if it is named as well.
     Kernel { names_contraction_off: bool },
+    /// A SPIR function, which one kernel calls together with all the others. A device builds and
+    /// launches kernels one by one, which takes far too long.
+    Dispatched { names_contraction_off: bool },
 }
 
 impl Form {
@@ -50,6 +54,10 @@ impl Form {
             && program.insts().all(|(id, inst)| spell(program, id, inst).is_llvm)
             && match self {
                 Self::Function => true,
+                Self::Dispatched { .. } => {
+                    program.formats().all(|float| environment.of(float) == Denormals::IEEE)
+                        && program.result_promise() == Promise::NONE
+                }
                 Self::Kernel { .. } => {
                     program.formats().all(|float| execution_mode(environment.of(float)).is_some())
                         && signature.into_iter().all(|ty| ty.scalar != Scalar::BOOL)
@@ -67,27 +75,16 @@ const fn execution_mode(denormals: Denormals) -> Option<ExecutionMode> {
     }
 }
 
-/// Writes each program under the name of its number.
-pub fn write_module<'p>(
-    programs: impl IntoIterator<Item = (usize, &'p Program)>,
-    style: Style,
-) -> String {
-    write_named(programs.into_iter().map(|(index, program)| (function_name(index), program)), style)
-}
-
-pub fn write_named<'p>(
-    programs: impl IntoIterator<Item = (String, &'p Program)>,
-    Style { form, release }: Style,
-) -> String {
+pub fn write_module(programs: &[Named], Style { form, release }: Style) -> String {
     let mut module =
         Writer { form, release, text: String::new(), declared: BTreeSet::new(), modes: vec![] };
     module.write(programs).expect("writing to a string cannot fail");
     module.text
 }
 
-fn quoted(name: String) -> String {
+fn quoted(name: &str) -> String {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
-    if is_plain { name } else { format!("\"{name}\"") }
+    if is_plain { name.to_owned() } else { format!("\"{name}\"") }
 }
 
 pub(super) struct Writer {
@@ -99,16 +96,21 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    fn write<'p>(
-        &mut self,
-        programs: impl IntoIterator<Item = (String, &'p Program)>,
-    ) -> fmt::Result {
+    fn write(&mut self, programs: &[Named]) -> fmt::Result {
         if self.form != Form::Function {
             self.text += "target triple = \"spir64-unknown-unknown\"\n";
         }
         for (name, program) in programs {
             self.separate();
             self.function(&quoted(name), program)?;
+        }
+        if let Form::Dispatched { .. } = self.form {
+            self.separate();
+            self.text += &dispatch::kernel(programs);
+            self.declared.insert(format!("declare spir_func {}", dispatch::GLOBAL_ID));
+            let formats = programs.iter().flat_map(|(_, program)| program.formats()).unique();
+            let kernel = format!("void ({})* @{KERNEL_NAME}", dispatch::CELLS);
+            self.execution_modes(&kernel, formats.map(|float| (float, Denormals::IEEE)));
         }
         if !self.declared.is_empty() {
             self.separate();
@@ -150,10 +152,19 @@ impl Writer {
                 let promise = write_promise(program.result_promise(), result);
                 write!(self.text, "define {promise}{result} @{name}({})", params.format(", "))?;
             }
+            Form::Dispatched { .. } => {
+                write!(
+                    self.text,
+                    "define spir_func {result} @{name}({}) noinline",
+                    params.format(", ")
+                )?;
+            }
             Form::Kernel { .. } => {
                 let params = [format!("{pointer} %out")].into_iter().chain(params).format(", ");
                 write!(self.text, "define spir_kernel void @{name}({params})")?;
-                self.execution_modes(name, program, &pointer);
+                let types = program.params().iter().map(|param| format!(", {}", param.ty)).join("");
+                let modes = program.formats().map(|float| (float, program.environment().of(float)));
+                self.execution_modes(&format!("void ({pointer}{types})* @{name}"), modes);
             }
         }
         self.text += &write_environment(program.environment(), self.release);
@@ -168,7 +179,7 @@ impl Writer {
                 self.instruction(program, id, inst)?;
             }
             match terminator {
-                Terminator::Return(value) if self.form != Form::Function => {
+                Terminator::Return(value) if matches!(self.form, Form::Kernel { .. }) => {
                     let value = typed(program, value);
                     writeln!(self.text, "  store {value}, {pointer} %out\n  ret void")
                 }
@@ -185,14 +196,14 @@ impl Writer {
         writeln!(self.text, "}}")
     }
 
-    fn execution_modes(&mut self, name: &str, program: &Program, pointer: &impl Display) {
-        let params = program.params().iter().map(|param| format!(", {}", param.ty)).join("");
-        let kernel = format!("void ({pointer}{params})* @{name}");
-        if let Form::Kernel { names_contraction_off: true } = self.form {
+    fn execution_modes(&mut self, kernel: &str, modes: impl Iterator<Item = (Float, Denormals)>) {
+        if let Form::Kernel { names_contraction_off: true }
+        | Form::Dispatched { names_contraction_off: true } = self.form
+        {
             self.modes.push(format!("{kernel}, i32 {}", ExecutionMode::ContractionOff as u32));
         }
-        for float in program.formats() {
-            if let Some(mode) = execution_mode(program.environment().of(float)) {
+        for (float, denormals) in modes {
+            if let Some(mode) = execution_mode(denormals) {
                 self.modes.push(format!("{kernel}, i32 {}, i32 {}", mode as u32, float.width()));
             }
         }

@@ -93,7 +93,7 @@ pub(super) fn read<'a>(
 }
 
 /// Its name, its type unless it is an array, and its place.
-fn parameter<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<(&'a str, Option<Type>, usize)> {
+pub(super) fn parameter<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<(&'a str, Option<Type>, usize)> {
     let mut ty = None;
     if !cursor.eat(".param") {
         return Err(cursor.outside("a parameter in a register"));

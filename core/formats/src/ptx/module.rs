@@ -3,7 +3,7 @@
 use canonball_ir::Program;
 use foldhash::HashMap;
 
-use super::{function, tokens::Kind};
+use super::{function, kernel::Declaration, tokens::Kind};
 use crate::{Lifted, Unreadable, cursor::Tokens, lift, unreadable::Result};
 
 pub(crate) struct Module<'a> {
@@ -44,6 +44,23 @@ impl<'a> Module<'a> {
 
     pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {
         self.definitions.iter().map(|&(name, start)| (name, self.tokens.cursor(start).peek().at))
+    }
+
+    /// The result of a function, and then its parameters.
+    pub(super) fn parameters(&self, name: &str) -> Option<Vec<Declaration<'a>>> {
+        let (mut cursor, mut declarations) =
+            (self.tokens.cursor(*self.by_name.get(name)?), Vec::new());
+        while cursor.peek().text != "{" {
+            if cursor.peek().text != ".param" {
+                cursor.advance();
+                continue;
+            }
+            let start = cursor.peek().at;
+            let (name, scalar, _) = function::parameter(&mut cursor).ok()?;
+            let text = self.tokens.source[start..cursor.peek().at].trim_end();
+            declarations.push(Declaration { text, name, scalar });
+        }
+        Some(declarations)
     }
 
     /// PTX passes mere bits, so the types are those of the `source` where there is one.

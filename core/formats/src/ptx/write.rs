@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use canonball_ir::{
-    BlockId, Controls, Def, Float, Inst, IntOp, Op, Program, Promise, Scalar, SignOp, Terminator,
-    Type, ValueId,
+    BlockId, Controls, Def, Flags, Float, Inst, IntOp, Op, Program, Promise, Scalar, SignOp,
+    Terminator, Type, ValueId,
 };
 use itertools::Itertools;
 
@@ -12,10 +12,7 @@ use super::{
     function::in_memory,
     spelling::{bits_name, opcode, type_name},
 };
-use crate::{Cells, function_name};
-
-/// The first with every instruction that is written.
-const HEADER: &str = ".version 7.0\n.target sm_80\n.address_size 64\n";
+use crate::{Named, kernel_for};
 
 /// Whether PTX can say all that `program` means. It has no use for a denormal mode.
 pub(crate) fn expresses(program: &Program) -> bool {
@@ -30,6 +27,13 @@ pub(crate) fn expresses(program: &Program) -> bool {
     program.result_promise() == Promise::NONE
         && Float::ALL.iter().all(|&float| program.environment().controls(float) == Controls::NONE)
         && program.values().all(has_value)
+}
+
+/// Whether one instruction for each lane does `op` with these flags.
+pub(crate) fn has(op: Op, flags: Flags, from: Type, to: Type) -> bool {
+    let only_moves =
+        matches!(op, Op::Phi | Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_));
+    only_moves && flags.is_empty() || opcode(op, flags, from.scalar, to.scalar).is_some()
 }
 
 fn lane_opcode(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
@@ -49,15 +53,18 @@ fn lane_opcode(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
     }
 }
 
-/// Each program, which PTX must express, is a function with the name of its number. The kernel
-/// `main` takes a pointer to [`Cells`], and runs them all on the row of its thread.
-pub(crate) fn write_module(programs: &[&Program]) -> String {
-    let mut writer = Writer { text: HEADER.to_owned() };
-    for (index, program) in programs.iter().enumerate() {
-        writer.function(&function_name(index), program);
-    }
-    writer.kernel(programs);
-    writer.text
+pub(crate) fn write_module(programs: &[Named]) -> String {
+    let mut writer = Writer { text: String::new() };
+    programs.iter().for_each(|(name, program)| writer.function(name, program));
+    // PTX ISA 9.7.3.11 and 9.7.4.7: only these need a newer card than the first with half.
+    let needs_ampere = |line: &str| {
+        ["\tmin.", "\tmax."].iter().any(|start| line.starts_with(start))
+            && [".NaN", ".f16"].iter().any(|modifier| line.contains(modifier))
+    };
+    let target = if writer.text.lines().any(needs_ampere) { 80 } else { 53 };
+    let module = format!(".version 7.0\n.target sm_{target}\n.address_size 64\n{}", writer.text);
+    let kernel = kernel_for(&module, programs).expect("each function has just been written");
+    module + &kernel
 }
 
 /// A scalar is passed in at least a word, and the rest as bytes, as `llc` does.
@@ -218,56 +225,5 @@ impl Writer {
             }
             Terminator::Unreachable => self.line("trap"),
         }
-    }
-
-    fn kernel(&mut self, programs: &[&Program]) {
-        let cells = Cells::of(programs.iter().copied());
-        self.text += "\n.visible .entry main(.param .u64 cells)\n{\n";
-        let start = [
-            ".reg .u32 %block, %size, %thread",
-            ".reg .b64 %row, %lane",
-            "mov.u32 %block, %ctaid.x",
-            "mov.u32 %size, %ntid.x",
-            "mov.u32 %thread, %tid.x",
-            "mad.lo.u32 %thread, %block, %size, %thread",
-            "ld.param.u64 %row, [cells]",
-            "cvta.to.global.u64 %row, %row",
-        ];
-        start.into_iter().for_each(|line| self.line(line));
-        self.line(format_args!("mad.wide.u32 %row, %thread, {}, %row", 8 * cells.per_row()));
-        for (index, program) in programs.iter().enumerate() {
-            self.text += "\t{\n";
-            let mut arguments = cells.arguments(index);
-            for (n, param) in program.params().iter().enumerate() {
-                self.line(parameter(&format!("a{n}"), param.ty));
-                for (lane, cell) in arguments.by_ref().take(param.ty.lane_count()).enumerate() {
-                    let width = in_memory(param.ty).scalar.width();
-                    self.line(format_args!("ld.global.b64 %lane, [%row+{}]", 8 * cell));
-                    self.line(format_args!(
-                        "st.param.b{width} [a{n}+{}], %lane",
-                        lane_in_memory(param.ty, lane).1
-                    ));
-                }
-            }
-            let (ty, names) =
-                (program.result_type(), (0..program.params().len()).map(|n| format!("a{n}")));
-            self.line(parameter("result", ty));
-            self.line(format_args!(
-                "call.uni (result), {}, ({})",
-                function_name(index),
-                names.format(", ")
-            ));
-            for (lane, cell) in cells.result(index).enumerate() {
-                self.line(format_args!(
-                    "ld.param.b{} %lane, [result+{}]",
-                    in_memory(ty).scalar.width(),
-                    lane_in_memory(ty, lane).1
-                ));
-                self.line(format_args!("st.global.b64 [%row+{}], %lane", 8 * cell));
-            }
-            self.text += "\t}\n";
-        }
-        self.line("ret");
-        self.text += "}\n";
     }
 }

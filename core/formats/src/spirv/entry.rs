@@ -18,17 +18,17 @@ use super::{
     binary::string_words,
     modes::{execution_modes, fast_math_bits},
 };
-use crate::Cells;
+use crate::{Cells, KERNEL_NAME};
 
 const WORD: Type = Type::int(32);
-const VIEWS: [Scalar; 5] = [
+const VIEWS: [Scalar; Cells::BINDINGS as usize] = [
     WORD.scalar,
     Scalar::Int(64),
     Scalar::Float(Float::Half),
     Scalar::Float(Float::Single),
     Scalar::Float(Float::Double),
 ];
-const WORKGROUP: [Word; 3] = [16, 1, 1];
+const WORKGROUP: [Word; 3] = [Cells::WORKGROUP as Word, 1, 1];
 
 /// `functions` are the ids of the `programs`.
 pub(super) fn write_all(assembler: &mut Assembler, programs: &[&Program], functions: &[Word]) {
@@ -55,7 +55,8 @@ pub(super) fn write_all(assembler: &mut Assembler, programs: &[&Program], functi
         {
             writer.call(position, program, functions[position]);
         }
-        let name = if number == 0 { "main".to_owned() } else { format!("main{number}") };
+        let stem = if writer.assembler.dialect == Dialect::Kernel { KERNEL_NAME } else { "main" };
+        let name = if number == 0 { stem.to_owned() } else { format!("{stem}{number}") };
         writer.finish(entry, &name, environment);
     }
 }

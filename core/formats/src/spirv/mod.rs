@@ -16,7 +16,7 @@ use std::panic::catch_unwind;
 pub(crate) use module::Module;
 pub(crate) use opcodes::spelling;
 use rspirv::{binary::Disassemble, dr};
-pub(crate) use write::{expresses, write_module};
+pub(crate) use write::{expresses, has, write_module};
 
 /// rspirv panics on some malformed modules, such as one with a string that runs past its end.
 pub(crate) fn disassemble(bytes: &[u8]) -> Option<String> {

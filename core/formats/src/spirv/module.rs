@@ -143,13 +143,17 @@ impl Module {
         Err(Unreadable::malformed("the module ends inside this function").at(first.at))
     }
 
-    /// glslang adds the types of the arguments to a name. A function without one is `%id`.
+    /// glslang adds the types of the arguments to a name, and naga adds `_` to one that ends in a
+    /// digit. A function without one is `%id`.
     fn name_functions(&mut self) {
         let mut ids: Vec<_> = self.functions.keys().copied().collect();
         ids.sort_by_key(|id| (std::cmp::Reverse(self.names.get(id).map(|name| name.0)), *id));
         for id in ids {
             let given =
                 self.names.get(&id).and_then(|(_, name)| name.split('(').next()).unwrap_or("");
+            let plain =
+                given.strip_suffix('_').filter(|name| name.ends_with(|c: char| c.is_ascii_digit()));
+            let given = plain.unwrap_or(given);
             // The translator gives a kernel's body the name of the entry point that calls it.
             let namesake = self.by_name.get(given).map(|other| &self.functions[other]);
             match namesake {
@@ -203,6 +207,10 @@ impl Module {
             .collect();
         listed.sort_by_key(|&(_, at)| at);
         listed.into_iter()
+    }
+
+    pub(crate) fn entry_points(&self) -> Vec<String> {
+        self.entry_points.iter().map(|id| self.names[id].1.clone()).collect()
     }
 
     pub(crate) fn lift(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {

@@ -1,8 +1,8 @@
 //! Writes programs as functions of a kernel or shader module.
 
 use canonball_ir::{
-    Controls, Def, Dialect, Flags, Float, Inst, IntOp, Lane, MathOp, Op, Program, Promise, Scalar,
-    SignOp, Terminator, ToIntOp, Type, ValueId,
+    Controls, Def, Dialect, Environment, Flags, Float, Inst, IntOp, Lane, MathOp, Op, Program,
+    Promise, Scalar, SignOp, Terminator, ToIntOp, Type, ValueId,
 };
 use itertools::Itertools;
 use rspirv::spirv::{
@@ -17,7 +17,7 @@ use super::{
     modes::{MARKS, execution_modes, fast_math_bits},
     opcodes::{self, Spelled},
 };
-use crate::function_name;
+use crate::Named;
 
 /// Whether the dialect can say all that `program` means.
 pub(crate) fn expresses(program: &Program, dialect: Dialect) -> bool {
@@ -38,7 +38,8 @@ pub(crate) fn expresses(program: &Program, dialect: Dialect) -> bool {
                 Def::Const(literal) => !literal.lanes.contains(&Lane::Poison),
                 Def::Inst(inst) => {
                     spell(program, id, inst, dialect).is_some()
-                        && decorations(program, inst, dialect).contains(inst.flags)
+                        && decorations(inst.op, inst.flags, environment, dialect)
+                            .contains(inst.flags)
                         && inst.flags.intersects(Flags::FAST_MATH)
                             <= (is_kernel || inst.flags.contains(Flags::EXPLICIT))
                 }
@@ -54,16 +55,23 @@ pub(crate) fn expresses(program: &Program, dialect: Dialect) -> bool {
         && program.values().all(has_value)
 }
 
+/// Whether one instruction does `op` with these flags, in a module without FPFastMathDefault. `ends`
+/// are the types of the first and last operands.
+pub(crate) fn has(op: Op, flags: Flags, ends: [Type; 2], to: Type, dialect: Dialect) -> bool {
+    opcodes::spell(op, flags, ends, to, dialect).is_some()
+        && decorations(op, flags, Environment::IEEE, dialect).contains(flags)
+}
+
 fn spell(program: &Program, id: ValueId, inst: &Inst, dialect: Dialect) -> Option<Spelled> {
     let ends = [0, inst.args.len() - 1].map(|at| program.type_of(inst.args[at]));
     opcodes::spell(inst.op, inst.flags, ends, program.type_of(id), dialect)
 }
 
 /// The flags that the instruction can be decorated with.
-fn decorations(program: &Program, inst: &Inst, dialect: Dialect) -> Flags {
+fn decorations(op: Op, flags: Flags, environment: Environment, dialect: Dialect) -> Flags {
     use MathOp::*;
-    let is_exact_remainder = inst.op == Op::Math(FRem) && inst.flags.contains(Flags::OPENCL);
-    match (inst.op, dialect) {
+    let is_exact_remainder = op == Op::Math(FRem) && flags.contains(Flags::OPENCL);
+    match (op, dialect) {
         (Op::Int(IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Shl), _) => Flags::NSW | Flags::NUW,
         (_, Dialect::Kernel) if is_exact_remainder => Flags::OPENCL,
         (Op::Math(FAdd | FSub | FMul | FDiv | FRem | FMod), Dialect::Kernel) => {
@@ -83,7 +91,7 @@ fn decorations(program: &Program, inst: &Inst, dialect: Dialect) -> Flags {
             Dialect::Shader,
         ) => {
             let may_be_precise =
-                !inst.flags.contains(Flags::EXPLICIT) && !program.environment().has_default_flags();
+                !flags.contains(Flags::EXPLICIT) && !environment.has_default_flags();
             if may_be_precise {
                 Flags::PRECISE
             } else {
@@ -94,17 +102,16 @@ fn decorations(program: &Program, inst: &Inst, dialect: Dialect) -> Flags {
     }
 }
 
-/// Each program, which the dialect must express, is a function with the name of its number. For
-/// each environment among them there is an entry point, `main`, `main1` and so on, that runs its
-/// programs on one row of [`Cells`](crate::Cells).
-pub(crate) fn write_module(programs: &[&Program], dialect: Dialect) -> Vec<u8> {
+/// For each environment among the programs there is an entry point that runs those with it.
+pub(crate) fn write_module(programs: &[Named], dialect: Dialect) -> Vec<u8> {
     let mut assembler = Assembler::new(dialect);
-    let functions = (programs.iter().enumerate())
-        .map(|(index, program)| {
-            FunctionWriter { assembler: &mut assembler, program, ids: Vec::new() }.write(index)
+    let functions = (programs.iter())
+        .map(|(name, program)| {
+            FunctionWriter { assembler: &mut assembler, program, ids: Vec::new() }.write(name)
         })
         .collect_vec();
-    entry::write_all(&mut assembler, programs, &functions);
+    let programs = programs.iter().map(|(_, program)| *program).collect_vec();
+    entry::write_all(&mut assembler, &programs, &functions);
     assembler.finish()
 }
 
@@ -115,7 +122,7 @@ struct FunctionWriter<'w> {
 }
 
 impl FunctionWriter<'_> {
-    fn write(mut self, index: usize) -> Word {
+    fn write(mut self, name: &str) -> Word {
         let (program, assembler) = (self.program, &mut *self.assembler);
         let signature = [program.result_type()]
             .into_iter()
@@ -127,11 +134,7 @@ impl FunctionWriter<'_> {
             signature[0],
             &[FunctionControl::DONT_INLINE.bits(), ty],
         );
-        assembler.emit(
-            Section::Names,
-            Opcode::Name,
-            &[&[function], &string_words(&function_name(index))],
-        );
+        assembler.emit(Section::Names, Opcode::Name, &[&[function], &string_words(name)]);
         self.ids = (program.values())
             .map(|(id, value)| match &value.def {
                 Def::Param(_) => {

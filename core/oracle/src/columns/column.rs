@@ -8,9 +8,11 @@ pub(crate) const POISON: u8 = 1;
 /// A computed NaN, whose sign and payload were free choices.
 pub(crate) const CHOSEN_NAN: u8 = 2;
 pub(crate) const UNDEFINED_BEHAVIOUR: u8 = 4;
+/// Beside `POISON`, where a device left the result as it found it.
+const UNWRITTEN: u8 = 8;
 
 /// One value for each row, lane after lane, so that an operation is one loop over all of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub(crate) ty: Type,
     pub(crate) bits: Vec<u64>,
@@ -21,6 +23,13 @@ impl Column {
     /// `bits` holds the first lane of every row, then the second, and so on.
     pub fn new(ty: Type, bits: Vec<u64>) -> Self {
         Self { ty, marks: vec![0; bits.len()], bits }
+    }
+
+    /// Like [`new`](Self::new), with `None` for what a device never wrote. That reads as undef.
+    pub fn of_device(ty: Type, cells: impl Iterator<Item = Option<u64>>) -> Self {
+        let (bits, marks) =
+            cells.map(|cell| cell.map_or((0, POISON | UNWRITTEN), |bits| (bits, 0))).unzip();
+        Self { ty, bits, marks }
     }
 
     pub(crate) fn empty(ty: Type, rows: usize) -> Self {
@@ -59,8 +68,9 @@ impl Column {
 
     pub fn literal(&self, row: usize) -> Literal {
         let marks = self.marks[row..].iter().step_by(self.rows());
-        let lane = |(bits, mark): (u64, &u8)| match mark & POISON {
+        let lane = |(bits, mark): (u64, &u8)| match mark & (POISON | UNWRITTEN) {
             0 => Lane::Bits(bits),
+            mark if mark & UNWRITTEN != 0 => Lane::Undef,
             _ => Lane::Poison,
         };
         Literal { ty: self.ty, lanes: self.row_bits(row).zip(marks).map(lane).collect() }
@@ -80,7 +90,7 @@ impl Column {
 }
 
 /// A column for each argument of a program.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Inputs {
     rows: usize,
     columns: Vec<Column>,

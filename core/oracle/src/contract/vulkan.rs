@@ -2,8 +2,8 @@
 //! of GLSL.std.450.
 
 use canonball_ir::{
-    Classes, DenormalMode, Environment, Flags, Float, MathOp, Op, Program, Relations, Rounding,
-    SignOp, ToIntOp,
+    Classes, DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, Program, Relations,
+    Rounding, SignOp, ToIntOp,
 };
 use serde::{Deserialize, Serialize};
 
@@ -35,11 +35,47 @@ bitflags::bitflags! {
 }
 
 impl Declared {
-    /// By Vulkan's name, such as `shaderDenormPreserveFloat32`, in any letter case.
+    /// Vulkan's names, such as `shaderDenormPreserveFloat32`.
+    pub fn properties(self) -> impl Iterator<Item = String> {
+        let word = |word: &str| match word {
+            "RTE" | "RTZ" => word.to_owned(),
+            _ => word[..1].to_owned() + &word[1..].to_ascii_lowercase(),
+        };
+        self.iter_names().map(move |(name, _)| {
+            format!("shader{}", name.split('_').map(word).collect::<String>())
+        })
+    }
+
+    /// In any letter case.
     pub fn from_property(name: &str) -> Option<Self> {
-        let mut known = Self::all().iter_names();
-        let spelled = |own: &str| format!("shader{}", own.replace('_', ""));
-        known.find(|(own, _)| spelled(own).eq_ignore_ascii_case(name)).map(|(_, flag)| flag)
+        Self::all()
+            .iter()
+            .find(|known| known.properties().any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// `half` is the property's flag for that width, which the other two follow.
+    const fn has(self, half: Self, float: Float) -> bool {
+        self.contains(Self::from_bits_retain(half.bits() << float as u32))
+    }
+
+    pub const fn preserves_specials(self, float: Float) -> bool {
+        self.has(Self::SIGNED_ZERO_INF_NAN_PRESERVE_FLOAT16, float)
+    }
+
+    pub const fn has_denormals(self, float: Float, denormals: Denormals) -> bool {
+        match denormals {
+            Denormals::IEEE => self.has(Self::DENORM_PRESERVE_FLOAT16, float),
+            Denormals::PRESERVE_SIGN => self.has(Self::DENORM_FLUSH_TO_ZERO_FLOAT16, float),
+            _ => matches!(denormals, Denormals::DYNAMIC),
+        }
+    }
+
+    pub const fn has_rounding(self, float: Float, rounding: Rounding) -> bool {
+        match rounding {
+            Rounding::Nearest => self.has(Self::ROUNDING_MODE_RTE_FLOAT16, float),
+            Rounding::TowardZero => self.has(Self::ROUNDING_MODE_RTZ_FLOAT16, float),
+            Rounding::Up | Rounding::Down => false,
+        }
     }
 
     /// Whether the device declares every mode that the program asks for.
@@ -56,15 +92,9 @@ impl Declared {
             let keeps_specials = controls.preserves_specials
                 || environment.has_default_flags() && controls.default_flags.is_none_or(is_strict)
                 || on_width.any(|(_, i)| i.flags.contains(Flags::EXPLICIT) && is_strict(i.flags));
-            let wanted = [
-                keeps_specials,
-                environment.of(float).output == DenormalMode::Ieee,
-                environment.of(float).flushes(),
-                controls.rounding == Some(Rounding::Nearest),
-                controls.rounding == Some(Rounding::TowardZero),
-            ];
-            let property = |mode: u32| Self::from_bits_retain(1 << (3 * mode + float as u32));
-            (0..).zip(wanted).all(|(mode, is_wanted)| !is_wanted || self.contains(property(mode)))
+            (!keeps_specials || self.preserves_specials(float))
+                && self.has_denormals(float, environment.of(float))
+                && controls.rounding.is_none_or(|rounding| self.has_rounding(float, rounding))
         };
         (!uses_controls2 || self.contains(Self::FLOAT_CONTROLS2))
             && program.formats().all(covers_width)

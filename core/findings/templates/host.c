@@ -1,0 +1,67 @@
+/* Runs {{ file }} on one input. Exits with 1 unless the result is permitted, and with 125 if it
+   cannot run. The argument is part of a device's name. */
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each invocation has a row of cells: its arguments and then its result, a lane in each. */
+enum { ROWS = {{ rows }}, RESULT = {{ arguments.len() }}, ROW = RESULT + {{ permitted.len() }} };
+static const uint64_t arguments[] = { {% for bits in arguments %}{{ "{:#x}"|format(bits) }}, {% endfor %}0 };
+static uint64_t cells[ROWS * ROW];
+
+static _Alignas(8) char module[1 << 22];
+static size_t module_size;
+
+static void require(int status, const char *call) {
+    if (status == 0) return;
+    fprintf(stderr, "%s fails with %d\n", call, status);
+    exit(125);
+}
+#define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
+
+{% match api -%}
+{% when Api::Vulkan -%}
+{% include "host/vulkan.c" %}
+{% when Api::OpenCl -%}
+{% include "host/opencl.c" %}
+{% when Api::Cuda -%}
+{% include "host/cuda.c" %}
+{% endmatch %}
+static const uint64_t MASK = {{ "{:#x}"|format(mask) }}, FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
+static uint64_t results[2][ROW - RESULT];
+
+static int within(int lane, uint64_t first, uint64_t last) {
+    return first <= results[0][lane] && results[0][lane] <= last;
+}
+
+static int wrong(int lane, int permitted) {
+    if (results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK))
+        return printf("lane %d: never written\n", lane), 1;
+    printf("lane %d: %#llx, %s\n", lane, (unsigned long long)results[0][lane], permitted ? "permitted" : "WRONG");
+    return !permitted;
+}
+
+int main(int count, char **words) {
+    FILE *file = fopen("{{ file }}", "rb");
+    require(!file, "fopen");
+    module_size = fread(module, 1, sizeof module - 1, file);
+
+    /* Twice, since only two fillings tell a result that was never written from any bits. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (int cell = 0; cell < ROWS * ROW; cell++)
+            cells[cell] = cell % ROW < RESULT ? arguments[cell % ROW] : FILLINGS[pass];
+        run(count > 1 ? words[1] : "");
+        for (int lane = 0; lane < ROW - RESULT; lane++) results[pass][lane] = cells[RESULT + lane] & MASK;
+    }
+
+    int failed = 0;
+{%- for ranges in permitted %}
+{%- let lane = loop.index0 %}
+    failed |= wrong({{ lane }},
+    {%- for (first, last) in ranges %}
+        within({{ lane }}, {{ first }}, {{ last }}){% if !loop.last %} ||{% endif %}
+    {%- endfor %});
+{%- endfor %}
+    return failed;
+}

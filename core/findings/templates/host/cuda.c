@@ -1,0 +1,30 @@
+/* The driver API, declared here so that no toolkit is needed. */
+int cuInit(unsigned), cuDeviceGet(int *, int), cuDeviceGetName(char *, int, int);
+int cuDevicePrimaryCtxRetain(void **, int), cuCtxSetCurrent(void *), cuCtxSynchronize(void);
+int cuModuleLoadData(void **, const void *), cuModuleGetFunction(void **, void *, const char *);
+int cuMemAlloc_v2(uint64_t *, size_t);
+int cuMemcpyHtoD_v2(uint64_t, const void *, size_t), cuMemcpyDtoH_v2(void *, uint64_t, size_t);
+int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
+
+static void run(const char *name) {
+    int device, ordinal = 0;
+    char own[256];
+    DO(cuInit(0));
+    do {
+        DO(cuDeviceGet(&device, ordinal++));
+        DO(cuDeviceGetName(own, sizeof own, device));
+    } while (!strstr(own, name));
+    puts(own);
+
+    void *context, *loaded, *kernel;
+    uint64_t buffer;
+    DO(cuDevicePrimaryCtxRetain(&context, device));
+    DO(cuCtxSetCurrent(context));
+    DO(cuModuleLoadData(&loaded, module));
+    DO(cuModuleGetFunction(&kernel, loaded, "{{ KERNEL_NAME }}"));
+    DO(cuMemAlloc_v2(&buffer, sizeof cells));
+    DO(cuMemcpyHtoD_v2(buffer, cells, sizeof cells));
+    DO(cuLaunchKernel(kernel, 1, 1, 1, ROWS, 1, 1, 0, 0, &(void *){ &buffer }, 0));
+    if (cuCtxSynchronize()) abort();
+    DO(cuMemcpyDtoH_v2(cells, buffer, sizeof cells));
+}

@@ -1,0 +1,82 @@
+//! The kernel that runs a module's functions on [`Cells`], each thread on its own row. It declares
+//! parameters in the functions' own words, so it can follow what any release of `llc` wrote.
+
+use std::fmt::Write;
+
+use canonball_ir::Type;
+use itertools::Itertools;
+
+use super::{Module, function::in_memory};
+use crate::{Cells, KERNEL_NAME, Named};
+
+const COMMENT: &str =
+    "\n// Runs each function on the row of cells that the thread's number names.\n";
+const PROLOGUE: [&str; 8] = [
+    ".reg .u32 %block, %size, %thread",
+    ".reg .b64 %row, %lane",
+    "mov.u32 %block, %ctaid.x",
+    "mov.u32 %size, %ntid.x",
+    "mov.u32 %thread, %tid.x",
+    "mad.lo.u32 %thread, %block, %size, %thread",
+    "ld.param.u64 %row, [cells]",
+    "cvta.to.global.u64 %row, %row",
+];
+
+/// The end of `module`, if that is a kernel from [`kernel_for`].
+pub fn kernel_in(module: &str) -> Option<&str> {
+    module.find(COMMENT).map(|start| &module[start..])
+}
+
+/// `None` unless `module` has a function for each of the `programs`.
+pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
+    let (module, cells) =
+        (Module::index(module).ok()?, Cells::of(programs.iter().map(|(_, program)| *program)));
+    let mut text = format!("{COMMENT}.visible .entry {KERNEL_NAME}(.param .u64 cells)\n{{\n");
+    let mut line = |line: &str| writeln!(text, "\t{line}").expect("a string takes any text");
+    PROLOGUE.iter().for_each(|instruction| line(&format!("{instruction};")));
+    line(&format!("mad.wide.u32 %row, %thread, {}, %row;", 8 * cells.per_row()));
+    for (index, (name, program)) in programs.iter().enumerate() {
+        let declarations = module.parameters(name)?;
+        let (result, params) = declarations
+            .split_first()
+            .filter(|(_, params)| params.len() == program.params().len())?;
+        line("{");
+        declarations.iter().for_each(|declaration| line(&format!("{};", declaration.text)));
+        let mut next = cells.arguments(index);
+        for (declared, param) in params.iter().zip(program.params()) {
+            for (lane, cell) in next.by_ref().take(param.ty.lane_count()).enumerate() {
+                let (width, place) = declared.lane(param.ty, lane);
+                line(&format!("ld.global.b64 %lane, [%row+{}];", 8 * cell));
+                line(&format!("st.param.b{width} {place}, %lane;"));
+            }
+        }
+        line(&format!(
+            "call.uni ({}), {name}, ({});",
+            result.name,
+            params.iter().map(|param| param.name).format(", ")
+        ));
+        for (lane, cell) in cells.result(index).enumerate() {
+            let (width, place) = result.lane(program.result_type(), lane);
+            line(&format!("ld.param.b{width} %lane, {place};"));
+            line(&format!("st.global.b64 [%row+{}], %lane;", 8 * cell));
+        }
+        line("}");
+    }
+    Some(text + "\tret;\n}\n")
+}
+
+/// A parameter or a result, as its function declares it.
+pub(super) struct Declaration<'a> {
+    pub(super) text: &'a str,
+    pub(super) name: &'a str,
+    /// Unless it is an array of bytes.
+    pub(super) scalar: Option<Type>,
+}
+
+impl Declaration<'_> {
+    /// Its width and address. A scalar is moved whole, however little of it the type takes.
+    fn lane(&self, ty: Type, lane: usize) -> (u32, String) {
+        let width = self.scalar.unwrap_or(in_memory(ty)).scalar.width();
+        (width, format!("[{}+{}]", self.name, lane * width as usize / 8))
+    }
+}

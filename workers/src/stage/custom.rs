@@ -1,0 +1,49 @@
+//! A stage that `canonball.toml` declares.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use canonball_findings::{Role, Step, is_plain_name};
+use canonball_formats::{Format, llvm::Form};
+
+use super::{Slot, Stage};
+use crate::{
+    config::{CommandLine, CustomStage, FileKind},
+    toolchain::has_version,
+};
+
+pub(super) fn plan(step: &Step, declared: &CustomStage, slot: &Slot) -> Result<Stage> {
+    let CustomStage {
+        command: CommandLine { program, flags },
+        input: FileKind(input),
+        output: FileKind(output),
+    } = declared;
+    slot.expect(&[*input])?;
+    let name = Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    ensure!(
+        is_plain_name(name),
+        "{} runs {program:?}; give its file a name of letters, digits, dots and hyphens",
+        step.tool
+    );
+    let toolchains = slot.toolchains;
+    let found = match name == program {
+        true => toolchains.all(name),
+        false => toolchains
+            .identify(toolchains.settings.config.folder.join(program), name, None)
+            .into_iter()
+            .collect(),
+    };
+    let tool = found
+        .into_iter()
+        .find(|tool| step.version.iter().all(|version| has_version(&tool.version, version)));
+    let tool = tool.ok_or_else(|| {
+        anyhow!("no {program} was found for {step}; correct its command in canonball.toml")
+    })?;
+    let role = if input == output || output.is_final() { Role::Rewrite } else { Role::Translation };
+    let form = ((*input, *output) == (Format::LlvmIr, Format::Spirv))
+        .then_some(Form::Kernel { names_contraction_off: false });
+    Ok(Stage {
+        form,
+        ..Stage::of_tool(&tool, [flags.as_slice(), &step.flags].concat(), role, *output, slot)
+    })
+}

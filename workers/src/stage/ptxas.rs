@@ -1,0 +1,17 @@
+//! NVIDIA's assembler, from PTX to a cubin for the route's device.
+
+use anyhow::Result;
+use canonball_findings::{Role, Step, flag_value};
+use canonball_formats::Format;
+
+use super::{Slot, Stage};
+
+pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
+    slot.expect(&[Format::Ptx])?;
+    let is_named = ["arch", "gpu-name"].iter().any(|name| flag_value(&step.flags, name).is_some());
+    let own =
+        slot.device.and_then(|device| device.description.compute_capability).filter(|_| !is_named);
+    let flags =
+        step.flags.iter().cloned().chain(own.map(|own| format!("-arch=sm_{own}"))).collect();
+    Ok(Stage::of_tool(&slot.toolchains.for_step(step)?, flags, Role::Rewrite, Format::Cubin, slot))
+}
