@@ -7,7 +7,7 @@ use canonball_formats::{
     llvm::{Form, Style},
 };
 use canonball_fuzzer::Language;
-use canonball_ir::{Dialect, Program};
+use canonball_ir::{Dialect, Environment, Program};
 use canonball_oracle::Contract;
 use itertools::Itertools;
 
@@ -33,7 +33,7 @@ pub struct Pipeline {
     /// The source's.
     pub(crate) contract: Contract,
     /// That of all LLVM IR on the route.
-    pub(crate) llvm: Contract,
+    llvm: Contract,
     pub(crate) language: Language,
 }
 
@@ -44,11 +44,13 @@ pub(crate) struct Start {
     pub(crate) triple: Option<String>,
     /// In place of the one that the route's tools suggest.
     pub(crate) contract: Option<Contract>,
+    /// A user's SPIR-V or PTX may get through where what Canonball writes would not.
+    pub(crate) is_users: bool,
 }
 
 impl Start {
     pub(crate) const fn of(dialect: Dialect) -> Self {
-        Self { dialect, triple: None, contract: None }
+        Self { dialect, triple: None, contract: None, is_users: false }
     }
 }
 
@@ -68,7 +70,10 @@ impl Pipeline {
     ) -> Vec<Result<Self>> {
         let plan = |device| {
             let pipeline = Self::plan(route, start, device, toolchains)?;
-            support::check_route(&pipeline, &toolchains.settings).map(|()| pipeline)
+            if !start.is_users || start.dialect == Dialect::Llvm || !route.is_modelled() {
+                support::check_route(&pipeline, &toolchains.settings)?;
+            }
+            Ok(pipeline)
         };
         let Runner::Driver(api) = route.runner() else { return vec![plan(None)] };
         let (step, environment) = route.executor.split_environment();
@@ -152,16 +157,11 @@ impl Pipeline {
             _ => Contract::Llvm { version: release, extra_nans },
         };
         let on_device = executor.device().map(Device::contract);
-        let contract = start
-            .contract
-            .or(on_device)
-            .filter(|_| start.dialect != Dialect::Llvm)
-            .unwrap_or(llvm)
-            .for_dialect(start.dialect);
+        let contract = Contract::among([llvm].into_iter().chain(start.contract).chain(on_device), start.dialect);
         // What `emit` writes has its own entry points, whatever wrapped the source.
         let before_emit = stages.iter().take_while(|stage| stage.role != Role::Emit);
         let is_run_as_it_is =
-            on_device == Some(Contract::OpenCl) && before_emit.clone().count() == stages.len();
+            matches!(on_device, Some(Contract::OpenCl { .. })) && before_emit.clone().count() == stages.len();
         let form = match before_emit
             .clone()
             .find_map(|stage| stage.form)
@@ -180,7 +180,14 @@ impl Pipeline {
 
     /// For what a stage wrote.
     pub(crate) fn contract_of(&self, dialect: Dialect) -> Contract {
-        if dialect == Dialect::Llvm { self.llvm } else { self.contract.for_dialect(dialect) }
+        Contract::among([self.contract].into_iter().chain(self.later_contracts()), dialect)
+    }
+
+    /// Those that are known of other dialects than the source's.
+    pub(crate) fn later_contracts(&self) -> impl Iterator<Item = Contract> {
+        let has_llvm = self.stages.iter().any(|stage| stage.output == Format::LlvmIr);
+        let known = has_llvm.then_some(self.llvm).into_iter().chain(self.executor.device().map(Device::contract));
+        known.filter(|contract| contract.dialect() != self.contract.dialect())
     }
 
     pub const fn route(&self) -> &Route {
@@ -204,7 +211,11 @@ impl Pipeline {
 
     /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
     pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
-        self.executor.obstacle(program).filter(|_| self.emit().is_none())
+        match self.style.form {
+            _ if self.emit().is_some() => None,
+            Form::Dispatched { .. } => self.executor.obstacle(&program.with_environment(Environment::plain(Dialect::Kernel))),
+            Form::Function | Form::Kernel { .. } => self.executor.obstacle(program),
+        }
     }
 
     /// Whether the program can be written for this route, and run in its own modes.

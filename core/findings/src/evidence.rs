@@ -20,9 +20,9 @@ pub struct Evidence {
     pub divergence: Divergence,
     /// How the program was wrapped for the first stage.
     pub form: Form,
-    /// The contract of LLVM IR on a route that does not start in it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub later_llvm: Option<Contract>,
+    /// Those of other dialects on the route, where more is known than the dialect.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub later_contracts: Vec<Contract>,
     /// One for each stage that ran, and one for an executor that had to compile first.
     pub stages: Vec<StageRecord>,
 }
@@ -162,8 +162,7 @@ impl Evidence {
 
     /// For what a stage wrote.
     pub(crate) fn contract_of(&self, dialect: Dialect) -> Contract {
-        let llvm = self.later_llvm.filter(|_| dialect == Dialect::Llvm);
-        llvm.unwrap_or(self.divergence.contract).for_dialect(dialect)
+        Contract::among([&self.divergence.contract].into_iter().chain(&self.later_contracts).copied(), dialect)
     }
 
     /// What the rest of this crate takes for granted about records that a worker wrote.

@@ -63,7 +63,7 @@ fn evidence(
     Evidence {
         divergence,
         form: Form::Function,
-        later_llvm: None,
+        later_contracts: vec![],
         stages: records.chain(native).collect(),
     }
 }

@@ -109,6 +109,8 @@ pub(crate) fn c<N: Clone>(
         "nearbyint" => MathOp::NearbyInt,
         "roundeven" => MathOp::RoundEven,
         "scalbn" => MathOp::Ldexp,
+        // C17 F.10.9.2 leaves the zeros unordered, which LLVM takes as `nsz`.
+        "fmin" | "fmax" => return opencl(name, flags | Flags::NSZ, ty, args),
         _ if name == "remquo" || FUNCTIONS[..IN_C].iter().any(|known| known.0 == name) => {
             return opencl(name, flags, ty, args);
         }

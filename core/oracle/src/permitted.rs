@@ -109,10 +109,10 @@ impl Permitted {
         let sets::Evaluation { mut result, undefined, .. } =
             sets::evaluate(program, contract, input, None);
         let ty = program.result_type();
-        // Poison is how LLVM writes the undefined value of a contract that has no poison.
+        // Poison is how LLVM writes the undefined value of a contract that has no poison, so it
+        // may stand for whatever is computed from one.
         for set in result.iter_mut().filter(|_| !contract.has_poison()) {
-            let is_anything = |member: &Member| member.last - member.first == ty.scalar.mask();
-            let undefined = set.examined().filter(is_anything).map(|member| member.freedoms);
+            let undefined = set.examined().map(|member| member.freedoms);
             set.poison = undefined
                 .filter(|why| why.contains(Freedom::UndefinedValue))
                 .min_by_key(|&why| weight(why));

@@ -65,7 +65,7 @@ pub fn parse_contract(text: &str) -> Result<Contract> {
             Contract::Llvm { version: release.ok_or_else(unknown)?, extra_nans: false }
         }
         ("llvm", None, []) => Contract::of(Dialect::Llvm),
-        ("opencl", None, []) => Contract::OpenCl,
+        ("opencl", None, []) => Contract::of(Dialect::Kernel),
         ("ptx", None, []) => Contract::Ptx,
         ("vulkan", None, []) if !text.contains('(') => Contract::of(Dialect::Shader),
         ("vulkan", None, names) => {

@@ -68,28 +68,24 @@ impl Device {
     /// Its float controls by Vulkan's names, and the types that it lacks.
     pub fn abilities(&self) -> (Vec<String>, Vec<String>) {
         let Description { declared, lacks, .. } = &self.description;
-        let is_there = |property: &String| {
-            !lacks.iter().any(|ty| {
-                ty.format().is_some_and(|float| property.ends_with(&float.width().to_string()))
-            })
-        };
-        (
-            declared.properties().filter(is_there).collect(),
-            lacks.iter().map(Scalar::to_string).collect(),
-        )
+        (declared.properties().collect(), lacks.iter().map(Scalar::to_string).collect())
     }
 
     pub(crate) const fn contract(&self) -> Contract {
         match self.api {
             Api::Vulkan => Contract::Vulkan { declared: self.description.declared },
-            other => Contract::of(other.dialect()),
+            Api::OpenCl => Contract::OpenCl { declared: self.description.declared },
+            Api::Cuda => Contract::Ptx,
         }
     }
 
     /// `wanted`, without the modes that the device does not declare, or not together.
     pub(crate) fn restrict(&self, wanted: Environment) -> Environment {
-        if self.api.dialect() == Dialect::Ptx {
-            return wanted;
+        match self.api {
+            Api::Vulkan => {}
+            // OpenCL has no way to declare an execution mode, and some runtimes refuse them all.
+            Api::OpenCl => return Environment::plain(Dialect::Kernel),
+            Api::Cuda => return wanted,
         }
         let Description { declared, lacks, denormal_independence, rounding_independence, .. } =
             &self.description;

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, anyhow};
 use canonball_formats::{Cells, Format};
 use canonball_ir::{Float, Scalar};
 use canonball_oracle::Declared;
+use itertools::Itertools;
 use opencl3::{
     command_queue::CommandQueue,
     context::Context,
@@ -56,9 +57,8 @@ fn describe(device: &Device) -> Result<Description> {
     let (mut lacks, mut declared) = (Vec::new(), Declared::empty());
     for (float, preserves, config) in widths {
         lacks.extend(config.is_none().then_some(Scalar::Float(float)));
-        // A type that the device lacks is no reason to refuse a mode that is set for all widths.
         declared
-            .set(preserves, config.transpose()?.is_none_or(|config| config & CL_FP_DENORM != 0));
+            .set(preserves, config.transpose()?.is_some_and(|config| config & CL_FP_DENORM != 0));
     }
     Ok(Description {
         name: device.name()?,
@@ -96,10 +96,8 @@ impl Open for Queue {
             _ => Program::create_from_source(&self.context, str::from_utf8(module)?)?,
         };
         program.build(self.context.devices(), "").map_err(|error| {
-            anyhow!(
-                "clBuildProgram: {error}\n{}",
-                program.get_build_log(self.context.default_device()).unwrap_or_default()
-            )
+            let log = program.get_build_log(self.context.default_device()).unwrap_or_default();
+            anyhow!("{error}: {}", log.lines().filter(|line| !line.contains("warning")).join("; "))
         })?;
         for name in entry_points {
             self.kernels.push(Kernel::create(&program, name).context("clCreateKernel")?);

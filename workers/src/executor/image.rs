@@ -8,7 +8,7 @@ use canonball_oracle::{Column, Inputs};
 use parking_lot::Mutex;
 
 use super::{Results, Session};
-use crate::shell::ToolResult;
+use crate::shell::{Failure, ToolResult};
 
 pub(super) struct Loadable {
     pub(super) id: u64,
@@ -81,6 +81,11 @@ impl Image {
                     .for_each(|(first, second)| *first = first.or(second)),
                 Err(failure) => return Ok(Err(failure)),
             }
+        }
+        // A compiler that takes one program for undefined drops the whole kernel, so that one must be found.
+        let unwritten = results.iter().filter(|lanes| lanes.iter().all(Option::is_none)).count();
+        if unwritten > 1 && 2 * unwritten > results.len() {
+            return Ok(Err(Failure::refusal("it wrote hardly any results")));
         }
         let columns = self
             .result_types

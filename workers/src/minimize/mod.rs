@@ -134,10 +134,10 @@ impl Minimizer<'_> {
             return Ok(Err(Dismissal::Flaky(case.program.clone(), flaky)));
         }
         let Sighting { input, symptom, .. } = plainest.expect("every run showed it");
-        let Pipeline { route, contract, style, llvm, .. } = self.pipeline;
+        let Pipeline { route, contract, style, .. } = self.pipeline;
         let divergence = Divergence::new(route, *contract, &case.program, &input, symptom);
         let stages = self.bench.stage_records(self.pipeline, &piece)?;
-        let later_llvm = Some(*llvm).filter(|llvm| llvm != contract);
-        Ok(Ok(Evidence { divergence, form: style.form, later_llvm, stages }))
+        let later_contracts = self.pipeline.later_contracts().collect();
+        Ok(Ok(Evidence { divergence, form: style.form, later_contracts, stages }))
     }
 }

@@ -177,6 +177,10 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             (_, Some(ty)) if self.top.buffers.is_empty() && self.first_own_slot == 1 => {
                 Ok((Address { slot: 0, offset: 0 }, ty))
             }
+            // What a stage makes of it is looked for at the start.
+            (Some((address, _)), None) if self.top.buffers.is_empty() && address.offset != 0 => {
+                Err(Unreadable::outside("a result that is stored at an offset"))
+            }
             (Some(only), None) if self.written.len() == 1 => Ok(only),
             (Some(_), _) => Err(Unreadable::outside("a function with several results")),
             (None, _) => Err(Unreadable::outside("a function without a number as its result")),

@@ -70,6 +70,7 @@ impl<'a> Reader<'_, 'a> {
                     (Some(name), _) => {
                         self::intrinsic(name, symbol, flags, &result, args).ok_or_else(unknown)?
                     }
+                    _ if self.module.promising.contains(symbol) => return Err(unknown()),
                     (None, Some(ty)) if symbol.starts_with("_Z") => {
                         builtin::call(symbol, flags, ty, args).ok_or_else(unknown)?
                     }
@@ -124,7 +125,7 @@ impl<'a> Reader<'_, 'a> {
 }
 
 /// The value flags of a call bear on its arguments and its result.
-fn flagged(ty: Option<Type>, flags: Flags, value: Value) -> Value {
+pub(super) fn flagged(ty: Option<Type>, flags: Flags, value: Value) -> Value {
     match ty.filter(|ty| ty.is_float() && flags.intersects(Flags::VALUE)) {
         Some(ty) => Expr::Apply(Op::Bitcast, flags & Flags::VALUE, ty, vec![value]),
         None => value,
@@ -167,7 +168,7 @@ fn intrinsic<'a>(
         return reduction(name, flags, ty, args);
     }
     let op = match name {
-        "expect" | "arithmetic.fence" | "ssa.copy" => return args.into_iter().next(),
+        "expect" | "arithmetic.fence" | "ssa.copy" => return Some(flagged(Some(ty), flags, args.into_iter().next()?)),
         "is.fpclass" => {
             Op::IsFpClass(Classes::from_bits(u16::try_from(constant(&args.pop()?)?).ok()?)?)
         }
@@ -185,11 +186,10 @@ fn intrinsic<'a>(
         "lround" | "llround" | "lrint" | "llrint" => {
             let op = if name.ends_with("round") { MathOp::Round } else { MathOp::Rint };
             let whole = Expr::Apply(Op::Math(op), flags, args.first()?.ty()?, args);
-            return Some(Expr::of(
-                Op::Freeze,
-                ty,
-                [Expr::of(Op::ToInt(ToIntOp::FpToSi), ty, [whole])],
-            ));
+            // Always true, unless the operand is poison, which must not be frozen away.
+            let is_defined = Expr::of(Op::IsFpClass(Classes::all()), ty.as_bool(), [whole.clone()]);
+            let frozen = Expr::of(Op::Freeze, ty, [Expr::of(Op::ToInt(ToIntOp::FpToSi), ty, [whole])]);
+            return Some(Expr::of(Op::Select, ty, [is_defined, frozen.clone(), frozen]));
         }
         "scmp" | "ucmp" => {
             let [greater, less] = if name == "scmp" {
@@ -251,6 +251,8 @@ fn reduction<'a>(
     mut args: Vec<Value<'a>>,
 ) -> Option<Value<'a>> {
     let op = match name {
+        // The order is open, and shows where a lane is a signalling NaN.
+        "fmin" | "fmax" if !flags.contains(Flags::NNAN) => return None,
         "fmin" => Op::Math(MathOp::MinNum),
         "fmax" => Op::Math(MathOp::MaxNum),
         "fminimum" | "fmaximum" => Op::from_name(&name[1..])?,

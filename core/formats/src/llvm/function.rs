@@ -4,7 +4,7 @@ use canonball_ir::{
     Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Promise, Type,
 };
 
-use super::{
+use super::{call::flagged,
     Module,
     attributes::FunctionAttributes,
     module::Definition,
@@ -152,7 +152,7 @@ impl<'a> Reader<'_, 'a> {
         } else if cursor.eat("ret") {
             Exit::Return(match cursor.shape(self.module)? {
                 Shape::Void => Expr::nothing(),
-                shape => cursor.value(&shape)?,
+                shape => flagged(shape.number(), self.function_flags, cursor.value(&shape)?),
             })
         } else if cursor.eat("br") {
             if cursor.eat("i1") {

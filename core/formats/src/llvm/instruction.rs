@@ -2,7 +2,7 @@
 
 use canonball_ir::{Flags, MAX_LANES, Op, Relations, Type};
 
-use super::{
+use super::{call::flagged,
     function::Reader,
     spelling::{self, Syntax},
     tokens::Kind,
@@ -213,7 +213,8 @@ impl<'a> Reader<'_, 'a> {
 
     fn store(&mut self) -> Result<Value<'a>> {
         let shape = self.accessed()?;
-        let value = self.cursor.value(&shape)?;
+        // The function's flags will be on the phi that a stack slot becomes.
+        let value = flagged(shape.number(), self.function_flags, self.cursor.value(&shape)?);
         self.cursor.expect(",")?;
         Ok(self.pointer()?.store(value))
     }

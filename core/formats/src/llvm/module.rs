@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use canonball_ir::Type;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     attributes::FunctionAttributes,
@@ -37,6 +37,8 @@ pub(crate) struct Module<'a> {
     pub(super) by_name: HashMap<&'a str, usize>,
     /// The first token of each `declare`.
     pub(super) declarations: Vec<usize>,
+    /// The declared functions that promise something of their arguments or result.
+    pub(super) promising: HashSet<&'a str>,
     groups: HashMap<&'a str, Result<FunctionAttributes>>,
     /// The token after the `=` of each named type and metadata node.
     entities: HashMap<&'a str, usize>,
@@ -52,6 +54,7 @@ impl<'a> Module<'a> {
             definitions: Vec::new(),
             by_name: HashMap::default(),
             declarations: Vec::new(),
+            promising: HashSet::default(),
             groups: HashMap::default(),
             entities: HashMap::default(),
             triple: None,
@@ -88,7 +91,9 @@ impl<'a> Module<'a> {
             }
             "declare" => {
                 self.declarations.push(start.position);
-                signature(cursor)?;
+                let (name, mut words) = (signature(cursor)?, start);
+                let mut words = (start.position..cursor.position).map(|_| words.advance().text);
+                self.promising.extend(words.any(|word| matches!(word, "nofpclass" | "range")).then_some(name));
             }
             "attributes" => {
                 let name = cursor.take(Kind::Group)?;

@@ -39,7 +39,7 @@ pub enum Form {
     /// once any mode is; the translator derives that mode, and aborts if it is named as well.
     Kernel { names_contraction_off: bool },
     /// A SPIR function, which one kernel calls together with all the others. A device builds and
-    /// launches kernels one by one, which takes far too long.
+    /// launches kernels one by one, which takes far too long. OpenCL offers no denormal mode.
     Dispatched { names_contraction_off: bool },
 }
 
@@ -108,9 +108,8 @@ impl Writer {
             self.separate();
             self.text += &dispatch::kernel(programs);
             self.declared.insert(format!("declare spir_func {}", dispatch::GLOBAL_ID));
-            let formats = programs.iter().flat_map(|(_, program)| program.formats()).unique();
             let kernel = format!("void ({})* @{KERNEL_NAME}", dispatch::CELLS);
-            self.execution_modes(&kernel, formats.map(|float| (float, Denormals::IEEE)));
+            self.execution_modes(&kernel, std::iter::empty());
         }
         if !self.declared.is_empty() {
             self.separate();

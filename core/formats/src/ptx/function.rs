@@ -24,6 +24,8 @@ pub(super) struct Reader<'t, 'a> {
     pub(super) cursor: Cursor<'t, 'a>,
     /// By name, or for `%r<9>` by `%r`.
     registers: HashMap<&'a str, Spelled>,
+    /// The names that each open scope declares.
+    scopes: Vec<Vec<&'a str>>,
     /// What each register was last given, which is the likeliest type for its next use.
     pub(super) held: HashMap<&'a str, Type>,
 }
@@ -77,7 +79,7 @@ pub(super) fn read<'a>(
     while cursor.peek().text != "{" {
         cursor.skip()?;
     }
-    let blocks = Reader { cursor, registers: HashMap::default(), held: HashMap::default() }
+    let blocks = Reader { cursor, registers: HashMap::default(), scopes: Vec::new(), held: HashMap::default() }
         .blocks(entry, &returned)?;
     // PTX has no denormal mode: each instruction says whether it flushes.
     let environment = source.map_or(Environment::IEEE, Program::environment);
@@ -112,14 +114,18 @@ impl<'a> Reader<'_, 'a> {
         mut block: Block<Name<'a>>,
         returned: &Value<'a>,
     ) -> Result<Vec<Block<Name<'a>>>> {
-        let (mut blocks, mut depth) = (Vec::new(), 0);
+        let mut blocks = Vec::new();
         // After a return or a jump, nothing falls into what follows.
         let mut is_open = true;
         for _ in 0..4 * MAX_VALUES {
             let token = self.cursor.peek();
-            if self.cursor.eat("{") || self.cursor.eat("}") {
-                depth += if token.text == "{" { 1 } else { -1 };
-                if depth == 0 {
+            if self.cursor.eat("{") {
+                self.scopes.push(Vec::new());
+            } else if self.cursor.eat("}") {
+                for name in self.scopes.pop().unwrap_or_default() {
+self.registers.remove(name);
+}
+                if self.scopes.is_empty() {
                     blocks.push(block);
                     return Ok(blocks);
                 }
@@ -161,7 +167,13 @@ impl<'a> Reader<'_, 'a> {
                     cursor.position += if cursor.peek().text == "<" { 3 } else { 0 };
                     Ok(name)
                 })?;
-                self.registers.extend(names.into_iter().map(|name| (name, spelled)));
+                // A register is known by its name alone, so one must not hide another.
+                let is_inner = self.scopes.len() > 1;
+                if is_inner && names.iter().any(|name| self.register(name).is_ok()) {
+                    return Err(self.cursor.outside("a register that hides another"));
+                }
+                self.registers.extend(names.iter().map(|&name| (name, spelled)));
+                self.scopes.last_mut().into_iter().for_each(|scope| scope.extend(&names));
             }
             ".loc" => {
                 while !cursor.starts_a_line() {

@@ -40,6 +40,13 @@ fn variable(name: &str) -> Value<'_> {
 }
 
 impl<'a> Operand<'a> {
+    const fn register(&self) -> Option<&'a str> {
+        match *self {
+            Self::Register(name) | Self::Negated(name) => Some(name),
+            Self::Immediate(_) | Self::Group(_) | Self::Address(..) => None,
+        }
+    }
+
     pub(super) fn predicate(&self, reader: &Reader<'_, 'a>) -> Result<Value<'a>> {
         self.read(Type::BOOL, reader)
     }
@@ -163,7 +170,9 @@ impl<'a> Reader<'_, 'a> {
             }
             _ => integer::read(&parsed, self)?.ok_or_else(unknown)?,
         };
-        if values.len() < group(&target).len() {
+        // The results are stored one after the other, and a later one would see an earlier one.
+        let is_read = |target: &Operand| parsed.sources.iter().flat_map(group).any(|source| source.register().is_some_and(|name| Some(name) == target.register()));
+        if values.len() < group(&target).len() || group(&target).iter().rev().skip(1).any(is_read) {
             return Err(unknown());
         }
         let stores = group(&target)

@@ -36,6 +36,7 @@ pub(crate) struct Module {
     names: HashMap<Word, (u8, String)>,
     by_name: HashMap<String, Word>,
     entry_points: Vec<Word>,
+    pub(super) has_relaxed_members: bool,
     /// Those of the entry points that reach each function.
     modes: HashMap<Word, Result<Modes>>,
 }
@@ -54,6 +55,7 @@ impl Module {
             names: HashMap::default(),
             by_name: HashMap::default(),
             entry_points: Vec::new(),
+            has_relaxed_members: false,
             modes: HashMap::default(),
         };
         let mut instructions = (0..binary.starts.len()).map(|at| binary.instruction(at));
@@ -103,6 +105,9 @@ impl Module {
                 [id, ..],
             ) => {
                 self.annotations.entry(*id).or_default().push(at);
+            }
+            (Opcode::MemberDecorate, &[_, _, kind]) if kind == Decoration::RelaxedPrecision as Word => {
+                self.has_relaxed_members = true
             }
             (Opcode::GroupDecorate, [_, targets @ ..]) => {
                 targets.iter().for_each(|&id| self.annotations.entry(id).or_default().push(at));
@@ -197,6 +202,12 @@ impl Module {
 
     pub(super) fn annotations(&self, id: Word) -> impl Iterator<Item = Instruction<'_>> {
         self.annotations.get(&id).into_iter().flatten().map(|&at| self.binary.instruction(at))
+    }
+
+    /// Its operands, if `id` has one of that `kind`.
+    pub(super) fn decoration(&self, id: Word, kind: Decoration) -> Option<&[Word]> {
+        let mut decorations = self.annotations(id).filter(|note| note.opcode == Some(Opcode::Decorate));
+        decorations.find_map(|decoration| decoration.operands.strip_prefix(&[id, kind as Word]))
     }
 
     pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {

@@ -120,6 +120,10 @@ impl Execution<'_> {
 
     /// What the flags in force at `site` make of a value that passes through it.
     pub(super) fn moved(&self, site: Site, mut column: Column) -> Column {
+        // Returning a value is as much a move as a phi is, and without an entry point that is exact.
+        if self.program.environment().is_unlinked && !site.flags.contains(Flags::EXPLICIT) {
+            return column;
+        }
         if let Some((float, rules)) = column.ty.format().zip(self.rules(site)) {
             mark_excluded(rules.flags, float, &column.bits, &mut column.marks);
             if rules.flags.contains(Flags::NSZ) && self.choices.flipped_operand == Some(0) {

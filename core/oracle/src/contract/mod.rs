@@ -21,8 +21,9 @@ pub enum Contract {
     /// The LangRef of one major release. `extra_nans` is for targets that document no set of NaN
     /// payloads, as GPUs do not: there a computed NaN may be any quiet one.
     Llvm { version: u32, extra_nans: bool },
-    /// A SPIR-V kernel on any full-profile device.
-    OpenCl,
+    /// A SPIR-V kernel on a full-profile device. Of `declared`, only DenormPreserve counts: it stands
+    /// for `CL_FP_DENORM`, which needs no execution mode.
+    OpenCl { declared: Declared },
     /// A SPIR-V shader on a device with these float-control properties.
     Vulkan { declared: Declared },
     /// For sm_20 and later.
@@ -76,7 +77,7 @@ impl Contract {
     pub const fn of(dialect: Dialect) -> Self {
         match dialect {
             Dialect::Llvm => Self::Llvm { version: Self::NEWEST_LLVM, extra_nans: false },
-            Dialect::Kernel => Self::OpenCl,
+            Dialect::Kernel => Self::OpenCl { declared: Declared::empty() },
             Dialect::Shader => Self::Vulkan { declared: Declared::all() },
             Dialect::Ptx => Self::Ptx,
         }
@@ -85,22 +86,22 @@ impl Contract {
     pub const fn dialect(self) -> Dialect {
         match self {
             Self::Llvm { .. } => Dialect::Llvm,
-            Self::OpenCl => Dialect::Kernel,
+            Self::OpenCl { .. } => Dialect::Kernel,
             Self::Vulkan { .. } => Dialect::Shader,
             Self::Ptx => Dialect::Ptx,
         }
     }
 
-    /// This contract if it is one for `dialect`, and otherwise that dialect's usual one.
-    pub fn for_dialect(self, dialect: Dialect) -> Self {
-        if self.dialect() == dialect { self } else { Self::of(dialect) }
+    /// The first of those `known` that is for `dialect`, or else that dialect's usual one.
+    pub fn among(known: impl IntoIterator<Item = Self>, dialect: Dialect) -> Self {
+        known.into_iter().find(|contract| contract.dialect() == dialect).unwrap_or(Self::of(dialect))
     }
 
     /// The documents that have a say in `program`.
     pub(crate) fn specs(self, program: &Program) -> Specs {
         let own = match self {
             Self::Llvm { .. } => Spec::LangRef,
-            Self::OpenCl => Spec::OpenCl,
+            Self::OpenCl { .. } => Spec::OpenCl,
             Self::Vulkan { .. } => Spec::Vulkan,
             Self::Ptx => Spec::Ptx,
         };
@@ -123,7 +124,7 @@ impl Contract {
     pub(crate) fn admits(self, program: &Program) -> bool {
         match self {
             Self::Vulkan { declared } => declared.covers(program),
-            Self::Llvm { .. } | Self::OpenCl | Self::Ptx => true,
+            Self::Llvm { .. } | Self::OpenCl { .. } | Self::Ptx => true,
         }
     }
 
@@ -138,7 +139,7 @@ impl Contract {
             Self::Llvm { version, extra_nans } => {
                 llvm::rules(site, formats, environment, version, extra_nans)
             }
-            Self::OpenCl => opencl::rules(site, formats, environment),
+            Self::OpenCl { declared } => opencl::rules(site, formats, environment, declared),
             Self::Vulkan { .. } => vulkan::rules(site, formats, environment),
             Self::Ptx => ptx::rules(site, formats),
         })

@@ -1,11 +1,11 @@
 //! OpenCL. Names in quotes are sections of the OpenCL SPIR-V Environment, or entries of OpenCL.std.
 
-use canonball_ir::{DenormalMode, Environment, Flags, Float, MathOp, Op};
+use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op};
 
-use super::{Accuracy, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan};
+use super::{Accuracy, Declared, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan};
 use crate::Freedom;
 
-pub(super) fn rules(site: Site, [from, to]: [Float; 2], environment: Environment) -> OpRules {
+pub(super) fn rules(site: Site, [from, to]: [Float; 2], environment: Environment, declared: Declared) -> OpRules {
     let mut rules = OpRules::ieee(site);
     rules.flags = vulkan::float_controls2(site, [from, to], environment).unwrap_or(rules.flags);
     if site.is_move() {
@@ -14,6 +14,7 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2], environment: Environment
     // "INF, NaN, and Denormalized Numbers": a device may lack subnormals, except in double.
     let flushing = |mode, float| match (mode, float) {
         (DenormalMode::Ieee, _) | (DenormalMode::Dynamic, Float::Double) => Flushing::NEVER,
+        (DenormalMode::Dynamic, _) if declared.has_denormals(float, Denormals::IEEE) => Flushing::NEVER,
         (DenormalMode::Dynamic, _) => Flushing::tolerated_by(Freedom::OptionalFlush),
         (DenormalMode::PreserveSign | DenormalMode::PositiveZero, _) => {
             Flushing::to_either_zero(by(Freedom::IgnoredKernelFlush))
@@ -61,7 +62,7 @@ pub(super) fn builtin_rules(
     OpRules {
         operands: flushing(environment.of(from).input),
         result: flushing(environment.of(to).output),
-        ..rules(site, [from, to], environment)
+        ..rules(site, [from, to], environment, Declared::empty())
     }
 }
 

@@ -182,7 +182,8 @@ impl Real {
     }
 
     /// The least and greatest float within `half_ulps` half units in the last place. A bound that
-    /// passes the largest finite value admits infinity. Zeros and infinities are exact.
+    /// passes the largest finite value admits infinity, and that value (Vulkan, "Precision of Individual
+    /// Operations"). Zeros and infinities are exact.
     pub(crate) fn within(self, float: Float, half_ulps: u64) -> Option<[u64; 2]> {
         let Self::Finite(exact) = self else {
             return self.round(float, Rounding::Nearest).map(|bits| [bits; 2]);
@@ -195,7 +196,8 @@ impl Real {
             if float.magnitude(beyond) == float.infinity() {
                 beyond
             } else {
-                limit.round(float, inward)
+                let bits = limit.round(float, inward);
+                bits - u64::from(float.magnitude(bits) == float.infinity())
             }
         };
         Some([

@@ -70,6 +70,7 @@ impl Operation {
 
     fn monotonic(&self, op: MathOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
         let (to, mut reference, mut tolerated) = (self.to, Hull::new(self.to), Hull::new(self.to));
+        let is_range = operands.iter().any(|operand| operand.bits.first != operand.bits.last);
         for corner in corners(operands) {
             let value = arithmetic::exact(op, self.site, &self.rules, corner);
             self.add_latitude(op, corner, value, taken, raw);
@@ -78,7 +79,7 @@ impl Operation {
             };
             reference.extend([rounded]);
             tolerated.extend([rounded]);
-            let ends = self.tolerated(op, corner, value).into_iter().flatten();
+            let ends = self.tolerated(op, corner, value, is_range).into_iter().flatten();
             match op {
                 // What lies between two halves is no half.
                 MathOp::Quantize if operands[0].bits.first == operands[0].bits.last => {
@@ -98,7 +99,7 @@ impl Operation {
     }
 
     /// The least and the greatest result that the accuracy allows in place of `value`.
-    fn tolerated(&self, op: MathOp, operands: [u64; 3], value: Real) -> Option<[u64; 2]> {
+    fn tolerated(&self, op: MathOp, operands: [u64; 3], value: Real, is_range: bool) -> Option<[u64; 2]> {
         let (to, x) = (self.to, Real::decode(self.from, operands[0]));
         let neighbours = |[low, high]: [Real; 2]| {
             Some([low.round(to, Rounding::Down)?, high.round(to, Rounding::Up)?])
@@ -110,7 +111,8 @@ impl Operation {
                 neighbours([Rounding::Down, Rounding::Up].map(|way| arithmetic::quantized(x, way)))
             }
             Accuracy::Adjacent => neighbours([value; 2]),
-            Accuracy::HalfUlps(bound) => value.within(to, bound),
+            // Just inside the end of a range, a unit may be twice as large as at the end.
+            Accuracy::HalfUlps(bound) => value.within(to, bound << u32::from(is_range)),
             // The quotient may be off by one, and by its own error, which the product scales to at
             // most 16 units of x; in double, to 16 of float's.
             Accuracy::OfRemainderFormula => {

@@ -16,7 +16,7 @@ mod to_int;
 use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Def, Inst, Lane, Literal, MathOp, Op, Program, Promise, Relations, Scalar, Terminator,
+    BlockId, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations, Scalar, Terminator,
     Type, ValueId,
 };
 use pipeline::Operation;
@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 
 use crate::{
     Contract, Freedom, Freedoms, Guarantee, arithmetic,
-    contract::{Allowed, REFERENCE, Site},
+    contract::{Accuracy, Allowed, REFERENCE, Site},
 };
 
 type Lanes = SmallVec<[Set; 1]>;
@@ -149,6 +149,15 @@ impl Evaluator<'_> {
                 let float = from.format().expect("it tests a float");
                 bits::class_test(classes, float, &given(operands[0]))
             }
+            // "Precision and Operation of SPIR-V Instructions": undefined for a negative operand.
+            Op::Int(IntOp::SRem) if matches!(self.contract, Contract::Vulkan { .. }) => {
+                let mut result = bits::integer(site, &operands);
+                let members = operands.iter().flat_map(|set| set.examined());
+                for negative in members.filter(|member| member.last >= ty.scalar.sign_bit()) {
+                    result.add_poison(negative.freedoms | Freedom::OutsideDomain);
+                }
+                result
+            }
             Op::Int(_) | Op::ICmp(_) | Op::Resize(_) => bits::integer(site, &operands),
             Op::Bitcast => {
                 let source = self.values[inst.args[0].index()].iter();
@@ -198,6 +207,15 @@ impl Evaluator<'_> {
             (Op::Math(MathOp::FMulAdd), &[a, b, c]) => {
                 let mut result = step(MathOp::FAdd, &[&step(MathOp::FMul, &[a, b]), c]);
                 result.unite(&step(MathOp::Fma, operands), Freedom::Contraction.into());
+                if matches!(self.contract, Contract::Vulkan { .. }) {
+                    // "Precision of Individual Operations": an inherited error bounds both sides.
+                    let loose = |op, operands: &[&Set]| {
+                        let mut operation = self.operation(Site { op: Op::Math(op), ..site });
+                        operation.rules.accuracy = Accuracy::HalfUlps(4);
+                        operation.apply(operands)
+                    };
+                    result.unite(&loose(MathOp::FAdd, &[&loose(MathOp::FMul, &[a, b]), c]), Freedom::Accuracy.into());
+                }
                 result
             }
             (Op::Math(op), &[x, low, high])

@@ -19,11 +19,13 @@ const REWRITING: Flags = Flags::CONTRACT.union(Flags::ARCP).union(Flags::REASSOC
 pub(super) struct Lineage {
     rounds: bool,
     flags: Flags,
+    /// The multiplication that the value is, and whether it is negated.
+    product: Option<(ValueId, bool)>,
 }
 
 impl Lineage {
     fn and(self, other: Self) -> Self {
-        Self { rounds: self.rounds || other.rounds, flags: self.flags | other.flags }
+        Self { rounds: self.rounds || other.rounds, flags: self.flags | other.flags, product: None }
     }
 }
 
@@ -50,8 +52,13 @@ impl Evaluator<'_> {
     pub(super) fn lineage_of(&self, id: ValueId) -> Lineage {
         let Some(inst) = self.program.inst(id) else { return Lineage::default() };
         let own = rounds(inst.op).then(|| self.rules_of(id)).flatten();
-        let own = own.map(|rules| Lineage { rounds: true, flags: rules.flags & REWRITING });
-        self.lineage_before(inst).and(own.unwrap_or_default())
+        let own = own.map(|rules| Lineage { rounds: true, flags: rules.flags & REWRITING, product: None });
+        let product = match inst.op {
+            Op::Math(MathOp::FMul) => Some((id, false)),
+            Op::Sign(SignOp::FNeg) => self.lineages[inst.args[0].index()].product.map(|(id, negated)| (id, !negated)),
+            _ => None,
+        };
+        Lineage { product, ..self.lineage_before(inst).and(own.unwrap_or_default()) }
     }
 
     fn lineage_before(&self, inst: &Inst) -> Lineage {
@@ -114,17 +121,9 @@ impl Evaluator<'_> {
     }
 
     /// The multiplication that a value is, or is the negation of.
-    fn product_behind(&self, mut id: ValueId) -> Option<(ValueId, &Inst, bool)> {
-        let mut negated = false;
-        loop {
-            match self.program.inst(id)? {
-                inst if inst.op == Op::Math(MathOp::FMul) => return Some((id, inst, negated)),
-                inst if inst.op == Op::Sign(SignOp::FNeg) => {
-                    (id, negated) = (inst.args[0], !negated)
-                }
-                _ => return None,
-            }
-        }
+    fn product_behind(&self, id: ValueId) -> Option<(ValueId, &Inst, bool)> {
+        let (product, negated) = self.lineages[id.index()].product?;
+        Some((product, self.program.inst(product)?, negated))
     }
 
     /// afn has no bound. Nor has reassoc, unless there is nothing to rearrange. Nor has a chain of

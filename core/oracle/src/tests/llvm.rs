@@ -77,9 +77,9 @@ fn sign_operations_are_bitwise_in_llvm_only() {
     let negate = "%r = fneg float %x";
     example(LLVM, "preserve-sign", negate, [1, 0]).breaks("0x80000000", Guarantee::SubnormalsKept);
     example(LLVM, "ieee", negate, [0x7fa0_0000, 0]).breaks("0xffe00000", Guarantee::NanBits);
-    example(Contract::OpenCl, "dynamic", negate, [1, 0])
+    example(Contract::of(Dialect::Kernel), "dynamic", negate, [1, 0])
         .has(&[("0x80000001", Agree), ("0x0", Legal)]);
-    example(Contract::OpenCl, "ieee", negate, [0x7fa0_0000, 0]).has(&[("0x7fc01234", Legal)]);
+    example(Contract::of(Dialect::Kernel), "ieee", negate, [0x7fa0_0000, 0]).has(&[("0x7fc01234", Legal)]);
 }
 
 #[test]

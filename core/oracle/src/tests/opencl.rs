@@ -2,7 +2,7 @@
 
 use super::*;
 
-const OPENCL: Contract = Contract::OpenCl;
+const OPENCL: Contract = Contract::of(Dialect::Kernel);
 
 #[test]
 fn opencl_division_may_be_off_by_two_and_a_half_units() {
