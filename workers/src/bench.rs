@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use canonball_findings::{Api, StageRecord};
-use canonball_formats::{Artifact, KERNEL_NAME, kernel_for, kernel_in};
+use canonball_formats::{Artifact, kernel_for, kernel_in};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
 use itertools::Itertools;
@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// A driver inlines a whole module into one function, and past this size each program costs it more.
-const MOST_ON_A_DEVICE: usize = 128;
+const MOST_ON_A_DEVICE: usize = 256;
 
 pub(crate) struct Bench {
     pub(crate) shell: Shell,
@@ -60,12 +60,10 @@ impl Bench {
         batch: &Batch,
         backlog: &mut Backlog,
     ) -> Result<Option<Piece>> {
-        let has_one_entry_point =
-            pipeline.stages.iter().any(|stage| stage.keeps_one_entry_point) && batch.is_divisible();
-        let go_together = |a: usize, b: usize| {
-            !has_one_entry_point
-                || batch.programs[a].environment() == batch.programs[b].environment()
+        let modes = |member: usize| {
+            pipeline.modes_of_entry_point(batch.programs[member]).filter(|_| batch.is_divisible())
         };
+        let go_together = |a, b| modes(a) == modes(b);
         let most = if pipeline.executor.device().is_some() { MOST_ON_A_DEVICE } else { usize::MAX };
         while let Some(mut group) = backlog.pop_some(go_together, most) {
             let piece = self.build(pipeline, batch, &group)?;
@@ -178,19 +176,10 @@ impl Bench {
                 .map(Runnable::Library)
                 .map(Some),
             (Executor::Driver(device), _, [.., module]) => {
-                let entry_points = module
-                    .open()
-                    .map_or_else(|_| vec![KERNEL_NAME.to_owned()], |module| module.entry_points());
                 let inputs = piece.members.iter().map(|&member| batch.inputs(member)).collect();
-                Image::new(
-                    self.session(device),
-                    module,
-                    entry_points,
-                    &sources.collect_vec(),
-                    inputs,
-                )?
-                .map(Runnable::Image)
-                .map(Some)
+                Image::new(self.session(device), module, &sources.collect_vec(), inputs)?
+                    .map(Runnable::Image)
+                    .map(Some)
             }
             _ => Ok(None),
         })

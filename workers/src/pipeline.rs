@@ -1,7 +1,7 @@
 //! A route, matched with the tools and one device on this machine.
 
 use anyhow::Result;
-use canonball_findings::{Note, NoteKind, Role, Route, Runner, Step, flag_value};
+use canonball_findings::{Api, Note, NoteKind, Role, Route, Runner, Step, flag_value};
 use canonball_formats::{
     Format, expresses,
     llvm::{Form, Style},
@@ -157,11 +157,14 @@ impl Pipeline {
             _ => Contract::Llvm { version: release, extra_nans },
         };
         let on_device = executor.device().map(Device::contract);
-        let contract = Contract::among([llvm].into_iter().chain(start.contract).chain(on_device), start.dialect);
+        let contract = Contract::among(
+            [llvm].into_iter().chain(start.contract).chain(on_device),
+            start.dialect,
+        );
         // What `emit` writes has its own entry points, whatever wrapped the source.
         let before_emit = stages.iter().take_while(|stage| stage.role != Role::Emit);
-        let is_run_as_it_is =
-            matches!(on_device, Some(Contract::OpenCl { .. })) && before_emit.clone().count() == stages.len();
+        let is_run_as_it_is = matches!(on_device, Some(Contract::OpenCl { .. }))
+            && before_emit.clone().count() == stages.len();
         let form = match before_emit
             .clone()
             .find_map(|stage| stage.form)
@@ -186,7 +189,10 @@ impl Pipeline {
     /// Those that are known of other dialects than the source's.
     pub(crate) fn later_contracts(&self) -> impl Iterator<Item = Contract> {
         let has_llvm = self.stages.iter().any(|stage| stage.output == Format::LlvmIr);
-        let known = has_llvm.then_some(self.llvm).into_iter().chain(self.executor.device().map(Device::contract));
+        let known = has_llvm
+            .then_some(self.llvm)
+            .into_iter()
+            .chain(self.executor.device().map(Device::contract));
         known.filter(|contract| contract.dialect() != self.contract.dialect())
     }
 
@@ -209,11 +215,24 @@ impl Pipeline {
         self.stages.iter().rposition(|stage| stage.role == Role::Emit)
     }
 
+    /// Where a module may have only one entry point, the modes that the program needs of it.
+    pub(crate) fn modes_of_entry_point(&self, program: &Program) -> Option<Environment> {
+        let has_one = self.route.runner() == Runner::Driver(Api::Vulkan)
+            || self.stages.iter().any(|stage| stage.keeps_one_entry_point);
+        let emitted = |modes, stage: &Stage| match &stage.work {
+            Work::Own(Own::Emit(emit)) => emit.environment(modes),
+            _ => modes,
+        };
+        has_one.then(|| self.stages.iter().fold(program.environment(), emitted))
+    }
+
     /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
     pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
         match self.style.form {
             _ if self.emit().is_some() => None,
-            Form::Dispatched { .. } => self.executor.obstacle(&program.with_environment(Environment::plain(Dialect::Kernel))),
+            Form::Dispatched { .. } => self
+                .executor
+                .obstacle(&program.with_environment(Environment::plain(Dialect::Kernel))),
             Form::Function | Form::Kernel { .. } => self.executor.obstacle(program),
         }
     }

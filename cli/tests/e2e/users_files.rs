@@ -83,13 +83,22 @@ fn what_clang_emits_is_judged_and_the_rest_is_named() {
 /// Each is right in a way that is easy to overlook. It is judged so, or else skipped with a reason.
 #[test]
 fn what_is_innocent_is_never_flagged() {
-    let files: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/innocent")).unwrap().flatten().collect();
+    let files: Vec<_> =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/innocent"))
+            .unwrap()
+            .flatten()
+            .collect();
     assert!(files.len() >= 18);
     for file in files.iter().map(fs::DirEntry::path) {
         let text = fs::read_to_string(&file).unwrap();
-        let words = shlex::split(text.lines().next().unwrap().split_once("run: ").unwrap().1).unwrap();
+        let words =
+            shlex::split(text.lines().next().unwrap().split_once("run: ").unwrap().1).unwrap();
         for line in json_lines(run(&words[0], &file, &[]).args(&words[1..])).0 {
-            assert!(["agree", "legal", "disputed", "unjudged"].contains(&line["verdict"].as_str().unwrap_or("")), "{line:#}");
+            assert!(
+                ["agree", "legal", "disputed", "unjudged"]
+                    .contains(&line["verdict"].as_str().unwrap_or("")),
+                "{line:#}"
+            );
         }
     }
 }

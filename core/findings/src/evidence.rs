@@ -162,7 +162,10 @@ impl Evidence {
 
     /// For what a stage wrote.
     pub(crate) fn contract_of(&self, dialect: Dialect) -> Contract {
-        Contract::among([&self.divergence.contract].into_iter().chain(&self.later_contracts).copied(), dialect)
+        Contract::among(
+            [&self.divergence.contract].into_iter().chain(&self.later_contracts).copied(),
+            dialect,
+        )
     }
 
     /// What the rest of this crate takes for granted about records that a worker wrote.

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each invocation has a row of cells: its arguments and then its result, a lane in each. */
+/* Each invocation has a row of cells: which function to call, its arguments and its result, a lane in each. */
 enum { ROWS = {{ rows }}, RESULT = {{ arguments.len() }}, ROW = RESULT + {{ permitted.len() }} };
-static const uint64_t arguments[] = { {% for bits in arguments %}{{ "{:#x}"|format(bits) }}, {% endfor %}0 };
+static const uint64_t arguments[] = { {% for bits in arguments %}{{ "{:#x}"|format(bits) }}, {% endfor %}};
 static uint64_t cells[ROWS * ROW];
 
 static _Alignas(8) char module[1 << 22];

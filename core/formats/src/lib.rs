@@ -20,6 +20,7 @@ mod unreadable;
 mod write;
 
 pub use artifact::{Artifact, Format};
+use canonball_ir::Dialect;
 pub use cells::Cells;
 pub use document::{Document, MAX_FILE_BYTES, Position};
 pub use emit::emit;
@@ -30,8 +31,12 @@ pub use ptx::{kernel_for, kernel_in};
 pub use unreadable::Unreadable;
 pub use write::{Named, expresses, numbered, spelling, write_module};
 
-/// Of the entry point that runs the programs, except in a shader. OpenCL C forbids `main`.
-pub const KERNEL_NAME: &str = "run";
+/// The name of what runs a written module's programs. OpenCL C forbids `main`.
+pub const fn entry_point(dialect: Dialect) -> &'static str {
+    if matches!(dialect, Dialect::Shader) { "main" } else { KERNEL_NAME }
+}
+
+const KERNEL_NAME: &str = "run";
 
 /// The name of program `index` in every module that Canonball writes.
 pub fn function_name(index: usize) -> String {

@@ -3,7 +3,7 @@
 use canonball_ir::{Dialect, Program, Type};
 
 use crate::{
-    Artifact, KERNEL_NAME, Lifted, Unreadable,
+    Artifact, Lifted, Unreadable,
     llvm::{self, harness::Convention},
     ptx, spirv,
     unreadable::Result,
@@ -44,14 +44,6 @@ impl Module<'_> {
             Reader::Llvm(module) => module.functions().collect(),
             Reader::Spirv(module) => module.functions().collect(),
             Reader::Ptx(module) => module.functions().collect(),
-        }
-    }
-
-    /// The names by which a device can run it.
-    pub fn entry_points(&self) -> Vec<String> {
-        match &self.0 {
-            Reader::Spirv(module) => module.entry_points(),
-            Reader::Llvm(_) | Reader::Ptx(_) => vec![KERNEL_NAME.to_owned()],
         }
     }
 

@@ -271,7 +271,7 @@ fn kernel(programs: &[Named]) -> String {
         cells.per_row()
     );
     for (index, (name, program)) in programs.iter().enumerate() {
-        let (mut arguments, ty) = (cells.arguments(index), program.result_type());
+        let (mut arguments, ty) = (cells.arguments(), program.result_type());
         let argument = |param: &canonball_ir::Value| {
             let lanes = arguments.by_ref().take(param.ty.lane_count());
             gathered(
@@ -279,13 +279,17 @@ fn kernel(programs: &[Named]) -> String {
                 lanes.map(|cell| from_bits(param.ty.scalar, &format!("row[{cell}]"))),
             )
         };
-        let (arguments, result) =
-            (program.params().iter().map(argument).join(", "), format!("r{index}"));
-        text += &format!("    {} {result} = {name}({arguments});\n", name_of(ty));
-        for (lane, cell) in cells.result(index).enumerate() {
+        let (selector, arguments) =
+            (Cells::selector(index, ty.scalar), program.params().iter().map(argument).join(", "));
+        text += &format!(
+            "    if (row[0] == {selector}) {{\n        {} result = {name}({arguments});\n",
+            name_of(ty)
+        );
+        for (lane, cell) in cells.result().take(ty.lane_count()).enumerate() {
             let bits = name_of(ty.with_lanes(1).as_int());
-            text += &format!("    row[{cell}] = as_{bits}({});\n", lane_of(&result, ty, lane));
+            text += &format!("        row[{cell}] = as_{bits}({});\n", lane_of("result", ty, lane));
         }
+        text += "        return;\n    }\n";
     }
     text + "}\n"
 }

@@ -11,15 +11,15 @@ use crate::{
     execute,
 };
 
-const EXECUTIONS: [Choices; 4] =
-    [Choices::STRICT[0], Choices::STRICT[1], Choices::STRICT[2], Choices::LENIENT];
+const EXECUTIONS: [Choices; 5] =
+    [Choices::STRICT[0], Choices::STRICT[1], Choices::STRICT[2], Choices::OPEN, Choices::LENIENT];
 
 /// One source program and its inputs. It remembers what it has computed from column to column.
 pub struct Referee<'a> {
     program: &'a Program,
     contract: Contract,
     inputs: &'a Inputs,
-    executions: [OnceCell<Column>; 4],
+    executions: [OnceCell<Column>; EXECUTIONS.len()],
     sets: Vec<OnceCell<Box<Permitted>>>,
 }
 

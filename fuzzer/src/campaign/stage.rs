@@ -1,6 +1,6 @@
 //! Makes a batch, half new programs and half mutants, and evaluates it.
 
-use canonball_ir::Program;
+use canonball_ir::{Dialect, Environment, Program};
 use libafl::{
     Error, Evaluator, HasScheduler,
     corpus::{Corpus, CorpusId},
@@ -33,6 +33,32 @@ pub(super) struct BatchStage {
     pub(super) size: usize,
 }
 
+/// A driver builds a pipeline for each set of modes, so a batch of shaders keeps to the first few.
+#[derive(Default)]
+struct FewModes(Vec<Environment>);
+
+impl FewModes {
+    const MOST: usize = 2;
+
+    /// The program, perhaps in other modes, if the target accepts it.
+    fn admit(&mut self, program: Program, target: &dyn Target) -> Option<Program> {
+        if target.language().dialect() != Dialect::Shader || self.0.contains(&program.environment())
+        {
+            return target.accepts(&program).then_some(program);
+        } else if self.0.len() < Self::MOST {
+            return target
+                .accepts(&program)
+                .then_some(program)
+                .inspect(|program| self.0.push(program.environment()));
+        }
+        self.0.rotate_left(1);
+        self.0
+            .iter()
+            .map(|&modes| program.with_environment(modes))
+            .find(|program| target.accepts(program))
+    }
+}
+
 fn with_constant_operands(program: &Program, seed: u64) -> Program {
     const ROWS: usize = 32;
     program.applied_to(&inputs_for(program, ROWS, seed).row(seed as usize % ROWS))
@@ -46,7 +72,7 @@ impl BatchStage {
         target: &dyn Target,
         state: &mut State,
     ) -> Result<(Vec<Program>, Vec<Option<CorpusId>>), Error> {
-        let (mut programs, mut parents) = (Vec::new(), Vec::new());
+        let (mut programs, mut parents, mut modes) = (Vec::new(), Vec::new(), FewModes::default());
         for _ in 0..(self.size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_PALETTE) {
             let palette = draw_palette(state, target.language())?;
             let (mut generator, mut mutator) = (ProgramGenerator(&palette), mutator(&palette));
@@ -64,15 +90,13 @@ impl BatchStage {
                     }
                     (input, Some(parent))
                 };
-                if !target.accepts(&input.0) {
-                    continue;
-                }
+                let Some(program) = modes.admit(input.0, target) else { continue };
                 let is_sampled =
                     programs.len() % ONE_FOLDED_IN == 0 && programs.len() + 1 < self.size;
                 let twin =
-                    is_sampled.then(|| with_constant_operands(&input.0, state.rand_mut().next()));
-                let twin = twin.filter(|twin| *twin != input.0 && target.accepts(twin));
-                for program in [input.0].into_iter().chain(twin) {
+                    is_sampled.then(|| with_constant_operands(&program, state.rand_mut().next()));
+                let twin = twin.filter(|twin| *twin != program && target.accepts(twin));
+                for program in [program].into_iter().chain(twin) {
                     programs.push(program);
                     parents.push(parent);
                 }

@@ -5,7 +5,7 @@ mod local;
 mod remote;
 mod sieve;
 mod tally;
-mod target;
+pub(crate) mod target;
 mod turn;
 
 use std::{

@@ -25,15 +25,15 @@ const ROWS: usize = 256;
 /// The first rows hold one value of each class, so the first few forbidden ones differ in kind.
 const BLAMED_ROWS: usize = 6;
 
-pub(super) struct Batch {
-    pub(super) tally: Tally,
+pub(crate) struct Batch {
+    pub(crate) tally: Tally,
     /// The programs on which a tool failed.
-    pub(super) failures: usize,
+    pub(crate) failures: usize,
     /// What the campaign's solutions showed: once for each program and fault.
-    pub(super) sightings: Vec<(Program, Sighting)>,
+    pub(crate) sightings: Vec<(Program, Sighting)>,
 }
 
-pub(super) fn run_batch(
+pub(crate) fn run_batch(
     campaign: &mut Campaign,
     size: usize,
     pipeline: &Pipeline,

@@ -29,8 +29,6 @@ use crate::{
 };
 
 const BATCH_SIZE: usize = 1024;
-/// Each chunk of one function's inputs runs the whole module.
-const DEVICE_BATCH_SIZE: usize = 16;
 /// In each chunk of inputs. Some may be acquitted, and among the rest the plainest is shown.
 const BLAMED_ROWS: usize = 32;
 
@@ -88,8 +86,7 @@ impl<'a> Examination<'a> {
         self.progress
             .expect(written.iter().chain(&own).map(|function| self.chunks(function)).sum(), routes);
 
-        let size = if on_device { DEVICE_BATCH_SIZE } else { BATCH_SIZE };
-        for functions in written.chunks(size) {
+        for functions in written.chunks(BATCH_SIZE) {
             let programs = functions.iter().map(|function| &function.lifted.program);
             assessments.extend(self.batch(
                 Batch::written(programs.collect(), pipeline),
@@ -97,7 +94,7 @@ impl<'a> Examination<'a> {
                 routes > 1,
             )?);
         }
-        for functions in own.chunks(if is_llvm { size } else { usize::MAX }) {
+        for functions in own.chunks(if is_llvm { BATCH_SIZE } else { usize::MAX }) {
             let named =
                 functions.iter().map(|function| (function.counterpart, &function.lifted.program));
             assessments.extend(self.batch(

@@ -178,7 +178,12 @@ impl<'a> Checker<'a> {
             };
             return Err(file.error(format!("it is {kind}, so --contract must be {name}")));
         }
-        Ok(Start { dialect, triple: file.module.triple().map(str::to_owned), contract, is_users: true })
+        Ok(Start {
+            dialect,
+            triple: file.module.triple().map(str::to_owned),
+            contract,
+            is_users: true,
+        })
     }
 
     /// Returns the position of the pipelines for `start`.

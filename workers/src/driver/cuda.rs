@@ -127,7 +127,7 @@ pub(super) fn list() -> Result<Vec<Description>> {
 pub(super) struct Current {
     driver: Driver,
     module: Option<Handle>,
-    kernels: Vec<Handle>,
+    kernel: Handle,
 }
 
 pub(super) fn open(ordinal: usize) -> Result<Current> {
@@ -138,16 +138,15 @@ pub(super) fn open(ordinal: usize) -> Result<Current> {
         driver.cuDevicePrimaryCtxRetain(&mut context, device)?;
         driver.cuCtxSetCurrent(context)?;
     }
-    Ok(Current { driver, module: None, kernels: Vec::new() })
+    Ok(Current { driver, module: None, kernel: ptr::null_mut() })
 }
 
 impl Open for Current {
-    fn load(&mut self, module: &[u8], _: Format, entry_points: &[String]) -> Result<()> {
+    fn load(&mut self, module: &[u8], _: Format, entry_point: &str) -> Result<()> {
         let (driver, image, mut log) = (&self.driver, [module, &[0]].concat(), [0u8; 4096]);
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let (mut values, mut loaded) =
             ([log.as_mut_ptr(), ptr::without_provenance_mut(log.len() - 1)], ptr::null_mut());
-        self.kernels.clear();
         // SAFETY: no kernel is running. PTX ends in the NUL, and a cubin says its own size. The log
         // has the size that goes with it.
         unsafe {
@@ -161,43 +160,36 @@ impl Open for Current {
             );
             status.context(CStr::from_bytes_until_nul(&log)?.to_string_lossy().into_owned())?;
             self.module = Some(loaded);
-            for name in entry_points {
-                let mut kernel = ptr::null_mut();
-                driver.cuModuleGetFunction(
-                    &mut kernel,
-                    loaded,
-                    CString::new(name.as_str())?.as_ptr(),
-                )?;
-                self.kernels.push(kernel);
-            }
+            driver.cuModuleGetFunction(
+                &mut self.kernel,
+                loaded,
+                CString::new(entry_point)?.as_ptr(),
+            )
         }
-        Ok(())
     }
 
     fn run(&mut self, cells: &mut [u8], rows: usize) -> Result<()> {
         let (driver, mut buffer, none) = (&self.driver, 0, ptr::null_mut());
         let [blocks, threads] =
             [rows / Cells::WORKGROUP, Cells::WORKGROUP].map(|count| count as c_uint);
-        // SAFETY: the buffer has the size of the cells, and each kernel takes just its address.
+        // SAFETY: the buffer has the size of the cells, and the kernel takes just its address.
         unsafe {
             driver.cuMemAlloc_v2(&mut buffer, cells.len())?;
             driver.cuMemcpyHtoD_v2(buffer, cells.as_ptr(), cells.len())?;
-            for &kernel in &self.kernels {
-                let mut parameters = [&raw mut buffer];
-                driver.cuLaunchKernel(
-                    kernel,
-                    blocks,
-                    1,
-                    1,
-                    threads,
-                    1,
-                    1,
-                    0,
-                    none,
-                    parameters.as_mut_ptr(),
-                    none.cast(),
-                )?;
-            }
+            let mut parameters = [&raw mut buffer];
+            driver.cuLaunchKernel(
+                self.kernel,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                0,
+                none,
+                parameters.as_mut_ptr(),
+                none.cast(),
+            )?;
             driver.cuCtxSynchronize()?;
             driver.cuMemcpyDtoH_v2(cells.as_mut_ptr(), buffer, cells.len())?;
             driver.cuMemFree_v2(buffer)

@@ -9,7 +9,7 @@ use std::os::unix::net::UnixStream;
 
 use anyhow::{Context, Result};
 use canonball_findings::Api;
-use canonball_formats::Format;
+use canonball_formats::{Format, entry_point};
 use serde::{Deserialize, Serialize};
 
 use crate::{device::Description, frames};
@@ -22,8 +22,8 @@ pub(crate) enum Request {
     /// By its position in that list.
     Open(usize),
     /// The bytes are a module, which replaces the one before.
-    Load { format: Format, entry_points: Vec<String> },
-    /// The bytes are cells, and come back as the entry points left them.
+    Load(Format),
+    /// The bytes are cells, and come back as the entry point left them.
     Run { rows: usize },
 }
 
@@ -32,7 +32,7 @@ pub(crate) type Answer = Result<(), String>;
 
 /// An open device. Nothing needs to be released but what one module or one run takes.
 trait Open {
-    fn load(&mut self, module: &[u8], format: Format, entry_points: &[String]) -> Result<()>;
+    fn load(&mut self, module: &[u8], format: Format, entry_point: &str) -> Result<()>;
     /// `rows` is a multiple of [`Cells::WORKGROUP`](canonball_formats::Cells::WORKGROUP).
     fn run(&mut self, cells: &mut [u8], rows: usize) -> Result<()>;
 }
@@ -63,8 +63,8 @@ pub(crate) fn serve(api: Api, mut socket: UnixStream) -> Result<()> {
             (Request::Open(ordinal), _) => {
                 open(api, ordinal).map(|opened| device = Some(opened)).map(|()| Vec::new())
             }
-            (Request::Load { format, entry_points }, device) => {
-                device?.load(&bytes, format, &entry_points).map(|()| Vec::new())
+            (Request::Load(format), device) => {
+                device?.load(&bytes, format, entry_point(api.dialect())).map(|()| Vec::new())
             }
             (Request::Run { rows }, device) => device?.run(&mut bytes, rows).map(|()| bytes),
         };

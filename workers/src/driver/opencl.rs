@@ -76,19 +76,19 @@ fn describe(device: &Device) -> Result<Description> {
 pub(super) struct Queue {
     context: Context,
     queue: CommandQueue,
-    kernels: Vec<Kernel>,
+    kernel: Option<Kernel>,
 }
 
 pub(super) fn open(ordinal: usize) -> Result<Queue> {
     let device = *devices()?.get(ordinal).context("the device is gone")?;
     let context = Context::from_device(&device).context("clCreateContext")?;
     let queue = CommandQueue::create_default(&context, 0).context("clCreateCommandQueue")?;
-    Ok(Queue { context, queue, kernels: Vec::new() })
+    Ok(Queue { context, queue, kernel: None })
 }
 
 impl Open for Queue {
-    fn load(&mut self, module: &[u8], format: Format, entry_points: &[String]) -> Result<()> {
-        self.kernels.clear();
+    fn load(&mut self, module: &[u8], format: Format, entry_point: &str) -> Result<()> {
+        self.kernel = None;
         let mut program = match format {
             Format::Spirv => {
                 Program::create_from_il(&self.context, module).context("clCreateProgramWithIL")?
@@ -99,15 +99,13 @@ impl Open for Queue {
             let log = program.get_build_log(self.context.default_device()).unwrap_or_default();
             anyhow!("{error}: {}", log.lines().filter(|line| !line.contains("warning")).join("; "))
         })?;
-        for name in entry_points {
-            self.kernels.push(Kernel::create(&program, name).context("clCreateKernel")?);
-        }
+        self.kernel = Some(Kernel::create(&program, entry_point).context("clCreateKernel")?);
         Ok(())
     }
 
     fn run(&mut self, cells: &mut [u8], rows: usize) -> Result<()> {
-        // SAFETY: the buffer is a copy of the cells, each kernel takes just that, and the read waits
-        // for them all.
+        let kernel = self.kernel.as_ref().context("no module is loaded")?;
+        // SAFETY: the buffer is a copy of the cells, the kernel takes just that, and the read waits for it.
         unsafe {
             let buffer = Buffer::<u8>::create(
                 &self.context,
@@ -116,19 +114,17 @@ impl Open for Queue {
                 cells.as_mut_ptr().cast(),
             )
             .context("clCreateBuffer")?;
-            for kernel in &self.kernels {
-                kernel.set_arg(0, &buffer.get()).context("clSetKernelArg")?;
-                self.queue
-                    .enqueue_nd_range_kernel(
-                        kernel.get(),
-                        1,
-                        ptr::null(),
-                        &rows,
-                        &Cells::WORKGROUP,
-                        &[],
-                    )
-                    .context("clEnqueueNDRangeKernel")?;
-            }
+            kernel.set_arg(0, &buffer.get()).context("clSetKernelArg")?;
+            self.queue
+                .enqueue_nd_range_kernel(
+                    kernel.get(),
+                    1,
+                    ptr::null(),
+                    &rows,
+                    &Cells::WORKGROUP,
+                    &[],
+                )
+                .context("clEnqueueNDRangeKernel")?;
             self.queue
                 .enqueue_read_buffer(&buffer, CL_BLOCKING, 0, cells, &[])
                 .context("clEnqueueReadBuffer")?;

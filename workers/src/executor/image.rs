@@ -8,12 +8,11 @@ use canonball_oracle::{Column, Inputs};
 use parking_lot::Mutex;
 
 use super::{Results, Session};
-use crate::shell::{Failure, ToolResult};
+use crate::shell::ToolResult;
 
 pub(super) struct Loadable {
     pub(super) id: u64,
     pub(super) artifact: Artifact,
-    pub(super) entry_points: Vec<String>,
     pub(super) programs: usize,
 }
 
@@ -32,7 +31,7 @@ impl Image {
     pub(crate) fn new(
         session: Arc<Mutex<Session>>,
         artifact: &Artifact,
-        entry_points: Vec<String>,
+
         sources: &[&Program],
         inputs: Vec<Inputs>,
     ) -> ToolResult<Self> {
@@ -41,7 +40,7 @@ impl Image {
             module: Loadable {
                 id: fastrand::u64(..),
                 artifact: artifact.clone(),
-                entry_points,
+
                 programs: sources.len(),
             },
             cells: Cells::of(sources.iter().copied()),
@@ -49,7 +48,7 @@ impl Image {
             inputs,
             results: Vec::new(),
         };
-        let results = image.dispatch(&image.inputs.iter().collect::<Vec<_>>())?;
+        let results = image.dispatch(&image.inputs.iter().enumerate().collect::<Vec<_>>())?;
         Ok(results.map(|results| Self { results, ..image }))
     }
 
@@ -58,22 +57,20 @@ impl Image {
         if self.inputs[index] == *inputs {
             return Ok(Results::Columns(vec![self.results[index].clone()]));
         }
-        let mut all: Vec<_> = self.inputs.iter().collect();
-        all[index] = inputs;
-        Ok(self.dispatch(&all)?.map_or_else(Results::Failed, |mut results| {
-            Results::Columns(vec![results.swap_remove(index)])
-        }))
+        Ok(self.dispatch(&[(index, inputs)])?.map_or_else(Results::Failed, Results::Columns))
     }
 
-    fn dispatch(&self, inputs: &[&Inputs]) -> ToolResult<Vec<Column>> {
-        let filling = fastrand::u64(..);
-        let mut results = match self.dispatch_over(filling, inputs)? {
+    /// Runs each of these programs on its inputs.
+    fn dispatch(&self, work: &[(usize, &Inputs)]) -> ToolResult<Vec<Column>> {
+        // It and its opposite are ordinary numbers in each width, which any load and store must keep.
+        let filling = fastrand::u64(..) & !0x2000_0000_2000_2000 | 0x4000_0000_4000_4000;
+        let mut results = match self.dispatch_over(filling, work)? {
             Ok(results) => results,
             Err(failure) => return Ok(Err(failure)),
         };
         // A result can be the filling by chance, but not its opposite as well.
         if results.iter().flatten().any(Option::is_none) {
-            match self.dispatch_over(!filling, inputs)? {
+            match self.dispatch_over(!filling, work)? {
                 Ok(again) => results
                     .iter_mut()
                     .flatten()
@@ -82,69 +79,64 @@ impl Image {
                 Err(failure) => return Ok(Err(failure)),
             }
         }
-        // A compiler that takes one program for undefined drops the whole kernel, so that one must be found.
-        let unwritten = results.iter().filter(|lanes| lanes.iter().all(Option::is_none)).count();
-        if unwritten > 1 && 2 * unwritten > results.len() {
-            return Ok(Err(Failure::refusal("it wrote hardly any results")));
-        }
-        let columns = self
-            .result_types
-            .iter()
-            .zip(results)
-            .map(|(&ty, lanes)| Column::of_device(ty, lanes.into_iter()));
-        Ok(Ok(columns.collect()))
+        let columns = work.iter().zip(results);
+        Ok(Ok(columns
+            .map(|(&(index, _), lanes)| {
+                Column::of_device(self.result_types[index], lanes.into_iter())
+            })
+            .collect()))
     }
 
     /// For each program, its results lane by lane, with `None` for those that still hold the filling.
-    fn dispatch_over(&self, filling: u64, inputs: &[&Inputs]) -> ToolResult<Vec<Vec<Option<u64>>>> {
-        let rows = inputs
-            .iter()
-            .map(|inputs| inputs.rows())
-            .max()
-            .unwrap_or(1)
-            .next_multiple_of(Cells::WORKGROUP);
-        let width = self.cells.per_row();
-        // No program has the last cell, so a buffer from another dispatch shows there.
+    fn dispatch_over(
+        &self,
+        filling: u64,
+        work: &[(usize, &Inputs)],
+    ) -> ToolResult<Vec<Vec<Option<u64>>>> {
+        let (layout, width) = (self.cells, self.cells.per_row());
+        let rows_of = |inputs: &Inputs| inputs.rows().next_multiple_of(Cells::WORKGROUP);
+        let rows = work.iter().map(|(_, inputs)| rows_of(inputs)).sum::<usize>();
+        // No row has the last cell, so a buffer from another dispatch shows there.
         let mut cells = vec![filling; rows * width + 1];
-        for (row, cells) in cells.chunks_exact_mut(width).enumerate() {
-            for (program, inputs) in inputs.iter().enumerate() {
-                let lanes =
-                    inputs.columns().iter().flat_map(|column| column.row_bits(row % inputs.rows()));
-                cells[self.cells.arguments(program)]
+        let mut free = cells.chunks_exact_mut(width);
+        for &(index, inputs) in work {
+            for (row, cells) in (0..inputs.rows()).cycle().zip(free.by_ref().take(rows_of(inputs)))
+            {
+                cells[0] = Cells::selector(index, self.result_types[index].scalar);
+                let lanes = inputs.columns().iter().flat_map(|column| column.row_bits(row));
+                cells[layout.arguments()]
                     .iter_mut()
                     .zip(lanes)
                     .for_each(|(cell, bits)| *cell = bits);
             }
         }
         let sent: &[u8] = bytemuck::cast_slice(&cells);
-        let cell =
-            |bytes: &[u8], at: usize| bytemuck::pod_read_unaligned::<u64>(&bytes[8 * at..][..8]);
+        // The last row is just that cell.
         let is_intact = |returned: &[u8]| {
-            let arguments = || (0..inputs.len()).flat_map(|program| self.cells.arguments(program));
-            let mut read_only = (0..rows)
-                .flat_map(|row| arguments().map(move |at| row * width + at))
-                .chain([rows * width]);
-            returned.len() == sent.len() && read_only.all(|at| cell(returned, at) == cells[at])
+            let read_only = |row: &'_ [u8]| row.len().min(8 * layout.result().start);
+            returned.len() == sent.len()
+                && returned
+                    .chunks(8 * width)
+                    .zip(sent.chunks(8 * width))
+                    .all(|(new, old)| new.starts_with(&old[..read_only(old)]))
         };
         let returned = self.session.lock().run(&self.module, sent, rows, is_intact)?;
         Ok(returned.map(|returned| {
-            let of_program = |(program, inputs): (usize, &&Inputs)| {
-                let scalar = self.result_types[program].scalar;
-                let places = self
-                    .cells
-                    .result(program)
-                    .flat_map(|lane| (0..inputs.rows()).map(move |row| row * width + lane));
+            let mut first = 0;
+            let results = |&(index, inputs): &(usize, &Inputs)| {
+                let (ty, rows) = (self.result_types[index], first..first + inputs.rows());
+                first += rows_of(inputs);
+                let places = layout
+                    .result()
+                    .take(ty.lane_count())
+                    .flat_map(|lane| rows.clone().map(move |row| row * width + lane));
+                let cells =
+                    places.map(|at| bytemuck::pod_read_unaligned::<u64>(&returned[8 * at..][..8]));
                 // A device writes at least a half, and leaves the rest of the cell or clears it.
-                let is_written = |bits: &u64| (bits ^ filling) & (scalar.mask() | 0xffff) != 0;
-                places
-                    .map(|at| {
-                        Some(cell(&returned, at))
-                            .filter(is_written)
-                            .map(|bits| bits & scalar.mask())
-                    })
-                    .collect()
+                let is_written = |bits: u64| (bits ^ filling) & (ty.scalar.mask() | 0xffff) != 0;
+                cells.map(|bits| is_written(bits).then_some(bits & ty.scalar.mask())).collect()
             };
-            inputs.iter().enumerate().map(of_program).collect()
+            work.iter().map(results).collect()
         }))
     }
 }

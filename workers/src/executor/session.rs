@@ -172,14 +172,13 @@ impl Session {
         cells: &[u8],
         rows: usize,
     ) -> ToolResult<Vec<u8>> {
-        let Loadable { id, artifact, entry_points, programs } = module;
+        let Loadable { id, artifact, programs } = module;
         // Some drivers build a module only when it first runs.
         let time =
             self.settings.tool_timeout + TIME_PER_MODULE + TIME_PER_PROGRAM * *programs as u32;
         if process.loaded.replace(*id) != Some(*id) {
             process.modules += 1;
-            let load =
-                Request::Load { format: artifact.format(), entry_points: entry_points.clone() };
+            let load = Request::Load(artifact.format());
             if let Err(failure) =
                 process.ask(&load, artifact.bytes(), time, FailureKind::Refusal)?
             {

@@ -62,7 +62,7 @@ impl Emit {
     }
 
     /// The nearest to LLVM's that the device declares.
-    fn environment(&self, source: Environment) -> Environment {
+    pub(crate) fn environment(&self, source: Environment) -> Environment {
         let plain = Environment::plain(self.dialect);
         let strict = Controls {
             preserves_specials: true,

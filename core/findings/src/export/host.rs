@@ -1,7 +1,7 @@
 //! What a script needs to run a module on a device: a host program, and how to build and start it.
 
 use askama::Template;
-use canonball_formats::{Cells, KERNEL_NAME};
+use canonball_formats::{Cells, entry_point};
 use canonball_ir::{Literal, Type};
 
 use super::{ReproducerFile, shell_words};
@@ -12,7 +12,9 @@ use crate::{Api, Finding, flag_value};
 struct Host<'a> {
     api: Api,
     file: &'a str,
+    entry_point: &'a str,
     rows: usize,
+    /// The selector, and then the arguments.
     arguments: Vec<u64>,
     mask: u64,
     /// For each lane, the ends of its ranges.
@@ -37,8 +39,12 @@ pub(super) fn write(
     let host = Host {
         api,
         file,
+        entry_point: entry_point(api.dialect()),
         rows: Cells::WORKGROUP,
-        arguments: input.iter().flat_map(Literal::bits).collect(),
+        arguments: [Cells::selector(0, result.scalar)]
+            .into_iter()
+            .chain(input.iter().flat_map(Literal::bits))
+            .collect(),
         mask: result.scalar.mask(),
         permitted: (0..result.lane_count()).map(ranges).collect(),
     };

@@ -21,7 +21,7 @@ static void run(const char *name) {
     DO(cuDevicePrimaryCtxRetain(&context, device));
     DO(cuCtxSetCurrent(context));
     DO(cuModuleLoadData(&loaded, module));
-    DO(cuModuleGetFunction(&kernel, loaded, "{{ KERNEL_NAME }}"));
+    DO(cuModuleGetFunction(&kernel, loaded, "{{ entry_point }}"));
     DO(cuMemAlloc_v2(&buffer, sizeof cells));
     DO(cuMemcpyHtoD_v2(buffer, cells, sizeof cells));
     DO(cuLaunchKernel(kernel, 1, 1, 1, ROWS, 1, 1, 0, 0, &(void *){ &buffer }, 0));

@@ -31,7 +31,7 @@ static void run(const char *name) {
 {%- endif %}
     DO(status);
     DO(clBuildProgram(program, 1, &device, "", 0, 0));
-    cl_kernel kernel = clCreateKernel(program, "{{ KERNEL_NAME }}", &status);
+    cl_kernel kernel = clCreateKernel(program, "{{ entry_point }}", &status);
     DO(status);
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof cells, cells, &status);
     DO(status);

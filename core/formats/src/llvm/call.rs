@@ -168,7 +168,9 @@ fn intrinsic<'a>(
         return reduction(name, flags, ty, args);
     }
     let op = match name {
-        "expect" | "arithmetic.fence" | "ssa.copy" => return Some(flagged(Some(ty), flags, args.into_iter().next()?)),
+        "expect" | "arithmetic.fence" | "ssa.copy" => {
+            return Some(flagged(Some(ty), flags, args.into_iter().next()?));
+        }
         "is.fpclass" => {
             Op::IsFpClass(Classes::from_bits(u16::try_from(constant(&args.pop()?)?).ok()?)?)
         }
@@ -188,7 +190,8 @@ fn intrinsic<'a>(
             let whole = Expr::Apply(Op::Math(op), flags, args.first()?.ty()?, args);
             // Always true, unless the operand is poison, which must not be frozen away.
             let is_defined = Expr::of(Op::IsFpClass(Classes::all()), ty.as_bool(), [whole.clone()]);
-            let frozen = Expr::of(Op::Freeze, ty, [Expr::of(Op::ToInt(ToIntOp::FpToSi), ty, [whole])]);
+            let frozen =
+                Expr::of(Op::Freeze, ty, [Expr::of(Op::ToInt(ToIntOp::FpToSi), ty, [whole])]);
             return Some(Expr::of(Op::Select, ty, [is_defined, frozen.clone(), frozen]));
         }
         "scmp" | "ucmp" => {

@@ -18,8 +18,14 @@ pub(super) fn kernel(programs: &[Named]) -> String {
     let row = body.value(format!("getelementptr i64, {CELLS} %cells, i64 {first}"));
     let address =
         |body: &mut Body, cell| body.value(format!("getelementptr i64, {CELLS} {row}, i64 {cell}"));
+    let selector = body.value(format!("load i64, {CELLS} {row}"));
     for (index, (name, program)) in programs.iter().enumerate() {
-        let (mut next, mut arguments) = (cells.arguments(index), Vec::new());
+        let own = Cells::selector(index, program.result_type().scalar);
+        let is_chosen = body.value(format!("icmp eq i64 {selector}, {own}"));
+        body.text += &format!(
+            "  br i1 {is_chosen}, label %call{index}, label %after{index}\ncall{index}:\n"
+        );
+        let (mut next, mut arguments) = (cells.arguments(), Vec::new());
         for ty in program.params().iter().map(|param| param.ty) {
             let (mut whole, scalar) = ("undef".to_owned(), ty.with_lanes(1));
             for (lane, cell) in next.by_ref().take(ty.lane_count()).enumerate() {
@@ -38,7 +44,7 @@ pub(super) fn kernel(programs: &[Named]) -> String {
         let (ty, scalar) = (program.result_type(), program.result_type().with_lanes(1));
         let result =
             body.value(format!("call spir_func {ty} @{name}({})", arguments.iter().format(", ")));
-        for (lane, cell) in cells.result(index).enumerate() {
+        for (lane, cell) in cells.result().take(ty.lane_count()).enumerate() {
             let value = match ty.is_vector() {
                 true => body.value(format!("extractelement {ty} {result}, i32 {lane}")),
                 false => result.clone(),
@@ -48,6 +54,7 @@ pub(super) fn kernel(programs: &[Named]) -> String {
                 (body.cast("zext", bits, scalar.as_int(), Type::int(64)), address(&mut body, cell));
             body.text += &format!("  store i64 {word}, {CELLS} {address}\n");
         }
+        body.text += &format!("  ret void\nafter{index}:\n");
     }
     format!(
         "define spir_kernel void @{KERNEL_NAME}({CELLS} %cells) {{\n{}  ret void\n}}\n",

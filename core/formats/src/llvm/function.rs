@@ -4,9 +4,10 @@ use canonball_ir::{
     Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Promise, Type,
 };
 
-use super::{call::flagged,
+use super::{
     Module,
     attributes::FunctionAttributes,
+    call::flagged,
     module::Definition,
     tokens::{Cursor, Kind},
     types::Shape,

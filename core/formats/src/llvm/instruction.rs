@@ -2,7 +2,8 @@
 
 use canonball_ir::{Flags, MAX_LANES, Op, Relations, Type};
 
-use super::{call::flagged,
+use super::{
+    call::flagged,
     function::Reader,
     spelling::{self, Syntax},
     tokens::Kind,

@@ -93,7 +93,9 @@ impl<'a> Module<'a> {
                 self.declarations.push(start.position);
                 let (name, mut words) = (signature(cursor)?, start);
                 let mut words = (start.position..cursor.position).map(|_| words.advance().text);
-                self.promising.extend(words.any(|word| matches!(word, "nofpclass" | "range")).then_some(name));
+                self.promising.extend(
+                    words.any(|word| matches!(word, "nofpclass" | "range")).then_some(name),
+                );
             }
             "attributes" => {
                 let name = cursor.take(Kind::Group)?;

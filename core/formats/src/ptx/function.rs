@@ -79,8 +79,13 @@ pub(super) fn read<'a>(
     while cursor.peek().text != "{" {
         cursor.skip()?;
     }
-    let blocks = Reader { cursor, registers: HashMap::default(), scopes: Vec::new(), held: HashMap::default() }
-        .blocks(entry, &returned)?;
+    let blocks = Reader {
+        cursor,
+        registers: HashMap::default(),
+        scopes: Vec::new(),
+        held: HashMap::default(),
+    }
+    .blocks(entry, &returned)?;
     // PTX has no denormal mode: each instruction says whether it flushes.
     let environment = source.map_or(Environment::IEEE, Program::environment);
     Ok(Draft {
@@ -123,8 +128,8 @@ impl<'a> Reader<'_, 'a> {
                 self.scopes.push(Vec::new());
             } else if self.cursor.eat("}") {
                 for name in self.scopes.pop().unwrap_or_default() {
-self.registers.remove(name);
-}
+                    self.registers.remove(name);
+                }
                 if self.scopes.is_empty() {
                     blocks.push(block);
                     return Ok(blocks);

@@ -171,7 +171,12 @@ impl<'a> Reader<'_, 'a> {
             _ => integer::read(&parsed, self)?.ok_or_else(unknown)?,
         };
         // The results are stored one after the other, and a later one would see an earlier one.
-        let is_read = |target: &Operand| parsed.sources.iter().flat_map(group).any(|source| source.register().is_some_and(|name| Some(name) == target.register()));
+        let is_read =
+            |target: &Operand| {
+                parsed.sources.iter().flat_map(group).any(|source| {
+                    source.register().is_some_and(|name| Some(name) == target.register())
+                })
+            };
         if values.len() < group(&target).len() || group(&target).iter().rev().skip(1).any(is_read) {
             return Err(unknown());
         }

@@ -10,9 +10,10 @@ use super::{Module, function::in_memory};
 use crate::{Cells, KERNEL_NAME, Named};
 
 const COMMENT: &str =
-    "\n// Runs each function on the row of cells that the thread's number names.\n";
-const PROLOGUE: [&str; 8] = [
-    ".reg .u32 %block, %size, %thread",
+    "\n// Each thread has a row of cells, which names a function and holds its arguments.\n";
+const PROLOGUE: [&str; 9] = [
+    ".reg .u32 %block, %size, %thread, %selector",
+    ".reg .pred %is_another",
     ".reg .b64 %row, %lane",
     "mov.u32 %block, %ctaid.x",
     "mov.u32 %size, %ntid.x",
@@ -35,14 +36,20 @@ pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
     let mut line = |line: &str| writeln!(text, "\t{line}").expect("a string takes any text");
     PROLOGUE.iter().for_each(|instruction| line(&format!("{instruction};")));
     line(&format!("mad.wide.u32 %row, %thread, {}, %row;", 8 * cells.per_row()));
+    line("ld.global.u32 %selector, [%row+0];");
     for (index, (name, program)) in programs.iter().enumerate() {
         let declarations = module.parameters(name)?;
         let (result, params) = declarations
             .split_first()
             .filter(|(_, params)| params.len() == program.params().len())?;
+        line(&format!(
+            "setp.ne.u32 %is_another, %selector, {};",
+            Cells::selector(index, program.result_type().scalar)
+        ));
+        line(&format!("@%is_another bra $after{index};"));
         line("{");
         declarations.iter().for_each(|declaration| line(&format!("{};", declaration.text)));
-        let mut next = cells.arguments(index);
+        let mut next = cells.arguments();
         for (declared, param) in params.iter().zip(program.params()) {
             for (lane, cell) in next.by_ref().take(param.ty.lane_count()).enumerate() {
                 let (width, place) = declared.lane(param.ty, lane);
@@ -51,16 +58,17 @@ pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
             }
         }
         line(&format!(
-            "call.uni ({}), {name}, ({});",
+            "call ({}), {name}, ({});",
             result.name,
             params.iter().map(|param| param.name).format(", ")
         ));
-        for (lane, cell) in cells.result(index).enumerate() {
+        for (lane, cell) in cells.result().take(program.result_type().lane_count()).enumerate() {
             let (width, place) = result.lane(program.result_type(), lane);
             line(&format!("ld.param.b{width} %lane, {place};"));
             line(&format!("st.global.b64 [%row+{}], %lane;", 8 * cell));
         }
         line("}");
+        line(&format!("$after{index}:"));
     }
     Some(text + "\tret;\n}\n")
 }

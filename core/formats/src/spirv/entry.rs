@@ -1,16 +1,15 @@
-//! The entry points of a written module. Each carries the modes of its programs, and calls them on
-//! the row of [`Cells`] that its invocation's x names.
-//!
-//! A kernel is given a pointer to the cells. A shader cannot reinterpret memory, and its OpBitcast
-//! need not keep a NaN, so it sees the one buffer at five bindings of set 0, one for each of
-//! [`VIEWS`].
+//! The entry points of a written module. Each carries the modes of its programs, and serves the row of
+//! [`Cells`] that its invocation's x names. A kernel is given a pointer to the cells, and a shader has
+//! a buffer for each view of them.
+
+use std::collections::BTreeMap;
 
 use canonball_ir::{Dialect, Environment, Float, Program, Scalar, Type};
 use foldhash::HashMap;
 use itertools::Itertools;
 use rspirv::spirv::{
-    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op as Opcode, StorageClass,
-    Word,
+    BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op as Opcode, SelectionControl,
+    StorageClass, Word,
 };
 
 use super::{
@@ -18,16 +17,9 @@ use super::{
     binary::string_words,
     modes::{execution_modes, fast_math_bits},
 };
-use crate::{Cells, KERNEL_NAME};
+use crate::{Cells, entry_point};
 
 const WORD: Type = Type::int(32);
-const VIEWS: [Scalar; Cells::BINDINGS as usize] = [
-    WORD.scalar,
-    Scalar::Int(64),
-    Scalar::Float(Float::Half),
-    Scalar::Float(Float::Single),
-    Scalar::Float(Float::Double),
-];
 const WORKGROUP: [Word; 3] = [Cells::WORKGROUP as Word, 1, 1];
 
 /// `functions` are the ids of the `programs`.
@@ -50,12 +42,16 @@ pub(super) fn write_all(assembler: &mut Assembler, programs: &[&Program], functi
         programs.iter().map(|program| program.environment()).unique().enumerate()
     {
         let entry = writer.start();
-        for (position, program) in
-            programs.iter().enumerate().filter(|(_, p)| p.environment() == environment)
-        {
-            writer.call(position, program, functions[position]);
-        }
-        let stem = if writer.assembler.dialect == Dialect::Kernel { KERNEL_NAME } else { "main" };
+        let own = programs
+            .iter()
+            .zip(functions)
+            .enumerate()
+            .filter(|(_, (p, _))| p.environment() == environment);
+        writer.body(
+            &own.map(|(position, (&program, &function))| Callee { position, program, function })
+                .collect_vec(),
+        );
+        let stem = entry_point(writer.assembler.dialect);
         let name = if number == 0 { stem.to_owned() } else { format!("{stem}{number}") };
         writer.finish(entry, &name, environment);
     }
@@ -67,9 +63,33 @@ fn variable(assembler: &mut Assembler, class: StorageClass, ty: Word) -> Word {
     id
 }
 
-/// What a lane is kept as in its cell.
-fn view_of(scalar: Scalar) -> Scalar {
-    if VIEWS.contains(&scalar) { scalar } else { WORD.scalar }
+/// A cell of the row, and the view that it is seen in.
+type Place = (usize, usize);
+
+struct Callee<'p> {
+    position: usize,
+    program: &'p Program,
+    function: Word,
+}
+
+impl Callee<'_> {
+    fn arguments(&self, cells: Cells) -> impl Iterator<Item = Place> {
+        let lanes = self
+            .program
+            .params()
+            .iter()
+            .flat_map(|param| std::iter::repeat_n(param.ty.scalar, param.ty.lane_count()));
+        cells.arguments().zip(lanes.map(Cells::view))
+    }
+
+    fn result(&self, cells: Cells) -> impl Iterator<Item = Place> {
+        let ty = self.program.result_type();
+        cells.result().zip(std::iter::repeat_n(Cells::view(ty.scalar), ty.lane_count()))
+    }
+}
+
+const fn type_of_view(view: usize) -> Type {
+    Type { scalar: Cells::VIEWS[view], lanes: 1 }
 }
 
 struct EntryWriter<'w> {
@@ -77,7 +97,7 @@ struct EntryWriter<'w> {
     cells: Cells,
     index: Type,
     invocation: Word,
-    buffers: HashMap<Scalar, Word>,
+    buffers: HashMap<usize, Word>,
     /// Of the present entry point: the globals that it uses, a kernel's argument, and the index of
     /// its first cell.
     interface: Vec<Word>,
@@ -97,8 +117,14 @@ impl EntryWriter<'_> {
         let entry = assembler.result(Opcode::Function, void, &[0, ty]);
         self.pointer =
             param.map_or(0, |param| assembler.result(Opcode::FunctionParameter, param, &[]));
-        let (label, triple) = (assembler.id(), assembler.ty(self.index.with_lanes(3)));
+        let label = assembler.id();
         assembler.code(Opcode::Label, &[label]);
+        entry
+    }
+
+    fn find_row(&mut self) {
+        let assembler = &mut *self.assembler;
+        let [index, triple] = [self.index, self.index.with_lanes(3)].map(|ty| assembler.ty(ty));
         let place = assembler.result(Opcode::Load, triple, &[self.invocation]);
         let operands = [
             assembler.result(Opcode::CompositeExtract, index, &[place, 0]),
@@ -106,70 +132,148 @@ impl EntryWriter<'_> {
         ];
         (self.row, self.interface) =
             (assembler.result(Opcode::IMul, index, &operands), vec![self.invocation]);
-        entry
     }
 
-    fn call(&mut self, position: usize, program: &Program, function: Word) {
-        let (mut cells, mut operands) = (self.cells.arguments(position), vec![function]);
-        for param in program.params() {
-            let lanes = cells
+    fn body(&mut self, callees: &[Callee]) {
+        let cells = self.cells;
+        // A program that is alone needs no choosing, and its reproducer is the plainer for that.
+        let shared =
+            callees.iter().filter(|_| callees.len() > 1).flat_map(|callee| callee.result(cells));
+        let mut declare = |(cell, view): Place| {
+            let ty = self.assembler.ty(type_of_view(view));
+            let pointer = self.assembler.pointer(StorageClass::Function, ty);
+            (
+                (cell, view),
+                self.assembler.result(Opcode::Variable, pointer, &[StorageClass::Function as Word]),
+            )
+        };
+        let variables: BTreeMap<Place, Word> = shared.unique().map(&mut declare).collect();
+        self.find_row();
+        let arguments = callees.iter().flat_map(|callee| callee.arguments(cells)).unique();
+        let arguments: BTreeMap<Place, Word> =
+            arguments.map(|place| (place, self.load(place))).collect();
+        if let [callee] = callees {
+            let lanes = self.call(callee, &arguments);
+            return callee
+                .result(cells)
+                .zip(lanes)
+                .for_each(|(place, lane)| self.store(place, lane));
+        }
+
+        // What no program writes goes back as it was.
+        for (&place, &variable) in &variables {
+            let filling = self.load(place);
+            self.assembler.code(Opcode::Store, &[variable, filling]);
+        }
+        let selector = self.load((0, Cells::view(WORD.scalar)));
+        for callee in callees {
+            self.if_equal(
+                selector,
+                Cells::selector(callee.position, callee.program.result_type().scalar),
+                |writer| {
+                    for (place, lane) in callee.result(cells).zip(writer.call(callee, &arguments)) {
+                        writer.assembler.code(Opcode::Store, &[variables[&place], lane]);
+                    }
+                },
+            );
+        }
+        let (word, mask) = (self.assembler.ty(WORD), self.assembler.splat(WORD, Cells::VIEW_MASK));
+        let chosen_view = self.assembler.result(Opcode::BitwiseAnd, word, &[selector, mask]);
+        for view in variables.keys().map(|&(_, view)| view).unique() {
+            self.if_equal(chosen_view, view as u64, |writer| {
+                for (&place, &variable) in variables.iter().filter(|((_, own), _)| *own == view) {
+                    let ty = writer.assembler.ty(type_of_view(view));
+                    let lane = writer.assembler.result(Opcode::Load, ty, &[variable]);
+                    writer.store(place, lane);
+                }
+            });
+        }
+    }
+
+    fn if_equal(&mut self, word: Word, bits: u64, then: impl FnOnce(&mut Self)) {
+        let assembler = &mut *self.assembler;
+        let (bool, constant, [taken, merge]) = (
+            assembler.ty(Type::BOOL),
+            assembler.splat(WORD, bits),
+            [(); 2].map(|()| assembler.id()),
+        );
+        let condition = assembler.result(Opcode::IEqual, bool, &[word, constant]);
+        if assembler.dialect == Dialect::Shader {
+            assembler.code(Opcode::SelectionMerge, &[merge, SelectionControl::DONT_FLATTEN.bits()]);
+        }
+        assembler.code(Opcode::BranchConditional, &[condition, taken, merge]);
+        assembler.code(Opcode::Label, &[taken]);
+        then(self);
+        self.assembler.code(Opcode::Branch, &[merge]);
+        self.assembler.code(Opcode::Label, &[merge]);
+    }
+
+    /// Returns the lanes of the result, in their view.
+    fn call(&mut self, callee: &Callee, arguments: &BTreeMap<Place, Word>) -> Vec<Word> {
+        let (mut places, mut operands) = (callee.arguments(self.cells), vec![callee.function]);
+        for ty in callee.program.params().iter().map(|param| param.ty) {
+            let lanes = places
                 .by_ref()
-                .take(param.ty.lane_count())
-                .map(|cell| self.load(cell, param.ty.scalar))
+                .take(ty.lane_count())
+                .map(|place| self.out_of_view(arguments[&place], ty.scalar))
                 .collect_vec();
-            let ty = self.assembler.ty(param.ty);
-            operands.push(if param.ty.is_vector() {
-                self.assembler.result(Opcode::CompositeConstruct, ty, &lanes)
+            let whole = self.assembler.ty(ty);
+            operands.push(if ty.is_vector() {
+                self.assembler.result(Opcode::CompositeConstruct, whole, &lanes)
             } else {
                 lanes[0]
             });
         }
-        let ty = program.result_type();
+        let ty = callee.program.result_type();
         let [whole, scalar] = [ty, ty.with_lanes(1)].map(|ty| self.assembler.ty(ty));
         let result = self.assembler.result(Opcode::FunctionCall, whole, &operands);
-        for (lane, cell) in (0..).zip(self.cells.result(position)) {
+        let lane = |lane: u8| {
             let value = if ty.is_vector() {
-                self.assembler.result(Opcode::CompositeExtract, scalar, &[result, lane])
+                self.assembler.result(Opcode::CompositeExtract, scalar, &[result, lane.into()])
             } else {
                 result
             };
-            self.store(cell, ty.scalar, value);
-        }
+            self.in_view(value, ty.scalar)
+        };
+        (0..ty.lanes).map(lane).collect()
     }
 
-    fn load(&mut self, cell: usize, scalar: Scalar) -> Word {
-        let (view, address) = (view_of(scalar), self.address(cell, view_of(scalar)));
-        let assembler = &mut *self.assembler;
-        let [stored, ty] = [view, scalar].map(|scalar| assembler.ty(Type { scalar, lanes: 1 }));
-        let loaded = assembler.result(Opcode::Load, stored, &[address]);
+    fn out_of_view(&mut self, value: Word, scalar: Scalar) -> Word {
+        let (ty, zero) =
+            (self.assembler.ty(Type { scalar, lanes: 1 }), self.assembler.splat(WORD, 0));
         match scalar {
-            _ if scalar == view => loaded,
-            Scalar::BOOL => {
-                let zero = assembler.splat(WORD, 0);
-                assembler.result(Opcode::INotEqual, ty, &[loaded, zero])
-            }
-            _ => assembler.result(Opcode::UConvert, ty, &[loaded]),
+            _ if Cells::VIEWS.contains(&scalar) => value,
+            Scalar::BOOL => self.assembler.result(Opcode::INotEqual, ty, &[value, zero]),
+            _ => self.assembler.result(Opcode::UConvert, ty, &[value]),
         }
     }
 
-    fn store(&mut self, cell: usize, scalar: Scalar, value: Word) {
-        let address = self.address(cell, view_of(scalar));
+    fn in_view(&mut self, value: Word, scalar: Scalar) -> Word {
         let (word, assembler) = (self.assembler.ty(WORD), &mut *self.assembler);
-        let stored = match scalar {
-            _ if scalar == view_of(scalar) => value,
+        match scalar {
+            _ if Cells::VIEWS.contains(&scalar) => value,
             Scalar::BOOL => {
                 let operands = [value, assembler.splat(WORD, 1), assembler.splat(WORD, 0)];
                 assembler.result(Opcode::Select, word, &operands)
             }
             _ => assembler.result(Opcode::UConvert, word, &[value]),
-        };
-        assembler.code(Opcode::Store, &[address, stored]);
+        }
     }
 
-    fn address(&mut self, cell: usize, view: Scalar) -> Word {
+    fn load(&mut self, place: Place) -> Word {
+        let (address, ty) = (self.address(place), self.assembler.ty(type_of_view(place.1)));
+        self.assembler.result(Opcode::Load, ty, &[address])
+    }
+
+    fn store(&mut self, place: Place, value: Word) {
+        let address = self.address(place);
+        self.assembler.code(Opcode::Store, &[address, value]);
+    }
+
+    fn address(&mut self, (cell, view): Place) -> Word {
         let buffer = (self.assembler.dialect == Dialect::Shader).then(|| self.buffer(view));
         let assembler = &mut *self.assembler;
-        let (index, ty) = (assembler.ty(self.index), assembler.ty(Type { scalar: view, lanes: 1 }));
+        let (index, ty) = (assembler.ty(self.index), assembler.ty(type_of_view(view)));
         let column = assembler.splat(self.index, cell as u64);
         let cell = assembler.result(Opcode::IAdd, index, &[self.row, column]);
         if let Some(buffer) = buffer {
@@ -185,9 +289,9 @@ impl EntryWriter<'_> {
     }
 
     /// An array of structs of 8 bytes, so that GLSL and WGSL can say the same.
-    fn buffer(&mut self, view: Scalar) -> Word {
-        let assembler = &mut *self.assembler;
-        let buffer = *self.buffers.entry(view).or_insert_with(|| {
+    fn buffer(&mut self, binding: usize) -> Word {
+        let (assembler, view) = (&mut *self.assembler, Cells::VIEWS[binding]);
+        let buffer = *self.buffers.entry(binding).or_insert_with(|| {
             if view.width() == 16 {
                 assembler.require(Capability::StorageBuffer16BitAccess);
             }
@@ -207,7 +311,6 @@ impl EntryWriter<'_> {
                 );
             }
             let buffer = variable(assembler, StorageClass::StorageBuffer, block);
-            let binding = VIEWS.iter().position(|&known| known == view).unwrap_or_default();
             assembler.decorate(array, Decoration::ArrayStride, &[8]);
             assembler.decorate(block, Decoration::Block, &[]);
             assembler.decorate(buffer, Decoration::DescriptorSet, &[0]);

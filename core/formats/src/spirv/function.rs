@@ -64,9 +64,17 @@ pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word
         (module.types.number(module.binary.instruction(at).ty), reader.buffers);
     // A tool may renumber ids, but not these.
     let places = [Decoration::DescriptorSet, Decoration::Binding, Decoration::Location];
-    buffers.sort_by_key(|buffer| (places.map(|kind| module.decoration(buffer.name, kind)), buffer.name));
-    let mut ids = function.instructions.clone().map(|at| module.binary.instruction(at).id).chain(buffers.iter().map(|buffer| buffer.name));
-    if ids.any(|id| module.decoration(id, Decoration::RelaxedPrecision).is_some()) || module.has_relaxed_members && !buffers.is_empty() {
+    buffers.sort_by_key(|buffer| {
+        (places.map(|kind| module.decoration(buffer.name, kind)), buffer.name)
+    });
+    let mut ids = function
+        .instructions
+        .clone()
+        .map(|at| module.binary.instruction(at).id)
+        .chain(buffers.iter().map(|buffer| buffer.name));
+    if ids.any(|id| module.decoration(id, Decoration::RelaxedPrecision).is_some())
+        || module.has_relaxed_members && !buffers.is_empty()
+    {
         return Err(Unreadable::outside("the decoration RelaxedPrecision").at(at));
     }
     Ok(Draft {

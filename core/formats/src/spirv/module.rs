@@ -106,7 +106,9 @@ impl Module {
             ) => {
                 self.annotations.entry(*id).or_default().push(at);
             }
-            (Opcode::MemberDecorate, &[_, _, kind]) if kind == Decoration::RelaxedPrecision as Word => {
+            (Opcode::MemberDecorate, &[_, _, kind])
+                if kind == Decoration::RelaxedPrecision as Word =>
+            {
                 self.has_relaxed_members = true
             }
             (Opcode::GroupDecorate, [_, targets @ ..]) => {
@@ -206,7 +208,8 @@ impl Module {
 
     /// Its operands, if `id` has one of that `kind`.
     pub(super) fn decoration(&self, id: Word, kind: Decoration) -> Option<&[Word]> {
-        let mut decorations = self.annotations(id).filter(|note| note.opcode == Some(Opcode::Decorate));
+        let mut decorations =
+            self.annotations(id).filter(|note| note.opcode == Some(Opcode::Decorate));
         decorations.find_map(|decoration| decoration.operands.strip_prefix(&[id, kind as Word]))
     }
 
@@ -218,10 +221,6 @@ impl Module {
             .collect();
         listed.sort_by_key(|&(_, at)| at);
         listed.into_iter()
-    }
-
-    pub(crate) fn entry_points(&self) -> Vec<String> {
-        self.entry_points.iter().map(|id| self.names[id].1.clone()).collect()
     }
 
     pub(crate) fn lift(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {

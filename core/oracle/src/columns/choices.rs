@@ -31,6 +31,8 @@ pub struct Choices {
     pub(super) fuses: bool,
     /// The bits of undef, and of frozen poison.
     pub(super) arbitrary: u64,
+    /// Whether an undefined value stays poison under a contract that has none.
+    pub(super) keeps_undefined: bool,
 }
 
 impl Choices {
@@ -40,6 +42,7 @@ impl Choices {
         flipped_operand: None,
         fuses: false,
         arbitrary: 0,
+        keeps_undefined: false,
     };
 
     /// Executions that the strict reading allows, and that between them take each choice each way.
@@ -51,6 +54,7 @@ impl Choices {
             flipped_operand: Some(0),
             fuses: true,
             arbitrary: u64::MAX,
+            ..Self::REFERENCE
         },
         Self {
             nan: NanChoice::LastOperandUnchanged,
@@ -58,11 +62,15 @@ impl Choices {
             flipped_operand: Some(1),
             fuses: false,
             arbitrary: 1,
+            ..Self::REFERENCE
         },
     ];
 
     /// An execution that only the lenient reading is sure to allow. It is never evidence.
     pub const LENIENT: Self = Self { flush: FlushChoice::WhereUndisputed, ..Self::REFERENCE };
+
+    /// No execution, but it shows which results come from an undefined value, and so may be anything.
+    pub(crate) const OPEN: Self = Self { keeps_undefined: true, ..Self::REFERENCE };
 
     /// `None` to keep subnormals, or else whether the zero keeps their sign.
     pub(super) fn flushes(self, flushing: Flushing) -> Option<bool> {

@@ -161,7 +161,11 @@ impl Execution<'_> {
 
     /// Where the contract has no poison, some value takes its place.
     fn settled(&self, column: Column) -> Column {
-        if self.contract.has_poison() { column } else { self.frozen(column) }
+        if self.contract.has_poison() || self.choices.keeps_undefined {
+            column
+        } else {
+            self.frozen(column)
+        }
     }
 
     fn constant(&self, literal: &Literal) -> Column {

@@ -94,7 +94,10 @@ impl Contract {
 
     /// The first of those `known` that is for `dialect`, or else that dialect's usual one.
     pub fn among(known: impl IntoIterator<Item = Self>, dialect: Dialect) -> Self {
-        known.into_iter().find(|contract| contract.dialect() == dialect).unwrap_or(Self::of(dialect))
+        known
+            .into_iter()
+            .find(|contract| contract.dialect() == dialect)
+            .unwrap_or(Self::of(dialect))
     }
 
     /// The documents that have a say in `program`.

@@ -2,10 +2,17 @@
 
 use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op};
 
-use super::{Accuracy, Declared, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan};
+use super::{
+    Accuracy, Declared, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan,
+};
 use crate::Freedom;
 
-pub(super) fn rules(site: Site, [from, to]: [Float; 2], environment: Environment, declared: Declared) -> OpRules {
+pub(super) fn rules(
+    site: Site,
+    [from, to]: [Float; 2],
+    environment: Environment,
+    declared: Declared,
+) -> OpRules {
     let mut rules = OpRules::ieee(site);
     rules.flags = vulkan::float_controls2(site, [from, to], environment).unwrap_or(rules.flags);
     if site.is_move() {
@@ -14,7 +21,9 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2], environment: Environment
     // "INF, NaN, and Denormalized Numbers": a device may lack subnormals, except in double.
     let flushing = |mode, float| match (mode, float) {
         (DenormalMode::Ieee, _) | (DenormalMode::Dynamic, Float::Double) => Flushing::NEVER,
-        (DenormalMode::Dynamic, _) if declared.has_denormals(float, Denormals::IEEE) => Flushing::NEVER,
+        (DenormalMode::Dynamic, _) if declared.has_denormals(float, Denormals::IEEE) => {
+            Flushing::NEVER
+        }
         (DenormalMode::Dynamic, _) => Flushing::tolerated_by(Freedom::OptionalFlush),
         (DenormalMode::PreserveSign | DenormalMode::PositiveZero, _) => {
             Flushing::to_either_zero(by(Freedom::IgnoredKernelFlush))

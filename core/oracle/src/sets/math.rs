@@ -99,7 +99,13 @@ impl Operation {
     }
 
     /// The least and the greatest result that the accuracy allows in place of `value`.
-    fn tolerated(&self, op: MathOp, operands: [u64; 3], value: Real, is_range: bool) -> Option<[u64; 2]> {
+    fn tolerated(
+        &self,
+        op: MathOp,
+        operands: [u64; 3],
+        value: Real,
+        is_range: bool,
+    ) -> Option<[u64; 2]> {
         let (to, x) = (self.to, Real::decode(self.from, operands[0]));
         let neighbours = |[low, high]: [Real; 2]| {
             Some([low.round(to, Rounding::Down)?, high.round(to, Rounding::Up)?])

@@ -16,8 +16,8 @@ mod to_int;
 use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations, Scalar, Terminator,
-    Type, ValueId,
+    BlockId, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations, Scalar,
+    Terminator, Type, ValueId,
 };
 use pipeline::Operation;
 use rewrites::Lineage;
@@ -214,7 +214,10 @@ impl Evaluator<'_> {
                         operation.rules.accuracy = Accuracy::HalfUlps(4);
                         operation.apply(operands)
                     };
-                    result.unite(&loose(MathOp::FAdd, &[&loose(MathOp::FMul, &[a, b]), c]), Freedom::Accuracy.into());
+                    result.unite(
+                        &loose(MathOp::FAdd, &[&loose(MathOp::FMul, &[a, b]), c]),
+                        Freedom::Accuracy.into(),
+                    );
                 }
                 result
             }

@@ -52,10 +52,16 @@ impl Evaluator<'_> {
     pub(super) fn lineage_of(&self, id: ValueId) -> Lineage {
         let Some(inst) = self.program.inst(id) else { return Lineage::default() };
         let own = rounds(inst.op).then(|| self.rules_of(id)).flatten();
-        let own = own.map(|rules| Lineage { rounds: true, flags: rules.flags & REWRITING, product: None });
+        let own = own.map(|rules| Lineage {
+            rounds: true,
+            flags: rules.flags & REWRITING,
+            product: None,
+        });
         let product = match inst.op {
             Op::Math(MathOp::FMul) => Some((id, false)),
-            Op::Sign(SignOp::FNeg) => self.lineages[inst.args[0].index()].product.map(|(id, negated)| (id, !negated)),
+            Op::Sign(SignOp::FNeg) => {
+                self.lineages[inst.args[0].index()].product.map(|(id, negated)| (id, !negated))
+            }
             _ => None,
         };
         Lineage { product, ..self.lineage_before(inst).and(own.unwrap_or_default()) }

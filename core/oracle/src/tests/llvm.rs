@@ -79,7 +79,8 @@ fn sign_operations_are_bitwise_in_llvm_only() {
     example(LLVM, "ieee", negate, [0x7fa0_0000, 0]).breaks("0xffe00000", Guarantee::NanBits);
     example(Contract::of(Dialect::Kernel), "dynamic", negate, [1, 0])
         .has(&[("0x80000001", Agree), ("0x0", Legal)]);
-    example(Contract::of(Dialect::Kernel), "ieee", negate, [0x7fa0_0000, 0]).has(&[("0x7fc01234", Legal)]);
+    example(Contract::of(Dialect::Kernel), "ieee", negate, [0x7fa0_0000, 0])
+        .has(&[("0x7fc01234", Legal)]);
 }
 
 #[test]

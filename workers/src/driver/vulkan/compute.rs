@@ -8,6 +8,7 @@ use canonball_formats::{Cells, Format};
 
 use crate::driver::Open;
 
+const BINDINGS: u32 = Cells::VIEWS.len() as u32;
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
 
 pub(crate) struct Compute {
@@ -17,7 +18,7 @@ pub(crate) struct Compute {
     commands: vk::CommandBuffer,
     layout: vk::PipelineLayout,
     set: vk::DescriptorSet,
-    pipelines: Vec<vk::Pipeline>,
+    pipeline: vk::Pipeline,
     buffer: Option<Buffer>,
 }
 
@@ -42,8 +43,8 @@ impl Compute {
                 .descriptor_count(1)
                 .stage_flags(vk::ShaderStageFlags::COMPUTE)
         };
-        let bindings: Vec<_> = (0..Cells::BINDINGS).map(binding).collect();
-        let sizes = [vk::DescriptorPoolSize { ty: STORAGE, descriptor_count: Cells::BINDINGS }];
+        let bindings: Vec<_> = (0..BINDINGS).map(binding).collect();
+        let sizes = [vk::DescriptorPoolSize { ty: STORAGE, descriptor_count: BINDINGS }];
         let resettable = vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER;
         // SAFETY: each call gets handles that this device has just made, and `family` has one queue.
         unsafe {
@@ -75,7 +76,7 @@ impl Compute {
                         .descriptor_pool(sets)
                         .set_layouts(&set_layouts),
                 )?[0],
-                pipelines: Vec::new(),
+                pipeline: vk::Pipeline::null(),
                 buffer: None,
                 memories,
                 device,
@@ -116,8 +117,7 @@ impl Compute {
                     .descriptor_type(STORAGE)
                     .buffer_info(&whole)
             };
-            device
-                .update_descriptor_sets(&(0..Cells::BINDINGS).map(write).collect::<Vec<_>>(), &[]);
+            device.update_descriptor_sets(&(0..BINDINGS).map(write).collect::<Vec<_>>(), &[]);
             Ok(*self.buffer.insert(Buffer { handle, memory, mapped, size }))
         }
     }
@@ -136,27 +136,23 @@ impl Compute {
 }
 
 impl Open for Compute {
-    fn load(&mut self, module: &[u8], _: Format, entry_points: &[String]) -> Result<()> {
+    fn load(&mut self, module: &[u8], _: Format, entry_point: &str) -> Result<()> {
         let (device, words) = (&self.device, ash::util::read_spv(&mut Cursor::new(module))?);
         // SAFETY: the queue is idle. A module that is not valid harms only this process.
         unsafe {
-            self.pipelines.drain(..).for_each(|pipeline| device.destroy_pipeline(pipeline, None));
+            device.destroy_pipeline(std::mem::take(&mut self.pipeline), None);
             let shader = device
                 .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
                 .context("vkCreateShaderModule")?;
-            for name in entry_points {
-                let name = CString::new(name.as_str())?;
-                let stage = vk::PipelineShaderStageCreateInfo::default()
-                    .stage(vk::ShaderStageFlags::COMPUTE)
-                    .module(shader)
-                    .name(&name);
-                let info =
-                    vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
-                let made =
-                    device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-                self.pipelines
-                    .extend(made.map_err(|(_, error)| error).context("vkCreateComputePipelines")?);
-            }
+            let name = CString::new(entry_point)?;
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(vk::ShaderStageFlags::COMPUTE)
+                .module(shader)
+                .name(&name);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            self.pipeline =
+                made.map_err(|(_, error)| error).context("vkCreateComputePipelines")?[0];
             device.destroy_shader_module(shader, None);
         }
         Ok(())
@@ -171,15 +167,13 @@ impl Open for Compute {
             .dst_access_mask(vk::AccessFlags::HOST_READ)];
         let (shader, host) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
         // SAFETY: the mapping has room for the cells, and the host touches it only while the queue is
-        // idle. No two entry points write the same cell.
+        // idle.
         unsafe {
             mapped.copy_from_nonoverlapping(cells.as_ptr(), cells.len());
             device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
             device.cmd_bind_descriptor_sets(commands, compute, self.layout, 0, &[self.set], &[]);
-            for &pipeline in &self.pipelines {
-                device.cmd_bind_pipeline(commands, compute, pipeline);
-                device.cmd_dispatch(commands, (rows / Cells::WORKGROUP) as u32, 1, 1);
-            }
+            device.cmd_bind_pipeline(commands, compute, self.pipeline);
+            device.cmd_dispatch(commands, (rows / Cells::WORKGROUP) as u32, 1, 1);
             device.cmd_pipeline_barrier(
                 commands,
                 shader,
