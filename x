@@ -3,21 +3,26 @@
 set -euo pipefail
 
 # llvm-15 is there for the llvm-as and llvm-dis that Debian's translator needs.
-run_packages=(gcc libc6-dev llvm-22 llvm-15 llvm-spirv-15 postgresql-15)
+run_packages=(
+    gcc libc6-dev llvm-22 llvm-15 llvm-spirv-15 spirv-tools spirv-cross glslang-tools postgresql-15
+    mesa-vulkan-drivers libvulkan1 pocl-opencl-icd
+)
 guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}-cross)
 test_packages=(
     "${run_packages[@]}" "${guest_packages[@]}"
-    llvm-14 llvm-16 llvm-19 llvm-spirv-14 clang-22 spirv-tools glslang-tools libmpfr-dev shellcheck
+    llvm-14 llvm-16 llvm-19 llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev shellcheck
 )
 # Debian has none of these. Each gets a prefix of its own.
-newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools cuda-nvcc-tools)
+newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools glslang cuda-nvcc-tools mesa-lavapipe pocl-cpu)
 
 usage() {
     cat <<'TEXT'
 Usage:
   ./x up [ARGUMENT...]           install what is missing, build, and run `canonball up`
   ./x test [ARGUMENT...]         install what is missing, lint, and run `cargo test`
-  ./x test-newer [ARGUMENT...]   run the known cases and the validators on conda-forge's newer tools too
+  ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, and naga
+  ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
+  ./x bench [ROUTE...]           measure what batching gains on each executor
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
   ./x fuzz-readers [SECONDS]     fuzz each reader; 600 seconds
   ./x libclc                     check the bitcode of Debian's three libclc builds
@@ -93,9 +98,38 @@ test-newer)
     export CANONBALL_TEST_NEWER_TOOLS=$root/target/newer-tools
     for package in "${newer_packages[@]}"; do
         prefix=$CANONBALL_TEST_NEWER_TOOLS/$package
-        [[ -d $prefix/bin ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
+        [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
     done
-    cargo test --locked --package canonball -- cases:: validators:: "$@"
+    [[ -d $CANONBALL_TEST_NEWER_TOOLS/naga ]] || cargo install --locked --root "$CANONBALL_TEST_NEWER_TOOLS/naga" naga-cli
+    cargo test --locked --package canonball -- cases:: installed "$@"
+    ;;
+gpu-test)
+    # In a checkout it fills the folder, with this script too. There it needs no network and no tool.
+    if [[ -f $root/Cargo.toml ]]; then
+        have cargo || fail "there is no cargo; install Rust"
+        cd "$root"
+        cargo build --locked --release
+        tests=$(cargo test --locked --release --package canonball --test e2e --no-run 2>&1 | tee /dev/stderr | sed -n 's/.*Executable.*(\(.*\))/\1/p')
+        root=$root/target/gpu-test
+        mkdir -p "$root" && cp x "$root"
+        strip target/release/canonball -o "$root/canonball"
+        strip "$tests" -o "$root/tests"
+        echo "x: to test another host, copy $root ($(du -sh --apparent-size "$root" | cut -f1)) there and run its x" >&2
+    fi
+    "$root/canonball" doctor --self-test || echo "x: some device cannot be trusted" >&2
+    CANONBALL_TEST_BINARY=$root/canonball "$root/tests" gpu::
+    routes=() found=$("$root/canonball" doctor --json)
+    for api in vulkan opencl cuda; do
+        [[ $found == *"\"api\":\"$api\""* ]] && routes+=(--route "$api" --route "emit | $api")
+    done
+    ((${#routes[@]})) || fail "there is no device"
+    "$root/canonball" fuzz "${routes[@]}" --time "${1:-60}" --out "$root/findings" || (($? == 1))
+    ;;
+bench)
+    set_up "${run_packages[@]}"
+    cd "$root"
+    (($#)) || set -- cpu vulkan opencl
+    exec cargo run --locked --release --bin canonball -- bench "${@/#/--route=}"
     ;;
 references)
     set_up gcc libc6-dev libmpfr-dev

@@ -14,17 +14,19 @@ use crate::{arguments::Campaign, setup};
 pub(crate) fn run(arguments: &Campaign) -> Result<ExitCode> {
     let settings = setup::settings(env::temp_dir(), arguments.tool_timeout)?;
     let pipelines = setup::plan(arguments, &settings)?.pipelines;
+    let out = &mut io::stdout();
     writeln!(
-        io::stdout(),
-        "| Route | Programs a second, batched | One at a time | Gain |\n|---|---|---|---|"
+        out,
+        "| Route | Executed: batched | Alone | Gain | Fuzzed: batched | Alone | Gain |\n|---|---|---|---|---|---|---|"
     )?;
     for pipeline in pipelines {
-        let Throughput { batched, one_at_a_time } = throughput(&pipeline, &settings)?;
-        let route = pipeline.route().to_string().replace('|', "\\|");
+        let Throughput { executed, fuzzed } = throughput(&pipeline, &settings)?;
+        let [executed, fuzzed] = [executed, fuzzed]
+            .map(|[batched, alone]| format!("{batched:.0} | {alone:.1} | {:.1}", batched / alone));
         writeln!(
-            io::stdout(),
-            "| `{route}` | {batched:.0} | {one_at_a_time:.1} | {:.1} |",
-            batched / one_at_a_time
+            out,
+            "| `{}` | {executed} | {fuzzed} |",
+            pipeline.route().to_string().replace('|', "\\|")
         )?;
     }
     Ok(ExitCode::SUCCESS)

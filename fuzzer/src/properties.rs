@@ -2,11 +2,11 @@
 
 use arbitrary::Unstructured;
 use canonball_formats::{
-    Artifact, expresses, function_name,
+    Artifact, emit, expresses, function_name,
     llvm::{self, Form, Style},
     numbered, write_module,
 };
-use canonball_ir::{Dialect, Environment, Float, Op, Program};
+use canonball_ir::{Controls, Dialect, Environment, Flags, Float, MathOp, Op, Program};
 use canonball_oracle::{Choices, Column, Contract, Permitted, Referee, Standing, execute};
 use fastrand::Rng;
 
@@ -195,4 +195,64 @@ fn a_search_of_sixteen_bits_tries_each_input_once() {
         (rows.len(), rows.iter().collect::<foldhash::HashSet<_>>().len()),
         (1 << 16, 1 << 16)
     );
+}
+
+/// Where no NaN is computed, the reference execution of what `emit` writes is one of the source's.
+#[test]
+fn emit_keeps_the_meaning() {
+    let strict = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
+    let llvm = Contract::of(Dialect::Llvm);
+    for dialect in [Dialect::Kernel, Dialect::Shader, Dialect::Ptx] {
+        let (mut emitted_count, mut rows) = (0, 0);
+        for source in programs(Language::LLVM, 3000)
+            .map(|program| program.with_environment(Environment::IEEE))
+        {
+            let Some(emitted) = emit(&source, dialect, Environment::IEEE) else { continue };
+            emitted_count += 1;
+            // A shader has only approximations of these.
+            let is_loose = |op| {
+                matches!(op, Op::Math(MathOp::Fma | MathOp::Ldexp | MathOp::FRem | MathOp::FDiv))
+            };
+            if dialect == Dialect::Shader && source.insts().any(|(_, inst)| is_loose(inst.op)) {
+                continue;
+            }
+            let environment = Float::ALL
+                .into_iter()
+                .fold(Environment::IEEE, |all, float| all.with_controls(float, strict));
+            let inputs = inputs_for(&source, 24, 0);
+            let trace = execute(&source, llvm, Choices::REFERENCE, &inputs);
+            let results = execute(
+                &emitted.with_environment(environment),
+                Contract::of(dialect),
+                Choices::REFERENCE,
+                &inputs,
+            )
+            .result();
+            let looks_at_bits = source.insts().all(|(_, inst)| {
+                matches!(
+                    inst.op,
+                    Op::Math(MathOp::Canonicalize) | Op::IsFpClass(_) | Op::FCmp(_) | Op::Select
+                )
+            });
+            let has_nan = |row| {
+                source.values().any(|(id, value)| {
+                    value.ty.format().is_some_and(|float| {
+                        trace.value(id).row_bits(row).any(|bits| float.is_nan(bits))
+                    })
+                })
+            };
+            for row in (0..inputs.rows()).filter(|&row| looks_at_bits || !has_nan(row)) {
+                let (input, result) = (inputs.row(row), results.outcome(row));
+                let is_forbidden =
+                    Permitted::of(&source, llvm, &input).judge(&result).is_forbidden();
+                assert!(
+                    !is_forbidden,
+                    "{dialect:?} gives {result} for {input:?}:\n{}",
+                    llvm::write_program(&source)
+                );
+                rows += 1;
+            }
+        }
+        assert!(emitted_count > 2300 && rows > 15_000, "{dialect:?}: {emitted_count}, {rows}");
+    }
 }

@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// A driver inlines a whole module into one function, and past this size each program costs it more.
-const MOST_ON_A_DEVICE: usize = 256;
+const MOST_ON_A_DEVICE: usize = 128;
 
 pub(crate) struct Bench {
     pub(crate) shell: Shell,

@@ -1,32 +1,74 @@
-//! What batching gains: a campaign's programs down a route together, and one at a time.
+//! What batching gains: programs down a route together, and one at a time.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use canonball_fuzzer::Campaign;
+use canonball_fuzzer::{Campaign, inputs_for, sample};
+use canonball_ir::{Environment, Float, Program};
+use itertools::Itertools;
 
-use crate::{Pipeline, Settings, bench::Bench, campaign::target::run_batch, support::survey};
+use crate::{
+    Pipeline, Settings, backlog::Backlog, batch::Batch, bench::Bench, campaign::target::run_batch,
+    support::survey,
+};
 
-/// For each way. The last batch still finishes.
-const TIME: Duration = Duration::from_secs(15);
+/// For each figure. The last batch still finishes.
+const TIME: Duration = Duration::from_secs(8);
+const BATCH_SIZE: usize = 1024;
+const ROWS: usize = 256;
 
-/// Programs a second of wall time, with one job: generated, compiled, run and judged, but not reduced.
-/// Drivers are warm for both.
+/// Programs a second of wall time with one job, batched and then one at a time. Drivers are warm.
 pub struct Throughput {
-    pub batched: f64,
-    pub one_at_a_time: f64,
+    /// Scalar float programs of up to 8 instructions, written, compiled and run. The `cpu` executor
+    /// runs each only when it is judged, which takes it next to no time.
+    pub executed: [f64; 2],
+    /// A campaign's own mix, with its vectors, widths and mutants: generated and judged too.
+    pub fuzzed: [f64; 2],
 }
 
 pub fn throughput(pipeline: &Pipeline, settings: &Settings) -> Result<Throughput> {
     let mut bench = Bench::new(settings)?;
     let (support, _) = survey(pipeline, &bench, &Default::default(), None)?;
-    let mut rate = |size: usize| {
-        let (mut campaign, started, mut programs) = (Campaign::new(1)?, Instant::now(), 0);
-        while started.elapsed() < TIME {
-            programs +=
-                run_batch(&mut campaign, size, pipeline, &support, &mut bench)?.tally.programs;
-        }
-        anyhow::Ok(programs as f64 / started.elapsed().as_secs_f64())
+    let is_small = |program: &Program| {
+        program.instruction_count() <= 8
+            && program.formats().eq([Float::Single])
+            && program.values().all(|(_, value)| !value.ty.is_vector())
     };
-    Ok(Throughput { batched: rate(1024)?, one_at_a_time: rate(1)? })
+    let plain = sample(pipeline.language, 1)
+        .map(|program| program.with_environment(Environment::plain(pipeline.language.dialect())));
+    let small = plain.take(256 * BATCH_SIZE).filter(|program| {
+        is_small(program) && pipeline.can_carry(program) && support.accepts(program)
+    });
+    let small = small.unique().take(BATCH_SIZE).collect_vec();
+
+    let executed = |size| {
+        let mut batches = small.chunks(size).cycle();
+        rate(|| {
+            let programs = batches.next().unwrap_or_default();
+            let inputs_of = |member: usize| inputs_for(&programs[member], ROWS, 0);
+            let (batch, mut backlog) = (
+                Batch::written(programs.iter().collect(), pipeline).on(&inputs_of),
+                Backlog::of(programs),
+            );
+            let mut done = 0;
+            while let Some(piece) = bench.next_piece(pipeline, &support, &batch, &mut backlog)? {
+                done += piece.members.len() as u64;
+            }
+            Ok(done)
+        })
+    };
+    let executed = [executed(BATCH_SIZE)?, executed(1)?];
+    let mut fuzzed = |size| {
+        let mut campaign = Campaign::new(1)?;
+        rate(|| Ok(run_batch(&mut campaign, size, pipeline, &support, &mut bench)?.tally.programs))
+    };
+    Ok(Throughput { executed, fuzzed: [fuzzed(BATCH_SIZE)?, fuzzed(1)?] })
+}
+
+fn rate(mut batch: impl FnMut() -> Result<u64>) -> Result<f64> {
+    let (started, mut programs) = (Instant::now(), 0);
+    while started.elapsed() < TIME {
+        programs += batch()?;
+    }
+    Ok(programs as f64 / started.elapsed().as_secs_f64())
 }

@@ -151,22 +151,20 @@ impl Failure {
     }
 
     pub(crate) fn saying(kind: FailureKind, log: &str) -> Self {
-        const TELLING: [&str; 7] = [
-            "Assertion",
-            "UNREACHABLE",
-            "LLVM ERROR",
-            "undefined reference",
-            "undefined symbol",
-            "error",
-            "Running pass",
-        ];
+        const TELLING: [&str; 5] =
+            ["Assertion", "UNREACHABLE", "LLVM ERROR", "undefined reference", "undefined symbol"];
         static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?:@|function:? ["'`]?)([\w.$]+)"#).expect("a valid pattern")
         });
 
-        let line = TELLING.iter().find_map(|word| log.lines().rfind(|line| line.contains(word)));
-        let line =
-            line.or_else(|| log.lines().find(|line| !line.trim().is_empty())).unwrap_or_default();
+        let mut lines = log
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.to_lowercase().contains("warn"));
+        let line = (TELLING.iter().find_map(|word| log.lines().rfind(|line| line.contains(word))))
+            .or_else(|| lines.clone().find(|line| line.to_lowercase().contains("error")))
+            .or_else(|| lines.clone().rfind(|line| line.contains("Running pass")))
+            .or_else(|| lines.next())
+            .unwrap_or(log);
         // What comes before an assertion is the tool's path, and where it was built.
         let line = line.find("Assertion").map_or(line, |start| &line[start..]);
         Self {

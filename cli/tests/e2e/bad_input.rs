@@ -2,7 +2,7 @@
 
 use std::{net::TcpListener, process::Command};
 
-use crate::support::{Up, canonball, text};
+use crate::support::{Up, canonball, text, without_drivers};
 
 #[track_caller]
 fn check(command: &mut Command, cause: &str, remedy: &str) {
@@ -17,16 +17,22 @@ fn check(command: &mut Command, cause: &str, remedy: &str) {
 fn routes() {
     for (route, cause, remedy) in [
         ("gcc | cpu", "gcc is not a known stage", "lower, opt, llc, llvm-spirv"),
-        ("opt(-O2)", "opt is not a known executor", "end the route with model or cpu"),
+        ("opt(-O2)", "opt is not a known executor", "one of model, cpu, vulkan, opencl, cuda"),
         ("model | opt | cpu", "model is an executor", "make it the last step"),
         ("opt@2 | model", "no opt 2 was found", "use one of 22."),
         ("lower(times-one) | model", "lower(times-one) is unknown", "mul-one, min-self"),
         ("opt | cpu@3", "cpu@3 takes no version", "write just cpu"),
         (
-            "llvm-spirv(-r) | model",
+            "opt | spirv-opt | model",
             "reads SPIR-V, but is given LLVM IR",
-            "put llvm-spirv before it",
+            "put emit or llvm-spirv before it",
         ),
+        ("llvm-spirv | vulkan", "reads shaders, but is given a kernel", "only emit makes a shader"),
+        ("spirv-cross | vulkan", "is given GLSL", "put glslang before it"),
+        ("emit | model", "does not say what to write", "emit(shader)"),
+        ("vulkan@1", "no device fits vulkan@1", "is llvmpipe 22.3.6"),
+        ("vulkan(gpu=0)", "vulkan(gpu=0) is unknown", "device=NAME-OR-INDEX"),
+        ("link(/nowhere.bc) | model", "no file \"/nowhere.bc\"", "link(FILE)"),
         ("llvm-spirv | cpu", "reads LLVM IR, but is given SPIR-V", "put llvm-spirv(-r) before it"),
         ("llc | model", "is given machine code", "end the route with cpu"),
         ("llc(-mtriple=sparc) | cpu", "nothing here can run", "spirv64 triple"),
@@ -39,7 +45,16 @@ fn routes() {
 
 #[test]
 fn missing_tools() {
-    check(canonball(&["fuzz"]).env("PATH", "/nowhere"), "no opt was found", "install LLVM");
+    check(
+        without_drivers(&mut canonball(&["fuzz", "--route=opencl"])),
+        "no opencl device was found",
+        "pocl-opencl-icd",
+    );
+    check(
+        without_drivers(canonball(&["fuzz"]).env("PATH", "/nowhere")),
+        "no opt was found",
+        "install LLVM",
+    );
     check(
         canonball(&["fuzz"]).env("CANONBALL_TOOLCHAINS", "/nowhere"),
         "cannot open \"/nowhere\"",

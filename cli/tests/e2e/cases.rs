@@ -9,11 +9,13 @@ use serde_json::Value;
 use crate::support::{NEWER_TOOLS, canonball, json_lines, skip, string};
 
 /// What `./x test` installs. The rest are tried where they are found.
-const DEBIAN: [(&str, &[&str]); 4] = [
+const DEBIAN: [(&str, &[&str]); 6] = [
     ("opt", &["14", "15", "16", "19", "22"]),
     ("llc", &["14", "15", "16", "19", "22"]),
     ("llvm-spirv", &["14", "15"]),
     ("spirv-opt", &["2023.1"]),
+    ("glslang", &["12.0.0"]),
+    ("vulkan", &["22.3.6"]),
 ];
 
 struct Case {
@@ -50,7 +52,8 @@ fn is_installed(tool: &str, version: &str) -> bool {
     let versions = TOOLS
         .iter()
         .filter(|line| line["name"] == tool)
-        .flat_map(|line| line["installed"].as_array().unwrap());
+        .flat_map(|line| line["installed"].as_array().unwrap())
+        .chain(TOOLS.iter().filter(|line| line["api"] == tool && line["gpu"] == false));
     let is_found = versions
         .into_iter()
         .any(|found| format!("{}.", string(&found["version"])).starts_with(&format!("{version}.")));
@@ -60,10 +63,6 @@ fn is_installed(tool: &str, version: &str) -> bool {
 }
 
 impl Case {
-    fn needs_a_driver(&self) -> bool {
-        self.headers["route"].contains("vulkan")
-    }
-
     /// Debian's assembler is older than the extension.
     fn can_be_assembled(&self) -> bool {
         !fs::read_to_string(&self.path).unwrap().contains("FloatControls2")
@@ -77,11 +76,17 @@ impl Case {
         let versions = self.headers[header]
             .split(", ")
             .filter(|&version| version != "none" && is_installed(tool, version));
-        versions.map(|version| route.replace("@V", &format!("@{version}"))).collect()
+        // The cases were seen on lavapipe, and where they name no version, any one will do.
+        let on_lavapipe = |route: String| match route.ends_with("vulkan") {
+            true => route + "@22.3.6(device=llvmpipe)",
+            false => route,
+        };
+        versions.map(|version| on_lavapipe(route.replace("@V", &format!("@{version}")))).collect()
     }
 
-    /// One result for each route. `None` where this processor cannot run the code.
+    /// One result for each route. `None` if there are none, or this processor cannot run the code.
     fn check(&self, routes: &[String], options: &[&str]) -> Option<(Vec<Value>, Option<i32>)> {
+        routes.first()?;
         let mut check = command(&["check", self.path.to_str().unwrap()]);
         let (lines, status) = json_lines(
             check.args(routes.iter().flat_map(|route| ["--route", route])).args(options),
@@ -103,7 +108,7 @@ impl Case {
 }
 
 fn runnable() -> impl Iterator<Item = Case> {
-    cases().into_iter().filter(|case| !case.needs_a_driver() && case.can_be_assembled())
+    cases().into_iter().filter(Case::can_be_assembled)
 }
 
 #[test]
@@ -117,7 +122,7 @@ fn each_case_gets_its_verdict_and_its_bits() {
         for line in lines {
             assert_eq!(line["verdict"], case.headers["verdict"], "{line:#}");
             // The model has executions of its own, in which a NaN or poison may be another.
-            if case.headers["route"].ends_with("cpu") {
+            if !case.headers["route"].ends_with("model") {
                 assert_eq!(line["observed"]["bits"], case.headers["observed"], "{line:#}");
             }
         }
@@ -128,10 +133,7 @@ fn each_case_gets_its_verdict_and_its_bits() {
 #[test]
 fn nothing_is_flagged_on_a_version_without_the_fault() {
     for case in runnable() {
-        let routes = case.routes("not-in");
-        let checked = (!routes.is_empty())
-            .then(|| case.check(&routes, &["--input", &case.headers["input"]]))
-            .flatten();
+        let checked = case.check(&case.routes("not-in"), &["--input", &case.headers["input"]]);
         for line in checked.into_iter().flat_map(|(lines, _)| lines) {
             assert!(["agree", "legal"].contains(&string(&line["verdict"])), "{line:#}");
         }
@@ -157,7 +159,7 @@ fn a_search_finds_each_bug_and_flags_nothing_legal() {
     }
 }
 
-/// This needs no driver, and so covers the cases that do. A stage is to blame for a lost guarantee;
+/// This needs no tool, and so covers the versions that are not installed. A stage is to blame for a lost guarantee;
 /// the bits alone are simply forbidden.
 #[test]
 fn eval_judges_the_bits_that_each_case_observed() {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::support::{
-    Campaign, canonball, fuzz, reproduce, round_trip, string, text, write_script,
+    Campaign, canonball, fuzz, reproduce, round_trip, string, text, without_drivers, write_script,
 };
 
 const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
@@ -83,9 +83,11 @@ fn a_route_that_changes_nothing_finds_nothing() {
 #[test]
 fn compiled_code_stays_within_the_permitted_sets() {
     let campaign = Campaign::run(&mut fuzz("cpu", 3000));
-    let permitted = ["agree", "legal", "disputed", "unjudged"]
-        .map(|v| campaign.count(&format!("/verdicts/{v}")));
-    assert!(permitted.iter().sum::<u64>() >= 2970 && permitted[0] > 1000, "{}", campaign.summary);
+    assert!(
+        campaign.permitted() >= 2970 && campaign.count("/verdicts/agree") > 1000,
+        "{}",
+        campaign.summary
+    );
 }
 
 /// A misread opcode or a wrong built-in would show as a miscompile.
@@ -128,17 +130,22 @@ fn doctor_lists_what_works_and_what_to_install() {
         lines.iter().any(|line| line["name"] == "opt"
             && string(&line["installed"][0]["version"]).starts_with("22."))
     );
-    let routes: Vec<_> = lines.iter().filter(|line| line["type"] == "route").collect();
+    let lavapipe =
+        lines.iter().find(|line| line["api"] == "vulkan" && line["version"] == "22.3.6").unwrap();
+    assert_eq!(lavapipe["declares"][0], "shaderSignedZeroInfNanPreserveFloat16");
+    // Debian has neither naga nor CUDA.
+    let routes = lines.iter().filter(|line| {
+        line["type"] == "route"
+            && !["naga", "cuda"].iter().any(|tool| string(&line["route"]).contains(tool))
+    });
     assert!(
-        !routes.is_empty() && routes.iter().all(|route| route["problem"].is_null()),
-        "{routes:?}"
+        routes.clone().count() >= 18 && routes.clone().all(|route| route["problem"].is_null()),
+        "{lines:#?}"
     );
 
-    let bare = canonball(&["doctor"]).env("PATH", "/nowhere").output().unwrap();
+    let bare = without_drivers(canonball(&["doctor"]).env("PATH", "/nowhere")).output().unwrap();
     assert_eq!(bare.status.code(), Some(2));
-    assert!(
-        text(&bare.stdout).contains(
-            "llvm-spirv    missing   install the SPIR-V translator (Debian: llvm-spirv-15"
-        )
-    );
+    assert!(text(&bare.stdout).contains(
+        "llvm-spirv    missing         install the SPIR-V translator (Debian: llvm-spirv-15"
+    ));
 }

@@ -1,9 +1,13 @@
-//! Canonball as its users run it, with real LLVM and real Postgres. A missing tool fails a test.
+//! Canonball as its users run it, with real compilers, drivers and Postgres. A missing tool fails a test.
 
 mod bad_input;
 mod cases;
+mod config;
+mod cuda;
+mod drivers;
 mod faulty_tools;
 mod fuzz;
+mod gpu;
 mod manual;
 mod readers;
 mod server;

@@ -30,9 +30,23 @@ pub(crate) fn round_trip(lowering: &str) -> String {
     )
 }
 
+/// `./x gpu-test` names the one that it carries.
+pub(crate) fn binary() -> PathBuf {
+    std::env::var_os("CANONBALL_TEST_BINARY")
+        .map_or(env!("CARGO_BIN_EXE_canonball").into(), PathBuf::from)
+}
+
+/// Each run of the tests probes the tools afresh.
 pub(crate) fn canonball(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_canonball"));
-    command.args(arguments).env_remove("DATABASE_URL").env_remove("CANONBALL_TOOLCHAINS");
+    let mut command = Command::new(binary());
+    command.args(arguments).env(
+        "XDG_CACHE_HOME",
+        binary().with_file_name(format!("test-cache/{}", std::process::id())),
+    );
+    command
+        .env_remove("DATABASE_URL")
+        .env_remove("CANONBALL_TOOLCHAINS")
+        .env_remove("CANONBALL_CONFIG");
     command
 }
 
@@ -78,7 +92,10 @@ pub(crate) fn fuzz(route: &str, programs: usize) -> Command {
 
 impl Campaign {
     pub(crate) fn run(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        Self::of(&command.output().unwrap())
+    }
+
+    pub(crate) fn of(output: &Output) -> Self {
         let lines = text(&output.stdout);
         let mut findings: Vec<Value> =
             lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -86,6 +103,14 @@ impl Campaign {
         assert_eq!(summary["type"], "summary");
         assert!(findings.iter().all(|finding| finding["type"] == "finding"));
         Self { status: output.status.code(), findings, summary }
+    }
+
+    /// The programs that ran and gave nothing forbidden.
+    pub(crate) fn permitted(&self) -> u64 {
+        ["agree", "legal", "disputed", "unjudged"]
+            .iter()
+            .map(|verdict| self.count(&format!("/verdicts/{verdict}")))
+            .sum()
     }
 
     pub(crate) fn count(&self, pointer: &str) -> u64 {
@@ -100,7 +125,7 @@ pub(crate) fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) ->
             Some(found) => return found,
             None => assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}"),
         }
-        thread::sleep(Duration::from_millis(200));
+        thread::sleep(Duration::from_millis(50));
     }
 }
 
@@ -222,4 +247,11 @@ pub(crate) fn programs(language: Language, count: usize) -> Vec<Program> {
         .take(count)
         .filter(|program| expresses(program, language.dialect()))
         .collect()
+}
+
+pub(crate) fn without_drivers(command: &mut Command) -> &mut Command {
+    command.envs(
+        ["VK_ICD_FILENAMES", "OCL_ICD_VENDORS", "CUDA_VISIBLE_DEVICES"]
+            .map(|name| (name, "/nowhere")),
+    )
 }

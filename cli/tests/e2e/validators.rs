@@ -3,12 +3,12 @@
 use std::{fs, path::PathBuf, process::Command};
 
 use canonball_formats::{
-    Artifact, function_name,
+    Artifact, emit, function_name,
     llvm::{self, Form, Style},
-    numbered, write_module,
+    numbered, opencl_c, write_module,
 };
 use canonball_fuzzer::Language;
-use canonball_ir::{Dialect, Flags, Program};
+use canonball_ir::{Dialect, Environment, Flags, Program};
 
 use crate::support::{installed, programs, text};
 
@@ -68,6 +68,27 @@ fn llvm_23_prints_them_back_the_same_where_it_is_installed() {
     assert_reads_as(accepted(clang, &flags, &Artifact::LlvmIr(written)), &programs);
 }
 
+/// Those that are generated in the dialect, and those that `emit` makes of LLVM IR.
+fn written_in(dialect: Dialect) -> Vec<Program> {
+    let emitted = programs(Language::LLVM, 1000)
+        .into_iter()
+        .filter_map(|program| emit(&program, dialect, Environment::plain(dialect)));
+    programs(Language::Plain(dialect), 1500).into_iter().chain(emitted).collect()
+}
+
+#[test]
+fn clang_accepts_opencl_c() {
+    let mut programs = written_in(Dialect::Kernel);
+    programs.retain(opencl_c::expresses);
+    assert!(programs.len() > 1500);
+    let module = Artifact::OpenclC(opencl_c::write_module(&numbered(&programs)));
+    accepted(
+        "clang-22",
+        &["-cl-std=CL1.2", "--target=spir64", "-fsyntax-only", "-Werror", "-Wno-unused-value"],
+        &module,
+    );
+}
+
 fn uses_float_controls2(program: &Program) -> bool {
     program.environment().has_default_flags() || program.carries(Flags::EXPLICIT)
 }
@@ -75,7 +96,7 @@ fn uses_float_controls2(program: &Program) -> bool {
 #[test]
 fn spirv_val_accepts_kernels_and_shaders() {
     for (dialect, environment) in [(Dialect::Kernel, "spv1.4"), (Dialect::Shader, "vulkan1.2")] {
-        let programs = programs(Language::Plain(dialect), 1500);
+        let programs = written_in(dialect);
         let programs: Vec<_> =
             programs.iter().filter(|program| !uses_float_controls2(program)).collect();
         assert!(programs.len() > 500);
@@ -103,7 +124,7 @@ fn a_newer_spirv_val_accepts_float_controls2_where_it_is_installed() {
 #[test]
 fn ptxas_accepts_ptx_where_it_is_installed() {
     let Some(ptxas) = installed("ptxas") else { return };
-    let programs = programs(Language::Plain(Dialect::Ptx), 1500);
+    let programs = written_in(Dialect::Ptx);
     assert!(programs.len() > 500);
     accepted(
         ptxas,

@@ -17,6 +17,15 @@ fn opencl_division_may_be_off_by_two_and_a_half_units() {
 }
 
 #[test]
+fn a_device_that_has_subnormals_must_keep_them_without_any_mode() {
+    let on = |declared| {
+        example(Contract::OpenCl { declared }, "dynamic", "%r = fmul float %x, %y", [1, ONE])
+    };
+    on(crate::Declared::DENORM_PRESERVE_FLOAT32).has(&[("0", Forbidden)]);
+    on(crate::Declared::DENORM_PRESERVE_FLOAT64).has(&[("0", Legal)]);
+}
+
+#[test]
 fn an_undefined_value_of_opencl_may_come_back_as_poison() {
     let sum = "%r = fadd nnan float %x, %y";
     example(OPENCL, "ieee", sum, [0x7fc0_0000, 0]).has(&[("0x1", Legal), ("poison", Legal)]);

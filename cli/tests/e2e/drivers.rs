@@ -1,0 +1,262 @@
+//! Campaigns on Debian's lavapipe and PoCL, and through the stages that lead to them.
+
+use std::{fs, path::Path, process::Stdio};
+
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use serde_json::Value;
+
+use crate::{
+    gpu::check_executor,
+    support::{
+        Campaign, NEWER_TOOLS, canonball, fuzz, installed, json_lines, reproduce, string, text,
+        wait_for,
+    },
+};
+
+const LAVAPIPE: &str = "vulkan@22.3(device=llvmpipe)";
+const POCL: &str = "opencl@3.1";
+const STRICT_C: &str = "-Wall -Wextra -Werror";
+
+/// With every finding's script checked.
+fn reproduced(route: &str, programs: usize) -> Campaign {
+    let out = tempfile::tempdir().unwrap();
+    let campaign = Campaign::run(fuzz(route, programs).arg("--out").arg(out.path()));
+    for finding in &campaign.findings {
+        let output = reproduce(
+            Path::new(string(&finding["reproducer"])),
+            &[("LDFLAGS", Path::new(STRICT_C))],
+        );
+        assert_eq!(output.status.code(), Some(1), "{finding:#}\n{}", text(&output.stderr));
+    }
+    campaign
+}
+
+fn check(contents: &str, options: &[&str]) -> Value {
+    let file = tempfile::Builder::new().suffix(".ll").tempfile().unwrap();
+    fs::write(&file, contents).unwrap();
+    json_lines(canonball(&["check"]).arg(file.path()).args(options)).0.remove(0)
+}
+
+#[test]
+fn the_binary_alone_runs_campaigns() {
+    let campaign = Campaign::run(fuzz(LAVAPIPE, 200).env("PATH", "/nowhere"));
+    assert!(campaign.permitted() > 170);
+    check_executor(POCL);
+}
+
+#[test]
+fn fuzzing_finds_that_lavapipe_22_loses_signed_zeros_and_nans() {
+    let campaign = reproduced(LAVAPIPE, 2500);
+    let under_the_mode =
+        campaign.findings.iter().filter(|finding| string(&finding["program"]).contains("specials"));
+    let witnesses: Vec<_> = under_the_mode.map(|finding| &finding["witness"]).collect();
+    assert!(witnesses.iter().any(|witness| witness["guarantee"] == "zero-sign"), "{witnesses:#?}");
+    assert!(
+        witnesses.iter().any(|witness| string(&witness["permitted"][0]["meaning"]).contains("NaN")),
+        "{witnesses:#?}"
+    );
+    assert!(
+        campaign
+            .findings
+            .iter()
+            .all(|finding| finding["blame"] == "vulkan@22.3.6(device=llvmpipe)")
+    );
+}
+
+/// It flushes where it may, which is legal, and has mended what 22 got wrong in arithmetic.
+#[test]
+fn lavapipe_26_is_not_blamed_for_the_same_where_it_is_installed() {
+    let Some(_) = installed("glslang") else { return };
+    let campaign = Campaign::run(
+        fuzz("vulkan@26", 4000).env("CANONBALL_TOOLCHAINS", std::env::var(NEWER_TOOLS).unwrap()),
+    );
+    assert!(campaign.count("/verdicts/legal") > 500);
+    for finding in &campaign.findings {
+        let is_plain_arithmetic = finding["instructions"] == 1
+            && ["fadd", "fsub", "fmul", "select"]
+                .iter()
+                .any(|op| string(&finding["signature"]).contains(op));
+        assert!(
+            !is_plain_arithmetic && !string(&finding["witness"]["guarantee"]).contains("subnormal"),
+            "{finding:#}"
+        );
+    }
+}
+
+#[test]
+fn fuzzing_finds_the_nvvm_fold_of_llvm_16_that_erases_a_flush() {
+    let campaign = Campaign::run(&mut fuzz(
+        "opt@16(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
+        12_000,
+    ));
+    let is_the_fold = |finding: &Value| {
+        string(&finding["program"]).contains("@llvm.nvvm.mul.rn.ftz.f(")
+            && string(&finding["summary"]).contains("into `x`, which erases a required flush")
+    };
+    assert!(
+        campaign.findings.iter().any(is_the_fold),
+        "{:#?}",
+        campaign.findings.iter().map(|finding| &finding["summary"]).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn the_nvptx_back_end_is_read_back() {
+    let campaign = Campaign::run(&mut fuzz("llc(-O2 -mtriple=nvptx64-nvidia-cuda) | model", 1500));
+    assert!(
+        campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95
+            && campaign.permitted() > 1350,
+        "{}",
+        campaign.summary
+    );
+}
+
+#[test]
+fn each_stage_leads_to_a_device() {
+    for route in [
+        format!("opt(-O2) | emit | spirv-opt(-O) | {LAVAPIPE}"),
+        format!("spirv-cross | glslang | {LAVAPIPE}"),
+        format!("llvm-spirv | {POCL}"),
+        format!("llc(-O0) | spirv-opt(-O) | {POCL}"),
+    ] {
+        let campaign = reproduced(&route, 128);
+        assert!(
+            campaign.permitted() >= 100 && campaign.count("/verdicts/agree") >= 40,
+            "{route}: {}",
+            campaign.summary
+        );
+    }
+}
+
+#[test]
+fn a_route_can_start_in_a_kernel_and_end_on_the_processor() {
+    let campaign = Campaign::run(&mut fuzz("llvm-spirv(-r) | cpu", 128));
+    assert!(campaign.count("/verdicts/agree") >= 40, "{}", campaign.summary);
+}
+
+#[test]
+fn naga_and_spirv_runtimes_work_where_they_are_installed() {
+    let Some(_) = installed("naga") else { return };
+    for route in [
+        "naga | vulkan@26",
+        "emit(no-modes) | naga | vulkan@26",
+        "opencl@7",
+        "llvm-spirv | opencl@7",
+    ] {
+        let campaign = Campaign::run(
+            fuzz(route, 128).env("CANONBALL_TOOLCHAINS", std::env::var(NEWER_TOOLS).unwrap()),
+        );
+        assert!(campaign.count("/verdicts/agree") >= 30, "{route}: {}", campaign.summary);
+    }
+}
+
+#[test]
+fn one_function_is_shown_on_three_executors_side_by_side() {
+    let mut command = canonball(&[
+        "check",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/side-by-side.ll"),
+    ]);
+    let output = command
+        .args(["cpu", LAVAPIPE, POCL].map(|executor| format!("--route=opt(-O2) | {executor}")))
+        .output()
+        .unwrap();
+    let printed = text(&output.stdout);
+    let row = |input| {
+        printed
+            .lines()
+            .find(|line| line.trim_start().starts_with(input))
+            .unwrap()
+            .split_whitespace()
+            .skip(1)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(row("(0x3f800000)"), ["0x3f000000"; 3], "{printed}");
+    assert_eq!(row("(0x00000001)"), ["0x00000001"; 3], "{printed}");
+    assert!(
+        printed.contains("[2] opt@22.1.8(-O2) | emit | vulkan@22.3.6(device=llvmpipe)"),
+        "{printed}"
+    );
+    assert_eq!(output.status.code(), Some(0));
+}
+
+#[test]
+fn nobody_is_blamed_for_what_emit_loses() {
+    let fused = "define float @f(float %x, float %y, float %z) {\n%r = call float @llvm.fma.f32(float %x, float %y, float %z)\nret float %r\n}";
+    let line = check(fused, &["--route", LAVAPIPE, "--input=0x3f800001,0x3f800001,0xbf800002"]);
+    assert_eq!(
+        (string(&line["verdict"]), string(&line["observed"]["bits"])),
+        ("legal", "0x00000000")
+    );
+    assert!(string(&line["rule"]).starts_with("The program that emit wrote permits"), "{line:#}");
+}
+
+/// lavapipe really does drop the store of a division by a constant zero.
+#[test]
+fn a_result_that_was_never_written_is_not_a_zero() {
+    let observed = |divisor| {
+        let quotient = format!(
+            "define float @f(float %x) {{\n%r = fdiv float %x, {divisor}\nret float %r\n}}"
+        );
+        check(&quotient, &["--route", LAVAPIPE, "--input=0"])["observed"]["meaning"].clone()
+    };
+    assert_eq!([observed("0.0"), observed("2.0")], ["never written", "positive zero"]);
+}
+
+#[test]
+fn a_mode_that_the_device_does_not_declare_is_never_sent() {
+    let case = fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/cases/lavapipe-select-zero-sign.spvasm"
+    ))
+    .unwrap();
+    let file = tempfile::Builder::new().suffix(".spvasm").tempfile().unwrap();
+    fs::write(&file, case.replace("SignedZeroInfNanPreserve", "DenormFlushToZero")).unwrap();
+    let (lines, status) = json_lines(canonball(&["check", "--route", LAVAPIPE]).arg(file.path()));
+    assert_eq!(
+        (string(&lines[0]["rule"]), status),
+        ("The device does not offer its floating-point modes.", Some(2))
+    );
+}
+
+/// A child of `parent` that drives Vulkan, has been at it for a while, and is at work now.
+fn busy_driver(parent: u32) -> Option<Pid> {
+    let threads = fs::read_dir(format!("/proc/{parent}/task")).ok()?.flatten();
+    let children: String =
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    let is_busy = |child: &&str| {
+        let [command, stat] = ["cmdline", "stat"]
+            .map(|file| fs::read_to_string(format!("/proc/{child}/{file}")).unwrap_or_default());
+        let fields: Vec<_> = stat.split(' ').collect();
+        command.ends_with("executor\0vulkan\0")
+            && fields.get(2) == Some(&"R")
+            && fields[13].parse().is_ok_and(|ticks: u64| ticks > 100)
+    };
+    children.split_whitespace().find(is_busy).map(|child| Pid::from_raw(child.parse().unwrap()))
+}
+
+#[test]
+fn a_driver_that_is_killed_or_stopped_in_mid_batch_costs_nothing() {
+    let command = || {
+        let mut command = fuzz(LAVAPIPE, 1400);
+        command.arg("--tool-timeout=1s");
+        command
+    };
+    let process = command().stdout(Stdio::piped()).spawn().unwrap();
+    let mut victim = None;
+    for signal in [Signal::SIGKILL, Signal::SIGSTOP] {
+        let driver = wait_for("a busy driver", || {
+            busy_driver(process.id()).filter(|&driver| victim != Some(driver))
+        });
+        kill(*victim.insert(driver), signal).unwrap();
+    }
+    let (disturbed, calm) =
+        (Campaign::of(&process.wait_with_output().unwrap()), Campaign::run(&mut command()));
+    assert_eq!([disturbed.count("/restarts"), calm.count("/restarts")], [2, 0]);
+    for field in ["programs", "evaluations", "verdicts", "notes"] {
+        assert_eq!(disturbed.summary[field], calm.summary[field]);
+    }
+    assert_eq!(disturbed.findings, calm.findings);
+}
