@@ -211,7 +211,12 @@ fn emit_keeps_the_meaning() {
             emitted_count += 1;
             // A shader has only approximations of these.
             let is_loose = |op| {
-                matches!(op, Op::Math(MathOp::Fma | MathOp::Ldexp | MathOp::FRem | MathOp::FDiv))
+                matches!(
+                    op,
+                    Op::Math(
+                        MathOp::Fma | MathOp::Frexp | MathOp::Ldexp | MathOp::FRem | MathOp::FDiv
+                    )
+                )
             };
             if dialect == Dialect::Shader && source.insts().any(|(_, inst)| is_loose(inst.op)) {
                 continue;

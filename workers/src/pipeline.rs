@@ -7,7 +7,7 @@ use canonball_formats::{
     llvm::{Form, Style},
 };
 use canonball_fuzzer::Language;
-use canonball_ir::{Dialect, Environment, Program};
+use canonball_ir::{DenormalMode, Denormals, Dialect, Environment, Float, Program};
 use canonball_oracle::Contract;
 use itertools::Itertools;
 
@@ -228,8 +228,21 @@ impl Pipeline {
 
     /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
     pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
+        // LangRef, "denormal-fp-math": a mode only says what the hardware does. PTX can flush only to
+        // a zero of the same sign, and never in double.
+        let is_foreign = |float| {
+            let Denormals { input, output } = program.environment().of(float);
+            [input, output].iter().any(|&mode| {
+                mode == DenormalMode::PositiveZero || mode.flushes() && float == Float::Double
+            })
+        };
+        let is_compiled_to_ptx = self.contract.dialect() == Dialect::Llvm
+            && self.stages.iter().any(|stage| stage.output == Format::Ptx);
         match self.style.form {
             _ if self.emit().is_some() => None,
+            _ if is_compiled_to_ptx && program.formats().any(is_foreign) => {
+                Some("PTX has no such denormal mode".to_owned())
+            }
             Form::Dispatched { .. } => self
                 .executor
                 .obstacle(&program.with_environment(Environment::plain(Dialect::Kernel))),

@@ -153,6 +153,8 @@ impl Failure {
     pub(crate) fn saying(kind: FailureKind, log: &str) -> Self {
         const TELLING: [&str; 5] =
             ["Assertion", "UNREACHABLE", "LLVM ERROR", "undefined reference", "undefined symbol"];
+        static ADDRESS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\b0x[0-9a-f]{10,12}\b").expect("a valid pattern"));
         static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?:@|function:? ["'`]?)([\w.$]+)"#).expect("a valid pattern")
         });
@@ -169,7 +171,14 @@ impl Failure {
         let line = line.find("Assertion").map_or(line, |start| &line[start..]);
         Self {
             kind,
-            message: line.replace(char::is_control, " ").trim().chars().take(300).collect(),
+            // An address differs from run to run.
+            message: ADDRESS
+                .replace_all(line, "0x…")
+                .replace(char::is_control, " ")
+                .trim()
+                .chars()
+                .take(300)
+                .collect(),
             suspects: FUNCTION
                 .captures_iter(log)
                 .take(8)
@@ -190,6 +199,10 @@ mod tests {
         let failure = Failure::of(ExitStatus::from_raw(Signal::SIGABRT as i32), log);
         assert_eq!((failure.kind, failure.suspects[0].as_str()), (FailureKind::Crash, "f12"));
         assert!(failure.message.starts_with("LLVM ERROR: unable to legalize"));
+
+        let unselected =
+            Failure::saying(FailureKind::Crash, "LLVM ERROR: Cannot select: 0x55a5bf93b620: v2f16");
+        assert_eq!(unselected.message, "LLVM ERROR: Cannot select: 0x…: v2f16");
 
         let silent = Failure::of(ExitStatus::from_raw(1 << 8), "");
         assert_eq!(

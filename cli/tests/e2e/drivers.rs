@@ -112,6 +112,10 @@ fn the_nvptx_back_end_is_read_back() {
         "{}",
         campaign.summary
     );
+    let is_flushing_double = |finding: &Value| {
+        string(&finding["program"]).starts_with("define double @f0(double %x) \"denormal")
+    };
+    assert!(!campaign.findings.iter().any(is_flushing_double), "{:#?}", campaign.findings);
 }
 
 #[test]

@@ -97,7 +97,10 @@ impl Invocation {
 
     /// As distributions that install several releases of LLVM name it, such as `opt-22`.
     pub(crate) fn versioned_name(&self) -> String {
-        format!("{}-{}", self.tool, self.version.split('.').next().unwrap_or_default())
+        let is_llvms =
+            ["opt", "llc"].contains(&self.tool.as_str()) || self.tool.starts_with("llvm-");
+        let major = self.version.split('.').next().filter(|_| is_llvms);
+        major.map_or_else(|| self.tool.clone(), |major| format!("{}-{major}", self.tool))
     }
 
     /// The shell commands that do it, where `tool` is a word for the program.

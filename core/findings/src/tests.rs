@@ -265,6 +265,6 @@ fn text_from_outside_stays_text_in_a_reproducer() {
     assert!(text("report.md").contains("\n````sh\n"));
     assert!(text("report.md").contains("- At fault: `` a('` @everyone') ``"));
     assert!(
-        text("reproduce.sh").contains("\"${TOOL:-$(tool tool-1)}\" '$(touch x); ```' in -o out\n")
+        text("reproduce.sh").contains("\"${TOOL:-$(tool tool)}\" '$(touch x); ```' in -o out\n")
     );
 }

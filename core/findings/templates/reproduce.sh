@@ -4,7 +4,7 @@
 # To try another build, put its full path in the variable that a command below names, such as OPT.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-*}" || echo "$1"; }
+tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
 trap 'rm -rf "$work"' EXIT

@@ -167,7 +167,7 @@ impl Permitted {
         match self.undefined {
             Some(freedoms) if ruling.standing > Standing::Legal => {
                 let standing = Ruling::of(Some(freedoms)).standing.max(Standing::Unjudged);
-                Ruling { standing, freedoms }
+                if standing <= ruling.standing { Ruling { standing, freedoms } } else { ruling }
             }
             _ => ruling,
         }

@@ -166,7 +166,8 @@ fn release_23_has_its_own_floats_and_modes() {
 fn an_attribute_that_loosens_a_function_loosens_each_instruction() {
     let text = "define float @f0(float %x) #0 { %r = fneg float %x ret float %r }
                 attributes #0 = { \"no-nans-fp-math\"=\"true\" \"no-infs-fp-math\"=\"false\" }";
-    assert_eq!(expression(text), "fneg nnan(x)");
+    // The bitcast stands for the return, which may become a phi.
+    assert_eq!(expression(text), "bitcast nnan(fneg nnan(x))");
 }
 
 #[test]

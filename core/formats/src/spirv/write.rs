@@ -6,8 +6,8 @@ use canonball_ir::{
 };
 use itertools::Itertools;
 use rspirv::spirv::{
-    Capability, Decoration, FunctionControl, GlslStd450Op, Op as Opcode, OpenclStd100Op,
-    StorageClass, Word,
+    Capability, Decoration, FunctionControl, GlslStd450Op, LinkageType, Op as Opcode,
+    OpenclStd100Op, StorageClass, Word,
 };
 
 use super::{
@@ -135,6 +135,12 @@ impl FunctionWriter<'_> {
             &[FunctionControl::DONT_INLINE.bits(), ty],
         );
         assembler.emit(Section::Names, Opcode::Name, &[&[function], &string_words(name)]);
+        // Exported, so that it is still there after an optimizer has inlined it.
+        if assembler.dialect == Dialect::Kernel {
+            assembler.require(Capability::Linkage);
+            let linkage = [string_words(name), vec![LinkageType::Export as Word]].concat();
+            assembler.decorate(function, Decoration::LinkageAttributes, &linkage);
+        }
         self.ids = (program.values())
             .map(|(id, value)| match &value.def {
                 Def::Param(_) => {
