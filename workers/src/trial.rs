@@ -10,7 +10,13 @@ use crate::shell::{Failure, FailureKind};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Fault {
     /// Who exposed a lost guarantee is left out: whoever it is, the fault is the culprit's.
-    Charged { verdict: Verdict, culprit: usize, dropped_mode: bool, guarantee: Guarantee },
+    Charged {
+        verdict: Verdict,
+        culprit: usize,
+        dropped_mode: bool,
+        guarantee: Guarantee,
+        is_drivers: bool,
+    },
     /// `gist` is the tool's message without what varies from program to program.
     Failed { step: usize, kind: FailureKind, gist: String },
 }
@@ -25,10 +31,13 @@ impl Fault {
     }
 
     /// Whether both are one finding when one program shows them. A miscompile is the same whichever
-    /// guarantee an input shows it breaking, but each lost guarantee is a finding of its own.
+    /// guarantee an input shows it breaking, but each lost guarantee is a finding of its own, and so is each
+    /// that a driver breaks.
     pub(crate) fn is_one_with(&self, other: &Self) -> bool {
-        let are_miscompiles = [self, other].map(Self::verdict) == [Verdict::Miscompile; 2];
-        self == other || are_miscompiles && self.has_culprit_of(other)
+        let is_seen = |fault: &Self| {
+            matches!(fault, Self::Charged { verdict: Verdict::Miscompile, is_drivers: false, .. })
+        };
+        self == other || is_seen(self) && is_seen(other) && self.has_culprit_of(other)
     }
 
     pub(crate) const fn verdict(&self) -> Verdict {
@@ -50,8 +59,14 @@ pub(crate) struct Sighting {
 
 impl Sighting {
     pub(crate) fn of_wrong_bits(charge: Charge, observed: &Outcome, input: Vec<Literal>) -> Self {
-        let Charge { culprit, dropped_mode, guarantee, .. } = charge;
-        let fault = Fault::Charged { verdict: charge.verdict(), culprit, dropped_mode, guarantee };
+        let Charge { culprit, dropped_mode, guarantee, is_drivers, .. } = charge;
+        let fault = Fault::Charged {
+            verdict: charge.verdict(),
+            culprit,
+            dropped_mode,
+            guarantee,
+            is_drivers,
+        };
         Self { fault, input, symptom: Symptom::WrongBits { observed: observed.to_string() } }
     }
 

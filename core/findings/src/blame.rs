@@ -29,6 +29,8 @@ pub struct Charge {
     /// What the culprit gave away was the function's denormal mode, or another execution mode.
     pub dropped_mode: bool,
     pub guarantee: Guarantee,
+    /// What a driver made of the program is unseen, so only the guarantee tells its faults apart.
+    pub is_drivers: bool,
 }
 
 impl Charge {
@@ -106,7 +108,8 @@ impl Chain<'_> {
             }
             _ => Guarantee::broken_by(observed, source, self.source, self.contract, input),
         };
-        Ok(Charge { culprit, exposer, dropped_mode, guarantee })
+        let is_drivers = culprit == self.links.len() && matches!(self.runner, Runner::Driver(_));
+        Ok(Charge { culprit, exposer, dropped_mode, guarantee, is_drivers })
     }
 }
 

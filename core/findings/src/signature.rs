@@ -40,9 +40,12 @@ pub(crate) fn of_wrong_bits(
     };
     let list =
         |all: &[String]| if all.is_empty() { "no operation".to_owned() } else { all.join(" ") };
-    // The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
+    // The guarantee is mostly left out: one wrong rewrite breaks different ones on different inputs.
     match after {
         Some(_) => format!("{verdict}: {culprit} rewrites {} to {}{mode}", list(&old), list(&new)),
+        None if charge.is_drivers => {
+            format!("{verdict}: {culprit} breaks {guarantee} in {}{mode}", list(&old))
+        }
         None => format!("{verdict}: {culprit} compiles {}{mode}", list(&old)),
     }
 }

@@ -41,7 +41,6 @@ pub(crate) enum Runnable {
 }
 
 impl Runnable {
-    /// Runs program `index`, which was made of `source`.
     pub(crate) fn run(
         &self,
         index: usize,

@@ -38,7 +38,8 @@ pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
             controls.rounding.map(|mode| {
                 if mode == Rounding::Nearest { "RoundingModeRTE" } else { "RoundingModeRTZ" }
             }),
-            (controls.default_flags.is_some() || program.carries(Flags::EXPLICIT)).then_some("float_controls2"),
+            (controls.default_flags.is_some() || program.carries(Flags::EXPLICIT))
+                .then_some("float_controls2"),
         ];
         features.extend(declared.into_iter().flatten().map(Feature::Control));
     }
@@ -66,7 +67,11 @@ pub(super) fn of(program: &Program) -> BTreeSet<Feature> {
                     operand.is_float() != value.ty.is_float() && value.ty.scalar != Scalar::BOOL;
                 features.extend(mixes_kinds.then_some(Feature::OpOn(name, value.ty.scalar)));
                 features.extend(operand.is_vector().then_some(Feature::VectorOp(name)));
-                features.extend(inst.flags.intersects(Flags::FAST_MATH | Flags::INTEGER).then_some(Feature::FlagsOn(name)));
+                features.extend(
+                    inst.flags
+                        .intersects(Flags::FAST_MATH | Flags::INTEGER)
+                        .then_some(Feature::FlagsOn(name)),
+                );
                 features.extend((inst.flags - Flags::SAT).iter().map(Feature::Flag));
                 if let Op::IsFpClass(classes) = inst.op {
                     features.extend(classes.iter().map(Feature::ClassTest));

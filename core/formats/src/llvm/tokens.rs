@@ -6,7 +6,7 @@ use crate::{cursor, unreadable::Result};
 
 #[derive(Logos, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\u{feff}]+")]
-#[logos(skip(r";[^\n]*", allow_greedy = true))]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
 #[logos(subpattern name = r#"([-a-zA-Z0-9_$.]+|"[^"]*")"#)]
 pub(super) enum Kind {

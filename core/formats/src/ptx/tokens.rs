@@ -7,7 +7,7 @@ use crate::cursor;
 
 #[derive(Logos, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\u{feff}]+")]
-#[logos(skip(r"//[^\n]*", allow_greedy = true))]
+#[logos(skip(r"//[^\r\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
 pub(super) enum Kind {
     /// A name, a directive, or an opcode with its modifiers.
