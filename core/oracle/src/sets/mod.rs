@@ -16,8 +16,8 @@ mod to_int;
 use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations, Scalar,
-    Terminator, Type, ValueId,
+    BlockId, Classes, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations,
+    Scalar, Terminator, Type, ValueId,
 };
 use pipeline::Operation;
 use rewrites::Lineage;
@@ -124,6 +124,19 @@ impl Evaluator<'_> {
         Cow::Owned(Operation { site, from: float, to: float, ..operation }.apply(&[&set]))
     }
 
+    /// OpenCL, "INF, NaN, and Denormalized Numbers": signalling NaNs need no support, so a choice
+    /// between `x + y` and `x` may become `x` plus a choice between `y` and -0.
+    fn maybe_quieted(&self, mut chosen: Set, scalar: Scalar) -> Set {
+        if let (Contract::OpenCl { .. }, Scalar::Float(float)) = (self.contract, scalar) {
+            let signalling =
+                chosen.pieces(float).filter(|piece| piece.0 == Classes::SIGNALLING_NAN);
+            for (_, nan) in signalling.collect::<Vec<_>>() {
+                chosen.add(nan.map(|bits| bits | float.quiet_bit()).using(Freedom::NanChoice));
+            }
+        }
+        chosen
+    }
+
     fn transferred(&self, promise: Promise, scalar: Scalar, set: Set) -> Set {
         let set = self
             .moved(Site::transfer(scalar, self.program.environment()), scalar, Cow::Owned(set))
@@ -169,7 +182,7 @@ impl Evaluator<'_> {
                 for (answer, arm) in [(1, operands[1]), (0, operands[2])] {
                     operands[0].find(answer).into_iter().for_each(|took| chosen.unite(arm, took));
                 }
-                moved(chosen)
+                moved(self.maybe_quieted(chosen, ty.scalar))
             }
             Op::Phi => {
                 let mut chosen = Set::default();
@@ -178,7 +191,7 @@ impl Evaluator<'_> {
                         .into_iter()
                         .for_each(|took| chosen.unite(arm, took));
                 }
-                moved(chosen)
+                moved(self.maybe_quieted(chosen, ty.scalar))
             }
             Op::Freeze => defined(operands[0].clone(), ty.scalar),
             Op::Assume => Set {

@@ -110,3 +110,14 @@ fn a_conversion_rounds_and_saturates_as_it_is_decorated() {
     example(OPENCL, "ieee", "%r = fptrunc rn float %x to half", [bits(65535.0), 0])
         .has(&[("0x7bff", Forbidden)]);
 }
+
+#[test]
+fn a_choice_may_quiet_a_signalling_nan_and_change_nothing_else() {
+    let body = "%c = fcmp oeq float %y, 0.0\n%r = select i1 %c, float %x, float %y";
+    example(OPENCL, "ieee", body, [0x7fa0_0000, 0]).has(&[
+        ("0x7fa00000", Agree),
+        ("0x7fe00000", Legal),
+        ("0xffe00000", Forbidden),
+    ]);
+    example(LLVM, "ieee", body, [0x7fa0_0000, 0]).has(&[("0x7fe00000", Forbidden)]);
+}
