@@ -52,6 +52,7 @@ int main(int count, char **words) {
         for (int cell = 0; cell < ROWS * ROW; cell++)
             cells[cell] = cell % ROW < RESULT ? arguments[cell % ROW] : FILLINGS[pass];
         run(count > 1 ? words[1] : "");
+        if (memcmp(cells, arguments, sizeof arguments)) fputs("the buffer is damaged\n", stderr), abort();
         for (int lane = 0; lane < ROW - RESULT; lane++) results[pass][lane] = cells[RESULT + lane] & MASK;
     }
 

@@ -38,7 +38,7 @@ case $answer in
 esac
 echo "the result has changed"
 {% when Check::SameText { file, function } %}
-# No device shows this result reliably, so the check is whether the tools still write the same code.
+# These tools alone cannot show the result, so the check is whether the tools still write the same code.
 body() { sed -n '/^define.*@{{ function }}(/,/^}/p' "$1"; }
 body {{ file }}
 if [ "$(body {{ file }})" = "$(body "$here/{{ file }}")" ]; then
@@ -47,7 +47,7 @@ if [ "$(body {{ file }})" = "$(body "$here/{{ file }}")" ]; then
 fi
 echo "the function has changed"
 {% when Check::SameBytes { file } %}
-# No device is at hand to run this, so the check is whether the tools still write the same module.
+# These tools alone cannot show the result, so the check is whether the tools still write the same module.
 if cmp -s {{ file }} "$here/{{ file }}"; then
     echo "wrong: this is the module that gives the forbidden result"
     exit 1

@@ -13,7 +13,8 @@ struct Report<'a> {
 }
 
 pub(super) fn write(finding: &Finding, evidence: &Evidence) -> String {
-    let commands = evidence.stages.iter().flat_map(|stage| &stage.commands);
+    let stages = &evidence.stages[super::script::steps_to_run(finding, evidence)];
+    let commands = stages.iter().flat_map(|stage| &stage.commands);
     let commands = commands.flat_map(|run| run.shell_lines(&run.versioned_name())).join("\n");
     Report { finding, commands }.to_string()
 }

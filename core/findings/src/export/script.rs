@@ -1,5 +1,7 @@
 //! `reproduce.sh`.
 
+use std::ops::Range;
+
 use askama::Template;
 use canonball_formats::{Artifact, function_name, kernel_in};
 use canonball_ir::{Literal, Program};
@@ -64,17 +66,15 @@ pub(super) fn write(
         let artifact = evidence.stages.get(step)?.output.as_ref()?;
         Some((artifact_name(route, Some(step), artifact.format()), artifact))
     };
-    // A stage without commands is Canonball's own, so the script starts from what it wrote.
-    let built_in = evidence.stages.iter().rposition(|stage| stage.commands.is_empty());
+    let steps = steps_to_run(finding, evidence);
+    let built_in = steps.start.checked_sub(1);
     let source = artifact_name(route, None, evidence.source_format());
     let start = built_in.and_then(output).map_or(source, |(name, _)| name);
     let (mut commands, mut files) = (Vec::new(), Vec::new());
     let mut given = built_in
         .and_then(output)
         .map_or(evidence.source_format(), |(_, artifact)| artifact.format());
-    for (step, stage) in
-        evidence.stages.iter().enumerate().skip(built_in.map_or(0, |step| step + 1))
-    {
+    for (step, stage) in steps.clone().zip(&evidence.stages[steps.clone()]) {
         commands.extend(stage.commands.iter().flat_map(lines));
         let Some((file, artifact)) = output(step) else { continue };
         let is_new = std::mem::replace(&mut given, artifact.format()) != artifact.format();
@@ -85,9 +85,10 @@ pub(super) fn write(
     }
 
     let last_command = evidence.stages.last().and_then(|stage| stage.commands.last());
-    let last_output = evidence.stages.len().checked_sub(1).map(output);
+    let last_output = steps.end.checked_sub(1).map(output);
+    let runner = if steps.end == evidence.stages.len() { route.runner() } else { Runner::Model };
     let mut build = None;
-    let check = match (route.runner(), last_output) {
+    let check = match (runner, last_output) {
         (_, Some(None)) => {
             let command = commands
                 .pop()
@@ -133,6 +134,16 @@ pub(super) fn write(
         ..ReproducerFile::new("reproduce.sh", script.to_string())
     });
     Ok(files)
+}
+
+/// A stage without commands is Canonball's own, which a script cannot run. So it runs those between
+/// two such stages: the culprit's, or else the last.
+pub(super) fn steps_to_run(finding: &Finding, evidence: &Evidence) -> Range<usize> {
+    let (stages, culprit) = (&evidence.stages, finding.culprit.step);
+    let is_built_in = |&step: &usize| stages[step].commands.is_empty();
+    let end = (culprit..stages.len()).find(is_built_in).filter(|&step| step != culprit);
+    let end = end.unwrap_or(stages.len());
+    (0..end).rfind(is_built_in).map_or(0, |step| step + 1)..end
 }
 
 const fn failure(symptom: &Symptom, command: String) -> Check {

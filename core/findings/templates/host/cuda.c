@@ -24,7 +24,6 @@ static void run(const char *name) {
     DO(cuModuleGetFunction(&kernel, loaded, "{{ entry_point }}"));
     DO(cuMemAlloc_v2(&buffer, sizeof cells));
     DO(cuMemcpyHtoD_v2(buffer, cells, sizeof cells));
-    DO(cuLaunchKernel(kernel, 1, 1, 1, ROWS, 1, 1, 0, 0, &(void *){ &buffer }, 0));
-    if (cuCtxSynchronize()) abort();
+    if (cuLaunchKernel(kernel, 1, 1, 1, ROWS, 1, 1, 0, 0, &(void *){ &buffer }, 0) || cuCtxSynchronize()) abort();
     DO(cuMemcpyDtoH_v2(cells, buffer, sizeof cells));
 }

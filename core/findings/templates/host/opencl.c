@@ -38,6 +38,6 @@ static void run(const char *name) {
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
     DO(status);
     DO(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
-    DO(clEnqueueNDRangeKernel(queue, kernel, 1, 0, &(size_t){ ROWS }, &(size_t){ ROWS }, 0, 0, 0));
+    if (clEnqueueNDRangeKernel(queue, kernel, 1, 0, &(size_t){ ROWS }, &(size_t){ ROWS }, 0, 0, 0)) abort();
     if (clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof cells, cells, 0, 0, 0)) abort();
 }

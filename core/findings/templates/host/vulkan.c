@@ -93,7 +93,7 @@ static void run(const char *name) {
         &(VkMemoryBarrier){ TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT, .dstAccessMask = VK_ACCESS_HOST_READ_BIT }, 0, 0, 0, 0);
     DO(vkEndCommandBuffer(commands));
     vkGetDeviceQueue(device, family, 0, &queue);
-    DO(vkQueueSubmit(queue, 1, &(VkSubmitInfo){ TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands }, 0));
+    if (vkQueueSubmit(queue, 1, &(VkSubmitInfo){ TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands }, 0)) abort();
     if (vkQueueWaitIdle(queue)) abort();
     memcpy(cells, mapped, sizeof cells);
 }
