@@ -12,6 +12,7 @@ use crate::{
     Pipeline,
     executor::{Child, Results, run_model},
     piece::Piece,
+    shell::FailureKind,
     trial::{Sighting, Trial},
 };
 
@@ -58,17 +59,30 @@ impl<'a> Examiner<'a> {
     pub(crate) fn trial(&self, subject: Subject, child: &mut Child) -> Result<Trial> {
         let Subject { index, source, inputs, .. } = subject;
         let mut trial = Trial::default();
-        if let Some((step, failure)) = &self.piece.failure {
+        let is_drivers = |step| {
+            step == self.pipeline.route.stages.len() && self.pipeline.executor.device().is_some()
+        };
+        if let Some((step, failure)) = &self.piece.failure
+            && (failure.kind == FailureKind::Refusal || !is_drivers(*step))
+        {
             trial.add(Sighting::of_failure(*step, failure, inputs.row(0)));
             return Ok(trial);
         }
 
         let output = self.read_back(index, source).next_back();
         let output = output.unwrap_or_else(|| Ok((source.clone(), self.pipeline.contract)));
-        let results = match &self.piece.runnable {
-            Some(runnable) => runnable.run(index, source, inputs, child)?,
-            None => self.model(subject, &output),
+        let mut results = match (&self.piece.failure, &self.piece.runnable) {
+            (Some((_, failure)), _) => Results::Failed(failure.clone()),
+            (None, Some(runnable)) => runnable.run(index, source, inputs, child)?,
+            (None, None) => self.model(subject, &output),
         };
+        // A driver may die of undefined behaviour. The fault is then with whoever brought that in.
+        if let (Results::Failed(failure), Ok((output, contract))) = (&results, &output)
+            && failure.kind != FailureKind::Refusal
+            && let Some(row) = undefined_row(output, *contract, inputs)
+        {
+            results = Results::Died { row };
+        }
         trial.output = output.ok().map(|(program, _)| program);
         if let Results::Failed(failure) = &results {
             trial.add(Sighting::of_failure(
@@ -156,6 +170,12 @@ impl<'a> Examiner<'a> {
             }
         }
     }
+}
+
+fn undefined_row(program: &Program, contract: Contract, inputs: &Inputs) -> Option<usize> {
+    let referee = Referee::new(program, contract, inputs);
+    (0..inputs.rows())
+        .find(|&row| !referee.permitted(row).judge(&Outcome::UndefinedBehaviour).is_forbidden())
 }
 
 /// Records what the source permits, and returns the rows and outcomes that it forbids.

@@ -77,11 +77,8 @@ impl Pipeline {
         };
         let Runner::Driver(api) = route.runner() else { return vec![plan(None)] };
         let (step, environment) = route.executor.split_environment();
-        let with_environment = |mut device: Device| {
-            let variables = environment.iter().filter_map(|setting| setting.split_once('='));
-            device.environment.extend(variables.map(|(name, value)| (name.into(), value.into())));
-            plan(Some(device))
-        };
+        let with_environment =
+            |device: Device| plan(Some(device.under(&environment, &toolchains.settings)?));
         match toolchains.devices(api).and_then(|all| device::select(&step, &all)) {
             Ok(devices) => devices.into_iter().map(with_environment).collect(),
             Err(error) => vec![Err(error)],

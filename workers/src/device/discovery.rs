@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use anyhow::Context;
 use anyhow::{Result, anyhow, bail};
 use canonball_findings::{Api, Step};
 use itertools::Itertools;
@@ -41,15 +42,11 @@ pub(crate) fn discover(
                 .iter()
                 .any(|known| known.description == description && known.version == version)
             {
-                let description = Description {
-                    name: description.name.replace(char::is_control, " "),
-                    ..description
-                };
                 devices.push(Device {
                     api,
                     index: devices.len(),
                     version,
-                    description,
+                    description: description.printable(),
                     ordinal,
                     environment: environment.clone(),
                 });
@@ -61,6 +58,34 @@ pub(crate) fn discover(
         Err(format!("no {api} device was found{cause}; {}", remedy(&api.to_string())))
     } else {
         Ok(devices)
+    }
+}
+
+impl Device {
+    /// As it is with these `NAME=value` settings, which can change what a driver declares.
+    pub(crate) fn under(
+        mut self,
+        variables: &[impl AsRef<str>],
+        settings: &Settings,
+    ) -> anyhow::Result<Self> {
+        if variables.is_empty() {
+            return Ok(self);
+        }
+        let pairs = variables.iter().filter_map(|variable| variable.as_ref().split_once('='));
+        self.environment.extend(pairs.map(|(name, value)| (name.into(), value.into())));
+        let seen = list_devices(self.api, &self.environment, settings)?;
+        let Description { name, driver, .. } = self.description.clone();
+        let description = seen.into_iter().nth(self.ordinal).filter(|seen| seen.driver == driver);
+        let description = description.with_context(|| {
+            format!("with the route's variables, {name} is not there; name a driver by its version")
+        })?;
+        Ok(Self { description: description.printable(), ..self })
+    }
+}
+
+impl Description {
+    fn printable(self) -> Self {
+        Self { name: self.name.replace(char::is_control, " "), ..self }
     }
 }
 

@@ -1,9 +1,13 @@
 //! The worker's end of a driver's process: starts it, keeps it warm, and replaces it when it fails.
 
-use std::{ffi::OsString, fs::File, io::ErrorKind, process::Command, thread, time::Duration};
+use std::{
+    ffi::OsString, fs::File, io::ErrorKind, process::Command, sync::LazyLock, thread,
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
 use canonball_findings::Api;
+use regex::Regex;
 use tempfile::TempDir;
 
 use super::{image::Loadable, peer::Peer};
@@ -37,6 +41,12 @@ const PAUSES_TO_OPEN: [u64; 4] = [0, 1, 4, 16];
 /// Besides the tool timeout, to build a module. A driver is a whole compiler, and links a library too.
 const TIME_PER_MODULE: Duration = Duration::from_secs(5);
 const TIME_PER_PROGRAM: Duration = Duration::from_millis(100);
+
+/// As each API says it. A full device is no fault of the module's.
+static OUT_OF_MEMORY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("OUT_OF_(HOST_|DEVICE_)?MEMORY|ALLOCATION_FAILURE|memory allocation has failed")
+        .expect("a valid pattern")
+});
 
 struct Process {
     peer: Peer,
@@ -159,9 +169,15 @@ impl Session {
             self.process = results.is_ok().then_some(process);
             anyhow::Ok(results)
         };
-        match attempt()? {
-            Err(failure) if failure.kind != FailureKind::Refusal => attempt(),
-            settled => Ok(settled),
+        let results = match attempt()? {
+            Err(failure) if failure.kind != FailureKind::Refusal => attempt()?,
+            settled => return Ok(settled),
+        };
+        match results {
+            Err(Failure { message, .. }) if OUT_OF_MEMORY.is_match(&message) => {
+                bail!("{} is out of memory ({message}); free some", self.device.short_name())
+            }
+            results => Ok(results),
         }
     }
 
