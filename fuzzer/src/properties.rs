@@ -176,7 +176,7 @@ fn the_referee_forbids_exactly_the_rows_that_the_exact_sets_do() {
         };
         let expected: Vec<_> = (0..inputs.rows()).filter(is_forbidden).collect();
         let judgement = Referee::new(&program, contract, &inputs).judge(&observed, usize::MAX);
-        assert_eq!(judgement.forbidden_rows, expected, "{}", program.expression());
+        assert_eq!(judgement.forbidden_rows, expected, "{contract:?}: {}", program.expression());
         forbidden += expected.len();
     }
     assert!(forbidden > 5000, "{forbidden}");

@@ -1,5 +1,7 @@
 //! Everything that a program may return for one input, and where a result stands against that.
 
+use std::cell::LazyCell;
+
 use std::fmt;
 
 use canonball_ir::{Lane, Literal, LiteralError, Program, Type, Value};
@@ -106,16 +108,26 @@ pub struct Permitted {
 impl Permitted {
     /// `input` has one value of the right type for each argument.
     pub fn of(program: &Program, contract: Contract, input: &[Literal]) -> Self {
-        let sets::Evaluation { mut result, undefined, .. } =
+        let sets::Evaluation { mut result, undefined, values } =
             sets::evaluate(program, contract, input, None);
         let ty = program.result_type();
         // Poison is how LLVM writes the undefined value of a contract that has no poison, so it
         // may stand for whatever is computed from one.
-        for set in result.iter_mut().filter(|_| !contract.has_poison()) {
-            let undefined = set.examined().map(|member| member.freedoms);
-            set.poison = undefined
+        let why_undefined = |set: &Set| {
+            let reasons = set.examined().map(|member| member.freedoms);
+            reasons
                 .filter(|why| why.contains(Freedom::UndefinedValue))
-                .min_by_key(|&why| weight(why));
+                .min_by_key(|&why| weight(why))
+        };
+        if !contract.has_poison() && values.iter().flatten().any(|set| why_undefined(set).is_some())
+        {
+            // A member keeps only its cheapest reason, which may not be the undefined value.
+            let open = LazyCell::new(|| sets::evaluate_open(program, contract, input).result);
+            for (lane, set) in result.iter_mut().enumerate() {
+                let spread =
+                    || Some((open[lane].poison? - Freedom::Poison) | Freedom::UndefinedValue);
+                set.poison = why_undefined(set).or_else(spread);
+            }
         }
         Self { ty, lanes: result, undefined, specs: contract.specs(program) }
     }

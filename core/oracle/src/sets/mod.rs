@@ -46,11 +46,31 @@ pub(crate) fn evaluate(
     input: &[Literal],
     waived: Option<Guarantee>,
 ) -> Evaluation {
+    evaluate_with(program, contract, input, waived, contract.has_poison())
+}
+
+/// As if each undefined value were poison, and so spread to all that is computed from it.
+pub(crate) fn evaluate_open(
+    program: &Program,
+    contract: Contract,
+    input: &[Literal],
+) -> Evaluation {
+    evaluate_with(program, contract, input, None, true)
+}
+
+fn evaluate_with(
+    program: &Program,
+    contract: Contract,
+    input: &[Literal],
+    waived: Option<Guarantee>,
+    keeps_poison: bool,
+) -> Evaluation {
     let count = program.values().len();
     let mut evaluator = Evaluator {
         program,
         contract,
         waived,
+        keeps_poison,
         values: Vec::with_capacity(count),
         lineages: Vec::with_capacity(count),
         reach: Vec::new(),
@@ -90,6 +110,7 @@ struct Evaluator<'p> {
     program: &'p Program,
     contract: Contract,
     waived: Option<Guarantee>,
+    keeps_poison: bool,
     values: Vec<Lanes>,
     lineages: Vec<Lineage>,
     /// Whether control can reach each block so far.
@@ -146,7 +167,7 @@ impl Evaluator<'_> {
 
     /// Where the contract has no poison, any value takes its place.
     fn settled(&self, set: Set, scalar: Scalar) -> Set {
-        if self.contract.has_poison() { set } else { defined(set, scalar) }
+        if self.keeps_poison { set } else { defined(set, scalar) }
     }
 
     fn instruction(&self, inst: &Inst, ty: Type, lane: usize) -> Set {

@@ -121,3 +121,12 @@ fn a_choice_may_quiet_a_signalling_nan_and_change_nothing_else() {
     ]);
     example(LLVM, "ieee", body, [0x7fa0_0000, 0]).has(&[("0x7fe00000", Forbidden)]);
 }
+
+#[test]
+fn poison_may_stand_for_an_undefined_value_that_only_one_choice_leads_to() {
+    // The sum overflows or, rounded toward zero, does not. Either way the answer is false.
+    let body = "%h = fptrunc float %x to half\n%s = fadd half %h, %h\n%m = fmul ninf half %s, 0.0\n\
+                %c = fcmp olt half %m, 0xH7E00\n%r = uitofp i1 %c to float";
+    example(OPENCL, "ieee", body, [0x477f_e000, 0]).has(&[("poison", Legal)]);
+    example(OPENCL, "ieee", body, [ONE, 0]).has(&[("poison", Forbidden)]);
+}
