@@ -5,7 +5,7 @@ set -euo pipefail
 # llvm-15 is there for the llvm-as and llvm-dis that Debian's translator needs.
 run_packages=(
     gcc libc6-dev llvm-22 llvm-15 llvm-spirv-15 spirv-tools spirv-cross glslang-tools postgresql-15
-    mesa-vulkan-drivers libvulkan1 pocl-opencl-icd
+    libclc-22 mesa-vulkan-drivers libvulkan1 pocl-opencl-icd
 )
 guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}-cross)
 test_packages=(

@@ -2,10 +2,12 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use canonball_findings::Api;
+use canonball_findings::{Api, Table};
 use canonball_oracle::Contract;
 use canonball_workers::parse_contract;
 use clap::{Args, Parser, Subcommand, value_parser};
+use itertools::Itertools;
+use strum::VariantArray;
 
 /// Finds the floating-point guarantees that compilers and translators break.
 #[derive(Parser)]
@@ -51,6 +53,15 @@ With --observed, exits with 1 if that result is forbidden.
 Example:
   canonball eval test.ll --input snan,1.0 --observed 0x7fa00000")]
     Eval(Eval),
+
+    /// Measure tables of what the installed tools and devices do with the hard cases
+    #[command(after_help = "\
+Exits with 1 if a cell's verdict is fileable, 0 if none is, and 2 on an error.
+
+Examples:
+  canonball matrix
+  canonball matrix canonicalize --lowering mine.ll --markdown")]
+    Matrix(Matrix),
 
     /// List the tools, devices and routes that work here, and what to install for more
     #[command(after_help = "\
@@ -170,6 +181,41 @@ pub(crate) struct Functions {
 }
 
 #[derive(Args)]
+pub(crate) struct Matrix {
+    /// canonicalize, sign, nvvm, classify, minmax, portability or support [default: the first five]
+    #[arg(value_name = "TABLE", value_parser = table)]
+    pub(crate) tables: Vec<Table>,
+
+    /// A column in place of the table's own; may be repeated
+    #[arg(long = "route", value_name = "ROUTE")]
+    pub(crate) routes: Vec<String>,
+
+    /// A further lowering of canonicalize: a function for each float type; may be repeated
+    #[arg(long = "lowering", value_name = "FILE.ll")]
+    pub(crate) lowerings: Vec<String>,
+
+    /// The folder for the programs that the cells' commands name
+    #[arg(long, value_name = "DIR", default_value = "canonball-matrix")]
+    pub(crate) out: PathBuf,
+
+    /// Send the tables to this server too, such as http://127.0.0.1:8470
+    #[arg(long, value_name = "URL")]
+    pub(crate) server: Option<String>,
+
+    /// Print each cell's command
+    #[arg(long, short)]
+    pub(crate) verbose: bool,
+
+    /// Print Markdown
+    #[arg(long, conflicts_with = "json")]
+    pub(crate) markdown: bool,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct Doctor {
     /// Run programs with known answers on every device, and say which devices can be trusted
     #[arg(long)]
@@ -214,4 +260,8 @@ fn tool_timeout(text: &str) -> Result<Duration, String> {
     Some(duration(text)?)
         .filter(|time| time.as_secs() <= 60)
         .ok_or_else(|| "the most is 60s".to_owned())
+}
+
+fn table(text: &str) -> Result<Table, String> {
+    text.parse().map_err(|_| format!("the tables are {}", Table::VARIANTS.iter().join(", ")))
 }

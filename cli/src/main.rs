@@ -7,6 +7,8 @@ mod check;
 mod comparison;
 mod doctor;
 mod fuzz;
+mod grid;
+mod matrix;
 mod setup;
 mod terminal;
 mod up;
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::check(&arguments),
         Command::Eval(arguments) => check::eval(&arguments),
+        Command::Matrix(arguments) => matrix::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Bench(arguments) => benchmark::run(&arguments),
         Command::Executor { api } => {

@@ -6,9 +6,10 @@ use canonball_ir::{
     Builder, Classes, Def, Dialect, Float, IntOp, IntPredicate, Literal, MAX_LANES, MathOp, Op,
     Program, Promise, Relations, Resize, Scalar, Terminator, ToIntOp, Type, Value, ValueId,
 };
+use strum::VariantArray;
 
 use crate::{
-    Language,
+    Language, SignIdiom, Strict,
     palette::{self, MAX_PARAMS, Palette, Recipe},
     values::specials,
 };
@@ -200,7 +201,37 @@ impl Composer<'_, '_> {
             Recipe::Select | Recipe::Branch => self.select(ty, size),
             Recipe::FromBits => self.apply(Op::Bitcast, ty, &[ty.as_int()], size),
             Recipe::MoveLanes => self.move_lanes(ty, size),
+            Recipe::SignIdiom => {
+                let (idiom, a) = (*self.u.choose(SignIdiom::VARIANTS)?, self.value(ty, size / 2)?);
+                Ok(self.strict().sign(idiom, a))
+            }
+            Recipe::Identity => self.identity(ty, size),
+            Recipe::FedMinMax => self.fed_min_max(ty, size),
         }
+    }
+
+    fn identity(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        use MathOp::*;
+        let (op, neutral) =
+            *self.u.choose(&[(FMul, 1.0), (FDiv, 1.0), (FAdd, -0.0), (FSub, 0.0)])?;
+        let neutral = ty.format().expect("it is a float").nearest(neutral);
+        let args = [self.value(ty, size)?, self.builder.splat(ty, neutral)];
+        self.emit(Op::Math(op), ty, &args)
+    }
+
+    fn fed_min_max(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        let fed = match self.u.int_in_range(0..=2)? {
+            0 if self.may_branch => self.branch(ty, size / 2)?,
+            1 => self.select(ty, size / 2)?,
+            _ => self.value(ty, size / 2)?,
+        };
+        let (op, y) = (*self.u.choose(&[MathOp::MinNum, MathOp::MaxNum])?, self.leaf(ty)?);
+        let twice = self.strict().math(MathOp::FAdd, &[y, y]);
+        Ok(self.strict().math(op, &[fed, twice]))
+    }
+
+    fn strict(&mut self) -> Strict<'_> {
+        Strict { builder: self.builder, dialect: self.palette.language.dialect() }
     }
 
     /// A test with at least one instruction, usually of the type that it will choose among.
@@ -270,6 +301,10 @@ impl Composer<'_, '_> {
                 let predicate = *self.u.choose(&[Eq, Ne, Ugt, Ult, Sgt, Slt])?;
                 let args = [self.value(float.as_int(), size)?, self.constant(float.as_int())?];
                 self.emit(Op::ICmp(predicate), ty, &args)
+            }
+            2 if self.palette.language.dialect() == Dialect::Llvm && self.percent(10)? => {
+                let x = self.value(float, size)?;
+                Ok(self.strict().is_canonical(x))
             }
             2..6 => {
                 let classes = self.classes()?;

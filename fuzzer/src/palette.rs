@@ -38,6 +38,11 @@ pub(crate) enum Recipe {
     Branch,
     FromBits,
     MoveLanes,
+    SignIdiom,
+    /// An operation whose other operand should change nothing, like `x * 1.0`.
+    Identity,
+    /// A min or a max of arithmetic and of something that may not have been flushed.
+    FedMinMax,
 }
 
 /// Each is in half of the mixes.
@@ -135,6 +140,9 @@ impl Palette {
         for &op in rarer_operations(language) {
             recipes
                 .extend(std::iter::repeat_n(Recipe::Math(op), if u.ratio(1, 8)? { 2 } else { 0 }));
+        }
+        for idiom in [Recipe::SignIdiom, Recipe::Identity, Recipe::FedMinMax] {
+            recipes.extend(u.ratio(1, 8)?.then_some(idiom));
         }
         let conversion_percent = *u.choose(&[0, 0, 0, 60])?;
         recipes.extend(std::iter::repeat_n(

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use canonball_findings::Cell;
 use serde::{Serialize, de::DeserializeOwned};
 use ureq::Agent;
 
 use crate::{
-    CLAIM_PATH, COMPLETE_PATH, Claim, Claimed, Completed, Completion, Problem, Receipt,
-    UPLOAD_PATH, Upload,
+    CELLS_PATH, CLAIM_PATH, COMPLETE_PATH, Cells, Claim, Claimed, Completed, Completion, Problem,
+    Receipt, UPLOAD_PATH, Upload,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +45,10 @@ impl Client {
 
     pub fn complete(&self, completion: &Completion) -> Result<Completed, ClientError> {
         self.post(COMPLETE_PATH, completion)
+    }
+
+    pub fn tabulate(&self, cells: &[Cell]) -> Result<(), ClientError> {
+        self.post(CELLS_PATH, &Cells { cells: cells.to_vec() })
     }
 
     fn post<T: DeserializeOwned>(

@@ -4,7 +4,7 @@
 
 mod client;
 
-use canonball_findings::{Divergence, Evidence, Note, Route};
+use canonball_findings::{Cell, Divergence, Evidence, Note, Route};
 pub use client::{Client, ClientError};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -12,9 +12,10 @@ use uuid::Uuid;
 pub const UPLOAD_PATH: &str = "/worker/v1/upload";
 pub const CLAIM_PATH: &str = "/worker/v1/claim";
 pub const COMPLETE_PATH: &str = "/worker/v1/complete";
+pub const CELLS_PATH: &str = "/worker/v1/cells";
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
-/// Of divergences in an upload, of notes in an upload, and of jobs in a claim.
+/// Of divergences in an upload, of notes in an upload, of jobs in a claim, and of cells.
 pub const MAX_ITEMS: usize = 100;
 /// How long a claimed job is the worker's.
 pub const LEASE_SECONDS: u64 = 180;
@@ -93,6 +94,12 @@ pub enum JobResult {
 pub struct Completed {
     /// The finding that the divergence belongs to.
     pub finding: Option<i64>,
+}
+
+/// Of `canonball matrix`, as they are sent and as the public API gives them.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Cells {
+    pub cells: Vec<Cell>,
 }
 
 /// The body of every error, in the public API too.

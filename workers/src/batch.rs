@@ -45,6 +45,10 @@ impl<'a> Batch<'a> {
         }
     }
 
+    pub(crate) const fn is_excerpted(&self) -> bool {
+        self.origin.is_some()
+    }
+
     /// A device runs all the programs at once, so it needs to know beforehand what each will be tried on.
     pub(crate) const fn on(mut self, inputs: &'a dyn Fn(usize) -> Inputs) -> Self {
         self.inputs = Some(inputs);

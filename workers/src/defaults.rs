@@ -31,7 +31,7 @@ pub const TOOLS: [&str; 17] = [
 const TO_SPIRV: &str = "llc(-O0 -mtriple=spirv64-unknown-unknown)";
 const TO_PTX: &str = "llc(-O2 -mtriple=nvptx64-nvidia-cuda)";
 
-fn built_in() -> impl Iterator<Item = String> {
+pub(crate) fn built_in_routes() -> impl Iterator<Item = String> {
     let round_trips = Lowering::VARIANTS.iter().map(|lowering| {
         format!("lower({lowering}) | {TO_SPIRV} | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu")
     });
@@ -66,7 +66,8 @@ fn built_in() -> impl Iterator<Item = String> {
 /// Each default route, then each that `canonball.toml` names: on each of its devices, with its
 /// pipeline or with what it lacks on this machine.
 pub fn default_routes(toolchains: &Toolchains) -> Vec<(Route, Result<Pipeline>)> {
-    let built_in = built_in().map(|text| text.parse().expect("the default routes are well formed"));
+    let built_in =
+        built_in_routes().map(|text| text.parse().expect("the default routes are well formed"));
     let routes: Vec<Route> = built_in.chain(toolchains.settings.config.routes().cloned()).collect();
     let plan = |route: Route| {
         Pipeline::all(&route, toolchains).into_iter().map(move |pipeline| (route.clone(), pipeline))

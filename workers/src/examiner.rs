@@ -56,19 +56,13 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    pub(crate) fn trial(&self, subject: Subject, child: &mut Child) -> Result<Trial> {
+    /// The program as the last stage left it, if that can be read, and what it gives. No stage has failed.
+    pub(crate) fn execute(
+        &self,
+        subject: Subject,
+        child: &mut Child,
+    ) -> Result<(Option<Program>, Results)> {
         let Subject { index, source, inputs, .. } = subject;
-        let mut trial = Trial::default();
-        let is_drivers = |step| {
-            step == self.pipeline.route.stages.len() && self.pipeline.executor.device().is_some()
-        };
-        if let Some((step, failure)) = &self.piece.failure
-            && (failure.kind == FailureKind::Refusal || !is_drivers(*step))
-        {
-            trial.add(Sighting::of_failure(*step, failure, inputs.row(0)));
-            return Ok(trial);
-        }
-
         let output = self.read_back(index, source).next_back();
         let output = output.unwrap_or_else(|| Ok((source.clone(), self.pipeline.contract)));
         let mut results = match (&self.piece.failure, &self.piece.runnable) {
@@ -83,7 +77,24 @@ impl<'a> Examiner<'a> {
         {
             results = Results::Died { row };
         }
-        trial.output = output.ok().map(|(program, _)| program);
+        Ok((output.ok().map(|(program, _)| program), results))
+    }
+
+    pub(crate) fn trial(&self, subject: Subject, child: &mut Child) -> Result<Trial> {
+        let Subject { index, source, inputs, .. } = subject;
+        let mut trial = Trial::default();
+        let is_drivers = |step| {
+            step == self.pipeline.route.stages.len() && self.pipeline.executor.device().is_some()
+        };
+        if let Some((step, failure)) = &self.piece.failure
+            && (failure.kind == FailureKind::Refusal || !is_drivers(*step))
+        {
+            trial.add(Sighting::of_failure(*step, failure, inputs.row(0)));
+            return Ok(trial);
+        }
+
+        let results;
+        (trial.output, results) = self.execute(subject, child)?;
         if let Results::Failed(failure) = &results {
             trial.add(Sighting::of_failure(
                 self.pipeline.route.stages.len(),

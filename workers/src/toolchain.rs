@@ -142,6 +142,22 @@ impl Toolchains {
         self.devices.lock().entry(api).or_insert_with(discover).clone().map_err(anyhow::Error::msg)
     }
 
+    /// Each file of that name in one of the `folders` of a prefix, or of the system.
+    pub(crate) fn files(&self, folders: &[&str], name: &str) -> Vec<PathBuf> {
+        let prefixes = self
+            .prefixes
+            .iter()
+            .map(|prefix| prefix.path.as_path())
+            .chain(["/usr", "/usr/local"].map(Path::new));
+        let candidates = prefixes
+            .cartesian_product(folders)
+            .map(|(prefix, folder)| prefix.join(folder).join(name));
+        candidates
+            .filter(|path| path.is_file())
+            .unique_by(|path| path.canonicalize().ok())
+            .collect()
+    }
+
     fn search(&self, name: &str) -> Vec<Tool> {
         // glslang had only this name until release 12.3, and has it still.
         let program = if name == "glslang" { "glslangValidator" } else { name };

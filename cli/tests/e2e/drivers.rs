@@ -90,7 +90,7 @@ fn lavapipe_26_is_not_blamed_for_the_same_where_it_is_installed() {
 fn fuzzing_finds_the_nvvm_fold_of_llvm_16_that_erases_a_flush() {
     let campaign = Campaign::run(&mut fuzz(
         "opt@16(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
-        12_000,
+        30_000,
     ));
     let is_the_fold = |finding: &Value| {
         string(&finding["program"]).contains("@llvm.nvvm.mul.rn.ftz.f(")

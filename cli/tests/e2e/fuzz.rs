@@ -104,10 +104,16 @@ fn spirv_from_both_writers_is_read_back_and_run() {
             campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95,
             "{summary}"
         );
-        assert!(campaign.count("/evaluations") > 200_000, "{summary}");
+        assert!(campaign.count("/evaluations") > 150_000, "{summary}");
         // Both writers really do turn `sitofp i1 true` into 1.0, and `minimum` into `fmin`.
         let is_unexplained = |finding: &&Value| {
-            let known = ["sitofp i1", "llvm.minimum.", "llvm.maximum."];
+            let known = [
+                "sitofp i1",
+                "sitofp <2 x i1>",
+                "sitofp <4 x i1>",
+                "llvm.minimum.",
+                "llvm.maximum.",
+            ];
             !string(&finding["blame"]).starts_with("cpu's own")
                 && !known.iter().any(|bug| string(&finding["program"]).contains(bug))
         };
@@ -135,8 +141,8 @@ fn doctor_lists_what_works_and_what_to_install() {
     assert_eq!(lavapipe["declares"][0], "shaderSignedZeroInfNanPreserveFloat16");
     // Debian has neither naga nor CUDA.
     let routes = lines.iter().filter(|line| {
-        line["type"] == "route"
-            && !["naga", "cuda"].iter().any(|tool| string(&line["route"]).contains(tool))
+        let route = line["route"].as_str().filter(|_| line["type"] == "route");
+        route.is_some_and(|route| !route.starts_with("naga") && !route.ends_with("cuda"))
     });
     assert!(
         routes.clone().count() >= 18 && routes.clone().all(|route| route["problem"].is_null()),

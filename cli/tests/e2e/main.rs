@@ -9,6 +9,7 @@ mod faulty_tools;
 mod fuzz;
 mod gpu;
 mod manual;
+mod matrix;
 mod readers;
 mod server;
 mod support;

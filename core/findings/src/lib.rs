@@ -15,6 +15,7 @@ mod link;
 mod note;
 mod route;
 mod signature;
+mod table;
 mod witness;
 
 pub use account::{Account, Party, Run};
@@ -22,12 +23,13 @@ pub use assessment::{Annotation, Assessment, Example, Line, Sample, Source};
 pub use blame::{Acquittal, Chain, Charge};
 pub use divergence::{Divergence, Rejection, Symptom};
 pub use evidence::{Evidence, Invocation, PassRecord, Role, StageRecord, artifact_name};
-pub use export::{ReproducerFile, reproducer};
+pub use export::{ReproducerFile, code_span, reproducer};
 pub use finding::{Finding, PROPOSAL_NOTICE};
 pub use link::Link;
 pub use note::{Note, NoteKind};
 pub use route::{Api, Route, RouteError, Runner, Step, flag_value, is_plain_name};
 pub use signature::{SIGNATURE_VERSION, dropped_mode};
+pub use table::{Answer, Cell, Table};
 pub use witness::{PermittedBits, Shown, Witness};
 
 /// Of the JSON forms of [`Divergence`], [`Evidence`] and [`Finding`], wherever they are stored.

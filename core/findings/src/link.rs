@@ -19,6 +19,11 @@ pub struct Link {
 }
 
 impl Link {
+    /// Where there is one output for each stage.
+    pub const fn first_step(&self) -> usize {
+        *self.outputs.start()
+    }
+
     /// Nothing can tell apart the stages on either side of an unreadable output, such as GLSL, so they
     /// make one link. Fails if the last output is unreadable.
     pub fn all(

@@ -150,7 +150,7 @@ impl Step {
         (Self { flags, ..self.clone() }, environment)
     }
 
-    pub(crate) fn without_version(&self) -> Self {
+    pub fn without_version(&self) -> Self {
         Self { version: None, ..self.clone() }
     }
 }

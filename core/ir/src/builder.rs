@@ -83,6 +83,25 @@ impl Builder {
         Ok(self.flagged(op, flags, ty, args))
     }
 
+    /// Copies a program of one block, with `args` for its arguments, and gives its result.
+    pub fn inline(&mut self, callee: &Program, args: &[ValueId]) -> ValueId {
+        let mut renamed = args.to_vec();
+        for (_, value) in callee.values().skip(args.len()) {
+            renamed.push(match &value.def {
+                Def::Inst(inst) => {
+                    let args: SmallVec<[_; 4]> =
+                        inst.args.iter().map(|arg| renamed[arg.index()]).collect();
+                    self.flagged(inst.op, inst.flags, value.ty, &args)
+                }
+                Def::Param(_) | Def::Const(_) => self.push(value.clone()),
+            });
+        }
+        match callee.terminator(BlockId::ENTRY) {
+            Terminator::Return(result) => renamed[result.index()],
+            _ => self.splat(callee.result, 0),
+        }
+    }
+
     pub fn set_result_promise(&mut self, promise: Promise) {
         self.result_promise = promise;
     }

@@ -2,14 +2,20 @@
 
 use axum::{
     Json,
-    extract::{Path, State, rejection::PathRejection},
+    extract::{
+        Path, Query, State,
+        rejection::{PathRejection, QueryRejection},
+    },
 };
-use serde::Serialize;
+use canonball_findings::Table;
+use canonball_protocol::Cells;
+use serde::{Deserialize, Serialize};
 
 use super::error::{Error, Result};
 use crate::{
     App,
     store::{
+        cells,
         divergences::{self, Sample},
         findings::{self, Filter, StoredFinding},
     },
@@ -47,4 +53,18 @@ pub(super) async fn finding(
     id: Result<Path<i64>, PathRejection>,
 ) -> Result<Json<Detail>> {
     Detail::load(&app, id?.0).await.map(Json)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Columns {
+    column: String,
+}
+
+pub(super) async fn matrix(
+    State(app): State<App>,
+    table: Result<Path<Table>, PathRejection>,
+    columns: Result<Query<Columns>, QueryRejection>,
+) -> Result<Json<Cells>> {
+    Ok(Json(Cells { cells: cells::of(&app.pool, table?.0, &columns?.column).await? }))
 }

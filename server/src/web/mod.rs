@@ -14,7 +14,7 @@ use axum::{
     response::{Redirect, Response},
     routing::{get, post},
 };
-use canonball_protocol::{CLAIM_PATH, COMPLETE_PATH, MAX_BODY_BYTES, UPLOAD_PATH};
+use canonball_protocol::{CELLS_PATH, CLAIM_PATH, COMPLETE_PATH, MAX_BODY_BYTES, UPLOAD_PATH};
 
 use crate::App;
 
@@ -30,6 +30,8 @@ pub(crate) fn routes(app: App) -> Router {
         )
         .route("/api/v1/findings", get(api::list))
         .route("/api/v1/findings/{id}", get(api::finding))
+        .route("/api/v1/matrix/{table}", get(api::matrix))
+        .route(CELLS_PATH, post(worker::tabulate))
         .route(UPLOAD_PATH, post(worker::upload))
         .route(CLAIM_PATH, post(worker::claim))
         .route(COMPLETE_PATH, post(worker::complete))

@@ -7,10 +7,10 @@ use axum::{
     extract::{ConnectInfo, State, rejection::JsonRejection},
     http::StatusCode,
 };
-use canonball_findings::{Evidence, Finding, reproducer};
+use canonball_findings::{Cell, Evidence, Finding, reproducer};
 use canonball_protocol::{
-    Claim, Claimed, Completed, Completion, JobResult, MAX_ITEMS, Receipt, Rejected, Reported,
-    Upload,
+    Cells, Claim, Claimed, Completed, Completion, JobResult, MAX_ITEMS, Receipt, Rejected,
+    Reported, Upload,
 };
 use tokio::task::spawn_blocking;
 
@@ -18,7 +18,7 @@ use super::error::{Error, Result};
 use crate::{
     App,
     store::{
-        divergences, findings,
+        cells, divergences, findings,
         jobs::{self, Held},
         notes,
     },
@@ -71,6 +71,32 @@ pub(super) async fn upload(State(app): State<App>, body: Body<Upload>) -> Result
     }
     transaction.commit().await?;
     Ok(Json(Receipt { rejected }))
+}
+
+pub(super) async fn tabulate(State(app): State<App>, body: Body<Cells>) -> Result<Json<()>> {
+    let Json(Cells { mut cells }) = body?;
+    let is_plain = |cell: &Cell| {
+        let limits = [
+            (&cell.row, MAX_NAME_BYTES),
+            (&cell.column, 2100),
+            (&cell.text, 4000),
+            (&cell.command, 8000),
+        ];
+        limits.iter().all(|(text, most)| text.len() <= *most && !text.contains(char::is_control))
+    };
+    if cells.len() > MAX_ITEMS || !cells.iter().all(is_plain) {
+        return Err(Error::bad_request(format!(
+            "a request may carry {MAX_ITEMS} cells, whose row, column, text and command are lines of at most 200, 2100, 4000 and 8000 bytes"
+        )));
+    }
+    // Two workers would deadlock if they took their keys in different orders.
+    cells
+        .sort_by_cached_key(|cell| (cell.table.to_string(), cell.column.clone(), cell.row.clone()));
+    let mut transaction = app.pool.begin().await?;
+    for cell in &cells {
+        cells::insert(&mut transaction, cell).await?;
+    }
+    Ok(Json(transaction.commit().await?))
 }
 
 pub(super) async fn claim(

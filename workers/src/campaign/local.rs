@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use canonball_findings::{Divergence, Evidence, Finding, Note, Route};
+use canonball_findings::{Cell, Divergence, Evidence, Finding, Note, Route};
 use canonball_protocol::{Job, JobResult, Lease};
 use parking_lot::Mutex;
 
@@ -42,6 +42,11 @@ impl Outlet for LocalOutlet<'_> {
     fn submit(&self, divergences: Vec<Divergence>, notes: Vec<Note>) -> Result<()> {
         self.queue.lock().extend(divergences);
         self.notes.lock().extend(notes);
+        Ok(())
+    }
+
+    /// `canonball matrix` is what prints them.
+    fn tabulate(&self, _: &[Cell]) -> Result<()> {
         Ok(())
     }
 

@@ -16,13 +16,13 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_findings::{Divergence, Note, Route};
+use canonball_findings::{Cell, Divergence, Note, Route};
 use canonball_fuzzer::Campaign;
 use canonball_protocol::{Job, JobResult, Lease};
 pub use local::LocalOutlet;
 use nix::sys::resource::{Resource, setrlimit};
 use parking_lot::Mutex;
-pub use remote::RemoteOutlet;
+pub use remote::{RemoteOutlet, send_cells};
 pub use tally::{CpuTime, Tally};
 use turn::{Knowledge, Turn};
 
@@ -31,6 +31,8 @@ use crate::{Pipeline, Settings, bench::Bench, stop::Interrupted, support::Failed
 /// Where divergences go, and where the jobs to minimize them come from.
 pub trait Outlet: Sync {
     fn submit(&self, divergences: Vec<Divergence>, notes: Vec<Note>) -> Result<()>;
+    /// For cells that the campaign has gathered.
+    fn tabulate(&self, cells: &[Cell]) -> Result<()>;
     fn claim(&self, route: &Route, limit: usize) -> Result<Vec<Job>>;
     fn complete(&self, lease: Lease, result: JobResult) -> Result<()>;
 }

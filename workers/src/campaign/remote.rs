@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use anyhow::Result;
-use canonball_findings::{Divergence, Note, Route};
+use canonball_findings::{Cell, Divergence, Note, Route};
 use canonball_protocol::{
     Claim, Client, ClientError, Completion, Job, JobResult, Lease, MAX_ITEMS, Reported, Upload,
 };
@@ -67,6 +67,12 @@ impl Outlet for RemoteOutlet {
         Ok(())
     }
 
+    fn tabulate(&self, cells: &[Cell]) -> Result<()> {
+        cells
+            .chunks(MAX_ITEMS)
+            .try_for_each(|cells| self.persist(|| self.client.tabulate(cells)).map(drop))
+    }
+
     fn claim(&self, route: &Route, limit: usize) -> Result<Vec<Job>> {
         let claim = Claim { worker: self.worker.clone(), route: route.clone(), limit };
         Ok(self
@@ -78,4 +84,10 @@ impl Outlet for RemoteOutlet {
         let completion = Completion { lease, result };
         self.persist(|| self.client.complete(&completion)).map(drop)
     }
+}
+
+/// Once, with no waiting for a server that is away.
+pub fn send_cells(url: &str, cells: &[Cell]) -> Result<()> {
+    let client = Client::new(url);
+    Ok(cells.chunks(MAX_ITEMS).try_for_each(|cells| client.tabulate(cells))?)
 }

@@ -17,6 +17,7 @@ use crate::{
     batch,
     bench::Bench,
     examiner::{Examiner, Subject},
+    matrix::Differences,
     support::Support,
     trial::{Sighting, Trial},
 };
@@ -27,6 +28,7 @@ const BLAMED_ROWS: usize = 6;
 
 pub(crate) struct Batch {
     pub(crate) tally: Tally,
+    pub(crate) differences: Differences,
     /// The programs on which a tool failed.
     pub(crate) failures: usize,
     /// What the campaign's solutions showed: once for each program and fault.
@@ -40,7 +42,12 @@ pub(crate) fn run_batch(
     support: &Support,
     bench: &mut Bench,
 ) -> Result<Batch> {
-    let batch = Batch { tally: Tally::default(), failures: 0, sightings: Vec::new() };
+    let batch = Batch {
+        tally: Tally::default(),
+        differences: Differences::default(),
+        failures: 0,
+        sightings: Vec::new(),
+    };
     let seen = HashMap::default();
     let mut target = RouteTarget { pipeline, support, bench, batch, seen, error: None };
     let corpus_before = campaign.corpus_size();
@@ -92,6 +99,7 @@ impl RouteTarget<'_> {
 
     fn observe(&mut self, program: &Program, trial: Trial) -> Observation {
         self.batch.tally.count(program, &trial);
+        self.batch.differences.observe(self.pipeline, program, &trial);
         let coverage = rewrite_coverage(program, trial.output.as_ref(), trial.freedoms);
         let mut symptoms = Vec::new();
         for sighting in trial.sightings.into_iter().unique_by(|sighting| sighting.fault.clone()) {

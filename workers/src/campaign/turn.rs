@@ -15,6 +15,7 @@ use super::{Shared, sieve::Sieve, target};
 use crate::{
     Pipeline,
     bench::Bench,
+    matrix::Differences,
     minimize::{Dismissal, Minimized, Minimizer},
     support::{Support, survey},
     trial::Fault,
@@ -30,6 +31,7 @@ const JOBS_PER_TURN: usize = 16;
 pub(super) struct Knowledge {
     support: Mutex<Option<Support>>,
     sieve: Mutex<Sieve>,
+    differences: Mutex<Differences>,
     batch_level: AtomicUsize,
 }
 
@@ -85,6 +87,8 @@ impl Turn<'_> {
         }
         self.knowledge.adjust_batch_size(batch.failures);
         self.shared.tally.lock().add(batch.tally);
+        let cells = self.knowledge.differences.lock().merge(batch.differences, route);
+        self.shared.outlet.tabulate(&cells)?;
 
         let chosen = self.knowledge.sieve.lock().choose(batch.sightings);
         let divergences = chosen.into_iter().map(|(program, sighting)| {

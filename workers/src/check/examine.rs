@@ -22,10 +22,9 @@ use crate::{
     examiner::{Examiner, Subject},
     executor::Child,
     flaky::Flaky,
-    piece::Piece,
     shell::FailureKind,
     support::{self, Support},
-    trial::{Fault, Sighting, Trial},
+    trial::{Sighting, Trial},
 };
 
 const BATCH_SIZE: usize = 1024;
@@ -344,9 +343,14 @@ impl<'a> Examination<'a> {
             assessment.overrule(Verdict::Unjudged, &format!("what went wrong is flaky: {rate}"));
             return Ok(());
         }
-        let Sighting { fault, input, symptom } = same.expect("every run showed it");
-        if let Some(reason) = self.refusal(&piece, fault, source)? {
-            assessment.overrule(Verdict::Unsupported, &reason);
+        let Sighting { input, symptom, .. } = same.expect("every run showed it");
+        if let Some((step, failure)) = &piece.failure
+            && support::is_refusal(pipeline, self.bench, source, *step, failure)?
+        {
+            assessment.overrule(
+                Verdict::Unsupported,
+                &format!("refused by {}: {}", pipeline.route.step(*step), failure.message),
+            );
             return Ok(());
         }
 
@@ -374,26 +378,5 @@ impl<'a> Examination<'a> {
         }
         (assessment.blame, assessment.summary) = (Some(account.blame()), Some(account.summary));
         Ok(())
-    }
-
-    /// Why a failure is no finding: the tool says so, or it dies on one of the operations alone.
-    fn refusal(&self, piece: &Piece, fault: &Fault, source: &Program) -> Result<Option<String>> {
-        let Some((step, failure)) = &piece.failure else { return Ok(None) };
-        let tool = self.pipeline.route.step(*step);
-        let mut is_refusal = fault.verdict() == Verdict::Unsupported;
-        if fault.verdict() == Verdict::Crash {
-            let probes = support::of_each_instruction(source);
-            let probes = Batch::written(
-                probes.iter().filter(|probe| self.pipeline.can_carry(probe)).collect(),
-                self.pipeline,
-            );
-            let all = Group { members: (0..probes.len()).collect(), last_step: Some(*step) };
-            is_refusal = self
-                .bench
-                .build(self.pipeline, &probes, &all)?
-                .failure
-                .is_some_and(|(at, _)| at == *step);
-        }
-        Ok(is_refusal.then(|| format!("refused by {tool}: {}", failure.message)))
     }
 }

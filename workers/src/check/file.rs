@@ -44,7 +44,7 @@ impl FileError {
         }
     }
 
-    pub(super) fn unreadable(path: &Path, document: &Document, unreadable: &Unreadable) -> Self {
+    pub(crate) fn unreadable(path: &Path, document: &Document, unreadable: &Unreadable) -> Self {
         let (line, column) = unreadable
             .at
             .and_then(|at| document.position(at))
@@ -101,7 +101,7 @@ pub fn users_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-pub(super) fn load(path: &Path, toolchains: &Toolchains, shell: &Shell) -> Result<Document> {
+pub(crate) fn load(path: &Path, toolchains: &Toolchains, shell: &Shell) -> Result<Document> {
     let error = |message: String| FileError::new(path, message);
     let file = fs::File::open(path).map_err(|cause| error(format!("cannot open it ({cause})")))?;
     let kind = extension(path)

@@ -13,6 +13,7 @@ use canonball_fuzzer::inputs_for;
 use canonball_ir::{Dialect, Literal};
 use canonball_oracle::{Contract, Outcome, Verdict};
 use examine::Examination;
+pub(crate) use file::load;
 pub use file::{FileError, users_files};
 use itertools::{Either, Itertools};
 pub use question::{Question, parse_contract};

@@ -4,10 +4,11 @@ use canonball_formats::{Artifact, Named, llvm::Style, opencl_c, write_module};
 use canonball_ir::{Dialect, Program};
 use itertools::Itertools;
 
-use super::{Lowering, emit::Emit};
+use super::{Lowering, emit::Emit, lower::UsersLowering};
 
 pub(crate) enum Own {
     Lower(Lowering),
+    LowerAs(UsersLowering),
     Emit(Emit),
     /// For a device that takes no SPIR-V.
     OpenClC,
@@ -32,7 +33,7 @@ impl Own {
         let programs = sources.iter().filter_map(translate).collect_vec();
         let named = programs.iter().map(|(name, program)| (name.clone(), program)).collect_vec();
         let output = match self {
-            Self::Lower(_) => write_module(&named, Dialect::Llvm, style),
+            Self::Lower(_) | Self::LowerAs(_) => write_module(&named, Dialect::Llvm, style),
             Self::Emit(emit) => write_module(&named, emit.dialect, style),
             Self::OpenClC => Artifact::OpenclC(opencl_c::write_module(&named)),
         };
@@ -42,6 +43,9 @@ impl Own {
     fn translate(&self, program: &Program, style: Style) -> Option<Program> {
         match self {
             Self::Lower(lowering) => {
+                lowering.apply(program).filter(|lowered| style.form.expresses(lowered))
+            }
+            Self::LowerAs(lowering) => {
                 lowering.apply(program).filter(|lowered| style.form.expresses(lowered))
             }
             Self::Emit(emit) => emit.apply(program),

@@ -11,8 +11,8 @@ use std::collections::BTreeSet;
 
 use canonball_ir::Program;
 use features::Feature;
-pub(crate) use probes::of_each_instruction;
-pub(crate) use survey::{FailedProbes, check_route, survey};
+pub(crate) use probes::plainest as plainest_probe;
+pub(crate) use survey::{FailedProbes, check_route, is_refusal, survey};
 
 #[derive(Clone, Default)]
 pub(crate) struct Support {

@@ -18,7 +18,7 @@ const FLOAT: Type = Type::float(Float::Single);
 const FADD: Op = Op::Math(MathOp::FAdd);
 const LESS: Op = Op::FCmp(Relations::LESS);
 
-pub(super) fn plainest(dialect: Dialect) -> Program {
+pub(crate) fn plainest(dialect: Dialect) -> Program {
     let sum = operation(FADD, Flags::empty(), FLOAT).expect("fadd takes floats");
     in_language(Language::Plain(dialect), [sum]).swap_remove(0)
 }
@@ -188,7 +188,7 @@ fn wrapped(op: Op, flags: Flags, operands: &[Type], result: Type, float: Type) -
 }
 
 /// Each instruction of `program` alone, in the program's modes.
-pub(crate) fn of_each_instruction(program: &Program) -> Vec<Program> {
+pub(super) fn of_each_instruction(program: &Program) -> Vec<Program> {
     let probe = |(id, inst): (ValueId, &Inst)| {
         let operands = inst.args.iter().map(|&arg| program.type_of(arg)).collect_vec();
         Some(

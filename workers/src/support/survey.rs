@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::{Feature, Refusal, Support, cache::Cache, features, gaps, probes};
 use crate::{
     Pipeline, Settings,
-    backlog::Backlog,
+    backlog::{Backlog, Group},
     batch::Batch,
     bench::Bench,
     examiner::Examiner,
@@ -42,6 +42,24 @@ pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()
         bail!("{route} gives nothing to judge for a single fadd ({reason}); check its flags");
     }
     Ok(())
+}
+
+/// Whether a failure at `step` is no finding: the tool says so, or it dies on one of the operations alone.
+pub(crate) fn is_refusal(
+    pipeline: &Pipeline,
+    bench: &Bench,
+    source: &Program,
+    step: usize,
+    failure: &Failure,
+) -> Result<bool> {
+    if failure.kind != FailureKind::Crash {
+        return Ok(failure.kind == FailureKind::Refusal);
+    }
+    let probes = probes::of_each_instruction(source);
+    let probes =
+        Batch::written(probes.iter().filter(|probe| pipeline.can_carry(probe)).collect(), pipeline);
+    let all = Group { members: (0..probes.len()).collect(), last_step: Some(step) };
+    Ok(bench.build(pipeline, &probes, &all)?.failure.is_some_and(|(at, _)| at == step))
 }
 
 /// What the route refuses, and notes on that and on the gaps that it leaves.

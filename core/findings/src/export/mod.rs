@@ -7,6 +7,8 @@ mod script;
 
 use canonball_formats::{Artifact, expresses, numbered, write_module};
 
+pub use report::code_span;
+
 use crate::{Evidence, Finding, Rejection, artifact_name, divergence::require};
 
 pub struct ReproducerFile {

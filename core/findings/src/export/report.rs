@@ -25,7 +25,8 @@ fn fence(text: &str, at_least: usize) -> String {
     "`".repeat(at_least.max(longest + 1))
 }
 
-fn code(text: impl ToString) -> String {
+/// `text` as inline code in Markdown.
+pub fn code_span(text: impl ToString) -> String {
     let text = text.to_string();
     let (fence, space) = (fence(&text, 1), if text.contains('`') { " " } else { "" });
     format!("{fence}{space}{text}{space}{fence}")

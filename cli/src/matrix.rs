@@ -1,0 +1,70 @@
+//! `canonball matrix`.
+
+use std::{env, process::ExitCode};
+
+use anyhow::{Context, Result, bail};
+use canonball_findings::Table;
+use canonball_workers::{Matrix, Progress, Toolchains, send_cells};
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+
+use crate::{
+    arguments::{self, DEFAULT_TOOL_TIMEOUT},
+    grid::Grid,
+    setup,
+    terminal::{json_line, print_beside},
+};
+
+struct Routes<'a>(&'a ProgressBar);
+
+impl Progress for Routes<'_> {
+    fn expect(&self, routes: u64, _: usize) {
+        self.0.set_length(routes);
+        self.0.set_position(0);
+    }
+
+    fn advance(&self, routes: u64) {
+        self.0.inc(routes);
+    }
+}
+
+pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
+    let settings =
+        setup::settings(env::temp_dir(), humantime::parse_duration(DEFAULT_TOOL_TIMEOUT)?)?;
+    let matrix = Matrix {
+        toolchains: &Toolchains::discover(&settings)?,
+        folder: arguments.out.clone(),
+        routes: arguments.routes.iter().map(|route| settings.config.route(route)).try_collect()?,
+        lowerings: arguments.lowerings.clone(),
+    };
+    let tables =
+        if arguments.tables.is_empty() { &Table::FIELD_QUESTIONS[..] } else { &arguments.tables };
+    let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template(
+        "{bar:30} {pos}/{len} routes of {msg} {elapsed}",
+    )?);
+    let mut verdicts = Vec::new();
+    for (number, &table) in (1..).zip(tables) {
+        bar.set_message(format!("{table}, table {number} of {}", tables.len()));
+        let cells = matrix.measure(table, &Routes(&bar))?;
+        let text = match (arguments.json, arguments.markdown) {
+            _ if cells.is_empty() => {
+                bar.suspend(|| eprintln!("The {table} table is empty. `canonball doctor` lists the routes that can run."));
+                continue;
+            }
+            (true, _) => cells.iter().map(|cell| json_line("cell", cell)).join("\n"),
+            (_, true) => Grid::of(&cells).markdown(),
+            _ => Grid::of(&cells).terminal(arguments.verbose),
+        };
+        print_beside(&bar, &text)?;
+        if let Some(url) = &arguments.server {
+            send_cells(url, &cells)
+                .with_context(|| format!("cannot send the {table} table to {url}"))?;
+        }
+        verdicts.extend(cells.iter().map(|cell| cell.verdict));
+    }
+    bar.finish_and_clear();
+    if verdicts.is_empty() {
+        bail!("nothing could be measured");
+    }
+    Ok(ExitCode::from(u8::from(verdicts.iter().any(|verdict| verdict.is_fileable()))))
+}

@@ -1,0 +1,189 @@
+//! Which lowering of `llvm.canonicalize` keeps its flush and its quieting, and what each costs.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use canonball_findings::{Cell, Route, Step};
+use canonball_fuzzer::{Strict, inputs_for};
+use canonball_ir::{
+    Builder, DenormalMode, Denormals, Dialect, Environment, Float, IntOp, MathOp, Op, Program, Type,
+};
+use itertools::{Itertools, iproduct};
+use strum::VariantArray;
+
+use super::lab::{Lab, Reading, Specimen, inputs};
+use crate::{Pipeline, batch::Batch, bench::Bench, stage::Lowering};
+
+const ROUTES: [&str; 7] = [
+    COST,
+    "llc(-O0 -mtriple=spirv64-unknown-unknown) | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu",
+    "llvm-spirv | model",
+    "llc(-O2 -mtriple=nvptx64-nvidia-cuda) | model",
+    "llvm-spirv | opencl",
+    "opt(-O2) | emit | vulkan",
+    "llc(-O2 -mtriple=nvptx64-nvidia-cuda) | cuda",
+];
+/// Its cells have the cost too.
+const COST: &str = "opt(-O2) | llc(-O2) | cpu";
+const MODES: [DenormalMode; 2] = [DenormalMode::Ieee, DenormalMode::PreserveSign];
+const SUBNORMAL: usize = 0;
+const SIGNALLING: usize = 1;
+
+const CHAIN_STEPS: usize = 128;
+const TIMED_ROWS: usize = 1 << 14;
+const TIMINGS: usize = 7;
+
+pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
+    for file in &lab.matrix.lowerings {
+        let step = Step { tool: "lower".into(), version: None, flags: vec![file.clone()] };
+        Pipeline::all(&Route { stages: vec![step], ..("model".parse()?) }, lab.matrix.toolchains)
+            .swap_remove(0)?;
+    }
+    let lowerings = Lowering::VARIANTS
+        .iter()
+        .map(Lowering::to_string)
+        .chain(lab.matrix.lowerings.iter().cloned());
+    let steps = [None].into_iter().chain(
+        lowerings.map(|name| Some(Step { tool: "lower".into(), version: None, flags: vec![name] })),
+    );
+    let after = |(step, route): (Option<Step>, Route)| Route {
+        stages: step.into_iter().chain(route.stages).collect(),
+        ..route
+    };
+    let routes =
+        steps.cartesian_product(lab.routes(&ROUTES, &[Dialect::Llvm])?).map(after).collect_vec();
+    let variants = iproduct!(Float::ALL, MODES).collect_vec();
+    let specimens = variants
+        .iter()
+        .flat_map(|&(float, mode)| [false, true].map(|compares| specimen(float, mode, compares)))
+        .collect_vec();
+
+    lab.on_each(&routes, |pipeline, bench| {
+        let mut column = pipeline.route.clone();
+        let is_lowered = column.stages.first().is_some_and(|step| step.tool == "lower");
+        let lowering = if is_lowered {
+            column.stages.remove(0).flags.join(" ")
+        } else {
+            "llvm.canonicalize".to_owned()
+        };
+        let has_cost =
+            column.stages.iter().chain([&column.executor]).map(Step::without_version).join(" | ")
+                == COST;
+        let (readings, mut cells) =
+            (lab.read(pipeline, bench, "programs", &specimens)?, Vec::new());
+        for (&(float, mode), [plain, compared]) in variants.iter().zip(readings.as_chunks().0) {
+            let mut parts =
+                Vec::from_iter(mode.flushes().then(|| format!("flush {}", fate(plain, SUBNORMAL))));
+            parts.push(format!("quieting {}", fate(plain, SIGNALLING)));
+            parts.extend(compared.result(SUBNORMAL).filter(|_| mode.flushes()).map(
+                |(_, ruling)| {
+                    format!(
+                        "x == canonicalize(x) {} flushing",
+                        if ruling.is_forbidden() { "misses" } else { "detects" }
+                    )
+                },
+            ));
+            if let Some(optimized) = plain
+                .output(usize::from(is_lowered))
+                .filter(|_| has_cost && !plain.results.is_empty())
+            {
+                parts.push(format!("instructions {}", optimized.instruction_count()));
+                parts.extend(
+                    time_ratio(pipeline, bench, float, mode)?
+                        .map(|ratio| format!("time {ratio:.1}×")),
+                );
+            }
+            let row = format!("{lowering}, {}, {mode}", Type::float(float));
+            cells.push(lab.cell(row, column.to_string(), plain, || parts.join("; ")));
+        }
+        Ok(cells)
+    })
+}
+
+fn fate(reading: &Reading, row: usize) -> String {
+    match reading.result(row) {
+        Some((observed, ruling)) if ruling.is_forbidden() => reading.blame(row, &observed),
+        _ => "kept".to_owned(),
+    }
+}
+
+fn builder(mode: DenormalMode) -> Builder {
+    Builder::new(Environment::uniform(Denormals::both(mode)))
+}
+
+/// `canonicalize(x)`, or if it `compares`, 1.0 where that is `x` and otherwise 2.0. A kernel cannot give a boolean.
+fn specimen(float: Float, mode: DenormalMode, compares: bool) -> Specimen {
+    let (mut builder, ty) = (builder(mode), Type::float(float));
+    let x = builder.param(ty);
+    let mut strict = Strict { builder: &mut builder, dialect: Dialect::Llvm };
+    let result = match compares {
+        false => strict.math(MathOp::Canonicalize, &[x]),
+        true => {
+            let operands = [
+                strict.is_canonical(x),
+                builder.splat(ty, float.one()),
+                builder.splat(ty, float.nearest(2.0)),
+            ];
+            builder.inst(Op::Select, ty, &operands)
+        }
+    };
+    let program = builder.returning(result).expect("it is well typed");
+    let rows = [
+        float.sign_bit() | 1,
+        float.infinity() | float.quiet_bit() >> 1,
+        float.sign_bit(),
+        float.one(),
+    ];
+    let name = format!(
+        "{}{ty}_{}",
+        if compares { "is_canonical_" } else { "" },
+        mode.to_string().replace('-', "_")
+    );
+    Specimen { name, inputs: inputs(&program, &rows.map(|bits| [bits])), program }
+}
+
+/// The time of a chain of canonicalizations, over that of the same chain with copies. Between the steps
+/// two integer operations stir the bits, so that no step can be folded into the next.
+fn time_ratio(
+    pipeline: &Pipeline,
+    bench: &mut Bench,
+    float: Float,
+    mode: DenormalMode,
+) -> Result<Option<f64>> {
+    let chain = |op: Op| {
+        let (mut builder, ty) = (builder(mode), Type::float(float));
+        let [mut bits, addend, mask] = [(); 3].map(|()| builder.param(ty.as_int()));
+        for _ in 0..CHAIN_STEPS {
+            let step = |value, (op, ty, other): (Op, Type, Option<_>)| {
+                builder.inst(op, ty, &[value].into_iter().chain(other).collect_vec())
+            };
+            let int = ty.as_int();
+            let steps = [
+                (Op::Bitcast, ty, None),
+                (op, ty, None),
+                (Op::Bitcast, int, None),
+                (Op::Int(IntOp::Add), int, Some(addend)),
+                (Op::Int(IntOp::Xor), int, Some(mask)),
+            ];
+            bits = steps.into_iter().fold(bits, step);
+        }
+        builder.returning(bits).expect("it is well typed")
+    };
+    let programs: [Program; 2] = [Op::Math(MathOp::Canonicalize), Op::Bitcast].map(chain);
+    let (batch, inputs) = (
+        Batch::written(programs.iter().collect(), pipeline),
+        inputs_for(&programs[0], TIMED_ROWS, 0),
+    );
+    let mut least = [Duration::MAX; 2];
+    for (member, least) in least.iter_mut().enumerate() {
+        let Some(runnable) = bench.build_alone(pipeline, &batch, member)?.runnable else {
+            return Ok(None);
+        };
+        for _ in 0..TIMINGS {
+            let started = Instant::now();
+            runnable.run(0, &programs[member], &inputs, &mut bench.child)?;
+            *least = started.elapsed().min(*least);
+        }
+    }
+    Ok(Some(least[0].div_duration_f64(least[1])))
+}

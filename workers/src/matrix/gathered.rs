@@ -1,0 +1,177 @@
+//! The two tables that are gathered from campaigns: where devices legally differ, and what tools refuse.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use canonball_findings::{Answer, Cell, NoteKind, Route, Table};
+use canonball_formats::{llvm::Style, numbered, write_module};
+use canonball_fuzzer::Campaign;
+use canonball_ir::{Dialect, Literal, Program};
+use canonball_oracle::{Outcome, Permitted, Standing, Verdict};
+use itertools::Itertools;
+
+use super::lab::{Lab, check_command};
+use crate::{
+    Pipeline, campaign::target::run_batch, defaults::built_in_routes, support::survey, trial::Trial,
+};
+
+const BATCHES: usize = 4;
+const BATCH_SIZE: usize = 1024;
+
+/// For one route: the first legal departure from the reference that each operation showed on each class of inputs.
+#[derive(Default)]
+pub(crate) struct Differences(BTreeMap<String, Difference>);
+
+struct Difference {
+    program: Program,
+    input: Vec<Literal>,
+    text: String,
+}
+
+impl Differences {
+    /// Only a program of one instruction tells which operation took the freedom.
+    pub(crate) fn observe(&mut self, pipeline: &Pipeline, program: &Program, trial: &Trial) {
+        let (Ok((_, inst)), Some((input, observed))) =
+            (program.insts().exactly_one(), &trial.example)
+        else {
+            return;
+        };
+        if trial.verdict != Verdict::Legal
+            || pipeline.route.is_modelled()
+            || input.is_empty()
+            || program.result_type().is_vector()
+        {
+            return;
+        }
+        let class =
+            |value: &Literal| Some(value.ty.format()?.classify(value.bits().next()?).describe());
+        let classes = input
+            .iter()
+            .filter_map(class)
+            .map(|class| class.replace("positive ", "").replace("negative ", ""))
+            .sorted()
+            .dedup()
+            .join(" and ");
+        let (row, ruling) = (
+            format!(
+                "{} of {}",
+                inst.op.name(),
+                if classes.is_empty() { "integer" } else { &classes }
+            ),
+            Permitted::of(program, pipeline.contract, input).judge(observed),
+        );
+        if ruling.standing == Standing::Legal && matches!(observed, Outcome::Value(_)) {
+            let text = format!(
+                "{}: {} on ({}) gives {observed}",
+                ruling.freedoms.iter().join(", "),
+                program.expression(),
+                input.iter().join(", ")
+            );
+            self.0.entry(row).or_insert_with(|| Difference {
+                program: program.clone(),
+                input: input.clone(),
+                text,
+            });
+        }
+    }
+
+    /// Takes over those of `other` that are new, and gives their cells. A campaign keeps no files, so it
+    /// is what their commands run.
+    pub(crate) fn merge(&mut self, other: Self, route: &Route) -> Vec<Cell> {
+        let new = other.0.into_iter().filter(|(row, _)| !self.0.contains_key(row)).collect_vec();
+        let cells = new
+            .iter()
+            .map(|(row, difference)| {
+                difference.cell(row, route, table_command(Table::Portability, route))
+            })
+            .collect();
+        self.0.extend(new);
+        cells
+    }
+}
+
+impl Difference {
+    fn cell(&self, row: &str, route: &Route, command: String) -> Cell {
+        Cell {
+            table: Table::Portability,
+            row: row.to_owned(),
+            column: route.to_string(),
+            verdict: Answer::Judged(Verdict::Legal),
+            text: self.text.clone(),
+            command,
+        }
+    }
+}
+
+fn table_command(table: Table, route: &Route) -> String {
+    format!(
+        "canonball matrix {table} --route {}",
+        shlex::try_quote(&route.to_string()).unwrap_or_default()
+    )
+}
+
+pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
+    lab.on_each(
+        &lab.routes(&["llc(-O2) | cpu", "vulkan", "opencl", "cuda"], &Dialect::ALL)?,
+        |pipeline, bench| {
+            let (support, _) = survey(
+                pipeline,
+                bench,
+                &Default::default(),
+                lab.matrix.toolchains.settings.cache.as_deref(),
+            )?;
+            let (mut campaign, mut all) = (Campaign::new(0)?, Differences::default());
+            for _ in 0..BATCHES {
+                all.merge(
+                    run_batch(&mut campaign, BATCH_SIZE, pipeline, &support, bench)?.differences,
+                    &pipeline.route,
+                );
+            }
+            let cell = |(row, difference): (&String, &Difference)| {
+                let module = write_module(
+                    &numbered([&difference.program]),
+                    pipeline.contract.dialect(),
+                    Style::STORED,
+                );
+                let file = lab.save(
+                    &format!("{:016x}", xxhash_rust::xxh3::xxh3_64(module.bytes())),
+                    &module,
+                )?;
+                let command = format!(
+                    "{} --input '{}'",
+                    check_command(&file, None, &pipeline.route),
+                    difference.input.iter().join(",")
+                );
+                Ok(difference.cell(row, &pipeline.route, command))
+            };
+            all.0.iter().map(cell).collect()
+        },
+    )
+}
+
+pub(super) fn support(lab: &Lab) -> Result<Vec<Cell>> {
+    let (settings, defaults) = (&lab.matrix.toolchains.settings, built_in_routes().collect_vec());
+    let (routes, failed) = (
+        lab.routes(&defaults.iter().map(String::as_str).collect_vec(), &Dialect::ALL)?,
+        Default::default(),
+    );
+    let cells = lab.on_each(&routes, |pipeline, bench| {
+        let refusals = survey(pipeline, bench, &failed, settings.cache.as_deref())?
+            .1
+            .into_iter()
+            .filter(|note| note.kind == NoteKind::Unsupported);
+        let (verdict, command) =
+            (Answer::Judged(Verdict::Unsupported), table_command(Table::Support, &pipeline.route));
+        Ok(refusals
+            .map(|note| Cell {
+                table: Table::Support,
+                row: note.subject,
+                column: note.stage,
+                verdict,
+                text: note.detail,
+                command: command.clone(),
+            })
+            .collect())
+    })?;
+    Ok(cells.into_iter().unique_by(|cell| (cell.row.clone(), cell.column.clone())).collect())
+}

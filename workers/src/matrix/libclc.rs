@@ -1,0 +1,111 @@
+//! The rows of the `classify` table for libclc's own class tests, and for `remquo`, which rests on them.
+
+use anyhow::Result;
+use canonball_findings::{Cell, Route, Step};
+use canonball_formats::Artifact;
+use canonball_fuzzer::inputs_for;
+use canonball_ir::Op;
+use itertools::{Itertools, iproduct};
+
+use super::lab::{Lab, Reading, Specimen, read_batch};
+use crate::batch::Batch;
+
+/// It has the generic code, and needs nothing of a vendor's.
+const LIBRARY: &str = "nvptx64--.bc";
+const ROWS: usize = 512;
+
+pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
+    let toolchains = lab.matrix.toolchains;
+    let builds = toolchains
+        .files(&["lib/clc", "share/clc", "usr/lib/clc"], LIBRARY)
+        .into_iter()
+        .filter(|_| lab.matrix.routes.is_empty());
+    let rest: Route = "opt(-O2) | cpu".parse()?;
+    let linked = |path: std::path::PathBuf| {
+        let link =
+            Step { tool: "link".into(), version: None, flags: vec![path.display().to_string()] };
+        Route { stages: [link].into_iter().chain(rest.stages.clone()).collect(), ..rest.clone() }
+    };
+    let artifact = Artifact::LlvmIr(callers());
+    let (module, routes) = (artifact.open()?, builds.map(linked).collect_vec());
+    let specimen = |(name, _): (&str, usize)| {
+        let program = module.program(name)?;
+        anyhow::Ok(Specimen {
+            name: name.to_owned(),
+            inputs: inputs_for(&program, ROWS, 0),
+            program,
+        })
+    };
+    let specimens: Vec<_> = module.functions().into_iter().map(specimen).try_collect()?;
+    lab.on_each(&routes, |pipeline, bench| {
+        let batch = Batch::excerpted(
+            &module,
+            specimens.iter().map(|specimen| (specimen.name.as_str(), &specimen.program)).collect(),
+            pipeline,
+        );
+        let readings =
+            read_batch(pipeline, bench, &lab.save("libclc", &artifact)?, batch, &specimens)?;
+        let cell = |reading: &Reading| {
+            let row = format!(
+                "libclc's {}",
+                reading.specimen.name.trim_start_matches("clc_").replace('_', ", ")
+            );
+            lab.cell(row, pipeline.route.to_string(), reading, || describe(reading))
+        };
+        Ok(readings.iter().map(cell).collect())
+    })
+}
+
+/// A function that calls each built-in by its mangled name. OpenCL lets `remquo` flush, and libclc's does.
+fn callers() -> String {
+    let shapes = [("scalar", "float", "i32", "f"), ("vector", "<4 x float>", "<4 x i32>", "Dv4_f")];
+    let test = |(name, (shape, float, int, mangled)): (&str, (&str, &str, &str, &str))| {
+        let callee = format!("{int} @_Z{}{name}{mangled}", name.len());
+        format!(
+            "declare {callee}({float})\ndefine {int} @clc_{name}_{shape}({float} %x) {{\n  %r = call {callee}({float} %x)\n  ret {int} %r\n}}\n"
+        )
+    };
+    let remquo = |(part, ty, value)| {
+        format!(
+            "define {ty} @clc_remquo_{part}(float %x, float %y) \"denormal-fp-math-f32\"=\"dynamic,dynamic\" {{\n  %slot = alloca i32\n  \
+             %remainder = call float @_Z6remquoffPi(float %x, float %y, ptr %slot)\n  %quotient = load i32, ptr %slot\n  ret {ty} {value}\n}}\n"
+        )
+    };
+    let tests = iproduct!(["isnan", "isinf", "isfinite", "isnormal"], shapes).map(test);
+    let remquos =
+        [("remainder", "float", "%remainder"), ("quotient", "i32", "%quotient")].map(remquo);
+    tests
+        .chain(["declare float @_Z6remquoffPi(float, float, ptr)".to_owned()])
+        .chain(remquos)
+        .join("\n")
+}
+
+fn describe(reading: &Reading) -> String {
+    let form = reading.output(0).map_or_else(
+        || "its code cannot be read".to_owned(),
+        |linked| {
+            let tests = linked.insts().filter(|(_, inst)| {
+                matches!(inst.op, Op::FCmp(_) | Op::IsFpClass(_) | Op::ICmp(_))
+            });
+            let shape = |id| if linked.type_of(id).is_vector() { "vector" } else { "scalar" };
+            format!(
+                "uses {}",
+                tests
+                    .map(|(id, inst)| format!("{} {}", shape(id), inst.op.name()))
+                    .unique()
+                    .join(", ")
+            )
+        },
+    );
+    let inputs = &reading.specimen.inputs;
+    let wrong = reading.wrong_rows().collect_vec();
+    match wrong.first() {
+        Some((row, observed)) => format!(
+            "{form}; wrong on {} of {} inputs, such as ({}) → {observed}",
+            wrong.len(),
+            inputs.rows(),
+            inputs.row(*row).iter().join(", ")
+        ),
+        None => format!("{form}; right on {} inputs", inputs.rows()),
+    }
+}

@@ -1,0 +1,110 @@
+//! What each driver and translator makes of `sign` and its idioms, at run time and folded.
+
+use anyhow::Result;
+use canonball_findings::Cell;
+use canonball_fuzzer::{SignIdiom, Strict};
+use canonball_ir::{Builder, Dialect, Float, Type};
+use canonball_oracle::{Inputs, Standing};
+use itertools::Itertools;
+use strum::VariantArray;
+
+use super::lab::{Lab, Reading, Specimen, check_command, in_words, inputs};
+
+const ROUTES: [&str; 6] = [
+    "vulkan",
+    "spirv-opt(-O) | vulkan",
+    "spirv-cross | glslang | vulkan",
+    "naga | vulkan",
+    "opencl",
+    "llvm-spirv(-r) | opt(-O2) | model",
+];
+const ARGUMENTS: [(&str, u64); 7] = [
+    ("NaN", 0x7fc0_0000),
+    ("+0", 0),
+    ("-0", 0x8000_0000),
+    ("+subnormal", 1),
+    ("-subnormal", 0x8000_0001),
+    ("+inf", 0x7f80_0000),
+    ("-inf", 0xff80_0000),
+];
+
+pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
+    lab.on_each(&lab.routes(&ROUTES, &[Dialect::Shader, Dialect::Kernel])?, |pipeline, bench| {
+        let (dialect, environment) =
+            (pipeline.contract.dialect(), super::strictest_modes(pipeline, bench)?);
+        let mut cells = Vec::new();
+        for (number, &idiom) in SignIdiom::VARIANTS.iter().enumerate() {
+            let mut builder = Builder::new(environment);
+            let a = builder.param(Type::float(Float::Single));
+            let result = Strict { builder: &mut builder, dialect }.sign(idiom, a);
+            let program = builder.returning(result)?;
+            let opaque = Specimen {
+                name: "opaque".into(),
+                inputs: inputs(&program, &ARGUMENTS.map(|(_, bits)| [bits])),
+                program,
+            };
+            let folded = |row: usize| Specimen {
+                name: format!("folded{row}"),
+                program: opaque.program.applied_to(&opaque.inputs.row(row)),
+                inputs: Inputs::single(&[]),
+            };
+            let folded = (0..ARGUMENTS.len()).map(folded).collect_vec();
+
+            let stem = format!("{number}-{}", super::name_of_modes(dialect, environment));
+            let reading = &lab.read(pipeline, bench, &stem, std::slice::from_ref(&opaque))?[0];
+            let text = || describe((0..ARGUMENTS.len()).map(|row| (reading, row)));
+            cells.push(lab.cell(
+                idiom.to_string(),
+                format!("{}, at run time", pipeline.route),
+                reading,
+                text,
+            ));
+
+            let readings = lab.read(pipeline, bench, &format!("{stem}-folded"), &folded)?;
+            let worst = readings
+                .iter()
+                .max_by_key(|reading| (!reading.results.is_empty(), reading.verdict))
+                .expect("there are seven");
+            let text = || describe(readings.iter().map(|reading| (reading, 0)));
+            let cell =
+                lab.cell(idiom.to_string(), format!("{}, folded", pipeline.route), worst, text);
+            cells.push(Cell { command: check_command(&worst.file, None, &pipeline.route), ..cell });
+        }
+        Ok(cells)
+    })
+}
+
+/// Given a reading and a row of it for each of the arguments.
+fn describe<'r>(results: impl Iterator<Item = (&'r Reading<'r>, usize)>) -> String {
+    let entry = |((reading, row), (argument, _)): ((&Reading, usize), (&str, u64))| {
+        let Some((observed, ruling)) = reading.result(row) else {
+            return ("refused", argument.to_owned());
+        };
+        let ranges = reading.permitted(row).ranges(0);
+        let standing = match ruling.standing {
+            Standing::Forbidden => "wrong",
+            Standing::Disputed => "disputed",
+            _ if ranges
+                .iter()
+                .filter(|range| range.ruling.standing != Standing::Disputed)
+                .map(|range| range.last - range.first + 1)
+                .sum::<u64>()
+                == 1 =>
+            {
+                "required"
+            }
+            _ => "permitted",
+        };
+        (standing, format!("{argument} → {}", in_words(&observed)))
+    };
+    let entries = results.zip(ARGUMENTS).map(entry).collect_vec();
+    let group = |standing| {
+        let own =
+            entries.iter().filter(|entry| entry.0 == standing).map(|entry| &entry.1).join(", ");
+        (!own.is_empty()).then(|| format!("{standing}: {own}"))
+    };
+    ["wrong", "disputed", "permitted", "required", "refused"]
+        .into_iter()
+        .filter_map(group)
+        .join("; ")
+}
