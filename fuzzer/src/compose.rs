@@ -3,8 +3,8 @@
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
-    Builder, Classes, Def, Dialect, Float, IntOp, IntPredicate, Literal, MAX_LANES, MathOp, Op,
-    Program, Promise, Relations, Resize, Scalar, Terminator, ToIntOp, Type, Value, ValueId,
+    Builder, Classes, Def, Dialect, Flags, Float, IntOp, IntPredicate, Literal, MAX_LANES, MathOp,
+    Op, Program, Promise, Relations, Resize, Scalar, Terminator, ToIntOp, Type, Value, ValueId,
 };
 use strum::VariantArray;
 
@@ -216,6 +216,13 @@ impl Composer<'_, '_> {
             *self.u.choose(&[(FMul, 1.0), (FDiv, 1.0), (FAdd, -0.0), (FSub, 0.0)])?;
         let neutral = ty.format().expect("it is a float").nearest(neutral);
         let args = [self.value(ty, size)?, self.builder.splat(ty, neutral)];
+        // An intrinsic can become generic IR only where it rounds and flushes as its function does.
+        if self.palette.language == Language::Nvvm && ty == Type::float(Float::Single) && op != FSub
+        {
+            let flushes = self.builder.environment().of(Float::Single).flushes();
+            let flags = Flags::NVVM | Flags::RN | Flags::FTZ.when(flushes);
+            return Ok(self.builder.flagged(Op::Math(op), flags, ty, &args));
+        }
         self.emit(Op::Math(op), ty, &args)
     }
 

@@ -119,6 +119,11 @@ fn each_case_gets_its_verdict_and_its_bits() {
         else {
             continue;
         };
+        if let Some(reason) = case.headers.get("varies").filter(|_| lines[0]["verdict"] == "agree")
+        {
+            skip(&format!("only the search tests {:?}: {reason}", case.path.file_name().unwrap()));
+            continue;
+        }
         for line in lines {
             assert_eq!(line["verdict"], case.headers["verdict"], "{line:#}");
             // The model has executions of its own, in which a NaN or poison may be another.

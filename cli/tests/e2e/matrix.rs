@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Campaign, Up, binary, canonball, fuzz, json_lines, string, text};
+use crate::support::{Campaign, Up, binary, canonball, fuzz, json_lines, string, text, wait_for};
 
 struct Table {
     cells: Vec<Value>,
@@ -112,6 +112,7 @@ fn the_wrong_nvvm_folds_are_in_the_releases_that_have_them() {
         "miscompile",
         "becomes fptosi(x); PTX cvt.rzi; meaning lost in opt",
     );
+    table.says("fmin.ftz.f(x, x)", &["opt@22", "preserve-sign"], "miscompile", "becomes x");
     table.says("i2f.rz", &["opt@22"], "agree", "stays; PTX cvt.rz; meaning kept");
     table.says(
         "mul.rn.ftz.f(x, 1.0)",
@@ -223,6 +224,25 @@ fn campaigns_fill_the_other_two_tables() {
     );
     let support = Table::of("support", &["--route=llvm-spirv@15 | model"]);
     assert_eq!(support.cell("canonicalize", &["llvm-spirv@15"])["verdict"], "unsupported");
+}
+
+#[test]
+fn a_campaign_sends_what_it_gathers_to_the_server() {
+    let folder = tempfile::tempdir().unwrap();
+    let route = "--route=llvm-spirv@15 | llvm-spirv@15(-r) | cpu";
+    let up = Up::start(Up::command(folder.path()).args([route, "--jobs=1", "--seed=1"]));
+    let cell = |table: &str, row: &str| {
+        wait_for(table, || {
+            let kept = up.site.json(&format!("/api/v1/matrix/{table}?column=llvm-spirv@15"));
+            kept["cells"]
+                .as_array()?
+                .iter()
+                .find(|cell| string(&cell["row"]).contains(row))
+                .cloned()
+        })
+    };
+    assert_eq!(cell("support", "canonicalize")["verdict"], "unsupported");
+    assert_eq!(cell("portability", " of ")["verdict"], "legal");
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::{Shared, sieve::Sieve, target};
 use crate::{
     Pipeline,
     bench::Bench,
-    matrix::Differences,
+    matrix::{Differences, refusal_cells},
     minimize::{Dismissal, Minimized, Minimizer},
     support::{Support, survey},
     trial::Fault,
@@ -70,6 +70,7 @@ impl Turn<'_> {
         }
         let (support, notes) =
             survey(self.pipeline, self.bench, &self.shared.failed_probes, self.shared.cache)?;
+        self.shared.outlet.tabulate(&refusal_cells(&notes, &self.pipeline.route))?;
         self.shared.outlet.submit(Vec::new(), notes)?;
         Ok(known.insert(support).clone())
     }

@@ -31,7 +31,8 @@ const SIGNALLING: usize = 1;
 
 const CHAIN_STEPS: usize = 128;
 const TIMED_ROWS: usize = 1 << 14;
-const TIMINGS: usize = 7;
+const TURNS: usize = 8;
+const TIMINGS_PER_TURN: usize = 3;
 
 pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
     for file in &lab.matrix.lowerings {
@@ -174,16 +175,16 @@ fn time_ratio(
         Batch::written(programs.iter().collect(), pipeline),
         inputs_for(&programs[0], TIMED_ROWS, 0),
     );
+    let [chained, copied] = [0, 1].map(|member| bench.build_alone(pipeline, &batch, member));
+    let (Some(chained), Some(copied)) = (chained?.runnable, copied?.runnable) else {
+        return Ok(None);
+    };
+    // They take turns, so that other work on the machine slows both or neither.
     let mut least = [Duration::MAX; 2];
-    for (member, least) in least.iter_mut().enumerate() {
-        let Some(runnable) = bench.build_alone(pipeline, &batch, member)?.runnable else {
-            return Ok(None);
-        };
-        for _ in 0..TIMINGS {
-            let started = Instant::now();
-            runnable.run(0, &programs[member], &inputs, &mut bench.child)?;
-            *least = started.elapsed().min(*least);
-        }
+    for (_, member, _) in iproduct!(0..TURNS, 0..2, 0..TIMINGS_PER_TURN) {
+        let started = Instant::now();
+        [&chained, &copied][member].run(0, &programs[member], &inputs, &mut bench.child)?;
+        least[member] = started.elapsed().min(least[member]);
     }
     Ok(Some(least[0].div_duration_f64(least[1])))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use canonball_findings::{Answer, Cell, NoteKind, Route, Table};
+use canonball_findings::{Answer, Cell, Note, NoteKind, Route, Table};
 use canonball_formats::{llvm::Style, numbered, write_module};
 use canonball_fuzzer::Campaign;
 use canonball_ir::{Dialect, Literal, Program};
@@ -156,22 +156,21 @@ pub(super) fn support(lab: &Lab) -> Result<Vec<Cell>> {
         Default::default(),
     );
     let cells = lab.on_each(&routes, |pipeline, bench| {
-        let refusals = survey(pipeline, bench, &failed, settings.cache.as_deref())?
-            .1
-            .into_iter()
-            .filter(|note| note.kind == NoteKind::Unsupported);
-        let (verdict, command) =
-            (Answer::Judged(Verdict::Unsupported), table_command(Table::Support, &pipeline.route));
-        Ok(refusals
-            .map(|note| Cell {
-                table: Table::Support,
-                row: note.subject,
-                column: note.stage,
-                verdict,
-                text: note.detail,
-                command: command.clone(),
-            })
-            .collect())
+        let (_, notes) = survey(pipeline, bench, &failed, settings.cache.as_deref())?;
+        Ok(refusal_cells(&notes, &pipeline.route))
     })?;
     Ok(cells.into_iter().unique_by(|cell| (cell.row.clone(), cell.column.clone())).collect())
+}
+
+/// The `support` table's share of what the probes of `route` noted.
+pub(crate) fn refusal_cells(notes: &[Note], route: &Route) -> Vec<Cell> {
+    let cell = |note: &Note| Cell {
+        table: Table::Support,
+        row: note.subject.clone(),
+        column: note.stage.clone(),
+        verdict: Answer::Judged(Verdict::Unsupported),
+        text: note.detail.replace(char::is_control, " "),
+        command: table_command(Table::Support, route),
+    };
+    notes.iter().filter(|note| note.kind == NoteKind::Unsupported).map(cell).collect()
 }

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use canonball_findings::{Cell, Route, Table};
 use canonball_ir::{Controls, Dialect, Environment, Float};
-pub(crate) use gathered::Differences;
+pub(crate) use gathered::{Differences, refusal_cells};
 use lab::Lab;
 
 use crate::{Pipeline, Progress, Toolchains, batch::Batch, bench::Bench, support::plainest_probe};

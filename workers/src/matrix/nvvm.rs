@@ -68,52 +68,63 @@ pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
     )
 }
 
-/// Each intrinsic on arguments. Those that round to nearest also with an operand that changes nothing,
-/// which a fold to generic IR lets the next fold remove.
+type Intrinsic = (Op, Float, u8, Flags);
+
+/// The operand after `x`.
+#[derive(Clone, Copy)]
+enum Second {
+    Argument,
+    Constant(f64),
+    Same,
+}
+
+/// Each intrinsic on arguments. Some also with an operand that changes nothing, since after a fold to
+/// generic IR the next fold removes the whole operation.
 fn calls() -> Vec<(String, Program)> {
     let roundings = [Flags::empty()].into_iter().chain(Rounding::ALL.map(Rounding::flag));
-    let call = |(op, float, width, rounding, flush): (Op, Float, u8, Flags, Flags),
-                second: Option<f64>| {
-        let (operands, result) = op.usual_types(Type::float(float));
-        let widened = |ty: Type| if ty.is_float() { ty } else { Type::int(width) };
-        let mut builder = Builder::new(Environment::IEEE);
-        let operand = |(position, &ty): (usize, &Type)| match second.filter(|_| position == 1) {
-            Some(value) => builder.splat(ty, float.nearest(value)),
-            None => builder.param(widened(ty)),
-        };
-        let args = operands.iter().enumerate().map(operand).collect_vec();
-        let value = builder.flagged(op, Flags::NVVM | rounding | flush, widened(result), &args);
-        let program =
-            builder.returning(value).ok().filter(|program| expresses(program, Dialect::Llvm))?;
-        let name = llvm::write_program(&program)
-            .split_once("@llvm.nvvm.")?
-            .1
-            .split('(')
-            .next()?
-            .to_owned();
-        Some((
-            second.map_or_else(|| name.clone(), |value| format!("{name}(x, {value:?})")),
-            program,
-        ))
-    };
-    let variants = iproduct!(
-        Op::all(),
-        [Float::Single, Float::Double],
-        [32, 64],
-        roundings,
-        [Flags::empty(), Flags::FTZ]
-    );
-    let with_identity = |variant @ (op, _, _, rounding, _): (Op, Float, u8, Flags, Flags)| {
-        let identity = match op {
-            Op::Math(MathOp::FAdd) => Some(-0.0),
-            Op::Math(MathOp::FMul | MathOp::FDiv) => Some(1.0),
+    let flags = iproduct!(roundings, [Flags::empty(), Flags::FTZ])
+        .map(|(rounding, flush)| rounding | flush);
+    let forms = |intrinsic @ (op, _, _, flags): Intrinsic| {
+        let neutral = match (op, flags.rounding()) {
+            (Op::Math(MathOp::FAdd), Some(Rounding::Nearest)) => Some(Second::Constant(-0.0)),
+            (Op::Math(MathOp::FMul | MathOp::FDiv), Some(Rounding::Nearest)) => {
+                Some(Second::Constant(1.0))
+            }
+            (Op::Math(MathOp::MinNum | MathOp::MaxNum), _) => Some(Second::Same),
             _ => None,
         };
-        call(variant, None).into_iter().chain(
-            identity.filter(|_| rounding == Flags::RN).and_then(|value| call(variant, Some(value))),
-        )
+        [Second::Argument]
+            .into_iter()
+            .chain(neutral)
+            .filter_map(move |second| call(intrinsic, second))
     };
-    variants.flat_map(with_identity).unique_by(|(row, _)| row.clone()).collect()
+    let intrinsics = iproduct!(Op::all(), [Float::Single, Float::Double], [32, 64], flags);
+    intrinsics.flat_map(forms).unique_by(|(row, _)| row.clone()).collect()
+}
+
+/// With its row's name. `None` if there is no such intrinsic. `width` is that of its integer, if it has one.
+fn call((op, float, width, flags): Intrinsic, second: Second) -> Option<(String, Program)> {
+    let (operands, result) = op.usual_types(Type::float(float));
+    let widened = |ty: Type| if ty.is_float() { ty } else { Type::int(width) };
+    let (mut builder, mut args) = (Builder::new(Environment::IEEE), Vec::new());
+    for &ty in &operands {
+        args.push(match (&args[..], second) {
+            ([_], Second::Constant(value)) => builder.splat(ty, float.nearest(value)),
+            (&[x], Second::Same) => x,
+            _ => builder.param(widened(ty)),
+        });
+    }
+    let value = builder.flagged(op, Flags::NVVM | flags, widened(result), &args);
+    let program =
+        builder.returning(value).ok().filter(|program| expresses(program, Dialect::Llvm))?;
+    let text = llvm::write_program(&program);
+    let name = text.split_once("@llvm.nvvm.")?.1.split('(').next()?;
+    let row = match second {
+        Second::Argument => name.to_owned(),
+        Second::Constant(value) => format!("{name}(x, {value:?})"),
+        Second::Same => format!("{name}(x, x)"),
+    };
+    Some((row, program))
 }
 
 fn describe(reading: &Reading, judged: &Reading) -> String {
