@@ -10,7 +10,7 @@ run_packages=(
 guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}-cross)
 test_packages=(
     "${run_packages[@]}" "${guest_packages[@]}"
-    llvm-14 llvm-16 llvm-19 llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev shellcheck
+    llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev shellcheck
 )
 # Debian has none of these. Each gets a prefix of its own.
 newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools glslang cuda-nvcc-tools mesa-lavapipe pocl-cpu)
@@ -22,7 +22,8 @@ Usage:
   ./x test [ARGUMENT...]         install what is missing, lint, and run `cargo test`
   ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, and naga
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
-  ./x bench [ROUTE...]           measure what batching gains on each executor
+  ./x bench [NAME]               measure speed, memory and reduction, or one of those; or else
+                                   rediscovery [SECONDS], feedback [SECONDS [SEEDS]] or executors [ROUTE...]
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
   ./x fuzz-readers [SECONDS]     fuzz each reader; 600 seconds
   ./x libclc                     check the bitcode of Debian's three libclc builds
@@ -126,10 +127,10 @@ gpu-test)
     "$root/canonball" fuzz "${routes[@]}" --time "${1:-60}" --out "$root/findings" || (($? == 1))
     ;;
 bench)
-    set_up "${run_packages[@]}"
+    set_up "${test_packages[@]}"
     cd "$root"
-    (($#)) || set -- cpu vulkan opencl
-    exec cargo run --locked --release --bin canonball -- bench "${@/#/--route=}"
+    [[ -d target/newer-tools ]] && export CANONBALL_TOOLCHAINS=${CANONBALL_TOOLCHAINS:-$root/target/newer-tools}
+    exec cargo bench --locked --package canonball --bench figures -- "$@"
     ;;
 references)
     set_up gcc libc6-dev libmpfr-dev

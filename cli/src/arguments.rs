@@ -2,7 +2,8 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use canonball_findings::{Api, Table};
+use canonball_findings::{Api, Export, Table};
+use canonball_fuzzer::Focus;
 use canonball_oracle::Contract;
 use canonball_workers::parse_contract;
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -31,8 +32,9 @@ Example:
     #[command(after_help = "\
 Exits with 1 if there is a finding, 0 if there is none, and 2 on an error.
 
-Example:
-  canonball fuzz --route 'opt(-passes=instcombine) | model' --time 60s --out findings")]
+Examples:
+  canonball fuzz --route 'opt(-passes=instcombine) | model' --time 60s --out findings
+  canonball fuzz --route 'opt@mine(mix) | model' --baseline 22 --focus fcmp,select      # gate a patch")]
     Fuzz(Fuzz),
 
     /// Send the functions of your own files down a route, and judge what comes out
@@ -53,6 +55,30 @@ With --observed, exits with 1 if that result is forbidden.
 Example:
   canonball eval test.ll --input snan,1.0 --observed 0x7fa00000")]
     Eval(Eval),
+
+    /// Shrink a function of your own that goes wrong, and its route, to a finding
+    #[command(after_help = "\
+Exits with 1 if there is a finding, 0 if there is none, and 2 on an error or if nothing could be judged.
+
+Example:
+  canonball reduce big.ll --route 'opt(-O2) | model' --out findings")]
+    Reduce(Reduce),
+
+    /// Run reproducers again, and say whether each is fixed, still failing or changed
+    #[command(after_help = "\
+Exits as `git bisect run` expects: with 1 if one still fails, 0 if all are fixed, and else with 125.
+
+Examples:
+  canonball retest findings/0003-miscompile --with ~/llvm-project/build
+  git bisect run sh -c 'ninja -C build opt || exit 125; canonball retest ../0003-miscompile --with build'")]
+    Retest(Retest),
+
+    /// Write reproducers as lit tests, Alive2 pairs, links, scripts or reports
+    #[command(after_help = "\
+Examples:
+  canonball export findings/0003-miscompile --format lit
+  canonball export findings --format lit --out llvm/test/Transforms/Canonball")]
+    Export(ExportTo),
 
     /// Measure tables of what the installed tools and devices do with the hard cases
     #[command(after_help = "\
@@ -108,6 +134,14 @@ pub(crate) struct Fuzz {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub(crate) programs: Option<u64>,
 
+    /// Keep the corpus in this folder, and go on from what is there
+    #[arg(long, value_name = "DIR")]
+    pub(crate) corpus: Option<PathBuf>,
+
+    /// Report only what this build gets right: a version, a label, a prefix or one tool
+    #[arg(long, value_name = "VERSION-OR-PATH")]
+    pub(crate) baseline: Option<String>,
+
     /// Write each finding's reproducer into a folder under this one
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
@@ -115,6 +149,79 @@ pub(crate) struct Fuzz {
     /// Print JSON Lines
     #[arg(long)]
     pub(crate) json: bool,
+
+    /// Use no feedback; the benchmarks compare with this
+    #[arg(long, hide = true)]
+    pub(crate) blind: bool,
+
+    /// Reduce and report nothing; the benchmarks compare with this
+    #[arg(long, hide = true)]
+    pub(crate) search_only: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Reduce {
+    /// A file that ends in .ll, .bc, .spv, .spvasm or .ptx
+    #[arg(value_name = "FILE")]
+    pub(crate) path: PathBuf,
+
+    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated
+    #[arg(long = "route", value_name = "ROUTE", required = true)]
+    pub(crate) routes: Vec<String>,
+
+    /// Only this function; may be repeated
+    #[arg(long = "function", value_name = "NAME")]
+    pub(crate) names: Vec<String>,
+
+    /// The arguments on which it goes wrong, such as 0x7fc00000,-1.5 [default: search for them]
+    #[arg(long, value_name = "BITS,…", allow_hyphen_values = true)]
+    pub(crate) input: Option<String>,
+
+    /// How long a tool may take on one function before it counts as hung
+    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
+    pub(crate) tool_timeout: Duration,
+
+    /// Write each finding's reproducer into a folder under this one
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Retest {
+    /// Reproducers' folders, or folders of them
+    #[arg(value_name = "REPRODUCER", required = true)]
+    pub(crate) paths: Vec<PathBuf>,
+
+    /// The build to try: a version, a label, a prefix or one tool [default: the recorded versions, or else the newest]
+    #[arg(long = "with", value_name = "VERSION-OR-PATH")]
+    pub(crate) build: Option<String>,
+
+    /// How long a tool may take on one function before it counts as hung
+    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
+    pub(crate) tool_timeout: Duration,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct ExportTo {
+    /// Reproducers' folders, or folders of them
+    #[arg(value_name = "REPRODUCER", required = true)]
+    pub(crate) paths: Vec<PathBuf>,
+
+    /// markdown, lit, alive2, link, spvasm or vkrunner [default: a whole folder, with its script and host program]
+    #[arg(long, value_name = "FORMAT", value_parser = export)]
+    pub(crate) format: Option<Export>,
+
+    /// The folder to write into [default: print]
+    #[arg(long, value_name = "DIR", required_unless_present = "format")]
+    pub(crate) out: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -131,7 +238,7 @@ pub(crate) struct Check {
     pub(crate) exhaustive: bool,
 
     /// How many inputs to try besides the special values; a vector's lanes each count
-    #[arg(long, value_name = "N", default_value_t = 16_384, value_parser = value_parser!(u64).range(..=1 << 40))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = value_parser!(u64).range(..=1 << 40))]
     pub(crate) samples: u64,
 
     /// The number of threads [default: one for each processor]
@@ -240,11 +347,20 @@ pub(crate) struct Campaign {
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
 
+    /// Put these operations into every program, such as fcmp,select,is.fpclass
+    #[arg(long, value_name = "OP,…")]
+    pub(crate) focus: Option<Focus>,
+
+    /// Mutate the functions of these files too, such as LLVM's tests; may be repeated
+    #[arg(long = "seed-corpus", value_name = "DIR")]
+    pub(crate) seed_corpora: Vec<PathBuf>,
+
     /// How long a tool may take on one program before it counts as hung
     #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
     pub(crate) tool_timeout: Duration,
 }
 
+pub(crate) const DEFAULT_SAMPLES: u64 = 16_384;
 pub(crate) const DEFAULT_TOOL_TIMEOUT: &str = "5s";
 
 /// A bare number is seconds.
@@ -264,4 +380,8 @@ fn tool_timeout(text: &str) -> Result<Duration, String> {
 
 fn table(text: &str) -> Result<Table, String> {
     text.parse().map_err(|_| format!("the tables are {}", Table::VARIANTS.iter().join(", ")))
+}
+
+fn export(text: &str) -> Result<Export, String> {
+    text.parse().map_err(|_| format!("the formats are {}", Export::VARIANTS.iter().join(", ")))
 }

@@ -13,7 +13,7 @@ use crate::{arguments::Campaign, setup};
 
 pub(crate) fn run(arguments: &Campaign) -> Result<ExitCode> {
     let settings = setup::settings(env::temp_dir(), arguments.tool_timeout)?;
-    let pipelines = setup::plan(arguments, &settings)?.pipelines;
+    let pipelines = setup::plan(arguments, None, &settings)?.pipelines;
     let out = &mut io::stdout();
     writeln!(
         out,

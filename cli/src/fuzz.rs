@@ -1,16 +1,16 @@
 //! `canonball fuzz`: a campaign with no server.
 
-use std::{env, fmt::Write, fs, path::Path, process::ExitCode, time::Duration};
+use std::{env, fmt::Write, process::ExitCode, time::Duration};
 
-use anyhow::{Result, anyhow, bail};
-use canonball_findings::{Evidence, Finding, Note, PROPOSAL_NOTICE};
-use canonball_server::write_reproducer;
-use canonball_workers::{CpuTime, LocalOutlet, Plan, Tally};
+use anyhow::{Result, bail};
+use canonball_findings::{Evidence, Finding, Note};
+use canonball_workers::{LocalOutlet, Plan, Tally, Usage};
 use indicatif::HumanCount;
 use serde::Serialize;
 
 use crate::{
     arguments::Fuzz,
+    findings::Reporter,
     setup,
     terminal::{Terminal, json_line},
 };
@@ -18,19 +18,11 @@ use crate::{
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
 #[derive(Serialize)]
-struct Reported<'a> {
-    #[serde(flatten)]
-    finding: &'a Finding,
-    /// With `--out`.
-    reproducer: Option<String>,
-}
-
-#[derive(Serialize)]
 struct Summary {
     #[serde(flatten)]
     tally: Tally,
     #[serde(flatten)]
-    time: CpuTime,
+    time: Usage,
     findings: usize,
     seed: u64,
     notes: Vec<Note>,
@@ -42,32 +34,21 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     let plan = Plan {
         time: arguments.time.or(arguments.programs.is_none().then_some(DEFAULT_TIME)),
         programs: arguments.programs,
-        ..setup::plan(&arguments.campaign, &settings)?
+        corpus: arguments.corpus.clone(),
+        blind: arguments.blind,
+        search_only: arguments.search_only,
+        ..setup::plan(&arguments.campaign, arguments.baseline.as_deref(), &settings)?
     };
-    if let Some(out) = &arguments.out {
-        fs::create_dir_all(out)
-            .map_err(|error| anyhow!("cannot create {out:?} ({error}); choose another --out"))?;
-    }
-
+    let reporter = Reporter::new(arguments.out.as_deref(), arguments.json)?;
     let report = |number, finding: &Finding, evidence: &Evidence| {
-        let file = |out: &Path| write_reproducer(out, number, finding, evidence);
-        let folder = arguments.out.as_deref().map(file).transpose()?;
-        let reported =
-            Reported { finding, reproducer: folder.map(|folder| folder.display().to_string()) };
-        let text = if arguments.json {
-            json_line("finding", &reported)
-        } else {
-            describe(number, &reported)?
-        };
-        Ok(terminal.print(&text)?)
+        Ok(terminal.print(&reporter.report(number, finding, evidence)?)?)
     };
     let outlet = LocalOutlet::new(&report);
-    let tally =
-        terminal.run_campaign(&plan, &settings, &outlet, || Some(outlet.findings() as u64))?;
+    let tally = terminal.run_campaign(&plan, &outlet, || Some(outlet.findings() as u64))?;
 
     let summary = Summary {
         tally,
-        time: CpuTime::now(),
+        time: Usage::now(),
         findings: outlet.findings(),
         seed: plan.seed,
         notes: outlet.notes(),
@@ -83,37 +64,6 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(summary.findings > 0)))
 }
 
-fn describe(number: usize, Reported { finding, reproducer }: &Reported) -> Result<String> {
-    let mut text = format!("{number}. {}: {}\n", finding.verdict, finding.summary);
-    let mut field = |name: &str, value: &str| writeln!(text, "   {name:<11}{value}");
-    field("blame", &finding.blame)?;
-    if finding.proposal {
-        field("note", PROPOSAL_NOTICE)?;
-    }
-    if let Some(witness) = &finding.witness {
-        for argument in &witness.input {
-            field(
-                "input",
-                &format!("{} = {} ({})", argument.name, argument.bits, argument.meaning),
-            )?;
-        }
-        for lane in witness.permitted.chunk_by(|a, b| a.lane == b.lane) {
-            let ranges = lane
-                .iter()
-                .map(|r| format!("{}{}", r.bits, if r.disputed { " (disputed)" } else { "" }));
-            field("permitted", &ranges.collect::<Vec<_>>().join(", "))?;
-        }
-        let observed = &witness.observed;
-        field(
-            "observed",
-            &format!("{} ({}) on {}", observed.bits, observed.meaning, witness.seen_on),
-        )?;
-    }
-    reproducer.iter().try_for_each(|folder| field("reproducer", folder))?;
-    let function = finding.program.lines().take_while(|line| !line.is_empty());
-    Ok(function.fold(text, |text, line| text + "   | " + line + "\n"))
-}
-
 fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<String> {
     let mut text = String::new();
     let rate = HumanCount((tally.programs as f64 / time.cpu_seconds) as u64);
@@ -125,6 +75,14 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
         "Speed      {rate} programs a CPU second; {:.1} s, {:.1} s of it in tools",
         time.cpu_seconds, time.tool_cpu_seconds
     )?;
+    if tally.evaluations > 0 {
+        let [poison, unjudged] = [tally.poison_evaluations, tally.unjudged_evaluations]
+            .map(|count| 100.0 * count as f64 / tally.evaluations as f64);
+        writeln!(
+            text,
+            "Inputs     {poison:.1}% gave poison, and {unjudged:.1}% could not be judged"
+        )?;
+    }
     if tally.changed > 0 {
         let percent = 100.0 * tally.changed_judged as f64 / tally.changed as f64;
         writeln!(
@@ -136,6 +94,14 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
     let verdicts =
         tally.verdicts.iter().map(|(verdict, &count)| format!("{} {verdict}", HumanCount(count)));
     writeln!(text, "Verdicts   {}", verdicts.collect::<Vec<_>>().join(", "))?;
+    if tally.divergences > 0 {
+        writeln!(
+            text,
+            "Reduced    {} of {} divergences; the rest look like those",
+            HumanCount(tally.reduced),
+            HumanCount(tally.divergences)
+        )?;
+    }
     if tally.restarts > 0 {
         writeln!(text, "Restarts   {} of a driver that failed", HumanCount(tally.restarts))?;
     }

@@ -6,9 +6,13 @@ mod benchmark;
 mod check;
 mod comparison;
 mod doctor;
+mod export;
+mod findings;
 mod fuzz;
 mod grid;
 mod matrix;
+mod reduce;
+mod retest;
 mod setup;
 mod terminal;
 mod up;
@@ -27,6 +31,9 @@ fn main() -> ExitCode {
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::check(&arguments),
         Command::Eval(arguments) => check::eval(&arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Retest(arguments) => Ok(retest::run(&arguments)),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Matrix(arguments) => matrix::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Bench(arguments) => benchmark::run(&arguments),

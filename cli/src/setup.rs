@@ -3,7 +3,9 @@
 use std::{env, path::PathBuf, sync::Arc, thread, time::Duration};
 
 use anyhow::{Context, Result};
-use canonball_workers::{Config, Pipeline, Plan, Settings, Stop, Toolchains, default_routes};
+use canonball_workers::{
+    Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Toolchains, default_routes,
+};
 use itertools::Itertools;
 
 use crate::{arguments::Campaign, terminal::one_line};
@@ -32,11 +34,17 @@ pub(crate) fn settings(scratch: PathBuf, tool_timeout: Duration) -> Result<Setti
 }
 
 /// A plan without limits. A route that was named must work on some device; of the defaults, one is enough.
-pub(crate) fn plan(campaign: &Campaign, settings: &Settings) -> Result<Plan> {
+pub(crate) fn plan(
+    campaign: &Campaign,
+    baseline: Option<&str>,
+    settings: &Settings,
+) -> Result<Plan> {
     let routes: Vec<_> =
         campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
-    let toolchains = Toolchains::discover(settings)?;
-    let pipelines = if routes.is_empty() {
+    let mut toolchains = Toolchains::discover(settings)?;
+    let baseline =
+        baseline.map(|name| Build::named(name, "baseline", &mut toolchains)).transpose()?;
+    let mut pipelines = if routes.is_empty() {
         let all = default_routes(&toolchains).into_iter().map(|(_, pipeline)| pipeline);
         usable(all, "default routes", settings).context("no route can run")?
     } else {
@@ -46,14 +54,28 @@ pub(crate) fn plan(campaign: &Campaign, settings: &Settings) -> Result<Plan> {
             .flatten_ok()
             .try_collect()?
     };
+    if let Some(baseline) = &baseline {
+        let compared = pipelines
+            .into_iter()
+            .map(|pipeline| baseline.applied_to(pipeline.route(), &toolchains).map(|_| pipeline));
+        pipelines = if routes.is_empty() {
+            usable(compared, "default routes", settings)?
+        } else {
+            compared.try_collect()?
+        };
+    }
+    let seed = campaign.seed.unwrap_or_else(|| fastrand::u32(..).into());
     Ok(Plan {
-        pipelines,
         threads: campaign
             .jobs
             .map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from),
-        seed: campaign.seed.unwrap_or_else(|| fastrand::u32(..).into()),
-        time: None,
-        programs: None,
+        focus: campaign.focus.clone().unwrap_or_default(),
+        seeds: match &campaign.seed_corpora[..] {
+            [] => Seeds::default(),
+            paths => Seeds::import(paths, &toolchains)?,
+        },
+        baseline,
+        ..Plan::new(pipelines, toolchains, seed)
     })
 }
 

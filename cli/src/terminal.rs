@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_workers::{Outlet, Plan, Settings, Tally};
+use canonball_workers::{Outlet, Plan, Tally};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -67,7 +67,6 @@ impl Terminal {
     pub(crate) fn run_campaign(
         &self,
         plan: &Plan,
-        settings: &Settings,
         outlet: &dyn Outlet,
         findings: impl Fn() -> Option<u64>,
     ) -> Result<Tally> {
@@ -79,7 +78,7 @@ impl Terminal {
         let (done, result) = mpsc::channel();
         let result = thread::scope(|scope| {
             let tally = &tally;
-            scope.spawn(move || done.send(canonball_workers::run(plan, settings, outlet, tally)));
+            scope.spawn(move || done.send(canonball_workers::run(plan, outlet, tally)));
             loop {
                 match result.recv_timeout(interval) {
                     Err(RecvTimeoutError::Timeout) => {
@@ -96,13 +95,15 @@ impl Terminal {
     }
 
     fn show(&self, tally: &Tally, elapsed: Duration, findings: Option<u64>) {
+        let commonest = tally.skipped.iter().max_by_key(|(_, count)| **count);
         let line = format!(
-            "{} programs, {} a second, corpus {}, skipped {}, findings {}",
+            "{} programs, {} a second, corpus {}, findings {}, skipped {}{}",
             HumanCount(tally.programs),
             HumanCount((tally.programs as f64 / elapsed.as_secs_f64()) as u64),
             HumanCount(tally.corpus),
-            HumanCount(tally.skipped.values().sum()),
             findings.map_or_else(|| "unknown".to_owned(), |count| count.to_string()),
+            HumanCount(tally.skipped.values().sum()),
+            commonest.map(|(reason, _)| format!(" (most often: {reason})")).unwrap_or_default(),
         );
         if self.0.is_hidden() {
             tracing::info!("{} s: {line}", elapsed.as_secs());

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 use canonball_server::{Database, PrivatePostgres, Server};
-use canonball_workers::RemoteOutlet;
+use canonball_workers::{Plan, RemoteOutlet};
 
 use crate::{arguments::Up, setup, terminal::Terminal};
 
@@ -34,7 +34,10 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
 
     let terminal = Terminal::new()?;
     let settings = setup::settings(scratch, arguments.campaign.tool_timeout)?;
-    let plan = setup::plan(&arguments.campaign, &settings)?;
+    let plan = Plan {
+        corpus: Some(data.join("corpus")),
+        ..setup::plan(&arguments.campaign, None, &settings)?
+    };
     let private;
     let database = match external {
         Some(database) => database,
@@ -60,8 +63,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
 
     let worker = format!("local-{}", process::id());
     let outlet = RemoteOutlet::new(&format!("http://{address}"), worker, settings.stop.clone());
-    terminal
-        .run_campaign(&plan, &settings, &outlet, || server.finding_count().ok()?.try_into().ok())?;
+    terminal.run_campaign(&plan, &outlet, || server.finding_count().ok()?.try_into().ok())?;
     Ok(ExitCode::SUCCESS)
 }
 

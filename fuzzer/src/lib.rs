@@ -1,27 +1,27 @@
 //! The search: programs and their inputs, a LibAFL campaign over them, and the reducer.
 //!
-//! Nothing here knows of tools. A campaign sees them through [`Target`], and the reducer through a
+//! Nothing here knows of tools. A campaign sees them through [`Observation`]s, and the reducer through a
 //! predicate.
 
 mod campaign;
-mod compose;
 mod coverage;
-mod flags;
-mod idiom;
+mod generate;
 mod inputs;
 mod mutate;
-mod palette;
+mod pattern;
 mod reduce;
+mod retype;
 mod search;
 mod values;
 
-pub use campaign::{Campaign, Observation, Target};
-pub use compose::{generate, sample};
-pub use coverage::rewrite_coverage;
-pub use idiom::{SignIdiom, Strict};
+pub use campaign::{Accepts, Aim, Campaign, MAX_CORPUS, Observation};
+pub use coverage::Behaviour;
+pub use generate::{Focus, Language, SignIdiom, Strict, sample};
+use generate::{Palette, generate};
 pub use inputs::{inputs_for, obscurity};
-pub use palette::{Language, Palette};
-pub use reduce::{Case, Round, ingredients, reduce};
+pub use mutate::MAX_MUTABLE_INSTRUCTIONS;
+pub use pattern::{Likeness, likeness};
+pub use reduce::{Case, Round, reduce};
 pub use search::Search;
 
 #[cfg(test)]

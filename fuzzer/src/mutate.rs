@@ -1,45 +1,87 @@
-//! Changes to a program that always leave it valid.
+//! Changes to a program. Each goes through the builder, so what comes out is always valid.
 
 use arbitrary::{Result, Unstructured};
-use canonball_ir::{BlockId, Def, Literal, Op, Program, Value, ValueId};
+use canonball_ir::{BlockId, Classes, Def, Float, Op, Program, Value, ValueId};
 
 use crate::{
-    compose::Composer,
-    palette::{self, FLAGS, Language, Palette},
+    generate::{
+        Composer, Language, Palette,
+        palette::{self, FLAGS, MAX_PARAMS, Recipe},
+    },
+    retype::Retyping,
 };
 
-/// Mutation adds instructions more often than it removes them.
-const MAX_INSTRUCTIONS: usize = 40;
+/// Of a mutant, and of a user's function that is to be mutated.
+pub const MAX_MUTABLE_INSTRUCTIONS: usize = 50;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::VariantArray)]
 pub(crate) enum Mutation {
     /// Puts a new expression where a value was.
     Regrow,
+    /// Another operation, predicate or mask on the same operands.
+    Substitute,
     /// Puts a new instruction between a value and its users.
-    Wrap,
+    Insert,
+    /// Puts another program there.
+    Splice,
     /// Gives an instruction another operand.
     Rewire,
+    Retype,
+    Vectorize,
     ToggleFlag,
-    /// Draws a constant anew, or makes a constant of an argument.
-    Respecify,
     ChangeMode,
+    /// Makes a constant of an argument, or draws a constant anew.
+    ToConstant,
+    /// Makes an argument of a constant.
+    ToArgument,
+    Nudge,
 }
 
 impl Mutation {
-    /// `None` if it found nothing to change.
+    /// `None` if it found nothing to change. Only `Splice` takes from the `donor`.
     pub(crate) fn apply(
         self,
         program: &Program,
+        donor: &Program,
         palette: &Palette,
         u: &mut Unstructured,
     ) -> Result<Option<Program>> {
-        if let Self::ChangeMode = self {
-            let changed =
-                program.with_environment(palette::environment(palette.language.dialect(), u)?);
-            return Ok((changed != *program).then_some(changed));
-        }
+        let mutant = match self {
+            Self::ChangeMode => {
+                Some(program.with_environment(palette::environment(palette.language.dialect(), u)?))
+            }
+            Self::Retype => {
+                let mut widths = Float::ALL;
+                widths.rotate_left(u.int_in_range(1..=2)?);
+                Retyping::Widths(widths).program(program)
+            }
+            Self::Vectorize => {
+                Retyping::Vectorize(*u.choose(&[2, 2, 3, 4, 4, 8])?).program(program)
+            }
+            _ => self.at_one_site(program, donor, palette, u)?,
+        };
+        let is_worthwhile = |mutant: &Program| {
+            mutant != program
+                && (1..=MAX_MUTABLE_INSTRUCTIONS).contains(&mutant.instruction_count())
+        };
+        Ok(mutant.map(|mutant| mutant.without_unused_params()).filter(is_worthwhile))
+    }
+
+    fn at_one_site(
+        self,
+        program: &Program,
+        donor: &Program,
+        palette: &Palette,
+        u: &mut Unstructured,
+    ) -> Result<Option<Program>> {
         let suits = |value: &Value| match (self, &value.def) {
-            (Self::Respecify, def) => !matches!(def, Def::Inst(_)),
+            (Self::ToConstant, def) => !matches!(def, Def::Inst(_)),
+            (Self::ToArgument, def) => {
+                matches!(def, Def::Const(_)) && program.params().len() < MAX_PARAMS
+            }
+            (Self::Nudge, def) => matches!(def, Def::Const(_)),
+            (Self::Insert, def) => !matches!(def, Def::Const(_)),
+            (Self::Splice, _) => value.ty == donor.result_type() && donor.blocks().len() == 1,
             (Self::Rewire, Def::Inst(inst)) => inst.op != Op::Phi,
             (_, def) => matches!(def, Def::Inst(_)),
         };
@@ -47,8 +89,7 @@ impl Mutation {
         let Ok(&site) = u.choose(&sites) else { return Ok(None) };
 
         // The values so far, each with its block. Those of the entry are visible from all.
-        let mut earlier = Vec::new();
-        let mut failure = None;
+        let (mut earlier, mut failure) = (Vec::new(), None);
         let mutant = program.rewrite(|builder, id, value| {
             let block = builder.current_block();
             let new = if id == site {
@@ -56,9 +97,13 @@ impl Mutation {
                     earlier.iter().filter(|&&(_, at)| at == block || at == BlockId::ENTRY);
                 let visible = visible.map(|&(value, _)| value).collect();
                 let params = program.params().len();
-                let mut composer =
-                    Composer { builder, u, palette, visible, params, may_branch: false };
-                self.replace(&mut composer, value.clone()).unwrap_or_else(|error| {
+                let mut composer = Composer {
+                    visible,
+                    params,
+                    may_branch: false,
+                    ..Composer::new(builder, u, palette)
+                };
+                self.replace(&mut composer, value.clone(), donor).unwrap_or_else(|error| {
                     failure = Some(error);
                     builder.push(value)
                 })
@@ -68,22 +113,50 @@ impl Mutation {
             earlier.push((new, block));
             new
         });
-        let mutant = mutant.expect("mutations keep a program valid").without_unused_params();
-        let worthwhile = mutant != *program && mutant.instruction_count() <= MAX_INSTRUCTIONS;
-        failure.map_or(Ok(worthwhile.then_some(mutant)), Err)
+        failure.map_or(Ok(mutant.ok()), Err)
     }
 
-    fn replace(self, composer: &mut Composer, mut value: Value) -> Result<ValueId> {
+    fn replace(
+        self,
+        composer: &mut Composer,
+        mut value: Value,
+        donor: &Program,
+    ) -> Result<ValueId> {
         let ty = value.ty;
         match (self, &mut value.def) {
             (Self::Regrow, _) => {
                 let size = composer.u.int_in_range(0..=3)?;
                 return composer.value(ty, size);
             }
-            (Self::Wrap, _) => {
-                // As the only value in sight, it is likely to be an operand.
-                composer.visible = vec![composer.builder.push(value)];
-                return composer.value(ty, 1);
+            (Self::Insert, _) => {
+                let old = composer.builder.push(value);
+                return composer.made_of(vec![old], ty, 1);
+            }
+            (Self::Splice, _) => {
+                composer.favourites = vec![composer.builder.push(value)];
+                let args = donor
+                    .params()
+                    .iter()
+                    .map(|param| composer.leaf(param.ty))
+                    .collect::<Result<Vec<_>>>()?;
+                return Ok(composer.builder.inline(donor, &args));
+            }
+            (Self::ToArgument, _) => return Ok(composer.argument(ty, Classes::empty())),
+            (Self::Substitute, Def::Inst(inst)) => {
+                let types: Vec<_> =
+                    inst.args.iter().map(|&arg| composer.builder.type_of(arg)).collect();
+                let operations =
+                    composer.palette.recipes.iter().filter_map(|&recipe| match recipe {
+                        Recipe::Math(op) => Some(Op::Math(op)),
+                        Recipe::Sign(op) => Some(Op::Sign(op)),
+                        _ => None,
+                    });
+                let fitting: Vec<_> = operations.filter(|op| op.accepts(&types, ty)).collect();
+                let op = *composer.u.choose(&fitting).unwrap_or(&inst.op);
+                inst.op = composer.respecified(op)?;
+                if composer.palette.language != Language::LLVM {
+                    inst.flags = composer.flags(inst.op, types[0], ty)?;
+                }
             }
             (Self::Rewire, Def::Inst(inst)) => {
                 let position = composer.u.choose_index(inst.args.len())?;
@@ -97,13 +170,8 @@ impl Mutation {
             (Self::ToggleFlag, Def::Inst(inst)) => {
                 inst.flags = composer.flags(inst.op, composer.builder.type_of(inst.args[0]), ty)?;
             }
-            (Self::Respecify, Def::Const(old)) if composer.u.arbitrary()? => {
-                let step = *composer.u.choose(&[1, u64::MAX, ty.scalar.sign_bit()])?;
-                let nudged =
-                    old.lanes.iter().map(|lane| lane.bits().unwrap_or(0).wrapping_add(step));
-                *old = Literal::from_bits(ty, nudged.map(|bits| bits & ty.scalar.mask()));
-            }
-            (Self::Respecify, def) => *def = Def::Const(composer.literal(ty)?),
+            (Self::Nudge, Def::Const(old)) => *old = composer.nudged(old)?,
+            (Self::ToConstant, def) => *def = Def::Const(composer.literal(ty)?),
             _ => {}
         }
         Ok(composer.builder.push(value))

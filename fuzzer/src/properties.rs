@@ -9,8 +9,9 @@ use canonball_formats::{
 use canonball_ir::{Controls, Dialect, Environment, Flags, Float, MathOp, Op, Program};
 use canonball_oracle::{Choices, Column, Contract, Permitted, Referee, Standing, execute};
 use fastrand::Rng;
+use strum::VariantArray;
 
-use crate::{Language, Palette, Search, generate, inputs_for, mutate::Mutation};
+use crate::{Focus, Language, Palette, Search, generate, inputs_for, mutate::Mutation};
 
 const LANGUAGES: [Language; 5] = [
     Language::LLVM,
@@ -22,16 +23,15 @@ const LANGUAGES: [Language; 5] = [
 
 /// Generated programs, every other one mutated.
 fn programs(language: Language, count: usize) -> impl Iterator<Item = Program> {
-    use Mutation::*;
     let mut random = Rng::with_seed(2008);
     (0..count).map(move |n| {
         let mut bytes = [0; 1024];
         random.fill(&mut bytes);
         let u = &mut Unstructured::new(&bytes);
-        let palette = Palette::draw(language, u).unwrap();
+        let palette = Palette::draw(language, &Focus::default(), u).unwrap();
         let program = generate(&palette, u).unwrap();
-        let mutation = [Regrow, Wrap, Rewire, ToggleFlag, Respecify, ChangeMode].get(n % 12);
-        mutation.and_then(|m| m.apply(&program, &palette, u).unwrap()).unwrap_or(program)
+        let mutation = Mutation::VARIANTS.get(n % 24);
+        mutation.and_then(|m| m.apply(&program, &program, &palette, u).unwrap()).unwrap_or(program)
     })
 }
 
@@ -54,12 +54,27 @@ fn any_bytes_give_a_program() {
             let bytes = vec![byte; length];
             let u = &mut Unstructured::new(&bytes);
             assert!(
-                generate(&Palette::draw(Language::LLVM, u).unwrap(), u)
+                generate(&Palette::draw(Language::LLVM, &Focus::default(), u).unwrap(), u)
                     .unwrap()
                     .instruction_count()
                     > 0
             );
         }
+    }
+}
+
+#[test]
+fn every_mutation_often_changes_a_program() {
+    for mutation in Mutation::VARIANTS {
+        let mut random = Rng::with_seed(754);
+        let changes = |program: &Program| {
+            let bytes: Vec<u8> = (0..400).map(|_| random.u8(..)).collect();
+            let u = &mut Unstructured::new(&bytes);
+            let palette = Palette::draw(Language::LLVM, &Focus::default(), u).unwrap();
+            mutation.apply(program, program, &palette, u).unwrap().is_some()
+        };
+        let changed = programs(Language::LLVM, 300).filter(changes).count();
+        assert!(changed > 90, "{mutation:?}: {changed}");
     }
 }
 

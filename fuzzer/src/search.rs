@@ -76,7 +76,7 @@ impl<'p> Search<'p> {
     fn counting(
         &self,
         rows: std::ops::Range<u64>,
-        digits: impl Fn(Type) -> (u64, Option<Vec<u64>>),
+        digits: impl Fn(Type) -> (u64, Option<&'static [u64]>),
     ) -> Inputs {
         let mut place = 1;
         let column = |ty: Type| {
@@ -84,7 +84,7 @@ impl<'p> Search<'p> {
             for _ in 0..ty.lanes {
                 let lane = rows.clone().map(|row| row / place % base);
                 bits.extend(lane.map(|digit| {
-                    values.as_ref().map_or(digit, |values| values[digit as usize % values.len()])
+                    values.map_or(digit, |values| values[digit as usize % values.len()])
                 }));
                 place *= base;
             }

@@ -1,6 +1,9 @@
 //! The values at which floating-point behaviour changes.
 
+use std::sync::LazyLock;
+
 use canonball_ir::{Float, Scalar};
+use fastrand::Rng;
 
 pub(crate) const SPECIAL_COUNT: usize = 40;
 
@@ -34,12 +37,90 @@ pub(crate) fn special_floats(float: Float) -> [u64; SPECIAL_COUNT] {
 }
 
 /// For an integer as wide as a float, that float's specials: they are also its masks.
-pub(crate) fn specials(scalar: Scalar) -> Vec<u64> {
-    let mask = scalar.mask();
-    let floats = Float::with_width(scalar.width()).map(special_floats);
+pub(crate) fn specials(scalar: Scalar) -> &'static [u64] {
+    static FLOATS: LazyLock<[[u64; SPECIAL_COUNT]; 3]> =
+        LazyLock::new(|| Float::ALL.map(special_floats));
+    static INTEGERS: LazyLock<[Vec<u64>; 64]> =
+        LazyLock::new(|| std::array::from_fn(|less| special_integers(Scalar::Int(less as u8 + 1))));
+    match scalar {
+        Scalar::Float(float) => &FLOATS[float as usize],
+        Scalar::Int(width) => &INTEGERS[usize::from(width) - 1],
+    }
+}
+
+fn special_integers(scalar: Scalar) -> Vec<u64> {
+    let (mask, floats) = (scalar.mask(), Float::with_width(scalar.width()).map(special_floats));
     let integers = [0, 1, mask, mask >> 1, scalar.sign_bit(), u64::from(scalar.width() - 1)];
-    let integers = integers.into_iter().filter(|_| matches!(scalar, Scalar::Int(_)));
-    integers.map(|bits| bits & mask).chain(floats.into_iter().flatten()).collect()
+    integers.into_iter().map(|bits| bits & mask).chain(floats.into_iter().flatten()).collect()
+}
+
+/// A value that arithmetic on is likely to carry, round at a tie, underflow or overflow.
+pub(crate) fn awkward(scalar: Scalar, random: &mut Rng) -> u64 {
+    let bits = match (scalar, random.u8(..8)) {
+        (_, 0) => random.u64(..),
+        (Scalar::Float(float), 1..3) => near_a_tie(float, random),
+        (Scalar::Float(float), _) => patterned(float, random),
+        (Scalar::Int(_), _) => awkward_integer(scalar, random),
+    };
+    bits & scalar.mask()
+}
+
+/// A mantissa of runs of ones and zeros, with an exponent near an end of the range or near one.
+fn patterned(float: Float, random: &mut Rng) -> u64 {
+    let (width, bias) = (float.mantissa_width(), float.bias() as u64);
+    let mantissa = match random.u8(..6) {
+        0 => 0,
+        1 | 2 => u64::MAX,
+        3 => 1 << random.u32(..width),
+        4 => (u64::MAX << random.u32(..width)) ^ (u64::MAX << random.u32(..=width)),
+        _ => random.u64(..),
+    };
+    let exponent = match random.u8(..8) {
+        0..3 => random.u64(..3),
+        3..6 => bias + random.u64(..=6) - 3,
+        6 => 2 * bias - random.u64(..3),
+        _ => random.u64(..=2 * bias),
+    };
+    random.u64(..) & float.sign_bit() | exponent << width | mantissa & (float.min_normal() - 1)
+}
+
+/// The same, or a neighbour, and of either sign.
+pub(crate) fn nudged(float: Float, bits: u64, random: &mut Rng) -> u64 {
+    bits.wrapping_add_signed(random.i64(-1..=1)) ^ random.u64(..) & float.sign_bit()
+}
+
+/// Between two whole numbers, at the end of an integer type, or between two values of a narrower
+/// format.
+fn near_a_tie(float: Float, random: &mut Rng) -> u64 {
+    let narrow = Float::ALL[random.usize(..(float as usize).max(1))];
+    let tie = match random.u8(..3) {
+        0 => (random.u64(..) >> random.u32(63 - float.mantissa_width()..64)) as f64 + 0.5,
+        1 => 2f64.powi([7, 8, 15, 16, 31, 32, 63, 64][random.usize(..8)]),
+        _ => {
+            let below = [
+                0,
+                narrow.min_normal() - 1,
+                narrow.infinity() - 1,
+                random.u64(..narrow.infinity()),
+            ][random.usize(..4)];
+            let unit = narrow.to_f64(below | 1) - narrow.to_f64(below & !1);
+            narrow.to_f64(below) + unit / 2.0
+        }
+    };
+    nudged(float, float.nearest(tie), random)
+}
+
+/// One that some format must round at or beside a tie, or an exponent.
+fn awkward_integer(scalar: Scalar, random: &mut Rng) -> u64 {
+    let float = Float::ALL[random.usize(..3)];
+    let leading = 1u64 << random.u32(..scalar.width());
+    let magnitude: u64 = match random.u8(..4) {
+        0 => random.u64(..8),
+        1 => random.u64(..=2 * float.bias() as u64 + u64::from(float.mantissa_width())),
+        _ => leading | (random.u64(1..4) * leading.unbounded_shr(float.mantissa_width() + 1)),
+    };
+    let value = magnitude.wrapping_add_signed(random.i64(-1..=1));
+    if random.u8(..3) == 0 { value.wrapping_neg() } else { value }
 }
 
 /// How far down the list of specials `bits` are; last if they are not on it.

@@ -1,6 +1,9 @@
 //! One thread's scratch folder and child processes, and the way of a batch through a route's stages.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicU64, Ordering},
+};
 
 use anyhow::Result;
 use canonball_findings::{Api, StageRecord};
@@ -9,6 +12,7 @@ use canonball_ir::Program;
 use canonball_oracle::Inputs;
 use itertools::Itertools;
 use parking_lot::Mutex;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{
     Pipeline, Settings,
@@ -28,8 +32,11 @@ const MOST_ON_A_DEVICE: usize = 128;
 
 pub(crate) struct Bench {
     pub(crate) shell: Shell,
-    pub(crate) child: Child,
+    pub(crate) child: Mutex<Child>,
     sessions: Mutex<Vec<Arc<Mutex<Session>>>>,
+    /// It lives as long as the bench, since a child dies with the thread that started it.
+    helper: OnceLock<ThreadPool>,
+    effort: AtomicU64,
     settings: Settings,
 }
 
@@ -37,10 +44,34 @@ impl Bench {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
         Ok(Self {
             shell: Shell::new(settings)?,
-            child: Child::new(settings),
+            child: Child::new(settings).into(),
             sessions: Mutex::default(),
+            helper: OnceLock::new(),
+            effort: AtomicU64::new(0),
             settings: settings.clone(),
         })
+    }
+
+    /// Runs both at once. Only `aside` may use the shell.
+    pub(crate) fn overlap<A: Send, B>(
+        &self,
+        aside: impl FnOnce() -> Result<A> + Send,
+        here: impl FnOnce() -> Result<B>,
+    ) -> Result<(A, B)> {
+        let helper = self.helper.get_or_init(|| {
+            ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started")
+        });
+        let mut answer = None;
+        let own = helper.in_place_scope(|scope| {
+            scope.spawn(|_| answer = Some(aside()));
+            here()
+        });
+        Ok((answer.expect("the scope waits for it")?, own?))
+    }
+
+    /// The sum of [`Pipeline::effort`] over all that has been built here.
+    pub(crate) fn effort(&self) -> u64 {
+        self.effort.load(Ordering::Relaxed)
     }
 
     /// How often a driver has failed and been started again since this was last asked.
@@ -96,7 +127,7 @@ impl Bench {
 
     /// Runs a program with no other beside it, and looks for blame on every row.
     pub(crate) fn run_alone(
-        &mut self,
+        &self,
         pipeline: &Pipeline,
         source: &Program,
         inputs: &Inputs,
@@ -105,7 +136,7 @@ impl Bench {
         let piece =
             self.build_alone(pipeline, &Batch::written(vec![source], pipeline).on(&inputs_of), 0)?;
         let subject = Subject { index: 0, source, inputs, blamed_rows: usize::MAX };
-        let trial = Examiner::new(pipeline, &piece).trial(subject, &mut self.child)?;
+        let trial = Examiner::new(pipeline, &piece).trial(subject, &mut self.child.lock())?;
         Ok((piece, trial))
     }
 
@@ -120,6 +151,7 @@ impl Bench {
 
     /// The piece lacks the members that a stage of Canonball's own left out, unless there is just one.
     pub(crate) fn build(&self, pipeline: &Pipeline, batch: &Batch, group: &Group) -> Result<Piece> {
+        self.effort.fetch_add(pipeline.effort(group.members.len()), Ordering::Relaxed);
         let mut piece = Piece::start(batch, &group.members);
         let ends_on_cuda = pipeline.executor.device().is_some_and(|device| device.api == Api::Cuda);
         for (step, stage) in pipeline.stages.iter().enumerate() {
@@ -193,22 +225,21 @@ impl Bench {
         })
     }
 
-    /// What each stage ran and wrote for a piece of one program, pass by pass where the tool can say.
-    pub(crate) fn stage_records(
-        &self,
-        pipeline: &Pipeline,
-        piece: &Piece,
-    ) -> Result<Vec<StageRecord>> {
-        let mut records = Vec::new();
-        for (stage, given) in pipeline.stages.iter().zip(&piece.artifacts) {
-            let output = piece.artifacts.get(records.len() + 1).cloned();
-            let passes = match output {
-                Some(_) => stage.passes(given, &self.shell)?,
-                None => Vec::new(),
-            };
-            let commands = stage.commands().iter().map(|run| run.invocation.clone()).collect();
-            records.push(StageRecord { role: stage.role, commands, output, passes });
+    /// The records of a piece of one program, with what each pass did where the tool can say.
+    pub(crate) fn trace(&self, pipeline: &Pipeline, piece: &Piece) -> Result<Vec<StageRecord>> {
+        let mut records = piece.records(pipeline);
+        for ((record, stage), given) in
+            records.iter_mut().zip(&pipeline.stages).zip(&piece.artifacts)
+        {
+            if let Some(output) = &record.output {
+                record.passes = stage.trace(given, output, &self.shell)?;
+            }
         }
         Ok(records)
+    }
+
+    /// What the drivers printed about the last module that each was given.
+    pub(crate) fn driver_logs(&self) -> Result<String> {
+        self.sessions.lock().iter().map(|session| session.lock().log()).collect()
     }
 }

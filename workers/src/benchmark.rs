@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use canonball_fuzzer::{Campaign, inputs_for, sample};
+use canonball_fuzzer::{Aim, Campaign, inputs_for, sample};
 use canonball_ir::{Environment, Float, Program};
 use itertools::Itertools;
 
 use crate::{
-    Pipeline, Settings, backlog::Backlog, batch::Batch, bench::Bench, campaign::target::run_batch,
+    Pipeline, Settings, backlog::Backlog, batch::Batch, bench::Bench, campaign::Harvest,
     support::survey,
 };
 
@@ -27,7 +27,7 @@ pub struct Throughput {
 }
 
 pub fn throughput(pipeline: &Pipeline, settings: &Settings) -> Result<Throughput> {
-    let mut bench = Bench::new(settings)?;
+    let bench = Bench::new(settings)?;
     let (support, _) = survey(pipeline, &bench, &Default::default(), None)?;
     let is_small = |program: &Program| {
         program.instruction_count() <= 8
@@ -58,9 +58,19 @@ pub fn throughput(pipeline: &Pipeline, settings: &Settings) -> Result<Throughput
         })
     };
     let executed = [executed(BATCH_SIZE)?, executed(1)?];
-    let mut fuzzed = |size| {
-        let mut campaign = Campaign::new(1)?;
-        rate(|| Ok(run_batch(&mut campaign, size, pipeline, &support, &mut bench)?.tally.programs))
+    let accepts = |program: &Program| pipeline.can_carry(program) && support.accepts(program);
+    let fuzzed = |size| {
+        let mut campaign = Campaign::new(Aim::at(pipeline.language), 1)?;
+        rate(|| {
+            Ok(Harvest::gather(
+                [pipeline],
+                || Ok(campaign.make_batch(size, &accepts)?),
+                &support,
+                &bench,
+            )?
+            .tally
+            .programs)
+        })
     };
     Ok(Throughput { executed, fuzzed: [fuzzed(BATCH_SIZE)?, fuzzed(1)?] })
 }

@@ -36,14 +36,14 @@ pub(crate) fn built_in_routes() -> impl Iterator<Item = String> {
         format!("lower({lowering}) | {TO_SPIRV} | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu")
     });
     let others = [
-        "opt(-O2) | model",
+        "opt(mix) | model",
         "opt(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
-        "llc(-O2) | cpu",
+        "llc(mix) | cpu",
         &format!("{TO_SPIRV} | model"),
         &format!("{TO_PTX} | model"),
         "llvm-spirv | model",
         "llvm-spirv | llvm-spirv(-r) | cpu",
-        "spirv-opt(-O) | model",
+        "spirv-opt(mix) | model",
         "vulkan",
         "spirv-cross | glslang | vulkan",
         "naga | vulkan",

@@ -16,6 +16,12 @@ use crate::{
     trial::{Sighting, Trial},
 };
 
+/// The first rows hold one value of each class, so the first few forbidden ones differ in kind.
+const SCREENED_ROWS: usize = 6;
+
+/// A program as the last stage left it, and the contract that it is under.
+type Output = Result<(Program, Contract), Unreadable>;
+
 /// One program of a piece, and how closely to look at it.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
@@ -56,15 +62,34 @@ impl<'a> Examiner<'a> {
         })
     }
 
+    fn output(&self, index: usize, source: &Program) -> Output {
+        let output = self.read_back(index, source).next_back();
+        output.unwrap_or_else(|| Ok((source.clone(), self.pipeline.contract)))
+    }
+
+    /// The same program under the same contract can give the model nothing new.
+    fn is_untouched(&self, source: &Program, output: &Output) -> bool {
+        output
+            .as_ref()
+            .is_ok_and(|(output, contract)| output == source && *contract == self.pipeline.contract)
+    }
+
     /// The program as the last stage left it, if that can be read, and what it gives. No stage has failed.
     pub(crate) fn execute(
         &self,
         subject: Subject,
         child: &mut Child,
     ) -> Result<(Option<Program>, Results)> {
+        self.execute_as(self.output(subject.index, subject.source), subject, child)
+    }
+
+    fn execute_as(
+        &self,
+        output: Output,
+        subject: Subject,
+        child: &mut Child,
+    ) -> Result<(Option<Program>, Results)> {
         let Subject { index, source, inputs, .. } = subject;
-        let output = self.read_back(index, source).next_back();
-        let output = output.unwrap_or_else(|| Ok((source.clone(), self.pipeline.contract)));
         let mut results = match (&self.piece.failure, &self.piece.runnable) {
             (Some((_, failure)), _) => Results::Failed(failure.clone()),
             (None, Some(runnable)) => runnable.run(index, source, inputs, child)?,
@@ -81,6 +106,50 @@ impl<'a> Examiner<'a> {
     }
 
     pub(crate) fn trial(&self, subject: Subject, child: &mut Child) -> Result<Trial> {
+        let referee = Referee::new(subject.source, self.pipeline.contract, subject.inputs);
+        self.trial_as(self.output(subject.index, subject.source), subject, &referee, child)
+    }
+
+    /// A trial for a search, which makes inputs only if there is something to try them on, and says
+    /// what they met.
+    pub(crate) fn screen(
+        &self,
+        index: usize,
+        source: &Program,
+        inputs: impl FnOnce() -> Inputs,
+        child: &mut Child,
+    ) -> Result<Trial> {
+        let output = self.output(index, source);
+        if self.pipeline.route.is_modelled()
+            && self.piece.failure.is_none()
+            && self.is_untouched(source, &output)
+        {
+            return Ok(Trial {
+                output: output.ok().map(|(program, _)| program),
+                ..Trial::default()
+            });
+        }
+        let inputs = &inputs();
+        let referee = Referee::new(source, self.pipeline.contract, inputs);
+        let trial = self.trial_as(
+            output,
+            Subject { index, source, inputs, blamed_rows: SCREENED_ROWS },
+            &referee,
+            child,
+        )?;
+        Ok(match trial.evaluations {
+            0 => trial,
+            _ => Trial { classes: referee.classes(), poison_rows: referee.poison_rows(), ..trial },
+        })
+    }
+
+    fn trial_as(
+        &self,
+        output: Output,
+        subject: Subject,
+        referee: &Referee,
+        child: &mut Child,
+    ) -> Result<Trial> {
         let Subject { index, source, inputs, .. } = subject;
         let mut trial = Trial::default();
         let is_drivers = |step| {
@@ -94,7 +163,7 @@ impl<'a> Examiner<'a> {
         }
 
         let results;
-        (trial.output, results) = self.execute(subject, child)?;
+        (trial.output, results) = self.execute_as(output, subject, child)?;
         if let Results::Failed(failure) = &results {
             trial.add(Sighting::of_failure(
                 self.pipeline.route.stages.len(),
@@ -103,8 +172,7 @@ impl<'a> Examiner<'a> {
             ));
         }
 
-        let referee = Referee::new(source, self.pipeline.contract, inputs);
-        let mut forbidden = judge(subject, &results, &referee, &mut trial);
+        let mut forbidden = judge(subject, &results, referee, &mut trial);
         if forbidden.is_empty() {
             return Ok(trial);
         }
@@ -120,18 +188,13 @@ impl<'a> Examiner<'a> {
             };
             forbidden.extend(more.into_iter().filter(is_new).collect::<Vec<_>>());
         }
-        self.blame(subject, forbidden, &referee, &mut trial);
+        self.blame(subject, forbidden, referee, &mut trial);
         Ok(trial)
     }
 
-    fn model(&self, subject: Subject, output: &Result<(Program, Contract), Unreadable>) -> Results {
+    fn model(&self, subject: Subject, output: &Output) -> Results {
         match output {
-            // The same program under the same contract can give nothing new.
-            Ok((output, contract))
-                if output == subject.source && *contract == self.pipeline.contract =>
-            {
-                Results::Columns(Vec::new())
-            }
+            _ if self.is_untouched(subject.source, output) => Results::Columns(Vec::new()),
             Ok((output, contract)) if self.pipeline.emit().is_some() => {
                 run_model(output, *contract, subject.inputs)
             }
@@ -213,6 +276,7 @@ fn judge(
                     (subject.inputs.row(example), column.outcome(example))
                 });
                 trial.evaluations = column.rows();
+                trial.unjudged_rows = trial.unjudged_rows.max(judgement.unjudged_rows);
                 for found in judgement.forbidden_rows.iter().map(|&row| (row, column.outcome(row)))
                 {
                     if !forbidden.contains(&found) {

@@ -13,14 +13,19 @@ const RUNS: usize = 5;
 pub(crate) struct Flaky(usize);
 
 impl Flaky {
+    /// How often a fault must show. Only a driver is given further chances to change its mind.
+    pub(crate) const fn runs_on(pipeline: &Pipeline) -> usize {
+        if pipeline.executor.device().is_some() { RUNS } else { 1 }
+    }
+
     /// `shows` builds and runs the program alone, and says whether the fault is there. That has been
-    /// done once, which gave `first`. Only a driver is given further chances to change its mind.
+    /// done once, which gave `first`.
     pub(crate) fn measure(
         pipeline: &Pipeline,
         first: bool,
         mut shows: impl FnMut() -> Result<bool>,
     ) -> Result<Option<Self>> {
-        if first && pipeline.executor.device().is_none() {
+        if first && Self::runs_on(pipeline) == 1 {
             return Ok(None);
         }
         let further = (1..RUNS).map(|_| shows().map(usize::from)).sum::<Result<usize>>()?;

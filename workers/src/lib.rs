@@ -7,6 +7,7 @@ mod backlog;
 mod batch;
 mod bench;
 mod benchmark;
+mod build;
 mod campaign;
 mod check;
 mod config;
@@ -21,6 +22,7 @@ mod matrix;
 mod minimize;
 mod piece;
 mod pipeline;
+mod retest;
 mod self_test;
 mod settings;
 mod shell;
@@ -31,14 +33,18 @@ mod toolchain;
 mod trial;
 
 pub use benchmark::{Throughput, throughput};
-pub use campaign::{CpuTime, LocalOutlet, Outlet, Plan, RemoteOutlet, Tally, run, send_cells};
-pub use check::{Checker, FileError, Progress, Question, parse_contract, users_files};
+pub use build::Build;
+pub use campaign::{LocalOutlet, Outlet, Plan, RemoteOutlet, Seeds, Tally, Usage, run, send_cells};
+pub use check::{
+    Checker, FileError, Innocence, Progress, Question, Reduction, parse_contract, users_files,
+};
 pub use config::Config;
 pub use defaults::{TOOLS, default_routes};
 pub use device::{Description, Device};
 pub use executor::serve_executor;
 pub use matrix::Matrix;
 pub use pipeline::Pipeline;
+pub use retest::Reproducer;
 pub use self_test::self_test;
 pub use settings::Settings;
 pub use stop::Stop;

@@ -1,9 +1,10 @@
 //! Part of a batch that went through the stages together, or one program that did not get through.
 
+use canonball_findings::StageRecord;
 use canonball_formats::{Artifact, Named};
 use itertools::Itertools;
 
-use crate::{batch::Batch, executor::Runnable, shell::Failure, support::Support};
+use crate::{Pipeline, batch::Batch, executor::Runnable, shell::Failure, support::Support};
 
 pub(crate) struct Piece {
     /// Positions in the batch.
@@ -34,6 +35,19 @@ impl Piece {
             .iter()
             .cloned()
             .zip(self.members.iter().map(|&member| batch.programs[member]))
+            .collect()
+    }
+
+    /// What each stage ran and wrote.
+    pub(crate) fn records(&self, pipeline: &Pipeline) -> Vec<StageRecord> {
+        let reached = pipeline.stages.iter().take(self.artifacts.len()).enumerate();
+        reached
+            .map(|(step, stage)| StageRecord {
+                role: stage.role,
+                commands: stage.commands().iter().map(|run| run.invocation.clone()).collect(),
+                output: self.artifacts.get(step + 1).cloned(),
+                passes: Vec::new(),
+            })
             .collect()
     }
 

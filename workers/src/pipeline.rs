@@ -1,10 +1,13 @@
 //! A route, matched with the tools and one device on this machine.
 
 use anyhow::Result;
-use canonball_findings::{Api, Note, NoteKind, Role, Route, Runner, Step, flag_value};
+use canonball_findings::{
+    Api, Divergence, Dossier, Evidence, Note, NoteKind, Role, Route, Runner, StageRecord, Step,
+    flag_value,
+};
 use canonball_formats::{
     Format, expresses,
-    llvm::{Form, Style},
+    llvm::{Form, Style, first_release_with},
 };
 use canonball_fuzzer::Language;
 use canonball_ir::{DenormalMode, Denormals, Dialect, Environment, Float, Program};
@@ -17,6 +20,7 @@ use crate::{
     executor::Executor,
     stage::{self, Own, Slot, Stage, Work},
     support,
+    trial::Sighting,
 };
 
 /// The targets for which LangRef says that no NaN payloads are added.
@@ -52,6 +56,24 @@ impl Start {
     pub(crate) const fn of(dialect: Dialect) -> Self {
         Self { dialect, triple: None, contract: None, is_users: false }
     }
+
+    /// LLVM's rules stay those of `contract`, whatever the tools. Each device has rules of its own.
+    pub(crate) fn under(contract: Contract) -> Self {
+        let dialect = contract.dialect();
+        Self { contract: (dialect == Dialect::Llvm).then_some(contract), ..Self::of(dialect) }
+    }
+}
+
+/// Those that the route can end on, or one `None` if it needs none.
+fn devices_for(route: &Route, toolchains: &Toolchains) -> Vec<Result<Option<Device>>> {
+    let Runner::Driver(api) = route.runner() else { return vec![Ok(None)] };
+    let (step, environment) = route.executor.split_environment();
+    let with_environment =
+        |device: Device| device.under(&environment, &toolchains.settings).map(Some);
+    match toolchains.devices(api).and_then(|all| device::select(&step, &all)) {
+        Ok(devices) => devices.into_iter().map(with_environment).collect(),
+        Err(error) => vec![Err(error)],
+    }
 }
 
 impl Pipeline {
@@ -75,14 +97,19 @@ impl Pipeline {
             }
             Ok(pipeline)
         };
-        let Runner::Driver(api) = route.runner() else { return vec![plan(None)] };
-        let (step, environment) = route.executor.split_environment();
-        let with_environment =
-            |device: Device| plan(Some(device.under(&environment, &toolchains.settings)?));
-        match toolchains.devices(api).and_then(|all| device::select(&step, &all)) {
-            Ok(devices) => devices.into_iter().map(with_environment).collect(),
-            Err(error) => vec![Err(error)],
-        }
+        devices_for(route, toolchains).into_iter().map(|device| plan(device?)).collect()
+    }
+
+    /// Like the first of [`all_from`](Self::all_from), without sending anything through.
+    pub(crate) fn unchecked(route: &Route, start: &Start, toolchains: &Toolchains) -> Result<Self> {
+        let device =
+            devices_for(route, toolchains).into_iter().next().expect("there is never none");
+        Self::plan(route, start, device?, toolchains)
+    }
+
+    /// Another route for the same programs, under the same contract.
+    pub(crate) fn rerouted(&self, route: &Route, toolchains: &Toolchains) -> Result<Self> {
+        Self::unchecked(route, &Start::under(self.contract), toolchains)
     }
 
     pub(crate) fn plan(
@@ -197,6 +224,35 @@ impl Pipeline {
         &self.route
     }
 
+    /// Roughly the CPU time that so many programs take together, in tenths of a millisecond. Schedules
+    /// go by this and not by a clock, so that a seed replays.
+    pub(crate) fn effort(&self, programs: usize) -> u64 {
+        let of_stage = |stage: &Stage| match stage.output {
+            _ if stage.commands().is_empty() => (0, 1),
+            Format::LlvmIr => (150, 1),
+            Format::Object | Format::Cubin => (500, 10),
+            _ => (150, 4),
+        };
+        let of_device = self
+            .executor
+            .device()
+            .map(|device| if device.api == Api::OpenCl { (3000, 60) } else { (300, 30) });
+        self.stages
+            .iter()
+            .map(of_stage)
+            .chain(of_device)
+            .map(|(start, each)| start + each * programs as u64)
+            .sum()
+    }
+
+    /// Whether each LLVM on the route has all the program's operations. An older one would take an
+    /// intrinsic for a function of the user's, and leave it alone.
+    pub(crate) fn knows(&self, program: &Program) -> bool {
+        let oldest = self.stages.iter().filter_map(Stage::llvm_release).min();
+        self.contract.dialect() != Dialect::Llvm
+            || oldest.is_none_or(|oldest| oldest >= first_release_with(program))
+    }
+
     pub(crate) fn note(
         &self,
         kind: NoteKind,
@@ -205,6 +261,28 @@ impl Pipeline {
         detail: String,
     ) -> Note {
         Note { kind, stage: self.route.step(step).to_string(), subject, detail }
+    }
+
+    /// For a `program` that went down this route alone, which gave the `stages`.
+    pub(crate) fn evidence(
+        &self,
+        program: &Program,
+        sighting: &Sighting,
+        stages: Vec<StageRecord>,
+    ) -> Evidence {
+        Evidence {
+            divergence: Divergence::new(
+                &self.route,
+                self.contract,
+                program,
+                &sighting.input,
+                sighting.symptom.clone(),
+            ),
+            form: self.style.form,
+            later_contracts: self.later_contracts().collect(),
+            stages,
+            dossier: Dossier::default(),
+        }
     }
 
     /// The position of the stage.

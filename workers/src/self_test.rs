@@ -116,7 +116,7 @@ pub fn self_test(device: &Device, toolchains: &Toolchains) -> Result<usize> {
     let inputs_of = |member: usize| known[member].inputs.clone();
     let batch = Batch::written(known.iter().map(|known| &known.program).collect(), &pipeline)
         .on(&inputs_of);
-    let mut bench = Bench::new(&toolchains.settings)?;
+    let bench = Bench::new(&toolchains.settings)?;
     for _ in 0..ROUNDS {
         let mut backlog = Backlog::of(&known);
         while let Some(piece) =
@@ -128,7 +128,7 @@ pub fn self_test(device: &Device, toolchains: &Toolchains) -> Result<usize> {
                 let results = piece
                     .runnable
                     .as_ref()
-                    .map(|runnable| runnable.run(index, program, inputs, &mut bench.child))
+                    .map(|runnable| runnable.run(index, program, inputs, &mut bench.child.lock()))
                     .transpose()?;
                 let Some(Results::Columns(columns)) = results else {
                     bail!(

@@ -4,6 +4,7 @@ use std::{
     cmp::Reverse,
     collections::HashMap,
     env,
+    ffi::OsStr,
     fs::{self, File},
     io,
     path::{self, Path, PathBuf},
@@ -30,16 +31,15 @@ pub struct Tool {
 }
 
 impl Tool {
-    fn numbers(&self) -> Vec<u32> {
-        self.version
-            .split(|c: char| !c.is_ascii_digit())
-            .map_while(|part| part.parse().ok())
-            .collect()
-    }
-
     pub(crate) fn major(&self) -> u32 {
-        self.numbers().first().copied().unwrap_or(0)
+        release_order(&self.version).0.first().copied().unwrap_or(0)
     }
+}
+
+/// A labelled build comes after the release that it was made from.
+pub(crate) fn release_order(version: &str) -> (Vec<u32>, bool) {
+    let numbers = version.split(|c: char| !c.is_ascii_digit()).map_while(|part| part.parse().ok());
+    (numbers.collect(), version.contains('+'))
 }
 
 /// `19` and `19.1` name 19.1.7, and `1` does not. A label names its build.
@@ -92,6 +92,12 @@ pub(crate) struct Prefix {
 }
 
 impl Prefix {
+    /// A labelled build need not be installed, and may be a bare folder of tools, or one tool.
+    fn programs(&self) -> PathBuf {
+        let bin = self.path.join("bin");
+        if self.label.is_none() || bin.is_dir() { bin } else { self.path.clone() }
+    }
+
     pub(crate) fn labelled(prefix: Option<&Self>, version: &str) -> String {
         [version].into_iter().chain(prefix.and_then(|prefix| prefix.label.as_deref())).join("+")
     }
@@ -131,6 +137,16 @@ impl Toolchains {
         Ok(Self { settings, prefixes, shell, tools: Mutex::default(), devices: Mutex::default() })
     }
 
+    /// `path` is a prefix, a folder of tools or one tool. Steps then name it by `label`.
+    pub(crate) fn add_build(&mut self, label: &str, path: &Path) -> Result<()> {
+        fs::metadata(path)
+            .with_context(|| format!("cannot open {path:?}; name a version, a prefix or a tool"))?;
+        self.prefixes.push(Prefix { path: path::absolute(path)?, label: Some(label.to_owned()) });
+        self.tools.get_mut().clear();
+        self.devices.get_mut().clear();
+        Ok(())
+    }
+
     /// Every version of `name`, the newest first, and labelled builds last. Of two equal versions, the
     /// one found first counts.
     pub fn all(&self, name: &str) -> Vec<Tool> {
@@ -161,8 +177,7 @@ impl Toolchains {
     fn search(&self, name: &str) -> Vec<Tool> {
         // glslang had only this name until release 12.3, and has it still.
         let program = if name == "glslang" { "glslangValidator" } else { name };
-        let in_prefixes =
-            self.prefixes.iter().map(|prefix| (Some(prefix), prefix.path.join("bin")));
+        let in_prefixes = self.prefixes.iter().map(|prefix| (Some(prefix), prefix.programs()));
         let folders = in_prefixes.chain(listed_in("PATH").map(|folder| (None, folder)));
         let files = folders.flat_map(|(prefix, folder)| {
             files_called(program, &folder).into_iter().map(move |path| (prefix, path))
@@ -171,7 +186,9 @@ impl Toolchains {
             .unique_by(|(prefix, path)| (Prefix::labelled(*prefix, ""), path.canonicalize().ok()));
         let mut tools =
             files.filter_map(|(prefix, path)| self.identify(path, program, prefix)).collect_vec();
-        tools.sort_by_key(|tool| (tool.version.contains('+'), Reverse(tool.numbers())));
+        tools.sort_by_key(|tool| {
+            (tool.version.contains('+'), Reverse(release_order(&tool.version)))
+        });
         tools.into_iter().unique_by(|tool| tool.version.clone()).collect()
     }
 
@@ -220,15 +237,18 @@ fn listed_in(variable: &str) -> impl Iterator<Item = PathBuf> {
         .into_iter()
 }
 
-/// `name` itself, and `name-22` and the like.
-fn files_called(name: &str, folder: &Path) -> Vec<PathBuf> {
+/// `name` itself, and `name-22` and the like: in the folder at `place`, or that file.
+fn files_called(name: &str, place: &Path) -> Vec<PathBuf> {
     let is_called = |file: &str| {
         let major = file.strip_prefix(name).and_then(|rest| rest.strip_prefix('-'));
         file == name || major.is_some_and(|major| major.parse::<u32>().is_ok())
     };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let called = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_called));
-    called.map(|entry| entry.path()).sorted().collect()
+    let entries = fs::read_dir(place).into_iter().flatten().flatten().map(|entry| entry.path());
+    let candidates = entries.chain(place.is_file().then(|| place.to_owned()));
+    candidates
+        .filter(|path| path.file_name().and_then(OsStr::to_str).is_some_and(is_called))
+        .sorted()
+        .collect()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! What came of one program on one route.
 
 use canonball_findings::{Charge, Symptom};
-use canonball_ir::{Literal, Program};
+use canonball_ir::{Classes, Literal, Program};
 use canonball_oracle::{Freedoms, Guarantee, Outcome, Ruling, Verdict};
 
 use crate::shell::{Failure, FailureKind};
@@ -89,6 +89,12 @@ pub(crate) struct Trial {
     pub(crate) output: Option<Program>,
     pub(crate) freedoms: Freedoms,
     pub(crate) evaluations: usize,
+    /// Of the evaluations, those that have no sound permitted set.
+    pub(crate) unjudged_rows: usize,
+    /// Those on which the source has no value. Only screening counts them.
+    pub(crate) poison_rows: usize,
+    /// That each value of the source had. Only screening gathers them.
+    pub(crate) classes: Vec<Classes>,
     pub(crate) sightings: Vec<Sighting>,
     /// Why it was not judged, or why forbidden bits were charged to nobody.
     pub(crate) skipped: Option<String>,
@@ -97,6 +103,11 @@ pub(crate) struct Trial {
 }
 
 impl Trial {
+    /// Whether it was judged, and nothing forbidden came of it.
+    pub(crate) const fn is_clean(&self) -> bool {
+        self.sightings.is_empty() && self.skipped.is_none()
+    }
+
     pub(crate) fn skip(&mut self, verdict: Verdict, reason: impl ToString) {
         self.verdict = self.verdict.max(verdict);
         self.skipped = Some(reason.to_string());

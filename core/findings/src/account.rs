@@ -35,6 +35,10 @@ pub struct Account {
     pub exposer: Option<Party>,
     /// `None` for a crash or a timeout.
     pub witness: Option<Witness>,
+    /// The culprit's input and its contract, if that can be read.
+    pub given: Option<(Program, Contract)>,
+    /// Its output, likewise.
+    pub made: Option<Program>,
 }
 
 impl Account {
@@ -150,7 +154,22 @@ impl Run<'_> {
             }
         };
         let signature = signature::of_failure(route, verdict, &culprit, &what);
-        Account { verdict, summary, signature, culprit, exposer: None, witness: None }
+        let given = self.links(false).ok().map(|(mut links, _)| {
+            links.pop().map_or_else(
+                || (program.clone(), self.contract),
+                |link| (link.program, link.contract),
+            )
+        });
+        Account {
+            verdict,
+            summary,
+            signature,
+            culprit,
+            exposer: None,
+            witness: None,
+            given,
+            made: None,
+        }
     }
 
     fn wrong_bits(&self, input: &[Literal], observed: &Outcome) -> Result<Account, Rejection> {
@@ -199,14 +218,13 @@ impl Run<'_> {
         };
 
         let (culprit, exposer) = (party(charge.culprit), charge.exposer.map(party));
-        let dialect =
-            charge.culprit.checked_sub(1).map_or(contract, |at| links[at].contract).dialect();
+        let given_under = charge.culprit.checked_sub(1).map_or(contract, |at| links[at].contract);
         let signature = signature::of_wrong_bits(
             route,
             charge,
             &culprit,
             exposer.as_ref(),
-            (given, dialect),
+            (given, given_under.dialect()),
             made,
         );
         // Those who come after `emit` answer to what it wrote.
@@ -221,6 +239,8 @@ impl Run<'_> {
             witness: Some(Witness::new(charge.guarantee, input, &permitted, observed, seen_on)),
             culprit,
             exposer,
+            given: Some((given.clone(), given_under)),
+            made: made.cloned(),
         })
     }
 

@@ -17,6 +17,9 @@ pub struct Divergence {
     pub format_version: u32,
     /// With the full version of each tool.
     pub route: Route,
+    /// The campaign's own route, if that has `mix` in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn_from: Option<Route>,
     pub contract: Contract,
     /// In LLVM's syntax, whatever the contract.
     pub program: String,
@@ -39,6 +42,12 @@ pub enum Symptom {
     Timeout {
         step: usize,
     },
+}
+
+impl Symptom {
+    pub const fn is_wrong_bits(&self) -> bool {
+        matches!(self, Self::WrongBits { .. })
+    }
 }
 
 /// Why a divergence or its evidence does not stand.
@@ -79,6 +88,7 @@ impl Divergence {
         Self {
             format_version: FORMAT_VERSION,
             route: route.clone(),
+            drawn_from: None,
             contract,
             program: llvm::write_program(program),
             input: input.iter().map(Literal::to_string).collect(),
@@ -86,8 +96,13 @@ impl Divergence {
         }
     }
 
+    /// Whoever fuzzes this route can reduce it.
+    pub fn campaign_route(&self) -> &Route {
+        self.drawn_from.as_ref().unwrap_or(&self.route)
+    }
+
     /// The program and its input.
-    pub(crate) fn read(&self) -> Result<(Program, Vec<Literal>), Rejection> {
+    pub fn read(&self) -> Result<(Program, Vec<Literal>), Rejection> {
         if self.format_version != FORMAT_VERSION {
             return Err(Rejection::UnknownVersion(self.format_version));
         }

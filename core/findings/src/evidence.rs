@@ -1,7 +1,7 @@
 //! A reduced divergence with a record of what each stage ran and wrote.
 
 use canonball_formats::{
-    Artifact, Format,
+    Artifact, Format, function_name,
     llvm::{Form, Style, harness::SPIR_CONVENTIONS},
 };
 use canonball_ir::Dialect;
@@ -9,7 +9,9 @@ use canonball_oracle::Contract;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Divergence, Rejection, Route, Runner, Symptom, divergence::require, export::shell_words,
+    Account, Divergence, Dossier, Rejection, Route, Run, Runner, Symptom,
+    divergence::{MAX_INSTRUCTIONS, require},
+    export::shell_words,
     route::is_plain_name,
 };
 
@@ -25,6 +27,8 @@ pub struct Evidence {
     pub later_contracts: Vec<Contract>,
     /// One for each stage that ran, and one for an executor that had to compile first.
     pub stages: Vec<StageRecord>,
+    #[serde(default)]
+    pub dossier: Dossier,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -128,6 +132,14 @@ impl Invocation {
         }
     }
 
+    /// For `llc`.
+    pub fn writing_assembly(&self) -> Self {
+        Self {
+            flags: self.flags.iter().filter(|flag| !flag.contains("-filetype=")).cloned().collect(),
+            ..self.clone()
+        }
+    }
+
     fn is_plain(&self) -> bool {
         [&self.tool, &self.version, &self.input, &self.output]
             .iter()
@@ -151,6 +163,23 @@ pub fn artifact_name(route: &Route, stage: Option<usize>, format: Format) -> Str
 }
 
 impl Evidence {
+    /// Judges and blames from the artifacts alone, whatever their sender concluded.
+    pub fn account(&self) -> Result<Account, Rejection> {
+        let (program, input) = self.divergence.verify()?;
+        self.check_shape()?;
+        let Divergence { route, contract, symptom, .. } = &self.divergence;
+        let run = Run {
+            route,
+            stages: &self.stages,
+            function: &function_name(0),
+            source: &program,
+            contract_of: &|dialect| self.contract_of(dialect),
+            contract: *contract,
+            max_instructions: MAX_INSTRUCTIONS,
+        };
+        run.account(&input, symptom)
+    }
+
     /// How the source was written for the first stage.
     pub(crate) const fn style(&self) -> Style {
         match self.divergence.contract {
@@ -185,7 +214,7 @@ impl Evidence {
                 require(!has_nul, "IR is not text")?;
             }
         }
-        Ok(())
+        self.dossier.check_shape()
     }
 
     /// An output for each stage, up to the one that failed or to what the executor takes.

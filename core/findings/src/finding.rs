@@ -1,13 +1,10 @@
 //! A finding: what its evidence proves, in the words that reports, pages and the API all use.
 
-use canonball_formats::{function_name, llvm};
+use canonball_formats::llvm;
 use canonball_oracle::Verdict;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Account, Divergence, Evidence, Party, Rejection, Role, Route, Run, Witness,
-    divergence::MAX_INSTRUCTIONS,
-};
+use crate::{Account, DriverPart, Evidence, History, Party, Rejection, Role, Route, Witness};
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
     Canonball applies it itself, so this finding is not for an upstream tracker.";
@@ -31,31 +28,40 @@ pub struct Finding {
     pub program: String,
     /// `None` for a crash or a timeout.
     pub witness: Option<Witness>,
+    /// `None` if the culprit wrote nothing that can be read back.
+    #[serde(default)]
+    pub rewrite: Option<Rewrite>,
+    #[serde(default)]
+    pub driver_part: Option<DriverPart>,
+    #[serde(default)]
+    pub history: Vec<History>,
+    /// The runs alone. It showed in each.
+    #[serde(default)]
+    pub runs: usize,
+}
+
+/// The culprit's input and output, in LLVM's syntax.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rewrite {
+    pub before: String,
+    pub after: String,
 }
 
 impl Finding {
-    /// Judges and blames from the artifacts alone, whatever their sender concluded.
     pub fn derive(evidence: &Evidence) -> Result<Self, Rejection> {
-        let (program, input) = evidence.divergence.verify()?;
-        evidence.check_shape()?;
-        let Divergence { route, contract, symptom, .. } = &evidence.divergence;
-        let run = Run {
-            route,
-            stages: &evidence.stages,
-            function: &function_name(0),
-            source: &program,
-            contract_of: &|dialect| evidence.contract_of(dialect),
-            contract: *contract,
-            max_instructions: MAX_INSTRUCTIONS,
-        };
-        let account = run.account(&input, symptom)?;
+        let (account, (program, _)) = (evidence.account()?, evidence.divergence.read()?);
         let role = evidence.stages.get(account.culprit.step).map(|stage| stage.role);
         let blame = account.blame();
-        let Account { verdict, summary, signature, culprit, exposer, witness } = account;
+        let Account { verdict, summary, signature, culprit, exposer, witness, given, made } =
+            account;
+        let rewrite = |((before, _), after)| Rewrite {
+            before: llvm::write_program(&before),
+            after: llvm::write_program(&after),
+        };
         Ok(Self {
             verdict,
             summary,
-            route: route.clone(),
+            route: evidence.divergence.route.clone(),
             blame,
             proposal: role == Some(Role::Proposal),
             culprit,
@@ -64,6 +70,10 @@ impl Finding {
             instructions: program.instruction_count(),
             program: llvm::write_program(&program),
             witness,
+            rewrite: given.zip(made).map(rewrite),
+            driver_part: evidence.dossier.driver_part,
+            history: evidence.dossier.history.clone(),
+            runs: evidence.dossier.runs,
         })
     }
 }

@@ -161,6 +161,31 @@ impl Route {
         self.stages.get(index).unwrap_or(&self.executor)
     }
 
+    /// The stages, then the executor.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.stages.iter().chain([&self.executor])
+    }
+
+    pub fn without_versions(&self) -> Self {
+        Self {
+            stages: self.stages.iter().map(Step::without_version).collect(),
+            executor: self.executor.without_version(),
+        }
+    }
+
+    /// Whether it runs no tool and no device that `wider` does not, and in their order.
+    pub fn is_part_of(&self, wider: &Self) -> bool {
+        let mut rest = wider.stages.iter();
+        let is_implied = |step: &Step| step.tool == "llc" && wider.runner() == Runner::Cpu;
+        (self.is_modelled()
+            || self.executor.tool == wider.executor.tool
+                && self.executor.version == wider.executor.version)
+            && self.stages.iter().all(|step| {
+                rest.any(|other| other.tool == step.tool && other.version == step.version)
+                    || is_implied(step)
+            })
+    }
+
     pub fn runner(&self) -> Runner {
         match self.executor.tool.as_str() {
             "model" => Runner::Model,

@@ -55,6 +55,7 @@ fn evidence(
     let divergence = Divergence {
         format_version: 1,
         route: (names + executor).parse().unwrap(),
+        drawn_from: None,
         contract: Contract::Llvm { version: 22, extra_nans: false },
         program: function(FLUSHING, source),
         input: vec![input.into()],
@@ -64,6 +65,7 @@ fn evidence(
         divergence,
         form: Form::Function,
         later_contracts: vec![],
+        dossier: Default::default(),
         stages: records.chain(native).collect(),
     }
 }

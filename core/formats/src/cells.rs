@@ -42,7 +42,7 @@ impl Cells {
     }
 
     /// The view that a lane is kept in. Booleans and narrow integers take a word.
-    pub(crate) fn view(scalar: Scalar) -> usize {
+    pub fn view(scalar: Scalar) -> usize {
         Self::VIEWS.iter().position(|&view| view == scalar).unwrap_or(0)
     }
 

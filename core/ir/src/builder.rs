@@ -212,7 +212,10 @@ impl Program {
         copy.expect("an input has the types of the arguments")
     }
 
-    pub fn without_unused_params(&self) -> Self {
+    pub fn without_unused_params(self) -> Self {
+        if self.values().take(self.params().len()).all(|(id, _)| self.is_used(id)) {
+            return self;
+        }
         let copy = self.rewrite(|builder, id, value| match value.def {
             Def::Param(_) if !self.is_used(id) => builder.splat(value.ty, 0),
             _ => builder.push(value),

@@ -249,6 +249,23 @@ impl Op {
             })
     }
 
+    /// The twin that stands for it in a finding, if the bug is in both.
+    pub const fn plainer(self) -> Option<Self> {
+        use MathOp::*;
+        let Self::Math(op) = self else { return None };
+        Some(Self::Math(match op {
+            FSub => FAdd,
+            FDiv => FMul,
+            FMulAdd => Fma,
+            MaxNum => MinNum,
+            Maximum => Minimum,
+            MaximumNum => MinimumNum,
+            FMax => FMin,
+            Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt => Floor,
+            _ => return None,
+        }))
+    }
+
     /// Whether it can make the behaviour undefined, and so matters even if nothing uses it.
     pub const fn can_trap(self) -> bool {
         use IntOp::*;

@@ -3,10 +3,10 @@
 
 use std::cell::OnceCell;
 
-use canonball_ir::{Float, Program};
+use canonball_ir::{Classes, Float, Program};
 
 use crate::{
-    Choices, Column, Contract, Inputs, Permitted, Ruling,
+    Choices, Column, Contract, Execution, Inputs, Permitted, Ruling, Standing,
     columns::column::{CHOSEN_NAN, POISON, UNDEFINED_BEHAVIOUR},
     execute,
 };
@@ -19,6 +19,7 @@ pub struct Referee<'a> {
     program: &'a Program,
     contract: Contract,
     inputs: &'a Inputs,
+    reference: OnceCell<Execution<'a>>,
     executions: [OnceCell<Column>; EXECUTIONS.len()],
     sets: Vec<OnceCell<Box<Permitted>>>,
 }
@@ -30,6 +31,8 @@ pub struct Judgement {
     /// A row that stands as badly as `ruling` says.
     pub example: usize,
     pub forbidden_rows: Vec<usize>,
+    /// The number of rows for which no sound set exists.
+    pub unjudged_rows: usize,
 }
 
 impl Judgement {
@@ -37,6 +40,7 @@ impl Judgement {
         if ruling.standing > self.ruling.standing {
             self.example = row;
         }
+        self.unjudged_rows += usize::from(ruling.standing == Standing::Unjudged);
         self.ruling = self.ruling.and(ruling);
     }
 }
@@ -44,7 +48,46 @@ impl Judgement {
 impl<'a> Referee<'a> {
     pub fn new(program: &'a Program, contract: Contract, inputs: &'a Inputs) -> Self {
         let sets = vec![OnceCell::new(); inputs.rows()];
-        Self { program, contract, inputs, executions: Default::default(), sets }
+        Self {
+            program,
+            contract,
+            inputs,
+            reference: OnceCell::new(),
+            executions: Default::default(),
+            sets,
+        }
+    }
+
+    fn reference(&self) -> &Execution<'a> {
+        self.reference
+            .get_or_init(|| execute(self.program, self.contract, Choices::REFERENCE, self.inputs))
+    }
+
+    fn execution(&self, number: usize) -> &Column {
+        self.executions[number].get_or_init(|| match EXECUTIONS[number] {
+            Choices::REFERENCE => self.reference().result(),
+            choices => execute(self.program, self.contract, choices, self.inputs).result(),
+        })
+    }
+
+    /// For each value of the source, the classes that it has on any input.
+    pub fn classes(&self) -> Vec<Classes> {
+        self.reference().classes()
+    }
+
+    /// The number of rows that test nothing, since the source has no value in any lane.
+    pub fn poison_rows(&self) -> usize {
+        let choices = if self.contract.has_poison() { Choices::REFERENCE } else { Choices::OPEN };
+        let number = EXECUTIONS.iter().position(|&known| known == choices).unwrap_or(0);
+        let (marks, rows) = (&self.execution(number).marks, self.inputs.rows());
+        let mut lacking = vec![true; rows];
+        for lane in marks.chunks(rows) {
+            lacking
+                .iter_mut()
+                .zip(lane)
+                .for_each(|(lacks, mark)| *lacks &= mark & Cell::NO_VALUE != 0);
+        }
+        lacking.into_iter().filter(|&lacks| lacks).count()
     }
 
     pub fn permitted(&self, row: usize) -> &Permitted {
@@ -58,10 +101,9 @@ impl<'a> Referee<'a> {
         let rule_on = |row: usize| self.permitted(row).judge(&observed.outcome(row));
         let mut judgement = Judgement::default();
         let mut unexplained = vec![true; observed.bits.len()];
-        for (&choices, cached) in EXECUTIONS.iter().zip(&self.executions) {
-            let run = || execute(self.program, self.contract, choices, self.inputs).result();
+        for (number, &choices) in EXECUTIONS.iter().enumerate() {
             let is_reference = choices == Choices::REFERENCE;
-            let sample = explain(cached.get_or_init(run), observed, is_reference, &mut unexplained);
+            let sample = explain(self.execution(number), observed, is_reference, &mut unexplained);
             let sample = sample.map(|cell| (cell % rows, rule_on(cell % rows)));
             // Another lane of the sample may be at fault; it is found below.
             if let Some((row, ruling)) = sample.filter(|(_, ruling)| !ruling.is_forbidden()) {

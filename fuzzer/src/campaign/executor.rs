@@ -1,4 +1,4 @@
-//! An executor that runs a whole batch ahead, and then answers for one program at a time.
+//! LibAFL's executor. The target has run a whole batch ahead, so it only hands over each result.
 
 use libafl::{
     Error,
@@ -11,33 +11,24 @@ use libafl_bolts::{
     tuples::{RefIndexable, tuple_list, tuple_list_type},
 };
 
-use super::{Observation, ProgramInput, State, Target};
+use super::{ProgramInput, State};
 
-pub(super) type Observers = tuple_list_type!(ListObserver<u64>, ListObserver<u64>);
+type Observers = tuple_list_type!(ListObserver<u32>);
 
-pub(super) fn observers() -> Observers {
-    let list = |name| ListObserver::new(name, OwnedMutPtr::Owned(Box::default()));
-    tuple_list!(list("coverage"), list("symptoms"))
+pub(super) struct Replay {
+    pub(super) observers: Observers,
+    /// Of the program that is evaluated next.
+    pub(super) features: Vec<u32>,
 }
 
-pub(super) struct BatchExecutor<'a> {
-    pub(super) target: &'a mut dyn Target,
-    observers: &'a mut Observers,
-    ready: std::vec::IntoIter<Observation>,
-}
-
-impl<'a> BatchExecutor<'a> {
-    pub(super) fn new(target: &'a mut dyn Target, observers: &'a mut Observers) -> Self {
-        Self { target, observers, ready: Vec::new().into_iter() }
-    }
-
-    /// `false` if the target abandoned the batch.
-    pub(super) fn run_ahead(&mut self, programs: &[canonball_ir::Program]) -> bool {
-        self.target.run(programs).map(|batch| self.ready = batch.into_iter()).is_some()
+impl Replay {
+    pub(super) fn new() -> Self {
+        let observer = ListObserver::new("features", OwnedMutPtr::Owned(Box::default()));
+        Self { observers: tuple_list!(observer), features: Vec::new() }
     }
 }
 
-impl<EM, Z> Executor<EM, ProgramInput, State, Z> for BatchExecutor<'_> {
+impl<EM, Z> Executor<EM, ProgramInput, State, Z> for Replay {
     fn run_target(
         &mut self,
         _: &mut Z,
@@ -45,23 +36,20 @@ impl<EM, Z> Executor<EM, ProgramInput, State, Z> for BatchExecutor<'_> {
         _: &mut EM,
         _: &ProgramInput,
     ) -> Result<ExitKind, Error> {
-        let observation =
-            self.ready.next().ok_or_else(|| Error::empty("no observation is left"))?;
         *state.executions_mut() += 1;
-        *self.observers.0.list_mut() = observation.coverage;
-        *self.observers.1.0.list_mut() = observation.symptoms;
+        self.observers.0.list_mut().clone_from(&self.features);
         Ok(ExitKind::Ok)
     }
 }
 
-impl HasObservers for BatchExecutor<'_> {
+impl HasObservers for Replay {
     type Observers = Observers;
 
     fn observers(&self) -> RefIndexable<&Observers, Observers> {
-        RefIndexable::from(&*self.observers)
+        RefIndexable::from(&self.observers)
     }
 
     fn observers_mut(&mut self) -> RefIndexable<&mut Observers, Observers> {
-        RefIndexable::from(&mut *self.observers)
+        RefIndexable::from(&mut self.observers)
     }
 }

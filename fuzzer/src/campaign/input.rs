@@ -1,26 +1,28 @@
 //! Programs as LibAFL's inputs, with their generator and mutators. All randomness comes from the
 //! state, as bytes for `arbitrary`.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use arbitrary::Unstructured;
 use canonball_ir::Program;
 use libafl::{
     Error,
-    corpus::CorpusId,
+    corpus::{Corpus, CorpusId},
     generators::Generator,
     inputs::Input,
-    mutators::{HavocScheduledMutator, MutationResult, Mutator},
-    state::HasRand,
+    mutators::{MutationResult, Mutator},
+    random_corpus_id,
+    state::{HasCorpus, HasRand},
 };
-use libafl_bolts::{Named, rands::Rand, tuples::tuple_list};
+use libafl_bolts::{Named, rands::Rand};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::State;
-use crate::{Language, Palette, generate, mutate::Mutation};
+use crate::{Aim, Palette, generate, mutate::Mutation};
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub(super) struct ProgramInput(pub(super) Program);
+pub(super) struct ProgramInput(pub(super) Arc<Program>);
 
 impl Input for ProgramInput {}
 
@@ -34,27 +36,24 @@ fn draw<T, const WORDS: usize>(
         .map_err(|e| Error::illegal_state(e.to_string()))
 }
 
-pub(super) fn draw_palette(state: &mut State, language: Language) -> Result<Palette, Error> {
-    draw::<_, 8>(state, |u| Palette::draw(language, u))
+pub(super) fn draw_palette(state: &mut State, aim: &Aim) -> Result<Palette, Error> {
+    draw::<_, 12>(state, |u| Palette::draw(aim.language, &aim.focus, u))
 }
 
 pub(super) struct ProgramGenerator<'p>(pub(super) &'p Palette);
 
 impl Generator<ProgramInput, State> for ProgramGenerator<'_> {
     fn generate(&mut self, state: &mut State) -> Result<ProgramInput, Error> {
-        draw::<_, 80>(state, |u| generate(self.0, u)).map(ProgramInput)
+        draw::<_, 128>(state, |u| generate(self.0, u)).map(|program| ProgramInput(program.into()))
     }
 }
 
-struct ProgramMutator<'p> {
-    name: Cow<'static, str>,
-    mutation: Mutation,
-    palette: &'p Palette,
-}
+/// Makes one to three mutations.
+pub(super) struct ProgramMutator<'p>(pub(super) &'p Palette);
 
 impl Named for ProgramMutator<'_> {
     fn name(&self) -> &Cow<'static, str> {
-        &self.name
+        &Cow::Borrowed("ProgramMutator")
     }
 }
 
@@ -64,28 +63,27 @@ impl Mutator<ProgramInput, State> for ProgramMutator<'_> {
         state: &mut State,
         input: &mut ProgramInput,
     ) -> Result<MutationResult, Error> {
-        let mutant = draw::<_, 16>(state, |u| self.mutation.apply(&input.0, self.palette, u))?;
-        Ok(mutant.map_or(MutationResult::Skipped, |mutant| {
-            input.0 = mutant;
-            MutationResult::Mutated
-        }))
+        let donor = match state.corpus().is_empty() {
+            true => input.clone(),
+            false => {
+                let id = random_corpus_id!(state.corpus(), state.rand_mut());
+                state.corpus().cloned_input_for_id(id)?
+            }
+        };
+        draw::<_, 32>(state, |u| {
+            let mut result = MutationResult::Skipped;
+            for _ in 0..u.int_in_range(1..=3)? {
+                if let Some(mutant) =
+                    u.choose(Mutation::VARIANTS)?.apply(&input.0, &donor.0, self.0, u)?
+                {
+                    (input.0, result) = (mutant.into(), MutationResult::Mutated);
+                }
+            }
+            Ok(result)
+        })
     }
 
     fn post_exec(&mut self, _: &mut State, _: Option<CorpusId>) -> Result<(), Error> {
         Ok(())
     }
-}
-
-/// Applies two mutations at a time.
-pub(super) fn mutator(palette: &Palette) -> impl Mutator<ProgramInput, State> {
-    let by = |mutation| ProgramMutator { name: format!("{mutation:?}").into(), mutation, palette };
-    let mutators = tuple_list!(
-        by(Mutation::Regrow),
-        by(Mutation::Wrap),
-        by(Mutation::Rewire),
-        by(Mutation::ToggleFlag),
-        by(Mutation::Respecify),
-        by(Mutation::ChangeMode)
-    );
-    HavocScheduledMutator::with_max_stack_pow(mutators, 1)
 }

@@ -1,162 +1,188 @@
 //! The LibAFL campaign.
 //!
 //! LibAFL runs one input at a time, and a tool start costs as much as a few hundred programs. So
-//! the one stage makes a whole batch, has the target run it once, and then replays each program
-//! with its result through LibAFL's executor, observers, feedbacks, corpus and scheduler.
+//! a campaign makes whole batches, has the target run each once, and then replays each program
+//! with its result through LibAFL's executor, observer, feedback, corpus and scheduler.
 
+mod batch;
 mod executor;
 mod input;
-mod stage;
+
+use std::sync::Arc;
 
 use canonball_ir::Program;
-use executor::BatchExecutor;
+use executor::Replay;
 use input::ProgramInput;
 use libafl::{
-    Error, StdFuzzer,
+    Error, Evaluator, HasScheduler, StdFuzzer,
     corpus::{Corpus, InMemoryCorpus},
     events::NopEventManager,
     feedbacks::ListFeedback,
     fuzzer::NopInputFilter,
     inputs::BytesInputConverter,
-    schedulers::RandScheduler,
-    stages::Stage,
-    state::{HasCorpus, HasSolutions, StdState},
+    schedulers::{RandScheduler, Scheduler},
+    state::{HasCorpus, StdState},
 };
 use libafl_bolts::rands::StdRand;
-use stage::BatchStage;
 
-use crate::Language;
+use crate::{Focus, Language};
 
-/// A route, as the campaign sees it.
-pub trait Target {
-    fn language(&self) -> Language;
+/// LibAFL evicts nothing, so past this size the oldest entries go.
+pub const MAX_CORPUS: usize = 4096;
+/// A larger program nearly always has some new feature, and its mutants seldom touch that.
+const MAX_ENTRY_INSTRUCTIONS: usize = 10;
 
-    /// Whether the program is worth sending.
-    fn accepts(&self, program: &Program) -> bool;
-
-    /// One observation for each program, or `None` to abandon the batch.
-    fn run(&mut self, programs: &[Program]) -> Option<Vec<Observation>>;
+/// What a campaign's programs are made from.
+#[derive(Clone)]
+pub struct Aim {
+    pub language: Language,
+    pub focus: Focus,
+    /// Users' own functions, which are mutated for as long as the campaign runs.
+    pub seeds: Arc<[Arc<Program>]>,
 }
 
-#[derive(Clone, Debug, Default)]
+impl Aim {
+    pub fn at(language: Language) -> Self {
+        Self { language, focus: Focus::default(), seeds: Arc::default() }
+    }
+}
+
+/// Whether a program is worth sending.
+pub type Accepts<'a> = &'a dyn Fn(&Program) -> bool;
+
+/// A program that was run. It joins the corpus if it has a feature that none had before.
+#[derive(Clone, Debug)]
 pub struct Observation {
-    /// A program with a feature that none had before joins the corpus.
-    pub coverage: Vec<u64>,
-    /// A program with a symptom that none had before is a solution.
-    pub symptoms: Vec<u64>,
+    pub program: Arc<Program>,
+    pub features: Vec<u32>,
 }
 
 type State =
     StdState<InMemoryCorpus<ProgramInput>, ProgramInput, StdRand, InMemoryCorpus<ProgramInput>>;
-type Fuzzer = StdFuzzer<
-    RandScheduler<State>,
-    ListFeedback<u64>,
-    BytesInputConverter,
-    NopInputFilter,
-    ListFeedback<u64>,
->;
+type Fuzzer =
+    StdFuzzer<RandScheduler<State>, ListFeedback<u32>, BytesInputConverter, NopInputFilter, ()>;
 
 /// One corpus and its feedback. LibAFL's state stays on the thread that made it.
 pub struct Campaign {
+    aim: Aim,
+    /// To be run as they are, before any other; the next one last.
+    waiting: Vec<Arc<Program>>,
     state: State,
     fuzzer: Fuzzer,
-    observers: executor::Observers,
+    executor: Replay,
 }
 
 impl Campaign {
     /// Starts from an empty corpus. The same seed and observations give the same programs.
-    pub fn new(seed: u64) -> Result<Self, Error> {
-        let observers = executor::observers();
-        let mut feedback = ListFeedback::new(&observers.0);
-        let mut objective = ListFeedback::new(&observers.1.0);
+    pub fn new(aim: Aim, seed: u64) -> Result<Self, Error> {
+        let executor = Replay::new();
+        let mut feedback = ListFeedback::new(&executor.observers.0);
         let (corpus, solutions) = (InMemoryCorpus::new(), InMemoryCorpus::new());
-        let random = StdRand::with_seed(seed);
-        let state = StdState::new(random, corpus, solutions, &mut feedback, &mut objective)?;
-        let fuzzer = StdFuzzer::new(RandScheduler::new(), feedback, objective);
-        Ok(Self { state, fuzzer, observers })
+        let state =
+            StdState::new(StdRand::with_seed(seed), corpus, solutions, &mut feedback, &mut ())?;
+        let fuzzer = StdFuzzer::new(RandScheduler::new(), feedback, ());
+        Ok(Self { aim, waiting: Vec::new(), state, fuzzer, executor })
     }
 
-    /// Runs a batch of up to `size` programs, and hands over its solutions.
-    pub fn run_batch(
-        &mut self,
-        target: &mut dyn Target,
-        size: usize,
-    ) -> Result<Vec<Program>, Error> {
-        let mut executor = BatchExecutor::new(target, &mut self.observers);
-        let (fuzzer, state) = (&mut self.fuzzer, &mut self.state);
-        BatchStage { size }.perform(fuzzer, &mut executor, state, &mut NopEventManager::new())?;
+    /// Has these run before any other.
+    pub fn enqueue(&mut self, programs: impl DoubleEndedIterator<Item = Arc<Program>>) {
+        self.waiting.extend(programs.rev());
+    }
 
-        let solutions = self.state.solutions_mut();
-        let mut programs = Vec::new();
-        while let Some(id) = solutions.first() {
-            programs.extend(solutions.remove(id)?.input_mut().take().map(|input| input.0));
+    /// Takes what came of programs, here or in another campaign. Returns those that joined the corpus.
+    pub fn learn(&mut self, observations: Vec<Observation>) -> Result<Vec<Observation>, Error> {
+        let Self { state, fuzzer, executor, .. } = self;
+        Scheduler::<ProgramInput, _>::set_current_scheduled(fuzzer.scheduler_mut(), state, None)?;
+        let mut admitted = Vec::new();
+        for Observation { program, features } in observations {
+            if program.instruction_count() > MAX_ENTRY_INSTRUCTIONS {
+                continue;
+            }
+            executor.features = features;
+            let input = ProgramInput(program);
+            if fuzzer
+                .evaluate_input(state, executor, &mut NopEventManager::new(), &input)?
+                .1
+                .is_some()
+            {
+                admitted.push(Observation {
+                    program: input.0,
+                    features: std::mem::take(&mut executor.features),
+                });
+            }
         }
-        Ok(programs)
-    }
-
-    pub fn corpus_size(&self) -> usize {
-        self.state.corpus().count()
+        let corpus = state.corpus_mut();
+        while let Some(oldest) = corpus.first().filter(|_| corpus.count() > MAX_CORPUS) {
+            corpus.remove(oldest)?;
+        }
+        Ok(admitted)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use canonball_formats::llvm::read_program;
     use canonball_ir::Op;
 
     use super::*;
 
-    /// Rewards each further select, and takes no vectors.
-    #[derive(Default)]
-    struct Ladder {
-        feedback: bool,
-        seen: Vec<Program>,
+    fn count(program: &Program, name: &str) -> u32 {
+        program.insts().filter(|(_, inst)| inst.op.name() == name).count() as u32
     }
 
-    fn selects(program: &Program) -> u64 {
-        program.insts().filter(|(_, inst)| inst.op == Op::Select).count() as u64
-    }
-
-    impl Target for Ladder {
-        fn language(&self) -> Language {
-            Language::LLVM
-        }
-
-        fn accepts(&self, program: &Program) -> bool {
-            program.values().all(|(_, value)| !value.ty.is_vector())
-        }
-
-        fn run(&mut self, programs: &[Program]) -> Option<Vec<Observation>> {
-            self.seen.extend_from_slice(programs);
+    /// On a target that takes no vectors, and may reward each further select.
+    fn climb(aim: Aim, seed: u64, feedback: bool) -> Vec<Program> {
+        let is_scalar =
+            |program: &Program| program.values().all(|(_, value)| !value.ty.is_vector());
+        let (mut campaign, mut seen) = (Campaign::new(aim, seed).unwrap(), Vec::new());
+        for _ in 0..20 {
+            let batch = campaign.make_batch(200, &is_scalar).unwrap();
             let observe = |program: &Program| Observation {
-                coverage: [selects(program)].into_iter().filter(|_| self.feedback).collect(),
-                symptoms: [7].into_iter().filter(|_| selects(program) == 1).collect(),
+                program: program.clone().into(),
+                features: [count(program, "select")].into_iter().filter(|_| feedback).collect(),
             };
-            Some(programs.iter().map(observe).collect())
+            campaign.learn(batch.iter().map(observe).collect()).unwrap();
+            seen.extend(batch);
         }
-    }
-
-    fn climb(seed: u64, feedback: bool) -> (Vec<Program>, Vec<Program>) {
-        let (mut campaign, mut ladder) =
-            (Campaign::new(seed).unwrap(), Ladder { feedback, seen: vec![] });
-        let solutions =
-            (0..20).flat_map(|_| campaign.run_batch(&mut ladder, 200).unwrap()).collect();
-        assert_eq!(campaign.corpus_size() > 0, feedback);
-        assert!(ladder.seen.iter().all(|program| ladder.accepts(program)));
-        (ladder.seen, solutions)
+        assert!(seen.len() == 4000 && seen.iter().all(is_scalar));
+        seen
     }
 
     #[test]
-    fn a_seed_replays_and_a_symptom_is_a_solution_once() {
-        let (programs, solutions) = climb(1, true);
-        assert_eq!(programs.len(), 4000);
-        assert_eq!(solutions.iter().map(selects).collect::<Vec<_>>(), [1]);
-        assert!(climb(1, true).0 == programs);
-        assert!(climb(2, true).0 != programs);
+    fn a_seed_replays() {
+        let programs = |seed| climb(Aim::at(Language::LLVM), seed, true);
+        assert!(programs(1) == programs(1) && programs(1) != programs(2));
     }
 
     #[test]
     fn feedback_steers_the_search() {
-        let rich = |feedback| climb(3, feedback).0.iter().filter(|p| selects(p) >= 4).count();
+        let rich = |feedback| {
+            let programs = climb(Aim::at(Language::LLVM), 3, feedback);
+            programs.iter().filter(|program| count(program, "select") >= 3).count()
+        };
         assert!(rich(true) > 3 * rich(false));
+    }
+
+    #[test]
+    fn any_operation_can_be_the_focus() {
+        for op in Op::all() {
+            let aim = Aim { focus: op.name().parse().unwrap(), ..Aim::at(Language::LLVM) };
+            let batch = Campaign::new(aim, 1).unwrap().make_batch(100, &|_| true).unwrap();
+            assert!(
+                batch.len() == 100 && batch.iter().all(|program| count(program, op.name()) > 0),
+                "{op:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_seed_is_mutated_though_nothing_generates_its_like() {
+        let text = "define i7 @f0(i7 %x) { %a = urem i7 %x, 5\n %r = mul i7 %a, %x\n ret i7 %r }";
+        let seed = read_program(text).unwrap();
+        let programs =
+            climb(Aim { seeds: [seed.into()].into(), ..Aim::at(Language::LLVM) }, 1, false);
+        let mutants: foldhash::HashSet<_> =
+            programs.iter().filter(|program| count(program, "urem") > 0).collect();
+        assert!(mutants.len() > 100, "{}", mutants.len());
     }
 }

@@ -2,30 +2,41 @@
 
 use canonball_ir::{
     Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags, Float,
-    Inst, Literal, Op, Program, Promise, Value, ValueId,
+    Inst, Literal, Op, Program, Promise, Relations, Value, ValueId,
 };
-use canonball_oracle::{Choices, Contract, Execution, Inputs, execute};
+use canonball_oracle::{Choices, Contract, Execution, execute};
+use itertools::Itertools;
 
-use super::{Case, cost::plainer, reshape};
-use crate::values::specials;
+use super::{Case, reshape};
+use crate::{inputs_for, values::specials};
 
 /// How many of the plainest values a constant is tried as.
 const PLAIN_CONSTANTS: usize = 6;
+/// How many earlier values are tried in place of one, besides its operands.
+const EARLIER_VALUES: usize = 4;
 
-pub(super) fn of(case: &Case, contract: Contract) -> Vec<Case> {
+/// Without `polishes`, only what takes instructions away or changes the whole.
+pub(super) fn of(case: &Case, trace: &Execution, contract: Contract, polishes: bool) -> Vec<Case> {
     let program = &case.program;
-    let trace = execute(program, contract, Choices::LENIENT, &Inputs::single(&case.input));
     let mut candidates = Vec::new();
-    for (id, value) in program.values() {
-        let replaced = replacements(program, &trace, id, value).into_iter();
-        candidates.extend(replaced.filter_map(|replacement| replace(case, id, replacement)));
+    let mut offer = |id, all: Vec<Replacement>| {
+        candidates.extend(all.into_iter().filter_map(|one| replace(case, id, one)))
+    };
+    for (id, value) in
+        program.values().filter(|(_, value)| polishes || matches!(value.def, Def::Inst(_)))
+    {
+        offer(id, removals(program, trace, id, value));
+        if polishes {
+            offer(id, respellings(value));
+        }
     }
-    for (id, _) in program.insts() {
-        candidates.extend(reshape::flattened(case, &trace, Some(id)));
+    if polishes && contract.dialect() == Dialect::Llvm {
+        promising_arguments(program, trace, contract).for_each(|(id, one)| offer(id, vec![one]));
     }
-    candidates.extend(reshape::flattened(case, &trace, None));
-    candidates.extend(reshape::fewer_lanes(case));
-    candidates.extend(reshape::other_widths(case));
+    candidates
+        .extend(program.insts().filter_map(|(id, _)| reshape::flattened(case, trace, Some(id))));
+    candidates.extend(reshape::flattened(case, trace, None));
+    candidates.extend(reshape::retyped(case));
     candidates.extend(environments(program, contract.dialect()).into_iter().map(|environment| {
         Case { program: program.with_environment(environment), input: case.input.clone() }
     }));
@@ -35,42 +46,93 @@ pub(super) fn of(case: &Case, contract: Contract) -> Vec<Case> {
 enum Replacement {
     /// An earlier value.
     Value(ValueId),
-    /// A new argument, with its input.
-    Argument(Literal),
+    /// A new argument that is never of these classes, with its input.
+    Argument(Classes, Literal),
     Constant(Literal),
     /// The same argument, with these classes ruled out.
     Never(Classes),
     /// Another operation on the same operands.
     Operation(Op, Flags),
+    /// The same with its two operands exchanged.
+    Mirrored(Op),
 }
 
-fn replacements(
-    program: &Program,
-    trace: &Execution,
-    id: ValueId,
-    value: &Value,
-) -> Vec<Replacement> {
-    let traced = Literal::from_bits(value.ty, trace.value(id).row_bits(0));
-    let earlier = program.values().take(id.index()).filter(|(_, other)| other.ty == value.ty);
-    let mut all: Vec<_> = earlier.map(|(other, _)| Replacement::Value(other)).collect();
-    match &value.def {
-        Def::Param(promise) => all.extend(fewer(promise.never).map(Replacement::Never)),
-        Def::Const(_) => {
-            let plain = specials(value.ty.scalar).into_iter().take(PLAIN_CONSTANTS);
-            all.extend(plain.map(|bits| Replacement::Constant(Literal::splat(value.ty, bits))));
-            all.push(Replacement::Argument(traced));
-        }
-        Def::Inst(inst) => {
-            let Inst { op, flags, .. } = *inst;
-            all.extend(flags.iter().map(|flag| Replacement::Operation(op, flags - flag)));
-            all.extend(plainer(op).map(|op| Replacement::Operation(op, flags)));
-            if let Op::IsFpClass(classes) = op {
-                all.extend(fewer(classes).map(|c| Replacement::Operation(Op::IsFpClass(c), flags)));
-            }
-            all.extend([Replacement::Argument(traced.clone()), Replacement::Constant(traced)]);
-        }
+fn traced(trace: &Execution, id: ValueId) -> Literal {
+    Literal::from_bits(trace.value(id).ty(), trace.value(id).row_bits(0))
+}
+
+fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) -> Vec<Replacement> {
+    let earlier: Vec<_> = program
+        .values()
+        .take(id.index())
+        .filter(|(_, other)| other.ty == value.ty)
+        .map(|(id, _)| id)
+        .collect();
+    let operands = program
+        .inst(id)
+        .into_iter()
+        .flat_map(|inst| &inst.args)
+        .filter(|arg| earlier.contains(arg));
+    let others = operands.chain(earlier.first()).chain(earlier.iter().rev().take(EARLIER_VALUES));
+    let mut all: Vec<_> = others.unique().copied().map(Replacement::Value).collect();
+    if !matches!(value.def, Def::Param(_)) {
+        all.extend([
+            Replacement::Argument(Classes::empty(), traced(trace, id)),
+            Replacement::Constant(traced(trace, id)),
+        ]);
     }
     all
+}
+
+fn respellings(value: &Value) -> Vec<Replacement> {
+    match value.def {
+        Def::Param(promise) => fewer(promise.never).map(Replacement::Never).collect(),
+        Def::Const(_) => {
+            let plain = specials(value.ty.scalar).iter().take(PLAIN_CONSTANTS);
+            plain.map(|&bits| Replacement::Constant(Literal::splat(value.ty, bits))).collect()
+        }
+        Def::Inst(Inst { op, flags, .. }) => {
+            let (others, mirrored): (Vec<_>, _) = match op {
+                Op::IsFpClass(classes) => (fewer(classes).map(Op::IsFpClass).collect(), None),
+                Op::FCmp(relations) => {
+                    let swapped = relations.bits() & 9
+                        | relations.bits() << 1 & 4
+                        | relations.bits() >> 1 & 2;
+                    let lower = (1..relations.bits())
+                        .map(|bits| Op::FCmp(Relations::from_bits_truncate(bits)));
+                    (lower.collect(), Some(Op::FCmp(Relations::from_bits_truncate(swapped))))
+                }
+                _ => (
+                    op.plainer().into_iter().collect(),
+                    matches!(op, Op::Math(_) | Op::Int(_) if op.arity() == Some(2)).then_some(op),
+                ),
+            };
+            let fewer_flags = flags.iter().map(|flag| Replacement::Operation(op, flags - flag));
+            let others = others.into_iter().map(|op| Replacement::Operation(op, flags));
+            fewer_flags.chain(others).chain(mirrored.map(Replacement::Mirrored)).collect()
+        }
+    }
+}
+
+/// An instruction that only tells the compiler which classes a value cannot have can be an argument
+/// that says so, and then it no longer matters which instruction that was.
+fn promising_arguments(
+    program: &Program,
+    trace: &Execution,
+    contract: Contract,
+) -> impl Iterator<Item = (ValueId, Replacement)> {
+    let inputs = inputs_for(program, 256, 0);
+    let runs =
+        Choices::STRICT.map(|choices| execute(program, contract, choices, &inputs).classes());
+    program.insts().filter_map(move |(id, _)| {
+        let (float, input) = (program.type_of(id).format()?, traced(trace, id));
+        let had = runs
+            .iter()
+            .map(|classes| classes[id.index()])
+            .chain(input.bits().map(|bits| float.classify(bits)));
+        let never = !had.collect::<Classes>();
+        Some((id, Replacement::Argument(never, input)))
+    })
 }
 
 /// None, each alone, and all but each.
@@ -86,14 +148,20 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
             _ if id != site => {}
             Replacement::Value(earlier) => return renamed[earlier.index()],
             Replacement::Constant(literal) => return builder.constant(literal.clone()),
-            Replacement::Argument(literal) => {
+            Replacement::Argument(never, literal) => {
                 input.push(literal.clone());
-                return builder.param(value.ty);
+                return builder.push(Value { def: Def::Param(Promise::never(*never)), ..value });
             }
             Replacement::Never(never) => value.def = Def::Param(Promise::never(*never)),
             Replacement::Operation(op, flags) => {
                 if let Def::Inst(inst) = &mut value.def {
                     (inst.op, inst.flags) = (*op, *flags);
+                }
+            }
+            Replacement::Mirrored(op) => {
+                if let Def::Inst(inst) = &mut value.def {
+                    inst.op = *op;
+                    inst.args.reverse();
                 }
             }
         }

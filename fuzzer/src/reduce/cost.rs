@@ -1,15 +1,11 @@
 //! What "simpler" means. Earlier parts count for more, and the last ones only settle on one
 //! spelling, so that different paths to a bug tend to meet.
 
-use std::collections::BTreeSet;
-
-use canonball_ir::{
-    Controls, Def, Denormals, Dialect, Environment, Float, Inst, MathOp, Op, Program,
-};
+use canonball_ir::{Controls, Def, Denormals, Dialect, Environment, Float, Op, Program, Scalar};
 
 use crate::values::rank;
 
-pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 9] {
+pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
     let values = || program.values().map(|(_, value)| value);
     let insts = || program.insts().map(|(_, inst)| inst);
     let restricted = |def: &Def| matches!(def, Def::Param(promise) if promise.restricts());
@@ -22,10 +18,12 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 9] {
         modes(program, dialect),
         constants().count(),
         program.params().len(),
-        program.formats().map(|float| [2, 0, 1][float as usize]).sum(),
+        program.formats().map(|float| [2, 0, 1][float as usize]).sum::<usize>()
+ + values().filter(|value| matches!(value.ty.scalar, Scalar::Int(width) if width != 1 && width != 32)).count(),
         insts().map(|inst| spelling(inst.op)).sum::<usize>()
             + values().map(|v| classes(&v.def)).sum::<usize>(),
         constants().flat_map(|c| c.bits().map(|bits| rank(c.ty.scalar, bits))).sum(),
+        insts().filter(|inst| !inst.args.is_sorted_by_key(|&arg| program.inst(arg).is_none())).count(),
     ]
 }
 
@@ -49,26 +47,11 @@ fn modes(program: &Program, dialect: Dialect) -> usize {
         + controls.iter().sum::<usize>()
 }
 
-/// The operation that stands for `op` in a finding, if the bug is in both.
-pub(super) const fn plainer(op: Op) -> Option<Op> {
-    match op {
-        Op::Math(MathOp::FSub) => Some(Op::Math(MathOp::FAdd)),
-        Op::Math(MathOp::FDiv) => Some(Op::Math(MathOp::FMul)),
-        Op::Math(MathOp::MaxNum) => Some(Op::Math(MathOp::MinNum)),
-        Op::Math(MathOp::Maximum) => Some(Op::Math(MathOp::Minimum)),
-        Op::Math(MathOp::MaximumNum) => Some(Op::Math(MathOp::MinimumNum)),
-        Op::Math(MathOp::FMax) => Some(Op::Math(MathOp::FMin)),
-        Op::Math(
-            MathOp::Ceil | MathOp::FTrunc | MathOp::Round | MathOp::RoundEven | MathOp::Rint,
-        ) => Some(Op::Math(MathOp::Floor)),
-        _ => None,
-    }
-}
-
 fn spelling(op: Op) -> usize {
     match op {
         Op::IsFpClass(classes) => classes.iter().count(),
-        _ => usize::from(plainer(op).is_some()),
+        Op::FCmp(relations) => relations.bits().into(),
+        _ => usize::from(op.plainer().is_some()),
     }
 }
 
@@ -77,18 +60,4 @@ fn classes(def: &Def) -> usize {
         Def::Param(promise) => promise.never.iter().count(),
         Def::Const(_) | Def::Inst(_) => 0,
     }
-}
-
-/// The operations, flags and modes of a program. Reduction only ever takes some away, so a program
-/// that lacks one of a reduced program's cannot reduce to it.
-pub fn ingredients(program: &Program) -> BTreeSet<&'static str> {
-    let of_instruction = |(_, inst): (_, &Inst)| {
-        let flags = inst.flags.iter_names().map(|(name, _)| name);
-        flags.chain([plainer(inst.op).unwrap_or(inst.op).name()])
-    };
-    let flushing = program
-        .formats()
-        .any(|float| program.environment().of(float).flushes())
-        .then_some("flushing");
-    program.insts().flat_map(of_instruction).chain(flushing).collect()
 }

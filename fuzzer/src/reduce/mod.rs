@@ -5,11 +5,11 @@
 
 mod candidates;
 mod cost;
+mod cuts;
 mod reshape;
 
 use canonball_ir::{Literal, Program};
-use canonball_oracle::Contract;
-pub use cost::ingredients;
+use canonball_oracle::{Choices, Contract, Inputs, execute};
 use foldhash::HashSet;
 
 /// A program, and an input on which it goes wrong.
@@ -25,8 +25,49 @@ pub struct Round {
     pub case: usize,
     /// Those that the case has now.
     pub instructions: usize,
+    /// Whether other inputs may be tried. After a deep cut they could show some other bug.
+    pub may_change_input: bool,
     /// The simplest first.
     pub candidates: Vec<Case>,
+}
+
+/// Each is tried only if the one before it gave nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stride {
+    Cuts,
+    Removals,
+    Everything,
+}
+
+impl Stride {
+    /// A small program has so few candidates that a round of its own for some would cost more.
+    fn first_for(program: &Program) -> Self {
+        if program.instruction_count() > 5 { Self::Cuts } else { Self::Everything }
+    }
+
+    const fn next(self) -> Option<Self> {
+        match self {
+            Self::Cuts => Some(Self::Removals),
+            Self::Removals => Some(Self::Everything),
+            Self::Everything => None,
+        }
+    }
+
+    fn candidates(self, case: &Case, contract: Contract) -> Vec<Case> {
+        let cost = |program: &Program| cost::cost(program, contract.dialect());
+        let trace =
+            execute(&case.program, contract, Choices::LENIENT, &Inputs::single(&case.input));
+        let mut candidates = match self {
+            Self::Cuts => cuts::of(case, &trace),
+            _ => candidates::of(case, &trace, contract, self == Self::Everything),
+        };
+        let (limit, mut offered) = (cost(&case.program), HashSet::default());
+        candidates.retain(|candidate| {
+            cost(&candidate.program) < limit && offered.insert(candidate.clone())
+        });
+        candidates.sort_by_cached_key(|candidate| cost(&candidate.program));
+        candidates
+    }
 }
 
 /// For each round, `first_passing` gives a candidate that still goes wrong, with whichever input
@@ -36,29 +77,27 @@ pub fn reduce<E>(
     contract: Contract,
     mut first_passing: impl FnMut(&[Round]) -> Result<Vec<Option<Case>>, E>,
 ) -> Result<Vec<Case>, E> {
-    let cost = |program: &Program| cost::cost(program, contract.dialect());
-    let mut shrinking: Vec<usize> = (0..cases.len()).collect();
+    let mut strides: Vec<_> =
+        cases.iter().map(|case| Some(Stride::first_for(&case.program))).collect();
     loop {
-        let round = |&case: &usize| {
-            let (limit, mut offered) = (cost(&cases[case].program), HashSet::default());
-            let mut candidates = candidates::of(&cases[case], contract);
-            candidates.retain(|candidate| {
-                cost(&candidate.program) < limit && offered.insert(candidate.clone())
-            });
-            candidates.sort_by_cached_key(|candidate| cost(&candidate.program));
-            let instructions = cases[case].program.instruction_count();
-            (!candidates.is_empty()).then_some(Round { case, instructions, candidates })
+        let round = |(case, stride): (usize, &Option<Stride>)| {
+            Some(Round {
+                case,
+                instructions: cases[case].program.instruction_count(),
+                may_change_input: *stride != Some(Stride::Cuts),
+                candidates: (*stride)?.candidates(&cases[case], contract),
+            })
         };
-        let rounds: Vec<Round> = shrinking.iter().filter_map(round).collect();
+        let rounds: Vec<Round> = strides.iter().enumerate().filter_map(round).collect();
         if rounds.is_empty() {
             return Ok(cases);
         }
-        let winners = first_passing(&rounds)?;
-        shrinking.clear();
-        for (Round { case, .. }, winner) in rounds.into_iter().zip(winners) {
-            let Some(winner) = winner else { continue };
-            cases[case] = winner;
-            shrinking.push(case);
+        for (&Round { case, .. }, winner) in rounds.iter().zip(first_passing(&rounds)?) {
+            strides[case] = match &winner {
+                Some(winner) => Some(Stride::first_for(&winner.program)),
+                None => strides[case].and_then(Stride::next),
+            };
+            winner.into_iter().for_each(|winner| cases[case] = winner);
         }
     }
 }
@@ -67,7 +106,6 @@ pub fn reduce<E>(
 mod tests {
     use canonball_formats::llvm::{read_program, write_program};
     use canonball_ir::{Classes, Flags, MathOp, Op};
-    use canonball_oracle::{Choices, Inputs, execute};
 
     use super::*;
 

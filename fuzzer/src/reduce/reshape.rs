@@ -1,12 +1,11 @@
 //! Candidates that change a whole program at once: no branches, one lane, other widths.
 
-use canonball_ir::{
-    Builder, Def, Float, Inst, Lane, Literal, Op, Program, Scalar, Terminator, Type, Value, ValueId,
-};
+use canonball_ir::{Builder, Def, Float, Literal, Op, Program, Scalar, Terminator, ValueId};
 use canonball_oracle::Execution;
+use itertools::Itertools;
 
 use super::Case;
-use crate::values::counterpart;
+use crate::retype::Retyping;
 
 /// Drops the arguments that nothing uses, with their inputs.
 pub(super) fn trimmed(program: Program, input: Vec<Literal>) -> Case {
@@ -46,63 +45,22 @@ pub(super) fn flattened(case: &Case, trace: &Execution, result: Option<ValueId>)
     Some(trimmed(flat, case.input.clone()))
 }
 
-/// The case with new types and, to match, new constants and inputs.
-fn retyped(
-    case: &Case,
-    ty: impl Fn(Type) -> Type,
-    literal: impl Fn(&Literal) -> Literal,
-) -> Option<Case> {
-    let program = case.program.rewrite(|builder, _, Value { ty: old, def }| match def {
-        Def::Const(constant) => builder.constant(literal(&constant)),
-        // Among scalars there are no lanes to move.
-        Def::Inst(Inst {
-            op: Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_),
-            args,
-            ..
-        }) if !builder.type_of(args[0]).is_vector() => args[args.len() - 1],
-        def => builder.push(Value { ty: ty(old), def }),
-    });
-    Some(trimmed(program.ok()?, case.input.iter().map(literal).collect()))
-}
-
-/// One lane, or two neighbours.
-pub(super) fn fewer_lanes(case: &Case) -> impl Iterator<Item = Case> {
-    let widest = case.program.values().map(|(_, value)| value.ty.lanes).max().unwrap_or(1);
-    let windows = (1..widest.min(3))
-        .flat_map(move |lanes| (0..=widest - lanes).map(move |first| (first, lanes)));
-    windows.filter_map(|(first, lanes)| {
-        let ty = |ty: Type| ty.with_lanes(ty.lanes.min(lanes));
-        let pick = |literal: &Literal| {
-            let (ty, lanes) =
-                (ty(literal.ty), literal.lanes.iter().copied().cycle().skip(first.into()));
-            Literal { ty, lanes: lanes.take(ty.lane_count()).collect() }
-        };
-        retyped(case, ty, pick)
-    })
-}
-
-/// Towards float alone, or float and double. Integers as wide as a float go with it.
-pub(super) fn other_widths(case: &Case) -> impl Iterator<Item = Case> {
+/// With one lane or two neighbours; towards float alone, or float and double; and towards i32.
+pub(super) fn retyped(case: &Case) -> impl Iterator<Item = Case> {
     use Float::*;
-    [[Single, Single, Single], [Single, Double, Double], [Single, Single, Double]]
-        .into_iter()
-        .filter_map(|widths| {
-            let formats =
-                |scalar: Scalar| Float::with_width(scalar.width()).map(|f| (f, widths[f as usize]));
-            let ty = |ty: Type| match formats(ty.scalar) {
-                Some((_, to)) if ty.is_float() => ty.with_scalar(Scalar::Float(to)),
-                Some((_, to)) => ty.with_scalar(Scalar::Int(to.width() as u8)),
-                None => ty,
-            };
-            let literal = |literal: &Literal| {
-                let lane = |&lane: &Lane| match (lane, formats(literal.ty.scalar)) {
-                    (Lane::Bits(bits), Some((from, to))) if from != to => {
-                        Lane::Bits(counterpart(from, to, bits))
-                    }
-                    _ => lane,
-                };
-                Literal { ty: ty(literal.ty), lanes: literal.lanes.iter().map(lane).collect() }
-            };
-            retyped(case, ty, literal)
-        })
+    let types = || case.program.values().map(|(_, value)| value.ty);
+    let widest = types().map(|ty| ty.lanes).max().unwrap_or(1);
+    let windows = (1..widest.min(3)).flat_map(move |lanes| {
+        (0..=widest - lanes).map(move |first| Retyping::Narrow { first, lanes })
+    });
+    let widths = [[Single, Single, Single], [Single, Double, Double], [Single, Single, Double]]
+        .map(Retyping::Widths);
+    let integers = types().map(|ty| ty.scalar).unique().filter_map(|scalar| match scalar {
+        Scalar::Int(from @ 2..) => Some(Retyping::Integers { from, to: 32 }),
+        _ => None,
+    });
+    windows.chain(widths).chain(integers).filter_map(|retyping| {
+        let input = case.input.iter().map(|value| retyping.literal(value));
+        Some(trimmed(retyping.program(&case.program)?, input.collect()))
+    })
 }

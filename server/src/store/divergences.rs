@@ -28,7 +28,7 @@ pub(crate) async fn insert(
     .bind(worker)
     .bind(instructions as i32)
     .bind(Json(divergence))
-    .bind(divergence.route.to_string())
+    .bind(divergence.campaign_route().to_string())
     .execute(connection)
     .await
     .map(drop)

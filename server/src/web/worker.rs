@@ -153,7 +153,9 @@ pub(super) async fn complete(
 /// The finding, if `evidence` proves one, can be filed, and could have come of the job.
 fn check(job: &Held, evidence: &Evidence) -> Result<Finding, String> {
     let (asked, given) = (&job.divergence.0, &evidence.divergence);
-    if (&asked.route, asked.contract) != (&given.route, given.contract) {
+    if !given.route.is_part_of(&asked.route)
+        || given.route == asked.route && given.contract != asked.contract
+    {
         return Err("the result is for another route or contract than its job".into());
     }
     let finding = Finding::derive(evidence).map_err(|rejection| rejection.to_string())?;

@@ -52,7 +52,8 @@ impl Outlet for LocalOutlet<'_> {
 
     fn claim(&self, route: &Route, limit: usize) -> Result<Vec<Job>> {
         let mut queue = self.queue.lock();
-        let claimed = queue.extract_if(.., |divergence| divergence.route == *route).take(limit);
+        let claimed =
+            queue.extract_if(.., |divergence| divergence.campaign_route() == route).take(limit);
         Ok(claimed.map(|divergence| Job { lease: Lease::default(), divergence }).collect())
     }
 

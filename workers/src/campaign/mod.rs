@@ -1,32 +1,41 @@
 //! The campaign driver. `canonball fuzz` and the workers of `canonball up` run the same one, and
 //! differ only in their [`Outlet`].
 
+mod corpus;
+mod harvest;
+mod jobs;
 mod local;
 mod remote;
+mod schedule;
+mod seeds;
 mod sieve;
 mod tally;
-pub(crate) mod target;
 mod turn;
 
 use std::{
-    path::Path,
-    sync::atomic::{AtomicU64, AtomicUsize, Ordering},
+    fs,
+    path::PathBuf,
+    sync::atomic::{AtomicU64, Ordering},
     thread,
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use canonball_findings::{Cell, Divergence, Note, Route};
-use canonball_fuzzer::Campaign;
+use canonball_fuzzer::Focus;
 use canonball_protocol::{Job, JobResult, Lease};
+pub(crate) use harvest::Harvest;
+use itertools::Itertools;
 pub use local::LocalOutlet;
 use nix::sys::resource::{Resource, setrlimit};
 use parking_lot::Mutex;
 pub use remote::{RemoteOutlet, send_cells};
-pub use tally::{CpuTime, Tally};
-use turn::{Knowledge, Turn};
+use schedule::Schedule;
+pub use seeds::Seeds;
+pub use tally::{Tally, Usage};
+use turn::{Explorer, Knowledge, Turn};
 
-use crate::{Pipeline, Settings, bench::Bench, stop::Interrupted, support::FailedProbes};
+use crate::{Build, Pipeline, Toolchains, bench::Bench, stop::Interrupted, support::FailedProbes};
 
 /// Where divergences go, and where the jobs to minimize them come from.
 pub trait Outlet: Sync {
@@ -39,29 +48,65 @@ pub trait Outlet: Sync {
 
 pub struct Plan {
     pub pipelines: Vec<Pipeline>,
+    pub toolchains: Toolchains,
     pub threads: usize,
     pub seed: u64,
     /// No batch starts after this long.
     pub time: Option<Duration>,
     pub programs: Option<u64>,
+    pub focus: Focus,
+    pub seeds: Seeds,
+    /// The folder in which each route's corpus is kept between campaigns.
+    pub corpus: Option<PathBuf>,
+    /// Only what this build does right is reported.
+    pub baseline: Option<Build>,
+    /// No program joins a corpus. That is what the feedback is measured against.
+    pub blind: bool,
+    /// Nothing is reduced or reported. That is what reduction's cost is measured against.
+    pub search_only: bool,
+}
+
+impl Plan {
+    /// One thread, with no limit.
+    pub fn new(pipelines: Vec<Pipeline>, toolchains: Toolchains, seed: u64) -> Self {
+        Self {
+            pipelines,
+            toolchains,
+            threads: 1,
+            seed,
+            time: None,
+            programs: None,
+            focus: Focus::default(),
+            seeds: Seeds::default(),
+            corpus: None,
+            baseline: None,
+            blind: false,
+            search_only: false,
+        }
+    }
 }
 
 /// What the threads of a campaign share.
 struct Shared<'a> {
+    plan: &'a Plan,
     outlet: &'a dyn Outlet,
     tally: &'a Mutex<Tally>,
     knowledge: Vec<Knowledge>,
     failed_probes: FailedProbes,
-    cache: Option<&'a Path>,
-    turns: AtomicUsize,
+    schedule: Mutex<Schedule>,
     deadline: Option<Instant>,
     programs_left: AtomicU64,
 }
 
 impl Shared<'_> {
-    /// Takes up to `wanted` programs from the budget. None means that the campaign is over.
+    fn is_over(&self) -> bool {
+        self.programs_left.load(Ordering::Relaxed) == 0
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Takes up to `wanted` programs from the budget.
     fn reserve(&self, wanted: usize) -> usize {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.is_over() {
             return 0;
         }
         let take = |left: u64| Some(left.saturating_sub(wanted as u64));
@@ -70,57 +115,61 @@ impl Shared<'_> {
     }
 }
 
-/// Gives the routes a batch each in turn, until a limit is reached or `settings.stop` is requested.
-pub fn run(
-    plan: &Plan,
-    settings: &Settings,
-    outlet: &dyn Outlet,
-    tally: &Mutex<Tally>,
-) -> Result<()> {
+/// Gives the routes their turns, until a limit is reached or a stop is requested.
+pub fn run(plan: &Plan, outlet: &dyn Outlet, tally: &Mutex<Tally>) -> Result<()> {
     // Tools inherit the limit, and are expected to crash.
     setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+    if let Some(folder) = &plan.corpus {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {folder:?} for the corpus"))?;
+    }
     let shared = Shared {
+        plan,
         outlet,
         tally,
-        knowledge: plan.pipelines.iter().map(|_| Knowledge::default()).collect(),
+        knowledge: plan
+            .pipelines
+            .iter()
+            .map(|pipeline| Knowledge::new(pipeline, plan))
+            .try_collect()?,
         failed_probes: Mutex::default(),
-        cache: settings.cache.as_deref(),
-        turns: AtomicUsize::new(0),
+        schedule: Schedule::new(plan.pipelines.len()).into(),
         deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
         programs_left: AtomicU64::new(plan.programs.unwrap_or(u64::MAX)),
     };
-    let work = |thread| match take_turns(plan, thread, settings, &shared) {
+    let work = |thread| match take_turns(thread, &shared) {
         Err(error) if !error.is::<Interrupted>() => {
-            settings.stop.request();
+            plan.toolchains.settings.stop.request();
             Err(error)
         }
         _ => Ok(()),
     };
-    thread::scope(|scope| {
+    let worked = thread::scope(|scope| {
         let threads: Vec<_> =
             (0..plan.threads).map(|thread| scope.spawn(move || work(thread))).collect();
         threads.into_iter().try_for_each(|thread| {
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
-    })
+    });
+    worked.and(shared.knowledge.iter().try_for_each(|knowledge| knowledge.corpus.lock().write()))
 }
 
-fn take_turns(plan: &Plan, thread: usize, settings: &Settings, shared: &Shared) -> Result<()> {
-    let mut bench = Bench::new(settings)?;
-    let routes = plan.pipelines.len();
-    // Each thread has a corpus of its own for each route.
-    let seed = |route| plan.seed ^ ((thread * routes + route) as u64) << 40;
-    let mut campaigns =
-        (0..routes).map(|route| Campaign::new(seed(route))).collect::<Result<Vec<_>, _>>()?;
-    loop {
+fn take_turns(thread: usize, shared: &Shared) -> Result<()> {
+    let (plan, settings) = (shared.plan, &shared.plan.toolchains.settings);
+    let bench = &Bench::new(settings)?;
+    let mut explorers: Vec<_> =
+        (0..plan.pipelines.len()).map(|route| Explorer::new(plan, route, thread)).try_collect()?;
+    while !shared.is_over() {
         settings.stop.check()?;
-        let route = shared.turns.fetch_add(1, Ordering::Relaxed) % routes;
-        let knowledge = &shared.knowledge[route];
-        let size = shared.reserve(knowledge.batch_size());
-        if size == 0 {
-            return Ok(());
-        }
-        let turn = Turn { pipeline: &plan.pipelines[route], knowledge, bench: &mut bench, shared };
-        turn.take(&mut campaigns[route], size)?;
+        let route = shared.schedule.lock().open_turn();
+        let turn = Turn {
+            pipeline: &plan.pipelines[route],
+            knowledge: &shared.knowledge[route],
+            bench,
+            shared,
+        };
+        let gained = turn.take(&mut explorers[route])?;
+        shared.schedule.lock().close_turn(route, &gained);
     }
+    Ok(())
 }

@@ -1,57 +1,110 @@
-//! Chooses the divergences that are worth minimizing. One bug can show in a twentieth of all
-//! programs, and minimizing costs as much as a thousand of them.
+//! Chooses the divergences that are worth reducing. One bug can show in a twentieth of all
+//! programs, and reducing costs as much as a thousand of them.
+//!
+//! What no known finding can explain always goes through. The rest shares a fixed part of the
+//! effort, the least like a known finding first, since a second bug can hide among the same operations.
 
-use std::collections::BTreeSet;
-
-use canonball_fuzzer::ingredients;
+use canonball_fuzzer::{Likeness, likeness};
 use canonball_ir::Program;
 use foldhash::HashMap;
+use itertools::Itertools;
 
-use crate::trial::{Fault, Sighting};
+use crate::trial::Fault;
 
-/// Of one fault in one batch. What they reduce to usually explains the rest.
-const MOST_PER_BATCH: usize = 2;
+/// Of one fault in one round. What they reduce to usually explains the rest.
+const MOST_UNEXPLAINED: usize = 4;
+const MOST_SAMPLED: usize = 8;
+/// Sampling gets one unit of effort for so many that went into the search.
+const SEARCH_PER_SAMPLING: u64 = 5;
+/// For one fault. Past this the oldest is forgotten, which only costs its reduction again.
+const MOST_KNOWN: usize = 512;
 
 #[derive(Default)]
-pub(super) struct Sieve(HashMap<Fault, History>);
+pub(super) struct Sieve {
+    known: HashMap<Fault, Vec<Known>>,
+    /// The effort that sampling may still spend.
+    credit: i64,
+}
 
-#[derive(Default)]
-struct History {
-    /// The ingredients of each reduced program.
-    reduced: Vec<BTreeSet<&'static str>>,
-    explained: u64,
+struct Known {
+    reduced: Program,
+    /// How many programs like it have been sampled.
+    samples: u32,
 }
 
 impl Sieve {
     pub(super) fn learn(&mut self, fault: &Fault, reduced: &Program) {
-        let (known, ingredients) =
-            (&mut self.0.entry(fault.clone()).or_default().reduced, ingredients(reduced));
-        if !known.contains(&ingredients) {
-            known.push(ingredients);
+        let known = self.known.entry(fault.clone()).or_default();
+        if known.iter().all(|known| known.reduced != *reduced) {
+            known.push(Known { reduced: reduced.clone(), samples: 0 });
+            known.drain(..known.len().saturating_sub(MOST_KNOWN));
         }
     }
 
-    /// The smallest that no reduced program could be part of. Of the others, ever fewer still go
-    /// through, since a second bug can hide among the same operations.
-    pub(super) fn choose(
-        &mut self,
-        mut seen: Vec<(Program, Sighting)>,
-    ) -> Vec<(Program, Sighting)> {
-        let mut chosen: Vec<(Program, Sighting)> = Vec::new();
-        seen.sort_by_key(|(program, _)| program.instruction_count());
-        for (program, sighting) in seen {
-            let history = self.0.entry(sighting.fault.clone()).or_default();
-            let ingredients = ingredients(&program);
-            let is_wanted = if history.reduced.iter().any(|known| known.is_subset(&ingredients)) {
-                history.explained += 1;
-                history.explained >= 8 && history.explained.is_power_of_two()
-            } else {
-                chosen.iter().filter(|(_, other)| other.fault == sighting.fault).count()
-                    < MOST_PER_BATCH
-            };
-            if is_wanted {
-                chosen.push((program, sighting));
+    /// Credit is not saved up, or a quiet hour would be followed by minutes of nothing but reduction.
+    pub(super) fn earn(&mut self, search_effort: u64) {
+        self.credit = self.credit.min(0) + (search_effort / SEARCH_PER_SAMPLING) as i64;
+    }
+
+    pub(super) const fn spend(&mut self, effort: u64) {
+        self.credit -= effort as i64;
+    }
+
+    /// The known program that `program` is most like, and its position.
+    fn nearest(&self, fault: &Fault, program: &Program) -> Option<(Likeness, usize)> {
+        let known = self.known.get(fault)?.iter().map(|known| likeness(program, &known.reduced));
+        let mut related = known.zip(0..).filter(|&(likeness, _)| likeness != Likeness::Unrelated);
+        let first = related.next()?;
+        Some(if first.0 == Likeness::Contains {
+            first
+        } else {
+            related.find(|other| other.0 == Likeness::Contains).unwrap_or(first)
+        })
+    }
+
+    /// The positions of the smallest that nothing known explains.
+    pub(super) fn unexplained(&self, seen: &[(&Fault, &Program)]) -> Vec<usize> {
+        let mut chosen: Vec<usize> = Vec::new();
+        for at in (0..seen.len()).sorted_by_key(|&at| seen[at].1.instruction_count()) {
+            let (fault, program) = seen[at];
+            let rivals = chosen
+                .iter()
+                .map(|&other| seen[other])
+                .filter(|other| other.0 == fault)
+                .collect_vec();
+            let is_unlike =
+                |&(_, other): &(_, &Program)| likeness(program, other) == Likeness::Unrelated;
+            if rivals.len() < MOST_UNEXPLAINED
+                && rivals.iter().all(is_unlike)
+                && self.nearest(fault, program).is_none()
+            {
+                chosen.push(at);
             }
+        }
+        chosen
+    }
+
+    /// The positions of some that look like known findings, while there is credit.
+    pub(super) fn sample(&mut self, seen: &[(&Fault, &Program)]) -> Vec<usize> {
+        if self.credit <= 0 {
+            return Vec::new();
+        }
+        let mut rest = (0..seen.len())
+            .filter_map(|at| Some((at, self.nearest(seen[at].0, seen[at].1)?)))
+            .collect_vec();
+        let mut chosen = Vec::new();
+        while chosen.len() < MOST_SAMPLED {
+            // A small program has the least room for the known bug beside another.
+            let staleness = |&(at, (likeness, known)): &(usize, (Likeness, usize))| {
+                let samples = self.known[seen[at].0][known].samples;
+                seen[at].1.instruction_count() as u32
+                    + 2 * (samples + 1).ilog2()
+                    + 6 * u32::from(likeness == Likeness::Contains)
+            };
+            let Some(best) = rest.iter().map(staleness).position_min() else { break };
+            let (at, (_, known)) = rest.swap_remove(best);
+            self.known.entry(seen[at].0.clone()).or_default()[known].samples += 1;
+            chosen.push(at);
         }
         chosen
     }
@@ -59,28 +112,36 @@ impl Sieve {
 
 #[cfg(test)]
 mod tests {
-    use canonball_findings::Symptom;
     use canonball_formats::llvm::read_program;
 
     use super::*;
     use crate::shell::FailureKind;
 
-    #[test]
-    fn a_known_bug_is_sampled_and_a_new_one_goes_through() {
-        let program = |ops: [&str; 2]| {
-            let body = format!("%a = {} float %x, %x\n%r = {} float %a, %x", ops[0], ops[1]);
-            read_program(&format!("define float @f0(float %x) {{ {body}\n ret float %r }}"))
-                .unwrap()
-        };
-        let fault = Fault::Failed { step: 0, kind: FailureKind::Timeout, gist: String::new() };
-        let sighting =
-            Sighting { fault: fault.clone(), input: vec![], symptom: Symptom::Timeout { step: 0 } };
-        let mut sieve = Sieve::default();
-        sieve.learn(&fault, &program(["fmul", "fmul"]));
-        let mut chosen =
-            |program: Program| sieve.choose(vec![(program, sighting.clone()); 100]).len();
+    fn program([first, second]: [&str; 2]) -> Program {
+        let body = format!("%a = {first} float %x, %x\n%r = {second} float %a, %x");
+        read_program(&format!("define float @f0(float %x) {{ {body}\n ret float %r }}")).unwrap()
+    }
 
-        assert_eq!(chosen(program(["fadd", "fmul"])), [8, 16, 32, 64].len());
-        assert_eq!(chosen(program(["fadd", "fadd"])), MOST_PER_BATCH);
+    #[test]
+    fn a_new_bug_goes_through_and_one_among_known_operations_is_sampled_first() {
+        let fault = Fault::Failed { step: 0, kind: FailureKind::Timeout, gist: String::new() };
+        let [known, rejoined, new] =
+            [["fadd", "fmul"], ["fmul", "fadd"], ["fdiv", "fadd"]].map(program);
+        let seen = [[&known; 50].as_slice(), &[&rejoined], &[&new; 50]]
+            .concat()
+            .into_iter()
+            .map(|program| (&fault, program))
+            .collect_vec();
+        let mut sieve = Sieve::default();
+        sieve.learn(&fault, &known);
+
+        assert_eq!(sieve.unexplained(&seen), [51]);
+        assert!(sieve.sample(&seen).is_empty());
+        sieve.earn(1000);
+        let sampled = sieve.sample(&seen);
+        assert_eq!((sampled[0], sampled.len()), (50, MOST_SAMPLED));
+        sieve.spend(1000);
+        sieve.earn(1000);
+        assert!(sieve.sample(&seen).is_empty(), "the debt is paid first");
     }
 }

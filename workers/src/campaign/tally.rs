@@ -17,11 +17,20 @@ pub struct Tally {
     pub programs: u64,
     /// Pairs of a program and an input that were judged.
     pub evaluations: u64,
+    /// Those that test nothing, since the source has no value on them.
+    pub poison_evaluations: u64,
+    /// Those for which no sound permitted set exists.
+    pub unjudged_evaluations: u64,
     /// Programs that came back from the stages other than they went in.
     pub changed: u64,
     /// Those of them that were read back and judged.
     pub changed_judged: u64,
+    /// The programs in the corpora of all routes.
     pub corpus: u64,
+    /// Programs that diverged, once for each fault.
+    pub divergences: u64,
+    /// Those of them that were chosen to be reduced.
+    pub reduced: u64,
     /// Of a driver that crashed, hung, lost its device or returned a stale buffer.
     pub restarts: u64,
     /// Programs, by the worst verdict on any of their inputs.
@@ -42,6 +51,8 @@ impl Tally {
         let changed = came_back && trial.output.as_ref() != Some(program);
         self.programs += 1;
         self.evaluations += trial.evaluations as u64;
+        self.poison_evaluations += trial.poison_rows as u64;
+        self.unjudged_evaluations += trial.unjudged_rows as u64;
         self.changed += u64::from(changed);
         self.changed_judged +=
             u64::from(changed && trial.output.is_some() && trial.evaluations > 0);
@@ -62,6 +73,10 @@ impl Tally {
     pub(super) fn add(&mut self, other: Self) {
         self.programs += other.programs;
         self.evaluations += other.evaluations;
+        self.poison_evaluations += other.poison_evaluations;
+        self.unjudged_evaluations += other.unjudged_evaluations;
+        self.divergences += other.divergences;
+        self.reduced += other.reduced;
         self.changed += other.changed;
         self.changed_judged += other.changed_judged;
         self.corpus += other.corpus;
@@ -71,22 +86,30 @@ impl Tally {
     }
 }
 
-/// User and system time so far, in seconds.
+/// What has been used so far. Time is user and system time together.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct CpuTime {
+pub struct Usage {
     /// Of this process and its tools together.
     pub cpu_seconds: f64,
     /// Of the child processes that have ended.
     pub tool_cpu_seconds: f64,
+    /// The most that this process has had resident, its tools aside.
+    pub peak_memory_bytes: u64,
 }
 
-impl CpuTime {
+impl Usage {
     pub fn now() -> Self {
         let milliseconds = |who| {
             getrusage(who)
                 .map_or(0, |used| (used.user_time() + used.system_time()).num_milliseconds())
         };
         let [own, tools] = [UsageWho::RUSAGE_SELF, UsageWho::RUSAGE_CHILDREN].map(milliseconds);
-        Self { cpu_seconds: (own + tools) as f64 / 1e3, tool_cpu_seconds: tools as f64 / 1e3 }
+        let peak_memory_bytes =
+            getrusage(UsageWho::RUSAGE_SELF).map_or(0, |used| used.max_rss() as u64 * 1024);
+        Self {
+            cpu_seconds: (own + tools) as f64 / 1e3,
+            tool_cpu_seconds: tools as f64 / 1e3,
+            peak_memory_bytes,
+        }
     }
 }

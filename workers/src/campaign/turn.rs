@@ -1,65 +1,145 @@
-//! One route's turn: a batch, its divergences sent off, and the route's minimization jobs done.
+//! One route's turn: a few batches, the corpus brought up to date, and the divergences sent off.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use anyhow::{Result, bail};
-use canonball_findings::{Divergence, NoteKind, Symptom};
-use canonball_fuzzer::Campaign;
+use anyhow::{Result, ensure};
+use canonball_findings::Divergence;
+use canonball_fuzzer::{Aim, Campaign, Observation};
 use canonball_ir::Program;
-use canonball_oracle::Verdict;
-use canonball_protocol::JobResult;
+use fastrand::Rng;
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::{Shared, sieve::Sieve, target};
+use super::{
+    Plan, Shared,
+    corpus::Corpus,
+    harvest::{Harvest, Seen, inputs_of},
+    schedule::Yield,
+    sieve::Sieve,
+};
 use crate::{
     Pipeline,
+    batch::Batch,
     bench::Bench,
     matrix::{Differences, refusal_cells},
-    minimize::{Dismissal, Minimized, Minimizer},
-    support::{Support, survey},
+    minimize::Archive,
+    stage::mix,
+    support::{Support, plainest_probe, survey},
     trial::Fault,
 };
 
-/// Batches start small, for early results, and shrink again while tools keep failing on them.
-const BATCH_SIZES: [usize; 4] = [128, 256, 512, 1024];
+/// The size and number of a turn's batches. They start small, for early results, and shrink again
+/// while tools keep failing on them.
+const LEVELS: [(usize, usize); 6] = [(128, 1), (256, 1), (512, 1), (1024, 2), (2048, 4), (4096, 4)];
+/// No route climbs to a level whose turn takes more effort than this.
+const MOST_EFFORT: u64 = 70_000;
 const TOLERATED_FAILURES: usize = 2;
-const JOBS_PER_TURN: usize = 16;
+/// Of choosing divergences, where each learns from what the one before it reduced.
+const SIEVE_ROUNDS: usize = 4;
 
 /// What the threads have learned about one route.
-#[derive(Default)]
 pub(super) struct Knowledge {
-    support: Mutex<Option<Support>>,
-    sieve: Mutex<Sieve>,
+    pub(super) support: Mutex<Option<Support>>,
+    pub(super) sieve: Mutex<Sieve>,
+    pub(super) archive: Archive,
+    pub(super) corpus: Mutex<Corpus>,
     differences: Mutex<Differences>,
-    batch_level: AtomicUsize,
+    has_started: AtomicBool,
+    level: AtomicUsize,
 }
 
 impl Knowledge {
-    pub(super) fn batch_size(&self) -> usize {
-        BATCH_SIZES[self.batch_level.load(Ordering::Relaxed)]
+    pub(super) fn new(pipeline: &Pipeline, plan: &Plan) -> Result<Self> {
+        Ok(Self {
+            support: Mutex::default(),
+            sieve: Mutex::default(),
+            archive: Archive::default(),
+            corpus: Corpus::open(&pipeline.route, plan.corpus.as_deref())?.into(),
+            differences: Mutex::default(),
+            has_started: false.into(),
+            level: 0.into(),
+        })
     }
+}
 
-    fn adjust_batch_size(&self, failures: usize) {
-        let level = self.batch_level.load(Ordering::Relaxed);
-        let level = if failures > TOLERATED_FAILURES { level.saturating_sub(1) } else { level + 1 };
-        self.batch_level.store(level.min(BATCH_SIZES.len() - 1), Ordering::Relaxed);
+/// One thread's search of one route.
+pub(super) struct Explorer {
+    thread: usize,
+    campaign: Campaign,
+    random: Rng,
+    /// How much of the shared corpus it has seen.
+    cursor: usize,
+}
+
+impl Explorer {
+    pub(super) fn new(plan: &Plan, route: usize, thread: usize) -> Result<Self> {
+        let (language, seed) = (
+            plan.pipelines[route].language,
+            plan.seed ^ ((thread * plan.pipelines.len() + route) as u64) << 40,
+        );
+        let aim = Aim {
+            language,
+            focus: plan.focus.clone(),
+            seeds: plan.seeds.written_in(language.dialect()),
+        };
+        Ok(Self {
+            thread,
+            campaign: Campaign::new(aim, seed)?,
+            random: Rng::with_seed(seed),
+            cursor: 0,
+        })
     }
 }
 
 pub(super) struct Turn<'a> {
     pub(super) pipeline: &'a Pipeline,
     pub(super) knowledge: &'a Knowledge,
-    pub(super) bench: &'a mut Bench,
+    pub(super) bench: &'a Bench,
     pub(super) shared: &'a Shared<'a>,
 }
 
 impl Turn<'_> {
-    pub(super) fn take(mut self, campaign: &mut Campaign, size: usize) -> Result<()> {
-        let support = self.support()?;
-        let divergences = self.fuzz(campaign, size, &support)?;
-        self.shared.outlet.submit(divergences, Vec::new())?;
-        self.minimize(&support)
+    pub(super) fn take(&self, explorer: &mut Explorer) -> Result<Yield> {
+        let Self { pipeline, knowledge, bench, shared } = *self;
+        let support = &self.support()?;
+        self.catch_up(explorer)?;
+
+        let (effort_before, level) = (bench.effort(), knowledge.level.load(Ordering::Relaxed));
+        let (size, batches) = LEVELS[level];
+        let drawn: Vec<_> = (0..batches).map(|_| self.draw(&mut explorer.random)).try_collect()?;
+        let make_batch = || {
+            let size = shared.reserve(size);
+            let accepts =
+                |program: &Program| pipeline.can_carry(program) && support.accepts(program);
+            let programs = explorer.campaign.make_batch(size, &accepts)?;
+            ensure!(
+                size == 0 || !programs.is_empty(),
+                "{} accepts none of the programs that were generated; check --focus",
+                pipeline.route
+            );
+            Ok(programs)
+        };
+        let pipelines = drawn.iter().map(|drawn| drawn.as_ref().unwrap_or(pipeline));
+        let Harvest { tally, differences, failures, observations, seen } =
+            Harvest::gather(pipelines, make_batch, support, bench)?;
+        self.adjust_level(level, failures > TOLERATED_FAILURES * batches);
+        knowledge.sieve.lock().earn(bench.effort() - effort_before);
+
+        let programs = tally.programs;
+        shared.tally.lock().add(tally);
+        let cells = knowledge.differences.lock().merge(differences, &pipeline.route);
+        shared.outlet.tabulate(&cells)?;
+        let new_behaviours = self.learn(explorer, observations)?;
+        let known_before = knowledge.archive.findings();
+        if !shared.plan.search_only {
+            self.report(self.regressions(seen)?, support)?;
+        }
+        Ok(Yield {
+            effort: bench.effort() - effort_before,
+            programs,
+            new_behaviours,
+            new_findings: (knowledge.archive.findings() - known_before) as u64,
+        })
     }
 
     /// The first thread to ask probes the route, and the others wait for it.
@@ -68,90 +148,120 @@ impl Turn<'_> {
         if let Some(support) = &*known {
             return Ok(support.clone());
         }
+        let cache = self.shared.plan.toolchains.settings.cache.as_deref();
         let (support, notes) =
-            survey(self.pipeline, self.bench, &self.shared.failed_probes, self.shared.cache)?;
+            survey(self.pipeline, self.bench, &self.shared.failed_probes, cache)?;
         self.shared.outlet.tabulate(&refusal_cells(&notes, &self.pipeline.route))?;
         self.shared.outlet.submit(Vec::new(), notes)?;
         Ok(known.insert(support).clone())
     }
 
-    fn fuzz(
-        &mut self,
-        campaign: &mut Campaign,
-        size: usize,
-        support: &Support,
-    ) -> Result<Vec<Divergence>> {
-        let Pipeline { route, contract, .. } = self.pipeline;
-        let batch = target::run_batch(campaign, size, self.pipeline, support, self.bench)?;
-        if batch.tally.programs == 0 {
-            bail!("{route} accepts none of the programs that were generated");
+    /// The route's first turn queues the stored corpus and the seeds. Each takes in other threads' finds.
+    fn catch_up(&self, Explorer { thread, campaign, cursor, .. }: &mut Explorer) -> Result<()> {
+        let corpus = self.knowledge.corpus.lock();
+        if !self.knowledge.has_started.swap(true, Ordering::Relaxed) {
+            let seeds = self.shared.plan.seeds.written_in(self.pipeline.language.dialect());
+            campaign.enqueue(corpus.stored().iter().chain(&*seeds).cloned());
         }
-        self.knowledge.adjust_batch_size(batch.failures);
-        self.shared.tally.lock().add(batch.tally);
-        let cells = self.knowledge.differences.lock().merge(batch.differences, route);
-        self.shared.outlet.tabulate(&cells)?;
+        campaign.learn(corpus.news(*thread, cursor))?;
+        Ok(())
+    }
 
-        let chosen = self.knowledge.sieve.lock().choose(batch.sightings);
-        let divergences = chosen.into_iter().map(|(program, sighting)| {
-            Divergence::new(route, *contract, &program, &sighting.input, sighting.symptom)
+    /// `None` if the route has no `mix`, or if this release of a tool lacks something that was drawn.
+    fn draw(&self, random: &mut Rng) -> Result<Option<Pipeline>> {
+        let Some(route) = mix::draw(&self.pipeline.route, random) else { return Ok(None) };
+        let drawn = self.pipeline.rerouted(&route, &self.shared.plan.toolchains)?;
+        let probe = plainest_probe(drawn.language.dialect());
+        let piece = self.bench.build_alone(&drawn, &Batch::written(vec![&probe], &drawn), 0)?;
+        Ok(piece.failure.is_none().then_some(drawn))
+    }
+
+    fn adjust_level(&self, level: usize, keeps_failing: bool) {
+        let is_affordable = |&(size, batches): &(usize, usize)| {
+            self.pipeline.effort(size) * batches as u64 <= MOST_EFFORT
+        };
+        let next = if keeps_failing {
+            level.saturating_sub(1)
+        } else {
+            level + usize::from(LEVELS.get(level + 1).is_some_and(is_affordable))
+        };
+        self.knowledge.level.store(next, Ordering::Relaxed);
+    }
+
+    /// Returns the number that joined the corpus.
+    fn learn(&self, explorer: &mut Explorer, observations: Vec<Observation>) -> Result<u64> {
+        if self.shared.plan.blind {
+            return Ok(0);
+        }
+        let admitted = explorer.campaign.learn(observations)?;
+        let mut corpus = self.knowledge.corpus.lock();
+        let (count, size_before) = (admitted.len() as u64, corpus.len());
+        corpus.add(explorer.thread, admitted)?;
+        self.shared.tally.lock().corpus += (corpus.len() - size_before) as u64;
+        Ok(count)
+    }
+
+    /// Those that the baseline gets right, if there is one.
+    fn regressions<'s>(&self, seen: Vec<Seen<'s>>) -> Result<Vec<Seen<'s>>> {
+        let Plan { baseline: Some(baseline), toolchains, .. } = self.shared.plan else {
+            return Ok(seen);
+        };
+        let mut is_regression = Vec::new();
+        for group in seen.chunk_by(|a, b| a.pipeline.route == b.pipeline.route) {
+            let programs = group.iter().map(|seen| &*seen.program).collect_vec();
+            let inputs = |at: usize| inputs_of(programs[at]);
+            is_regression.extend(baseline.is_right_on(
+                &programs,
+                &inputs,
+                group[0].pipeline,
+                toolchains,
+                self.bench,
+            )?);
+        }
+        let shared = is_regression.iter().filter(|&&is| !is);
+        shared.for_each(|_| {
+            self.shared.tally.lock().skip("the baseline does not get it right either".into())
         });
-        Ok(divergences.collect())
+        Ok(seen
+            .into_iter()
+            .zip(is_regression)
+            .filter_map(|(seen, is)| is.then_some(seen))
+            .collect())
     }
 
-    fn minimize(&mut self, support: &Support) -> Result<()> {
-        loop {
-            let jobs = self.shared.outlet.claim(&self.pipeline.route, JOBS_PER_TURN)?;
-            let mut minimizer = Minimizer { pipeline: self.pipeline, support, bench: self.bench };
-            let results =
-                minimizer.minimize(&jobs.iter().map(|job| &job.divergence).collect_vec())?;
-            for (job, minimized) in jobs.iter().zip(results) {
-                let result = match minimized {
-                    Ok(minimized) => self.conclude(minimized)?,
-                    Err(Dismissal::Because(reason)) => JobResult::Dismissed { reason },
-                    Err(Dismissal::Flaky(program, rate)) => {
-                        let executor = self.pipeline.route.stages.len();
-                        self.note(NoteKind::Flaky, executor, &program, rate.to_string())?;
-                        JobResult::Dismissed { reason: "it is flaky".into() }
-                    }
-                };
-                if let JobResult::Dismissed { reason } = &result {
-                    self.shared.tally.lock().skip(format!("a divergence was dismissed: {reason}"));
-                }
-                self.shared.outlet.complete(job.lease, result)?;
+    /// Sends off what the sieve lets through, and does the jobs that come of it.
+    fn report(&self, mut seen: Vec<Seen>, support: &Support) -> Result<()> {
+        let sieve = &self.knowledge.sieve;
+        self.shared.tally.lock().divergences += seen.len() as u64;
+        for _ in 0..SIEVE_ROUNDS {
+            let chosen = sieve.lock().unexplained(&glimpses(&seen));
+            if chosen.is_empty() {
+                break;
             }
-            if jobs.len() < JOBS_PER_TURN {
-                return Ok(());
+            self.submit(&mut seen, chosen)?;
+            self.do_jobs(support)?;
+        }
+        let (chosen, effort_before) = (sieve.lock().sample(&glimpses(&seen)), self.bench.effort());
+        self.submit(&mut seen, chosen)?;
+        self.do_jobs(support)?;
+        sieve.lock().spend(self.bench.effort() - effort_before);
+        Ok(())
+    }
+
+    fn submit(&self, seen: &mut Vec<Seen>, chosen: Vec<usize>) -> Result<()> {
+        self.shared.tally.lock().reduced += chosen.len() as u64;
+        let divergences = chosen.into_iter().sorted().rev().map(|at| {
+            let Seen { pipeline: Pipeline { route, contract, .. }, program, sighting } =
+                seen.remove(at);
+            Divergence {
+                drawn_from: Some(self.pipeline.route.clone()).filter(|own| own != route),
+                ..Divergence::new(route, *contract, &program, &sighting.input, sighting.symptom)
             }
-        }
+        });
+        self.shared.outlet.submit(divergences.collect(), Vec::new())
     }
+}
 
-    fn note(&self, kind: NoteKind, step: usize, program: &Program, detail: String) -> Result<()> {
-        self.shared
-            .outlet
-            .submit(Vec::new(), vec![self.pipeline.note(kind, step, program.expression(), detail)])
-    }
-
-    /// Learns from a reduced divergence, and tells a tool's refusal from its crash.
-    fn conclude(&self, minimized: Minimized) -> Result<JobResult> {
-        let Minimized { first_fault, fault, case, evidence } = minimized;
-        let program = &case.program;
-        for fault in [&first_fault, &fault] {
-            self.knowledge.sieve.lock().learn(fault, program);
-        }
-        if let Fault::Failed { step, .. } = fault
-            && let Some(support) = &mut *self.knowledge.support.lock()
-        {
-            support.avoid(step, program);
-        }
-
-        // An abort on one operation alone is how LLVM says that it lacks the operation.
-        let is_one_operation = program.instruction_count() <= 1 && program.constants().count() == 0;
-        if let Symptom::Crash { step, message } = &evidence.divergence.symptom
-            && (is_one_operation || fault.verdict() == Verdict::Unsupported)
-        {
-            self.note(NoteKind::Unsupported, *step, program, message.clone())?;
-            return Ok(JobResult::Dismissed { reason: "the tool does not support it".into() });
-        }
-        Ok(JobResult::Reduced { evidence: Box::new(evidence) })
-    }
+fn glimpses<'s>(seen: &'s [Seen]) -> Vec<(&'s Fault, &'s Program)> {
+    seen.iter().map(|seen| (&seen.sighting.fault, &*seen.program)).collect()
 }

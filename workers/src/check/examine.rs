@@ -356,7 +356,7 @@ impl<'a> Examination<'a> {
 
         let run = Run {
             route: &pipeline.route,
-            stages: &self.bench.stage_records(pipeline, &piece)?,
+            stages: &self.bench.trace(pipeline, &piece)?,
             function: &piece.names[0],
             source,
             contract: pipeline.contract,

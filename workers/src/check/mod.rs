@@ -1,8 +1,9 @@
-//! `check` and `eval`: the functions of a user's file, judged one by one.
+//! `check`, `eval` and `reduce`: the functions of a user's file, judged one by one.
 
 mod examine;
 mod file;
 mod question;
+mod reduce;
 
 use std::path::Path;
 
@@ -18,6 +19,7 @@ pub use file::{FileError, users_files};
 use itertools::{Either, Itertools};
 pub use question::{Question, parse_contract};
 use rayon::prelude::*;
+pub use reduce::{Innocence, Reduction};
 
 use crate::{Pipeline, Settings, Toolchains, bench::Bench, pipeline::Start};
 

@@ -80,7 +80,9 @@ impl Process {
         time: Duration,
         if_refused: FailureKind,
     ) -> ToolResult<Vec<u8>> {
-        self.log.set_len(0)?;
+        if !matches!(request, Request::Run { .. }) {
+            self.log.set_len(0)?;
+        }
         let peer = self.peer.allow(time);
         let sent = frames::send(peer, &[&postcard::to_stdvec(request)?, bytes]);
         Ok(match sent.and_then(|()| Ok([frames::receive(peer)?, frames::receive(peer)?])) {
@@ -139,6 +141,13 @@ impl Session {
     pub(crate) fn is_for(&self, device: &Device) -> bool {
         let Device { api, index, environment, .. } = &self.device;
         (api, index, environment) == (&device.api, &device.index, &device.environment)
+    }
+
+    /// What the driver has printed since it was given its module.
+    pub(crate) fn log(&self) -> Result<String> {
+        self.process
+            .as_ref()
+            .map_or(Ok(String::new()), |process| read_log(&process.folder.path().join("log")))
     }
 
     /// Runs the module on `cells`, and gives them back unless `is_intact` finds them to be others. A

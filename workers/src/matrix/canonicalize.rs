@@ -147,7 +147,7 @@ fn specimen(float: Float, mode: DenormalMode, compares: bool) -> Specimen {
 /// two integer operations stir the bits, so that no step can be folded into the next.
 fn time_ratio(
     pipeline: &Pipeline,
-    bench: &mut Bench,
+    bench: &Bench,
     float: Float,
     mode: DenormalMode,
 ) -> Result<Option<f64>> {
@@ -183,7 +183,7 @@ fn time_ratio(
     let mut least = [Duration::MAX; 2];
     for (_, member, _) in iproduct!(0..TURNS, 0..2, 0..TIMINGS_PER_TURN) {
         let started = Instant::now();
-        [&chained, &copied][member].run(0, &programs[member], &inputs, &mut bench.child)?;
+        [&chained, &copied][member].run(0, &programs[member], &inputs, &mut bench.child.lock())?;
         least[member] = started.elapsed().min(least[member]);
     }
     Ok(Some(least[0].div_duration_f64(least[1])))

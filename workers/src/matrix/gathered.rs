@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use canonball_findings::{Answer, Cell, Note, NoteKind, Route, Table};
 use canonball_formats::{llvm::Style, numbered, write_module};
-use canonball_fuzzer::Campaign;
+use canonball_fuzzer::{Aim, Campaign};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::{Outcome, Permitted, Standing, Verdict};
 use itertools::Itertools;
 
 use super::lab::{Lab, check_command};
 use crate::{
-    Pipeline, campaign::target::run_batch, defaults::built_in_routes, support::survey, trial::Trial,
+    Pipeline, campaign::Harvest, defaults::built_in_routes, support::survey, trial::Trial,
 };
 
 const BATCHES: usize = 4;
@@ -120,13 +120,12 @@ pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
                 &Default::default(),
                 lab.matrix.toolchains.settings.cache.as_deref(),
             )?;
-            let (mut campaign, mut all) = (Campaign::new(0)?, Differences::default());
-            for _ in 0..BATCHES {
-                all.merge(
-                    run_batch(&mut campaign, BATCH_SIZE, pipeline, &support, bench)?.differences,
-                    &pipeline.route,
-                );
-            }
+            let mut campaign = Campaign::new(Aim::at(pipeline.language), 0)?;
+            let accepts =
+                |program: &Program| pipeline.can_carry(program) && support.accepts(program);
+            let make_batch = || Ok(campaign.make_batch(BATCH_SIZE, &accepts)?);
+            let all =
+                Harvest::gather([pipeline; BATCHES], make_batch, &support, bench)?.differences;
             let cell = |(row, difference): (&String, &Difference)| {
                 let module = write_module(
                     &numbered([&difference.program]),

@@ -153,17 +153,17 @@ impl Lab<'_> {
     pub(super) fn on_each(
         &self,
         routes: &[Route],
-        columns: impl Fn(&Pipeline, &mut Bench) -> Result<Vec<Cell>> + Sync,
+        columns: impl Fn(&Pipeline, &Bench) -> Result<Vec<Cell>> + Sync,
     ) -> Result<Vec<Cell>> {
         let Matrix { toolchains, routes: named, .. } = self.matrix;
         self.progress.expect(routes.len() as u64, 1);
         let of_route = |route: &Route| {
-            let (mut bench, mut cells) = (Bench::new(&toolchains.settings)?, Vec::new());
+            let (bench, mut cells) = (Bench::new(&toolchains.settings)?, Vec::new());
             for pipeline in Pipeline::all(route, toolchains)
                 .into_iter()
                 .filter(|pipeline| pipeline.is_ok() || !named.is_empty())
             {
-                cells.extend(columns(&pipeline?, &mut bench)?);
+                cells.extend(columns(&pipeline?, &bench)?);
             }
             toolchains.settings.stop.check()?;
             self.progress.advance(1);
@@ -190,7 +190,7 @@ impl Lab<'_> {
     pub(super) fn read<'s>(
         &self,
         pipeline: &'s Pipeline,
-        bench: &mut Bench,
+        bench: &Bench,
         stem: &str,
         specimens: &'s [Specimen],
     ) -> Result<Vec<Reading<'s>>> {
@@ -240,7 +240,7 @@ pub(super) fn check_command(file: &str, function: Option<&str>, route: &Route) -
 /// `batch` has the specimens' programs, and so has `file`.
 pub(super) fn read_batch<'s>(
     pipeline: &'s Pipeline,
-    bench: &mut Bench,
+    bench: &Bench,
     file: &str,
     batch: Batch,
     specimens: &'s [Specimen],
@@ -273,7 +273,7 @@ pub(super) fn read_batch<'s>(
             let (Specimen { program: source, inputs, .. }, reading) =
                 (&specimens[member], &mut readings[member]);
             let subject = Subject { index, source, inputs, blamed_rows: usize::MAX };
-            let trial = examiner.trial(subject, &mut bench.child)?;
+            let trial = examiner.trial(subject, &mut bench.child.lock())?;
             (reading.verdict, reading.reason) =
                 (Answer::Judged(trial.verdict), trial.skipped.unwrap_or_default());
             reading.outputs = examiner.read_back(index, source).collect();
@@ -284,7 +284,7 @@ pub(super) fn read_batch<'s>(
                     reading.verdict = Answer::Judged(Verdict::Unsupported);
                 }
             } else if let (_, Results::Columns(mut columns)) =
-                examiner.execute(subject, &mut bench.child)?
+                examiner.execute(subject, &mut bench.child.lock())?
             {
                 // The model does not run what was left as it is.
                 columns.extend(columns.is_empty().then(|| {

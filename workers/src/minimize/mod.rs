@@ -1,21 +1,31 @@
-//! Minimization jobs: confirm each divergence alone, reduce it, and record the evidence.
+//! From divergences to evidence: confirm each, reduce its program, narrow its route, and date it.
 
+mod archive;
+mod dossier;
+mod narrow;
 mod predicate;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use canonball_findings::{Divergence, Evidence};
+pub(crate) use archive::Archive;
+use canonball_findings::{Account, Divergence, Evidence};
 use canonball_fuzzer::{Case, inputs_for, obscurity, reduce};
-use canonball_ir::Program;
+use canonball_ir::{Literal, Program};
 use canonball_oracle::Inputs;
 use canonball_protocol::LEASE_SECONDS;
+use itertools::Itertools;
 use predicate::SameFault;
 
 use crate::{
-    Pipeline,
+    Build, Pipeline, Toolchains,
+    backlog::Backlog,
+    batch::Batch,
     bench::Bench,
+    examiner::{Examiner, Subject},
     flaky::Flaky,
+    piece::Piece,
+    shell::FailureKind,
     support::Support,
     trial::{Fault, Sighting},
 };
@@ -26,86 +36,163 @@ const TIME_LIMIT: Duration = Duration::from_secs(LEASE_SECONDS / 3);
 const FINAL_ROWS: usize = 256;
 
 pub(crate) struct Minimized {
+    /// On the route that it was seen on. `None` if it could not be confirmed.
+    pub(crate) reduced: Option<Reduced>,
+    pub(crate) outcome: OrDismissed<Evidence>,
+}
+
+pub(crate) struct Reduced {
     /// As the divergence showed it.
     pub(crate) first_fault: Fault,
     /// As the reduced case shows it.
     pub(crate) fault: Fault,
     pub(crate) case: Case,
-    pub(crate) evidence: Evidence,
 }
 
 /// Why a divergence is no finding.
+#[derive(Clone)]
 pub(crate) enum Dismissal {
-    Flaky(Program, Flaky),
+    Flaky(Box<Program>, Flaky),
+    Unsupported { step: usize, program: Box<Program>, message: String },
     Because(String),
 }
 
 type OrDismissed<T> = Result<T, Dismissal>;
 
+/// A case that has gone wrong alone on a route, and what that shows.
+struct Exhibit {
+    fault: Fault,
+    case: Case,
+    evidence: Evidence,
+    account: Account,
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct Minimizer<'a> {
     pub(crate) pipeline: &'a Pipeline,
     pub(crate) support: &'a Support,
-    pub(crate) bench: &'a mut Bench,
+    pub(crate) toolchains: &'a Toolchains,
+    /// It must stay right on whatever is tried.
+    pub(crate) baseline: Option<&'a Build>,
+    pub(crate) bench: &'a Bench,
+    pub(crate) archive: &'a Archive,
 }
 
 impl Minimizer<'_> {
     /// Reduces the divergences together, and answers for each in their order.
-    pub(crate) fn minimize(
-        &mut self,
-        divergences: &[&Divergence],
-    ) -> Result<Vec<OrDismissed<Minimized>>> {
-        let deadline = Instant::now() + TIME_LIMIT;
-        let mut confirmed = Vec::new();
-        for divergence in divergences {
-            confirmed.push(self.confirm(divergence)?);
-        }
-
-        let (faults, cases) = confirmed.iter().flatten().cloned().unzip();
-        let Self { pipeline, support, bench } = self;
-        let mut predicate = SameFault { pipeline, support, bench, faults, deadline };
-        let cases = reduce(cases, pipeline.contract, |rounds| predicate.choose(rounds))?;
-        let mut reduced = predicate.faults.into_iter().zip(cases);
-
-        let mut results = Vec::new();
-        for confirmed in confirmed {
-            results.push(match confirmed {
-                Ok((first_fault, _)) => {
-                    let (fault, case) = reduced.next().expect("each confirmed case was reduced");
-                    let evidence = self.record(&fault, &case)?;
-                    evidence.map(|evidence| Minimized { first_fault, fault, case, evidence })
-                }
-                Err(reason) => Err(reason),
-            });
-        }
-        Ok(results)
+    pub(crate) fn minimize(&self, divergences: &[&Divergence]) -> Result<Vec<Minimized>> {
+        self.minimize_cases(self.confirm(divergences)?)
     }
 
-    /// A divergence counts only if it shows again with no other program beside it.
-    fn confirm(&mut self, divergence: &Divergence) -> Result<OrDismissed<(Fault, Case)>> {
-        let case = match divergence.verify() {
-            Ok((program, input)) if self.pipeline.can_carry(&program) => Case { program, input },
-            Ok(_) => {
-                return Ok(Err(Dismissal::Because("the route cannot carry the program".into())));
+    pub(crate) fn minimize_cases(
+        &self,
+        confirmed: Vec<OrDismissed<(Fault, Case)>>,
+    ) -> Result<Vec<Minimized>> {
+        let deadline = Instant::now() + TIME_LIMIT;
+        let mut reduced =
+            self.reduce(confirmed.iter().flatten().cloned().collect(), deadline)?.into_iter();
+        let conclude = |confirmed: OrDismissed<(Fault, Case)>| match confirmed {
+            Ok((first_fault, first)) => {
+                let (fault, case) = reduced.next().expect("each confirmed case was reduced");
+                let outcome =
+                    self.conclude(&fault, &case, first.program.instruction_count(), deadline)?;
+                Ok(Minimized { reduced: Some(Reduced { first_fault, fault, case }), outcome })
             }
-            Err(rejection) => return Ok(Err(Dismissal::Because(rejection.to_string()))),
+            Err(dismissal) => Ok(Minimized { reduced: None, outcome: Err(dismissal) }),
         };
-        let inputs = Inputs::single(&case.input);
-        let (_, trial) = self.bench.run_alone(self.pipeline, &case.program, &inputs)?;
-        // A tool's message can differ, since it names a function that had another number.
-        let same = trial.sightings.iter().find(|sighting| sighting.symptom == divergence.symptom);
-        if let Some(sighting) = same.or(trial.sightings.first()) {
-            return Ok(Ok((sighting.fault.clone(), case)));
+        confirmed.into_iter().map(conclude).collect()
+    }
+
+    /// Runs the divergences again, together. What only shows in company is caught once it is reduced.
+    fn confirm(&self, divergences: &[&Divergence]) -> Result<Vec<OrDismissed<(Fault, Case)>>> {
+        let Self { pipeline, bench, .. } = *self;
+        let read = |divergence: &&Divergence| match divergence.verify() {
+            Ok((program, input)) if pipeline.can_carry(&program) => Ok(Case { program, input }),
+            Ok(_) => Err(Dismissal::Because("the route cannot carry the program".into())),
+            Err(rejection) => Err(Dismissal::Because(rejection.to_string())),
+        };
+        let cases = divergences.iter().map(read).collect_vec();
+        let sound = cases
+            .iter()
+            .zip(divergences)
+            .filter_map(|(case, seen)| Some((case.as_ref().ok()?, &seen.symptom)))
+            .collect_vec();
+        let inputs_of = |member: usize| Inputs::single(&sound[member].0.input);
+        let batch = Batch::written(sound.iter().map(|(case, _)| &case.program).collect(), pipeline)
+            .on(&inputs_of);
+        let mut backlog = Backlog::new(sound.len(), |member| {
+            !sound[member].1.is_wrong_bits() || pipeline.executor.device().is_some()
+        });
+        let mut faults = vec![None; sound.len()];
+        while let Some(piece) =
+            bench.next_piece(pipeline, &Support::default(), &batch, &mut backlog)?
+        {
+            let examiner = Examiner::new(pipeline, &piece);
+            for (index, &member) in piece.members.iter().enumerate() {
+                let subject = Subject {
+                    index,
+                    source: &sound[member].0.program,
+                    inputs: &inputs_of(member),
+                    blamed_rows: 1,
+                };
+                let sightings = examiner.trial(subject, &mut bench.child.lock())?.sightings;
+                // A tool's message can differ, since it names a function that had another number.
+                let same = sightings.iter().find(|sighting| sighting.symptom == *sound[member].1);
+                faults[member] = same.or(sightings.first()).map(|sighting| sighting.fault.clone());
+            }
         }
-        let flaky = self.flakiness(&case.program, &inputs, false, |_| true)?;
-        Ok(Err(Dismissal::Flaky(case.program, flaky.expect("one run did not show it"))))
+        let mut faults = faults.into_iter();
+        let answer = |case: OrDismissed<Case>| match case
+            .map(|case| (faults.next().flatten(), case))
+        {
+            Ok((Some(fault), case)) => Ok(Ok((fault, case))),
+            Ok((None, case)) => {
+                let flaky =
+                    self.flakiness(&case.program, &Inputs::single(&case.input), false, |_| true)?;
+                Ok(Err(Dismissal::Flaky(
+                    case.program.into(),
+                    flaky.expect("one run did not show it"),
+                )))
+            }
+            Err(dismissal) => Ok(Err(dismissal)),
+        };
+        cases.into_iter().map(answer).collect()
+    }
+
+    fn reduce(&self, cases: Vec<(Fault, Case)>, deadline: Instant) -> Result<Vec<(Fault, Case)>> {
+        let (faults, cases) = cases.into_iter().unzip();
+        let mut predicate = SameFault { minimizer: self, faults, deadline };
+        let cases = reduce(cases, self.pipeline.contract, |rounds| predicate.choose(rounds))?;
+        Ok(predicate.faults.into_iter().zip(cases).collect())
+    }
+
+    /// The evidence has at `most` so many instructions. Each step is spared if the archive knows its result.
+    fn conclude(
+        &self,
+        fault: &Fault,
+        case: &Case,
+        most: usize,
+        deadline: Instant,
+    ) -> Result<OrDismissed<Evidence>> {
+        self.archive.by_case(&self.pipeline.route, fault, &case.program, most, || {
+            let exhibit =
+                match self.exhibit(&case.program, &case.input, |seen| seen.is_one_with(fault))? {
+                    Ok(exhibit) => exhibit,
+                    Err(dismissal) => return Ok(Err(dismissal)),
+                };
+            let signature = exhibit.account.signature.clone();
+            self.archive
+                .by_signature(&signature, most, || self.narrow(exhibit, most, deadline))
+                .map(Ok)
+        })
     }
 
     fn flakiness(
-        &mut self,
+        &self,
         program: &Program,
         inputs: &Inputs,
         first: bool,
-        counts: impl Fn(&Sighting) -> bool,
+        counts: impl Fn(&Fault) -> bool,
     ) -> Result<Option<Flaky>> {
         let shows = || {
             Ok(self
@@ -114,30 +201,76 @@ impl Minimizer<'_> {
                 .1
                 .sightings
                 .iter()
-                .any(&counts))
+                .any(|seen| counts(&seen.fault)))
         };
         Flaky::measure(self.pipeline, first, shows)
     }
 
-    /// Runs the reduced case alone once more, on the plainest input that shows the fault.
-    fn record(&mut self, fault: &Fault, case: &Case) -> Result<OrDismissed<Evidence>> {
-        let inputs = inputs_for(&case.program, FINAL_ROWS, 0).preceded_by(&case.input);
-        let (piece, trial) = self.bench.run_alone(self.pipeline, &case.program, &inputs)?;
-        let matching =
-            trial.sightings.into_iter().filter(|sighting| sighting.fault.is_one_with(fault));
-        let plainest = matching.min_by_key(|sighting| obscurity(&sighting.input));
+    /// Runs a program alone, and takes the plainest input on which it shows a fault that `counts`.
+    fn exhibit(
+        &self,
+        program: &Program,
+        input: &[Literal],
+        counts: impl Fn(&Fault) -> bool,
+    ) -> Result<OrDismissed<Exhibit>> {
+        let inputs = inputs_for(program, FINAL_ROWS, 0).preceded_by(input);
+        let (piece, trial) = self.bench.run_alone(self.pipeline, program, &inputs)?;
+        let plainest = trial
+            .sightings
+            .into_iter()
+            .filter(|seen| counts(&seen.fault))
+            .min_by_key(|seen| obscurity(&seen.input));
         let inputs = plainest.as_ref().map_or(inputs, |sighting| Inputs::single(&sighting.input));
-        let flaky = self.flakiness(&case.program, &inputs, plainest.is_some(), |again| {
-            again.fault.is_one_with(fault)
-        })?;
-        if let Some(flaky) = flaky {
-            return Ok(Err(Dismissal::Flaky(case.program.clone(), flaky)));
+        if let Some(flaky) = self.flakiness(program, &inputs, plainest.is_some(), counts)? {
+            return Ok(Err(Dismissal::Flaky(program.clone().into(), flaky)));
         }
-        let Sighting { input, symptom, .. } = plainest.expect("every run showed it");
-        let Pipeline { route, contract, style, .. } = self.pipeline;
-        let divergence = Divergence::new(route, *contract, &case.program, &input, symptom);
-        let stages = self.bench.stage_records(self.pipeline, &piece)?;
-        let later_contracts = self.pipeline.later_contracts().collect();
-        Ok(Ok(Evidence { divergence, form: style.form, later_contracts, stages }))
+        self.present(program, plainest.expect("every run showed it"), &piece)
+    }
+
+    /// For a `piece` that holds just the `program`.
+    fn present(
+        &self,
+        program: &Program,
+        sighting: Sighting,
+        piece: &Piece,
+    ) -> Result<OrDismissed<Exhibit>> {
+        // A tool that dies on one operation, whatever its operands, merely lacks it.
+        let is_bare = program.instruction_count() <= 1 && program.constants().next().is_none();
+        if let Some((step, failure)) = &piece.failure
+            && (failure.kind == FailureKind::Refusal
+                || failure.kind == FailureKind::Crash && is_bare)
+        {
+            return Ok(Err(Dismissal::Unsupported {
+                step: *step,
+                program: program.clone().into(),
+                message: failure.message.clone(),
+            }));
+        }
+        let evidence =
+            self.pipeline.evidence(program, &sighting, self.bench.trace(self.pipeline, piece)?);
+        let Sighting { fault, input, .. } = sighting;
+        Ok(match evidence.account() {
+            Ok(account) => Ok(Exhibit {
+                fault,
+                case: Case { program: program.clone(), input },
+                evidence,
+                account,
+            }),
+            Err(rejection) => Err(Dismissal::Because(rejection.to_string())),
+        })
+    }
+
+    /// For each case, whether the baseline gets it right, or there is none.
+    fn are_regressions(&self, cases: &[&Case]) -> Result<Vec<bool>> {
+        let Some(baseline) = self.baseline else { return Ok(vec![true; cases.len()]) };
+        let inputs_of =
+            |at: usize| inputs_for(&cases[at].program, FINAL_ROWS, 0).preceded_by(&cases[at].input);
+        baseline.is_right_on(
+            &cases.iter().map(|case| &case.program).collect_vec(),
+            &inputs_of,
+            self.pipeline,
+            self.toolchains,
+            self.bench,
+        )
     }
 }

@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use canonball_fuzzer::{Case, Round, inputs_for};
-use canonball_oracle::Verdict;
+use canonball_oracle::{Inputs, Verdict};
+use itertools::Itertools;
 
+use super::Minimizer;
 use crate::{
-    Pipeline,
     backlog::Backlog,
     batch::Batch,
-    bench::Bench,
     examiner::{Examiner, Subject},
     support::Support,
     trial::{Fault, Sighting},
@@ -24,9 +24,7 @@ const ROWS: usize = 64;
 const BLAMED_ROWS: usize = 6;
 
 pub(super) struct SameFault<'a> {
-    pub(super) pipeline: &'a Pipeline,
-    pub(super) support: &'a Support,
-    pub(super) bench: &'a mut Bench,
+    pub(super) minimizer: &'a Minimizer<'a>,
     /// Of each case, as it now is.
     pub(super) faults: Vec<Fault>,
     /// From then on, no candidate passes.
@@ -37,6 +35,8 @@ pub(super) struct SameFault<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     changes_the_fault: bool,
+    /// Another input can show another bug.
+    changes_the_input: bool,
     /// In the batch, where each round's simplest candidates come first.
     position: usize,
 }
@@ -54,28 +54,39 @@ fn beats(rank: Rank, so_far: &Option<Winner>) -> bool {
 impl SameFault<'_> {
     /// Runs the candidates of all `rounds` as one batch, and gives the best of each.
     pub(super) fn choose(&mut self, rounds: &[Round]) -> Result<Vec<Option<Case>>> {
+        let Minimizer { pipeline, support, bench, .. } = *self.minimizer;
         // To reduce a failure, what is known to fail must be run.
         let is_failure = |round: &Round| matches!(self.faults[round.case], Fault::Failed { .. });
-        let support =
-            if rounds.iter().any(is_failure) { &Support::default() } else { self.support };
+        let support = if rounds.iter().any(is_failure) { &Support::default() } else { support };
         let mut entries: Vec<(usize, &Case)> = Vec::new();
         for (round, Round { candidates, .. }) in rounds.iter().enumerate() {
-            let can_send = |case: &&Case| {
-                self.pipeline.can_carry(&case.program) && support.accepts(&case.program)
-            };
+            let can_send =
+                |case: &&Case| pipeline.can_carry(&case.program) && support.accepts(&case.program);
             entries.extend(candidates.iter().filter(can_send).map(|case| (round, case)));
         }
+        let mut are_regressions = self
+            .minimizer
+            .are_regressions(&entries.iter().map(|entry| entry.1).collect_vec())?
+            .into_iter();
+        entries.retain(|_| are_regressions.next() == Some(true));
         let inputs_of = |position: usize| {
-            inputs_for(&entries[position].1.program, ROWS, 0)
-                .preceded_by(&entries[position].1.input)
+            let (round, Case { program, input }) = entries[position];
+            if rounds[round].may_change_input {
+                inputs_for(program, ROWS, 0).preceded_by(input)
+            } else {
+                Inputs::single(input)
+            }
         };
         let batch =
-            Batch::written(entries.iter().map(|(_, case)| &case.program).collect(), self.pipeline)
+            Batch::written(entries.iter().map(|(_, case)| &case.program).collect(), pipeline)
                 .on(&inputs_of);
 
         let mut winners: Vec<Option<Winner>> = vec![None; rounds.len()];
         let can_win = |position: usize, winners: &[Option<Winner>]| {
-            beats(Rank { changes_the_fault: false, position }, &winners[entries[position].0])
+            beats(
+                Rank { changes_the_fault: false, changes_the_input: false, position },
+                &winners[entries[position].0],
+            )
         };
         // Each run that hangs costs the whole time limit, and halving would meet many.
         let may_hang = |position: usize| {
@@ -83,21 +94,24 @@ impl SameFault<'_> {
         };
         let mut backlog = Backlog::new(batch.len(), may_hang);
         while Instant::now() < self.deadline
-            && let Some(piece) =
-                self.bench.next_piece(self.pipeline, support, &batch, &mut backlog)?
+            && let Some(piece) = bench.next_piece(pipeline, support, &batch, &mut backlog)?
         {
-            let examiner = Examiner::new(self.pipeline, &piece);
+            let examiner = Examiner::new(pipeline, &piece);
             for (index, &position) in piece.members.iter().enumerate() {
                 if !can_win(position, &winners) {
                     continue;
                 }
-                let (round, Case { program: source, .. }) = entries[position];
+                let (round, Case { program: source, input }) = entries[position];
                 let inputs = &inputs_of(position);
                 let subject = Subject { index, source, inputs, blamed_rows: BLAMED_ROWS };
                 let wanted = &self.faults[rounds[round].case];
                 let is_smaller = source.instruction_count() < rounds[round].instructions;
-                for sighting in examiner.trial(subject, &mut self.bench.child)?.sightings {
-                    let rank = Rank { changes_the_fault: sighting.fault != *wanted, position };
+                for sighting in examiner.trial(subject, &mut bench.child.lock())?.sightings {
+                    let rank = Rank {
+                        changes_the_fault: sighting.fault != *wanted,
+                        changes_the_input: sighting.input != *input,
+                        position,
+                    };
                     let may_change = is_smaller && sighting.fault.has_culprit_of(wanted);
                     if (may_change || !rank.changes_the_fault) && beats(rank, &winners[round]) {
                         winners[round] = Some(Winner { rank, sighting });

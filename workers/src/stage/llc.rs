@@ -5,11 +5,12 @@ use std::env::consts::ARCH;
 use anyhow::{Result, bail};
 use canonball_findings::{Api, Role, Runner, Step, flag_value};
 use canonball_formats::{
-    Format,
+    Artifact, Format,
     llvm::{Form, guest::Processor},
 };
 
-use super::{Slot, Stage, Work, allow_float_controls};
+use super::{Command, Slot, Stage, Work, allow_float_controls};
+use crate::shell::Shell;
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     slot.expect(&[Format::LlvmIr])?;
@@ -70,4 +71,18 @@ fn default_triple(slot: &Slot) -> String {
         }
         _ => format!("{ARCH}-unknown-linux-gnu"),
     }
+}
+
+/// What the `stage` makes of `input`, as assembly, if it is `llc`.
+pub(crate) fn assembly(stage: &Stage, input: &Artifact, shell: &Shell) -> Result<Option<String>> {
+    let Some(Command { path, invocation }) =
+        stage.commands().iter().find(|command| command.invocation.tool == "llc")
+    else {
+        return Ok(None);
+    };
+    let command = Command { path: path.clone(), invocation: invocation.writing_assembly() };
+    Ok(command
+        .run(input.bytes().to_vec(), 1, shell)?
+        .ok()
+        .map(|text| String::from_utf8_lossy(&text).into_owned()))
 }

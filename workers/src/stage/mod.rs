@@ -9,9 +9,11 @@ mod link;
 mod llc;
 mod llvm_spirv;
 mod lower;
+pub(crate) mod mix;
 mod naga;
 mod opt;
 mod own;
+mod passes;
 mod ptxas;
 mod slot;
 mod spirv_cross;
@@ -26,8 +28,10 @@ use canonball_formats::{
 use canonball_ir::Dialect::{self, Kernel, Llvm, Ptx, Shader};
 pub(crate) use command::Command;
 use itertools::Itertools;
+pub(crate) use llc::assembly;
 pub(crate) use lower::Lowering;
 pub(crate) use own::Own;
+pub(crate) use passes::Passes;
 pub(crate) use slot::Slot;
 
 use crate::{
@@ -79,8 +83,10 @@ pub(crate) fn dialect_read_by(route: &Route, index: usize, toolchains: &Toolchai
 
 /// The stage that the slot's step names.
 pub(crate) fn plan(slot: &Slot) -> Result<Stage> {
-    let ((step, environment), config) =
-        (slot.route.stages[slot.index].split_environment(), &slot.toolchains.settings.config);
+    let ((step, environment), config) = (
+        mix::usual(&slot.route.stages[slot.index], slot.route).split_environment(),
+        &slot.toolchains.settings.config,
+    );
     let mut stage =
         match (STAGES.iter().find(|kind| kind.name == step.tool), config.stage(&step.tool)) {
             (Some(kind), _) => (kind.plan)(&step, slot)?,
@@ -103,7 +109,7 @@ pub(crate) fn plan(slot: &Slot) -> Result<Stage> {
     let commands = match &mut stage.work {
         Work::Own(_) => &mut [],
         Work::Commands(commands) => commands.as_mut_slice(),
-        Work::Passes(command) => std::slice::from_mut(command),
+        Work::Passes(command, _) => std::slice::from_mut(command),
     };
     commands.iter_mut().for_each(|command| command.invocation.environment.clone_from(&environment));
     Ok(stage)
@@ -134,7 +140,7 @@ pub(crate) enum Work {
     Own(Own),
     Commands(Vec<Command>),
     /// A command that can also say what each of its passes did.
-    Passes(Command),
+    Passes(Command, &'static Passes),
 }
 
 impl Stage {
@@ -198,7 +204,7 @@ impl Stage {
         match &self.work {
             Work::Own(_) => &[],
             Work::Commands(commands) => commands,
-            Work::Passes(command) => std::slice::from_ref(command),
+            Work::Passes(command, _) => std::slice::from_ref(command),
         }
     }
 
@@ -225,11 +231,24 @@ impl Stage {
         Ok(Ok((Artifact::new(self.output, bytes), None)))
     }
 
-    /// The single program in `input` after each pass that changes it.
-    pub(crate) fn passes(&self, input: &Artifact, shell: &Shell) -> Result<Vec<PassRecord>> {
-        match &self.work {
-            Work::Passes(command) => opt::trace_passes(command, input, shell),
-            Work::Own(_) | Work::Commands(_) => Ok(Vec::new()),
+    pub(crate) const fn passes(&self) -> Option<&'static Passes> {
+        match self.work {
+            Work::Passes(_, passes) => Some(passes),
+            Work::Own(_) | Work::Commands(_) => None,
+        }
+    }
+
+    /// The single program in `input` after each pass that changes it on the way to `output`.
+    pub(crate) fn trace(
+        &self,
+        input: &Artifact,
+        output: &Artifact,
+        shell: &Shell,
+    ) -> Result<Vec<PassRecord>> {
+        let Work::Passes(command, passes) = &self.work else { return Ok(Vec::new()) };
+        match passes.only_one_in(&command.invocation.flags) {
+            Some(name) => Ok(vec![PassRecord { name: name.to_owned(), output: output.clone() }]),
+            None => (passes.trace)(command, input, shell),
         }
     }
 }

@@ -7,8 +7,34 @@ use canonball_findings::{PassRecord, Role, Step};
 use canonball_formats::{Artifact, Format};
 use regex::Regex;
 
-use super::{Command, Slot, Stage, Work};
+use super::{Command, Passes, Slot, Stage, Work};
 use crate::shell::Shell;
+
+pub(super) static PASSES: Passes = Passes {
+    prefix: "-passes=",
+    known: &[
+        "instsimplify",
+        "instcombine",
+        "aggressive-instcombine",
+        "early-cse",
+        "gvn",
+        "newgvn",
+        "sccp",
+        "correlated-propagation",
+        "jump-threading",
+        "simplifycfg",
+        "reassociate",
+        "float2int",
+        "vector-combine",
+        "slp-vectorizer",
+        "scalarizer",
+        "bdce",
+    ],
+    chooses: |flag| {
+        ["passes=", "p=", "O"].iter().any(|start| flag.trim_start_matches('-').starts_with(start))
+    },
+    trace,
+};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     slot.expect(&[Format::LlvmIr])?;
@@ -18,7 +44,12 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         .map(|flag| if tool.major() >= 18 { without_fixpoint_check(flag) } else { flag.clone() });
     let flags = flags.chain(["-S".to_owned()]).collect();
     let command = slot.command(&tool, flags, Format::LlvmIr);
-    Ok(Stage::new(Some(tool.version), Role::Rewrite, Format::LlvmIr, Work::Passes(command)))
+    Ok(Stage::new(
+        Some(tool.version),
+        Role::Rewrite,
+        Format::LlvmIr,
+        Work::Passes(command, &PASSES),
+    ))
 }
 
 /// From LLVM 18, a bare `instcombine` aborts unless one iteration reaches a fixpoint. That is a
@@ -34,11 +65,7 @@ fn without_fixpoint_check(flag: &str) -> String {
     flag
 }
 
-pub(super) fn trace_passes(
-    command: &Command,
-    input: &Artifact,
-    shell: &Shell,
-) -> Result<Vec<PassRecord>> {
+fn trace(command: &Command, input: &Artifact, shell: &Shell) -> Result<Vec<PassRecord>> {
     let Command { path, invocation } = command;
     shell.write(&invocation.input, input.bytes())?;
     let mut traced = invocation.on(&invocation.input, "/dev/null");
@@ -46,12 +73,24 @@ pub(super) fn trace_passes(
     let log = shell.invoke(path, &traced, 1)?.unwrap_or_default();
     let dumps = log.split("*** IR Dump After ").skip(1).filter_map(|dump| {
         let (title, module) = dump.split_once('\n')?;
-        // The class name of a pass, such as InstCombinePass, is nearly always its name in -passes.
         let class = title.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
-        let name = class.trim_end_matches("Pass").to_ascii_lowercase();
-        Some(PassRecord { name, output: Artifact::LlvmIr(module.to_owned()) })
+        Some(PassRecord { name: name_of(class), output: Artifact::LlvmIr(module.to_owned()) })
     });
     Ok(dumps.collect())
+}
+
+/// A pass's name in `-passes` is nearly always that of its class, perhaps with hyphens.
+fn name_of(class: &str) -> String {
+    let name = match class {
+        "CorrelatedValuePropagationPass" => "correlatedpropagation".to_owned(),
+        "PostOrderFunctionAttrsPass" => return "function-attrs".to_owned(),
+        _ => class.trim_end_matches("Pass").to_ascii_lowercase(),
+    };
+    PASSES
+        .known
+        .iter()
+        .find(|known| known.replace('-', "") == name)
+        .map_or(name, |&known| known.to_owned())
 }
 
 #[cfg(test)]

@@ -3,20 +3,30 @@
 use askama::Template;
 use itertools::Itertools;
 
-use crate::{Evidence, Finding, PROPOSAL_NOTICE};
+use super::{Subject, explorer};
+use crate::{Finding, PROPOSAL_NOTICE};
 
 #[derive(Template)]
 #[template(path = "report.md", escape = "none")]
 struct Report<'a> {
     finding: &'a Finding,
     commands: String,
+    link: Option<String>,
+    has_listing: bool,
 }
 
-pub(super) fn write(finding: &Finding, evidence: &Evidence) -> String {
+pub(super) fn write(subject: &Subject) -> String {
+    let Subject { finding, evidence, .. } = subject;
     let stages = &evidence.stages[super::script::steps_to_run(finding, evidence)];
     let commands = stages.iter().flat_map(|stage| &stage.commands);
     let commands = commands.flat_map(|run| run.shell_lines(&run.versioned_name())).join("\n");
-    Report { finding, commands }.to_string()
+    Report {
+        finding,
+        commands,
+        link: explorer::link(subject),
+        has_listing: evidence.dossier.listing.is_some(),
+    }
+    .to_string()
 }
 
 /// Longer than any run of backticks in `text`, so that `text` cannot close it.

@@ -72,6 +72,19 @@ vectorized! {
         }
     }
 
+    /// Those of the values that are not marked as `ignored`.
+    pub(super) fn classes(float: Float, values: &[u64], marks: &[u8], ignored: u8) -> Classes {
+        let mut found = 0;
+        for (&bits, &mark) in values.iter().zip(marks) {
+            let magnitude = float.magnitude(bits);
+            let size = u64::from(magnitude > 0) + u64::from(magnitude >= float.min_normal()) + u64::from(magnitude >= float.infinity());
+            let number = if float.is_negative(bits) { 5 - size } else { 6 + size };
+            let number = if float.is_nan(bits) { u64::from(magnitude >= float.preferred_nan()) } else { number };
+            found |= u64::from(mark & ignored == 0) << number;
+        }
+        Classes::from_bits_truncate(found as u16)
+    }
+
     pub(super) fn compare(float: Float, holds: Relations, a: &[u64], b: &[u64]) -> Vec<u64> {
         let [equal, greater, less, unordered] =
             [0, 1, 2, 3].map(|bit| u64::from(holds.bits() >> bit & 1));

@@ -8,7 +8,7 @@ mod float;
 mod kernels;
 
 use canonball_ir::{
-    BlockId, Def, Inst, Lane, Literal, Op, Program, Promise, Terminator, Type, ValueId,
+    BlockId, Classes, Def, Inst, Lane, Literal, Op, Program, Promise, Terminator, Type, ValueId,
 };
 pub use choices::Choices;
 pub use column::{Column, Inputs};
@@ -62,6 +62,17 @@ pub fn execute<'p>(
 impl Execution<'_> {
     pub fn value(&self, id: ValueId) -> &Column {
         &self.values[id.index()]
+    }
+
+    /// For each value, the classes that it has in any row, poison aside. An integer has none.
+    pub fn classes(&self) -> Vec<Classes> {
+        let of = |column: &Column| {
+            column
+                .ty
+                .format()
+                .map(|float| kernels::classes(float, &column.bits, &column.marks, POISON))
+        };
+        self.values.iter().map(|column| of(column).unwrap_or_default()).collect()
     }
 
     pub fn reaches(&self, block: BlockId, row: usize) -> bool {

@@ -3,10 +3,7 @@
 use arbitrary::Result;
 use canonball_ir::{Dialect, Flags, Float, MathOp, Op, Rounding, SignOp, ToIntOp, Type};
 
-use crate::{
-    compose::Composer,
-    palette::{FLAGS, Language},
-};
+use super::{Composer, Language, palette::FLAGS};
 
 impl Composer<'_, '_> {
     /// `from` is the type of the first operand.

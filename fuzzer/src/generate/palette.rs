@@ -3,8 +3,11 @@
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
-    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, MathOp, Rounding, SignOp,
+    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, MathOp, Op, Rounding,
+    SignOp,
 };
+
+use super::Focus;
 
 /// What programs are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +36,8 @@ pub(crate) enum Recipe {
     Math(MathOp),
     Sign(SignOp),
     Convert,
+    /// To another width and back, with arithmetic between.
+    Detour,
     FromInteger,
     Select,
     Branch,
@@ -46,8 +51,8 @@ pub(crate) enum Recipe {
 }
 
 /// Each is in half of the mixes.
-const RECIPES: [(Recipe, usize); 16] = [
-    (Recipe::Math(MathOp::Canonicalize), 4),
+const RECIPES: [(Recipe, usize); 17] = [
+    (Recipe::Math(MathOp::Canonicalize), 2),
     (Recipe::Math(MathOp::FAdd), 2),
     (Recipe::Math(MathOp::FSub), 2),
     (Recipe::Math(MathOp::FMul), 2),
@@ -58,7 +63,8 @@ const RECIPES: [(Recipe, usize); 16] = [
     (Recipe::Sign(SignOp::FNeg), 2),
     (Recipe::Sign(SignOp::FAbs), 2),
     (Recipe::Sign(SignOp::CopySign), 2),
-    (Recipe::Convert, 2),
+    (Recipe::Convert, 1),
+    (Recipe::Detour, 1),
     (Recipe::Select, 4),
     (Recipe::Branch, 1),
     (Recipe::FromBits, 1),
@@ -113,7 +119,7 @@ pub(crate) const FLAGS: [Flags; 11] = [
 ];
 
 #[derive(Clone, Debug)]
-pub struct Palette {
+pub(crate) struct Palette {
     pub(crate) language: Language,
     /// Repeated by weight, like the other lists.
     pub(crate) recipes: Vec<Recipe>,
@@ -125,12 +131,18 @@ pub struct Palette {
     pub(crate) flag_percent: u8,
     /// Of new operands that are constants, not arguments.
     pub(crate) constant_percent: u8,
-    /// Of float arguments that carry `nofpclass`.
-    pub(crate) nofpclass_percent: u8,
+    /// Of constants that are hard to compute with, and are not special values.
+    pub(crate) awkward_percent: u8,
+    /// Of float arguments that a compiler can tell something about.
+    pub(crate) known_class_percent: u8,
+    /// One instruction gets a flag when the program is done.
+    pub(crate) has_one_flag: bool,
+    /// Each program is built around it.
+    pub(crate) focus: Option<Op>,
 }
 
 impl Palette {
-    pub fn draw(language: Language, u: &mut Unstructured) -> Result<Self> {
+    pub(crate) fn draw(language: Language, focus: &Focus, u: &mut Unstructured) -> Result<Self> {
         let mut recipes = vec![u.choose(&RECIPES)?.0];
         for (recipe, weight) in RECIPES {
             if u.arbitrary()? {
@@ -152,26 +164,27 @@ impl Palette {
         recipes.retain(|recipe| recipe.exists_in(language.dialect()));
         recipes.extend(recipes.is_empty().then_some(Recipe::Select));
         let main = *u.choose(&[Float::Single, Float::Single, Float::Double, Float::Half])?;
+        let flag_percent = *u.choose(&[0, 0, 0, 0, 15, 50])?;
         Ok(Self {
             language,
             conversion_percent,
             recipes,
             floats: vec![main, main, main, *u.choose(&Float::ALL)?],
             lanes: u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?,
-            flag_percent: *u.choose(&[0, 0, 15, 50])?,
-            constant_percent: *u.choose(&[20, 40, 40, 60, 60, 100])?,
-            nofpclass_percent: if language.dialect() == Dialect::Llvm {
-                *u.choose(&[0, 0, 0, 30])?
-            } else {
-                0
-            },
+            flag_percent,
+            has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
+            constant_percent: *u.choose(&[20, 20, 40, 40, 40, 60, 100])?,
+            awkward_percent: *u.choose(&[5, 5, 5, 60])?,
+            known_class_percent: *u.choose(&[0, 0, 30, 70])?,
+            focus: u.choose(&focus.0).ok().copied(),
         })
     }
 }
 
-/// Mostly 1 to 8 instructions, and now and then up to 30.
+/// Mostly 2 to 12 instructions, and now and then up to 50.
 pub(crate) fn size(u: &mut Unstructured) -> Result<usize> {
-    let most = *u.choose(&[2, 3, 4, 4, 5, 5, 6, 6, 8, 8, 8, 12, 12, 30])?;
+    let most =
+        if u.ratio(1, 64)? { 50 } else { *u.choose(&[2, 3, 3, 4, 4, 4, 5, 5, 6, 6, 8, 12])? };
     u.int_in_range(most / 2..=most)
 }
 

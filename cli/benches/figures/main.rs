@@ -1,0 +1,27 @@
+//! The figures of `docs/benchmarks.md`, as Markdown. `./x bench` runs this, and it runs the binary
+//! as a user would.
+
+mod burial;
+mod cases;
+mod rediscovery;
+mod reduction;
+mod run;
+mod speed;
+
+use anyhow::{Result, bail};
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> =
+        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let number = |at: usize, usual: u64| arguments.get(at).map_or(Ok(usual), |text| text.parse());
+    match arguments.first().map(String::as_str) {
+        None => speed::ratios().and_then(|()| speed::memory()).and_then(|()| reduction::run()),
+        Some("speed") => speed::ratios(),
+        Some("memory") => speed::memory(),
+        Some("reduction") => reduction::run(),
+        Some("rediscovery") => rediscovery::times(number(1, 120)?),
+        Some("feedback") => rediscovery::against_blind(number(1, 30)?, number(2, 5)?),
+        Some("executors") => speed::executors(&arguments[1..]),
+        Some(other) => bail!("{other} is no benchmark; see ./x help"),
+    }
+}

@@ -1,0 +1,162 @@
+//! What a campaign costs beside its tools, in time and in memory.
+
+use std::{fs, hint::black_box, process::Command, time::Instant};
+
+use anyhow::{Context, Result, ensure};
+use canonball_formats::llvm::write_program;
+use canonball_fuzzer::{Language, inputs_for, sample};
+use canonball_ir::{Dialect, Program};
+use canonball_oracle::{Choices, Contract, Permitted, execute};
+use itertools::Itertools;
+
+use crate::run::{BINARY, canonball, costed, figure, lines, tool};
+
+const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
+const ROWS: usize = 256;
+
+fn campaign(route: &str, programs: u64) -> Command {
+    canonball(&[
+        "fuzz",
+        "--jobs=1",
+        "--seed=1",
+        "--route",
+        route,
+        &format!("--programs={programs}"),
+    ])
+}
+
+fn programs(count: usize) -> Vec<Program> {
+    sample(Language::Plain(Dialect::Llvm), 1).take(count).collect()
+}
+
+/// Of those that this process may use.
+pub(crate) fn first_processor() -> Result<String> {
+    let status = fs::read_to_string("/proc/self/status")?;
+    let list = status
+        .lines()
+        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"))
+        .context("no processors are listed")?;
+    Ok(list.trim().chars().take_while(char::is_ascii_digit).collect())
+}
+
+pub(crate) fn ratios() -> Result<()> {
+    println!("| Figure | Measured | Ratio |\n|---|---|---|");
+    for (route, count) in [(INSTCOMBINE, 600_000), ("cpu", 80_000), ("vulkan", 12_000)] {
+        // This fills the cache of probes for both.
+        lines(&mut campaign(route, 1))?;
+        let whole = figure(&mut campaign(route, count), "cpu_seconds")?;
+        let tools = figure(campaign(route, count).arg("--search-only"), "tool_cpu_seconds")?;
+        println!(
+            "| A campaign over its tools, on `{}` | {whole:.1} s and {tools:.1} s for {count} programs | {:.2} |",
+            route.replace('|', "\\|"),
+            whole / tools
+        );
+        if route == INSTCOMBINE {
+            let (together, apart) = (count as f64 / whole, one_process_each()?);
+            println!(
+                "| Programs a CPU second, over one `opt` a program | {together:.0} and {apart:.1} | {:.0} |",
+                together / apart
+            );
+        }
+    }
+    let [columns, rows] = evaluation();
+    println!(
+        "| Columns over the exact tier's scalar arithmetic | {columns:.1} ns and {rows:.0} ns an input | {:.0} |",
+        rows / columns
+    );
+    let [one, two] = [rate(1)?, rate(2)?];
+    println!(
+        "| 2 jobs over 1 that is pinned | {two:.0} and {one:.0} programs a second | {:.2} |\n",
+        two / one
+    );
+    Ok(())
+}
+
+/// Programs a CPU second, with nothing generated or judged.
+fn one_process_each() -> Result<f64> {
+    let opt = &tool("opt", "")?;
+    let (folder, programs) = (tempfile::tempdir()?, programs(200));
+    let run = |program: &Program| {
+        fs::write(folder.path().join("one.ll"), write_program(program))?;
+        Command::new(opt)
+            .args(["-passes=instcombine<no-verify-fixpoint>", "-S", "one.ll"])
+            .current_dir(&folder)
+            .output()?;
+        Ok(())
+    };
+    Ok(programs.len() as f64 / costed(|| programs.iter().try_for_each(run))?.1)
+}
+
+/// Nanoseconds for one program on one input.
+fn evaluation() -> [f64; 2] {
+    let contract = Contract::of(Dialect::Llvm);
+    let work = programs(2000)
+        .into_iter()
+        .map(|program| (inputs_for(&program, ROWS, 0), program))
+        .collect_vec();
+    let rows = work
+        .iter()
+        .flat_map(|(inputs, program)| (0..inputs.rows()).map(move |row| (inputs.row(row), program)))
+        .collect_vec();
+    let time = |work: &dyn Fn()| {
+        let started = Instant::now();
+        work();
+        started.elapsed().as_nanos() as f64 / rows.len() as f64
+    };
+    [
+        time(&|| {
+            work.iter().for_each(|(inputs, program)| {
+                drop(black_box(execute(program, contract, Choices::REFERENCE, inputs).result()))
+            })
+        }),
+        time(&|| {
+            rows.iter().for_each(|(input, program)| {
+                drop(black_box(Permitted::of(program, contract, input)))
+            })
+        }),
+    ]
+}
+
+/// Programs a second of wall time, on as many processors as jobs.
+fn rate(jobs: usize) -> Result<f64> {
+    let first: usize = first_processor()?.parse()?;
+    let (mut command, started) = (Command::new("taskset"), Instant::now());
+    command.args([
+        "--cpu-list",
+        &format!("{first}-{}", first + jobs - 1),
+        BINARY,
+        "fuzz",
+        "--json",
+        "--seed=1",
+        "--route",
+        INSTCOMBINE,
+    ]);
+    let programs = figure(
+        command.args([format!("--jobs={jobs}"), format!("--programs={}", 400_000 * jobs)]),
+        "programs",
+    )?;
+    Ok(programs / started.elapsed().as_secs_f64())
+}
+
+pub(crate) fn memory() -> Result<()> {
+    let peak = |programs| {
+        figure(&mut campaign(INSTCOMBINE, programs), "peak_memory_bytes").map(|bytes| bytes / 1e6)
+    };
+    let [early, late] = [peak(1_000_000)?, peak(10_000_000)?];
+    println!(
+        "Peak memory of one job: {early:.0} MB after 1 million programs and {late:.0} MB after 10 million, a ratio of {:.2}.\n",
+        late / early
+    );
+    Ok(())
+}
+
+pub(crate) fn executors(routes: &[String]) -> Result<()> {
+    let usual = ["cpu", "vulkan", "opencl"].map(str::to_owned);
+    let routes = if routes.is_empty() { &usual } else { routes };
+    let status = Command::new(BINARY)
+        .arg("bench")
+        .args(routes.iter().map(|route| format!("--route={route}")))
+        .status()?;
+    ensure!(status.success(), "the benchmark failed");
+    Ok(())
+}

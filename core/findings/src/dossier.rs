@@ -1,0 +1,194 @@
+//! What a worker found out about a reduced divergence by running it further. Unlike the evidence,
+//! none of it can be checked without the tools.
+
+use std::fmt;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::{Rejection, divergence::require};
+
+pub const MAX_LISTING_BYTES: usize = 64 * 1024;
+const MAX_ATTEMPTS: usize = 256;
+const MAX_LINE_BYTES: usize = 400;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dossier {
+    /// The runs alone. It showed in each, or it would be no finding.
+    pub runs: usize,
+    pub history: Vec<History>,
+    pub driver_part: Option<DriverPart>,
+    /// The assembly that `llc` wrote, or a driver's own dump.
+    pub listing: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum DriverPart {
+    #[strum(to_string = "its constant folder; every operand is a constant")]
+    ConstantFolder,
+    #[strum(to_string = "its run-time code; with constant operands the result is right")]
+    RunTimeCode,
+    #[strum(to_string = "both its run-time code and its constant folder")]
+    Both,
+}
+
+/// What came of a reproducer on one build.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "status", content = "detail", rename_all = "kebab-case")]
+pub enum Status {
+    Good,
+    Failing,
+    /// It goes wrong in another way.
+    Changed(String),
+    /// The build lacks the operation, the target or the mode.
+    NotApplicable(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub version: String,
+    #[serde(flatten)]
+    pub status: Status,
+}
+
+/// A reproducer on each version of one tool, or of one device's driver.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct History {
+    pub subject: String,
+    /// The oldest first.
+    pub attempts: Vec<Attempt>,
+    pub last_good: Option<String>,
+    pub first_bad: Option<String>,
+    pub fixed_in: Option<String>,
+}
+
+impl History {
+    /// The range is the run of failures around version `seen_in`, or else the newest run.
+    pub fn new(subject: String, attempts: Vec<Attempt>, seen_in: &str) -> Self {
+        let applicable = attempts
+            .iter()
+            .filter(|attempt| !matches!(attempt.status, Status::NotApplicable(_)))
+            .collect_vec();
+        let fails = |attempt: &&Attempt| attempt.status == Status::Failing;
+        let anchor = applicable
+            .iter()
+            .position(|attempt| attempt.version == seen_in && fails(attempt))
+            .or_else(|| applicable.iter().rposition(fails));
+        let Some(anchor) = anchor else {
+            return Self { subject, attempts, last_good: None, first_bad: None, fixed_in: None };
+        };
+        let first = applicable[..anchor]
+            .iter()
+            .rposition(|attempt| !fails(attempt))
+            .map_or(0, |before| before + 1);
+        let if_good = |attempt: Option<&&Attempt>| {
+            attempt
+                .filter(|attempt| attempt.status == Status::Good)
+                .map(|attempt| attempt.version.clone())
+        };
+        Self {
+            last_good: if_good(applicable[..first].last()),
+            first_bad: Some(applicable[first].version.clone()),
+            fixed_in: if_good(applicable[anchor..].iter().find(|attempt| !fails(attempt))),
+            subject,
+            attempts,
+        }
+    }
+}
+
+impl Status {
+    pub const fn name(&self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Failing => "fails",
+            Self::Changed(_) => "changed",
+            Self::NotApplicable(_) => "not applicable",
+        }
+    }
+
+    pub fn detail(&self) -> Option<&str> {
+        match self {
+            Self::Good | Self::Failing => None,
+            Self::Changed(detail) | Self::NotApplicable(detail) => Some(detail),
+        }
+    }
+}
+
+impl fmt::Display for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let runs = self.attempts.chunk_by(|a, b| a.status.name() == b.status.name());
+        let runs = runs.map(|run| {
+            format!(
+                "{} in {}",
+                run[0].status.name(),
+                run.iter().map(|attempt| &attempt.version).join(", ")
+            )
+        });
+        write!(f, "{}: {}", self.subject, runs.format("; "))
+    }
+}
+
+impl Dossier {
+    pub(crate) fn check_shape(&self) -> Result<(), Rejection> {
+        let attempts = || self.history.iter().flat_map(|history| &history.attempts);
+        let ends = self
+            .history
+            .iter()
+            .flat_map(|history| [&history.last_good, &history.first_bad, &history.fixed_in])
+            .flatten();
+        let names = self
+            .history
+            .iter()
+            .map(|history| &history.subject)
+            .chain(attempts().map(|attempt| &attempt.version))
+            .chain(ends);
+        let mut lines = names
+            .map(String::as_str)
+            .chain(attempts().filter_map(|attempt| attempt.status.detail()));
+        require(
+            self.history.len() + attempts().count() <= MAX_ATTEMPTS,
+            "a history has more than 256 entries",
+        )?;
+        require(
+            lines.all(|line| line.len() <= MAX_LINE_BYTES && !line.contains(char::is_control)),
+            "a history's entries are lines of at most 400 bytes",
+        )?;
+        let is_text =
+            |listing: &String| listing.len() <= MAX_LISTING_BYTES && !listing.contains('\0');
+        require(self.listing.as_ref().is_none_or(is_text), "a listing is text of at most 64 KiB")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A letter a version, from 0.
+    fn range(statuses: &str, seen_in: usize) -> [Option<usize>; 3] {
+        let status = |letter| match letter {
+            'g' => Status::Good,
+            'f' => Status::Failing,
+            'c' => Status::Changed(String::new()),
+            _ => Status::NotApplicable(String::new()),
+        };
+        let attempts = statuses.chars().zip(0..).map(|(letter, at): (_, u8)| Attempt {
+            version: at.to_string(),
+            status: status(letter),
+        });
+        let history = History::new("opt".into(), attempts.collect(), &seen_in.to_string());
+        [history.last_good, history.first_bad, history.fixed_in]
+            .map(|version| version?.parse().ok())
+    }
+
+    #[test]
+    fn only_a_version_that_got_it_right_bounds_the_range() {
+        assert_eq!(range("ggffg", 3), [Some(1), Some(2), Some(4)]);
+        assert_eq!(range("nnff", 3), [None, Some(2), None]);
+        assert_eq!(range("gnfnfcg", 4), [Some(0), Some(2), None]);
+        assert_eq!(range("fgf", 0), [None, Some(0), Some(1)]);
+        assert_eq!(range("fgf", 9), [Some(1), Some(2), None]);
+        assert_eq!(range("gg", 9), [None; 3]);
+    }
+}

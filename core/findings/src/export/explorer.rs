@@ -1,0 +1,23 @@
+//! A link to Compiler Explorer. The whole state is in the address, so making one sends nothing.
+
+use base64::prelude::{BASE64_URL_SAFE, Engine};
+use canonball_formats::Artifact;
+use serde_json::json;
+
+use super::{Subject, shell_words};
+
+pub(super) fn link(subject: &Subject) -> Option<String> {
+    let (steps, commands) = subject.blamed_steps();
+    let ([command], Artifact::LlvmIr(source)) = (&commands[..], subject.given(steps.start)?) else {
+        return None;
+    };
+    let compiler = ["opt", "llc"]
+        .into_iter()
+        .find(|tool| command.tool == *tool && !command.without_spir_conventions)?;
+    let options = shell_words(
+        command.writing_assembly().flags.iter().map(String::as_str).filter(|flag| *flag != "-S"),
+    );
+    let compilers = [json!({ "id": format!("{compiler}trunk"), "options": options })];
+    let state = json!({ "sessions": [{ "id": 1, "language": "llvm", "source": source, "compilers": compilers }] });
+    Some(format!("https://godbolt.org/clientstate/{}", BASE64_URL_SAFE.encode(state.to_string())))
+}

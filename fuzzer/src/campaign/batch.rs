@@ -1,0 +1,106 @@
+//! Makes a batch: what waits to be run, then new programs and mutants.
+
+use std::sync::Arc;
+
+use canonball_ir::{Dialect, Environment, Program};
+use libafl::{
+    Error, HasScheduler,
+    corpus::Corpus,
+    generators::Generator,
+    mutators::{MutationResult, Mutator},
+    schedulers::Scheduler,
+    state::{HasCorpus, HasRand},
+};
+use libafl_bolts::rands::Rand;
+
+use super::{
+    Accepts, Campaign,
+    input::{ProgramGenerator, ProgramInput, ProgramMutator, draw_palette},
+};
+use crate::{Palette, inputs_for};
+
+/// A compiler's constant folder and the code that it writes can disagree, so one program in this many
+/// also goes with an input in place of its arguments.
+const ONE_FOLDED_IN: usize = 16;
+const PROGRAMS_PER_PALETTE: usize = 16;
+/// Attempts for each program, which bounds the wait on a route that accepts almost nothing.
+const MAX_ATTEMPTS: usize = 64;
+
+/// A driver builds a pipeline for each set of modes, so a batch of shaders keeps to the first few.
+#[derive(Default)]
+struct FewModes(Vec<Environment>);
+
+impl FewModes {
+    const MOST: usize = 2;
+
+    /// The program, perhaps in other modes, if the target accepts it.
+    fn admit(&mut self, program: Program, accepts: Accepts) -> Option<Program> {
+        if self.0.contains(&program.environment()) {
+            return accepts(&program).then_some(program);
+        } else if self.0.len() < Self::MOST {
+            return accepts(&program)
+                .then_some(program)
+                .inspect(|program| self.0.push(program.environment()));
+        }
+        self.0.rotate_left(1);
+        self.0.iter().map(|&modes| program.with_environment(modes)).find(accepts)
+    }
+}
+
+fn with_constant_operands(program: &Program, seed: u64) -> Program {
+    const ROWS: usize = 64;
+    program.applied_to(&inputs_for(program, ROWS, seed).row(seed as usize % ROWS))
+}
+
+impl Campaign {
+    /// Up to `size` programs that the target accepts.
+    pub fn make_batch(&mut self, size: usize, accepts: Accepts) -> Result<Vec<Program>, Error> {
+        let focus = self.aim.focus.clone();
+        let accepts = &|program: &Program| focus.admits(program) && accepts(program);
+        let waiting = std::iter::from_fn(|| self.waiting.pop()).filter(|program| accepts(program));
+        let mut programs: Vec<_> = waiting.take(size).map(Arc::unwrap_or_clone).collect();
+        let mut modes = (self.aim.language.dialect() == Dialect::Shader).then(FewModes::default);
+        for _ in 0..(size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_PALETTE) {
+            let palette = draw_palette(&mut self.state, &self.aim)?;
+            for attempt in 0..PROGRAMS_PER_PALETTE {
+                if programs.len() == size {
+                    return Ok(programs);
+                }
+                let admit = |program| match &mut modes {
+                    Some(modes) => modes.admit(program, accepts),
+                    None => Some(program).filter(accepts),
+                };
+                let Some(program) = self.candidate(attempt, &palette)?.and_then(admit) else {
+                    continue;
+                };
+                let is_sampled = programs.len() % ONE_FOLDED_IN == 0 && programs.len() + 1 < size;
+                let twin = is_sampled
+                    .then(|| with_constant_operands(&program, self.state.rand_mut().next()));
+                let twin = twin.filter(|twin| *twin != program && accepts(twin));
+                programs.extend([program].into_iter().chain(twin));
+            }
+        }
+        Ok(programs)
+    }
+
+    /// Of every four, two are new, one is a mutant of the corpus, and one of a seed if there are any.
+    fn candidate(&mut self, attempt: usize, palette: &Palette) -> Result<Option<Program>, Error> {
+        let state = &mut self.state;
+        let seed = state.rand_mut().choose(self.aim.seeds.iter()).filter(|_| attempt % 4 == 3);
+        let mut input = match seed {
+            Some(seed) => ProgramInput(seed.clone()),
+            None if attempt % 2 == 1 && !state.corpus().is_empty() => {
+                let parent = self.fuzzer.scheduler_mut().next(state)?;
+                state.corpus().cloned_input_for_id(parent)?
+            }
+            None => {
+                return Ok(Some(Arc::unwrap_or_clone(
+                    ProgramGenerator(palette).generate(state)?.0,
+                )));
+            }
+        };
+        let is_mutated =
+            ProgramMutator(palette).mutate(state, &mut input)? == MutationResult::Mutated;
+        Ok(is_mutated.then(|| Arc::unwrap_or_clone(input.0)))
+    }
+}

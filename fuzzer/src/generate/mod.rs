@@ -1,0 +1,55 @@
+//! Turns bytes into valid programs.
+
+mod compose;
+mod flags;
+mod focus;
+mod idiom;
+mod leaves;
+pub(crate) mod palette;
+mod shapes;
+
+use arbitrary::{Result, Unstructured};
+use canonball_ir::{Builder, Program};
+pub(crate) use compose::Composer;
+pub use focus::Focus;
+pub use idiom::{SignIdiom, Strict};
+pub use palette::Language;
+pub(crate) use palette::Palette;
+
+use crate::mutate::Mutation;
+
+pub(crate) fn generate(palette: &Palette, u: &mut Unstructured) -> Result<Program> {
+    let mut builder = Builder::new(palette::environment(palette.language.dialect(), u)?);
+    let size = palette::size(u)?;
+    let mut composer = Composer::new(&mut builder, u, palette);
+    let lanes = *composer.u.choose(palette.lanes)?;
+    let float = composer.float_type(lanes)?;
+    let ty = match composer.u.int_in_range(0..=9)? {
+        0..6 => float,
+        6..9 => float.as_bool(),
+        _ if composer.percent(palette.conversion_percent)? => composer.integer_type(lanes)?,
+        _ => float.as_int(),
+    };
+    let result = match palette.focus {
+        Some(op) => composer.around(op, float, size)?,
+        None => composer.value(ty, size)?,
+    };
+    let program = builder.returning(result).expect("the composer only makes valid programs");
+    let flagged = match palette.has_one_flag {
+        true => Mutation::ToggleFlag.apply(&program, &program, palette, u)?,
+        false => None,
+    };
+    Ok(flagged.unwrap_or_else(|| program.without_unused_params()))
+}
+
+/// Endless programs, each from a mix of its own, and the same for one seed.
+pub fn sample(language: Language, seed: u64) -> impl Iterator<Item = Program> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let program = move || {
+        let mut bytes = [0; 1024];
+        random.fill(&mut bytes);
+        let u = &mut Unstructured::new(&bytes);
+        generate(&Palette::draw(language, &Focus::default(), u).ok()?, u).ok()
+    };
+    std::iter::repeat_with(program).flatten()
+}

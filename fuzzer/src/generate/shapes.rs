@@ -1,0 +1,150 @@
+//! Several instructions whose operands are related, as in the patterns that optimizers match.
+
+use arbitrary::Result;
+use canonball_ir::{Flags, Float, MathOp, Op, Scalar, Terminator, Type, ValueId};
+
+use super::{Composer, Language, Strict};
+
+impl Composer<'_, '_> {
+    pub(super) fn strict(&mut self) -> Strict<'_> {
+        Strict { builder: self.builder, dialect: self.palette.language.dialect() }
+    }
+
+    /// A value that is made mostly of the `favourites`.
+    pub(crate) fn made_of(
+        &mut self,
+        favourites: Vec<ValueId>,
+        ty: Type,
+        size: usize,
+    ) -> Result<ValueId> {
+        let outer = std::mem::replace(&mut self.favourites, favourites);
+        let value = self.value(ty, size);
+        self.favourites = outer;
+        value
+    }
+
+    pub(super) fn other_width(&mut self, ty: Type) -> Result<Type> {
+        let others =
+            Float::ALL.map(Scalar::Float).into_iter().filter(|&scalar| scalar != ty.scalar);
+        Ok(match self.float_type(ty.lanes)? {
+            same if same == ty => ty.with_scalar(*self.u.choose(&others.collect::<Vec<_>>())?),
+            other => other,
+        })
+    }
+
+    pub(super) fn convert(&mut self, value: ValueId, to: Type) -> Result<ValueId> {
+        let widens = self.builder.type_of(value).width() < to.width();
+        self.emit(Op::Math(if widens { MathOp::FpExt } else { MathOp::FpTrunc }), to, &[value])
+    }
+
+    /// Converts to another width, computes there, and converts back.
+    pub(super) fn detour(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        let (via, mut converted) = (self.other_width(ty)?, Vec::new());
+        for _ in 0..self.u.int_in_range(1..=2)? {
+            let operand = self.value(ty, size / 4)?;
+            converted.push(self.convert(operand, via)?);
+        }
+        let computed = self.made_of(converted, via, 1 + size / 4)?;
+        self.convert(computed, ty)
+    }
+
+    pub(super) fn identity(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        use MathOp::*;
+        let (op, neutral) =
+            *self.u.choose(&[(FMul, 1.0), (FDiv, 1.0), (FAdd, -0.0), (FSub, 0.0)])?;
+        let neutral = ty.format().expect("it is a float").nearest(neutral);
+        let args = [self.value(ty, size)?, self.builder.splat(ty, neutral)];
+        // An intrinsic can become generic IR only where it rounds and flushes as its function does.
+        if self.palette.language == Language::Nvvm && ty == Type::float(Float::Single) && op != FSub
+        {
+            let flushes = self.builder.environment().of(Float::Single).flushes();
+            let flags = Flags::NVVM | Flags::RN | Flags::FTZ.when(flushes);
+            return Ok(self.builder.flagged(Op::Math(op), flags, ty, &args));
+        }
+        self.emit(Op::Math(op), ty, &args)
+    }
+
+    pub(super) fn fed_min_max(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        let fed = match self.u.int_in_range(0..=2)? {
+            0 if self.may_branch => self.branch(ty, size / 2)?,
+            1 => self.select(ty, size / 2)?,
+            _ => self.value(ty, size / 2)?,
+        };
+        let (op, y) = (*self.u.choose(&[MathOp::MinNum, MathOp::MaxNum])?, self.leaf(ty)?);
+        let twice = self.strict().math(MathOp::FAdd, &[y, y]);
+        Ok(self.strict().math(op, &[fed, twice]))
+    }
+
+    /// A test of `lanes` lanes, and usually the values of type `ty` that it says something about.
+    fn condition(
+        &mut self,
+        ty: Type,
+        lanes: u8,
+        size: &mut usize,
+    ) -> Result<(ValueId, Vec<ValueId>)> {
+        let share = self.u.int_in_range(0..=*size / 2)?;
+        *size = size.saturating_sub(share + 1);
+        if lanes != ty.lanes || self.percent(35)? {
+            return Ok((self.test(ty.with_lanes(lanes).as_bool(), share)?, Vec::new()));
+        }
+        let x = match (share, self.favourites.is_empty() && self.params == 0) {
+            (0, true) => self.argument(ty, Default::default()),
+            _ => self.value(ty, share)?,
+        };
+        self.visible.push(x);
+        Ok(match self.u.int_in_range(0..=7)? {
+            0 => {
+                let classes = self.classes()?;
+                (self.emit(Op::IsFpClass(classes), ty.as_bool(), &[x])?, vec![x])
+            }
+            1 => {
+                let bits = self.emit(Op::Bitcast, ty.as_int(), &[x])?;
+                (self.test_of_bits(bits)?, vec![x])
+            }
+            choice => {
+                let y = if choice < 4 { self.leaf(ty)? } else { self.constant(ty)? };
+                self.visible.push(y);
+                let op = self.comparison()?;
+                (self.emit(op, ty.as_bool(), &[x, y])?, vec![x, x, y])
+            }
+        })
+    }
+
+    pub(super) fn select(&mut self, ty: Type, mut size: usize) -> Result<ValueId> {
+        let lanes = if self.percent(15)? { 1 } else { ty.lanes };
+        let (condition, tested) = self.condition(ty, lanes, &mut size)?;
+        let share = self.u.int_in_range(0..=size)?;
+        let args = [
+            condition,
+            self.made_of(tested.clone(), ty, share)?,
+            self.made_of(tested, ty, size - share)?,
+        ];
+        self.emit(Op::Select, ty, &args)
+    }
+
+    /// A triangle or a diamond. One for each program keeps the reducer's flattening sufficient.
+    pub(super) fn branch(&mut self, ty: Type, mut size: usize) -> Result<ValueId> {
+        self.may_branch = false;
+        let (condition, tested) = self.condition(ty, 1, &mut size)?;
+        let fork = self.builder.current_block();
+        let share = self.u.int_in_range(0..=size)?;
+        let arm = |composer: &mut Self, size| {
+            let (block, outside) = (composer.builder.start_block(), composer.visible.len());
+            let value = composer.made_of(tested.clone(), ty, size)?;
+            composer.visible.truncate(outside);
+            Ok((block, value))
+        };
+        let first = if share == 0 {
+            (fork, self.made_of(tested.clone(), ty, 0)?)
+        } else {
+            arm(self, share)?
+        };
+        let second = arm(self, size - share)?;
+        let join = self.builder.start_block();
+        self.builder.terminate(first.0, Terminator::Jump(join));
+        self.builder.terminate(second.0, Terminator::Jump(join));
+        let then = if first.0 == fork { join } else { first.0 };
+        self.builder.terminate(fork, Terminator::Branch { condition, then, otherwise: second.0 });
+        self.emit(Op::Phi, ty, &[first.1, second.1])
+    }
+}

@@ -1,0 +1,65 @@
+//! The same program on other widths, or on other numbers of lanes.
+
+use canonball_ir::{Def, Float, Inst, Lane, Literal, Op, Program, Scalar, Type, Value};
+
+use crate::values::counterpart;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Retyping {
+    /// What each format becomes. Integers as wide as a float go with it.
+    Widths([Float; 3]),
+    /// The integers of one width alone.
+    Integers { from: u8, to: u8 },
+    /// At most so many lanes, from the `first` on.
+    Narrow { first: u8, lanes: u8 },
+    /// So many lanes, where there was one.
+    Vectorize(u8),
+}
+
+impl Retyping {
+    /// `None` if some instruction does not take the new types.
+    pub(crate) fn program(self, program: &Program) -> Option<Program> {
+        let retyped = program.rewrite(|builder, _, Value { ty, def }| match def {
+            Def::Const(constant) => builder.constant(self.literal(&constant)),
+            // Among scalars there are no lanes to move.
+            Def::Inst(Inst {
+                op: Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_),
+                args,
+                ..
+            }) if !builder.type_of(args[0]).is_vector() => args[args.len() - 1],
+            def => builder.push(Value { ty: self.ty(ty), def }),
+        });
+        retyped.ok()
+    }
+
+    fn ty(self, ty: Type) -> Type {
+        match (self, Float::with_width(ty.scalar.width())) {
+            (Self::Widths(widths), Some(from)) => {
+                let float = ty.with_scalar(Scalar::Float(widths[from as usize]));
+                if ty.is_float() { float } else { float.as_int() }
+            }
+            (Self::Integers { from, to }, _) if ty.scalar == Scalar::Int(from) => {
+                ty.with_scalar(Scalar::Int(to))
+            }
+            (Self::Narrow { lanes, .. }, _) => ty.with_lanes(ty.lanes.min(lanes)),
+            (Self::Vectorize(lanes), _) if !ty.is_vector() => ty.with_lanes(lanes),
+            _ => ty,
+        }
+    }
+
+    pub(crate) fn literal(self, literal: &Literal) -> Literal {
+        let (old, ty) = (literal.ty.scalar, self.ty(literal.ty));
+        let formats = Float::with_width(old.width()).zip(Float::with_width(ty.scalar.width()));
+        let lane = |&lane: &Lane| match (lane, self, formats) {
+            _ if old == ty.scalar => lane,
+            (Lane::Bits(bits), Self::Widths(_), Some((from, to))) => {
+                Lane::Bits(counterpart(from, to, bits))
+            }
+            (Lane::Bits(bits), ..) => Lane::Bits(old.signed(bits) as u64 & ty.scalar.mask()),
+            _ => lane,
+        };
+        let first = if let Self::Narrow { first, .. } = self { first } else { 0 };
+        let lanes = literal.lanes.iter().cycle().skip(first.into()).take(ty.lane_count());
+        Literal { ty, lanes: lanes.map(lane).collect() }
+    }
+}
