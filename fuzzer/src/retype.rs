@@ -1,6 +1,6 @@
 //! The same program on other widths, or on other numbers of lanes.
 
-use canonball_ir::{Def, Float, Inst, Lane, Literal, Op, Program, Scalar, Type, Value};
+use canonball_ir::{Def, Float, Inst, Lane, Literal, MathOp, Op, Program, Scalar, Type, Value};
 
 use crate::values::counterpart;
 
@@ -27,6 +27,11 @@ impl Retyping {
                 args,
                 ..
             }) if !builder.type_of(args[0]).is_vector() => args[args.len() - 1],
+            Def::Inst(Inst { op: Op::Math(MathOp::FpExt | MathOp::FpTrunc), args, .. })
+                if builder.type_of(args[0]) == self.ty(ty) =>
+            {
+                args[0]
+            }
             def => builder.push(Value { ty: self.ty(ty), def }),
         });
         retyped.ok()

@@ -142,18 +142,13 @@ impl Run<'_> {
         let (route, program) = (self.route, self.source);
         let culprit = Party::at(self, Place::of(step));
         let (name, expression) = (culprit.short_name(route), program.expression());
-        let (verdict, summary, what) = match message {
+        let (verdict, summary) = match message.map(|message| message.replace('`', "'")) {
             Some(message) => {
-                let summary =
-                    format!("{name} dies on `{expression}` with `{}`", message.replace('`', "'"));
-                (Verdict::Crash, summary, message.to_owned())
+                (Verdict::Crash, format!("{name} dies on `{expression}` with `{message}`"))
             }
-            None => {
-                let operations = signature::operations(program).join(" ");
-                (Verdict::Timeout, format!("{name} does not finish on `{expression}`"), operations)
-            }
+            None => (Verdict::Timeout, format!("{name} does not finish on `{expression}`")),
         };
-        let signature = signature::of_failure(route, verdict, &culprit, &what);
+        let signature = signature::of_failure(self, verdict, &culprit, message);
         let given = self.links(false).ok().map(|(mut links, _)| {
             links.pop().map_or_else(
                 || (program.clone(), self.contract),
@@ -220,7 +215,7 @@ impl Run<'_> {
         let (culprit, exposer) = (party(charge.culprit), charge.exposer.map(party));
         let given_under = charge.culprit.checked_sub(1).map_or(contract, |at| links[at].contract);
         let signature = signature::of_wrong_bits(
-            route,
+            self,
             charge,
             &culprit,
             exposer.as_ref(),

@@ -7,6 +7,7 @@
 mod account;
 mod assessment;
 mod blame;
+mod change;
 mod divergence;
 mod dossier;
 mod evidence;

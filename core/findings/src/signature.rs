@@ -1,53 +1,169 @@
 //! Findings with one signature are taken to have one root cause. A signature is readable, and
 //! leaves out what varies between sightings: versions, widths, predicates and constants.
+//!
+//! The program is reduced, so each flag and mode that it still has is needed for the fault.
 
-use canonball_ir::{Controls, Denormals, Dialect, Environment, Float, Program};
-use canonball_oracle::Verdict;
+use canonball_ir::{
+    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, Inst, MathOp, Op,
+    Program, SignOp,
+};
+use canonball_oracle::{Guarantee, Verdict};
 use itertools::Itertools;
 
-use crate::{Charge, Party, Route};
+use crate::{Charge, Party, Run, change::Change, flag_value};
 
 /// Stored beside each signature, so that a later scheme can regroup old findings.
 pub const SIGNATURE_VERSION: u32 = 1;
 
 /// `before` and `after` are the culprit's input and output. A device has no output to read.
 pub(crate) fn of_wrong_bits(
-    route: &Route,
+    run: &Run,
     charge: Charge,
     culprit: &Party,
     exposer: Option<&Party>,
     (before, dialect): (&Program, Dialect),
     after: Option<&Program>,
 ) -> String {
-    let culprit = party_name(route, culprit);
-    let (verdict, guarantee) = (charge.verdict(), charge.guarantee);
+    let (verdict, guarantee, name) = (charge.verdict(), charge.guarantee, party_name(run, culprit));
     if charge.dropped_mode {
-        return format!("{verdict}: {culprit} drops {}", dropped_mode(before, after));
+        return format!("{verdict}: {name} drops {}", dropped_mode(before, after));
     }
-    let (old, new) = (operations(before), after.map(operations).unwrap_or_default());
-    if let Some(exposer) = exposer.map(|party| party_name(route, party)) {
+    let all = before.insts().map(|(_, inst)| inst).collect_vec();
+    if let Some(exposer) = exposer.map(|party| party_name(run, party)) {
         // What the translation left alone is only the setting in which the gap showed.
-        let lost = old.iter().filter(|operation| !new.contains(operation)).join(" ");
-        let lost = if lost.is_empty() { old.join(" ") } else { lost };
-        return format!("{verdict}: {culprit} breaks {guarantee} in {lost}, exposed by {exposer}");
+        let is_lost = |inst: &&Inst| {
+            after
+                .is_none_or(|after| after.insts().all(|(_, new)| operation(new) != operation(inst)))
+        };
+        let lost = all.iter().copied().filter(is_lost).collect_vec();
+        let lost = list(if lost.is_empty() { &all } else { &lost }, operation);
+        return format!("{verdict}: {name} breaks {guarantee} in {lost}, exposed by {exposer}");
     }
-    let is_plain =
-        |modes| [Denormals::IEEE, Environment::plain(dialect).of(Float::Single)].contains(&modes);
-    let mode = if before.formats().all(|float| is_plain(before.environment().of(float))) {
-        ""
-    } else {
-        " when flushing"
+
+    let mode = Mode::of(before, dialect);
+    let Some(after) = after else {
+        let operations = list(&all, |inst| match inst.op {
+            // Whatever makes one of them compute makes the others.
+            Op::Sign(_) if all.len() == 1 && guarantee == Guarantee::NanBits => {
+                "a sign operation".into()
+            }
+            _ => operation(inst),
+        });
+        // What a driver made of the program is unseen, so only the guarantee tells its faults apart.
+        let deed =
+            if charge.is_drivers { format!("breaks {guarantee} in") } else { "compiles".into() };
+        return format!("{verdict}: {name} {deed} {operations}{}", mode.phrase());
     };
-    let list =
-        |all: &[String]| if all.is_empty() { "no operation".to_owned() } else { all.join(" ") };
-    // The guarantee is mostly left out: one wrong rewrite breaks different ones on different inputs.
-    match after {
-        Some(_) => format!("{verdict}: {culprit} rewrites {} to {}{mode}", list(&old), list(&new)),
-        None if charge.is_drivers => {
-            format!("{verdict}: {culprit} breaks {guarantee} in {}{mode}", list(&old))
-        }
-        None => format!("{verdict}: {culprit} compiles {}{mode}", list(&old)),
+    let change = Change::between(before, after);
+    if let Some(belief) = false_belief(&change, guarantee, mode) {
+        // A tool's passes share what they know of values.
+        return format!("{verdict}: {} {belief}", run.route.step(culprit.step).tool);
     }
+    format!("{verdict}: {name} {}", wrong_rewrite(&change, before, mode))
+}
+
+/// The denormal mode that a fault needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Plain,
+    Flushing,
+    /// The fault does not show where a flushed zero keeps its sign.
+    PositiveZero,
+}
+
+impl Mode {
+    fn of(program: &Program, dialect: Dialect) -> Self {
+        let modes = program.formats().map(|float| program.environment().of(float)).collect_vec();
+        let plain = [Denormals::IEEE, Environment::plain(dialect).of(Float::Single)];
+        if modes.iter().any(|mode| [mode.input, mode.output].contains(&DenormalMode::PositiveZero))
+        {
+            Self::PositiveZero
+        } else if modes.iter().all(|mode| plain.contains(mode)) {
+            Self::Plain
+        } else {
+            Self::Flushing
+        }
+    }
+
+    const fn phrase(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Flushing | Self::PositiveZero => " when flushing",
+        }
+    }
+}
+
+/// What a stage wrongly took for granted about a value. One such mistake shows through every
+/// instruction that asks about the value, and often in every operation that can give it.
+fn false_belief(change: &Change, guarantee: Guarantee, mode: Mode) -> Option<String> {
+    let Change { old, kept, .. } = change;
+    let is_repeated = kept.iter().any(|inner| old.last().is_some_and(|outer| outer.op == inner.op));
+    if !change.adds_nothing() || is_repeated {
+        return None;
+    }
+    if kept.iter().any(|inst| inst.flags.contains(Flags::NSZ)) {
+        return Some("trusts the sign of a zero under nsz".into());
+    }
+    if guarantee == Guarantee::NanBits && kept.iter().any(|inst| matches!(inst.op, Op::Math(_))) {
+        return Some("trusts the sign of a computed NaN".into());
+    }
+    let (question, inner) = old.split_last()?;
+    let asks = matches!(
+        question.op,
+        Op::IsFpClass(_) | Op::FCmp(_) | Op::Sign(SignOp::FAbs | SignOp::CopySign)
+    );
+    let subject =
+        inner.last().or(kept.last()).filter(|subject| asks && matches!(subject.op, Op::Math(_)))?;
+    Some(format!("misjudges what {} can give{}", operation(subject), mode.phrase()))
+}
+
+/// The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
+fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mode) -> String {
+    if before.params().is_empty() {
+        return format!("folds {}{}", list(old, operation), mode.phrase());
+    }
+    if mode == Mode::PositiveZero {
+        return "moves a sign across a flush to positive zero".into();
+    }
+    let condition = match mode {
+        Mode::Plain
+            if old.iter().chain(kept).any(|inst| inst.flags.intersects(Flags::FAST_MATH)) =>
+        {
+            " with fast-math flags"
+        }
+        _ => mode.phrase(),
+    };
+    // What a fold moves something across, it moves it across whichever of the four that is.
+    let is_arithmetic = |inst: &&Inst| {
+        use MathOp::*;
+        matches!(inst.op, Op::Math(FAdd | FSub | FMul | FDiv)) && !inst.flags.contains(Flags::NVVM)
+    };
+    let crosses = !old.iter().all(is_arithmetic)
+        && old.iter().any(is_arithmetic)
+        && new.iter().any(is_arithmetic);
+    let family = |inst: &Inst| {
+        if crosses && is_arithmetic(&inst) { "arithmetic".into() } else { operation(inst) }
+    };
+    // Which twin comes out depends on a predicate or a constant.
+    let plainer =
+        |inst: &Inst| family(&Inst { op: inst.op.plainer().unwrap_or(inst.op), ..inst.clone() });
+    match (&old[..], &new[..]) {
+        ([], _) => format!("changes the flags of {}{}", list(kept, operation), mode.phrase()),
+        // A fold of one instruction gives now one thing and now another, as its constants have it.
+        ([only], _) if kept.is_empty() => format!("rewrites {}{}", operation(only), mode.phrase()),
+        _ => format!("rewrites {} to {}{condition}", list(old, family), list(new, plainer)),
+    }
+}
+
+/// With the modifiers that make it another operation.
+fn operation(inst: &Inst) -> String {
+    let flags = inst.flags - Flags::FAST_MATH - Flags::INTEGER - Flags::PRECISE - Flags::EXPLICIT;
+    Inst { flags, ..inst.clone() }.mnemonic("+")
+}
+
+fn list(insts: &[&Inst], name: impl Fn(&Inst) -> String) -> String {
+    let names = insts.iter().map(|inst| name(inst)).sorted().dedup().join(" ");
+    if names.is_empty() { "no operation".into() } else { names }
 }
 
 /// The first mode that `before` has and `after` lacks. Reduction leaves only those that matter.
@@ -69,26 +185,38 @@ pub fn dropped_mode(before: &Program, after: Option<&Program>) -> &'static str {
     }
 }
 
-/// `what` is a tool's message or, for a hang, the operations that cause it.
-pub(crate) fn of_failure(route: &Route, verdict: Verdict, culprit: &Party, what: &str) -> String {
+/// A release build says little when it dies, so the operations must tell its crashes apart.
+pub(crate) fn of_failure(
+    run: &Run,
+    verdict: Verdict,
+    culprit: &Party,
+    message: Option<&str>,
+) -> String {
+    let operations = list(&run.source.insts().map(|(_, inst)| inst).collect_vec(), operation);
     // Numbers are addresses, lines and names that differ from build to build.
-    let what = what.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty()).join("N");
-    format!("{verdict}: {}: {what:.300}", party_name(route, culprit))
+    let mut words = message
+        .unwrap_or_default()
+        .split(|c: char| c.is_ascii_digit())
+        .filter(|part| !part.is_empty());
+    let message = message.map(|_| format!(": {:.300}", words.join("N"))).unwrap_or_default();
+    format!("{verdict}: {} on {operations}{message}", party_name(run, culprit))
 }
 
-pub(crate) fn operations(program: &Program) -> Vec<String> {
-    program.insts().map(|(_, inst)| inst.mnemonic("+")).sorted().dedup().collect()
-}
-
-/// A pass is the same pass in whichever pipeline; without one, the flags say what the tool was
-/// doing.
-fn party_name(route: &Route, party: &Party) -> String {
-    let step = route.step(party.step);
-    match &party.pass {
-        Some(pass) => format!("{}/{pass}", step.tool),
-        None => {
-            let steps = party.step..=party.through.unwrap_or(party.step);
-            format!("{:.300}", steps.map(|step| route.step(step).without_version()).join(" or "))
-        }
+/// A pass is the same pass in whichever pipeline. Without one, the target, the device and the
+/// direction say what the tool was doing; its level and features only say what it took to get there.
+fn party_name(run: &Run, party: &Party) -> String {
+    if let Some(pass) = &party.pass {
+        return format!("{}/{pass}", run.route.step(party.step).tool);
     }
+    let name = |at: usize| {
+        let command = run.stages.get(at).and_then(|stage| stage.commands.first());
+        if let Some(llc) = command.filter(|command| command.tool == "llc") {
+            let triple = flag_value(&llc.flags, "mtriple").unwrap_or_default();
+            return format!("llc({})", triple.split('-').next().unwrap_or_default());
+        }
+        let mut step = run.route.step(at).without_version().split_environment().0;
+        step.flags.retain(|flag| flag == "-r" || !flag.starts_with('-') && flag != "mix");
+        step.to_string()
+    };
+    format!("{:.300}", (party.step..=party.through.unwrap_or(party.step)).map(name).join(" or "))
 }

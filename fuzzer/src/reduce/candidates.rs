@@ -2,7 +2,7 @@
 
 use canonball_ir::{
     Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags, Float,
-    Inst, Literal, Op, Program, Promise, Relations, Value, ValueId,
+    Inst, Literal, MathOp, Op, Program, Promise, Relations, SignOp, Value, ValueId,
 };
 use canonball_oracle::{Choices, Contract, Execution, execute};
 use itertools::Itertools;
@@ -55,6 +55,8 @@ enum Replacement {
     Operation(Op, Flags),
     /// The same with its two operands exchanged.
     Mirrored(Op),
+    /// A sign operation on the operand at this position, which tools make of `x * -1.0` and the like.
+    Sign(SignOp, usize),
 }
 
 fn traced(trace: &Execution, id: ValueId) -> Literal {
@@ -109,7 +111,18 @@ fn respellings(value: &Value) -> Vec<Replacement> {
             };
             let fewer_flags = flags.iter().map(|flag| Replacement::Operation(op, flags - flag));
             let others = others.into_iter().map(|op| Replacement::Operation(op, flags));
-            fewer_flags.chain(others).chain(mirrored.map(Replacement::Mirrored)).collect()
+            let signs: &[_] = match op {
+                Op::Sign(SignOp::CopySign) => &[(SignOp::FAbs, 0)],
+                Op::Math(MathOp::FSub) => &[(SignOp::FNeg, 1)],
+                Op::Math(MathOp::FMul | MathOp::FDiv) => &[(SignOp::FNeg, 0), (SignOp::FNeg, 1)],
+                _ => &[],
+            };
+            let signs = signs.iter().map(|&(op, position)| Replacement::Sign(op, position));
+            fewer_flags
+                .chain(others)
+                .chain(mirrored.map(Replacement::Mirrored))
+                .chain(signs)
+                .collect()
         }
     }
 }
@@ -156,6 +169,12 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
             Replacement::Operation(op, flags) => {
                 if let Def::Inst(inst) = &mut value.def {
                     (inst.op, inst.flags) = (*op, *flags);
+                }
+            }
+            Replacement::Sign(op, position) => {
+                if let Def::Inst(inst) = &mut value.def {
+                    (inst.op, inst.args) =
+                        (Op::Sign(*op), [inst.args[*position]].into_iter().collect());
                 }
             }
             Replacement::Mirrored(op) => {

@@ -51,7 +51,7 @@ fn spelling(op: Op) -> usize {
     match op {
         Op::IsFpClass(classes) => classes.iter().count(),
         Op::FCmp(relations) => relations.bits().into(),
-        _ => usize::from(op.plainer().is_some()),
+        _ => usize::from(op.plainer().is_some()) + op.arity().unwrap_or(0),
     }
 }
 

@@ -9,10 +9,10 @@ use canonball_oracle::Inputs;
 use itertools::Itertools;
 
 use super::{Exhibit, Minimizer};
-use crate::{Pipeline, pipeline::Start, support::Support};
+use crate::{Pipeline, pipeline::Start, support::Support, trial::Fault};
 
 /// What no narrowing may change: the verdict, the tools that are blamed, and the rule that is broken.
-fn essence(Exhibit { evidence, account, .. }: &Exhibit) -> impl PartialEq + use<> {
+fn essence(Exhibit { evidence, account, fault, .. }: &Exhibit) -> impl PartialEq + use<> {
     let route = &evidence.divergence.route;
     let tool = |party: &Party| {
         let compiler = evidence
@@ -22,8 +22,11 @@ fn essence(Exhibit { evidence, account, .. }: &Exhibit) -> impl PartialEq + use<
             .filter(|_| party.step == route.stages.len());
         compiler.map_or(&route.step(party.step).tool, |compiler| &compiler.tool).clone()
     };
-    let Account { verdict, culprit, exposer, witness, signature, .. } = account;
-    let message = witness.is_none().then(|| signature.splitn(3, ": ").last().map(str::to_owned));
+    let Account { verdict, culprit, exposer, witness, .. } = account;
+    let message = match fault {
+        Fault::Failed { gist, .. } => Some(gist.clone()),
+        Fault::Charged { .. } => None,
+    };
     (
         *verdict,
         tool(culprit),

@@ -1,0 +1,104 @@
+//! What a stage changed in a program, without what it kept.
+
+use std::collections::{BTreeSet, HashMap};
+
+use canonball_ir::{Def, Inst, Literal, MathOp, Op, Program, Terminator, Type, ValueId};
+
+/// The instructions of two programs, sorted by whether the other computes the same expression.
+/// Those around the change, which only pass it on to the result, are in none of the lists.
+pub(crate) struct Change<'p> {
+    /// The outermost last.
+    pub(crate) old: Vec<&'p Inst>,
+    pub(crate) new: Vec<&'p Inst>,
+    /// As they were before.
+    pub(crate) kept: Vec<&'p Inst>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Expression<'p> {
+    Argument(usize),
+    Constant(&'p Literal),
+    Applied(Op, Type, Vec<usize>),
+}
+
+/// A program, with a number for each value that equal expressions share. Flags are left out, since
+/// tools add those that they can prove.
+struct Numbered<'p> {
+    program: &'p Program,
+    numbers: Vec<usize>,
+}
+
+impl<'p> Numbered<'p> {
+    fn new(program: &'p Program, known: &mut HashMap<Expression<'p>, usize>) -> Self {
+        let mut numbers = Vec::new();
+        for (id, value) in program.values() {
+            let expression = match &value.def {
+                Def::Param(_) => Expression::Argument(id.index()),
+                Def::Const(literal) => Expression::Constant(literal),
+                Def::Inst(Inst { op, args, .. }) => {
+                    let mut operands: Vec<_> =
+                        args.iter().map(|arg| numbers[arg.index()]).collect();
+                    if matches!(op, Op::Math(op) if ![MathOp::FSub, MathOp::FDiv].contains(op)) {
+                        operands.sort_unstable();
+                    }
+                    Expression::Applied(*op, value.ty, operands)
+                }
+            };
+            let next = known.len();
+            numbers.push(*known.entry(expression).or_insert(next));
+        }
+        Self { program, numbers }
+    }
+
+    /// `None` for a program with branches.
+    fn result(&self) -> Option<ValueId> {
+        match self.program.blocks().next()? {
+            (_, Terminator::Return(value)) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Of those that are not `around` the change, the ones that the `other` lacks and those that it has.
+    fn split(&self, other: &Self, around: &BTreeSet<ValueId>) -> (Vec<&'p Inst>, Vec<&'p Inst>) {
+        let (mut own, mut shared) = (Vec::new(), Vec::new());
+        for (id, inst) in self.program.insts().filter(|(id, _)| !around.contains(id)) {
+            let is_shared = other.numbers.contains(&self.numbers[id.index()]);
+            if is_shared { &mut shared } else { &mut own }.push(inst);
+        }
+        (own, shared)
+    }
+}
+
+impl<'p> Change<'p> {
+    pub(crate) fn between(before: &'p Program, after: &'p Program) -> Self {
+        let known = &mut HashMap::new();
+        let (before, after) = (Numbered::new(before, known), Numbered::new(after, known));
+        let (mut around_old, mut around_new) = (BTreeSet::new(), BTreeSet::new());
+        let mut roots = before.result().zip(after.result());
+        while let Some((a, b)) = roots
+            && let Some((old, new)) = before.program.inst(a).zip(after.program.inst(b))
+            && old.op == new.op
+        {
+            let operands = old.args.iter().copied().zip(new.args.iter().copied());
+            let differs =
+                |(a, b): &(ValueId, ValueId)| before.numbers[a.index()] != after.numbers[b.index()];
+            let [inner] = operands.filter(differs).collect::<Vec<_>>()[..] else { break };
+            // An operand that was merely looked through is a fold of the instruction that uses it.
+            if after.program.inst(inner.1).is_none() {
+                break;
+            }
+            around_old.insert(a);
+            around_new.insert(b);
+            roots = Some(inner);
+        }
+        let (old, kept) = before.split(&after, &around_old);
+        Self { old, new: after.split(&before, &around_new).0, kept }
+    }
+
+    /// Whether no operation appears that was not there, so that the stage only drew a conclusion.
+    pub(crate) fn adds_nothing(&self) -> bool {
+        let was_there =
+            |new: &&Inst| self.old.last().is_some_and(|old| old.op.name() == new.op.name());
+        self.new.len() <= 1 && self.new.iter().all(was_there)
+    }
+}
