@@ -22,6 +22,10 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::Parser;
 
+/// A campaign spends a sixth of its own time in the C library's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An error, or nothing could be judged.
 const FAILED: u8 = 2;
 

@@ -27,7 +27,7 @@ fn search(all: &[Known], seconds: u64, options: &[&str]) -> Result<Vec<Option<f6
         command.args([
             "--cpu-list",
             &crate::speed::first_processor()?,
-            BINARY,
+            &BINARY,
             "fuzz",
             "--json",
             "--jobs=1",

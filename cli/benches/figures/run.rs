@@ -14,10 +14,14 @@ use nix::sys::{
 };
 use serde_json::Value;
 
-pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_canonball");
+/// Another build can be named, to compare with.
+pub(crate) static BINARY: LazyLock<String> = LazyLock::new(|| {
+    std::env::var("CANONBALL_TEST_BINARY")
+        .unwrap_or_else(|_| env!("CARGO_BIN_EXE_canonball").into())
+});
 
 pub(crate) fn canonball(arguments: &[&str]) -> Command {
-    let mut command = Command::new(BINARY);
+    let mut command = Command::new(&*BINARY);
     command.args(arguments).arg("--json").stderr(Stdio::null());
     command
 }

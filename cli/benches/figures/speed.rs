@@ -124,7 +124,7 @@ fn rate(jobs: usize) -> Result<f64> {
     command.args([
         "--cpu-list",
         &format!("{first}-{}", first + jobs - 1),
-        BINARY,
+        &BINARY,
         "fuzz",
         "--json",
         "--seed=1",
@@ -153,7 +153,7 @@ pub(crate) fn memory() -> Result<()> {
 pub(crate) fn executors(routes: &[String]) -> Result<()> {
     let usual = ["cpu", "vulkan", "opencl"].map(str::to_owned);
     let routes = if routes.is_empty() { &usual } else { routes };
-    let status = Command::new(BINARY)
+    let status = Command::new(&*BINARY)
         .arg("bench")
         .args(routes.iter().map(|route| format!("--route={route}")))
         .status()?;

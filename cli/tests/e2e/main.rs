@@ -11,6 +11,8 @@ mod gpu;
 mod manual;
 mod matrix;
 mod readers;
+mod reproducers;
+mod search;
 mod server;
 mod support;
 mod up;

@@ -5,7 +5,7 @@
 
 use canonball_ir::{
     Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, Inst, MathOp, Op,
-    Program, SignOp,
+    Program, SignOp, ToIntOp,
 };
 use canonball_oracle::{Guarantee, Verdict};
 use itertools::Itertools;
@@ -97,7 +97,9 @@ impl Mode {
 /// instruction that asks about the value, and often in every operation that can give it.
 fn false_belief(change: &Change, guarantee: Guarantee, mode: Mode) -> Option<String> {
     let Change { old, kept, .. } = change;
-    let is_repeated = kept.iter().any(|inner| old.last().is_some_and(|outer| outer.op == inner.op));
+    let is_repeated = kept.iter().any(|inner| {
+        old.last().is_some_and(|outer| outer.op == inner.op && matches!(outer.op, Op::Math(_)))
+    });
     if !change.adds_nothing() || is_repeated {
         return None;
     }
@@ -158,7 +160,13 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
 /// With the modifiers that make it another operation.
 fn operation(inst: &Inst) -> String {
     let flags = inst.flags - Flags::FAST_MATH - Flags::INTEGER - Flags::PRECISE - Flags::EXPLICIT;
-    Inst { flags, ..inst.clone() }.mnemonic("+")
+    // The two results of `frexp` come of one call.
+    let op = if inst.op == Op::ToInt(ToIntOp::FrexpExponent) {
+        Op::Math(MathOp::Frexp)
+    } else {
+        inst.op
+    };
+    Inst { op, flags, ..inst.clone() }.mnemonic("+")
 }
 
 fn list(insts: &[&Inst], name: impl Fn(&Inst) -> String) -> String {

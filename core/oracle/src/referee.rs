@@ -3,11 +3,14 @@
 
 use std::cell::OnceCell;
 
-use canonball_ir::{Classes, Float, Program};
+use canonball_ir::{Classes, Program};
 
 use crate::{
     Choices, Column, Contract, Execution, Inputs, Permitted, Ruling, Standing,
-    columns::column::{CHOSEN_NAN, POISON, UNDEFINED_BEHAVIOUR},
+    columns::{
+        column::NO_VALUE,
+        kernels::{self, SAME, UNEXPLAINED},
+    },
     execute,
 };
 
@@ -82,10 +85,7 @@ impl<'a> Referee<'a> {
         let (marks, rows) = (&self.execution(number).marks, self.inputs.rows());
         let mut lacking = vec![true; rows];
         for lane in marks.chunks(rows) {
-            lacking
-                .iter_mut()
-                .zip(lane)
-                .for_each(|(lacks, mark)| *lacks &= mark & Cell::NO_VALUE != 0);
+            lacking.iter_mut().zip(lane).for_each(|(lacks, mark)| *lacks &= mark & NO_VALUE != 0);
         }
         lacking.into_iter().filter(|&lacks| lacks).count()
     }
@@ -109,7 +109,7 @@ impl<'a> Referee<'a> {
             if let Some((row, ruling)) = sample.filter(|(_, ruling)| !ruling.is_forbidden()) {
                 judgement.include(row, ruling);
             }
-            if !unexplained.contains(&true) {
+            if !unexplained.iter().fold(false, |any, &open| any | open) {
                 return judgement;
             }
         }
@@ -126,63 +126,19 @@ impl<'a> Referee<'a> {
     }
 }
 
-/// Clears the cells that the `legal` execution accounts for. Returns one of them that is not simply
-/// the reference.
+/// Clears the cells that the `legal` execution accounts for. Returns the first of them that is not
+/// simply the reference, since the first rows have the plainest inputs and are likely to be judged already.
 fn explain(
     legal: &Column,
     observed: &Column,
     is_reference: bool,
     unexplained: &mut [bool],
 ) -> Option<usize> {
-    let mut sample = None;
-    for (at, open) in unexplained.iter_mut().enumerate() {
-        let (allowed, seen) = (Cell::of(legal, at), Cell::of(observed, at));
-        if !*open || !allowed.covers(seen, legal.ty.format()) {
-            continue;
-        }
-        *open = false;
-        if !(is_reference && allowed.is(seen)) {
-            sample = Some(at);
-        }
+    let mut fits = vec![UNEXPLAINED; unexplained.len()];
+    kernels::fit(legal, observed, &mut fits);
+    for (open, fit) in unexplained.iter_mut().zip(&mut fits) {
+        let is_news = *open & (*fit != UNEXPLAINED) & !(is_reference & (*fit == SAME));
+        (*open, *fit) = (*open & (*fit == UNEXPLAINED), is_news.into());
     }
-    sample
-}
-
-/// One lane of one row.
-#[derive(Clone, Copy)]
-struct Cell {
-    bits: u64,
-    marks: u8,
-}
-
-impl Cell {
-    const NO_VALUE: u8 = POISON | UNDEFINED_BEHAVIOUR;
-
-    fn of(column: &Column, at: usize) -> Self {
-        Self { bits: column.bits[at], marks: column.marks[at] }
-    }
-
-    const fn has(self, marks: u8) -> bool {
-        self.marks & marks != 0
-    }
-
-    const fn is(self, other: Self) -> bool {
-        self.marks & Self::NO_VALUE == other.marks & Self::NO_VALUE
-            && (self.has(Self::NO_VALUE) || self.bits == other.bits)
-    }
-
-    /// Whether `seen` is legal wherever this is.
-    fn covers(self, seen: Self, float: Option<Float>) -> bool {
-        let is_another_choice = |float: Float| {
-            let own = float.magnitude(self.bits);
-            [own, own | float.quiet_bit(), float.preferred_nan()]
-                .contains(&float.magnitude(seen.bits))
-        };
-        self.is(seen)
-            || self.has(UNDEFINED_BEHAVIOUR)
-            || self.has(POISON) && !seen.has(UNDEFINED_BEHAVIOUR)
-            || self.has(CHOSEN_NAN)
-                && !seen.has(Self::NO_VALUE)
-                && float.is_some_and(is_another_choice)
-    }
+    fits.contains(&1).then(|| fits.iter().take_while(|&&is_news| is_news == 0).count())
 }

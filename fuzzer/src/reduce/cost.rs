@@ -1,7 +1,9 @@
 //! What "simpler" means. Earlier parts count for more, and the last ones only settle on one
 //! spelling, so that different paths to a bug tend to meet.
 
-use canonball_ir::{Controls, Def, Denormals, Dialect, Environment, Float, Op, Program, Scalar};
+use canonball_ir::{
+    Controls, Def, Denormals, Dialect, Environment, Float, Inst, Op, Program, Scalar, Value,
+};
 
 use crate::values::rank;
 
@@ -11,6 +13,9 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
     let restricted = |def: &Def| matches!(def, Def::Param(promise) if promise.restricts());
     let flags: u32 = insts().map(|inst| inst.flags.bits().count_ones()).sum();
     let constants = || program.constants().map(|(_, literal)| literal);
+    let is_odd_integer = |value: &&Value| matches!(value.ty.scalar, Scalar::Int(2..32 | 33..));
+    let is_in_order =
+        |inst: &&Inst| inst.args.is_sorted_by_key(|&arg| operand_rank(&program.value(arg).def));
     [
         program.instruction_count() + program.blocks().len(),
         values().map(|value| value.ty.lane_count()).max().unwrap_or(1),
@@ -19,11 +24,11 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
         constants().count(),
         program.params().len(),
         program.formats().map(|float| [2, 0, 1][float as usize]).sum::<usize>()
- + values().filter(|value| matches!(value.ty.scalar, Scalar::Int(width) if width != 1 && width != 32)).count(),
+            + values().filter(is_odd_integer).count(),
+        insts().filter(|inst| !is_in_order(inst)).count(),
         insts().map(|inst| spelling(inst.op)).sum::<usize>()
             + values().map(|v| classes(&v.def)).sum::<usize>(),
         constants().flat_map(|c| c.bits().map(|bits| rank(c.ty.scalar, bits))).sum(),
-        insts().filter(|inst| !inst.args.is_sorted_by_key(|&arg| program.inst(arg).is_none())).count(),
     ]
 }
 
@@ -59,5 +64,14 @@ fn classes(def: &Def) -> usize {
     match def {
         Def::Param(promise) => promise.never.iter().count(),
         Def::Const(_) | Def::Inst(_) => 0,
+    }
+}
+
+/// The order in which compilers put the operands of a commutative operation.
+const fn operand_rank(def: &Def) -> u8 {
+    match def {
+        Def::Inst(_) => 0,
+        Def::Param(_) => 1,
+        Def::Const(_) => 2,
     }
 }

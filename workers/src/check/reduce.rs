@@ -6,6 +6,7 @@ use anyhow::Result;
 use canonball_findings::{Assessment, Evidence, Route, Runner, flag_value};
 use canonball_formats::llvm::guest::Processor;
 use canonball_fuzzer::{Case, Search};
+use canonball_ir::{Controls, Flags, Float, Program};
 use canonball_oracle::Inputs;
 use itertools::Itertools;
 
@@ -87,7 +88,7 @@ impl Checker<'_> {
         function: &Function,
         minimizer: Minimizer,
     ) -> Result<Vec<Result<Evidence, Innocence>>> {
-        let (pipeline, program) = (minimizer.pipeline, &function.lifted.program);
+        let (pipeline, program) = (minimizer.pipeline, &linked(&function.lifted.program));
         let unjudged = |reason: String| Ok(vec![Err(Innocence::Unjudged(reason))]);
         if !pipeline.can_carry(program) {
             return unjudged(
@@ -96,7 +97,8 @@ impl Checker<'_> {
                     .unwrap_or_else(|| "it cannot be written for this route".into()),
             );
         }
-        let Trial { sightings, skipped, evaluations, .. } = self.search(function, pipeline)?;
+        let Trial { sightings, skipped, evaluations, .. } =
+            self.search(program, function, pipeline)?;
         let mut cases: Vec<(Fault, Case)> = Vec::new();
         for sighting in sightings {
             if cases.iter().all(|(fault, _)| !fault.is_one_with(&sighting.fault)) {
@@ -128,8 +130,7 @@ impl Checker<'_> {
     }
 
     /// Tries inputs until some go wrong.
-    fn search(&self, function: &Function, pipeline: &Pipeline) -> Result<Trial> {
-        let source = &function.lifted.program;
+    fn search(&self, source: &Program, function: &Function, pipeline: &Pipeline) -> Result<Trial> {
         if let Some(input) = &function.input {
             return Ok(self.bench.run_alone(pipeline, source, &Inputs::single(input))?.1);
         }
@@ -172,4 +173,17 @@ fn aimed_at(route: &Route, triple: Option<&str>) -> Route {
         }
     }
     route
+}
+
+/// A shader's function that no entry point reaches gets one. Its decorations count only under one
+/// that has default flags.
+fn linked(program: &Program) -> Program {
+    let mut environment = program.environment();
+    if std::mem::take(&mut environment.is_unlinked) && program.carries(Flags::EXPLICIT) {
+        let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
+        environment = Float::ALL
+            .into_iter()
+            .fold(environment, |all, float| all.with_controls(float, controls));
+    }
+    program.with_environment(environment)
 }

@@ -8,6 +8,7 @@ pub(crate) const POISON: u8 = 1;
 /// A computed NaN, whose sign and payload were free choices.
 pub(crate) const CHOSEN_NAN: u8 = 2;
 pub(crate) const UNDEFINED_BEHAVIOUR: u8 = 4;
+pub(crate) const NO_VALUE: u8 = POISON | UNDEFINED_BEHAVIOUR;
 /// Beside `POISON`, where a device left the result as it found it.
 const UNWRITTEN: u8 = 8;
 

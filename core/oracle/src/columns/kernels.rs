@@ -1,8 +1,18 @@
 //! The loops. Each is portable code without branches, compiled once for each family of vector
 //! instructions and chosen at run time.
 
+use std::hint::select_unpredictable;
+
 use canonball_ir::{Classes, Float, MathOp, Relations};
+use itertools::izip;
 use multiversion::multiversion;
+
+use super::column::{CHOSEN_NAN, Column, NO_VALUE, POISON, UNDEFINED_BEHAVIOUR};
+
+/// What [`fit`] says of a result that a legal one does not account for. One that it covers, as
+/// poison covers a value, lies between this and [`SAME`].
+pub(crate) const UNEXPLAINED: u8 = 0;
+pub(crate) const SAME: u8 = 2;
 
 /// An operation with fewer ignores the rest.
 type Operands<'a> = [&'a [u64]; 3];
@@ -54,10 +64,12 @@ vectorized! {
     /// Where the result and the operand `nans` both hold a NaN, the result becomes the operand's.
     pub(super) fn propagate_nans(formats: [Float; 2], quiet: bool, nans: &[u64], out: &mut [u64]) {
         let [from, to] = formats;
-        for (out, &operand) in out.iter_mut().zip(nans) {
-            let moved = from.move_nan(operand, to);
-            let moved = moved | if quiet | !to.is_nan(moved) { to.quiet_bit() } else { 0 };
-            *out = if from.is_nan(operand) & to.is_nan(*out) { moved } else { *out };
+        // With constant formats the loop has no branch.
+        match (from == to, to) {
+            (true, Float::Half) => propagate([Float::Half; 2], quiet, nans, out),
+            (true, Float::Single) => propagate([Float::Single; 2], quiet, nans, out),
+            (true, Float::Double) => propagate([Float::Double; 2], quiet, nans, out),
+            (false, _) => propagate(formats, quiet, nans, out),
         }
     }
 
@@ -74,15 +86,34 @@ vectorized! {
 
     /// Those of the values that are not marked as `ignored`.
     pub(super) fn classes(float: Float, values: &[u64], marks: &[u8], ignored: u8) -> Classes {
+        let (sign, normal, infinity, quiet) = (float.sign_bit(), float.min_normal(), float.infinity(), float.preferred_nan());
         let mut found = 0;
         for (&bits, &mark) in values.iter().zip(marks) {
-            let magnitude = float.magnitude(bits);
-            let size = u64::from(magnitude > 0) + u64::from(magnitude >= float.min_normal()) + u64::from(magnitude >= float.infinity());
-            let number = if float.is_negative(bits) { 5 - size } else { 6 + size };
-            let number = if float.is_nan(bits) { u64::from(magnitude >= float.preferred_nan()) } else { number };
+            let magnitude = bits & (sign - 1);
+            let size = u64::from(magnitude > 0) + u64::from(magnitude >= normal) + u64::from(magnitude >= infinity);
+            let number = select_unpredictable(bits >= sign, 5 - size, 6 + size);
+            let number = select_unpredictable(magnitude > infinity, u64::from(magnitude >= quiet), number);
             found |= u64::from(mark & ignored == 0) << number;
         }
         Classes::from_bits_truncate(found as u16)
+    }
+
+    /// Sets each cell of `fits` to how the `seen` result stands to the `legal` one.
+    pub(crate) fn fit(legal: &Column, seen: &Column, fits: &mut [u8]) {
+        // An integer has no chosen NaN, so any format will do.
+        let float = legal.ty.format().unwrap_or(Float::Double);
+        let (unsigned, quiet, preferred) = (float.sign_bit() - 1, float.quiet_bit(), float.preferred_nan());
+        for (fit, &own, &own_marks, &bits, &marks) in izip!(fits, &legal.bits, &legal.marks, &seen.bits, &seen.marks) {
+            let (lacks, own_lacks) = (marks & NO_VALUE, own_marks & NO_VALUE);
+            let is_same = (lacks == own_lacks) & ((lacks != 0) | (own == bits));
+            let (own, bits) = (own & unsigned, bits & unsigned);
+            let is_another_nan = (bits == own) | (bits == own | quiet) | (bits == preferred);
+            let is_covered = is_same
+                | (own_marks & UNDEFINED_BEHAVIOUR != 0)
+                | (own_marks & POISON != 0) & (marks & UNDEFINED_BEHAVIOUR == 0)
+                | (own_marks & CHOSEN_NAN != 0) & (lacks == 0) & is_another_nan;
+            *fit = u8::from(is_covered) + u8::from(is_same);
+        }
     }
 
     pub(super) fn compare(float: Float, holds: Relations, a: &[u64], b: &[u64]) -> Vec<u64> {
@@ -109,6 +140,15 @@ vectorized! {
         for ((marks, &new), &when) in marks.iter_mut().zip(new.1).zip(when) {
             *marks = if when != 0 { new } else { *marks };
         }
+    }
+}
+
+#[inline(always)]
+fn propagate([from, to]: [Float; 2], quiet: bool, nans: &[u64], out: &mut [u64]) {
+    for (out, &operand) in out.iter_mut().zip(nans) {
+        let moved = if from == to { operand } else { from.move_nan(operand, to) };
+        let moved = moved | if quiet | !to.is_nan(moved) { to.quiet_bit() } else { 0 };
+        *out = select_unpredictable(from.is_nan(operand) & to.is_nan(*out), moved, *out);
     }
 }
 

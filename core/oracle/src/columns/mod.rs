@@ -5,7 +5,7 @@
 mod choices;
 pub(crate) mod column;
 mod float;
-mod kernels;
+pub(crate) mod kernels;
 
 use canonball_ir::{
     BlockId, Classes, Def, Inst, Lane, Literal, Op, Program, Promise, Terminator, Type, ValueId,

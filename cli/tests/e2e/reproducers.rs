@@ -1,0 +1,244 @@
+//! From a user's file to a test that a maintainer can run: `reduce`, `retest` and `export`, and each
+//! export's real consumer.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use base64::prelude::{BASE64_URL_SAFE, Engine};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{Campaign, canonball, json_lines, reproduce, string, text, write_script};
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
+
+struct Reduced {
+    finding: Value,
+    folder: PathBuf,
+    out: TempDir,
+}
+
+impl Reduced {
+    fn of(file: &Path, route: &str) -> Self {
+        let out = tempfile::tempdir().unwrap();
+        let mut command = canonball(&["reduce", "--json", "--route", route, "--out"]);
+        let Campaign { status, mut findings, .. } =
+            Campaign::run(command.arg(out.path()).arg(file));
+        assert_eq!(status, Some(1));
+        let finding = findings.remove(0);
+        Self { folder: string(&finding["reproducer"]).into(), finding, out }
+    }
+
+    fn case(name: &str, route: &str) -> Self {
+        Self::of(&Path::new(CASES).join(name), route)
+    }
+
+    fn export(&self, format: &str) -> String {
+        let output = canonball(&["export", "--format", format]).arg(&self.folder).output().unwrap();
+        assert!(output.status.success(), "{}", text(&output.stderr));
+        text(&output.stdout)
+    }
+
+    /// What it says, and its exit status.
+    fn retest(&self, build: &str) -> (String, i32) {
+        let (lines, status) = json_lines(canonball(&["retest", "--with", build]).arg(&self.folder));
+        (string(&lines[0]["status"]).to_owned(), status.unwrap())
+    }
+
+    /// Whether LLVM's own test runner passes the export, with the tools of that release.
+    fn passes_lit(&self, release: u32) -> bool {
+        let suite = self.out.path().join("suite");
+        let exported = canonball(&["export", "--format=lit", "--out"])
+            .args([&suite, &self.folder])
+            .output()
+            .unwrap();
+        assert!(exported.status.success(), "{}", text(&exported.stderr));
+        let configuration = format!(
+            "import lit.formats\nconfig.name = 'canonball'\nconfig.suffixes = ['.ll']\n\
+             config.test_format = lit.formats.ShTest()\n\
+             config.environment['PATH'] = '/usr/lib/llvm-{release}/bin:/usr/lib/llvm-22/bin:/usr/bin'\n"
+        );
+        fs::write(suite.join("lit.cfg"), configuration).unwrap();
+        let log = text(&Command::new("lit-22").arg("-v").arg(&suite).output().unwrap().stdout);
+        assert!(log.contains("Total Discovered Tests: 1") && !log.contains("UNRESOLVED"), "{log}");
+        // A failure must be the check's, and not that of a tool that refuses the file.
+        assert!(
+            log.contains("PASS:")
+                || log.contains("--check-prefix=WRONG\n# note: command had no output"),
+            "{log}"
+        );
+        log.contains("PASS:")
+    }
+}
+
+#[test]
+fn a_buried_bug_is_reduced_to_its_pass_and_dated() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("big.ll");
+    let noise: String =
+        (0..30).map(|n| format!("%n{} = fdiv <2 x double> %n{n}, %w\n", n + 1)).collect();
+    let module = format!(
+        "define <2 x double> @big(<2 x double> %x, <2 x double> %n0, <2 x double> %w) {{\n{noise}\
+         %a = call <2 x double> @llvm.fabs.v2f64(<2 x double> %x)\n%q = fdiv <2 x double> %a, %n30\n\
+         %c = fcmp olt <2 x double> %x, zeroinitializer\n%m = fsub <2 x double> zeroinitializer, %x\n\
+         %k = fcmp ole <2 x double> %x, zeroinitializer\n%s = select <2 x i1> %k, <2 x double> %m, <2 x double> %x\n\
+         %r = select <2 x i1> %c, <2 x double> %q, <2 x double> %s\nret <2 x double> %r\n}}\n\
+         declare <2 x double> @llvm.fabs.v2f64(<2 x double>)\n"
+    );
+    fs::write(&file, module).unwrap();
+    let Reduced { finding, .. } = Reduced::of(&file, "opt@16(-O2) | opt@16(-passes=gvn) | model");
+    assert_eq!(finding["route"], "opt@16.0.6(-passes=instcombine) | model");
+    assert_eq!(finding["instructions"], 3, "{finding:#}");
+    assert!(string(&finding["rewrite"]["after"]).contains("call float @llvm.fabs.f32(float %x)"));
+
+    // The same bug, found in another shape and on another version, is the same finding.
+    let other =
+        Reduced::case("select-fsub-to-fabs-nan.ll", "opt@19(-passes=instcombine) | model").finding;
+    assert_eq!(
+        (&other["signature"], &other["program"]),
+        (&finding["signature"], &finding["program"])
+    );
+    let history = &finding["history"][0];
+    assert_eq!((&history["last_good"], &history["first_bad"]), (&json!(null), &json!("14.0.6")));
+    assert_eq!(history["fixed_in"], "22.1.8");
+}
+
+#[test]
+fn the_lit_test_the_script_and_retest_agree_on_where_it_is_fixed() {
+    let reduced =
+        Reduced::case("select-fsub-to-fabs-nan.ll", "opt@19(-passes=instcombine) | model");
+    assert!(!reduced.passes_lit(19) && reduced.passes_lit(22));
+    let script = |opt: &str| reproduce(&reduced.folder, &[("OPT", Path::new(opt))]).status.code();
+    assert_eq!((script("opt-19"), script("opt-22")), (Some(1), Some(0)));
+    assert_eq!(reduced.retest("19"), ("failing".into(), 1));
+    assert_eq!(reduced.retest("/usr/lib/llvm-22"), ("good".into(), 0));
+
+    // A planted fault: a build that dies on the reproducer has not fixed it.
+    let dying = reduced.out.path().join("build/bin/opt");
+    write_script(
+        &dying,
+        "grep -qs fsub 0-*.ll && grep -qs select 0-*.ll && kill -SEGV $$; exec opt-22 \"$@\"",
+    );
+    assert_eq!(reduced.retest(dying.to_str().unwrap()), ("changed".into(), 125));
+
+    let pair = reduced.out.path().join("pair.ll");
+    fs::write(&pair, reduced.export("alive2")).unwrap();
+    assert!(
+        Command::new("opt-22")
+            .args(["-passes=verify", "-disable-output"])
+            .arg(&pair)
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(json_lines(canonball(&["check"]).arg(&pair)).0[0]["verdict"], "miscompile");
+
+    let link = reduced.export("link");
+    let state = BASE64_URL_SAFE
+        .decode(link.trim().strip_prefix("https://godbolt.org/clientstate/").unwrap());
+    let session = &serde_json::from_slice::<Value>(&state.unwrap()).unwrap()["sessions"][0];
+    assert!(string(&session["compilers"][0]["options"]).contains("-passes=instcombine"));
+    assert_eq!(session["source"], fs::read_to_string(reduced.folder.join("0-source.ll")).unwrap());
+
+    let report = reduced.export("markdown");
+    assert!(
+        ["fails in 14.0.6", "good in 22.1.8", "**The rule.**", "a fuzzer"]
+            .iter()
+            .all(|part| report.contains(part)),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_version_that_lacks_the_operation_is_not_good() {
+    let reduced =
+        Reduced::case("ldexp-fold-i64-exponent.ll", "opt@22(-passes=instsimplify) | model");
+    let history = &reduced.finding["history"][0];
+    assert_eq!((&history["last_good"], &history["first_bad"]), (&json!(null), &json!("19.1.7")));
+    assert_eq!(history["attempts"][2]["status"], "not-applicable");
+    assert_eq!(reduced.retest("16"), ("not-applicable".into(), 125));
+}
+
+#[test]
+fn a_code_generators_bug_has_a_lit_test_too() {
+    let reduced = Reduced::case(
+        "aarch64-vec-sitofp-double-rounding.ll",
+        "llc@19(-mtriple=aarch64-linux-gnu) | cpu",
+    );
+    assert!(!reduced.passes_lit(19) && reduced.passes_lit(22));
+    assert!(fs::read_to_string(reduced.folder.join("listing.txt")).unwrap().contains("fcvtn"));
+}
+
+#[test]
+fn spirv_assembly_runs_its_own_commands() {
+    let reduced = Reduced::case("spvopt-quantize-subnormal.spvasm", "spirv-opt@2023(-O) | model");
+    assert!(reduced.finding["culprit"]["pass"].is_string(), "{:#}", reduced.finding);
+    let (folder, assembly) = (tempfile::tempdir().unwrap(), reduced.export("spvasm"));
+    fs::write(folder.path().join("test.spvasm"), &assembly).unwrap();
+    for line in assembly.lines().filter_map(|line| line.strip_prefix("; $ ")) {
+        assert!(
+            Command::new("sh").args(["-c", line]).current_dir(&folder).status().unwrap().success(),
+            "{line}"
+        );
+    }
+    let wrong = canonball(&["eval"]).arg(folder.path().join("1-spirv-opt.spv")).output().unwrap();
+    assert!(text(&wrong.stdout).contains(string(&reduced.finding["witness"]["observed"]["bits"])));
+
+    let refusal = canonball(&["export", "--format=lit"]).arg(&reduced.folder).output().unwrap();
+    assert!(refusal.status.code() == Some(2) && text(&refusal.stderr).contains("for opt or llc"));
+}
+
+/// No package has the runner, so this holds the script to the grammar in its manual.
+#[test]
+fn a_drivers_bug_has_a_vkrunner_script_that_compares_integers() {
+    let reduced = Reduced::case("lavapipe-select-zero-sign.spvasm", "vulkan@22(device=llvmpipe)");
+    assert!(
+        reduced.finding["driver_part"].is_string() && reduced.finding["runs"] == 5,
+        "{:#}",
+        reduced.finding
+    );
+    let script = reduced.export("vkrunner");
+    let (shader, test) =
+        script.split_once("[compute shader spirv]\n").unwrap().1.split_once("[test]\n").unwrap();
+    let file = reduced.out.path().join("shader.spvasm");
+    fs::write(&file, shader).unwrap();
+    assert!(
+        Command::new("spirv-as").arg(&file).args(["-o", "/dev/null"]).status().unwrap().success()
+    );
+    let is_number = |word: &&str| u64::from_str_radix(word.trim_start_matches("0x"), 16).is_ok();
+    for line in test.lines() {
+        let numbers = match &line.split(' ').collect::<Vec<_>>()[..] {
+            ["ssbo", binding, "subdata", "uint64_t", rest @ ..] => [&[*binding], rest].concat(),
+            ["ssbo" | "compute", rest @ ..] => rest.to_vec(),
+            [
+                "probe",
+                "ssbo",
+                "uint" | "uint16_t" | "uint64_t",
+                binding,
+                offset,
+                "==" | "!=" | ">=" | "<=",
+                bits,
+            ] => {
+                vec![*binding, *offset, *bits]
+            }
+            _ => panic!("{line}"),
+        };
+        assert!(numbers.iter().all(is_number), "{line}");
+    }
+    assert!(test.lines().last().unwrap().starts_with("probe"));
+}
+
+#[test]
+fn an_innocent_file_and_a_folder_without_reproducers_say_so() {
+    let legal = Path::new(CASES).join("legal-fmul-one-keeps-snan.ll");
+    let output = canonball(&["reduce", "--route=opt(-O2) | model"]).arg(legal).output().unwrap();
+    assert!(output.status.success() && text(&output.stderr).contains("nothing forbidden"));
+    let output = canonball(&["retest", CASES]).output().unwrap();
+    assert!(
+        output.status.code() == Some(125)
+            && text(&output.stderr).contains("holds no evidence.json")
+    );
+}

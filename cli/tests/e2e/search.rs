@@ -1,0 +1,69 @@
+//! Aiming a campaign, resuming it, and comparing it with a baseline.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Campaign, fuzz, string, text};
+
+const OLD: &str = "opt@14(-passes=instsimplify) | model";
+const NEW: &str = "opt@22(-passes=instcombine) | model";
+
+#[test]
+fn a_focus_finds_the_bugs_of_its_operation() {
+    let campaign = Campaign::run(fuzz(NEW, 3000).arg("--focus=LDEXP"));
+    let has_it = |finding: &Value| string(&finding["signature"]).contains("ldexp");
+    assert!(campaign.findings.iter().any(has_it), "{:#?}", campaign.findings);
+
+    let refusal = fuzz(NEW, 1).arg("--focus=fadd,fmull").output().unwrap();
+    assert!(refusal.status.code() == Some(2) && text(&refusal.stderr).contains("fmull"));
+}
+
+#[test]
+fn a_seed_is_mutated_into_a_bug_that_it_does_not_show_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let innocent = "\u{feff}; RUN: opt %s\r\ndefine float @narrow(float %x, float %y) {\r\n%a = fpext float %x to double\r\n\
+        %b = fpext float %y to double\r\n%c = fmul double %a, %b\r\n%r = fptrunc double %c to float\r\nret float %r\r\n}\r\n";
+    fs::write(folder.path().join("TEST.LL"), innocent).unwrap();
+    fs::write(folder.path().join("broken.ll"), "define float @").unwrap();
+    let output = fuzz(NEW, 2000).arg("--seed-corpus").arg(folder.path()).output().unwrap();
+    let log = text(&output.stderr);
+    assert!(log.contains("1 of 1 functions are seeds") && log.contains("broken.ll"), "{log}");
+    let is_narrowing =
+        |finding: &Value| string(&finding["signature"]).contains("arithmetic fpext fptrunc to");
+    assert!(Campaign::of(&output).findings.iter().any(is_narrowing));
+}
+
+#[test]
+fn a_corpus_is_resumed_and_a_damaged_one_is_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |programs| fuzz(OLD, programs).arg("--corpus").arg(folder.path()).output().unwrap();
+    let first = Campaign::of(&run(3000)).count("/corpus");
+    // So few programs can fill it only if they are the stored ones.
+    let resumed = Campaign::of(&run(first as usize)).count("/corpus");
+    assert!(first > 100 && resumed * 10 >= first * 9, "{first} {resumed}");
+
+    let file = fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
+    fs::write(&file, "{").unwrap();
+    let refusal = run(1);
+    assert!(
+        refusal.status.code() == Some(2) && text(&refusal.stderr).contains("cannot use the corpus")
+    );
+    assert_eq!(fs::read_to_string(file).unwrap(), "{");
+}
+
+#[test]
+fn a_baseline_leaves_only_regressions() {
+    let against = |baseline| Campaign::run(fuzz(NEW, 12_000).args(["--baseline", baseline]));
+    let regressions = against("16").findings;
+    assert!(!regressions.is_empty());
+    for finding in regressions.iter().filter(|finding| finding["verdict"] == "miscompile") {
+        let attempts = finding["history"][0]["attempts"].as_array().unwrap();
+        let old = attempts.iter().find(|attempt| string(&attempt["version"]).starts_with("16."));
+        assert_eq!(old.unwrap()["status"], "good", "{finding:#}");
+    }
+
+    let same = against("/usr/lib/llvm-22");
+    assert!(same.count("/skipped/the baseline does not get it right either") > 0);
+    assert_eq!((same.status, same.findings), (Some(0), vec![]));
+}
