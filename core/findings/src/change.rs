@@ -102,3 +102,12 @@ impl<'p> Change<'p> {
         self.new.len() <= 1 && self.new.iter().all(was_there)
     }
 }
+
+/// The operations that a stage wrote to turn `before` into `after`. Twins have one name.
+pub fn written_operations(before: &Program, after: &Program) -> BTreeSet<&'static str> {
+    Change::between(before, after)
+        .new
+        .iter()
+        .map(|inst| inst.op.plainer().unwrap_or(inst.op).name())
+        .collect()
+}

@@ -23,6 +23,7 @@ mod witness;
 pub use account::{Account, Party, Run};
 pub use assessment::{Annotation, Assessment, Example, Line, Sample, Source};
 pub use blame::{Acquittal, Chain, Charge};
+pub use change::written_operations;
 pub use divergence::{Divergence, Rejection, Symptom};
 pub use dossier::{Attempt, Dossier, DriverPart, History, MAX_LISTING_BYTES, Status};
 pub use evidence::{Evidence, Invocation, PassRecord, Role, StageRecord, artifact_name};

@@ -13,7 +13,7 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
     let restricted = |def: &Def| matches!(def, Def::Param(promise) if promise.restricts());
     let flags: u32 = insts().map(|inst| inst.flags.bits().count_ones()).sum();
     let constants = || program.constants().map(|(_, literal)| literal);
-    let is_odd_integer = |value: &&Value| matches!(value.ty.scalar, Scalar::Int(2..32 | 33..));
+    let is_odd_integer = |value: &&Value| matches!(value.ty.scalar, Scalar::Int(2..=31 | 33..));
     let is_in_order =
         |inst: &&Inst| inst.args.is_sorted_by_key(|&arg| operand_rank(&program.value(arg).def));
     [

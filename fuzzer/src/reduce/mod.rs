@@ -23,10 +23,11 @@ pub struct Case {
 pub struct Round {
     /// The position of the case among those given to [`reduce`].
     pub case: usize,
-    /// Those that the case has now.
-    pub instructions: usize,
-    /// Whether other inputs may be tried. After a deep cut they could show some other bug.
-    pub may_change_input: bool,
+    /// What the case is now.
+    pub current: Case,
+    /// Whether the candidates are parts of it, with the values that they have there. Other inputs
+    /// could then show some other bug.
+    pub are_cuts: bool,
     /// The simplest first.
     pub candidates: Vec<Case>,
 }
@@ -83,8 +84,8 @@ pub fn reduce<E>(
         let round = |(case, stride): (usize, &Option<Stride>)| {
             Some(Round {
                 case,
-                instructions: cases[case].program.instruction_count(),
-                may_change_input: *stride != Some(Stride::Cuts),
+                current: cases[case].clone(),
+                are_cuts: *stride == Some(Stride::Cuts),
                 candidates: (*stride)?.candidates(&cases[case], contract),
             })
         };

@@ -126,7 +126,7 @@ mod tests {
     fn a_new_bug_goes_through_and_one_among_known_operations_is_sampled_first() {
         let fault = Fault::Failed { step: 0, kind: FailureKind::Timeout, gist: String::new() };
         let [known, rejoined, new] =
-            [["fadd", "fmul"], ["fmul", "fadd"], ["fdiv", "fadd"]].map(program);
+            [["fadd", "fmul"], ["fmul", "fadd"], ["frem", "fadd"]].map(program);
         let seen = [[&known; 50].as_slice(), &[&rejoined], &[&new; 50]]
             .concat()
             .into_iter()

@@ -161,7 +161,11 @@ fn isolations(pipeline: &Pipeline, Exhibit { account, evidence, .. }: &Exhibit) 
             Some(pass) => vec![passes.known[0], pass],
             None => passes.known.to_vec(),
         };
-        suspects.into_iter().map(|pass| modelled(vec![passes.alone(pass, own)]))
+        // A tool can die of reading or writing a module, and then no pass is to blame.
+        let idle = account.witness.is_none().then(|| passes.none(own));
+        idle.into_iter()
+            .chain(suspects.into_iter().map(|pass| passes.alone(pass, own)))
+            .map(|step| modelled(vec![step]))
     });
     let alone = modelled(route.stages[*step..=through.unwrap_or(*step)].to_vec());
     single_passes.chain([alone, from_culprit]).unique().collect()

@@ -2,11 +2,16 @@
 //!
 //! Only when no candidate does that may the guarantee or the verdict change, and then only for
 //! fewer instructions: the last few often just turn one kind of wrong value into another.
+//!
+//! A pass can have many bugs that break one guarantee. So that a case does not slide from one to the
+//! next, the pass may write no operation for a candidate that it did not write for the case.
 
-use std::time::Instant;
+use std::{collections::BTreeSet, time::Instant};
 
 use anyhow::Result;
+use canonball_findings::{Role, written_operations};
 use canonball_fuzzer::{Case, Round, inputs_for};
+use canonball_ir::Program;
 use canonball_oracle::{Inputs, Verdict};
 use itertools::Itertools;
 
@@ -51,7 +56,33 @@ fn beats(rank: Rank, so_far: &Option<Winner>) -> bool {
     so_far.as_ref().is_none_or(|winner| rank < winner.rank)
 }
 
+/// `None` if the step's input or output cannot be read.
+fn written_by(
+    step: usize,
+    examiner: &Examiner,
+    index: usize,
+    source: &Program,
+) -> Option<BTreeSet<&'static str>> {
+    let made = |step| Some(examiner.read_back(index, source).nth(step)?.ok()?.0);
+    let given = step.checked_sub(1).map_or_else(|| Some(source.clone()), made)?;
+    Some(written_operations(&given, &made(step)?))
+}
+
 impl SameFault<'_> {
+    /// The culprit, if it is a stage that rewrites and the round could lead to another of its bugs.
+    fn rewriter(&self, round: &Round) -> Option<usize> {
+        let Fault::Charged { culprit, verdict: Verdict::Miscompile, .. } = self.faults[round.case]
+        else {
+            return None;
+        };
+        let stage = self.minimizer.pipeline.stages.get(culprit)?;
+        (stage.role == Role::Rewrite
+            && !stage.output.is_final()
+            && !round.are_cuts
+            && !round.candidates.is_empty())
+        .then_some(culprit)
+    }
+
     /// Runs the candidates of all `rounds` as one batch, and gives the best of each.
     pub(super) fn choose(&mut self, rounds: &[Round]) -> Result<Vec<Option<Case>>> {
         let Minimizer { pipeline, support, bench, .. } = *self.minimizer;
@@ -69,12 +100,17 @@ impl SameFault<'_> {
             .are_regressions(&entries.iter().map(|entry| entry.1).collect_vec())?
             .into_iter();
         entries.retain(|_| are_regressions.next() == Some(true));
+        // The cases themselves go first, to show what the culprit writes for them.
+        let rewriters = rounds.iter().map(|round| self.rewriter(round)).collect_vec();
+        let guarded = (0..rounds.len()).filter(|&round| rewriters[round].is_some()).collect_vec();
+        entries.splice(..0, guarded.iter().map(|&round| (round, &rounds[round].current)));
+        let mut written = vec![None; rounds.len()];
         let inputs_of = |position: usize| {
             let (round, Case { program, input }) = entries[position];
-            if rounds[round].may_change_input {
-                inputs_for(program, ROWS, 0).preceded_by(input)
-            } else {
+            if rounds[round].are_cuts {
                 Inputs::single(input)
+            } else {
+                inputs_for(program, ROWS, 0).preceded_by(input)
             }
         };
         let batch =
@@ -102,10 +138,21 @@ impl SameFault<'_> {
                     continue;
                 }
                 let (round, Case { program: source, input }) = entries[position];
+                let writes =
+                    rewriters[round].and_then(|step| written_by(step, &examiner, index, source));
+                if position < guarded.len() {
+                    written[round] = writes;
+                    continue;
+                }
+                if writes.zip(written[round].as_ref()).is_some_and(|(new, old)| !new.is_subset(old))
+                {
+                    continue;
+                }
                 let inputs = &inputs_of(position);
                 let subject = Subject { index, source, inputs, blamed_rows: BLAMED_ROWS };
                 let wanted = &self.faults[rounds[round].case];
-                let is_smaller = source.instruction_count() < rounds[round].instructions;
+                let is_smaller =
+                    source.instruction_count() < rounds[round].current.program.instruction_count();
                 for sighting in examiner.trial(subject, &mut bench.child.lock())?.sightings {
                     let rank = Rank {
                         changes_the_fault: sighting.fault != *wanted,

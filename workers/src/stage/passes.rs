@@ -22,12 +22,15 @@ pub(crate) struct Passes {
 impl Passes {
     /// The `step`, with this pass in place of its own.
     pub(crate) fn alone(&self, pass: &str, step: &Step) -> Step {
-        let others =
-            step.flags.iter().filter(|flag| *flag != "mix" && !(self.chooses)(flag)).cloned();
-        Step {
-            flags: [format!("{}{pass}", self.prefix)].into_iter().chain(others).collect(),
-            ..step.clone()
-        }
+        let mut step = self.none(step);
+        step.flags.insert(0, format!("{}{pass}", self.prefix));
+        step
+    }
+
+    /// The `step` without its passes.
+    pub(crate) fn none(&self, step: &Step) -> Step {
+        let others = step.flags.iter().filter(|flag| *flag != "mix" && !(self.chooses)(flag));
+        Step { flags: others.cloned().collect(), ..step.clone() }
     }
 
     pub(crate) fn only_one_in<'f>(&self, flags: &'f [String]) -> Option<&'f str> {
