@@ -1,13 +1,11 @@
 //! Run-time inputs for a program: special values, its own constants and their neighbours, the points
 //! at which its comparisons turn, rounding ties, and arguments that are equal, opposite or nearly so.
 
-use canonball_ir::{
-    Classes, Def, Flags, Float, Literal, MathOp, Op, Program, Scalar, SignOp, ValueId,
-};
+use canonball_ir::{Classes, Def, Flags, Literal, MathOp, Op, Program, Scalar, SignOp, ValueId};
 use canonball_oracle::{Column, Inputs};
 use fastrand::Rng;
 
-use crate::values::{awkward, nudged, rank, specials};
+use crate::values::{awkward, awkward_beside, rank, specials};
 
 /// The first rows give every argument the same special value, so that each class is certain to meet
 /// each program.
@@ -71,13 +69,6 @@ fn poisonous(program: &Program, argument: ValueId) -> Classes {
     };
     classes |= if flags.contains(Flags::NNAN) { Classes::NAN } else { Classes::empty() };
     classes | if flags.contains(Flags::NINF) { Classes::INFINITY } else { Classes::empty() }
-}
-
-/// What nearly cancels `other`, or makes a tie when added to it.
-fn awkward_beside(float: Float, other: u64, random: &mut Rng) -> u64 {
-    let half_a_unit = (other & float.infinity())
-        .saturating_sub(u64::from(float.mantissa_width() + 1) * float.min_normal());
-    nudged(float, if random.bool() { other } else { half_a_unit }, random)
 }
 
 /// Values of arguments at which some comparison or class test changes its answer, or nearly.

@@ -58,7 +58,8 @@ fn special_integers(scalar: Scalar) -> Vec<u64> {
 pub(crate) fn awkward(scalar: Scalar, random: &mut Rng) -> u64 {
     let bits = match (scalar, random.u8(..8)) {
         (_, 0) => random.u64(..),
-        (Scalar::Float(float), 1..3) => near_a_tie(float, random),
+        (Scalar::Float(float), 1) => near_a_whole_tie(float, random),
+        (Scalar::Float(float), 2) => near_a_narrow_tie(float, random),
         (Scalar::Float(float), _) => patterned(float, random),
         (Scalar::Int(_), _) => awkward_integer(scalar, random),
     };
@@ -85,29 +86,44 @@ fn patterned(float: Float, random: &mut Rng) -> u64 {
 }
 
 /// The same, or a neighbour, and of either sign.
-pub(crate) fn nudged(float: Float, bits: u64, random: &mut Rng) -> u64 {
+fn nudged(float: Float, bits: u64, random: &mut Rng) -> u64 {
     bits.wrapping_add_signed(random.i64(-1..=1)) ^ random.u64(..) & float.sign_bit()
 }
 
-/// Between two whole numbers, at the end of an integer type, or between two values of a narrower
-/// format.
-fn near_a_tie(float: Float, random: &mut Rng) -> u64 {
-    let narrow = Float::ALL[random.usize(..(float as usize).max(1))];
+/// What nearly cancels `other`, or makes a tie when added to it.
+pub(crate) fn awkward_beside(float: Float, other: u64, random: &mut Rng) -> u64 {
+    let half_a_unit = (other & float.infinity())
+        .saturating_sub(u64::from(float.mantissa_width() + 1) * float.min_normal());
+    nudged(float, if random.bool() { other } else { half_a_unit }, random)
+}
+
+/// `bits` with an exponent at which its product with `factor` is about to underflow or overflow.
+pub(crate) fn near_the_end_with(float: Float, factor: u64, bits: u64, random: &mut Rng) -> u64 {
+    let (width, bias) = (float.mantissa_width(), i64::from(float.bias()));
+    let product = if random.u8(..4) == 0 { 2 * bias } else { 0 } + random.i64(-3..=1);
+    let exponent = (product + bias - (float.magnitude(factor) >> width) as i64).clamp(0, 2 * bias);
+    bits & !float.infinity() | (exponent as u64) << width
+}
+
+/// Between two whole numbers, or at the end of an integer type.
+pub(crate) fn near_a_whole_tie(float: Float, random: &mut Rng) -> u64 {
     let tie = match random.u8(..3) {
-        0 => (random.u64(..) >> random.u32(63 - float.mantissa_width()..64)) as f64 + 0.5,
-        1 => 2f64.powi([7, 8, 15, 16, 31, 32, 63, 64][random.usize(..8)]),
-        _ => {
-            let below = [
-                0,
-                narrow.min_normal() - 1,
-                narrow.infinity() - 1,
-                random.u64(..narrow.infinity()),
-            ][random.usize(..4)];
-            let unit = narrow.to_f64(below | 1) - narrow.to_f64(below & !1);
-            narrow.to_f64(below) + unit / 2.0
-        }
+        0 => random.u64(..3) as f64 + 0.5,
+        1 => (random.u64(..) >> random.u32(63 - float.mantissa_width()..64)) as f64 + 0.5,
+        _ => 2f64
+            .powi([7, 8, 15, 16, 31, 32, 63, 64, float.mantissa_width() as i32][random.usize(..9)]),
     };
     nudged(float, float.nearest(tie), random)
+}
+
+/// Between two values of a narrower format.
+pub(crate) fn near_a_narrow_tie(float: Float, random: &mut Rng) -> u64 {
+    let narrow = Float::ALL[random.usize(..(float as usize).max(1))];
+    let edges =
+        [0, narrow.min_normal() - 1, narrow.infinity() - 1, random.u64(..narrow.infinity())];
+    let below = edges[random.usize(..edges.len())];
+    let unit = narrow.to_f64(below | 1) - narrow.to_f64(below & !1);
+    nudged(float, float.nearest(narrow.to_f64(below) + unit / 2.0), random)
 }
 
 /// One that some format must round at or beside a tie, or an exponent.

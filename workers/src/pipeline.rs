@@ -292,7 +292,9 @@ impl Pipeline {
 
     /// Where a module may have only one entry point, the modes that the program needs of it.
     pub(crate) fn modes_of_entry_point(&self, program: &Program) -> Option<Environment> {
-        let has_one = self.route.runner() == Runner::Driver(Api::Vulkan)
+        // A shader's modes need capabilities, which change what a tool does to the whole module.
+        let has_one = self.contract.dialect() == Dialect::Shader
+            || self.route.runner() == Runner::Driver(Api::Vulkan)
             || self.stages.iter().any(|stage| stage.keeps_one_entry_point);
         let emitted = |modes, stage: &Stage| match &stage.work {
             Work::Own(Own::Emit(emit)) => emit.environment(modes),

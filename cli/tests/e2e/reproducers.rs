@@ -118,7 +118,10 @@ fn the_lit_test_the_script_and_retest_agree_on_where_it_is_fixed() {
 
     // A planted fault: a build that dies on the reproducer has not fixed it.
     let dying = reduced.out.path().join("build/bin/opt");
-    write_script(&dying, "grep -qs 'select i1 %v.*float %v' 0-*.ll && kill -SEGV $$; exec opt-22 \"$@\"");
+    write_script(
+        &dying,
+        "grep -qs 'select i1 %v.*float %v' 0-*.ll && kill -SEGV $$; exec opt-22 \"$@\"",
+    );
     assert_eq!(reduced.retest(dying.to_str().unwrap()), ("changed".into(), 125));
 
     let pair = reduced.out.path().join("pair.ll");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use canonball_ir::{Dialect, Environment, Program};
+use canonball_ir::{Dialect, Program};
 use libafl::{
     Error, HasScheduler,
     corpus::Corpus,
@@ -26,26 +26,8 @@ const PROGRAMS_PER_PALETTE: usize = 16;
 /// Attempts for each program, which bounds the wait on a route that accepts almost nothing.
 const MAX_ATTEMPTS: usize = 64;
 
-/// A driver builds a pipeline for each set of modes, so a batch of shaders keeps to the first few.
-#[derive(Default)]
-struct FewModes(Vec<Environment>);
-
-impl FewModes {
-    const MOST: usize = 2;
-
-    /// The program, perhaps in other modes, if the target accepts it.
-    fn admit(&mut self, program: Program, accepts: Accepts) -> Option<Program> {
-        if self.0.contains(&program.environment()) {
-            return accepts(&program).then_some(program);
-        } else if self.0.len() < Self::MOST {
-            return accepts(&program)
-                .then_some(program)
-                .inspect(|program| self.0.push(program.environment()));
-        }
-        self.0.rotate_left(1);
-        self.0.iter().map(|&modes| program.with_environment(modes)).find(accepts)
-    }
-}
+/// Each set of modes takes a module of its own, so that many shaders in a row have the same.
+const SHADERS_PER_MODE: usize = 128;
 
 fn with_constant_operands(program: &Program, seed: u64) -> Program {
     const ROWS: usize = 64;
@@ -59,18 +41,22 @@ impl Campaign {
         let accepts = &|program: &Program| focus.admits(program) && accepts(program);
         let waiting = std::iter::from_fn(|| self.waiting.pop()).filter(|program| accepts(program));
         let mut programs: Vec<_> = waiting.take(size).map(Arc::unwrap_or_clone).collect();
-        let mut modes = (self.aim.language.dialect() == Dialect::Shader).then(FewModes::default);
+        let is_shader = self.aim.language.dialect() == Dialect::Shader;
         for _ in 0..(size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_PALETTE) {
             let palette = draw_palette(&mut self.state, &self.aim)?;
             for attempt in 0..PROGRAMS_PER_PALETTE {
                 if programs.len() == size {
                     return Ok(programs);
                 }
-                let admit = |program| match &mut modes {
-                    Some(modes) => modes.admit(program, accepts),
-                    None => Some(program).filter(accepts),
+                let modes =
+                    programs.last().filter(|_| is_shader && programs.len() % SHADERS_PER_MODE != 0);
+                let in_modes = |program: Program| match modes {
+                    Some(last) => program.with_environment(last.environment()),
+                    None => program,
                 };
-                let Some(program) = self.candidate(attempt, &palette)?.and_then(admit) else {
+                let Some(program) =
+                    self.candidate(attempt, &palette)?.map(in_modes).filter(accepts)
+                else {
                     continue;
                 };
                 let is_sampled = programs.len() % ONE_FOLDED_IN == 0 && programs.len() + 1 < size;

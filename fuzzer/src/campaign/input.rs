@@ -37,7 +37,7 @@ fn draw<T, const WORDS: usize>(
 }
 
 pub(super) fn draw_palette(state: &mut State, aim: &Aim) -> Result<Palette, Error> {
-    draw::<_, 12>(state, |u| Palette::draw(aim.language, &aim.focus, u))
+    draw::<_, 16>(state, |u| Palette::draw(aim.language, &aim.focus, u))
 }
 
 pub(super) struct ProgramGenerator<'p>(pub(super) &'p Palette);

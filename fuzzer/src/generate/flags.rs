@@ -34,8 +34,10 @@ impl Composer<'_, '_> {
             },
             Language::Plain(Dialect::Shader) if computes => {
                 match self.builder.environment().has_default_flags() {
-                    true => fast_math | Flags::EXPLICIT.when(!fast_math.is_empty()),
-                    false => Flags::PRECISE.when(self.percent(90)?),
+                    true => {
+                        fast_math | Flags::EXPLICIT.when(!fast_math.is_empty() || self.percent(30)?)
+                    }
+                    false => Flags::PRECISE.when(self.percent(self.palette.precise_percent)?),
                 }
             }
             Language::Plain(Dialect::Ptx) if computes => self.modifiers(op, from, to)?,

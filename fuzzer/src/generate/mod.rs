@@ -3,6 +3,7 @@
 mod compose;
 mod flags;
 mod focus;
+mod fold;
 mod idiom;
 mod leaves;
 pub(crate) mod palette;
@@ -32,6 +33,7 @@ pub(crate) fn generate(palette: &Palette, u: &mut Unstructured) -> Result<Progra
     };
     let result = match palette.focus {
         Some(op) => composer.around(op, float, size)?,
+        None if palette.folds => composer.fold(float.format().expect("it is a float"))?,
         None => composer.value(ty, size)?,
     };
     let program = builder.returning(result).expect("the composer only makes valid programs");

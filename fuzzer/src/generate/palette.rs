@@ -93,6 +93,15 @@ const fn rarer_operations(language: Language) -> &'static [MathOp] {
     }
 }
 
+/// Every operation of the language that gives a float and may round.
+pub(super) fn operations(language: Language) -> impl Iterator<Item = MathOp> {
+    let common = RECIPES.into_iter().filter_map(move |(recipe, _)| match recipe {
+        Recipe::Math(op) if recipe.exists_in(language.dialect()) => Some(op),
+        _ => None,
+    });
+    common.chain(rarer_operations(language).iter().copied())
+}
+
 impl Recipe {
     const fn exists_in(self, dialect: Dialect) -> bool {
         !matches!(
@@ -135,6 +144,10 @@ pub(crate) struct Palette {
     pub(crate) awkward_percent: u8,
     /// Of float arguments that a compiler can tell something about.
     pub(crate) known_class_percent: u8,
+    /// Of a shader's instructions that have NoContraction, which some tools take as a reason to do nothing.
+    pub(crate) precise_percent: u8,
+    /// Each program is one operation on constants.
+    pub(crate) folds: bool,
     /// One instruction gets a flag when the program is done.
     pub(crate) has_one_flag: bool,
     /// Each program is built around it.
@@ -172,6 +185,8 @@ impl Palette {
             floats: vec![main, main, main, *u.choose(&Float::ALL)?],
             lanes: u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?,
             flag_percent,
+            precise_percent: *u.choose(&[100, 100, 90, 0])?,
+            folds: u.ratio(1, 5)?,
             has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
             constant_percent: *u.choose(&[20, 20, 40, 40, 40, 60, 100])?,
             awkward_percent: *u.choose(&[5, 5, 5, 60])?,
@@ -195,15 +210,26 @@ pub(crate) fn environment(dialect: Dialect, u: &mut Unstructured) -> Result<Envi
         Dialect::Llvm => llvm_environment(u),
         Dialect::Kernel => Ok(Environment::uniform(*u.choose(&spirv_modes)?)),
         Dialect::Shader => {
+            // Some tools leave a module alone once it declares any mode, so each is mostly absent.
             let rounding = *u.choose(&[
+                None,
+                None,
+                None,
                 None,
                 Some(Rounding::Nearest),
                 Some(Rounding::Nearest),
                 Some(Rounding::TowardZero),
             ])?;
-            let default_flags =
-                *u.choose(&[None, None, None, Some(Flags::empty()), Some(Flags::NSZ)])?;
-            let preserves_specials = default_flags.is_none() && u.ratio(4, 5)?;
+            let default_flags = *u.choose(&[
+                None,
+                None,
+                None,
+                None,
+                Some(Flags::empty()),
+                Some(Flags::empty()),
+                Some(Flags::NSZ),
+            ])?;
+            let preserves_specials = default_flags.is_none() && u.ratio(3, 5)?;
             let (controls, plain) = (
                 Controls { preserves_specials, rounding, default_flags },
                 Environment::uniform(*u.choose(&spirv_modes)?),

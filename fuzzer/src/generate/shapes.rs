@@ -1,7 +1,7 @@
 //! Several instructions whose operands are related, as in the patterns that optimizers match.
 
 use arbitrary::Result;
-use canonball_ir::{Flags, Float, MathOp, Op, Scalar, Terminator, Type, ValueId};
+use canonball_ir::{Def, Flags, Float, MathOp, Op, Scalar, Terminator, Type, ValueId};
 
 use super::{Composer, Language, Strict};
 
@@ -105,7 +105,15 @@ impl Composer<'_, '_> {
                 let y = if choice < 4 { self.leaf(ty)? } else { self.constant(ty)? };
                 self.visible.push(y);
                 let op = self.comparison()?;
-                (self.emit(op, ty.as_bool(), &[x, y])?, vec![x, x, y])
+                // A clamp's bound is often nearly what it compares with.
+                let bound = match self.builder.value(y).def.clone() {
+                    Def::Const(literal) if self.percent(30)? => {
+                        let near = self.nudged(&literal)?;
+                        self.builder.constant(near)
+                    }
+                    _ => y,
+                };
+                (self.emit(op, ty.as_bool(), &[x, y])?, vec![x, x, bound])
             }
         })
     }
