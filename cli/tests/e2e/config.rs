@@ -30,14 +30,14 @@ fn project() -> TempDir {
 #[test]
 fn a_private_compiler_needs_only_a_few_lines() {
     let project = project();
-    let campaign = Campaign::run(fuzz("Nightly", 300).current_dir(&project));
-    let finding = &campaign.findings[0];
-    assert!(string(&finding["summary"]).starts_with("private turns `fsub("), "{finding:#}");
+    let output = fuzz("Nightly", 300).current_dir(&project).output().unwrap();
     assert!(
-        string(&finding["route"])
-            .ends_with("(env:FROM=fsub) | opt@22.1.8+patched(-passes=verify) | model"),
-        "{finding:#}"
+        text(&output.stderr)
+            .contains("(env:FROM=fsub) | opt@22.1.8+patched(-passes=verify) | model")
     );
+    let finding = &Campaign::of(&output).findings[0];
+    assert!(string(&finding["summary"]).starts_with("private turns `fsub("), "{finding:#}");
+    assert!(string(&finding["route"]).ends_with("(env:FROM=fsub) | model"), "{finding:#}");
     let plain = Campaign::run(
         fuzz("private | model", 300).env("CANONBALL_CONFIG", project.path().join("canonball.toml")),
     );

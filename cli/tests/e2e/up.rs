@@ -6,12 +6,17 @@ use canonball_server::PrivatePostgres;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Site, Up, reproduce, sql, string, text, wait_for, write_script};
+use crate::support::{Site, Up, reproduce, round_trip, sql, string, text, wait_for, write_script};
 
 #[test]
 fn the_erased_flush_is_found_minimized_filed_and_kept() {
     let data = tempfile::tempdir().unwrap();
-    let mut up = Up::start(Up::command(data.path()).args(["--seed=1", "--jobs=2"]));
+    let mut up = Up::start(Up::command(data.path()).args([
+        "--seed=1",
+        "--jobs=2",
+        "--route",
+        &round_trip("mul-one"),
+    ]));
     let finding = wait_for("the erased flush", || {
         let query = "verdict=lost-guarantee&q=mul-one+canonical-flush+opt/instsimplify";
         let id = up.site.findings(query).pop()?["id"].clone();
@@ -47,6 +52,8 @@ fn check_finding(finding: &Value) {
     assert_eq!(finding["culprit"]["stage"], "lower(mul-one)");
     assert_eq!(finding["exposer"]["pass"], "instsimplify");
     assert_eq!(finding["proposal"], true);
+    // The way through SPIR-V and back changes nothing of it.
+    assert_eq!(finding["route"], "lower(mul-one) | opt@22.1.8(-passes=instsimplify) | cpu");
 
     let witness = &finding["witness"];
     assert_eq!(witness["input"][0]["bits"], "0x00000001");
@@ -96,10 +103,8 @@ fn check_reproducer(folder: &Path) {
         ("program.ll", "llvm.canonicalize"),
         ("0-source.ll", "llvm.canonicalize"),
         ("1-lower.ll", "fmul float %x, 1.0"),
-        ("2-llc.spvasm", "DenormFlushToZero 32"),
-        ("3-llvm-spirv.ll", "fmul float %x, 1.0"),
-        ("4-opt.ll", "store float %x"),
-        ("5-cpu.o", "ELF"),
+        ("2-opt.ll", "ret float %x"),
+        ("3-cpu.o", "ELF"),
         ("report.md", "not shipped code"),
     ] {
         assert!(read(name).contains(holds), "{name} lacks {holds:?}");
@@ -107,7 +112,6 @@ fn check_reproducer(folder: &Path) {
     let passes = |tool, arguments: &[&str]| {
         Command::new(tool).args(arguments).current_dir(folder).status().unwrap().success()
     };
-    assert!(passes("spirv-val", &["2-llc.spv"]));
     assert!(passes("shellcheck", &["reproduce.sh"]));
     assert!(passes("cc", &["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "main.c"]));
 

@@ -83,8 +83,12 @@ impl<'p> Change<'p> {
             let differs =
                 |(a, b): &(ValueId, ValueId)| before.numbers[a.index()] != after.numbers[b.index()];
             let [inner] = operands.filter(differs).collect::<Vec<_>>()[..] else { break };
-            // An operand that was merely looked through is a fold of the instruction that uses it.
-            if after.program.inst(inner.1).is_none() {
+            // An operand that was only looked through, or wrapped, is a fold of the instruction that uses it.
+            let is_kept = after.numbers.contains(&before.numbers[inner.0.index()]);
+            if is_kept
+                || before.program.inst(inner.0).is_none()
+                || after.program.inst(inner.1).is_none()
+            {
                 break;
             }
             around_old.insert(a);

@@ -131,6 +131,10 @@ impl fmt::Display for History {
 }
 
 impl Dossier {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub(crate) fn check_shape(&self) -> Result<(), Rejection> {
         let attempts = || self.history.iter().flat_map(|history| &history.attempts);
         let ends = self

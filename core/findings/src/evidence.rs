@@ -27,7 +27,7 @@ pub struct Evidence {
     pub later_contracts: Vec<Contract>,
     /// One for each stage that ran, and one for an executor that had to compile first.
     pub stages: Vec<StageRecord>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Dossier::is_empty")]
     pub dossier: Dossier,
 }
 

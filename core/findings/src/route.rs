@@ -181,8 +181,11 @@ impl Route {
             || self.executor.tool == wider.executor.tool
                 && self.executor.version == wider.executor.version)
             && self.stages.iter().all(|step| {
-                rest.any(|other| other.tool == step.tool && other.version == step.version)
-                    || is_implied(step)
+                rest.any(|other| {
+                    other == step
+                        || step.version.is_some()
+                            && (&other.tool, &other.version) == (&step.tool, &step.version)
+                }) || is_implied(step)
             })
     }
 

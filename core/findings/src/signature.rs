@@ -121,7 +121,7 @@ fn false_belief(change: &Change, guarantee: Guarantee, mode: Mode) -> Option<Str
 
 /// The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
 fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mode) -> String {
-    if before.params().is_empty() {
+    if before.params().is_empty() && new.is_empty() {
         return format!("folds {}{}", list(old, operation), mode.phrase());
     }
     if mode == Mode::PositiveZero {
@@ -152,7 +152,9 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
     match (&old[..], &new[..]) {
         ([], _) => format!("changes the flags of {}{}", list(kept, operation), mode.phrase()),
         // A fold of one instruction gives now one thing and now another, as its constants have it.
-        ([only], _) if kept.is_empty() => format!("rewrites {}{}", operation(only), mode.phrase()),
+        ([only], _) if kept.is_empty() || !new.is_empty() => {
+            format!("rewrites {}{}", operation(only), mode.phrase())
+        }
         _ => format!("rewrites {} to {}{condition}", list(old, family), list(new, plainer)),
     }
 }
@@ -193,21 +195,25 @@ pub fn dropped_mode(before: &Program, after: Option<&Program>) -> &'static str {
     }
 }
 
-/// A release build says little when it dies, so the operations must tell its crashes apart.
+/// An assertion names its cause. A release build says little when it dies, and then the operations
+/// must tell its crashes apart.
 pub(crate) fn of_failure(
     run: &Run,
     verdict: Verdict,
     culprit: &Party,
     message: Option<&str>,
 ) -> String {
+    let is_telling =
+        message.is_some_and(|text| text.contains("Assertion") || text.contains("UNREACHABLE"));
     let operations = list(&run.source.insts().map(|(_, inst)| inst).collect_vec(), operation);
+    let subject = if is_telling { String::new() } else { format!(" on {operations}") };
     // Numbers are addresses, lines and names that differ from build to build.
-    let mut words = message
-        .unwrap_or_default()
-        .split(|c: char| c.is_ascii_digit())
-        .filter(|part| !part.is_empty());
-    let message = message.map(|_| format!(": {:.300}", words.join("N"))).unwrap_or_default();
-    format!("{verdict}: {} on {operations}{message}", party_name(run, culprit))
+    let without_numbers = |text: &str| {
+        text.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty()).join("N")
+    };
+    let message =
+        message.map(|text| format!(": {:.300}", without_numbers(text))).unwrap_or_default();
+    format!("{verdict}: {}{subject}{message}", party_name(run, culprit))
 }
 
 /// A pass is the same pass in whichever pipeline. Without one, the target, the device and the
