@@ -4,10 +4,18 @@ CREATE TABLE findings (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     verdict text NOT NULL,
     search_text text NOT NULL,
+    -- The tools and APIs that it is blamed on, whose new versions are worth a retest.
+    tools text[] NOT NULL,
     format_version integer NOT NULL,
+    signature_version integer NOT NULL,
     finding jsonb NOT NULL,
     evidence jsonb NOT NULL,
+    -- An older finding that a later scheme of signatures gives the same one.
+    duplicate_of bigint REFERENCES findings,
     sightings bigint NOT NULL DEFAULT 1,
+    samples integer NOT NULL DEFAULT 0,
+    -- What came of running it again on a worker other than its finder's.
+    confirmation jsonb,
     first_seen timestamptz NOT NULL DEFAULT now(),
     last_seen timestamptz NOT NULL DEFAULT now(),
     filed_as text
@@ -20,37 +28,22 @@ CREATE TABLE signatures (
     version integer NOT NULL,
     signature text NOT NULL,
     finding bigint NOT NULL REFERENCES findings,
-    PRIMARY KEY (version, signature)
+    PRIMARY KEY (signature, version)
 );
+CREATE INDEX signatures_in_order ON signatures (version, finding);
+CREATE INDEX findings_to_regroup ON findings (signature_version);
 
--- As a worker saw it, unreduced. The worker chooses the id, which makes uploads idempotent.
-CREATE TABLE divergences (
-    id uuid PRIMARY KEY,
+-- The first few of a finding's divergences, as workers saw them.
+CREATE TABLE samples (
+    finding bigint NOT NULL REFERENCES findings,
+    number integer NOT NULL,
+    received timestamptz NOT NULL,
     worker text NOT NULL,
+    minimized_by text NOT NULL,
     instructions integer NOT NULL,
     divergence jsonb NOT NULL,
-    received timestamptz NOT NULL DEFAULT now(),
-    finding bigint REFERENCES findings
+    PRIMARY KEY (finding, number)
 );
-CREATE INDEX divergences_by_finding ON divergences (finding, received);
-
-CREATE TABLE jobs (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    kind text NOT NULL,
-    divergence uuid NOT NULL REFERENCES divergences,
-    route text NOT NULL,
-    state text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'done', 'dismissed', 'parked')),
-    -- An open job can be claimed from this time. Claiming moves it to the end of the lease.
-    available timestamptz NOT NULL DEFAULT now(),
-    attempts integer NOT NULL DEFAULT 0,
-    token uuid,
-    worker text,
-    claimed_from text,
-    -- Why it was dismissed, or why its last result was rejected.
-    remark text,
-    UNIQUE (divergence, kind)
-);
-CREATE INDEX jobs_to_claim ON jobs (md5(route), id) WHERE state = 'open';
 
 -- What a stage refuses or weakens, recorded once.
 CREATE TABLE notes (

@@ -7,19 +7,19 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_workers::{Throughput, throughput};
+use canonball_workers::{Target, Throughput, throughput};
 
 use crate::{arguments::Campaign, setup};
 
 pub(crate) fn run(arguments: &Campaign) -> Result<ExitCode> {
-    let settings = setup::settings(env::temp_dir(), arguments.tool_timeout)?;
-    let pipelines = setup::plan(arguments, None, &settings)?.pipelines;
+    let settings = setup::settings(env::temp_dir(), arguments.effort.tool_timeout)?;
+    let targets = setup::plan(arguments, None, &settings)?.targets;
     let out = &mut io::stdout();
     writeln!(
         out,
         "| Route | Executed: batched | Alone | Gain | Fuzzed: batched | Alone | Gain |\n|---|---|---|---|---|---|---|"
     )?;
-    for pipeline in pipelines {
+    for Target { pipeline, .. } in targets {
         let Throughput { executed, fuzzed } = throughput(&pipeline, &settings)?;
         let [executed, fuzzed] = [executed, fuzzed]
             .map(|[batched, alone]| format!("{batched:.0} | {alone:.1} | {:.1}", batched / alone));

@@ -30,7 +30,7 @@ struct Summary {
 
 pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     let terminal = Terminal::new()?;
-    let settings = setup::settings(env::temp_dir(), arguments.campaign.tool_timeout)?;
+    let settings = setup::settings(env::temp_dir(), arguments.campaign.effort.tool_timeout)?;
     let plan = Plan {
         time: arguments.time.or(arguments.programs.is_none().then_some(DEFAULT_TIME)),
         programs: arguments.programs,
@@ -43,8 +43,12 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     let report = |number, finding: &Finding, evidence: &Evidence| {
         Ok(terminal.print(&reporter.report(number, finding, evidence)?)?)
     };
+    plan.announce();
     let outlet = LocalOutlet::new(&report);
-    let tally = terminal.run_campaign(&plan, &outlet, || Some(outlet.findings() as u64))?;
+    let tally = terminal.watch(
+        |tally| canonball_workers::run(&plan, &outlet, tally),
+        || Some(outlet.findings() as u64),
+    )?;
 
     let summary = Summary {
         tally,

@@ -3,6 +3,7 @@
 mod arguments;
 mod assessment;
 mod benchmark;
+mod campaign;
 mod check;
 mod comparison;
 mod doctor;
@@ -13,14 +14,17 @@ mod grid;
 mod matrix;
 mod reduce;
 mod retest;
+mod server;
 mod setup;
 mod terminal;
+mod token;
 mod up;
+mod worker;
 
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 /// A campaign spends a sixth of its own time in the C library's allocator.
 #[global_allocator]
@@ -30,8 +34,27 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const FAILED: u8 = 2;
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
+    command().and_then(run).unwrap_or_else(|error| {
+        eprintln!("canonball: {}", terminal::one_line(&error));
+        ExitCode::from(FAILED)
+    })
+}
+
+fn command() -> anyhow::Result<Command> {
+    let mut definition = Arguments::command();
+    if std::env::args_os().nth(1).is_some_and(|name| name == "server" || name == "worker") {
+        definition = arguments::configured(definition, &setup::config()?)?;
+    }
+    Ok(Arguments::from_arg_matches(&definition.get_matches())?.command)
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
         Command::Up(arguments) => up::run(&arguments),
+        Command::Server(arguments) => server::run(&arguments),
+        Command::Worker(arguments) => worker::run(&arguments),
+        Command::Token(arguments) => token::run(&arguments),
+        Command::Campaign(arguments) => campaign::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Check(arguments) => check::check(&arguments),
         Command::Eval(arguments) => check::eval(&arguments),
@@ -44,9 +67,5 @@ fn main() -> ExitCode {
         Command::Executor { api } => {
             canonball_workers::serve_executor(api).map(|()| ExitCode::SUCCESS)
         }
-    };
-    result.unwrap_or_else(|error| {
-        eprintln!("canonball: {}", terminal::one_line(&error));
-        ExitCode::from(FAILED)
-    })
+    }
 }

@@ -3,10 +3,12 @@
 use std::{env, process::ExitCode};
 
 use anyhow::{Context, Result, bail};
-use canonball_findings::Table;
-use canonball_workers::{Matrix, Progress, Toolchains, send_cells};
+use canonball_findings::{Cell, Table};
+use canonball_protocol::{Client, MAX_ITEMS, Upload};
+use canonball_workers::{Matrix, Progress, Toolchains};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
+use uuid::Uuid;
 
 use crate::{
     arguments::{self, DEFAULT_TOOL_TIMEOUT},
@@ -31,6 +33,10 @@ impl Progress for Routes<'_> {
 pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
     let settings =
         setup::settings(env::temp_dir(), humantime::parse_duration(DEFAULT_TOOL_TIMEOUT)?)?;
+    let connect = |url: &String| {
+        anyhow::Ok((url.clone(), Client::new(&arguments.credentials.endpoint(url)?)?))
+    };
+    let server = arguments.server.as_ref().map(connect).transpose()?;
     let matrix = Matrix {
         toolchains: &Toolchains::discover(&settings)?,
         folder: arguments.out.clone(),
@@ -56,8 +62,8 @@ pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
             _ => Grid::of(&cells).terminal(arguments.verbose),
         };
         print_beside(&bar, &text)?;
-        if let Some(url) = &arguments.server {
-            send_cells(url, &cells)
+        if let Some((url, client)) = &server {
+            send(client, &cells)
                 .with_context(|| format!("cannot send the {table} table to {url}"))?;
         }
         verdicts.extend(cells.iter().map(|cell| cell.verdict));
@@ -67,4 +73,14 @@ pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
         bail!("nothing could be measured");
     }
     Ok(ExitCode::from(u8::from(verdicts.iter().any(|verdict| verdict.is_fileable()))))
+}
+
+fn send(client: &Client, cells: &[Cell]) -> Result<()> {
+    let (stream, worker, processor) =
+        (Uuid::new_v4(), "canonball matrix".to_owned(), env::consts::ARCH.to_owned());
+    let sender = Upload { stream, worker, processor, ..Upload::default() };
+    for (sequence, cells) in (1..).zip(cells.chunks(MAX_ITEMS)) {
+        client.send(&Upload { sequence, cells: cells.to_vec(), ..sender.clone() })?;
+    }
+    Ok(())
 }

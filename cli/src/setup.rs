@@ -1,27 +1,43 @@
-//! From arguments to the workers' settings and plan.
+//! From arguments to the settings, plans and connections that the commands share.
 
-use std::{env, path::PathBuf, sync::Arc, thread, time::Duration};
+use std::{env, fs, net::TcpListener, path::PathBuf, sync::Arc, thread, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use canonball_protocol::Endpoint;
+use canonball_server::Database;
 use canonball_workers::{
-    Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Toolchains, default_routes,
+    Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Target, Toolchains, default_routes,
 };
 use itertools::Itertools;
 
-use crate::{arguments::Campaign, terminal::one_line};
+use crate::{
+    arguments::{Campaign, Effort, fleet::Credentials},
+    terminal::one_line,
+};
 
 /// The file that `CANONBALL_CONFIG` names, or else `canonball.toml` here if there is one.
-fn config() -> Result<Config> {
+pub(crate) fn config() -> Result<Config> {
     let named = env::var_os("CANONBALL_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
     let here = Some(PathBuf::from("canonball.toml")).filter(|path| path.exists());
     named.or(here).map_or_else(|| Ok(Config::default()), |path| Config::read(&path))
 }
 
-/// From here on, Ctrl-C and SIGTERM request the settings' stop.
+/// From here on, each Ctrl-C or SIGTERM requests the next of the `stops`.
+pub(crate) fn on_signals(stops: Vec<Stop>) -> Result<()> {
+    let mut stops = stops.into_iter();
+    Ok(ctrlc::set_handler(move || stops.next().iter().for_each(Stop::request))?)
+}
+
+/// Whose stop Ctrl-C and SIGTERM request.
 pub(crate) fn settings(scratch: PathBuf, tool_timeout: Duration) -> Result<Settings> {
-    let stop = Stop::default();
-    let on_signal = stop.clone();
-    ctrlc::set_handler(move || on_signal.request())?;
+    let settings = settings_without_signals(scratch, tool_timeout)?;
+    on_signals(vec![settings.stop.clone()]).map(|()| settings)
+}
+
+pub(crate) fn settings_without_signals(
+    scratch: PathBuf,
+    tool_timeout: Duration,
+) -> Result<Settings> {
     Ok(Settings {
         // This link still leads to the running program after a rebuild has replaced its file.
         executor_command: ("/proc/self/exe".into(), "executor".into()),
@@ -29,7 +45,7 @@ pub(crate) fn settings(scratch: PathBuf, tool_timeout: Duration) -> Result<Setti
         cache: dirs::cache_dir().map(|folder| folder.join("canonball/probes")),
         config: Arc::new(config()?),
         tool_timeout,
-        stop,
+        stop: Stop::default(),
     })
 }
 
@@ -64,19 +80,85 @@ pub(crate) fn plan(
             compared.try_collect()?
         };
     }
-    let seed = campaign.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let focus = campaign.focus.clone().unwrap_or_default();
+    let targets = pipelines.into_iter().map(|pipeline| Target {
+        pipeline,
+        focus: focus.clone(),
+        weight: 1,
+        campaign: None,
+    });
+    let effort = &campaign.effort;
     Ok(Plan {
-        threads: campaign
-            .jobs
-            .map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from),
-        focus: campaign.focus.clone().unwrap_or_default(),
-        seeds: match &campaign.seed_corpora[..] {
-            [] => Seeds::default(),
-            paths => Seeds::import(paths, &toolchains)?,
-        },
+        threads: effort.threads(),
+        seeds: effort.seeds(&toolchains)?,
         baseline,
-        ..Plan::new(pipelines, toolchains, seed)
+        ..Plan::new(targets.collect(), toolchains, effort.seed())
     })
+}
+
+impl Effort {
+    pub(crate) fn threads(&self) -> usize {
+        self.jobs
+            .map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| fastrand::u32(..).into())
+    }
+
+    pub(crate) fn seeds(&self, toolchains: &Toolchains) -> Result<Seeds> {
+        if self.seed_corpora.is_empty() {
+            Ok(Seeds::default())
+        } else {
+            Seeds::import(&self.seed_corpora, toolchains)
+        }
+    }
+}
+
+pub(crate) fn data_folder(named: Option<&PathBuf>) -> Result<PathBuf> {
+    let folder = named.cloned().or_else(|| Some(dirs::data_dir()?.join("canonball")));
+    Ok(std::path::absolute(folder.context("there is no home folder; name a folder for the data")?)?)
+}
+
+/// The one that `DATABASE_URL` names, if it is set.
+pub(crate) fn database() -> Result<Option<Database>> {
+    env::var("DATABASE_URL")
+        .ok()
+        .filter(|url| !url.is_empty())
+        .map(|url| Database::at(&url))
+        .transpose()
+}
+
+pub(crate) fn listen(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).map_err(|error| {
+        anyhow!("cannot listen on {address} ({error}); choose another HOST:PORT with --listen")
+    })
+}
+
+impl Credentials {
+    pub(crate) fn endpoint(&self, url: &str) -> Result<Endpoint> {
+        let read = |path: &PathBuf| {
+            fs::read_to_string(path).with_context(|| format!("cannot read {path:?}"))
+        };
+        let token = self
+            .token_file
+            .as_ref()
+            .map(read)
+            .transpose()?
+            .or_else(|| env::var("CANONBALL_TOKEN").ok());
+        Ok(Endpoint {
+            url: url.to_owned(),
+            token: token
+                .map(|token| token.trim_start_matches('\u{feff}').trim().to_owned())
+                .filter(|token| !token.is_empty()),
+            authority: self
+                .ca_file
+                .as_ref()
+                .map(read)
+                .transpose()?
+                .map(|pem| pem.trim_start_matches('\u{feff}').into()),
+        })
+    }
 }
 
 fn usable(

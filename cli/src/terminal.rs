@@ -8,12 +8,14 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_workers::{Outlet, Plan, Tally};
+use canonball_workers::Tally;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use serde::Serialize;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::arguments::fleet::{Log, LogFormat};
 
 const REDRAW: Duration = Duration::from_millis(250);
 /// Where there is no terminal to redraw, progress is a line this often.
@@ -40,6 +42,19 @@ pub(crate) fn print_beside(bar: &ProgressBar, text: &str) -> io::Result<()> {
     bar.suspend(|| io::stdout().write_all(format!("{text}\n").as_bytes()))
 }
 
+/// The log of a process that nobody watches.
+pub(crate) fn log_as_service(Log { log_format, log_level }: &Log) -> Result<()> {
+    let (lines, ours) = (
+        tracing_subscriber::fmt::layer().with_writer(io::stderr),
+        Targets::new().with_target("canonball", *log_level),
+    );
+    let registry = tracing_subscriber::registry().with(ours);
+    Ok(match log_format {
+        LogFormat::Text => registry.with(lines.with_target(false)).try_init(),
+        LogFormat::Json => registry.with(lines.json().flatten_event(true)).try_init(),
+    }?)
+}
+
 #[derive(Clone)]
 pub(crate) struct Terminal(ProgressBar);
 
@@ -64,21 +79,17 @@ impl Terminal {
     }
 
     /// Runs a campaign to its end, showing how far it has got. `findings` counts them so far.
-    pub(crate) fn run_campaign(
+    pub(crate) fn watch(
         &self,
-        plan: &Plan,
-        outlet: &dyn Outlet,
+        campaign: impl FnOnce(&Mutex<Tally>) -> Result<()> + Send,
         findings: impl Fn() -> Option<u64>,
     ) -> Result<Tally> {
-        tracing::info!("Fuzzing with --jobs {} --seed {} on:", plan.threads, plan.seed);
-        plan.pipelines.iter().for_each(|pipeline| tracing::info!("  {}", pipeline.route()));
-
         let (tally, started) = (Mutex::new(Tally::default()), Instant::now());
         let interval = if self.0.is_hidden() { LOG_INTERVAL } else { REDRAW };
         let (done, result) = mpsc::channel();
         let result = thread::scope(|scope| {
             let tally = &tally;
-            scope.spawn(move || done.send(canonball_workers::run(plan, outlet, tally)));
+            scope.spawn(move || done.send(campaign(tally)));
             loop {
                 match result.recv_timeout(interval) {
                     Err(RecvTimeoutError::Timeout) => {

@@ -1,31 +1,33 @@
 //! `canonball up`: a database, the server and local workers, until Ctrl-C.
 
 use std::{
-    env,
-    fs::{self, File, TryLockError},
-    net::{Ipv4Addr, TcpListener},
+    fs::{self, File, OpenOptions, TryLockError},
+    io::Write,
+    net::Ipv4Addr,
+    os::unix::fs::OpenOptionsExt,
     path::Path,
-    process::{self, ExitCode},
+    process::ExitCode,
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use canonball_server::{Database, PrivatePostgres, Server};
-use canonball_workers::{Plan, RemoteOutlet};
+use canonball_protocol::{Client, Endpoint};
+use canonball_server::{Database, Options, PrivatePostgres, Role, Server, Tokens};
+use canonball_workers::{Agent, Allowance, Plan, built_in_routes};
+use itertools::Itertools;
+use uuid::Uuid;
 
-use crate::{arguments::Up, setup, terminal::Terminal};
+use crate::{
+    arguments::{
+        Up,
+        fleet::{INSPECTION_INTERVAL, SPOOL_MEBIBYTES},
+    },
+    campaign, setup,
+    terminal::Terminal,
+};
 
 pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
-    let listen = &arguments.listen;
-    let listener = TcpListener::bind(listen).map_err(|error| {
-        anyhow!("cannot listen on {listen} ({error}); choose another HOST:PORT with --listen")
-    })?;
-    let external = env::var("DATABASE_URL").ok().filter(|url| !url.is_empty());
-    let external = external.map(|url| Database::at(&url)).transpose()?;
-
-    let data = arguments.data.clone().or_else(|| Some(dirs::data_dir()?.join("canonball")));
-    let data = std::path::absolute(
-        data.context("there is no home folder; name one for the data with --data")?,
-    )?;
+    let (listener, external) = (setup::listen(&arguments.listen)?, setup::database()?);
+    let data = setup::data_folder(arguments.data.as_ref())?;
     let _lock = lock(&data)?;
     let scratch = data.join("canonball-scratch");
     // Only a process that was killed leaves any.
@@ -33,11 +35,9 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     fs::create_dir(&scratch)?;
 
     let terminal = Terminal::new()?;
-    let settings = setup::settings(scratch, arguments.campaign.tool_timeout)?;
-    let plan = Plan {
-        corpus: Some(data.join("corpus")),
-        ..setup::plan(&arguments.campaign, None, &settings)?
-    };
+    let settings = setup::settings(scratch, arguments.campaign.effort.tool_timeout)?;
+    // A route that cannot run should be an error now, and not a campaign that no worker takes.
+    let Plan { threads, seed, seeds, .. } = setup::plan(&arguments.campaign, None, &settings)?;
     let private;
     let database = match external {
         Some(database) => database,
@@ -49,22 +49,62 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
 
     let mut address = listener.local_addr()?;
     let reproducers = data.join("reproducers");
-    let server = Server::start(listener, &database, reproducers.clone())?;
-    if !address.ip().is_loopback() {
-        tracing::warn!("Anyone who can reach {address} can read and submit findings.");
-    }
+    let server = Server::start(
+        listener,
+        &database,
+        Options { reproducers: Some(reproducers.clone()), ..Options::default() },
+    )?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
+    let (url, token_file) = (format!("http://{address}"), data.join("token"));
+    let token = admin_token(&database, &token_file)?;
     terminal.print(&format!(
-        "Dashboard:   http://{address}/findings\nReproducers: {}",
+        "Dashboard:   {url}/findings\nSign in:     {url}/sign-in?token={token}\nToken:       {}\nReproducers: {}",
+        token_file.display(),
         reproducers.display()
     ))?;
 
-    let worker = format!("local-{}", process::id());
-    let outlet = RemoteOutlet::new(&format!("http://{address}"), worker, settings.stop.clone());
-    terminal.run_campaign(&plan, &outlet, || server.finding_count().ok()?.try_into().ok())?;
+    let client = Client::new(&Endpoint { url, token: Some(token), authority: None })?;
+    let named: Vec<_> =
+        arguments.campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
+    let usual =
+        built_in_routes().map(|text| text.parse()).chain(settings.config.routes().cloned().map(Ok));
+    for route in if named.is_empty() { usual.try_collect()? } else { named.clone() } {
+        campaign::create(&client, route, None, arguments.campaign.focus.as_ref())?;
+    }
+    let agent = Agent {
+        name: "local".into(),
+        client,
+        spool: data.join("spool"),
+        spool_bytes: SPOOL_MEBIBYTES << 20,
+        allowance: Allowance::with(
+            named.iter().chain(settings.config.routes()).flat_map(|route| route.steps()),
+        ),
+        routes: named,
+        threads,
+        seed,
+        seeds,
+        inspection_interval: humantime::parse_duration(INSPECTION_INTERVAL)?,
+        drain: settings.stop.child(),
+        settings,
+    };
+    terminal.watch(|tally| agent.run(tally), || server.finding_count().ok()?.try_into().ok())?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The one in the `file` while that is valid, so that a browser stays signed in.
+fn admin_token(database: &Database, file: &Path) -> Result<String> {
+    let (tokens, kept) = (Tokens::open(database)?, fs::read_to_string(file).unwrap_or_default());
+    if tokens.is_valid(kept.trim())? {
+        return Ok(kept.trim().to_owned());
+    }
+    let token = tokens.create(&format!("up-{:08x}", Uuid::new_v4().as_fields().0), Role::Admin)?;
+    let private = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(file);
+    private
+        .and_then(|mut private| writeln!(private, "{token}"))
+        .with_context(|| format!("cannot write {file:?}"))?;
+    Ok(token)
 }
 
 /// The system releases the lock when the process ends, however it ends.

@@ -20,8 +20,7 @@ pub struct Database {
 impl Database {
     /// Errors never repeat the URL, which may hold a password.
     pub fn at(url: &str) -> Result<Self> {
-        let remedy =
-            "write it as postgres://USER:PASSWORD@HOST/NAME, or unset it to use a private database";
+        let remedy = "write it as postgres://USER:PASSWORD@HOST/NAME";
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(anyhow!("DATABASE_URL is not a Postgres URL; {remedy}"));
         }
@@ -31,16 +30,22 @@ impl Database {
         Ok(Self { options })
     }
 
-    pub(crate) async fn open(&self) -> Result<PgPool> {
+    /// The migrator takes a lock in the database, so any number of servers may start at once.
+    pub(crate) async fn open(&self, connections: u32) -> Result<PgPool> {
         // A pool would retry a refused connection in silence, so the first is made by hand.
         let mut connection = self.first_connection().await.map_err(|cause| {
             let (host, port) = (self.options.get_host(), self.options.get_port());
-            anyhow!("cannot use Postgres at {host}:{port} ({cause}); start it, or correct or unset DATABASE_URL")
+            anyhow!(
+                "cannot use Postgres at {host}:{port} ({cause}); start it, or correct DATABASE_URL"
+            )
         })?;
         sqlx::migrate!("../migrations").run(&mut connection).await.map_err(|error| {
             anyhow!("cannot migrate the database ({error}); use one that is empty, or this release's or an older one's")
         })?;
         Ok(PgPoolOptions::new()
+            .max_connections(connections)
+            // It would double the round trips. A dead connection fails one request, which is repeated.
+            .test_before_acquire(false)
             .acquire_timeout(CONNECT_TIMEOUT)
             .connect_lazy_with(self.options.clone()))
     }

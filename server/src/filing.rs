@@ -16,9 +16,10 @@ use crate::{App, store::findings};
 /// Catches findings that another server stored, and retries after a full disk.
 const RECHECK: Duration = Duration::from_secs(30);
 
-pub(crate) async fn file_forever(app: App, parent: PathBuf) {
+pub(crate) async fn file_forever(app: App) {
+    let Some(parent) = &app.options.reproducers else { return };
     loop {
-        if let Err(error) = file_pending(&app, &parent).await {
+        if let Err(error) = file_pending(&app, parent).await {
             tracing::warn!("cannot file a reproducer: {error:#}");
         }
         let _ = tokio::time::timeout(RECHECK, app.new_finding.notified()).await;

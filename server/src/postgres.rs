@@ -81,7 +81,12 @@ impl PrivatePostgres {
     }
 
     pub fn database(&self) -> Database {
-        let options = PgConnectOptions::new_without_pgpass().socket(self.0.path()).port(PORT);
+        Self::database_in(self.0.path())
+    }
+
+    /// That of a cluster which another process keeps running.
+    pub fn database_in(folder: impl AsRef<Path>) -> Database {
+        let options = PgConnectOptions::new_without_pgpass().socket(folder).port(PORT);
         Database { options: options.username(ROLE).database("postgres") }
     }
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use canonball_findings::{Route, Runner, is_plain_name};
+use canonball_findings::{Route, Runner, has_version, is_plain_name};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
 
 use crate::{
     Pipeline, Toolchains, backlog::Backlog, batch::Batch, bench::Bench, examiner::Examiner,
-    support::Support, toolchain::has_version,
+    support::Support,
 };
 
 #[derive(Clone, Debug)]

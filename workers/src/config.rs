@@ -1,4 +1,4 @@
-//! `canonball.toml`: named routes, labelled builds, and the operator's own stages.
+//! `canonball.toml`: named routes, labelled builds, the operator's own stages, and options.
 
 use std::{
     collections::BTreeMap,
@@ -16,6 +16,8 @@ use crate::{executor::EXECUTORS, stage::STAGES};
 
 const MAX_BYTES: u64 = 1 << 20;
 
+type Options = BTreeMap<String, toml::Value>;
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -23,9 +25,12 @@ pub struct Config {
     /// The prefix of each.
     pub(crate) builds: BTreeMap<Name, PathBuf>,
     pub(crate) stages: BTreeMap<Name, CustomStage>,
+    /// Options of those two commands, which the command line reads.
+    pub server: Options,
+    pub worker: Options,
     /// What relative paths start from.
     #[serde(skip)]
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 /// In lower case, as routes have them.
@@ -117,7 +122,7 @@ impl Config {
         }
     }
 
-    pub(crate) fn routes(&self) -> impl Iterator<Item = &Route> {
+    pub fn routes(&self) -> impl Iterator<Item = &Route> {
         self.routes.values()
     }
 

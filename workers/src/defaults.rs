@@ -31,7 +31,7 @@ pub const TOOLS: [&str; 17] = [
 const TO_SPIRV: &str = "llc(-O0 -mtriple=spirv64-unknown-unknown)";
 const TO_PTX: &str = "llc(-O2 -mtriple=nvptx64-nvidia-cuda)";
 
-pub(crate) fn built_in_routes() -> impl Iterator<Item = String> {
+pub fn built_in_routes() -> impl Iterator<Item = String> {
     let round_trips = Lowering::VARIANTS.iter().map(|lowering| {
         format!("lower({lowering}) | {TO_SPIRV} | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu")
     });

@@ -3,6 +3,7 @@
 //! Tools are the user's own binaries and always run as child processes, so any build can be tested
 //! and a crash is data. Threads do the work, and nothing here is asynchronous.
 
+mod agent;
 mod backlog;
 mod batch;
 mod bench;
@@ -32,14 +33,15 @@ mod support;
 mod toolchain;
 mod trial;
 
+pub use agent::{Agent, Allowance};
 pub use benchmark::{Throughput, throughput};
 pub use build::Build;
-pub use campaign::{LocalOutlet, Outlet, Plan, RemoteOutlet, Seeds, Tally, Usage, run, send_cells};
+pub use campaign::{LocalOutlet, Outlet, Plan, Seeds, Tally, Target, Usage, run};
 pub use check::{
     Checker, FileError, Innocence, Progress, Question, Reduction, parse_contract, users_files,
 };
 pub use config::Config;
-pub use defaults::{TOOLS, default_routes};
+pub use defaults::{TOOLS, built_in_routes, default_routes};
 pub use device::{Description, Device};
 pub use executor::serve_executor;
 pub use matrix::Matrix;

@@ -11,7 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use canonball_findings::{Api, Step};
+use canonball_findings::{Api, Step, has_version, release_order};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::Xxh3;
@@ -34,18 +34,6 @@ impl Tool {
     pub(crate) fn major(&self) -> u32 {
         release_order(&self.version).0.first().copied().unwrap_or(0)
     }
-}
-
-/// A labelled build comes after the release that it was made from.
-pub(crate) fn release_order(version: &str) -> (Vec<u32>, bool) {
-    let numbers = version.split(|c: char| !c.is_ascii_digit()).map_while(|part| part.parse().ok());
-    (numbers.collect(), version.contains('+'))
-}
-
-/// `19` and `19.1` name 19.1.7, and `1` does not. A label names its build.
-pub(crate) fn has_version(version: &str, wanted: &str) -> bool {
-    version.strip_prefix(wanted).is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
-        || version.split_once('+').is_some_and(|(_, label)| label.eq_ignore_ascii_case(wanted))
 }
 
 /// The first word that looks like one, without a `v` or glslang's `11:` before it.

@@ -7,6 +7,7 @@ use canonball_ir::{Dialect, Lane, Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted, Verdict};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::{
     Chain, Charge, Link, Rejection, Role, Route, StageRecord, Symptom, Witness,
@@ -65,7 +66,7 @@ impl Place<'_> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Party {
     /// Counts the route's steps from 0.
     pub step: usize,

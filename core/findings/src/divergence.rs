@@ -77,6 +77,24 @@ pub(crate) fn require_small(program: &Program, most: usize) -> Result<(), Reject
     if program.instruction_count() > most { Err(Rejection::TooLarge) } else { Ok(()) }
 }
 
+/// A program that comes from elsewhere, if it is within the limits.
+pub fn read_program(text: &str) -> Result<Program, Rejection> {
+    if text.len() > MAX_PROGRAM_BYTES {
+        return Err(Rejection::TooLarge);
+    }
+    require(!text.contains('\0'), "the program is not text")?;
+    let program = llvm::read_program(text)?;
+    require_small(&program, MAX_INSTRUCTIONS).map(|()| program)
+}
+
+pub(crate) fn read_input(program: &Program, input: &[String]) -> Result<Vec<Literal>, Rejection> {
+    require(input.len() == program.params().len(), "the input does not match the arguments")?;
+    let arguments =
+        input.iter().zip(program.params()).map(|(text, param)| Literal::parse(text, param.ty));
+    let input = arguments.collect::<Result<Vec<_>, _>>()?;
+    require(input.iter().all(Literal::is_defined), "an input must be bits").map(|()| input)
+}
+
 impl Divergence {
     pub fn new(
         route: &Route,
@@ -106,21 +124,8 @@ impl Divergence {
         if self.format_version != FORMAT_VERSION {
             return Err(Rejection::UnknownVersion(self.format_version));
         }
-        if self.program.len() > MAX_PROGRAM_BYTES {
-            return Err(Rejection::TooLarge);
-        }
-        require(!self.program.contains('\0'), "the program is not text")?;
-        let program = llvm::read_program(&self.program)?;
-        require_small(&program, MAX_INSTRUCTIONS)?;
-        require(
-            self.input.len() == program.params().len(),
-            "the input does not match the arguments",
-        )?;
-        let input = self.input.iter().zip(program.params());
-        let input = input
-            .map(|(text, param)| Literal::parse(text, param.ty))
-            .collect::<Result<Vec<_>, _>>()?;
-        require(input.iter().all(Literal::is_defined), "an input must be bits")?;
+        let program = read_program(&self.program)?;
+        let input = read_input(&program, &self.input)?;
         Ok((program, input))
     }
 

@@ -5,11 +5,14 @@ use std::fmt;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use crate::{Rejection, divergence::require};
+use crate::{Rejection, Release, Route, divergence::require, release_order};
 
 pub const MAX_LISTING_BYTES: usize = 64 * 1024;
-const MAX_ATTEMPTS: usize = 256;
+const MAX_ATTEMPTS: usize = 1024;
+/// Of one subject.
+const MAX_VERSIONS: usize = 24;
 const MAX_LINE_BYTES: usize = 400;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +26,7 @@ pub struct Dossier {
     pub listing: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum DriverPart {
     #[strum(to_string = "its constant folder; every operand is a constant")]
@@ -35,7 +38,7 @@ pub enum DriverPart {
 }
 
 /// What came of a reproducer on one build.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "status", content = "detail", rename_all = "kebab-case")]
 pub enum Status {
     Good,
@@ -46,7 +49,7 @@ pub enum Status {
     NotApplicable(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Attempt {
     pub version: String,
     #[serde(flatten)]
@@ -54,7 +57,7 @@ pub struct Attempt {
 }
 
 /// A reproducer on each version of one tool, or of one device's driver.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct History {
     pub subject: String,
     /// The oldest first.
@@ -99,6 +102,13 @@ impl History {
 }
 
 impl Status {
+    pub fn check_shape(&self) -> Result<(), Rejection> {
+        require(
+            self.detail().is_none_or(is_line),
+            "a retest's detail is a line of at most 400 bytes",
+        )
+    }
+
     pub const fn name(&self) -> &'static str {
         match self {
             Self::Good => "good",
@@ -131,6 +141,32 @@ impl fmt::Display for History {
 }
 
 impl Dossier {
+    /// Adds what came of a further release, or replaces what was known of it. `route` is where the finding was seen.
+    pub fn record(&mut self, release: &Release, status: Status, route: &Route) {
+        let at = self.history.iter().position(|history| history.subject == release.subject);
+        let mut attempts = at.map(|at| self.history.remove(at).attempts).unwrap_or_default();
+        attempts.retain(|attempt| attempt.version != release.version);
+        // Nightly builds would fill it, and the two ends say most.
+        if attempts.len() >= MAX_VERSIONS {
+            let is_inner =
+                |run: &[Attempt]| run.iter().map(|attempt| attempt.status.name()).all_equal();
+            let is_seen =
+                |attempt: &Attempt| route.releases().any(|seen| seen.version == attempt.version);
+            attempts.remove(
+                attempts
+                    .windows(3)
+                    .position(|run| is_inner(run) && !is_seen(&run[1]))
+                    .map_or(0, |at| at + 1),
+            );
+        }
+        attempts.push(Attempt { version: release.version.clone(), status });
+        attempts.sort_by_cached_key(|attempt| release_order(&attempt.version));
+        let seen_in =
+            route.releases().find(|seen| seen.subject == release.subject).map(|seen| seen.version);
+        let history = History::new(release.subject.clone(), attempts, &seen_in.unwrap_or_default());
+        self.history.insert(at.unwrap_or(self.history.len()), history);
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -153,16 +189,17 @@ impl Dossier {
             .chain(attempts().filter_map(|attempt| attempt.status.detail()));
         require(
             self.history.len() + attempts().count() <= MAX_ATTEMPTS,
-            "a history has more than 256 entries",
+            "a history has more than 1024 entries",
         )?;
-        require(
-            lines.all(|line| line.len() <= MAX_LINE_BYTES && !line.contains(char::is_control)),
-            "a history's entries are lines of at most 400 bytes",
-        )?;
+        require(lines.all(is_line), "a history's entries are lines of at most 400 bytes")?;
         let is_text =
             |listing: &String| listing.len() <= MAX_LISTING_BYTES && !listing.contains('\0');
         require(self.listing.as_ref().is_none_or(is_text), "a listing is text of at most 64 KiB")
     }
+}
+
+fn is_line(text: &str) -> bool {
+    text.len() <= MAX_LINE_BYTES && !text.contains(char::is_control)
 }
 
 #[cfg(test)]

@@ -3,17 +3,20 @@
 use canonball_formats::llvm;
 use canonball_oracle::Verdict;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::{Account, DriverPart, Evidence, History, Party, Rejection, Role, Route, Witness};
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
     Canonball applies it itself, so this finding is not for an upstream tracker.";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
+    #[schema(value_type = String)]
     pub verdict: Verdict,
     /// What happened, in one sentence. Code is between backticks.
     pub summary: String,
+    #[schema(value_type = String)]
     pub route: Route,
     /// `culprit` and `exposer` in one line.
     pub blame: String,
@@ -41,13 +44,19 @@ pub struct Finding {
 }
 
 /// The culprit's input and output, in LLVM's syntax.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Rewrite {
     pub before: String,
     pub after: String,
 }
 
 impl Finding {
+    /// The steps that are blamed, in their order.
+    pub fn blamed_steps(&self) -> impl Iterator<Item = usize> {
+        let parties = [Some(&self.culprit), self.exposer.as_ref()].into_iter().flatten();
+        parties.flat_map(|party| party.step..=party.through.unwrap_or(party.step))
+    }
+
     pub fn derive(evidence: &Evidence) -> Result<Self, Rejection> {
         let (account, (program, _)) = (evidence.account()?, evidence.divergence.read()?);
         let role = evidence.stages.get(account.culprit.step).map(|stage| stage.role);

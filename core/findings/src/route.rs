@@ -67,7 +67,6 @@ pub enum Runner {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-
 pub enum RouteError {
     #[error("a route is at most {MAX_LENGTH} characters and {MAX_STEPS} steps")]
     TooLong,
@@ -159,6 +158,10 @@ impl Route {
     /// The step that a stage's number refers to. The last number is the executor's.
     pub fn step(&self, index: usize) -> &Step {
         self.stages.get(index).unwrap_or(&self.executor)
+    }
+
+    pub fn step_mut(&mut self, index: usize) -> &mut Step {
+        self.stages.get_mut(index).unwrap_or(&mut self.executor)
     }
 
     /// The stages, then the executor.

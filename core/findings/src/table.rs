@@ -4,9 +4,10 @@ use std::fmt;
 
 use canonball_oracle::Verdict;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[derive(Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantArray)]
+#[derive(Serialize, Deserialize, ToSchema, strum::Display, strum::EnumString, strum::VariantArray)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Table {
@@ -23,6 +24,11 @@ impl Table {
     /// The other two are gathered from campaigns.
     pub const FIELD_QUESTIONS: [Self; 5] =
         [Self::Canonicalize, Self::Sign, Self::Nvvm, Self::Classify, Self::Minmax];
+
+    /// What measures it on one route, for a cell whose own files are not kept.
+    pub fn command(self, route: &str) -> String {
+        format!("canonball matrix {self} --route {}", shlex::try_quote(route).unwrap_or_default())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,12 +55,13 @@ impl fmt::Display for Answer {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Cell {
     pub table: Table,
     pub row: String,
     /// A route with its versions and its device, and whatever else the column varies.
     pub column: String,
+    #[schema(value_type = String)]
     pub verdict: Answer,
     /// What was seen.
     pub text: String,

@@ -4,9 +4,11 @@ use canonball_ir::{Lane, Literal, Program};
 use canonball_oracle::{Guarantee, Outcome, Permitted, PermittedRange, Standing};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Witness {
+    #[schema(value_type = String)]
     pub guarantee: Guarantee,
     /// The guarantee in words, with its source.
     pub rule: String,
@@ -17,7 +19,7 @@ pub struct Witness {
     pub seen_on: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Shown {
     pub name: String,
     pub bits: String,
@@ -25,7 +27,7 @@ pub struct Shown {
     pub meaning: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct PermittedBits {
     /// `None` for a scalar.
     pub lane: Option<usize>,

@@ -13,6 +13,10 @@ use super::Composer;
 pub struct Focus(pub(super) Vec<Op>);
 
 impl Focus {
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|op| op.name().to_owned()).collect()
+    }
+
     pub(crate) fn admits(&self, program: &Program) -> bool {
         self.0.is_empty()
             || program.insts().any(|(_, inst)| self.0.iter().any(|op| op.name() == inst.op.name()))

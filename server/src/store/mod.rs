@@ -1,7 +1,16 @@
 //! All the SQL, a file for each subject. Nothing here judges or knows of HTTP.
 
+pub(crate) mod campaigns;
 pub(crate) mod cells;
-pub(crate) mod divergences;
+pub(crate) mod corpus;
 pub(crate) mod findings;
 pub(crate) mod jobs;
 pub(crate) mod notes;
+pub(crate) mod releases;
+pub(crate) mod retention;
+pub(crate) mod rounds;
+pub(crate) mod samples;
+pub(crate) mod statistics;
+pub(crate) mod streams;
+pub(crate) mod tokens;
+pub(crate) mod workers;

@@ -3,32 +3,45 @@
 use axum::{
     Json,
     extract::rejection::{JsonRejection, PathRejection, QueryRejection},
-    http::StatusCode,
+    http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
+use canonball_findings::Rejection;
 use canonball_protocol::Problem;
 
-pub(super) type Result<T, E = Error> = std::result::Result<T, E>;
+/// Seconds. Workers add a random delay of their own.
+const RETRY_AFTER: HeaderValue = HeaderValue::from_static("2");
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(crate) struct Error {
-    pub(super) status: StatusCode,
-    pub(super) message: String,
+    pub(crate) status: StatusCode,
+    pub(crate) message: String,
 }
 
 impl Error {
-    pub(super) fn new(status: StatusCode, message: impl ToString) -> Self {
+    pub(crate) fn new(status: StatusCode, message: impl ToString) -> Self {
         Self { status, message: message.to_string() }
     }
 
-    pub(super) fn bad_request(message: impl ToString) -> Self {
+    pub(crate) fn bad_request(message: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
-    pub(super) fn not_found(message: impl ToString) -> Self {
+    /// A bad request, unless it `holds`.
+    pub(crate) fn unless(holds: bool, rule: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(Self::bad_request(rule)) }
+    }
+
+    pub(crate) fn unprocessable(message: impl ToString) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
+    }
+
+    pub(crate) fn not_found(message: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
     }
 
-    pub(super) fn internal(cause: impl std::fmt::Display) -> Self {
+    pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::warn!("a request failed: {cause}");
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log says why")
     }
@@ -36,20 +49,39 @@ impl Error {
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        (self.status, Json(Problem { error: self.message })).into_response()
+        let advice = match self.status {
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some([(header::RETRY_AFTER, RETRY_AFTER)])
+            }
+            StatusCode::UNAUTHORIZED => {
+                Some([(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))])
+            }
+            _ => None,
+        };
+        (self.status, advice, Json(Problem { error: self.message })).into_response()
+    }
+}
+
+impl From<Rejection> for Error {
+    fn from(rejection: Rejection) -> Self {
+        Self::unprocessable(rejection)
     }
 }
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        // Postgres's classes for data that it cannot hold, such as a NUL, and for one that is too
-        // big.
-        let is_bad_data = |code: &str| code.starts_with("22") || code.starts_with("54");
-        match error.as_database_error() {
-            Some(refusal) if refusal.code().is_some_and(|code| is_bad_data(&code)) => {
-                Self::bad_request(refusal)
+        let class = error
+            .as_database_error()
+            .and_then(|refusal| Some(refusal.code()?.get(..2)?.to_owned()));
+        match (class.as_deref(), error) {
+            // Data that Postgres cannot hold, such as a NUL, and data that is too big.
+            (Some("22" | "54"), sqlx::Error::Database(refusal)) => Self::bad_request(refusal),
+            // A lost connection, a deadlock, a lack of resources, and a shutdown.
+            (Some("08" | "40" | "53" | "57"), _)
+            | (_, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut) => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "the database is away or busy")
             }
-            _ => Self::internal(error),
+            (_, error) => Self::internal(error),
         }
     }
 }
@@ -64,4 +96,20 @@ macro_rules! from_rejection {
     )*};
 }
 
-from_rejection!(JsonRejection, PathRejection, QueryRejection);
+from_rejection!(PathRejection, QueryRejection);
+
+impl From<JsonRejection> for Error {
+    fn from(rejection: JsonRejection) -> Self {
+        // A body that broke off is the network's fault, and its sender must not give it up.
+        let broke_off = matches!(rejection, JsonRejection::BytesRejection(_))
+            && rejection.status() == StatusCode::BAD_REQUEST;
+        Self::new(
+            if broke_off { StatusCode::REQUEST_TIMEOUT } else { rejection.status() },
+            rejection.body_text(),
+        )
+    }
+}
+
+/// A request's body, or what is wrong with it.
+pub(crate) type Body<T> = Result<Json<T>, JsonRejection>;
+pub(crate) type Id = Result<axum::extract::Path<i64>, PathRejection>;

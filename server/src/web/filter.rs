@@ -5,6 +5,7 @@ use axum::http::request::Parts;
 use canonball_oracle::Verdict;
 use serde::Deserialize;
 use strum::VariantArray;
+use utoipa::IntoParams;
 
 use super::error::{Error, Result};
 use crate::store::findings::Filter;
@@ -13,12 +14,17 @@ const DEFAULT_LIMIT: i64 = 100;
 const MAX_LIMIT: i64 = 500;
 const MAX_TEXT_BYTES: usize = 200;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
-struct Parameters {
+#[into_params(parameter_in = Query)]
+pub(super) struct Parameters {
     verdict: String,
+    /// Words that must all occur in the summary, route, blame, signature or program.
     q: String,
+    /// The `next` of the page before.
+    #[param(value_type = Option<String>)]
     cursor: i64,
+    /// From 1 to 500; 100 by default.
     limit: Option<i64>,
 }
 

@@ -9,16 +9,16 @@ use axum::{
 use canonball_findings::{Evidence, Finding, Note, PROPOSAL_NOTICE, ReproducerFile, reproducer};
 
 use super::{
-    api::Detail,
+    api::findings::FindingDetail,
     error::{Error, Result},
     filter::fileable_verdicts,
 };
 use crate::{
     App,
     store::{
-        divergences::Sample,
         findings::{self, Filter, StoredFinding},
         notes,
+        samples::Sample,
     },
 };
 
@@ -94,7 +94,7 @@ pub(super) async fn list(State(app): State<App>, filter: Result<Filter>) -> Resp
 }
 
 async fn load(app: &App, id: i64) -> Result<FindingPage> {
-    let Detail { stored, samples } = Detail::load(app, id).await?;
+    let FindingDetail { stored, samples } = FindingDetail::load(app, id).await?;
     let evidence = findings::evidence(&app.pool, id).await?;
     let files = reproducer(&stored.finding, &evidence).map_err(Error::internal)?;
     Ok(FindingPage { hops: hops(&stored.finding, &evidence), stored, files, samples })

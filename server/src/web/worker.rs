@@ -1,167 +1,118 @@
-//! What workers call. Each claim that they make is judged again here.
+//! What workers call.
 
 use std::net::SocketAddr;
 
 use axum::{
     Json,
-    extract::{ConnectInfo, State, rejection::JsonRejection},
-    http::StatusCode,
+    extract::{ConnectInfo, State},
 };
-use canonball_findings::{Cell, Evidence, Finding, reproducer};
 use canonball_protocol::{
-    Cells, Claim, Claimed, Completed, Completion, JobResult, MAX_ITEMS, Receipt, Rejected,
-    Reported, Upload,
+    Claim, Claimed, Completed, Completion, CorpusOffer, CorpusShare, Heartbeat, Job, Lease,
+    MAX_ITEMS, MAX_SHARED_PROGRAMS, Orders, Profile, Receipt, Task, Upload,
 };
-use tokio::task::spawn_blocking;
 
-use super::error::{Error, Result};
+use super::error::{Body, Error, Result};
 use crate::{
-    App,
+    App, completion,
+    ingest::{ingest, is_line, is_name},
     store::{
-        cells, divergences, findings,
-        jobs::{self, Held},
-        notes,
+        campaigns, corpus, findings,
+        jobs::{self, Leased, Work},
+        rounds, workers,
     },
 };
 
-const MAX_NAME_BYTES: usize = 200;
+const MAX_LEASES: usize = 20_000;
+const MAX_PROFILE_ITEMS: usize = 1000;
+const MAX_ENTRY_BYTES: usize = 4096;
 
-type Body<T> = Result<Json<T>, JsonRejection>;
+fn check(
+    Profile { name, version, processor, tools, devices, campaigns, .. }: &Profile,
+) -> Result<()> {
+    Error::unless(
+        [name, version].iter().all(|text| is_name(text)),
+        "a worker's name and version are lines of 1 to 200 bytes",
+    )?;
+    Error::unless(
+        tools.len() + devices.len() + campaigns.len() <= MAX_PROFILE_ITEMS,
+        "a worker has at most 1000 tools, devices and campaigns",
+    )?;
+    let is_plain = canonball_findings::is_plain_name(processor)
+        && tools
+            .iter()
+            .chain(devices.iter().map(|device| &device.release))
+            .all(|release| release.is_plain())
+        && devices.iter().flat_map(|device| &device.problem).all(|problem| is_line(problem, 2000));
+    Error::unless(is_plain, "a tool, a device or a version has a name that no route could hold")
+}
 
-fn check_limits(worker: &str, items: usize) -> Result<()> {
-    if worker.is_empty() || worker.len() > MAX_NAME_BYTES {
-        return Err(Error::bad_request(format!(
-            "a worker's name must be 1 to {MAX_NAME_BYTES} bytes"
-        )));
-    }
-    if items > MAX_ITEMS {
-        return Err(Error::bad_request(format!(
-            "a request may carry or ask for at most {MAX_ITEMS} items"
-        )));
-    }
-    Ok(())
+pub(super) async fn heartbeat(
+    State(app): State<App>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    body: Body<Heartbeat>,
+) -> Result<Json<Orders>> {
+    let (Json(heartbeat), lease) = (body?, app.options.lease);
+    check(&heartbeat.profile)?;
+    Error::unless(heartbeat.leases.len() <= MAX_LEASES, "a worker holds at most 20,000 leases")?;
+    jobs::extend(&app.pool, &heartbeat.leases, lease).await?;
+    workers::hear(&app.pool, &heartbeat, &peer.ip().to_string(), lease).await?;
+    Ok(Json(Orders {
+        campaigns: campaigns::all(&app.pool)
+            .await?
+            .into_iter()
+            .filter(|campaign| !campaign.paused)
+            .collect(),
+        lease_seconds: lease.as_secs(),
+        known: findings::known_since(&app.pool, heartbeat.known_stamp.as_deref()).await?,
+    }))
 }
 
 pub(super) async fn upload(State(app): State<App>, body: Body<Upload>) -> Result<Json<Receipt>> {
-    let Json(Upload { worker, mut divergences, mut notes }) = body?;
-    check_limits(&worker, divergences.len().max(notes.len()))?;
-    // Overlapping retries would deadlock if they took their keys in different orders.
-    divergences.sort_by_key(|reported| reported.id);
-    notes.sort();
-
-    let verify = |reported: Reported| {
-        let instructions =
-            reported.divergence.verify().map(|(program, _)| program.instruction_count());
-        (reported, instructions)
-    };
-    let verified = spawn_blocking(move || divergences.into_iter().map(verify).collect::<Vec<_>>());
-    let (verified, mut rejected) = (verified.await.map_err(Error::internal)?, Vec::new());
-
-    let mut transaction = app.pool.begin().await?;
-    for (Reported { id, divergence }, instructions) in verified {
-        match instructions {
-            Ok(count) => {
-                divergences::insert(&mut transaction, id, &worker, &divergence, count).await?
-            }
-            Err(rejection) => rejected.push(Rejected { id, reason: rejection.to_string() }),
-        }
-    }
-    for note in &notes {
-        notes::insert(&mut transaction, note).await?;
-    }
-    transaction.commit().await?;
-    Ok(Json(Receipt { rejected }))
+    ingest(&app, body?.0).await.map(Json)
 }
 
-pub(super) async fn tabulate(State(app): State<App>, body: Body<Cells>) -> Result<Json<()>> {
-    let Json(Cells { mut cells }) = body?;
-    let is_plain = |cell: &Cell| {
-        let limits = [
-            (&cell.row, MAX_NAME_BYTES),
-            (&cell.column, 2100),
-            (&cell.text, 4000),
-            (&cell.command, 8000),
-        ];
-        limits.iter().all(|(text, most)| text.len() <= *most && !text.contains(char::is_control))
-    };
-    if cells.len() > MAX_ITEMS || !cells.iter().all(is_plain) {
-        return Err(Error::bad_request(format!(
-            "a request may carry {MAX_ITEMS} cells, whose row, column, text and command are lines of at most 200, 2100, 4000 and 8000 bytes"
-        )));
-    }
-    // Two workers would deadlock if they took their keys in different orders.
-    cells
-        .sort_by_cached_key(|cell| (cell.table.to_string(), cell.column.clone(), cell.row.clone()));
-    let mut transaction = app.pool.begin().await?;
-    for cell in &cells {
-        cells::insert(&mut transaction, cell).await?;
-    }
-    Ok(Json(transaction.commit().await?))
-}
-
-pub(super) async fn claim(
+/// Whoever gets an entry reads it within limits of its own, so the server need not.
+pub(super) async fn corpus(
     State(app): State<App>,
-    ConnectInfo(address): ConnectInfo<SocketAddr>,
-    body: Body<Claim>,
-) -> Result<Json<Claimed>> {
-    let Json(claim) = body?;
-    check_limits(&claim.worker, claim.limit)?;
-    Ok(Json(Claimed { jobs: jobs::claim(&app.pool, &claim, &address.ip().to_string()).await? }))
+    body: Body<CorpusOffer>,
+) -> Result<Json<CorpusShare>> {
+    let Json(mut offer) = body?;
+    Error::unless(
+        offer.programs.len() <= MAX_SHARED_PROGRAMS,
+        "an offer has at most 500 programs",
+    )?;
+    offer.programs.retain(|program| program.len() <= MAX_ENTRY_BYTES);
+    Ok(Json(corpus::exchange(&app.pool, &offer).await?))
+}
+
+pub(super) async fn claim(State(app): State<App>, body: Body<Claim>) -> Result<Json<Claimed>> {
+    let (Json(claim), pool) = (body?, &app.pool);
+    Error::unless(claim.limit <= MAX_ITEMS, "a claim is for at most 100 jobs")?;
+    let mut claimed = Vec::new();
+    for Leased { id, token, task, finding, round } in
+        jobs::claim(pool, &claim, app.options.lease, app.may_end_leases()).await?
+    {
+        let task = match task.0 {
+            Work::Minimize { divergence, .. } => Task::Minimize { divergence },
+            Work::Retest { route, .. } => Task::Retest {
+                route,
+                evidence: findings::evidence(pool, finding.unwrap_or_default()).await?.into(),
+            },
+            Work::Matrix { table } => Task::Matrix { table },
+            Work::Draw { seed } => Task::Draw { seed },
+            Work::Compare { route, .. } => Task::Compare {
+                route,
+                specimens: rounds::specimens(pool, round.unwrap_or_default()).await?,
+            },
+        };
+        claimed.push(Job { lease: Lease { job: id, token }, task });
+    }
+    Ok(Json(Claimed { jobs: claimed }))
 }
 
 pub(super) async fn complete(
     State(app): State<App>,
     body: Body<Completion>,
 ) -> Result<Json<Completed>> {
-    let Json(Completion { lease, result }) = body?;
-    let mut transaction = app.pool.begin().await?;
-    let held = jobs::lock(&mut transaction, lease).await?;
-    let held =
-        held.ok_or_else(|| Error::new(StatusCode::CONFLICT, "this lease is no longer the job's"))?;
-    if held.has_ended {
-        return Ok(Json(Completed { finding: held.finding }));
-    }
-    let evidence = match result {
-        JobResult::Reduced { evidence } => evidence,
-        JobResult::Dismissed { reason } => {
-            jobs::dismiss(&mut transaction, lease.job, &format!("{reason:.1000}")).await?;
-            transaction.commit().await?;
-            return Ok(Json(Completed { finding: None }));
-        }
-    };
-
-    let checked =
-        spawn_blocking(move || check(&held, &evidence).map(|finding| (finding, evidence)));
-    let (finding, evidence) = match checked.await.map_err(Error::internal)? {
-        Ok(checked) => checked,
-        Err(reason) => {
-            jobs::release(&mut transaction, lease.job, &reason).await?;
-            transaction.commit().await?;
-            return Err(Error::new(StatusCode::UNPROCESSABLE_ENTITY, reason));
-        }
-    };
-    let (id, is_new) = findings::group(&mut transaction, &finding, &evidence).await?;
-    jobs::finish(&mut transaction, lease.job, id).await?;
-    transaction.commit().await?;
-    if is_new {
-        tracing::info!("finding {id}, {}: {}", finding.verdict, finding.summary);
-        app.new_finding.notify_one();
-    }
-    Ok(Json(Completed { finding: Some(id) }))
-}
-
-/// The finding, if `evidence` proves one, can be filed, and could have come of the job.
-fn check(job: &Held, evidence: &Evidence) -> Result<Finding, String> {
-    let (asked, given) = (&job.divergence.0, &evidence.divergence);
-    if !given.route.is_part_of(&asked.route)
-        || given.route == asked.route && given.contract != asked.contract
-    {
-        return Err("the result is for another route or contract than its job".into());
-    }
-    let finding = Finding::derive(evidence).map_err(|rejection| rejection.to_string())?;
-    reproducer(&finding, evidence).map_err(|rejection| rejection.to_string())?;
-    if finding.instructions > job.instructions as usize {
-        return Err("the result is larger than its job's program".into());
-    }
-    Ok(finding)
+    completion::complete(&app, body?.0).await.map(Json)
 }

@@ -1,9 +1,9 @@
-//! The second half of a turn: the route's minimization jobs.
+//! The second half of a turn: reducing the route's divergences.
 
 use anyhow::Result;
-use canonball_findings::{NoteKind, Route};
+use canonball_findings::{Divergence, NoteKind, Route};
 use canonball_ir::Program;
-use canonball_protocol::{Job, JobResult};
+use canonball_protocol::JobResult;
 use itertools::Itertools;
 
 use super::{Plan, turn::Turn};
@@ -18,32 +18,59 @@ const JOBS_AT_ONCE: usize = 16;
 
 impl Turn<'_> {
     pub(super) fn do_jobs(&self, support: &Support) -> Result<()> {
-        loop {
-            let jobs = self.shared.outlet.claim(&self.pipeline.route, JOBS_AT_ONCE)?;
-            for route in jobs.iter().map(|job| &job.divergence.route).unique() {
-                let group = jobs.iter().filter(|job| job.divergence.route == *route).collect_vec();
-                for (job, result) in group.iter().zip(self.minimize(&group, route, support)?) {
-                    if let JobResult::Dismissed { reason } = &result {
-                        self.shared
-                            .tally
-                            .lock()
-                            .skip(format!("a divergence was dismissed: {reason}"));
-                    }
-                    self.shared.outlet.complete(job.lease, result)?;
-                }
+        while !self.shared.plan.drain.is_requested() {
+            let (leases, divergences): (Vec<_>, Vec<_>) =
+                self.shared.outlet.claim(&self.pipeline.route, JOBS_AT_ONCE)?.into_iter().unzip();
+            for (&lease, result) in leases.iter().zip(self.minimize(&divergences, support)?) {
+                self.shared.outlet.complete(lease, result)?;
             }
-            if jobs.len() < JOBS_AT_ONCE {
-                return Ok(());
+            if leases.len() < JOBS_AT_ONCE {
+                break;
             }
         }
+        Ok(())
     }
 
-    fn minimize(&self, jobs: &[&Job], route: &Route, support: &Support) -> Result<Vec<JobResult>> {
+    /// Takes out those that come to nothing, or to a finding that is known.
+    pub(super) fn screen(
+        &self,
+        divergences: &mut Vec<Divergence>,
+        support: &Support,
+    ) -> Result<()> {
+        let outlet = self.shared.outlet;
+        if outlet.knows_findings() {
+            let mut results = self.minimize(divergences, support)?.into_iter();
+            divergences.retain(|_| matches!(results.next(), Some(JobResult::Reduced { evidence }) if !outlet.counts(&evidence)));
+        }
+        Ok(())
+    }
+
+    /// Answers for each in their order.
+    fn minimize(&self, divergences: &[Divergence], support: &Support) -> Result<Vec<JobResult>> {
+        let mut results = Vec::new();
+        for route in divergences.iter().map(|divergence| &divergence.route).unique() {
+            let (positions, group): (Vec<_>, Vec<_>) =
+                divergences.iter().enumerate().filter(|(_, one)| one.route == *route).unzip();
+            results.extend(positions.into_iter().zip(self.minimize_on(route, &group, support)?));
+        }
+        Ok(results
+            .into_iter()
+            .sorted_by_key(|&(position, _)| position)
+            .map(|(_, result)| result)
+            .collect())
+    }
+
+    fn minimize_on(
+        &self,
+        route: &Route,
+        divergences: &[&Divergence],
+        support: &Support,
+    ) -> Result<Vec<JobResult>> {
         // A job comes from outside, and must not choose what this machine runs.
         if !mix::could_draw(&self.pipeline.route, route) {
-            return Ok(jobs
+            return Ok(divergences
                 .iter()
-                .map(|_| JobResult::Dismissed { reason: "its route is not this worker's".into() })
+                .map(|_| JobResult::Failed { error: "its route is not this worker's".into() })
                 .collect());
         }
         let Plan { toolchains, baseline, .. } = self.shared.plan;
@@ -56,30 +83,30 @@ impl Turn<'_> {
             bench: self.bench,
             archive: &self.knowledge.archive,
         };
-        let results = minimizer.minimize(&jobs.iter().map(|job| &job.divergence).collect_vec())?;
+        let results = minimizer.minimize(divergences)?;
         results.into_iter().map(|minimized| self.conclude(minimized)).collect()
     }
 
     fn conclude(&self, Minimized { reduced, outcome }: Minimized) -> Result<JobResult> {
         reduced.iter().for_each(|reduced| self.remember(reduced));
-        let reason = match outcome {
+        let dismissal = match outcome {
             Ok(evidence) => return Ok(JobResult::Reduced { evidence: Box::new(evidence) }),
-            Err(Dismissal::Because(reason)) => reason,
-            Err(Dismissal::Flaky(program, rate)) => {
-                self.note(
-                    NoteKind::Flaky,
-                    self.pipeline.route.stages.len(),
-                    &program,
-                    rate.to_string(),
-                )?;
-                "it is flaky".into()
-            }
-            Err(Dismissal::Unsupported { step, program, message }) => {
-                self.note(NoteKind::Unsupported, step, &program, message)?;
-                "the tool does not support it".into()
-            }
+            Err(dismissal) => dismissal,
         };
-        Ok(JobResult::Dismissed { reason })
+        match &dismissal {
+            Dismissal::Because(_) => {}
+            Dismissal::Flaky(program, rate) => self.note(
+                NoteKind::Flaky,
+                self.pipeline.route.stages.len(),
+                program,
+                rate.to_string(),
+            )?,
+            Dismissal::Unsupported { step, program, message } => {
+                self.note(NoteKind::Unsupported, *step, program, message.clone())?
+            }
+        }
+        self.shared.tally.lock().skip(format!("a divergence was dismissed: {dismissal}"));
+        Ok(JobResult::Dismissed { reason: dismissal.to_string() })
     }
 
     fn remember(&self, Reduced { first_fault, fault, case }: &Reduced) {

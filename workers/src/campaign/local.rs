@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use canonball_findings::{Cell, Divergence, Evidence, Finding, Note, Route};
-use canonball_protocol::{Job, JobResult, Lease};
+use canonball_findings::{Divergence, Evidence, Finding, Note, Route};
+use canonball_protocol::{JobResult, Lease};
 use parking_lot::Mutex;
 
 use super::Outlet;
@@ -45,16 +45,11 @@ impl Outlet for LocalOutlet<'_> {
         Ok(())
     }
 
-    /// `canonball matrix` is what prints them.
-    fn tabulate(&self, _: &[Cell]) -> Result<()> {
-        Ok(())
-    }
-
-    fn claim(&self, route: &Route, limit: usize) -> Result<Vec<Job>> {
+    fn claim(&self, route: &Route, limit: usize) -> Result<Vec<(Lease, Divergence)>> {
         let mut queue = self.queue.lock();
         let claimed =
             queue.extract_if(.., |divergence| divergence.campaign_route() == route).take(limit);
-        Ok(claimed.map(|divergence| Job { lease: Lease::default(), divergence }).collect())
+        Ok(claimed.map(|divergence| (Lease::default(), divergence)).collect())
     }
 
     fn complete(&self, _: Lease, result: JobResult) -> Result<()> {

@@ -1,11 +1,11 @@
-//! The campaign driver. `canonball fuzz` and the workers of `canonball up` run the same one, and
+//! The campaign driver. `canonball fuzz` and a fleet's workers run the same one, and
 //! differ only in their [`Outlet`].
 
 mod corpus;
 mod harvest;
 mod jobs;
 mod local;
-mod remote;
+mod outlet;
 mod schedule;
 mod seeds;
 mod sieve;
@@ -21,40 +21,42 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use canonball_findings::{Cell, Divergence, Note, Route};
 use canonball_fuzzer::Focus;
-use canonball_protocol::{Job, JobResult, Lease};
 pub(crate) use harvest::Harvest;
 use itertools::Itertools;
 pub use local::LocalOutlet;
 use nix::sys::resource::{Resource, setrlimit};
+pub use outlet::Outlet;
 use parking_lot::Mutex;
-pub use remote::{RemoteOutlet, send_cells};
 use schedule::Schedule;
 pub use seeds::Seeds;
 pub use tally::{Tally, Usage};
 use turn::{Explorer, Knowledge, Turn};
 
-use crate::{Build, Pipeline, Toolchains, bench::Bench, stop::Interrupted, support::FailedProbes};
+use crate::{
+    Build, Pipeline, Stop, Toolchains, bench::Bench, stop::Interrupted, support::FailedProbes,
+};
 
-/// Where divergences go, and where the jobs to minimize them come from.
-pub trait Outlet: Sync {
-    fn submit(&self, divergences: Vec<Divergence>, notes: Vec<Note>) -> Result<()>;
-    /// For cells that the campaign has gathered.
-    fn tabulate(&self, cells: &[Cell]) -> Result<()>;
-    fn claim(&self, route: &Route, limit: usize) -> Result<Vec<Job>>;
-    fn complete(&self, lease: Lease, result: JobResult) -> Result<()>;
+/// One route of a campaign.
+pub struct Target {
+    pub pipeline: Pipeline,
+    pub focus: Focus,
+    /// Its share of the effort.
+    pub weight: u16,
+    /// The server's number for it, if it came from one.
+    pub campaign: Option<i64>,
 }
 
 pub struct Plan {
-    pub pipelines: Vec<Pipeline>,
+    pub targets: Vec<Target>,
     pub toolchains: Toolchains,
     pub threads: usize,
     pub seed: u64,
     /// No batch starts after this long.
     pub time: Option<Duration>,
     pub programs: Option<u64>,
-    pub focus: Focus,
+    /// Once this is requested, the work that has begun is finished and no more begins.
+    pub drain: Stop,
     pub seeds: Seeds,
     /// The folder in which each route's corpus is kept between campaigns.
     pub corpus: Option<PathBuf>,
@@ -68,21 +70,26 @@ pub struct Plan {
 
 impl Plan {
     /// One thread, with no limit.
-    pub fn new(pipelines: Vec<Pipeline>, toolchains: Toolchains, seed: u64) -> Self {
+    pub fn new(targets: Vec<Target>, toolchains: Toolchains, seed: u64) -> Self {
         Self {
-            pipelines,
+            targets,
             toolchains,
             threads: 1,
             seed,
             time: None,
             programs: None,
-            focus: Focus::default(),
+            drain: Stop::default(),
             seeds: Seeds::default(),
             corpus: None,
             baseline: None,
             blind: false,
             search_only: false,
         }
+    }
+
+    pub fn announce(&self) {
+        tracing::info!("Fuzzing with --jobs {} --seed {} on:", self.threads, self.seed);
+        self.targets.iter().for_each(|target| tracing::info!("  {}", target.pipeline.route()));
     }
 }
 
@@ -101,6 +108,7 @@ struct Shared<'a> {
 impl Shared<'_> {
     fn is_over(&self) -> bool {
         self.programs_left.load(Ordering::Relaxed) == 0
+            || self.plan.drain.is_requested()
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
@@ -128,12 +136,12 @@ pub fn run(plan: &Plan, outlet: &dyn Outlet, tally: &Mutex<Tally>) -> Result<()>
         outlet,
         tally,
         knowledge: plan
-            .pipelines
+            .targets
             .iter()
-            .map(|pipeline| Knowledge::new(pipeline, plan))
+            .map(|target| Knowledge::new(&target.pipeline, plan))
             .try_collect()?,
         failed_probes: Mutex::default(),
-        schedule: Schedule::new(plan.pipelines.len()).into(),
+        schedule: Schedule::new(plan.targets.iter().map(|target| target.weight)).into(),
         deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
         programs_left: AtomicU64::new(plan.programs.unwrap_or(u64::MAX)),
     };
@@ -158,12 +166,13 @@ fn take_turns(thread: usize, shared: &Shared) -> Result<()> {
     let (plan, settings) = (shared.plan, &shared.plan.toolchains.settings);
     let bench = &Bench::new(settings)?;
     let mut explorers: Vec<_> =
-        (0..plan.pipelines.len()).map(|route| Explorer::new(plan, route, thread)).try_collect()?;
+        (0..plan.targets.len()).map(|route| Explorer::new(plan, route, thread)).try_collect()?;
     while !shared.is_over() {
         settings.stop.check()?;
         let route = shared.schedule.lock().open_turn();
         let turn = Turn {
-            pipeline: &plan.pipelines[route],
+            target: &plan.targets[route],
+            pipeline: &plan.targets[route].pipeline,
             knowledge: &shared.knowledge[route],
             bench,
             shared,

@@ -16,8 +16,9 @@ pub(super) struct Yield {
     pub(super) new_findings: u64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Account {
+    weight: u16,
     charged: u64,
     last_charge: u64,
     /// Each is expected to cost what the last one did.
@@ -27,14 +28,17 @@ struct Account {
 pub(super) struct Schedule(Vec<Account>);
 
 impl Schedule {
-    pub(super) fn new(routes: usize) -> Self {
-        Self(vec![Account::default(); routes])
+    pub(super) fn new(weights: impl IntoIterator<Item = u16>) -> Self {
+        Self(weights.into_iter().map(|weight| Account { weight, ..Account::default() }).collect())
     }
 
     pub(super) fn open_turn(&mut self) -> usize {
-        let due =
-            |account: &Account| account.charged + account.open_turns * account.last_charge.max(1);
-        let route = self.0.iter().map(due).position_min().expect("a campaign has a route");
+        let due = |account: &Account| {
+            (account.charged + account.open_turns * account.last_charge.max(1)) as f64
+                / f64::from(account.weight)
+        };
+        let route =
+            self.0.iter().map(due).position_min_by(f64::total_cmp).expect("a campaign has a route");
         self.0[route].open_turns += 1;
         route
     }
@@ -56,20 +60,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn effort_goes_where_the_yield_is() {
+    fn effort_goes_where_the_yield_and_the_weight_are() {
         let turn = |effort, new_behaviours| Yield {
             effort,
             programs: 1000,
             new_behaviours,
             new_findings: 0,
         };
-        let routes = [turn(10, 50), turn(100, 50), turn(10, 0)];
-        let (mut schedule, mut efforts) = (Schedule::new(routes.len()), [0; 3]);
+        let routes = [turn(10, 50), turn(100, 50), turn(10, 0), turn(10, 50)];
+        let (mut schedule, mut efforts) = (Schedule::new([2, 2, 2, 1]), [0; 4]);
         while efforts[0] < 8000 {
             let route = schedule.open_turn();
             efforts[route] += routes[route].effort;
             schedule.close_turn(route, &routes[route]);
         }
-        assert_eq!(efforts, [8000, 8000, 1000]);
+        assert_eq!(efforts, [8000, 8000, 1000, 4000]);
     }
 }

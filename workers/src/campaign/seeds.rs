@@ -17,7 +17,7 @@ use crate::{
 
 const MOST_SEEDS: usize = 65_536;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Seeds(Vec<(Dialect, Arc<Program>)>);
 
 impl Seeds {

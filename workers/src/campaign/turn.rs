@@ -11,7 +11,7 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::{
-    Plan, Shared,
+    Plan, Shared, Target,
     corpus::Corpus,
     harvest::{Harvest, Seen, inputs_of},
     schedule::Yield,
@@ -73,13 +73,12 @@ pub(super) struct Explorer {
 
 impl Explorer {
     pub(super) fn new(plan: &Plan, route: usize, thread: usize) -> Result<Self> {
-        let (language, seed) = (
-            plan.pipelines[route].language,
-            plan.seed ^ ((thread * plan.pipelines.len() + route) as u64) << 40,
-        );
+        let Target { pipeline: Pipeline { language, .. }, focus, .. } = &plan.targets[route];
+        let (language, seed) =
+            (*language, plan.seed ^ ((thread * plan.targets.len() + route) as u64) << 40);
         let aim = Aim {
             language,
-            focus: plan.focus.clone(),
+            focus: focus.clone(),
             seeds: plan.seeds.written_in(language.dialect()),
         };
         Ok(Self {
@@ -92,6 +91,8 @@ impl Explorer {
 }
 
 pub(super) struct Turn<'a> {
+    pub(super) target: &'a Target,
+    /// The target's.
     pub(super) pipeline: &'a Pipeline,
     pub(super) knowledge: &'a Knowledge,
     pub(super) bench: &'a Bench,
@@ -100,7 +101,7 @@ pub(super) struct Turn<'a> {
 
 impl Turn<'_> {
     pub(super) fn take(&self, explorer: &mut Explorer) -> Result<Yield> {
-        let Self { pipeline, knowledge, bench, shared } = *self;
+        let Self { target, pipeline, knowledge, bench, shared } = *self;
         let support = &self.support()?;
         self.catch_up(explorer)?;
 
@@ -120,16 +121,18 @@ impl Turn<'_> {
             Ok(programs)
         };
         let pipelines = drawn.iter().map(|drawn| drawn.as_ref().unwrap_or(pipeline));
-        let Harvest { tally, differences, failures, observations, seen } =
+        let Harvest { mut tally, differences, failures, observations, seen } =
             Harvest::gather(pipelines, make_batch, support, bench)?;
         self.adjust_level(level, failures > TOLERATED_FAILURES * batches);
         knowledge.sieve.lock().earn(bench.effort() - effort_before);
 
-        let programs = tally.programs;
+        let admitted = self.learn(explorer, observations)?;
+        tally.divergences = seen.len() as u64;
+        shared.outlet.record(target, &tally, &admitted);
+        let (programs, new_behaviours) = (tally.programs, admitted.len() as u64);
         shared.tally.lock().add(tally);
         let cells = knowledge.differences.lock().merge(differences, &pipeline.route);
-        shared.outlet.tabulate(&cells)?;
-        let new_behaviours = self.learn(explorer, observations)?;
+        shared.outlet.tabulate(cells)?;
         let known_before = knowledge.archive.findings();
         if !shared.plan.search_only {
             self.report(self.regressions(seen)?, support)?;
@@ -151,13 +154,14 @@ impl Turn<'_> {
         let cache = self.shared.plan.toolchains.settings.cache.as_deref();
         let (support, notes) =
             survey(self.pipeline, self.bench, &self.shared.failed_probes, cache)?;
-        self.shared.outlet.tabulate(&refusal_cells(&notes, &self.pipeline.route))?;
+        self.shared.outlet.tabulate(refusal_cells(&notes, &self.pipeline.route))?;
         self.shared.outlet.submit(Vec::new(), notes)?;
         Ok(known.insert(support).clone())
     }
 
     /// The route's first turn queues the stored corpus and the seeds. Each takes in other threads' finds.
     fn catch_up(&self, Explorer { thread, campaign, cursor, .. }: &mut Explorer) -> Result<()> {
+        campaign.enqueue(self.shared.outlet.peers_programs(&self.pipeline.route).into_iter());
         let corpus = self.knowledge.corpus.lock();
         if !self.knowledge.has_started.swap(true, Ordering::Relaxed) {
             let seeds = self.shared.plan.seeds.written_in(self.pipeline.language.dialect());
@@ -188,17 +192,21 @@ impl Turn<'_> {
         self.knowledge.level.store(next, Ordering::Relaxed);
     }
 
-    /// Returns the number that joined the corpus.
-    fn learn(&self, explorer: &mut Explorer, observations: Vec<Observation>) -> Result<u64> {
+    /// Returns those that joined the corpus.
+    fn learn(
+        &self,
+        explorer: &mut Explorer,
+        observations: Vec<Observation>,
+    ) -> Result<Vec<Observation>> {
         if self.shared.plan.blind {
-            return Ok(0);
+            return Ok(Vec::new());
         }
         let admitted = explorer.campaign.learn(observations)?;
         let mut corpus = self.knowledge.corpus.lock();
-        let (count, size_before) = (admitted.len() as u64, corpus.len());
-        corpus.add(explorer.thread, admitted)?;
+        let size_before = corpus.len();
+        corpus.add(explorer.thread, admitted.clone())?;
         self.shared.tally.lock().corpus += (corpus.len() - size_before) as u64;
-        Ok(count)
+        Ok(admitted)
     }
 
     /// Those that the baseline gets right, if there is one.
@@ -232,23 +240,22 @@ impl Turn<'_> {
     /// Sends off what the sieve lets through, and does the jobs that come of it.
     fn report(&self, mut seen: Vec<Seen>, support: &Support) -> Result<()> {
         let sieve = &self.knowledge.sieve;
-        self.shared.tally.lock().divergences += seen.len() as u64;
         for _ in 0..SIEVE_ROUNDS {
             let chosen = sieve.lock().unexplained(&glimpses(&seen));
             if chosen.is_empty() {
                 break;
             }
-            self.submit(&mut seen, chosen)?;
+            self.submit(&mut seen, chosen, support)?;
             self.do_jobs(support)?;
         }
         let (chosen, effort_before) = (sieve.lock().sample(&glimpses(&seen)), self.bench.effort());
-        self.submit(&mut seen, chosen)?;
+        self.submit(&mut seen, chosen, support)?;
         self.do_jobs(support)?;
         sieve.lock().spend(self.bench.effort() - effort_before);
         Ok(())
     }
 
-    fn submit(&self, seen: &mut Vec<Seen>, chosen: Vec<usize>) -> Result<()> {
+    fn submit(&self, seen: &mut Vec<Seen>, chosen: Vec<usize>, support: &Support) -> Result<()> {
         self.shared.tally.lock().reduced += chosen.len() as u64;
         let divergences = chosen.into_iter().sorted().rev().map(|at| {
             let Seen { pipeline: Pipeline { route, contract, .. }, program, sighting } =
@@ -258,7 +265,10 @@ impl Turn<'_> {
                 ..Divergence::new(route, *contract, &program, &sighting.input, sighting.symptom)
             }
         });
-        self.shared.outlet.submit(divergences.collect(), Vec::new())
+        let mut divergences = divergences.collect();
+        let screened = self.screen(&mut divergences, support);
+        // What an interruption left unscreened must not be lost.
+        self.shared.outlet.submit(divergences, Vec::new()).and(screened)
     }
 }
 

@@ -9,14 +9,14 @@ use std::{
 
 use anyhow::Context;
 use anyhow::{Result, anyhow, bail};
-use canonball_findings::{Api, Step};
+use canonball_findings::{Api, Step, has_version};
 use itertools::Itertools;
 
 use super::{Description, Device};
 use crate::{
     Settings,
     executor::list_devices,
-    toolchain::{Prefix, has_version, remedy, version_in},
+    toolchain::{Prefix, remedy, version_in},
 };
 
 type Variables = Vec<(OsString, OsString)>;

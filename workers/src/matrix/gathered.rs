@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use canonball_findings::{Answer, Cell, Note, NoteKind, Route, Table};
+use canonball_findings::{Answer, Cell, Note, NoteKind, Route, Table, portability_entry};
 use canonball_formats::{llvm::Style, numbered, write_module};
 use canonball_fuzzer::{Aim, Campaign};
 use canonball_ir::{Dialect, Literal, Program};
@@ -29,44 +29,21 @@ struct Difference {
 }
 
 impl Differences {
-    /// Only a program of one instruction tells which operation took the freedom.
     pub(crate) fn observe(&mut self, pipeline: &Pipeline, program: &Program, trial: &Trial) {
-        let (Ok((_, inst)), Some((input, observed))) =
-            (program.insts().exactly_one(), &trial.example)
+        let is_telling = trial.verdict == Verdict::Legal
+            && !pipeline.route.is_modelled()
+            && program.instruction_count() == 1;
+        let Some((input, observed @ Outcome::Value(_))) =
+            trial.example.as_ref().filter(|_| is_telling)
         else {
             return;
         };
-        if trial.verdict != Verdict::Legal
-            || pipeline.route.is_modelled()
-            || input.is_empty()
-            || program.result_type().is_vector()
+        let ruling = Permitted::of(program, pipeline.contract, input).judge(observed);
+        let freedoms = ruling.freedoms.iter().map(|freedom| freedom.to_string()).collect_vec();
+        if ruling.standing == Standing::Legal
+            && let Some((row, text)) =
+                portability_entry(program, input, &observed.to_string(), &freedoms)
         {
-            return;
-        }
-        let class =
-            |value: &Literal| Some(value.ty.format()?.classify(value.bits().next()?).describe());
-        let classes = input
-            .iter()
-            .filter_map(class)
-            .map(|class| class.replace("positive ", "").replace("negative ", ""))
-            .sorted()
-            .dedup()
-            .join(" and ");
-        let (row, ruling) = (
-            format!(
-                "{} of {}",
-                inst.op.name(),
-                if classes.is_empty() { "integer" } else { &classes }
-            ),
-            Permitted::of(program, pipeline.contract, input).judge(observed),
-        );
-        if ruling.standing == Standing::Legal && matches!(observed, Outcome::Value(_)) {
-            let text = format!(
-                "{}: {} on ({}) gives {observed}",
-                ruling.freedoms.iter().join(", "),
-                program.expression(),
-                input.iter().join(", ")
-            );
             self.0.entry(row).or_insert_with(|| Difference {
                 program: program.clone(),
                 input: input.clone(),
@@ -82,7 +59,7 @@ impl Differences {
         let cells = new
             .iter()
             .map(|(row, difference)| {
-                difference.cell(row, route, table_command(Table::Portability, route))
+                difference.cell(row, route, Table::Portability.command(&route.to_string()))
             })
             .collect();
         self.0.extend(new);
@@ -101,13 +78,6 @@ impl Difference {
             command,
         }
     }
-}
-
-fn table_command(table: Table, route: &Route) -> String {
-    format!(
-        "canonball matrix {table} --route {}",
-        shlex::try_quote(&route.to_string()).unwrap_or_default()
-    )
 }
 
 pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
@@ -169,7 +139,7 @@ pub(crate) fn refusal_cells(notes: &[Note], route: &Route) -> Vec<Cell> {
         column: note.stage.clone(),
         verdict: Answer::Judged(Verdict::Unsupported),
         text: note.detail.replace(char::is_control, " "),
-        command: table_command(Table::Support, route),
+        command: Table::Support.command(&route.to_string()),
     };
     notes.iter().filter(|note| note.kind == NoteKind::Unsupported).map(cell).collect()
 }

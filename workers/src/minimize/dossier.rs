@@ -2,15 +2,14 @@
 
 use anyhow::Result;
 use canonball_findings::{
-    Api, Attempt, Dossier, DriverPart, History, MAX_LISTING_BYTES, Party, Route, Runner, Status,
+    Api, Attempt, Dossier, DriverPart, History, MAX_LISTING_BYTES, Party, Release, Route, Runner,
+    Status, release_order,
 };
 use canonball_oracle::Inputs;
 use itertools::Itertools;
 
 use super::{Exhibit, Minimizer};
-use crate::{
-    bench::Bench, flaky::Flaky, retest::retest, stage::assembly, toolchain::release_order,
-};
+use crate::{bench::Bench, flaky::Flaky, retest::retest, stage::assembly};
 
 /// What makes each of Mesa's drivers print a compute shader's NIR and machine code.
 const MESA_DUMPS: [&str; 6] = [
@@ -100,12 +99,11 @@ impl Minimizer<'_> {
             let attempts =
                 versions.sorted_by_key(|version| release_order(version)).map(|version| {
                     let mut route = own.clone();
-                    (route.executor.version, route.executor.flags[0]) =
-                        (Some(version.clone()), format!("device={name}"));
+                    Release::of_driver(api, name, &version).pin(&mut route.executor);
                     self.attempt_on(&route, version, exhibit)
                 });
             Ok(History::new(
-                format!("{api} on {name}"),
+                Release::of_driver(api, name, "").subject,
                 attempts.try_collect()?,
                 own.executor.version.as_deref().unwrap_or_default(),
             ))

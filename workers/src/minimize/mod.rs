@@ -13,7 +13,6 @@ use canonball_findings::{Account, Divergence, Evidence};
 use canonball_fuzzer::{Case, inputs_for, obscurity, reduce};
 use canonball_ir::{Literal, Program};
 use canonball_oracle::Inputs;
-use canonball_protocol::LEASE_SECONDS;
 use itertools::Itertools;
 use predicate::SameFault;
 
@@ -30,8 +29,8 @@ use crate::{
     trial::{Fault, Sighting},
 };
 
-/// After this each case stays as small as it has got, which leaves time to report within the lease.
-const TIME_LIMIT: Duration = Duration::from_secs(LEASE_SECONDS / 3);
+/// After this each case stays as small as it has got.
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The inputs among which the plainest that shows the fault is sought.
 const FINAL_ROWS: usize = 256;
 
@@ -50,10 +49,13 @@ pub(crate) struct Reduced {
 }
 
 /// Why a divergence is no finding.
-#[derive(Clone)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Dismissal {
+    #[error("it is flaky")]
     Flaky(Box<Program>, Flaky),
+    #[error("the tool does not support it")]
     Unsupported { step: usize, program: Box<Program>, message: String },
+    #[error("{0}")]
     Because(String),
 }
 

@@ -3,14 +3,35 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use canonball_findings::{Role, Step, is_plain_name};
+use canonball_findings::{Role, Step, has_version, is_plain_name};
 use canonball_formats::{Format, llvm::Form};
 
 use super::{Slot, Stage};
 use crate::{
+    Tool, Toolchains,
     config::{CommandLine, CustomStage, FileKind},
-    toolchain::has_version,
 };
+
+impl CustomStage {
+    fn file_name(&self) -> &str {
+        Path::new(&self.command.program)
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or_default()
+    }
+
+    /// Every version of its program.
+    pub(crate) fn builds(&self, toolchains: &Toolchains) -> Vec<Tool> {
+        let (name, program) = (self.file_name(), &self.command.program);
+        match name == program {
+            true => toolchains.all(name),
+            false => toolchains
+                .identify(toolchains.settings.config.folder.join(program), name, None)
+                .into_iter()
+                .collect(),
+        }
+    }
+}
 
 pub(super) fn plan(step: &Step, declared: &CustomStage, slot: &Slot) -> Result<Stage> {
     let CustomStage {
@@ -19,21 +40,13 @@ pub(super) fn plan(step: &Step, declared: &CustomStage, slot: &Slot) -> Result<S
         output: FileKind(output),
     } = declared;
     slot.expect(&[*input])?;
-    let name = Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
     ensure!(
-        is_plain_name(name),
+        is_plain_name(declared.file_name()),
         "{} runs {program:?}; give its file a name of letters, digits, dots and hyphens",
         step.tool
     );
-    let toolchains = slot.toolchains;
-    let found = match name == program {
-        true => toolchains.all(name),
-        false => toolchains
-            .identify(toolchains.settings.config.folder.join(program), name, None)
-            .into_iter()
-            .collect(),
-    };
-    let tool = found
+    let tool = declared
+        .builds(slot.toolchains)
         .into_iter()
         .find(|tool| step.version.iter().all(|version| has_version(&tool.version, version)));
     let tool = tool.ok_or_else(|| {

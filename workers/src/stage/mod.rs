@@ -61,6 +61,11 @@ pub(crate) const STAGES: [Kind; 11] = [
     Kind { name: "ptxas", reads: |_| &[Ptx], plan: ptxas::plan },
 ];
 
+/// Those of `opt` or `spirv-opt` that only transform what they are given.
+pub(crate) fn known_passes(tool: &str) -> &'static [&'static str] {
+    if tool == "opt" { opt::PASSES.known } else { spirv_opt::PASSES.known }
+}
+
 /// What step `index` of the route should be given. One that takes several goes by the next.
 pub(crate) fn dialect_read_by(route: &Route, index: usize, toolchains: &Toolchains) -> Dialect {
     let Some(step) = route.stages.get(index) else {

@@ -1,5 +1,8 @@
 //! The command line. Scripts rely on it, so it only ever grows.
 
+pub(crate) mod fleet;
+mod layers;
+
 use std::{path::PathBuf, time::Duration};
 
 use canonball_findings::{Api, Export, Table};
@@ -8,6 +11,7 @@ use canonball_oracle::Contract;
 use canonball_workers::parse_contract;
 use clap::{Args, Parser, Subcommand, value_parser};
 use itertools::Itertools;
+pub(crate) use layers::configured;
 use strum::VariantArray;
 
 /// Finds the floating-point guarantees that compilers and translators break.
@@ -27,6 +31,36 @@ Uses the Postgres at DATABASE_URL if that is set, and otherwise starts a private
 Example:
   canonball up --listen 127.0.0.1:9000 --data ./canonball-data")]
     Up(Up),
+
+    /// Serve the API and the dashboard to a fleet, from the Postgres at DATABASE_URL
+    #[command(after_help = "\
+Each option can also be in the [server] section of canonball.toml.
+
+Example:
+  DATABASE_URL=postgres://canonball@db/canonball canonball server --listen 0.0.0.0:8470")]
+    Server(fleet::Server),
+
+    /// Run a server's campaigns and jobs on this machine, until SIGTERM or Ctrl-C
+    #[command(after_help = "\
+Each option can also be in the [worker] section of canonball.toml.
+
+Example:
+  canonball worker --server https://canonball.example.org --token-file worker.token")]
+    Worker(fleet::Worker),
+
+    /// Create, list and revoke tokens, in the Postgres at DATABASE_URL or that of `canonball up`
+    #[command(after_help = "\
+Example:
+  canonball token create rack-7 --role worker > worker.token")]
+    Token(fleet::Token),
+
+    /// Create, list, pause and weight a server's campaigns
+    #[command(after_help = "\
+Examples:
+  canonball campaign create --defaults
+  canonball campaign create 'opt(mix) | emit | vulkan' --weight 30
+  canonball campaign pause 3")]
+    Campaign(fleet::Campaigns),
 
     /// Run a campaign with no server, and print its findings, reduced
     #[command(after_help = "\
@@ -305,9 +339,12 @@ pub(crate) struct Matrix {
     #[arg(long, value_name = "DIR", default_value = "canonball-matrix")]
     pub(crate) out: PathBuf,
 
-    /// Send the tables to this server too, such as http://127.0.0.1:8470
+    /// Send the tables to this server too, such as http://127.0.0.1:8470; that needs a worker's token
     #[arg(long, value_name = "URL")]
     pub(crate) server: Option<String>,
+
+    #[command(flatten)]
+    pub(crate) credentials: fleet::Credentials,
 
     /// Print each cell's command
     #[arg(long, short)]
@@ -339,6 +376,17 @@ pub(crate) struct Campaign {
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 
+    /// Put these operations into every program, such as fcmp,select,is.fpclass
+    #[arg(long, value_name = "OP,…")]
+    pub(crate) focus: Option<Focus>,
+
+    #[command(flatten)]
+    pub(crate) effort: Effort,
+}
+
+/// How a machine goes about its campaigns.
+#[derive(Args)]
+pub(crate) struct Effort {
     /// The number of threads [default: one for each processor]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub(crate) jobs: Option<u16>,
@@ -346,10 +394,6 @@ pub(crate) struct Campaign {
     /// With --jobs 1, a seed gives the same programs again [default: a random one]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
-
-    /// Put these operations into every program, such as fcmp,select,is.fpclass
-    #[arg(long, value_name = "OP,…")]
-    pub(crate) focus: Option<Focus>,
 
     /// Mutate the functions of these files too, such as LLVM's tests; may be repeated
     #[arg(long = "seed-corpus", value_name = "DIR")]

@@ -1,0 +1,240 @@
+//! The commands of a fleet.
+
+use std::{num::NonZeroU32, path::PathBuf, time::Duration};
+
+use canonball_findings::Step;
+use canonball_fuzzer::Focus;
+use canonball_server::Role;
+use clap::{Args, Subcommand, ValueEnum, builder::BoolishValueParser, value_parser};
+use itertools::Itertools;
+use strum::VariantArray;
+use tracing::Level;
+
+use super::{Effort, duration};
+
+pub(crate) const LOCAL_SERVER: &str = "http://127.0.0.1:8470";
+pub(crate) const SPOOL_MEBIBYTES: u64 = 256;
+pub(crate) const INSPECTION_INTERVAL: &str = "30m";
+
+#[derive(Args)]
+pub(crate) struct Server {
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8470")]
+    pub(crate) listen: String,
+
+    /// Let anyone read
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_value = "false", default_missing_value = "true", value_parser = BoolishValueParser::new(), action = clap::ArgAction::Set)]
+    pub(crate) public: bool,
+
+    /// Speak HTTPS, with this PEM certificate chain
+    #[arg(long, value_name = "FILE")]
+    pub(crate) tls_certificate: Option<PathBuf>,
+
+    /// The certificate's key
+    #[arg(long, value_name = "FILE")]
+    pub(crate) tls_key: Option<PathBuf>,
+
+    /// File each finding's reproducer under this folder
+    #[arg(long, value_name = "DIR")]
+    pub(crate) reproducers: Option<PathBuf>,
+
+    /// How long a silent worker keeps its jobs
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = whole_seconds)]
+    pub(crate) lease: Duration,
+
+    /// For one token at one address
+    #[arg(long, value_name = "N", default_value = "200")]
+    pub(crate) requests_per_second: NonZeroU32,
+
+    /// Past this many open jobs, divergences wait in the workers' spools
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u32).range(1..))]
+    pub(crate) max_backlog: u32,
+
+    /// The time between comparison rounds, or `never`
+    #[arg(long, value_name = "DURATION", default_value = "6h", value_parser = interval)]
+    pub(crate) comparison_interval: Interval,
+
+    /// The most that this server opens
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(2..=1000))]
+    pub(crate) database_connections: u32,
+
+    #[command(flatten)]
+    pub(crate) log: Log,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Interval(pub(crate) Option<Duration>);
+
+#[derive(Args)]
+pub(crate) struct Worker {
+    #[arg(long, value_name = "URL", default_value = LOCAL_SERVER)]
+    pub(crate) server: String,
+
+    #[command(flatten)]
+    pub(crate) credentials: Credentials,
+
+    /// What the server calls it [default: the host's name]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) name: Option<String>,
+
+    /// The folder in which results wait; each worker needs its own [default: ~/.local/share/canonball/spool]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) spool: Option<PathBuf>,
+
+    /// Fuzzing pauses while the spool holds this much; it may be a fraction
+    #[arg(long, value_name = "MIB", default_value_t = SPOOL_MEBIBYTES as f64, value_parser = mebibytes)]
+    pub(crate) spool_size: f64,
+
+    /// Further flags that a server may ask for, as a step such as 'llc(-enable-misched)'; may be repeated
+    #[arg(long, value_name = "STEP", value_parser = step)]
+    pub(crate) allow: Vec<Step>,
+
+    /// The time between looks for new tools, and between tests of the devices
+    #[arg(long, value_name = "DURATION", default_value = INSPECTION_INTERVAL, value_parser = duration)]
+    pub(crate) inspection_interval: Duration,
+
+    /// Take only the campaigns with this route, or name from canonball.toml; may be repeated [default: all that fit]
+    #[arg(long = "route", value_name = "ROUTE")]
+    pub(crate) routes: Vec<String>,
+
+    #[command(flatten)]
+    pub(crate) effort: Effort,
+
+    #[command(flatten)]
+    pub(crate) log: Log,
+}
+
+/// The token itself may be in `CANONBALL_TOKEN`. It is no flag, since others can read those.
+#[derive(Args)]
+pub(crate) struct Credentials {
+    /// A file that holds the token [default: the variable CANONBALL_TOKEN]
+    #[arg(long, value_name = "FILE", env = "CANONBALL_TOKEN_FILE", global = true)]
+    pub(crate) token_file: Option<PathBuf>,
+
+    /// Trust the PEM certificates in this file, and no others
+    #[arg(long, value_name = "FILE", env = "CANONBALL_CA_FILE", global = true)]
+    pub(crate) ca_file: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Log {
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    pub(crate) log_format: LogFormat,
+
+    /// error, warn, info, or debug for every request
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub(crate) log_level: Level,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Token {
+    #[command(subcommand)]
+    pub(crate) action: TokenAction,
+
+    /// The folder of a running `canonball up`, if there is no DATABASE_URL [default: ~/.local/share/canonball]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub(crate) data: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum TokenAction {
+    /// Print a new token, this once
+    Create {
+        name: String,
+
+        /// worker, reader, triager or admin
+        #[arg(long, value_parser = role)]
+        role: Role,
+    },
+    /// List the names and roles
+    List {
+        /// Print JSON Lines
+        #[arg(long)]
+        json: bool,
+    },
+    /// End a token, with the next request that uses it
+    Revoke { name: String },
+}
+
+#[derive(Args)]
+pub(crate) struct Campaigns {
+    #[command(subcommand)]
+    pub(crate) action: CampaignAction,
+
+    #[arg(long, value_name = "URL", env = "CANONBALL_SERVER", default_value = LOCAL_SERVER, global = true)]
+    pub(crate) server: String,
+
+    #[command(flatten)]
+    pub(crate) credentials: Credentials,
+
+    /// Print JSON Lines
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum CampaignAction {
+    List,
+    /// Have every worker that can fuzz these routes do so
+    Create {
+        /// Routes, or names from canonball.toml
+        #[arg(value_name = "ROUTE", required_unless_present = "defaults")]
+        routes: Vec<String>,
+
+        /// One for each default route
+        #[arg(long)]
+        defaults: bool,
+
+        /// Its share of a worker's effort, from 1 to 1000 [default: 10]
+        #[arg(long, value_name = "N")]
+        weight: Option<u16>,
+
+        /// Put these operations into every program
+        #[arg(long, value_name = "OP,…")]
+        focus: Option<Focus>,
+    },
+    Pause {
+        id: i64,
+    },
+    Resume {
+        id: i64,
+    },
+    /// Change its share of a worker's effort
+    Weight {
+        id: i64,
+        weight: u16,
+    },
+}
+
+fn whole_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = duration(text)?.as_secs();
+    (1..=3600)
+        .contains(&seconds)
+        .then(|| Duration::from_secs(seconds))
+        .ok_or_else(|| "a lease is from 1s to 1h".to_owned())
+}
+
+fn interval(text: &str) -> Result<Interval, String> {
+    let time = (!text.eq_ignore_ascii_case("never")).then(|| duration(text)).transpose()?;
+    Ok(Interval(time.map(|time| Duration::from_secs(time.as_secs().min(u32::MAX.into())))))
+}
+
+fn mebibytes(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|&size: &f64| size > 0.0)
+        .ok_or_else(|| "write a number of mebibytes, such as 256".to_owned())
+}
+
+fn step(text: &str) -> Result<Step, String> {
+    Step::parse(text.trim()).ok_or_else(|| "write a step as tool(flags)".to_owned())
+}
+
+fn role(text: &str) -> Result<Role, String> {
+    text.parse().map_err(|_| format!("the roles are {}", Role::VARIANTS.iter().join(", ")))
+}

@@ -1,0 +1,54 @@
+//! `canonball worker`.
+
+use std::{env, process::ExitCode};
+
+use anyhow::{Result, ensure};
+use canonball_protocol::Client;
+use canonball_workers::{Agent, Allowance, Toolchains};
+use itertools::Itertools;
+use nix::unistd::gethostname;
+
+use crate::{arguments::fleet::Worker, setup, terminal::log_as_service};
+
+pub(crate) fn run(arguments: &Worker) -> Result<ExitCode> {
+    let (endpoint, effort) =
+        (arguments.credentials.endpoint(&arguments.server)?, &arguments.effort);
+    ensure!(
+        endpoint.token.is_some(),
+        "a worker needs a token; set CANONBALL_TOKEN or --token-file"
+    );
+    let name = arguments
+        .name
+        .clone()
+        .map_or_else(|| gethostname().map(|name| name.to_string_lossy().into_owned()), Ok)?;
+    ensure!(
+        (1..=200).contains(&name.len()) && !name.contains(char::is_control),
+        "--name is a line of 1 to 200 bytes"
+    );
+    log_as_service(&arguments.log)?;
+    let settings = setup::settings_without_signals(env::temp_dir(), effort.tool_timeout)?;
+    let drain = settings.stop.child();
+    setup::on_signals(vec![drain.clone(), settings.stop.clone()])?;
+
+    let routes: Vec<_> =
+        arguments.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
+    let own_steps = routes.iter().chain(settings.config.routes()).flat_map(|route| route.steps());
+    let agent = Agent {
+        name,
+        client: Client::new(&endpoint)?,
+        spool: arguments
+            .spool
+            .clone()
+            .map_or_else(|| setup::data_folder(None).map(|data| data.join("spool")), Ok)?,
+        spool_bytes: (arguments.spool_size * f64::from(1 << 20)) as u64,
+        allowance: Allowance::with(own_steps.chain(&arguments.allow)),
+        threads: effort.threads(),
+        seed: effort.seed(),
+        seeds: effort.seeds(&Toolchains::discover(&settings)?)?,
+        inspection_interval: arguments.inspection_interval,
+        routes,
+        settings,
+        drain,
+    };
+    agent.run(&Default::default()).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,83 @@
+//! The heartbeat, with which a worker registers, keeps its leases and learns what to do.
+
+use canonball_findings::Release;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::{Campaign, Lease};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Heartbeat {
+    /// New with each process.
+    pub worker: Uuid,
+    pub profile: Profile,
+    pub leases: Vec<Lease>,
+    pub spool_bytes: u64,
+    pub is_spool_full: bool,
+    /// It will send no other.
+    pub is_last: bool,
+    /// That of the known findings that it has.
+    pub known_stamp: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Profile {
+    pub name: String,
+    /// Canonball's own.
+    pub version: String,
+    /// Its architecture.
+    pub processor: String,
+    pub threads: usize,
+    pub tools: Vec<Release>,
+    pub devices: Vec<DeviceState>,
+    /// Those that it runs.
+    pub campaigns: Vec<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct DeviceState {
+    #[serde(flatten)]
+    pub release: Release,
+    pub gpu: bool,
+    /// Why it is set aside.
+    pub problem: Option<String>,
+}
+
+impl Profile {
+    /// The processor, and the devices that can be trusted. A route cannot tell two cards of one kind
+    /// apart, so one that is set aside takes its twins with it.
+    pub fn executors(&self) -> impl Iterator<Item = Release> {
+        let is_sound = |release: &Release| {
+            self.devices.iter().all(|twin| twin.release != *release || twin.problem.is_none())
+        };
+        let sound = self.devices.iter().filter(move |device| is_sound(&device.release));
+        sound.map(|device| device.release.clone()).chain([Release::of_processor(&self.processor)])
+    }
+
+    pub fn releases(&self) -> impl Iterator<Item = Release> {
+        self.tools.iter().cloned().chain(self.executors())
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Orders {
+    /// Those that are not paused.
+    pub campaigns: Vec<Campaign>,
+    /// The next heartbeat is due well within this.
+    pub lease_seconds: u64,
+    /// Those that came after its stamp, if any did.
+    pub known: Option<KnownFindings>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct KnownFindings {
+    pub stamp: String,
+    pub findings: Vec<Known>,
+}
+
+/// A finding of which the server wants only counts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Known {
+    pub signature: String,
+}

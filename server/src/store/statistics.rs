@@ -1,0 +1,42 @@
+//! What the campaigns have done, over time.
+
+use canonball_protocol::Progress;
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use sqlx::{FromRow, PgConnection, PgPool, Result, types::Json};
+use utoipa::ToSchema;
+
+/// An hour of one campaign, or a day if it is over 30 days ago.
+#[derive(Serialize, FromRow, ToSchema)]
+pub(crate) struct Period {
+    since: DateTime<Utc>,
+    campaign: i64,
+    programs: i64,
+    evaluations: i64,
+    divergences: i64,
+    behaviours: i64,
+}
+
+pub(crate) async fn add(connection: &mut PgConnection, progress: &[Progress]) -> Result<()> {
+    if progress.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query(
+        "INSERT INTO statistics AS old
+         SELECT date_trunc('hour', now(), 'UTC'), campaign, sum(programs), sum(least(evaluations, 1e12)), sum(divergences), sum(behaviours)
+         FROM jsonb_to_recordset($1) AS new (campaign bigint, programs bigint, evaluations numeric, divergences bigint, behaviours bigint)
+         WHERE campaign IN (SELECT id FROM campaigns) GROUP BY campaign ORDER BY campaign
+         ON CONFLICT (since, campaign) DO UPDATE
+         SET programs = old.programs + excluded.programs, evaluations = old.evaluations + excluded.evaluations,
+             divergences = old.divergences + excluded.divergences, behaviours = old.behaviours + excluded.behaviours",
+    );
+    query.bind(Json(progress)).execute(connection).await.map(drop)
+}
+
+/// The newest first.
+pub(crate) async fn recent(pool: &PgPool, most: i64) -> Result<Vec<Period>> {
+    sqlx::query_as("SELECT * FROM statistics ORDER BY since DESC, campaign LIMIT $1")
+        .bind(most)
+        .fetch_all(pool)
+        .await
+}

@@ -1,0 +1,163 @@
+//! A worker of a fleet. One thread keeps in touch with the server, one runs errands, and the rest
+//! run the campaigns that fit this machine.
+
+mod allowance;
+mod errands;
+mod inventory;
+mod link;
+mod outlet;
+mod spool;
+
+use std::{path::PathBuf, thread, time::Duration};
+
+pub use allowance::Allowance;
+use anyhow::{Result, anyhow};
+use canonball_findings::{Release, Route};
+use canonball_protocol::{Campaign, Client, Profile};
+use inventory::Inventory;
+use itertools::Itertools;
+use link::Link;
+use outlet::FleetOutlet;
+use parking_lot::Mutex;
+use spool::Spool;
+
+use crate::{Pipeline, Plan, Seeds, Settings, Stop, Tally, Target, Toolchains, run};
+
+/// How long work that has begun may go on after a request to drain.
+const DRAIN_TIME: Duration = Duration::from_secs(20);
+/// So that a campaign that fails at once does not spin.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
+
+pub struct Agent {
+    pub name: String,
+    pub client: Client,
+    pub spool: PathBuf,
+    pub spool_bytes: u64,
+    pub allowance: Allowance,
+    /// If there are any, it takes only the campaigns with these routes.
+    pub routes: Vec<Route>,
+    pub threads: usize,
+    pub seed: u64,
+    pub seeds: Seeds,
+    /// Between looks at the tools and tests of the devices.
+    pub inspection_interval: Duration,
+    /// Its stop ends all work at once.
+    pub settings: Settings,
+    /// A child of that stop.
+    pub drain: Stop,
+}
+
+impl Agent {
+    /// Until it is told to drain or to stop. Only a spool that cannot be written is an error.
+    pub fn run(&self, tally: &Mutex<Tally>) -> Result<()> {
+        let link = &Link::new(self, Spool::open(&self.spool, self.spool_bytes)?);
+        let inventory = &Inventory::take(self)?;
+        link.describe(|profile| *profile = inventory.profile());
+        let done = &Stop::default();
+        let worked = thread::scope(|scope| {
+            scope.spawn(|| link.keep_in_touch(done));
+            scope.spawn(|| {
+                self.drain.wait(Duration::MAX);
+                if !done.wait(DRAIN_TIME) {
+                    self.settings.stop.request();
+                }
+            });
+            let ending = |result| {
+                self.drain.request();
+                result
+            };
+            let errands = scope.spawn(move || ending(errands::run(self, link, inventory)));
+            let worked = ending(self.fuzz(link, inventory, tally));
+            let worked =
+                worked.and(errands.join().unwrap_or_else(|_| Err(anyhow!("an errand panicked"))));
+            done.request();
+            worked
+        });
+        worked.and(link.leave())
+    }
+
+    /// Each change of the campaigns, the tools or the devices makes a new plan.
+    fn fuzz(&self, link: &Link, inventory: &Inventory, tally: &Mutex<Tally>) -> Result<()> {
+        let mut seed = self.seed;
+        while !self.drain.is_requested() {
+            let (campaigns, drain) = link.assignment();
+            let settings = Settings { stop: self.settings.stop.child(), ..self.settings.clone() };
+            let toolchains = Toolchains::discover(&settings)?;
+            let targets = campaigns
+                .iter()
+                .flatten()
+                .flat_map(|campaign| self.targets(campaign, &inventory.profile(), &toolchains))
+                .collect_vec();
+            link.describe(|profile| {
+                profile.campaigns =
+                    targets.iter().filter_map(|target| target.campaign).dedup().collect()
+            });
+            if targets.is_empty() {
+                campaigns.inspect(|_| {
+                    tracing::info!("No campaign fits this worker; see `canonball campaign --help`.")
+                });
+                drain.wait(Duration::MAX);
+                continue;
+            }
+            let plan = Plan {
+                threads: self.threads,
+                seeds: self.seeds.clone(),
+                drain,
+                ..Plan::new(targets, toolchains, seed)
+            };
+            plan.announce();
+            tally.lock().corpus = 0;
+            let outlet = FleetOutlet::new(link, inventory);
+            let outcome = run(&plan, &outlet, tally);
+            outlet.release_leases()?;
+            if let Err(error) = outcome {
+                tracing::warn!("the campaigns stopped, and will start again: {error:#}");
+                inventory.suspect();
+                plan.drain.wait(PAUSE_AFTER_FAILURE);
+            }
+            seed = seed.wrapping_add(1);
+        }
+        Ok(())
+    }
+
+    /// One for each device here that the campaign fits and that can be trusted.
+    fn targets(
+        &self,
+        campaign: &Campaign,
+        profile: &Profile,
+        toolchains: &Toolchains,
+    ) -> Vec<Target> {
+        let Campaign { id, route, weight, focus, .. } = campaign;
+        if !self.routes.is_empty() && !self.routes.contains(route) {
+            return Vec::new();
+        }
+        let focus = if focus.is_empty() {
+            Ok(Default::default())
+        } else {
+            focus.join(",").parse().map_err(anyhow::Error::msg)
+        };
+        let focus = match self.allowance.check(route).and(focus) {
+            Ok(focus) => focus,
+            Err(error) => {
+                tracing::warn!("campaign {id} is refused: {error}");
+                return Vec::new();
+            }
+        };
+        let is_trusted = |pipeline: &Pipeline| {
+            Release::of_step(&pipeline.route.executor)
+                .is_none_or(|device| profile.executors().contains(&device))
+        };
+        let fitting = Pipeline::all(route, toolchains).into_iter().filter_map(|pipeline| {
+            pipeline
+                .inspect_err(|error| tracing::debug!("campaign {id} does not fit: {error:#}"))
+                .ok()
+        });
+        let target = |pipeline| Target {
+            pipeline,
+            focus: Clone::clone(&focus),
+            weight: (*weight).max(1),
+            campaign: Some(*id),
+        };
+        fitting.filter(is_trusted).map(target).collect()
+    }
+}
