@@ -68,9 +68,9 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     let client = Client::new(&Endpoint { url, token: Some(token), authority: None })?;
     let named: Vec<_> =
         arguments.campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
-    let usual =
-        built_in_routes().map(|text| text.parse()).chain(settings.config.routes().cloned().map(Ok));
-    for route in if named.is_empty() { usual.try_collect()? } else { named.clone() } {
+    let usual: Vec<_> = built_in_routes().map(|text| text.parse()).try_collect()?;
+    let usual = usual.into_iter().chain(settings.config.routes().cloned()).collect_vec();
+    for route in if named.is_empty() { usual } else { named.clone() } {
         campaign::create(&client, route, None, arguments.campaign.focus.as_ref())?;
     }
     let agent = Agent {
