@@ -2,11 +2,11 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use canonball_ir::{Classes, Flags, Program};
+use canonball_ir::{Classes, Def, Inst, Program, ValueId};
 use canonball_oracle::Freedoms;
 use foldhash::fast::FixedState;
 
-/// A larger difference is several rewrites at once, and nearly always looks new.
+/// A larger program is several rewrites at once, and nearly always looks new.
 const MAX_REWRITE_SIZE: usize = 4;
 /// LibAFL remembers every feature, so there may be only so many.
 const FEATURES: u64 = 1 << 18;
@@ -23,7 +23,7 @@ pub struct Behaviour<'a> {
 
 impl Behaviour<'_> {
     /// The rewrite's shape, the classes that each operation met, and each freedom that the results
-    /// took; all under the program's denormal mode.
+    /// took. Flags and modes are left out of the shape, since mutants try those.
     pub fn features(&self) -> Vec<u32> {
         let Self { source, output, classes, freedoms } = *self;
         let mode = source.formats().next().map(|float| source.environment().of(float));
@@ -32,30 +32,51 @@ impl Behaviour<'_> {
             freedoms.iter().map(|freedom| feature(&(freedom, mode))).collect();
         for (_, inst) in source.insts() {
             let met = inst.args.iter().filter_map(|arg| classes.get(arg.index()));
-            features.extend(met.enumerate().map(|met| feature(&(inst.op.name(), met, flushes))));
+            let each = met
+                .enumerate()
+                .flat_map(|(position, met)| met.iter().map(move |class| (position, class)));
+            features.extend(each.map(|met| feature(&(inst.op.name(), met, flushes))));
         }
-        let rewrite = output.and_then(|output| rewrite(source, output));
-        features.extend(rewrite.map(|rewrite| feature(&(rewrite, flushes))));
+        features.extend(
+            output.and_then(|output| rewrite(source, output)).map(|rewrite| feature(&rewrite)),
+        );
         features
     }
 }
 
-type Operations = Vec<(&'static str, Flags)>;
+/// An operation, and that of each operand that is an instruction.
+type Shape = [&'static str; 4];
 
-/// What went and what came, if that is little.
-fn rewrite(before: &Program, after: &Program) -> Option<[Operations; 2]> {
-    let (mut removed, mut added) = (operations(before), Vec::new());
-    for operation in operations(after) {
-        match removed.iter().position(|&old| old == operation) {
-            Some(kept) => drop(removed.remove(kept)),
-            None => added.push(operation),
-        }
+/// What went and what came. A program in which anything else happens, or nothing happens to some
+/// instruction, would spend its mutants on that.
+fn rewrite(before: &Program, after: &Program) -> Option<[Vec<Shape>; 2]> {
+    let is_constant = |&arg: &ValueId| matches!(before.value(arg).def, Def::Const(_));
+    if before.instruction_count() > MAX_REWRITE_SIZE
+        || before.insts().any(|(_, inst)| inst.args.iter().all(is_constant))
+    {
+        return None;
     }
-    (removed.len() + added.len() <= MAX_REWRITE_SIZE).then_some([removed, added])
+    let (old, new) = (shapes(before), shapes(after));
+    let is_kept = |shape: &&Shape| new.contains(shape);
+    // One that stays may be what the tool knew something about.
+    let is_tight = if new.is_empty() {
+        old.len() <= 2
+    } else {
+        old != new && old.iter().filter(is_kept).count() <= 1
+    };
+    is_tight.then_some([old, new])
 }
 
-fn operations(program: &Program) -> Operations {
-    let mut all: Vec<_> = program.insts().map(|(_, inst)| (inst.op.name(), inst.flags)).collect();
+fn shapes(program: &Program) -> Vec<Shape> {
+    let shape = |(_, inst): (_, &Inst)| {
+        let mut shape = [inst.op.name(), "", "", ""];
+        for (slot, &arg) in shape[1..].iter_mut().zip(&inst.args) {
+            *slot = program.inst(arg).map_or("", |operand| operand.op.name());
+        }
+        shape[1..].sort_unstable();
+        shape
+    };
+    let mut all: Vec<_> = program.insts().map(shape).collect();
     all.sort_unstable();
     all
 }

@@ -2,6 +2,7 @@
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{BlockId, Classes, Def, Float, Op, Program, Value, ValueId};
+use strum::VariantArray;
 
 use crate::{
     generate::{
@@ -38,6 +39,18 @@ pub(crate) enum Mutation {
 }
 
 impl Mutation {
+    /// A wrong fold is mostly a right one with one condition too few, so those that keep the shape
+    /// and change the conditions come more often.
+    pub(crate) fn draw(u: &mut Unstructured) -> Result<Self> {
+        use Mutation::*;
+        let gentle = [
+            ToggleFlag, ToggleFlag, ToggleFlag, ChangeMode, Substitute, Substitute, ToConstant,
+            Nudge,
+        ];
+        let among = if u.arbitrary()? { &gentle[..] } else { Self::VARIANTS };
+        u.choose(among).copied()
+    }
+
     /// `None` if it found nothing to change. Only `Splice` takes from the `donor`.
     pub(crate) fn apply(
         self,

@@ -1,6 +1,12 @@
 //! What a campaign costs beside its tools, in time and in memory.
 
-use std::{fs, hint::black_box, process::Command, time::Instant};
+use std::{
+    fs,
+    hint::black_box,
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+    time::Instant,
+};
 
 use anyhow::{Context, Result, ensure};
 use canonball_formats::llvm::write_program;
@@ -138,11 +144,25 @@ fn rate(jobs: usize) -> Result<f64> {
     Ok(programs / started.elapsed().as_secs_f64())
 }
 
+/// One campaign, whose peak so far is read when its progress first shows a million programs.
 pub(crate) fn memory() -> Result<()> {
-    let peak = |programs| {
-        figure(&mut campaign(INSTCOMBINE, programs), "peak_memory_bytes").map(|bytes| bytes / 1e6)
+    let mut running =
+        campaign(INSTCOMBINE, 10_000_000).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+    let status = format!("/proc/{}/status", running.id());
+    let peak = || {
+        let text = fs::read_to_string(&status).ok()?;
+        let kibibytes: f64 =
+            text.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+        Some(kibibytes * 1024.0 / 1e6)
     };
-    let [early, late] = [peak(1_000_000)?, peak(10_000_000)?];
+    let mut peaks = Vec::new();
+    for line in BufReader::new(running.stderr.take().context("it has a pipe")?).lines() {
+        let programs =
+            line?.split(' ').nth(2).and_then(|count| count.replace(',', "").parse::<u64>().ok());
+        peaks.extend(programs.filter(|&programs| programs >= 1_000_000).and_then(|_| peak()));
+    }
+    ensure!(running.wait()?.code() == Some(1), "the campaign failed");
+    let (early, late) = peaks.first().zip(peaks.last()).context("it showed no progress")?;
     println!(
         "Peak memory of one job: {early:.0} MB after 1 million programs and {late:.0} MB after 10 million, a ratio of {:.2}.\n",
         late / early

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use canonball_ir::{Def, Inst, Literal, MathOp, Op, Program, Terminator, Type, ValueId};
+use canonball_ir::{Def, Inst, Literal, MathOp, Op, Program, SignOp, Terminator, Type, ValueId};
 
 /// The instructions of two programs, sorted by whether the other computes the same expression.
 /// Those around the change, which only pass it on to the result, are in none of the lists.
@@ -107,11 +107,12 @@ impl<'p> Change<'p> {
     }
 }
 
-/// The operations that a stage wrote to turn `before` into `after`. Twins have one name.
+/// The operations that a stage wrote to turn `before` into `after`. Twins have one name, and negations
+/// are left out, since two of them cancel.
 pub fn written_operations(before: &Program, after: &Program) -> BTreeSet<&'static str> {
-    Change::between(before, after)
-        .new
-        .iter()
-        .map(|inst| inst.op.plainer().unwrap_or(inst.op).name())
+    let written = Change::between(before, after).new.into_iter().map(|inst| inst.op);
+    written
+        .filter(|&op| op != Op::Sign(SignOp::FNeg))
+        .map(|op| op.plainer().unwrap_or(op).name())
         .collect()
 }

@@ -16,7 +16,6 @@ use libafl::{
 };
 use libafl_bolts::{Named, rands::Rand};
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
 use super::State;
 use crate::{Aim, Palette, generate, mutate::Mutation};
@@ -72,10 +71,8 @@ impl Mutator<ProgramInput, State> for ProgramMutator<'_> {
         };
         draw::<_, 32>(state, |u| {
             let mut result = MutationResult::Skipped;
-            for _ in 0..u.int_in_range(1..=3)? {
-                if let Some(mutant) =
-                    u.choose(Mutation::VARIANTS)?.apply(&input.0, &donor.0, self.0, u)?
-                {
+            for _ in 0..*u.choose(&[1, 1, 2, 3])? {
+                if let Some(mutant) = Mutation::draw(u)?.apply(&input.0, &donor.0, self.0, u)? {
                     (input.0, result) = (mutant.into(), MutationResult::Mutated);
                 }
             }

@@ -28,7 +28,7 @@ use libafl_bolts::rands::StdRand;
 use crate::{Focus, Language};
 
 /// LibAFL evicts nothing, so past this size the oldest entries go.
-pub const MAX_CORPUS: usize = 4096;
+pub const MAX_CORPUS: usize = 8192;
 /// A larger program nearly always has some new feature, and its mutants seldom touch that.
 const MAX_ENTRY_INSTRUCTIONS: usize = 10;
 

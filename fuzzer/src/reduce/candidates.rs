@@ -55,8 +55,8 @@ enum Replacement {
     Operation(Op, Flags),
     /// The same with its two operands exchanged.
     Mirrored(Op),
-    /// A sign operation on the operand at this position, which tools make of `x * -1.0` and the like.
-    Sign(SignOp, usize),
+    /// An operation on the operands at these positions, which tools make of `x * -1.0` and the like.
+    Narrower(Op, &'static [usize]),
 }
 
 fn traced(trace: &Execution, id: ValueId) -> Literal {
@@ -111,17 +111,25 @@ fn respellings(value: &Value) -> Vec<Replacement> {
             };
             let fewer_flags = flags.iter().map(|flag| Replacement::Operation(op, flags - flag));
             let others = others.into_iter().map(|op| Replacement::Operation(op, flags));
-            let signs: &[_] = match op {
-                Op::Sign(SignOp::CopySign) => &[(SignOp::FAbs, 0)],
-                Op::Math(MathOp::FSub) => &[(SignOp::FNeg, 1)],
-                Op::Math(MathOp::FMul | MathOp::FDiv) => &[(SignOp::FNeg, 0), (SignOp::FNeg, 1)],
+            let narrower: &[(Op, &[usize])] = match op {
+                Op::Sign(SignOp::CopySign) => &[(Op::Sign(SignOp::FAbs), &[0])],
+                Op::Math(MathOp::FSub) => &[(Op::Sign(SignOp::FNeg), &[1])],
+                Op::Math(MathOp::FMul | MathOp::FDiv) => {
+                    &[(Op::Sign(SignOp::FNeg), &[0]), (Op::Sign(SignOp::FNeg), &[1])]
+                }
+                Op::Math(MathOp::Fma) => &[
+                    (Op::Math(MathOp::FMul), &[0, 1]),
+                    (Op::Math(MathOp::FAdd), &[0, 2]),
+                    (Op::Math(MathOp::FAdd), &[1, 2]),
+                ],
                 _ => &[],
             };
-            let signs = signs.iter().map(|&(op, position)| Replacement::Sign(op, position));
+            let narrower =
+                narrower.iter().map(|&(op, positions)| Replacement::Narrower(op, positions));
             fewer_flags
                 .chain(others)
                 .chain(mirrored.map(Replacement::Mirrored))
-                .chain(signs)
+                .chain(narrower)
                 .collect()
         }
     }
@@ -171,10 +179,10 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
                     (inst.op, inst.flags) = (*op, *flags);
                 }
             }
-            Replacement::Sign(op, position) => {
+            Replacement::Narrower(op, positions) => {
                 if let Def::Inst(inst) = &mut value.def {
                     (inst.op, inst.args) =
-                        (Op::Sign(*op), [inst.args[*position]].into_iter().collect());
+                        (*op, positions.iter().map(|&at| inst.args[at]).collect());
                 }
             }
             Replacement::Mirrored(op) => {

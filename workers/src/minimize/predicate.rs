@@ -56,7 +56,7 @@ fn beats(rank: Rank, so_far: &Option<Winner>) -> bool {
     so_far.as_ref().is_none_or(|winner| rank < winner.rank)
 }
 
-/// `None` if the step's input or output cannot be read.
+/// `None` if the step's input or output cannot be read, or if it folded away whatever it wrote.
 fn written_by(
     step: usize,
     examiner: &Examiner,
@@ -65,7 +65,9 @@ fn written_by(
 ) -> Option<BTreeSet<&'static str>> {
     let made = |step| Some(examiner.read_back(index, source).nth(step)?.ok()?.0);
     let given = step.checked_sub(1).map_or_else(|| Some(source.clone()), made)?;
-    Some(written_operations(&given, &made(step)?))
+    let made = made(step)
+        .filter(|made| made.instruction_count() > 0 || made.constants().next().is_none())?;
+    Some(written_operations(&given, &made))
 }
 
 impl SameFault<'_> {
