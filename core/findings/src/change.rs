@@ -107,10 +107,14 @@ impl<'p> Change<'p> {
     }
 }
 
-/// The operations that a stage wrote to turn `before` into `after`. Twins have one name, and negations
-/// are left out, since two of them cancel.
+/// The operations that a stage wrote, or gave other flags, to turn `before` into `after`. Twins have
+/// one name, and negations are left out, since two of them cancel.
 pub fn written_operations(before: &Program, after: &Program) -> BTreeSet<&'static str> {
-    let written = Change::between(before, after).new.into_iter().map(|inst| inst.op);
+    let is_reflagged =
+        |new: &&Inst| before.insts().all(|(_, old)| (old.op, old.flags) != (new.op, new.flags));
+    let reflagged = after.insts().map(|(_, inst)| inst).filter(is_reflagged);
+    let written =
+        Change::between(before, after).new.into_iter().chain(reflagged).map(|inst| inst.op);
     written
         .filter(|&op| op != Op::Sign(SignOp::FNeg))
         .map(|op| op.plainer().unwrap_or(op).name())

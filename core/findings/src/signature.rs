@@ -96,20 +96,31 @@ impl Mode {
 /// What a stage wrongly took for granted about a value. One such mistake shows through every
 /// instruction that asks about the value, and often in every operation that can give it.
 fn false_belief(change: &Change, guarantee: Guarantee, mode: Mode) -> Option<String> {
-    let Change { old, kept, .. } = change;
-    let is_repeated = kept.iter().any(|inner| {
-        old.last().is_some_and(|outer| outer.op == inner.op && matches!(outer.op, Op::Math(_)))
-    });
-    if !change.adds_nothing() || is_repeated {
+    let Change { old, new, kept } = change;
+    let (question, inner) =
+        old.split_last().map_or((None, &[][..]), |(last, inner)| (Some(last), inner));
+    let frees_zeros = |insts: &[&Inst]| insts.iter().any(|inst| inst.flags.contains(Flags::NSZ));
+    let computes = |insts: &[&Inst]| insts.iter().any(|inst| matches!(inst.op, Op::Math(_)));
+    if question.is_some_and(|outer| {
+        matches!(outer.op, Op::Math(_)) && kept.iter().any(|inner| inner.op == outer.op)
+    }) {
         return None;
     }
-    if kept.iter().any(|inst| inst.flags.contains(Flags::NSZ)) {
+    // What was asked about may have been tidied first, and then it is not among the kept.
+    let drops_fabs = question.is_some_and(|outer| outer.op == Op::Sign(SignOp::FAbs))
+        && new.len() < old.len()
+        && new.last().is_some_and(|outer| matches!(outer.op, Op::Math(_)));
+    let only_concludes = change.adds_nothing();
+    if frees_zeros(kept)
+        && (only_concludes || guarantee == Guarantee::ZeroSign && !frees_zeros(old))
+        || drops_fabs && frees_zeros(new) && guarantee == Guarantee::ZeroSign
+    {
         return Some("trusts the sign of a zero under nsz".into());
     }
-    if guarantee == Guarantee::NanBits && kept.iter().any(|inst| matches!(inst.op, Op::Math(_))) {
+    if guarantee == Guarantee::NanBits && (drops_fabs || only_concludes && computes(kept)) {
         return Some("trusts the sign of a computed NaN".into());
     }
-    let (question, inner) = old.split_last()?;
+    let question = question.filter(|_| only_concludes)?;
     let asks = matches!(
         question.op,
         Op::IsFpClass(_) | Op::FCmp(_) | Op::Sign(SignOp::FAbs | SignOp::CopySign)
@@ -144,7 +155,11 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
         && old.iter().any(is_arithmetic)
         && new.iter().any(is_arithmetic);
     let family = |inst: &Inst| {
-        if crosses && is_arithmetic(&inst) { "arithmetic".into() } else { operation(inst) }
+        if crosses && is_arithmetic(&inst) {
+            "arithmetic".into()
+        } else {
+            operation(inst).replace("max", "min")
+        }
     };
     // Which twin comes out depends on a predicate or a constant.
     let plainer =
@@ -162,11 +177,10 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
 /// With the modifiers that make it another operation.
 fn operation(inst: &Inst) -> String {
     let flags = inst.flags - Flags::FAST_MATH - Flags::INTEGER - Flags::PRECISE - Flags::EXPLICIT;
-    // The two results of `frexp` come of one call.
-    let op = if inst.op == Op::ToInt(ToIntOp::FrexpExponent) {
-        Op::Math(MathOp::Frexp)
-    } else {
-        inst.op
+    let op = match inst.op {
+        // The two results of `frexp` come of one call.
+        Op::ToInt(ToIntOp::FrexpExponent) => Op::Math(MathOp::Frexp),
+        op => op,
     };
     Inst { op, flags, ..inst.clone() }.mnemonic("+")
 }

@@ -57,6 +57,8 @@ enum Replacement {
     Mirrored(Op),
     /// An operation on the operands at these positions, which tools make of `x * -1.0` and the like.
     Narrower(Op, &'static [usize]),
+    /// The first value minus the second, which tools make of adding a negation.
+    Difference([ValueId; 2]),
 }
 
 fn traced(trace: &Execution, id: ValueId) -> Literal {
@@ -77,6 +79,16 @@ fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) ->
         .filter(|arg| earlier.contains(arg));
     let others = operands.chain(earlier.first()).chain(earlier.iter().rev().take(EARLIER_VALUES));
     let mut all: Vec<_> = others.unique().copied().map(Replacement::Value).collect();
+    if let Some(Inst { op: Op::Math(MathOp::FAdd), args, .. }) = program.inst(id) {
+        let negated = |arg| {
+            program
+                .inst(arg)
+                .filter(|inst| inst.op == Op::Sign(SignOp::FNeg))
+                .map(|inst| inst.args[0])
+        };
+        let orders = [[args[0], args[1]], [args[1], args[0]]].into_iter();
+        all.extend(orders.filter_map(|[a, b]| Some(Replacement::Difference([a, negated(b)?]))));
+    }
     if !matches!(value.def, Def::Param(_)) {
         all.extend([
             Replacement::Argument(Classes::empty(), traced(trace, id)),
@@ -112,7 +124,12 @@ fn respellings(value: &Value) -> Vec<Replacement> {
             let fewer_flags = flags.iter().map(|flag| Replacement::Operation(op, flags - flag));
             let others = others.into_iter().map(|op| Replacement::Operation(op, flags));
             let narrower: &[(Op, &[usize])] = match op {
-                Op::Sign(SignOp::CopySign) => &[(Op::Sign(SignOp::FAbs), &[0])],
+                Op::Sign(SignOp::CopySign) | Op::Math(MathOp::MinNum | MathOp::MaxNum) => &[
+                    (Op::Sign(SignOp::FAbs), &[0]),
+                    (Op::Sign(SignOp::FAbs), &[1]),
+                    (Op::Sign(SignOp::FNeg), &[0]),
+                    (Op::Sign(SignOp::FNeg), &[1]),
+                ],
                 Op::Math(MathOp::FSub) => &[(Op::Sign(SignOp::FNeg), &[1])],
                 Op::Math(MathOp::FMul | MathOp::FDiv) => {
                     &[(Op::Sign(SignOp::FNeg), &[0]), (Op::Sign(SignOp::FNeg), &[1])]
@@ -183,6 +200,14 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
                 if let Def::Inst(inst) = &mut value.def {
                     (inst.op, inst.args) =
                         (*op, positions.iter().map(|&at| inst.args[at]).collect());
+                }
+            }
+            Replacement::Difference(operands) => {
+                if let Def::Inst(inst) = &mut value.def {
+                    (inst.op, inst.args) = (
+                        Op::Math(MathOp::FSub),
+                        operands.iter().map(|old| renamed[old.index()]).collect(),
+                    );
                 }
             }
             Replacement::Mirrored(op) => {
