@@ -55,8 +55,10 @@ enum Replacement {
     Operation(Op, Flags),
     /// The same with its two operands exchanged.
     Mirrored(Op),
-    /// A sign operation on the operand at this position, which tools make of `x * -1.0` and the like.
-    Sign(SignOp, usize),
+    /// An operation on the operands at these positions, which tools make of `x * -1.0` and the like.
+    Narrower(Op, &'static [usize]),
+    /// The first value minus the second, which tools make of adding a negation.
+    Difference([ValueId; 2]),
 }
 
 fn traced(trace: &Execution, id: ValueId) -> Literal {
@@ -77,6 +79,16 @@ fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) ->
         .filter(|arg| earlier.contains(arg));
     let others = operands.chain(earlier.first()).chain(earlier.iter().rev().take(EARLIER_VALUES));
     let mut all: Vec<_> = others.unique().copied().map(Replacement::Value).collect();
+    if let Some(Inst { op: Op::Math(MathOp::FAdd), args, .. }) = program.inst(id) {
+        let negated = |arg| {
+            program
+                .inst(arg)
+                .filter(|inst| inst.op == Op::Sign(SignOp::FNeg))
+                .map(|inst| inst.args[0])
+        };
+        let orders = [[args[0], args[1]], [args[1], args[0]]].into_iter();
+        all.extend(orders.filter_map(|[a, b]| Some(Replacement::Difference([a, negated(b)?]))));
+    }
     if !matches!(value.def, Def::Param(_)) {
         all.extend([
             Replacement::Argument(Classes::empty(), traced(trace, id)),
@@ -111,17 +123,30 @@ fn respellings(value: &Value) -> Vec<Replacement> {
             };
             let fewer_flags = flags.iter().map(|flag| Replacement::Operation(op, flags - flag));
             let others = others.into_iter().map(|op| Replacement::Operation(op, flags));
-            let signs: &[_] = match op {
-                Op::Sign(SignOp::CopySign) => &[(SignOp::FAbs, 0)],
-                Op::Math(MathOp::FSub) => &[(SignOp::FNeg, 1)],
-                Op::Math(MathOp::FMul | MathOp::FDiv) => &[(SignOp::FNeg, 0), (SignOp::FNeg, 1)],
+            let narrower: &[(Op, &[usize])] = match op {
+                Op::Sign(SignOp::CopySign) | Op::Math(MathOp::MinNum | MathOp::MaxNum) => &[
+                    (Op::Sign(SignOp::FAbs), &[0]),
+                    (Op::Sign(SignOp::FAbs), &[1]),
+                    (Op::Sign(SignOp::FNeg), &[0]),
+                    (Op::Sign(SignOp::FNeg), &[1]),
+                ],
+                Op::Math(MathOp::FSub) => &[(Op::Sign(SignOp::FNeg), &[1])],
+                Op::Math(MathOp::FMul | MathOp::FDiv) => {
+                    &[(Op::Sign(SignOp::FNeg), &[0]), (Op::Sign(SignOp::FNeg), &[1])]
+                }
+                Op::Math(MathOp::Fma) => &[
+                    (Op::Math(MathOp::FMul), &[0, 1]),
+                    (Op::Math(MathOp::FAdd), &[0, 2]),
+                    (Op::Math(MathOp::FAdd), &[1, 2]),
+                ],
                 _ => &[],
             };
-            let signs = signs.iter().map(|&(op, position)| Replacement::Sign(op, position));
+            let narrower =
+                narrower.iter().map(|&(op, positions)| Replacement::Narrower(op, positions));
             fewer_flags
                 .chain(others)
                 .chain(mirrored.map(Replacement::Mirrored))
-                .chain(signs)
+                .chain(narrower)
                 .collect()
         }
     }
@@ -171,10 +196,18 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
                     (inst.op, inst.flags) = (*op, *flags);
                 }
             }
-            Replacement::Sign(op, position) => {
+            Replacement::Narrower(op, positions) => {
                 if let Def::Inst(inst) = &mut value.def {
                     (inst.op, inst.args) =
-                        (Op::Sign(*op), [inst.args[*position]].into_iter().collect());
+                        (*op, positions.iter().map(|&at| inst.args[at]).collect());
+                }
+            }
+            Replacement::Difference(operands) => {
+                if let Def::Inst(inst) = &mut value.def {
+                    (inst.op, inst.args) = (
+                        Op::Math(MathOp::FSub),
+                        operands.iter().map(|old| renamed[old.index()]).collect(),
+                    );
                 }
             }
             Replacement::Mirrored(op) => {
