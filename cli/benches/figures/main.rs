@@ -3,6 +3,7 @@
 
 mod burial;
 mod cases;
+mod load;
 mod rediscovery;
 mod reduction;
 mod run;
@@ -21,6 +22,7 @@ fn main() -> Result<()> {
         Some("reduction") => reduction::run(),
         Some("rediscovery") => rediscovery::times(number(1, 120)?),
         Some("feedback") => rediscovery::against_blind(number(1, 30)?, number(2, 5)?),
+        Some("load") => load::run(),
         Some("executors") => speed::executors(&arguments[1..]),
         Some(other) => bail!("{other} is no benchmark; see ./x help"),
     }

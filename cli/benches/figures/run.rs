@@ -73,3 +73,10 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
     let middle = |at: usize| values.get(at / 2).copied().unwrap_or(f64::NAN);
     (middle(values.len().saturating_sub(1)) + middle(values.len())) / 2.0
 }
+
+/// The most that a running process has had resident.
+pub(crate) fn peak_megabytes(process: u32) -> Option<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024.0 / 1e6)
+}

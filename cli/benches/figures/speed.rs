@@ -15,7 +15,7 @@ use canonball_ir::{Dialect, Program};
 use canonball_oracle::{Choices, Contract, Permitted, execute};
 use itertools::Itertools;
 
-use crate::run::{BINARY, canonball, costed, figure, lines, tool};
+use crate::run::{BINARY, canonball, costed, figure, lines, peak_megabytes, tool};
 
 const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
 const ROWS: usize = 256;
@@ -148,18 +148,15 @@ fn rate(jobs: usize) -> Result<f64> {
 pub(crate) fn memory() -> Result<()> {
     let mut running =
         campaign(INSTCOMBINE, 10_000_000).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
-    let status = format!("/proc/{}/status", running.id());
-    let peak = || {
-        let text = fs::read_to_string(&status).ok()?;
-        let kibibytes: f64 =
-            text.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
-        Some(kibibytes * 1024.0 / 1e6)
-    };
     let mut peaks = Vec::new();
     for line in BufReader::new(running.stderr.take().context("it has a pipe")?).lines() {
         let programs =
             line?.split(' ').nth(2).and_then(|count| count.replace(',', "").parse::<u64>().ok());
-        peaks.extend(programs.filter(|&programs| programs >= 1_000_000).and_then(|_| peak()));
+        peaks.extend(
+            programs
+                .filter(|&programs| programs >= 1_000_000)
+                .and_then(|_| peak_megabytes(running.id())),
+        );
     }
     ensure!(running.wait()?.code() == Some(1), "the campaign failed");
     let (early, late) = peaks.first().zip(peaks.last()).context("it showed no progress")?;

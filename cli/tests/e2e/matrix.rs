@@ -262,6 +262,7 @@ fn a_table_is_printed_for_people_and_kept_by_the_server() {
                 .args(options)
                 .current_dir(&folder)
                 .env("CLICOLOR_FORCE", "1")
+                .env("CANONBALL_TOKEN_FILE", folder.path().join("token"))
                 .output()
                 .unwrap()
                 .stdout,

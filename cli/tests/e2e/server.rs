@@ -1,60 +1,75 @@
 //! The server against a worker that repeats itself, comes late, or lies.
 
-use std::{fs, net::TcpListener, path::PathBuf};
+use std::{fs, net::TcpListener, path::PathBuf, time::Duration};
 
-use canonball_findings::{Divergence, Evidence, Note, NoteKind};
+use canonball_findings::{Divergence, Evidence, Note, NoteKind, Route};
 use canonball_protocol::{
-    CLAIM_PATH, Claim, Client, ClientError, Completion, Job, JobResult, Lease, Reported,
-    UPLOAD_PATH, Upload,
+    Claim, Client, ClientError, Completion, Count, Endpoint, Heartbeat, Job, JobResult, Lease,
+    Orders, Profile, Reported, Request, Task, Upload,
 };
-use canonball_server::{PrivatePostgres, Server};
+use canonball_server::{Options, Role, Server, Tokens};
 use serde_json::json;
-use tempfile::TempDir;
 use uuid::Uuid;
 
-use crate::support::{Site, sql, string, wait_for};
+use crate::{
+    service::Service,
+    support::{Site, string, wait_for},
+};
 
 /// Format version 1, as `canonball up` filed it. Every later release must accept it.
-fn stored_evidence() -> Evidence {
+pub(crate) fn stored_evidence() -> Evidence {
     serde_json::from_str(include_str!("../fixtures/v1/evidence.json")).unwrap()
 }
 
-/// Dropped in this order.
-struct Fixture {
-    _server: Server,
-    _postgres: PrivatePostgres,
-    data: TempDir,
-    site: Site,
-    client: Client,
+/// A worker that a test plays itself.
+pub(crate) struct Actor {
+    id: Uuid,
+    pub(crate) client: Client,
 }
 
-impl Fixture {
-    fn new() -> Self {
-        let data = tempfile::tempdir().unwrap();
-        let postgres = PrivatePostgres::start(&data.path().join("postgres")).unwrap();
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let server =
-            Server::start(listener, &postgres.database(), data.path().join("filed")).unwrap();
-        Self {
-            _server: server,
-            _postgres: postgres,
-            data,
-            client: Client::new(&url),
-            site: Site(url),
+impl Actor {
+    pub(crate) fn new(url: &str, token: &str) -> Self {
+        let endpoint = Endpoint { url: url.into(), token: Some(token.into()), authority: None };
+        let actor = Self { id: Uuid::new_v4(), client: Client::new(&endpoint).unwrap() };
+        actor.beat(Vec::new());
+        actor
+    }
+
+    fn beat(&self, leases: Vec<Lease>) -> Orders {
+        let profile = Profile {
+            name: "actor".into(),
+            version: "0".into(),
+            processor: "none".into(),
+            ..Profile::default()
+        };
+        let heartbeat = Heartbeat {
+            worker: self.id,
+            profile,
+            leases,
+            spool_bytes: 0,
+            is_spool_full: false,
+            is_last: false,
+            known_stamp: None,
+        };
+        self.client.send(&heartbeat).unwrap()
+    }
+
+    pub(crate) fn upload_of(divergence: &Divergence) -> Upload {
+        let divergences = vec![Reported { id: Uuid::new_v4(), divergence: divergence.clone() }];
+        Upload {
+            stream: Uuid::new_v4(),
+            sequence: 1,
+            worker: "<i>worker</i>".into(),
+            processor: std::env::consts::ARCH.into(),
+            divergences,
+            ..Upload::default()
         }
     }
 
-    fn sql(&self, query: &str) -> String {
-        sql(&self.data.path().join("postgres"), query)
-    }
-
     /// Returns the reasons for what was rejected.
-    fn upload(&self, id: Uuid, divergence: &Divergence) -> Vec<String> {
-        let divergences = vec![Reported { id, divergence: divergence.clone() }];
-        let upload = Upload { worker: "<i>worker</i>".into(), divergences, notes: vec![] };
+    pub(crate) fn upload(&self, divergence: &Divergence) -> Vec<String> {
         self.client
-            .upload(&upload)
+            .send(&Self::upload_of(divergence))
             .unwrap()
             .rejected
             .into_iter()
@@ -62,31 +77,70 @@ impl Fixture {
             .collect()
     }
 
-    fn claim(&self, divergence: &Divergence) -> Vec<Job> {
-        let claim = Claim { worker: "test".into(), route: divergence.route.clone(), limit: 10 };
-        self.client.claim(&claim).unwrap().jobs
+    pub(crate) fn claim(&self, route: &Route) -> Vec<Job> {
+        self.client
+            .send(&Claim { worker: self.id, route: Some(route.clone()), limit: 10 })
+            .unwrap()
+            .jobs
     }
 
     /// The finding, or the status of the refusal.
-    fn complete(&self, lease: Lease, evidence: &Evidence) -> Result<i64, u16> {
+    pub(crate) fn complete(&self, lease: Lease, evidence: &Evidence) -> Result<i64, u16> {
         let result = JobResult::Reduced { evidence: Box::new(evidence.clone()) };
-        match self.client.complete(&Completion { lease, result }) {
+        match self.client.send(&Completion { lease, result }) {
             Ok(completed) => Ok(completed.finding.unwrap()),
-            Err(ClientError::Refused { status, .. }) => Err(status),
+            Err(ClientError::Answered { status, .. }) => Err(status),
             Err(error) => panic!("{error}"),
         }
     }
 
-    fn report(&self, evidence: &Evidence) -> i64 {
-        assert!(self.upload(Uuid::new_v4(), &evidence.divergence).is_empty());
-        self.complete(self.claim(&evidence.divergence)[0].lease, evidence).unwrap()
+    pub(crate) fn report(&self, evidence: &Evidence) -> i64 {
+        assert!(self.upload(&evidence.divergence).is_empty());
+        self.complete(self.claim(&evidence.divergence.route)[0].lease, evidence).unwrap()
+    }
+}
+
+/// Dropped in this order.
+struct Fixture {
+    server: Option<Server>,
+    service: Service,
+    site: Site,
+    token: String,
+    worker: Actor,
+}
+
+impl Fixture {
+    fn serve(service: &Service, lease: Duration) -> (Server, Site) {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let site = Site(format!("http://{}", listener.local_addr().unwrap()));
+        let options =
+            Options { reproducers: Some(service.path("filed")), lease, ..Options::default() };
+        (Server::start(listener, &service.postgres.database(), options).unwrap(), site)
+    }
+
+    fn with_lease(lease: Duration) -> Self {
+        let service = Service::new();
+        let (server, site) = Self::serve(&service, lease);
+        let token = Tokens::open(&service.postgres.database())
+            .unwrap()
+            .create("test", Role::Admin)
+            .unwrap();
+        Self { server: Some(server), service, worker: Actor::new(&site.0, &token), site, token }
+    }
+
+    fn new() -> Self {
+        Self::with_lease(Options::default().lease)
+    }
+
+    fn sql(&self, query: &str) -> String {
+        self.service.sql(query)
     }
 
     fn filed(&self, id: i64) -> PathBuf {
         let name = || {
             Some(self.site.json(&format!("/api/v1/findings/{id}"))["filed_as"].as_str()?.to_owned())
         };
-        self.data.path().join("filed").join(wait_for("filing", name))
+        self.service.path("filed").join(wait_for("filing", name))
     }
 }
 
@@ -99,24 +153,37 @@ fn renamed(lowering: &str) -> Evidence {
 
 #[test]
 fn repeated_requests_count_once_and_equal_causes_are_one_finding() {
-    let (server, evidence, id) = (Fixture::new(), stored_evidence(), Uuid::new_v4());
-    let obstacle = server.data.path().join("filed/0001-lost-guarantee/notes.txt");
+    let (server, evidence) = (Fixture::new(), stored_evidence());
+    let (worker, route) = (&server.worker, &evidence.divergence.route);
+    let obstacle = server.service.path("filed/0001-lost-guarantee/notes.txt");
     fs::create_dir_all(obstacle.parent().unwrap()).unwrap();
     fs::write(&obstacle, "mine").unwrap();
 
-    (0..2).for_each(|_| assert!(server.upload(id, &evidence.divergence).is_empty()));
+    let upload = Actor::upload_of(&evidence.divergence);
+    (0..2).for_each(|_| assert!(worker.client.send(&upload).unwrap().rejected.is_empty()));
     assert!(
-        server.claim(&renamed("other").divergence).is_empty(),
+        worker.claim(&renamed("other").divergence.route).is_empty(),
         "a job goes only to its own route"
     );
-    let [job] = &server.claim(&evidence.divergence)[..] else { panic!("one job was expected") };
-    assert_eq!(job.divergence, evidence.divergence);
-    (0..2).for_each(|_| assert_eq!(server.complete(job.lease, &evidence), Ok(1)));
+    let [Job { lease, task: Task::Minimize { divergence } }] = &worker.claim(route)[..] else {
+        panic!("one job was expected")
+    };
+    assert_eq!(**divergence, evidence.divergence);
+    (0..2).for_each(|_| assert_eq!(worker.complete(*lease, &evidence), Ok(1)));
 
     let mut newer = evidence.clone();
     newer.divergence.route.stages[3].version = Some("23.1.0".into());
-    assert_eq!(server.report(&newer), 1);
-    assert_eq!(server.site.findings("")[0]["sightings"], 2);
+    (0..20).for_each(|_| assert_eq!(worker.report(&newer), 1));
+    let signature = worker.beat(Vec::new()).known.unwrap().findings.remove(0).signature;
+    let counts = Upload {
+        sequence: 2,
+        divergences: Vec::new(),
+        counts: vec![Count { signature, sightings: 100 }],
+        ..upload
+    };
+    (0..2).for_each(|_| drop(worker.client.send(&counts).unwrap()));
+    assert_eq!(server.site.findings("")[0]["sightings"], 121);
+    assert_eq!(server.sql("SELECT count(*) FROM samples"), "16");
 
     let refiled = fs::read_to_string(server.filed(1).join("evidence.json")).unwrap();
     assert_eq!(refiled, include_str!("../fixtures/v1/evidence.json"));
@@ -125,49 +192,111 @@ fn repeated_requests_count_once_and_equal_causes_are_one_finding() {
 
 #[test]
 fn a_lease_expires_a_late_result_is_refused_and_a_hopeless_job_is_parked() {
-    let (server, evidence) = (Fixture::new(), stored_evidence());
-    let reclaim = || {
+    let (mut server, evidence) = (Fixture::with_lease(Duration::from_secs(2)), stored_evidence());
+    let route = &evidence.divergence.route;
+    let reclaim = |server: &Fixture| {
         server.sql("UPDATE jobs SET available = now()");
-        server.claim(&evidence.divergence).pop().map(|job| job.lease)
+        server.worker.claim(route).pop().map(|job| job.lease)
     };
-    server.upload(Uuid::new_v4(), &evidence.divergence);
-    let first = reclaim().unwrap();
-    assert!(server.claim(&evidence.divergence).is_empty());
-    let second = reclaim().unwrap();
-    assert_eq!(server.complete(first, &evidence), Err(409));
-    assert_eq!(server.complete(second, &evidence), Ok(1));
+    server.worker.upload(&evidence.divergence);
+    let first = reclaim(&server).unwrap();
+    server.sql("UPDATE jobs SET available = 'epoch'");
+    server.worker.beat(vec![first]);
+    assert_eq!(server.sql("SELECT available > 'epoch' FROM jobs"), "t");
+    let second = wait_for("the end of the grace", || reclaim(&server));
+    assert_eq!(server.worker.complete(first, &evidence), Err(409));
+    assert_eq!(server.worker.complete(second, &evidence), Ok(1));
 
-    server.upload(Uuid::new_v4(), &evidence.divergence);
-    assert_eq!(std::iter::from_fn(reclaim).count(), 3);
-    assert_eq!(server.sql("SELECT string_agg(state, ' ' ORDER BY id) FROM jobs"), "done parked");
+    server.worker.upload(&evidence.divergence);
+    assert_eq!(std::iter::from_fn(|| reclaim(&server)).count(), 3);
+    let parked = &server.site.json("/api/v1/jobs?state=parked")["jobs"][0];
+    assert_eq!(parked["remark"], "its worker fell silent");
+    assert_eq!(
+        server.site.post(&format!("/api/v1/jobs/{}/retry", parked["id"]), &server.token, "").0,
+        200
+    );
+    assert!(reclaim(&server).is_some());
+
+    // A server that has just come up leaves a lease that ran out while it was away.
+    let (restarted, site) = Fixture::serve(&server.service, Duration::from_secs(3600));
+    (server.server, server.worker) = (Some(restarted), Actor::new(&site.0, &server.token));
+    assert!(reclaim(&server).is_none());
+}
+
+#[test]
+fn findings_of_an_older_scheme_are_regrouped_under_their_ids() {
+    let server = Fixture::new();
+    let ids = ["one", "two", "three"].map(|name| server.worker.report(&renamed(name)));
+    // As if the older scheme had told the first two apart.
+    server.sql(
+        "UPDATE findings SET evidence = (SELECT evidence FROM findings WHERE id = 1), sightings = 7 WHERE id = 2;
+         UPDATE findings SET signature_version = 0; UPDATE signatures SET version = 0, signature = 'old ' || signature",
+    );
+    let (_later, site) = Fixture::serve(&server.service, Options::default().lease);
+    let worker = Actor::new(&site.0, &server.token);
+    assert_eq!(
+        [worker.report(&renamed("one")), worker.report(&renamed("three"))],
+        [ids[0], ids[2]]
+    );
+    let kept: Vec<_> = site
+        .findings("")
+        .iter()
+        .map(|f| json!([f["id"], f["sightings"], f["duplicate_of"]]))
+        .collect();
+    assert_eq!(json!(kept), json!([[1, 2, null], [2, 7, 1], [3, 2, null]]));
+}
+
+#[test]
+fn what_is_old_is_rolled_up_or_dropped() {
+    let server = Fixture::new();
+    server.worker.report(&stored_evidence());
+    server.sql(
+        "UPDATE jobs SET ended = now() - interval '8 days';
+         INSERT INTO statistics SELECT timestamptz '2020-01-01 00:00Z' + n * interval '1 hour', 1, 10, 0, 0, 0 FROM generate_series(0, 47) n;
+         INSERT INTO corpus (route, worker, program) SELECT 'cpu', gen_random_uuid(), n FROM generate_series(1, 9000) n",
+    );
+    let _later = Fixture::serve(&server.service, Options::default().lease);
+    let left = "SELECT (SELECT count(*) FROM jobs), (SELECT min(program::int) FROM corpus), string_agg(programs::text, ' ') FROM statistics";
+    wait_for("pruning", || (server.sql(left) == "0|809|240 240").then_some(()));
 }
 
 #[test]
 fn the_server_takes_no_worker_at_its_word() {
     let (server, evidence) = (Fixture::new(), stored_evidence());
-    let mut legal = evidence.divergence.clone();
+    let (worker, mut legal) = (&server.worker, evidence.divergence.clone());
     legal.program = legal.program.replace("preserve-sign", "ieee");
-    assert_eq!(server.upload(Uuid::new_v4(), &legal), ["the contract permits the observed bits"]);
-    assert_eq!(server.sql("SELECT count(*) FROM divergences"), "0");
+    assert_eq!(worker.upload(&legal), ["the contract permits the observed bits"]);
+    assert_eq!(server.sql("SELECT count(*) FROM jobs"), "0");
 
-    server.upload(Uuid::new_v4(), &evidence.divergence);
+    worker.upload(&evidence.divergence);
     for forged in [Evidence { divergence: legal, ..evidence.clone() }, renamed("other")] {
-        assert_eq!(server.complete(server.claim(&evidence.divergence)[0].lease, &forged), Err(422));
+        assert_eq!(
+            worker.complete(worker.claim(&evidence.divergence.route)[0].lease, &forged),
+            Err(422)
+        );
     }
     assert!(server.site.findings("").is_empty());
 
+    let id = Uuid::nil();
     for (path, body, status, cause) in [
-        (UPLOAD_PATH, json!({"worker": "w"}), 422, "missing field `divergences`"),
+        (Upload::PATH, json!({"worker": "w"}), 422, "missing field `stream`"),
         (
-            CLAIM_PATH,
-            json!({"worker": "w", "route": "opt(", "limit": 1}),
+            Claim::PATH,
+            json!({"worker": id, "route": "opt(", "limit": 1}),
             422,
             "unclosed parenthesis",
         ),
-        (CLAIM_PATH, json!({"worker": "w", "route": "cpu", "limit": 101}), 400, "at most 100"),
-        (CLAIM_PATH, json!({"worker": "w\0", "route": "cpu", "limit": 1}), 400, "0x00"),
+        (Claim::PATH, json!({"worker": id, "route": "cpu", "limit": 101}), 400, "at most 100"),
+        (
+            Upload::PATH,
+            json!({"stream": id, "sequence": 1, "worker": "w\0", "processor": "p"}),
+            400,
+            "lines of 1 to 200",
+        ),
+        ("/api/v1/campaigns", json!({"route": "cpu", "wieght": 1}), 422, "unknown field `wieght`"),
+        ("/api/v1/campaigns", json!({"route": "cpu", "focus": ["fmull"]}), 400, "no operation"),
     ] {
-        let answer = server.site.post(path, &body.to_string());
+        let answer = server.site.post(path, &server.token, &body.to_string());
         assert!(answer.0 == status && answer.1.contains(cause), "{answer:?}");
     }
 }
@@ -177,12 +306,16 @@ fn findings_are_filtered_and_paged_and_their_text_stays_text() {
     let server = Fixture::new();
     assert!(server.site.get("/findings").1.contains("No findings yet"));
     for lowering in ["Alpha", "beta_%", "<script>alert(1)</script>"] {
-        server.report(&renamed(lowering));
+        server.worker.report(&renamed(lowering));
     }
     let [stage, subject, detail] =
         ["<b>stage</b>", "<b>subject</b>", "<b>detail</b>"].map(String::from);
     let notes = vec![Note { kind: NoteKind::Gap, stage, subject, detail }];
-    server.client.upload(&Upload { worker: "w".into(), divergences: vec![], notes }).unwrap();
+    server
+        .worker
+        .client
+        .send(&Upload { notes, ..Actor::upload_of(&stored_evidence().divergence) })
+        .unwrap();
 
     let ids = |query| {
         server.site.findings(query).iter().map(|f| f["id"].as_i64().unwrap()).collect::<Vec<_>>()

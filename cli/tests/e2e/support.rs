@@ -46,6 +46,7 @@ pub(crate) fn canonball(arguments: &[&str]) -> Command {
     command
         .env_remove("DATABASE_URL")
         .env_remove("CANONBALL_TOOLCHAINS")
+        .env_remove("CANONBALL_TOKEN")
         .env_remove("CANONBALL_CONFIG");
     command
 }
@@ -134,19 +135,46 @@ pub(crate) struct Site(pub(crate) String);
 
 impl Site {
     fn agent() -> ureq::Agent {
-        ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+        ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .build()
+            .into()
+    }
+
+    pub(crate) fn call(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> ureq::http::Response<String> {
+        let request = ureq::http::Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.0))
+            .header("content-type", "application/json");
+        let request =
+            headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
+        Self::agent()
+            .run(request.body(body).unwrap())
+            .unwrap()
+            .map(|mut body| body.read_to_string().unwrap())
     }
 
     pub(crate) fn get(&self, path: &str) -> (u16, String) {
-        let mut response = Self::agent().get(format!("{}{path}", self.0)).call().unwrap();
-        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+        let response = self.call("GET", path, &[], &[]);
+        (response.status().as_u16(), response.into_body())
     }
 
-    pub(crate) fn post(&self, path: &str, body: &str) -> (u16, String) {
-        let request =
-            Self::agent().post(format!("{}{path}", self.0)).content_type("application/json");
-        let mut response = request.send(body).unwrap();
-        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+    pub(crate) fn post(&self, path: &str, token: &str, body: &str) -> (u16, String) {
+        let response = self.call(
+            "POST",
+            path,
+            &[("authorization", &format!("Bearer {token}"))],
+            body.as_bytes(),
+        );
+        (response.status().as_u16(), response.into_body())
     }
 
     pub(crate) fn json(&self, path: &str) -> Value {

@@ -84,15 +84,17 @@ fn check_pages(site: &Site, finding: &Value) {
     assert!(site.get(&format!("{path}/files/reproduce.sh")).1.starts_with("#!/bin/sh"));
 }
 
-/// Only the server's HTTP handler knows a peer's address.
 fn check_jobs(postgres: &Path, finding: &Value) {
-    // The smallest sighting is sent first, so this finding may never have needed reducing.
-    let query = "SELECT DISTINCT j.kind, j.state, j.claimed_from FROM divergences d JOIN jobs j ON j.divergence = d.id
-                 WHERE d.finding IS NOT NULL AND d.instructions > 1";
-    let jobs = wait_for("a divergence that needed reducing", || {
-        Some(sql(postgres, query)).filter(|rows| !rows.is_empty())
-    });
-    assert_eq!(jobs, "minimize|done|127.0.0.1");
+    assert_eq!(
+        sql(
+            postgres,
+            &format!(
+                "SELECT DISTINCT kind, state, worker FROM jobs WHERE finding = {}",
+                finding["id"]
+            )
+        ),
+        "minimize|done|local"
+    );
     assert!(string(&finding["samples"][0]["program"]).contains("llvm.canonicalize"));
 }
 

@@ -1,0 +1,209 @@
+//! Who may call what, how much, and how a server and a worker are configured.
+
+use std::{fs, io::Write, process::Command};
+
+use canonball_protocol::{Claim, ClientError, Completion, CorpusOffer, Heartbeat, Request, Upload};
+use flate2::{Compression, write::GzEncoder};
+use nix::sys::signal::Signal;
+use serde_json::Value;
+
+use crate::{
+    server::{Actor, stored_evidence},
+    service::Service,
+    support::{Site, text, wait_for},
+};
+
+const ROLES: [&str; 4] = ["worker", "reader", "triager", "admin"];
+const READERS: &[&str] = &["reader", "triager", "admin"];
+/// Under this name a server on loopback is no longer local.
+const FOREIGN: (&str, &str) = ("host", "canonball.example.org");
+
+/// Each route that needs a token, with the roles that may call it.
+fn routes(site: &Site) -> Vec<(String, String, &'static [&'static str])> {
+    let pages = [
+        "/",
+        "/findings",
+        "/findings/1",
+        "/findings/1/files/report.md",
+        "/metrics",
+        "/api/v1/openapi.json",
+    ];
+    let working = [Heartbeat::PATH, Upload::PATH, CorpusOffer::PATH, Claim::PATH, Completion::PATH];
+    let mut all: Vec<_> = pages.map(|path| ("GET".to_owned(), path.to_owned(), READERS)).into();
+    all.extend(working.map(|path| ("POST".to_owned(), path.to_owned(), &["worker", "admin"][..])));
+    for (path, methods) in site.json("/api/v1/openapi.json")["paths"].as_object().unwrap() {
+        for method in methods.as_object().unwrap().keys() {
+            let roles = match method.as_str() {
+                "get" => READERS,
+                _ if path.starts_with("/api/v1/findings") => &["triager", "admin"],
+                _ => &["admin"],
+            };
+            all.push((
+                method.to_uppercase(),
+                path.replace("{id}", "1").replace("{table}", "sign"),
+                roles,
+            ));
+        }
+    }
+    all
+}
+
+#[test]
+fn every_route_with_no_token_and_with_each_role() {
+    let service = Service::new();
+    // They migrate the empty database at the same time.
+    let [mut private, mut public] = [service.server(&[]), service.server(&["--public"])];
+    let ([site, public], tokens) =
+        ([private.site(), public.site()], ROLES.map(|role| service.token(role)));
+    let all = routes(&site);
+    assert_eq!(all.len(), 26);
+    for (method, path, roles) in &all {
+        let status = |site: &Site, headers: &[(&str, &str)]| {
+            site.call(method, path, headers, &[]).status().as_u16()
+        };
+        let gets_in = |status: u16| ![401, 403, 405].contains(&status) && status < 500;
+        for (role, token) in ROLES.iter().zip(&tokens) {
+            let status = status(&site, &[FOREIGN, ("authorization", &format!("Bearer {token}"))]);
+            assert!(
+                if roles.contains(role) { gets_in(status) } else { status == 403 },
+                "{role} {method} {path}: {status}"
+            );
+        }
+        for headers in [
+            &[FOREIGN][..],
+            &[FOREIGN, ("authorization", "Bearer cb_0")],
+            &[("x-forwarded-for", "192.0.2.1")],
+        ] {
+            assert_eq!(status(&site, headers), 401, "{method} {path}");
+        }
+        let cookie = format!("canonball={}", tokens[3]);
+        for status in [
+            status(&site, &[]),
+            status(&public, &[FOREIGN]),
+            status(&site, &[FOREIGN, ("cookie", &cookie)]),
+        ] {
+            assert!(
+                if method == "GET" { gets_in(status) } else { status == 401 },
+                "{method} {path}: {status}"
+            );
+        }
+    }
+    for path in ["/healthz", "/readyz", "/style.css"] {
+        assert_eq!(site.call("GET", path, &[FOREIGN], &[]).status(), 200);
+    }
+
+    let sign_in = || site.call("GET", &format!("/sign-in?token={}", tokens[1]), &[], &[]);
+    assert!(sign_in().headers()["set-cookie"].to_str().unwrap().contains("HttpOnly"));
+    assert!(service.command(&["token", "revoke", "reader"]).status().unwrap().success());
+    assert_eq!(sign_in().status(), 401);
+    assert!(
+        !service.sql("SELECT tokens, encode(hash, 'escape') FROM tokens").contains(&tokens[0][3..])
+    );
+    assert!(
+        site.get("/metrics")
+            .1
+            .contains(r#"canonball_requests_total{route="/worker/v1/claim",status="403"} 2"#)
+    );
+}
+
+#[test]
+fn bodies_rates_and_the_backlog_have_limits() {
+    let service = Service::new();
+    let (token, mut server, mut slow) = (
+        service.token("worker"),
+        service.server(&["--max-backlog=1"]),
+        service.server(&["--requests-per-second=1"]),
+    );
+    let (site, slow) = (server.site(), slow.site());
+
+    let mut bomb = GzEncoder::new(Vec::new(), Compression::fast());
+    bomb.write_all(&vec![b' '; 5 << 20]).unwrap();
+    let headers = [("authorization", &*format!("Bearer {token}")), ("content-encoding", "gzip")];
+    assert_eq!(site.call("POST", Upload::PATH, &headers, &bomb.finish().unwrap()).status(), 413);
+
+    let refusal = wait_for("a refusal", || {
+        Some(slow.call("GET", "/findings", &[], &[])).filter(|answer| answer.status() == 429)
+    });
+    assert!(refusal.headers().contains_key("retry-after"));
+
+    let (worker, evidence) = (Actor::new(&site.0, &token), stored_evidence());
+    let upload = || worker.client.send(&Actor::upload_of(&evidence.divergence));
+    let refusal = wait_for("a full backlog", || upload().err());
+    assert!(
+        matches!(refusal, ClientError::Answered { status: 503, retry_after: Some(_), .. }),
+        "{refusal}"
+    );
+    while let Some(job) = worker.claim(&evidence.divergence.route).first() {
+        worker.complete(job.lease, &evidence).unwrap();
+        service.sql("UPDATE jobs SET state = 'done' WHERE token IS NOT NULL");
+    }
+    wait_for("room", || upload().ok());
+}
+
+#[test]
+fn a_worker_trusts_a_private_authority_and_no_other() {
+    let service = Service::new();
+    let certificates = "key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
+        openssl req -x509 $key -subj /CN=authority -keyout ca.key -out ca.pem
+        openssl req -x509 $key -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
+            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+    assert!(
+        Command::new("sh")
+            .args(["-ec", certificates])
+            .current_dir(&service.folder)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let (token, mut server) = (
+        service.token("worker"),
+        service.server(&["--tls-certificate=server.pem", "--tls-key=server.key"]),
+    );
+    let url = server.site().0;
+    service.start(&mut service.worker("wary", &url, &token, "/nowhere")).says("UnknownIssuer");
+    let mut worker =
+        service.start(service.worker("trusting", &url, &token, "/nowhere").arg("--ca-file=ca.pem"));
+    worker.says("No campaign fits");
+    assert!(worker.end(Signal::SIGTERM).success() && server.end(Signal::SIGTERM).success());
+    assert_eq!(service.sql("SELECT profile->>'name', expires <= now() FROM workers"), "trusting|t");
+}
+
+#[test]
+fn a_flag_overrides_the_environment_which_overrides_the_file() {
+    let service = Service::new();
+    let configure = |text: &str| fs::write(service.path("canonball.toml"), text).unwrap();
+    configure(
+        "\u{feff}# Ours\r\n[server]\r\nlisten = '127.0.0.2:0'\r\nLog_Format = 'JSON'\r\npublic = true\r\n",
+    );
+    let address = |variables: &[(&str, &str)], flags: &[&str]| {
+        let line = service
+            .start(service.command(&["server"]).envs(variables.iter().copied()).args(flags))
+            .says("serving");
+        let line: Value = serde_json::from_str(&line).unwrap();
+        line["message"].as_str().unwrap()["serving on http://".len()..][..9].to_owned()
+    };
+    let variables = [("CANONBALL_LISTEN", "127.0.0.3:0")];
+    assert_eq!(
+        [
+            address(&[], &[]),
+            address(&variables, &[]),
+            address(&variables, &["--listen=127.0.0.4:0"])
+        ],
+        ["127.0.0.2", "127.0.0.3", "127.0.0.4"]
+    );
+
+    for (file, cause) in [
+        ("[worker]\nspool-siez = 1", "[worker] has no key \"spool-siez\""),
+        ("[server]\nlease = 'soon'", "invalid value 'soon' for '--lease"),
+        ("[sever]", "unknown field `sever`"),
+    ] {
+        configure(file);
+        let output = service.command(&["server"]).output().unwrap();
+        assert!(
+            output.status.code() == Some(2) && text(&output.stderr).contains(cause),
+            "{}",
+            text(&output.stderr)
+        );
+    }
+}

@@ -1,0 +1,264 @@
+//! Two servers, Postgres and four unlike workers, each of which is killed, and a network that fails.
+//! A ledger that shares nothing with the server knows what must be in the database in the end.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env, fs,
+    io::{self, BufRead, BufReader, Read, Write},
+    net::{TcpListener, TcpStream},
+    path::Path,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
+
+use canonball_server::PrivatePostgres;
+use flate2::read::GzDecoder;
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::{
+    server::{Actor, stored_evidence},
+    service::Service,
+    support::{announce, wait_for},
+};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Network {
+    #[default]
+    Sound,
+    Cut,
+    /// Requests arrive, and their senders never learn of it.
+    LosesReplies,
+}
+
+/// What stands between the workers and the servers, as a load balancer would.
+#[derive(Default)]
+struct Wire {
+    network: Network,
+    servers: Vec<String>,
+    /// Each upload that was seen on the wire or in a spool, by its stream and number.
+    ledger: BTreeMap<String, Value>,
+    repeats: usize,
+}
+
+impl Wire {
+    /// Says whether it was there.
+    fn enter(&mut self, upload: Value) -> bool {
+        self.ledger.insert(format!("{} {}", upload["stream"], upload["sequence"]), upload).is_some()
+    }
+
+    fn read_spool(&mut self, folder: &Path) {
+        let files = fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|file| file.file_name() != "unfinished");
+        for mut stored in files
+            .filter_map(|file| serde_json::from_slice::<Value>(&fs::read(file.path()).ok()?).ok())
+        {
+            if stored["parcel"]["upload"].is_object() {
+                self.enter(stored["parcel"]["upload"].take());
+            }
+        }
+    }
+
+    fn items(&self, list: &str) -> impl Iterator<Item = &Value> {
+        self.ledger.values().filter_map(move |upload| upload[list].as_array()).flatten()
+    }
+}
+
+/// One request, after which the connection ends.
+fn relay(mut client: TcpStream, wire: &Mutex<Wire>) -> io::Result<()> {
+    let (mut reader, mut head) = (BufReader::new(&client), String::new());
+    while reader.read_line(&mut head)? > 2 {}
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body)?;
+    let (network, server) = {
+        let mut wire = wire.lock();
+        if head.starts_with("POST /worker/v1/upload") && wire.network != Network::Cut {
+            let upload = if head.contains("content-encoding: gzip") {
+                serde_json::from_reader(GzDecoder::new(&body[..]))
+            } else {
+                serde_json::from_slice(&body)
+            };
+            wire.repeats += usize::from(wire.enter(upload?));
+        }
+        (wire.network, fastrand::choice(&wire.servers).unwrap().clone())
+    };
+    if network == Network::Cut {
+        return Ok(());
+    }
+    let (mut server, mut reply) =
+        (TcpStream::connect(server.trim_start_matches("http://"))?, Vec::new());
+    server.write_all(
+        &[format!("{}\r\nconnection: close\r\n\r\n", head.trim_end()).as_bytes(), &body].concat(),
+    )?;
+    server.read_to_end(&mut reply)?;
+    if network == Network::Sound { client.write_all(&reply) } else { Ok(()) }
+}
+
+fn kill_postgres(service: &mut Service) {
+    let folder = service.path("postgres");
+    let main = fs::read_to_string(folder.join("postmaster.pid"))
+        .unwrap()
+        .lines()
+        .next()
+        .unwrap()
+        .to_owned();
+    let send = |id: &str, signal| kill(Pid::from_raw(id.parse().unwrap()), signal);
+    send(&main, Signal::SIGSTOP).unwrap();
+    let children = fs::read_to_string(format!("/proc/{main}/task/{main}/children")).unwrap();
+    children
+        .split_whitespace()
+        .chain([main.as_str()])
+        .for_each(|id| drop(send(id, Signal::SIGKILL)));
+    thread::sleep(Duration::from_secs(1));
+    // Where nothing reaps the dead process, its locks would look held.
+    ["postmaster.pid", ".s.PGSQL.5432.lock"]
+        .iter()
+        .for_each(|lock| fs::remove_file(folder.join(lock)).unwrap());
+    let revived = wait_for("Postgres", || PrivatePostgres::start(&folder).ok());
+    // To drop the old handle would stop the new process.
+    std::mem::forget(std::mem::replace(&mut service.postgres, revived));
+}
+
+#[test]
+fn nothing_is_lost_or_counted_twice_whatever_dies() {
+    let number = |name: &str| env::var(name).map_or(1, |text| text.parse().unwrap());
+    let (rounds, mut random) = (
+        number("CANONBALL_FAULT_ROUNDS"),
+        fastrand::Rng::with_seed(number("CANONBALL_FAULT_SEED")),
+    );
+    let mut service = Service::new();
+    let mut servers = [(); 2].map(|()| service.server(&["--lease=3s"]));
+    let wire = Arc::new(Mutex::new(Wire {
+        servers: servers.iter_mut().map(|server| server.site().0).collect(),
+        ..Wire::default()
+    }));
+    let (admin, token) = (service.token("admin"), service.token("worker"));
+    service.sql(
+        "CREATE TABLE endings (job bigint);
+         CREATE FUNCTION note_ending() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO endings VALUES (NEW.id); RETURN NULL; END';
+         CREATE TRIGGER ending AFTER UPDATE ON jobs FOR EACH ROW WHEN (NEW.state <> 'open') EXECUTE FUNCTION note_ending()",
+    );
+    service.campaign(
+        &servers[0].site(),
+        &admin,
+        &["create", "opt(-passes=instcombine) | model", "--focus=fabs,fneg"],
+    );
+
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (url, shared) = (format!("http://{}", listener.local_addr().unwrap()), wire.clone());
+    thread::spawn(move || {
+        listener
+            .incoming()
+            .flatten()
+            .map(|client| (client, shared.clone()))
+            .for_each(|(client, wire)| drop(thread::spawn(move || relay(client, &wire))))
+    });
+    let releases = ["14", "16", "19", "22"];
+    let start = |service: &Service, at: usize| {
+        let mut worker = service.worker(
+            releases[at],
+            &url,
+            &token,
+            format!("/usr/lib/llvm-{}/bin", releases[at]),
+        );
+        service.start(worker.args((at == 0).then_some("--spool-size=0.0001")))
+    };
+    let mut workers = [0, 1, 2, 3].map(|at| start(&service, at));
+    let uploads = |more: usize| {
+        let wanted = wire.lock().ledger.len() + more;
+        wait_for("uploads", || (wire.lock().ledger.len() >= wanted).then_some(()));
+    };
+
+    // This one takes a job and falls silent.
+    let (sleeper, mut evidence) = (Actor::new(&url, &token), stored_evidence());
+    evidence.divergence.route =
+        "lower(mul-one) | opt@22.1.8(-passes=instsimplify) | model".parse().unwrap();
+    sleeper.upload(&evidence.divergence);
+    let late = sleeper.claim(&evidence.divergence.route)[0].lease;
+    wait_for("a finding", || (service.count("SELECT count(*) FROM findings") > 0).then_some(()));
+
+    for _ in 0..rounds {
+        let mut faults = ["worker", "worker", "server", "postgres", "replies", "network"];
+        random.shuffle(&mut faults);
+        for fault in faults {
+            uploads(3);
+            match fault {
+                "server" => {
+                    let at = random.usize(..2);
+                    servers[at] = service.server(&["--lease=3s"]);
+                    wire.lock().servers[at] = servers[at].site().0;
+                }
+                "postgres" => kill_postgres(&mut service),
+                "replies" => {
+                    wire.lock().network = Network::LosesReplies;
+                    uploads(1);
+                }
+                "network" => {
+                    wire.lock().network = Network::Cut;
+                    thread::sleep(Duration::from_secs(2));
+                    workers[0].says("the spool is full");
+                }
+                _ => {}
+            }
+            // With the network down, what it leaves in its spool is all there is.
+            if ["worker", "network"].contains(&fault) {
+                let at = random.usize(1..4);
+                workers[at].end(Signal::SIGKILL);
+                wire.lock().read_spool(&service.path(releases[at]));
+                workers[at] = start(&service, at);
+            }
+            releases.iter().for_each(|release| wire.lock().read_spool(&service.path(release)));
+            wire.lock().network = Network::Sound;
+        }
+    }
+
+    uploads(3);
+    service.campaign(&servers[0].site(), &admin, &["pause", "1"]);
+    let busy = "SELECT (SELECT count(*) FROM jobs WHERE state = 'open')
+                     + (SELECT count(*) FROM workers WHERE expires > now() AND (spool_bytes > 0 OR profile->'campaigns' <> '[]'))
+                     + abs(4 - (SELECT count(*) FROM workers WHERE expires > now()))";
+    wait_for("the fleet to come to rest", || (service.sql(busy) == "0").then_some(()));
+    assert_eq!(sleeper.complete(late, &evidence), Err(409));
+    assert!(workers[0].log().contains("the spool is full"));
+    assert!(workers.iter_mut().all(|worker| worker.end(Signal::SIGTERM).success()));
+
+    let wire = wire.lock();
+    let sum = |list: &str, field: &str| {
+        wire.items(list).map(|item| item[field].as_u64().unwrap()).sum::<u64>()
+    };
+    let sent: BTreeSet<_> =
+        wire.items("divergences").map(|reported| reported["id"].as_str().unwrap()).collect();
+    assert_eq!(
+        service
+            .sql("SELECT key FROM jobs WHERE kind = 'minimize'")
+            .lines()
+            .collect::<BTreeSet<_>>(),
+        sent
+    );
+    assert_eq!(service.count("SELECT sum(programs) FROM statistics"), sum("progress", "programs"));
+    let reduced =
+        service.count("SELECT count(*) FROM jobs WHERE kind = 'minimize' AND state = 'done'");
+    assert_eq!(
+        service.count("SELECT sum(sightings) FROM findings"),
+        reduced + sum("counts", "sightings")
+    );
+    assert_eq!(service.sql("SELECT DISTINCT (SELECT count(*) FROM endings WHERE job = id) FROM jobs WHERE state <> 'open'"), "1");
+    assert!(wire.repeats > 0 && sent.len() > 5 && reduced > 5);
+    announce(&format!(
+        "{} uploads, {} sent again, with {} divergences and {} counted sightings; {} jobs ended once each",
+        wire.ledger.len(),
+        wire.repeats,
+        sent.len(),
+        sum("counts", "sightings"),
+        service.sql("SELECT count(*) FROM endings")
+    ));
+}

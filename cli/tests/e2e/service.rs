@@ -1,0 +1,143 @@
+//! Servers and workers as processes of their own, on a real Postgres.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    process::{Child, Command, ExitStatus},
+};
+
+use canonball_server::PrivatePostgres;
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{Site, canonball, sql, text, wait_for};
+
+/// Killed when it is dropped.
+pub(crate) struct Process {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Process {
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+
+    /// The first line of its log that has `part`.
+    pub(crate) fn says(&mut self, part: &str) -> String {
+        wait_for(part, || {
+            let has_ended = self.child.try_wait().unwrap().is_some();
+            let line = self.log().lines().find(|line| line.contains(part)).map(str::to_owned);
+            assert!(line.is_some() || !has_ended, "{}", self.log());
+            line
+        })
+    }
+
+    pub(crate) fn end(&mut self, signal: Signal) -> ExitStatus {
+        if self.child.try_wait().unwrap().is_none() {
+            kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
+        }
+        self.child.wait().unwrap()
+    }
+
+    pub(crate) fn site(&mut self) -> Site {
+        let line = self.says("serving on ");
+        Site(line.split("serving on ").last().unwrap().split('"').next().unwrap().to_owned())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end(Signal::SIGKILL);
+        if std::thread::panicking() {
+            eprintln!("{:?}:\n{}", self.log, self.log());
+        }
+    }
+}
+
+/// Dropped in this order.
+pub(crate) struct Service {
+    pub(crate) postgres: PrivatePostgres,
+    pub(crate) folder: TempDir,
+}
+
+impl Service {
+    pub(crate) fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { postgres: PrivatePostgres::start(&folder.path().join("postgres")).unwrap(), folder }
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = canonball(arguments);
+        let url = format!(
+            "postgres://canonball@localhost/postgres?host={}",
+            self.path("postgres").display()
+        );
+        command
+            .env("DATABASE_URL", url)
+            .env("TMPDIR", self.folder.path())
+            .current_dir(&self.folder);
+        command
+    }
+
+    pub(crate) fn start(&self, command: &mut Command) -> Process {
+        let log = self.path(&format!("{:x}.log", fastrand::u64(..)));
+        Process { child: command.stderr(File::create(&log).unwrap()).spawn().unwrap(), log }
+    }
+
+    pub(crate) fn server(&self, options: &[&str]) -> Process {
+        self.start(
+            self.command(&["server", "--listen=127.0.0.1:0", "--comparison-interval=never"])
+                .args(options),
+        )
+    }
+
+    /// Its name is its role.
+    pub(crate) fn token(&self, role: &str) -> String {
+        let output = self.command(&["token", "create", role, "--role", role]).output().unwrap();
+        assert!(output.status.success(), "{}", text(&output.stderr));
+        text(&output.stdout).trim().to_owned()
+    }
+
+    /// With the `tools` of one folder, and no driver.
+    pub(crate) fn worker(
+        &self,
+        name: &str,
+        url: &str,
+        token: &str,
+        tools: impl AsRef<Path>,
+    ) -> Command {
+        let mut command =
+            self.command(&["worker", "--jobs=1", "--server", url, "--name", name, "--spool", name]);
+        crate::support::without_drivers(
+            command
+                .env("CANONBALL_TOKEN", token)
+                .env("PATH", tools.as_ref())
+                .env_remove("DATABASE_URL"),
+        );
+        command
+    }
+
+    pub(crate) fn campaign(&self, site: &Site, token: &str, arguments: &[&str]) -> Value {
+        let mut command = self.command(&["campaign", "--server", &site.0]);
+        crate::support::json_lines(command.args(arguments).env("CANONBALL_TOKEN", token))
+            .0
+            .remove(0)
+    }
+
+    pub(crate) fn sql(&self, query: &str) -> String {
+        sql(&self.path("postgres"), query)
+    }
+
+    pub(crate) fn count(&self, query: &str) -> u64 {
+        self.sql(query).parse().unwrap_or(0)
+    }
+}
