@@ -10,7 +10,7 @@ run_packages=(
 guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}-cross)
 test_packages=(
     "${run_packages[@]}" "${guest_packages[@]}"
-    llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev shellcheck
+    llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev openssl shellcheck
 )
 # Debian has none of these. Each gets a prefix of its own.
 newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools glslang cuda-nvcc-tools mesa-lavapipe pocl-cpu)
@@ -23,7 +23,9 @@ Usage:
   ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, and naga
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, memory and reduction, or one of those; or else
-                                   rediscovery [SECONDS], feedback [SECONDS [SEEDS]] or executors [ROUTE...]
+                                   rediscovery [SECONDS], feedback [SECONDS [SEEDS]], load or executors [ROUTE...]
+  ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
+  ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
   ./x fuzz-readers [SECONDS]     fuzz each reader; 600 seconds
   ./x libclc                     check the bitcode of Debian's three libclc builds
@@ -86,7 +88,7 @@ test)
         echo "x: installing with rustup: rustfmt clippy" >&2
         rustup component add rustfmt clippy
     fi
-    shellcheck x .ci/run
+    shellcheck --external-sources x .ci/run deploy/test/* deploy/slurm/*
     cargo fmt --all --check
     cargo check --locked --workspace
     cargo clippy --locked --workspace --all-targets -- --deny warnings
@@ -131,6 +133,24 @@ bench)
     cd "$root"
     [[ -d target/newer-tools ]] && export CANONBALL_TOOLCHAINS=${CANONBALL_TOOLCHAINS:-$root/target/newer-tools}
     exec cargo bench --locked --package canonball --bench figures -- "$@"
+    ;;
+faults)
+    set_up "${test_packages[@]}"
+    cd "$root"
+    CANONBALL_FAULT_ROUNDS=${1:-20} CANONBALL_FAULT_SEED=${2:-$RANDOM} cargo test --locked --package canonball faults::
+    ;;
+deploy-test)
+    set_up "${run_packages[@]}" slurmctld slurmd slurm-client munge buildah debootstrap curl jq openssl
+    cd "$root"
+    (($#)) || set -- kubernetes slurm image
+    if [[ " $* " == *" kubernetes "* && ! -d target/kubernetes ]]; then
+        have micromamba || fail "there is no micromamba; install it"
+        micromamba create --quiet --yes --prefix "$root/target/kubernetes" --channel conda-forge kubernetes-{server,client,helm} etcd
+    fi
+    cargo build --locked --release
+    for name; do
+        PATH=$root/target/release:$root/target/kubernetes/bin:$PATH "deploy/test/$name"
+    done
     ;;
 references)
     set_up gcc libc6-dev libmpfr-dev

@@ -1,0 +1,48 @@
+{{- $selector := include "canonball.selector" (dict "release" .Release "component" "server") }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}-server
+spec:
+  replicas: {{ .Values.server.replicas }}
+  selector:
+    matchLabels: {{- $selector | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- $selector | nindent 8 }}
+    spec:
+      {{- include "canonball.pod" (dict "secrets" .Values.imagePullSecrets "groups" list) | nindent 6 }}
+      containers:
+        - name: server
+          image: {{ .Values.image | quote }}
+          args:
+            - server
+            - --listen=0.0.0.0:8470
+            {{- include "canonball.flags" .Values.server.options | indent 12 }}
+          env:
+            - name: DATABASE_URL
+              valueFrom:
+                secretKeyRef: { name: {{ .Values.database.secret | quote }}, key: {{ .Values.database.key | quote }} }
+          ports:
+            - { name: http, containerPort: 8470 }
+          # It answers only once it has migrated the database.
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            timeoutSeconds: 6
+          resources: {{ toJson .Values.server.resources }}
+          {{- include "canonball.confinement" . | nindent 10 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name }}-server
+spec:
+  selector: {{- $selector | nindent 4 }}
+  ports:
+    - { name: http, port: 8470, targetPort: http }
