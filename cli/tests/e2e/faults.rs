@@ -117,7 +117,7 @@ fn kill_postgres(service: &mut Service) {
     children
         .split_whitespace()
         .chain([main.as_str()])
-        .for_each(|id| drop(send(id, Signal::SIGKILL)));
+        .for_each(|id| send(id, Signal::SIGKILL).unwrap_or_default());
     thread::sleep(Duration::from_secs(1));
     // Where nothing reaps the dead process, its locks would look held.
     ["postmaster.pid", ".s.PGSQL.5432.lock"]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Chain, Charge, Link, Rejection, Role, Route, StageRecord, Symptom, Witness,
+    Chain, Charge, Link, Rejection, Role, Route, StageRecord, Symptom, Witness, belief::Given,
     divergence::require_small, route::is_plain_name, signature,
 };
 
@@ -220,7 +220,7 @@ impl Run<'_> {
             charge,
             &culprit,
             exposer.as_ref(),
-            (given, given_under.dialect()),
+            &Given { program: given, contract: given_under, input },
             made,
         );
         // Those who come after `emit` answer to what it wrote.

@@ -6,6 +6,7 @@
 
 mod account;
 mod assessment;
+mod belief;
 mod blame;
 mod change;
 mod comparison;

@@ -5,26 +5,32 @@
 
 use canonball_ir::{
     Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, Inst, MathOp, Op,
-    Program, SignOp, ToIntOp,
+    Program, ToIntOp,
 };
 use canonball_oracle::{Guarantee, Verdict};
 use itertools::Itertools;
 
-use crate::{Charge, Party, Run, change::Change, flag_value};
+use crate::{
+    Charge, Party, Run,
+    belief::{Belief, Given},
+    change::Change,
+    flag_value,
+};
 
 /// Stored beside each signature, so that a later scheme can regroup old findings.
 pub const SIGNATURE_VERSION: u32 = 1;
 
-/// `before` and `after` are the culprit's input and output. A device has no output to read.
+/// `after` is the culprit's output. A device has no output to read.
 pub(crate) fn of_wrong_bits(
     run: &Run,
     charge: Charge,
     culprit: &Party,
     exposer: Option<&Party>,
-    (before, dialect): (&Program, Dialect),
+    given: &Given,
     after: Option<&Program>,
 ) -> String {
     let (verdict, guarantee, name) = (charge.verdict(), charge.guarantee, party_name(run, culprit));
+    let before = given.program;
     if charge.dropped_mode {
         return format!("{verdict}: {name} drops {}", dropped_mode(before, after));
     }
@@ -40,7 +46,7 @@ pub(crate) fn of_wrong_bits(
         return format!("{verdict}: {name} breaks {guarantee} in {lost}, exposed by {exposer}");
     }
 
-    let mode = Mode::of(before, dialect);
+    let mode = Mode::of(before, given.contract.dialect());
     let Some(after) = after else {
         let operations = list(&all, |inst| match inst.op {
             // Whatever makes one of them compute makes the others.
@@ -55,7 +61,14 @@ pub(crate) fn of_wrong_bits(
         return format!("{verdict}: {name} {deed} {operations}{}", mode.phrase());
     };
     let change = Change::between(before, after);
-    if let Some(belief) = false_belief(&change, guarantee, mode) {
+    if let Some(belief) = Belief::behind(&change, given, after, guarantee) {
+        let belief = match belief {
+            Belief::ZeroSign => "trusts the sign of a zero under nsz".into(),
+            Belief::NanSign => "trusts the sign of a computed NaN".into(),
+            Belief::Class(inst) => {
+                format!("misjudges what {} can give{}", twinned(inst), mode.phrase())
+            }
+        };
         // A tool's passes share what they know of values.
         return format!("{verdict}: {} {belief}", run.route.step(culprit.step).tool);
     }
@@ -93,46 +106,9 @@ impl Mode {
     }
 }
 
-/// What a stage wrongly took for granted about a value. One such mistake shows through every
-/// instruction that asks about the value, and often in every operation that can give it.
-fn false_belief(change: &Change, guarantee: Guarantee, mode: Mode) -> Option<String> {
-    let Change { old, new, kept } = change;
-    let (question, inner) =
-        old.split_last().map_or((None, &[][..]), |(last, inner)| (Some(last), inner));
-    let frees_zeros = |insts: &[&Inst]| insts.iter().any(|inst| inst.flags.contains(Flags::NSZ));
-    let computes = |insts: &[&Inst]| insts.iter().any(|inst| matches!(inst.op, Op::Math(_)));
-    if question.is_some_and(|outer| {
-        matches!(outer.op, Op::Math(_)) && kept.iter().any(|inner| inner.op == outer.op)
-    }) {
-        return None;
-    }
-    // What was asked about may have been tidied first, and then it is not among the kept.
-    let drops_fabs = question.is_some_and(|outer| outer.op == Op::Sign(SignOp::FAbs))
-        && new.len() < old.len()
-        && new.last().is_some_and(|outer| matches!(outer.op, Op::Math(_)));
-    let only_concludes = change.adds_nothing();
-    if frees_zeros(kept)
-        && (only_concludes || guarantee == Guarantee::ZeroSign && !frees_zeros(old))
-        || drops_fabs && frees_zeros(new) && guarantee == Guarantee::ZeroSign
-    {
-        return Some("trusts the sign of a zero under nsz".into());
-    }
-    if guarantee == Guarantee::NanBits && (drops_fabs || only_concludes && computes(kept)) {
-        return Some("trusts the sign of a computed NaN".into());
-    }
-    let question = question.filter(|_| only_concludes)?;
-    let asks = matches!(
-        question.op,
-        Op::IsFpClass(_) | Op::FCmp(_) | Op::Sign(SignOp::FAbs | SignOp::CopySign)
-    );
-    let subject =
-        inner.last().or(kept.last()).filter(|subject| asks && matches!(subject.op, Op::Math(_)))?;
-    Some(format!("misjudges what {} can give{}", operation(subject), mode.phrase()))
-}
-
 /// The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
 fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mode) -> String {
-    if before.params().is_empty() && new.is_empty() {
+    if before.params().is_empty() && new.is_empty() && !old.is_empty() {
         return format!("folds {}{}", list(old, operation), mode.phrase());
     }
     if mode == Mode::PositiveZero {
@@ -155,11 +131,7 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
         && old.iter().any(is_arithmetic)
         && new.iter().any(is_arithmetic);
     let family = |inst: &Inst| {
-        if crosses && is_arithmetic(&inst) {
-            "arithmetic".into()
-        } else {
-            operation(inst).replace("max", "min")
-        }
+        if crosses && is_arithmetic(&inst) { "arithmetic".into() } else { twinned(inst) }
     };
     // Which twin comes out depends on a predicate or a constant.
     let plainer =
@@ -171,6 +143,16 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
             format!("rewrites {}{}", operation(only), mode.phrase())
         }
         _ => format!("rewrites {} to {}{condition}", list(old, family), list(new, plainer)),
+    }
+}
+
+/// Optimizers have one piece of code for all kinds of min and max.
+fn twinned(inst: &Inst) -> String {
+    let name = operation(inst);
+    if !name.contains('+') && (name.starts_with("min") || name.starts_with("max")) {
+        "min-or-max".into()
+    } else {
+        name
     }
 }
 

@@ -270,3 +270,34 @@ fn text_from_outside_stays_text_in_a_reproducer() {
         text("reproduce.sh").contains("\"${TOOL:-$(tool tool)}\" '$(touch x); ```' in -o out\n")
     );
 }
+
+#[test]
+fn one_false_belief_is_one_finding_and_another_rewrite_is_another() {
+    let signature = |source: &str, made: &str| {
+        let evidence =
+            evidence(source, &[(Rewrite, FLUSHING, made)], "model", ["0x7fc00000", "0xffc00000"]);
+        Finding::derive(&evidence).unwrap().signature
+    };
+    let (square, floor) = ("fmul float %x, %x", "call float @llvm.floor.f32(float %x)");
+    let magnitude = |inner: &str, outer: &str| {
+        signature(&format!("%a = {inner}\n%r = call float {outer}"), &format!("%r = {inner}"))
+    };
+    let belief = magnitude(square, "@llvm.fabs.f32(float %a)");
+    assert_eq!(belief, "miscompile: a trusts the sign of a computed NaN");
+    assert_eq!(magnitude(floor, "@llvm.copysign.f32(float %a, float 1.0)"), belief);
+
+    let sunk = |op: &str, neutral: &str| {
+        let test = "%c = fcmp olt float %x, 2.0";
+        signature(
+            &format!("{test}\n%a = {op} float %x, %x\n%r = select i1 %c, float %a, float %x"),
+            &format!(
+                "{test}\n%s = select i1 %c, float %x, float {neutral}\n%r = {op} float %x, %s"
+            ),
+        )
+    };
+    assert_eq!(
+        sunk("fmul", "1.0"),
+        "miscompile: a rewrites arithmetic select to arithmetic select when flushing"
+    );
+    assert_eq!(sunk("fadd", "-0.0"), sunk("fmul", "1.0"));
+}

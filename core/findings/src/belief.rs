@@ -1,0 +1,112 @@
+//! What a stage wrongly took for granted about a value. One such mistake shows through every
+//! instruction that asks about the value, and often in every operation that can give it.
+
+use canonball_ir::{Flags, Inst, Literal, MathOp, Op, Program, SignOp};
+use canonball_oracle::{Choices, Contract, Guarantee, Inputs, execute};
+
+use crate::change::Change;
+
+/// What the culprit was given.
+pub(crate) struct Given<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) contract: Contract,
+    pub(crate) input: &'a [Literal],
+}
+
+pub(crate) enum Belief<'p> {
+    /// That a zero keeps its sign under `nsz`.
+    ZeroSign,
+    /// That a computed NaN has a known sign.
+    NanSign,
+    /// That this instruction cannot give some class of values.
+    Class(&'p Inst),
+}
+
+fn computes(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Math(_))
+}
+
+impl<'p> Belief<'p> {
+    pub(crate) fn behind(
+        change: &Change<'p>,
+        given: &Given,
+        after: &Program,
+        guarantee: Guarantee,
+    ) -> Option<Self> {
+        if trusts_zero_sign(given.program, after) {
+            return Some(Self::ZeroSign);
+        }
+        if trusts_nan_sign(change, given, guarantee) {
+            return Some(Self::NanSign);
+        }
+        let (question, inner) = change.old.split_last().filter(|_| change.adds_nothing())?;
+        let asks = matches!(
+            question.op,
+            Op::IsFpClass(_) | Op::FCmp(_) | Op::Sign(SignOp::FAbs | SignOp::CopySign)
+        );
+        inner
+            .last()
+            .or(change.kept.last())
+            .filter(|subject| asks && computes(subject))
+            .map(|&subject| Self::Class(subject))
+    }
+}
+
+/// An inner instruction has `nsz`, the flag stayed where it was, and the outermost is one that a tool
+/// simplifies by the sign of its operand.
+fn trusts_zero_sign(before: &Program, after: &Program) -> bool {
+    use MathOp::*;
+    let freed = |program: &Program| -> Vec<_> {
+        let family =
+            |op: Op| if let Op::Sign(_) = op { "sign" } else { op.plainer().unwrap_or(op).name() };
+        program
+            .insts()
+            .filter(|(_, inst)| inst.flags.contains(Flags::NSZ))
+            .map(|(_, inst)| family(inst.op))
+            .collect()
+    };
+    let asks = before.insts().last().is_some_and(|(_, outer)| {
+        !outer.flags.contains(Flags::NSZ)
+            && !matches!(outer.op, Op::Select | Op::Sign(SignOp::FNeg))
+            && (!computes(outer)
+                || matches!(outer.op, Op::Math(FAdd | FSub | Fma | FMulAdd | SiToFp | UiToFp)))
+    });
+    let (old, new) = (freed(before), freed(after));
+    asks && !new.is_empty() && new.iter().all(|family| old.contains(family))
+}
+
+fn trusts_nan_sign(
+    Change { old, new, kept }: &Change,
+    given: &Given,
+    guarantee: Guarantee,
+) -> bool {
+    let run =
+        execute(given.program, given.contract, Choices::REFERENCE, &Inputs::single(given.input));
+    let is_computed_nan = |id| {
+        let float = given
+            .program
+            .type_of(id)
+            .format()
+            .filter(|_| given.program.inst(id).is_some_and(computes));
+        float.is_some_and(|float| run.value(id).row_bits(0).any(|bits| float.is_nan(bits)))
+    };
+    let is_on_integers = |inst: &&Inst| {
+        matches!(
+            inst.op,
+            Op::Int(_) | Op::ICmp(_) | Op::Resize(_) | Op::Math(MathOp::SiToFp | MathOp::UiToFp)
+        )
+    };
+    let examines_its_bits = old.iter().all(is_on_integers)
+        && given
+            .program
+            .insts()
+            .any(|(_, inst)| inst.op == Op::Bitcast && is_computed_nan(inst.args[0]));
+    // What was asked about may have been tidied first, and then it is not among the kept.
+    let drops_the_sign = guarantee == Guarantee::NanBits
+        && old
+            .last()
+            .is_some_and(|outer| matches!(outer.op, Op::Sign(SignOp::FAbs | SignOp::CopySign)))
+        && (new.len() < old.len()
+            && new.last().or(kept.last()).is_some_and(|result| computes(result)));
+    examines_its_bits || drops_the_sign
+}
