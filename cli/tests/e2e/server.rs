@@ -1,13 +1,13 @@
 //! The server against a worker that repeats itself, comes late, or lies.
 
-use std::{fs, net::TcpListener, path::PathBuf, time::Duration};
+use std::{fs, net::TcpListener, path::PathBuf, process::Command, time::Duration};
 
 use canonball_findings::{Divergence, Evidence, Note, NoteKind, Route};
 use canonball_protocol::{
     Claim, Client, ClientError, Completion, Count, Endpoint, Heartbeat, Job, JobResult, Lease,
     Orders, Profile, Reported, Request, Task, Upload,
 };
-use canonball_server::{Options, Role, Server, Tokens};
+use canonball_server::{Options, Role, Server, Tokens, installed_postgres};
 use serde_json::json;
 use uuid::Uuid;
 
@@ -244,6 +244,27 @@ fn findings_of_an_older_scheme_are_regrouped_under_their_ids() {
         .map(|f| json!([f["id"], f["sightings"], f["duplicate_of"]]))
         .collect();
     assert_eq!(json!(kept), json!([[1, 2, null], [2, 7, 1], [3, 2, null]]));
+}
+
+#[test]
+fn a_dump_restores_into_another_cluster_whole() {
+    let (server, other) = (Fixture::new(), Service::new());
+    server.worker.report(&stored_evidence());
+    server.filed(1);
+    server.worker.upload(&renamed("waiting").divergence);
+    let (_, programs) = installed_postgres().remove(0);
+    for (program, arguments, service) in [
+        ("pg_dump", ["--format=custom", "--file=canonball.dump"], &server.service),
+        ("pg_restore", ["--no-owner", "canonball.dump"], &other),
+    ] {
+        let mut command = Command::new(programs.join(program));
+        command.args(["--dbname", &service.url()]).args(arguments).current_dir(&other.folder);
+        assert!(command.status().unwrap().success());
+    }
+    let (_restored, site) = Fixture::serve(&other, Options::default().lease);
+    assert_eq!(site.json("/api/v1/findings/1"), server.site.json("/api/v1/findings/1"));
+    let (worker, waiting) = (Actor::new(&site.0, &server.token), renamed("waiting"));
+    assert_eq!(worker.complete(worker.claim(&waiting.divergence.route)[0].lease, &waiting), Ok(2));
 }
 
 #[test]

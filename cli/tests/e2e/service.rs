@@ -75,6 +75,10 @@ impl Service {
         self.folder.path().join(name)
     }
 
+    pub(crate) fn url(&self) -> String {
+        format!("postgres://canonball@localhost/postgres?host={}", self.path("postgres").display())
+    }
+
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = canonball(arguments);
         let url = format!(
@@ -82,7 +86,7 @@ impl Service {
             self.path("postgres").display()
         );
         command
-            .env("DATABASE_URL", url)
+            .env("DATABASE_URL", self.url())
             .env("TMPDIR", self.folder.path())
             .current_dir(&self.folder);
         command
