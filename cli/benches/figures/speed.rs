@@ -46,8 +46,9 @@ pub(crate) fn first_processor() -> Result<String> {
 }
 
 pub(crate) fn ratios() -> Result<()> {
+    let [two, one] = [rate(2)?, rate(1)?];
     println!("| Figure | Measured | Ratio |\n|---|---|---|");
-    for (route, count) in [(INSTCOMBINE, 600_000), ("cpu", 80_000), ("vulkan", 12_000)] {
+    for (route, count) in [(INSTCOMBINE, 400_000), ("cpu", 40_000), ("vulkan", 8_000)] {
         // This fills the cache of probes for both.
         lines(&mut campaign(route, 1))?;
         let whole = figure(&mut campaign(route, count), "cpu_seconds")?;
@@ -70,7 +71,6 @@ pub(crate) fn ratios() -> Result<()> {
         "| Columns over the exact tier's scalar arithmetic | {columns:.1} ns and {rows:.0} ns an input | {:.0} |",
         rows / columns
     );
-    let [one, two] = [rate(1)?, rate(2)?];
     println!(
         "| 2 jobs over 1 that is pinned | {two:.0} and {one:.0} programs a second | {:.2} |\n",
         two / one
@@ -138,7 +138,7 @@ fn rate(jobs: usize) -> Result<f64> {
         INSTCOMBINE,
     ]);
     let programs = figure(
-        command.args([format!("--jobs={jobs}"), format!("--programs={}", 400_000 * jobs)]),
+        command.args([format!("--jobs={jobs}"), format!("--programs={}", 120_000 * jobs)]),
         "programs",
     )?;
     Ok(programs / started.elapsed().as_secs_f64())

@@ -81,10 +81,6 @@ impl Service {
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = canonball(arguments);
-        let url = format!(
-            "postgres://canonball@localhost/postgres?host={}",
-            self.path("postgres").display()
-        );
         command
             .env("DATABASE_URL", self.url())
             .env("TMPDIR", self.folder.path())
