@@ -16,10 +16,12 @@ fn main() -> Result<()> {
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let number = |at: usize, usual: u64| arguments.get(at).map_or(Ok(usual), |text| text.parse());
     match arguments.first().map(String::as_str) {
-        None => speed::ratios().and_then(|()| speed::memory()).and_then(|()| reduction::run()),
+        None => {
+            speed::ratios().and_then(|()| speed::memory()).and_then(|()| reduction::run(u64::MAX))
+        }
         Some("speed") => speed::ratios(),
         Some("memory") => speed::memory(),
-        Some("reduction") => reduction::run(),
+        Some("reduction") => reduction::run(number(1, u64::MAX)?),
         Some("rediscovery") => rediscovery::times(number(1, 120)?),
         Some("feedback") => rediscovery::against_blind(number(1, 30)?, number(2, 5)?),
         Some("load") => load::run(),

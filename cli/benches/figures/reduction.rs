@@ -29,7 +29,8 @@ struct Buried {
     file: String,
 }
 
-pub(crate) fn run() -> Result<()> {
+/// `llvm-reduce` takes minutes, and gets only so many of the cases.
+pub(crate) fn run(most_rivals: u64) -> Result<()> {
     println!(
         "| Case | Its size | Reduced to | Same finding | CPU s | `llvm-reduce`: to | Still a bug | CPU s |\n|---|---|---|---|---|---|---|---|"
     );
@@ -65,7 +66,10 @@ pub(crate) fn run() -> Result<()> {
             own_times.push(seconds);
         }
         // Only NVIDIA's hardware runs NVVM's intrinsics.
-        if known.route.starts_with("opt") && !known.route.contains("nvptx") {
+        if known.route.starts_with("opt")
+            && !known.route.contains("nvptx")
+            && (ratios.len() as u64) < most_rivals
+        {
             let (size, is_bug, rivals) = llvm_reduce(&known.route, &buried, folder.path())?;
             rival = format!("{size} | {} | {rivals:.1}", if is_bug { "yes" } else { "no" });
             ratios.push(rivals / seconds);
