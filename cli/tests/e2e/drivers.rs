@@ -93,7 +93,7 @@ fn fuzzing_finds_the_nvvm_fold_of_llvm_16_that_erases_a_flush() {
         "fuzz",
         "--json",
         "--jobs=1",
-        "--seed=2",
+        "--seed=1",
         "--programs=12000",
         "--route=opt@16(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
     ]));

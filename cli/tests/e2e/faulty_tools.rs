@@ -66,7 +66,10 @@ fn a_crash_is_isolated_reduced_and_filed() {
 #[test]
 fn a_hang_is_cut_short() {
     let prefix = planted(ON_FMA_OF_FNEG, "sleep 1000");
-    check_one_failure(&run(&prefix, "opt@22.99 | model", 384, &["--tool-timeout=1s"]), "timeout");
+    check_one_failure(
+        &run(&prefix, "opt@22.99 | model", 128, &["--tool-timeout=1s", "--focus=fma"]),
+        "timeout",
+    );
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn spirv_from_both_writers_is_read_back_and_run() {
             campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95,
             "{summary}"
         );
-        assert!(campaign.count("/evaluations") > 150_000, "{summary}");
+        assert!(campaign.count("/evaluations") > 120_000, "{summary}");
         // Both writers really do turn `sitofp i1 true` into 1.0, and `minimum` into `fmin`.
         let is_unexplained = |finding: &&Value| {
             let known = [

@@ -52,6 +52,9 @@ impl Agent {
     pub fn run(&self, tally: &Mutex<Tally>) -> Result<()> {
         let link = &Link::new(self, Spool::open(&self.spool, self.spool_bytes)?);
         let inventory = &Inventory::take(self)?;
+        if self.drain.is_requested() {
+            return Ok(());
+        }
         link.describe(|profile| *profile = inventory.profile());
         let done = &Stop::default();
         let worked = thread::scope(|scope| {
