@@ -5,6 +5,7 @@ use std::{process::ExitCode, time::Duration};
 use anyhow::{Context, Result, ensure};
 use canonball_server::{Options, Server};
 use canonball_workers::Stop;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::{arguments::fleet, setup, terminal::log_as_service};
 
@@ -27,6 +28,9 @@ pub(crate) fn run(arguments: &fleet::Server) -> Result<ExitCode> {
         database_connections: arguments.database_connections,
     };
     log_as_service(&arguments.log)?;
+    // Each worker keeps a connection or two.
+    let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
+    setrlimit(Resource::RLIMIT_NOFILE, most_files, most_files)?;
     let listener = setup::listen(&arguments.listen)?;
     let url = format!(
         "{}://{}",

@@ -9,6 +9,7 @@ use canonball_workers::{
     Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Target, Toolchains, default_routes,
 };
 use itertools::Itertools;
+use socket2::SockRef;
 
 use crate::{
     arguments::{Campaign, Effort, fleet::Credentials},
@@ -129,10 +130,14 @@ pub(crate) fn database() -> Result<Option<Database>> {
         .transpose()
 }
 
+/// After an outage a whole fleet connects at once.
 pub(crate) fn listen(address: &str) -> Result<TcpListener> {
-    TcpListener::bind(address).map_err(|error| {
+    const WAITING_CONNECTIONS: i32 = 4096;
+    let listener = TcpListener::bind(address).map_err(|error| {
         anyhow!("cannot listen on {address} ({error}); choose another HOST:PORT with --listen")
-    })
+    })?;
+    SockRef::from(&listener).listen(WAITING_CONNECTIONS)?;
+    Ok(listener)
 }
 
 impl Credentials {
