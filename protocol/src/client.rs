@@ -14,8 +14,8 @@ use crate::{Problem, Request};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REPLY_BYTES: u64 = 64 << 20;
-/// Below this, a body fits a few packets anyway.
-const COMPRESSED_FROM_BYTES: usize = 8 << 10;
+/// Below this, it costs the server more than it saves the network.
+const COMPRESSED_FROM_BYTES: usize = 64 << 10;
 
 /// Where a server is, and how to talk to it.
 #[derive(Clone, Default)]

@@ -6,6 +6,7 @@ use std::time::Duration;
 use canonball_findings::{Divergence, Release, Route, Table};
 use canonball_protocol::{Claim, Lease};
 use chrono::{DateTime, Utc};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sqlx::{FromRow, PgConnection, PgPool, Result, types::Json};
 use utoipa::ToSchema;
@@ -61,8 +62,10 @@ pub(crate) async fn insert(connection: &mut PgConnection, jobs: &[NewJob]) -> Re
         "INSERT INTO jobs (kind, key, task, needs, route, origin, finding, round)
          SELECT * FROM jsonb_to_recordset($1)
              AS new (kind text, key text, task jsonb, needs text[], route text, origin text, finding bigint, round bigint)
-         ORDER BY key ON CONFLICT DO NOTHING",
+         ON CONFLICT DO NOTHING",
     );
+    // Two who queue the same work would deadlock if they took its keys in different orders.
+    let jobs = jobs.iter().sorted_by_key(|job| &job.key).collect_vec();
     Ok(query.bind(Json(jobs)).execute(connection).await?.rows_affected())
 }
 
