@@ -30,6 +30,9 @@ const WORKERS: usize = 1000;
 const ROWS_PER_UPLOAD: usize = 20;
 const BARE_CLIENTS: usize = 8;
 
+/// The keys and tasks of some jobs, and the need, route and origin that they share.
+type Batch = (Vec<String>, Vec<String>, String, String, String);
+
 /// Generated programs, each with bits that its contract forbids.
 fn divergences() -> Result<Vec<Divergence>> {
     let (route, contract) =
@@ -126,7 +129,7 @@ async fn bare(pool: PgPool) -> Result<f64> {
         .execute(&pool)
         .await?;
     let read = "SELECT array_agg(key), array_agg(task::text), min(needs[1]), min(route), min(origin) FROM jobs GROUP BY id / $1";
-    let batches: Vec<(Vec<String>, Vec<String>, String, String, String)> =
+    let batches: Vec<Batch> =
         sqlx::query_as(read).bind(ROWS_PER_UPLOAD as i64).fetch_all(&pool).await?;
     let (started, mut clients) = (Instant::now(), tokio::task::JoinSet::new());
     for share in &batches.into_iter().chunks(WORKERS / BARE_CLIENTS) {
