@@ -1,16 +1,28 @@
 //! Hides a program among other live instructions.
 
-use canonball_ir::{Builder, Float, MathOp, Op, Program, Relations, SignOp, Type};
+use canonball_ir::{Builder, Controls, Flags, Float, MathOp, Op, Program, Relations, SignOp, Type};
 use fastrand::Rng;
 
 pub(crate) const INSTRUCTIONS: usize = 40;
 
 /// A chain of arithmetic on new arguments and on the `bug`'s own decides whether its result is returned.
 /// `None` for a program with branches.
-pub(crate) fn bury(bug: &Program, seed: u64) -> Option<Program> {
+pub(crate) fn bury(bug: &Program, is_shader: bool, seed: u64) -> Option<Program> {
     use MathOp::{FAdd, FDiv, FMul, FSub, Floor, Sqrt};
+    // Where only finite values are defined, the chain must keep to them.
+    let (unary, binary): (&[_], &[_]) = if is_shader {
+        (&[Floor], &[FAdd, FSub])
+    } else {
+        (&[Floor, Sqrt], &[FAdd, FSub, FMul, FDiv])
+    };
     let (float, result) = (Type::float(Float::Single), bug.result_type());
-    let (mut builder, mut random) = (Builder::new(bug.environment()), Rng::with_seed(seed));
+    // A shader that is written out has an entry point, and its decorations count only under default flags.
+    let mut modes = bug.environment();
+    if std::mem::take(&mut modes.is_unlinked) && bug.carries(Flags::EXPLICIT) {
+        let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
+        modes = Float::ALL.into_iter().fold(modes, |all, float| all.with_controls(float, controls));
+    }
+    let (mut builder, mut random) = (Builder::new(modes), Rng::with_seed(seed));
     let own: Vec<_> = bug.params().iter().map(|param| builder.push(param.clone())).collect();
     let (mut pool, other) =
         (vec![builder.param(float), builder.param(float)], builder.param(result));
@@ -30,12 +42,8 @@ pub(crate) fn bury(bug: &Program, seed: u64) -> Option<Program> {
             0 => {
                 builder.inst(Op::Sign(random.choice([SignOp::FAbs, SignOp::FNeg])?), float, &[last])
             }
-            1 => builder.inst(Op::Math(random.choice([Floor, Sqrt])?), float, &[last]),
-            _ => builder.inst(
-                Op::Math(random.choice([FAdd, FSub, FMul, FDiv])?),
-                float,
-                &[last, operand],
-            ),
+            1 => builder.inst(Op::Math(*random.choice(unary)?), float, &[last]),
+            _ => builder.inst(Op::Math(*random.choice(binary)?), float, &[last, operand]),
         };
         pool.push(last);
     }

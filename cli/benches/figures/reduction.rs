@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Other instructions can keep a tool from making its mistake, so some burials do not count.
-const BURIALS: u64 = 8;
+const BURIALS: u64 = 16;
 
 struct Buried {
     program: Program,
@@ -107,13 +107,19 @@ fn original(known: &Known, folder: &Path) -> Result<(Program, Dialect)> {
 }
 
 fn burial(known: &Known, bug: &Program, dialect: Dialect, folder: &Path) -> Result<Option<Buried>> {
-    for program in (0..BURIALS).filter_map(|seed| bury(bug, seed)) {
+    for program in (0..BURIALS).filter_map(|seed| bury(bug, dialect == Dialect::Shader, seed)) {
         let module = write_module(&numbered([&program]), dialect, Style::STORED);
         let file =
             folder.join("buried").with_extension(module.format().extension()).display().to_string();
         fs::write(&file, module.bytes())?;
         // The bug's own input, a condition that holds by being unordered or low, and any other result.
-        let rest = ["-1.5,inf".to_owned(), Literal::splat(program.result_type(), 0).to_string()];
+        // In a shader an infinity or a NaN would leave the condition undefined.
+        let noise = if dialect == Dialect::Shader { "-1.5,1000" } else { "-1.5,inf" };
+        let rest = [
+            noise.to_owned(),
+            Literal::splat(program.result_type(), u64::from(dialect == Dialect::Shader) << 29)
+                .to_string(),
+        ];
         let input = [known.case.input.clone()]
             .into_iter()
             .filter(|own| own != "none")
