@@ -22,6 +22,8 @@ pub(crate) fn bury(bug: &Program, is_shader: bool, seed: u64) -> Option<Program>
         let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
         modes = Float::ALL.into_iter().fold(modes, |all, float| all.with_controls(float, controls));
     }
+    // Without NoContraction the chain could be reassociated, and nothing could be judged.
+    let strict = Flags::PRECISE.when(is_shader && !modes.has_default_flags());
     let (mut builder, mut random) = (Builder::new(modes), Rng::with_seed(seed));
     let own: Vec<_> = bug.params().iter().map(|param| builder.push(param.clone())).collect();
     let (mut pool, other) =
@@ -39,16 +41,22 @@ pub(crate) fn bury(bug: &Program, is_shader: bool, seed: u64) -> Option<Program>
         let constant = builder.splat(float, (random.i8(2..) as f32 / 4.0).to_bits().into());
         let operand = if random.u8(..4) == 0 { constant } else { pool[random.usize(..pool.len())] };
         last = match random.u8(..10) {
-            0 => {
-                builder.inst(Op::Sign(random.choice([SignOp::FAbs, SignOp::FNeg])?), float, &[last])
+            0 => builder.flagged(
+                Op::Sign(random.choice([SignOp::FAbs, SignOp::FNeg])?),
+                strict,
+                float,
+                &[last],
+            ),
+            1 => builder.flagged(Op::Math(*random.choice(unary)?), strict, float, &[last]),
+            _ => {
+                builder.flagged(Op::Math(*random.choice(binary)?), strict, float, &[last, operand])
             }
-            1 => builder.inst(Op::Math(*random.choice(unary)?), float, &[last]),
-            _ => builder.inst(Op::Math(*random.choice(binary)?), float, &[last, operand]),
         };
         pool.push(last);
     }
-    let condition = builder.inst(
+    let condition = builder.flagged(
         Op::FCmp(Relations::LESS | Relations::UNORDERED),
+        strict,
         Type::BOOL,
         &[last, pool[1]],
     );
