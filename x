@@ -11,6 +11,7 @@ guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}
 test_packages=(
     "${run_packages[@]}" "${guest_packages[@]}"
     llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev openssl shellcheck
+    chromium chromium-driver
 )
 # Debian has none of these. Each gets a prefix of its own.
 newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools glslang cuda-nvcc-tools mesa-lavapipe pocl-cpu)
@@ -23,7 +24,7 @@ Usage:
   ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, and naga
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, memory and reduction, or one of those; or else
-                                   reduction [CASES], rediscovery [SECONDS], feedback [SECONDS [SEEDS]], load or executors [ROUTE...]
+                                   reduction [CASES], rediscovery [SECONDS], feedback [SECONDS [SEEDS]], load, dashboard or executors [ROUTE...]
   ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
   ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs

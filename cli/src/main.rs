@@ -12,6 +12,7 @@ mod findings;
 mod fuzz;
 mod grid;
 mod matrix;
+mod query;
 mod reduce;
 mod retest;
 mod server;
@@ -60,6 +61,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Eval(arguments) => check::eval(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Retest(arguments) => Ok(retest::run(&arguments)),
+        Command::Query(arguments) => query::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Matrix(arguments) => matrix::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),

@@ -21,6 +21,7 @@ pub(crate) fn run(arguments: &fleet::Server) -> Result<ExitCode> {
         public: arguments.public,
         tls: tls_certificate.clone().zip(tls_key.clone()).map(Into::into),
         reproducers: arguments.reproducers.clone(),
+        trackers: setup::trackers(&setup::config()?)?,
         lease: arguments.lease,
         requests_per_second: arguments.requests_per_second,
         max_backlog: arguments.max_backlog,

@@ -4,7 +4,7 @@ use std::{env, fs, net::TcpListener, path::PathBuf, sync::Arc, thread, time::Dur
 
 use anyhow::{Context, Result, anyhow};
 use canonball_protocol::Endpoint;
-use canonball_server::Database;
+use canonball_server::{Database, Tracker};
 use canonball_workers::{
     Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Target, Toolchains, default_routes,
 };
@@ -21,6 +21,19 @@ pub(crate) fn config() -> Result<Config> {
     let named = env::var_os("CANONBALL_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
     let here = Some(PathBuf::from("canonball.toml")).filter(|path| path.exists());
     named.or(here).map_or_else(|| Ok(Config::default()), |path| Config::read(&path))
+}
+
+pub(crate) fn trackers(config: &Config) -> Result<Vec<Tracker>> {
+    let tracker = |(name, settings): (&String, &toml::Value)| {
+        let settings = settings
+            .clone()
+            .try_into()
+            .map_err(|error: toml::de::Error| anyhow!("{}", error.message()));
+        settings
+            .and_then(|settings| Tracker::new(name, settings, &config.folder))
+            .with_context(|| format!("canonball.toml: [trackers.{name}]"))
+    };
+    config.trackers.iter().map(tracker).collect()
 }
 
 /// From here on, each Ctrl-C or SIGTERM requests the next of the `stops`.

@@ -11,8 +11,10 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 use canonball_protocol::{Client, Endpoint};
-use canonball_server::{Database, Options, PrivatePostgres, Role, Server, Tokens};
-use canonball_workers::{Agent, Allowance, Plan, built_in_routes};
+use canonball_server::{
+    Database, Options, PrivatePostgres, Role, Server, Tokens, Tracker, TrackerSettings,
+};
+use canonball_workers::{Agent, Plan, usual_routes};
 use itertools::Itertools;
 use uuid::Uuid;
 
@@ -38,6 +40,14 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     let settings = setup::settings(scratch, arguments.campaign.effort.tool_timeout)?;
     // A route that cannot run should be an error now, and not a campaign that no worker takes.
     let Plan { threads, seed, seeds, .. } = setup::plan(&arguments.campaign, None, &settings)?;
+    let mut trackers = setup::trackers(&settings.config)?;
+    if trackers.is_empty() {
+        trackers.push(Tracker::new(
+            "folder",
+            TrackerSettings { folder: Some("reports".into()), ..Default::default() },
+            &data,
+        )?);
+    }
     let private;
     let database = match external {
         Some(database) => database,
@@ -52,7 +62,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     let server = Server::start(
         listener,
         &database,
-        Options { reproducers: Some(reproducers.clone()), ..Options::default() },
+        Options { reproducers: Some(reproducers.clone()), trackers, ..Options::default() },
     )?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -60,7 +70,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     let (url, token_file) = (format!("http://{address}"), data.join("token"));
     let token = admin_token(&database, &token_file)?;
     terminal.print(&format!(
-        "Dashboard:   {url}/findings\nSign in:     {url}/sign-in?token={token}\nToken:       {}\nReproducers: {}",
+        "Dashboard:   {url}/\nSign in:     {url}/sign-in?token={token}\nToken:       {}\nReproducers: {}",
         token_file.display(),
         reproducers.display()
     ))?;
@@ -68,9 +78,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     let client = Client::new(&Endpoint { url, token: Some(token), authority: None })?;
     let named: Vec<_> =
         arguments.campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
-    let usual: Vec<_> = built_in_routes().map(|text| text.parse()).try_collect()?;
-    let usual = usual.into_iter().chain(settings.config.routes().cloned()).collect_vec();
-    for route in if named.is_empty() { usual } else { named.clone() } {
+    for route in if named.is_empty() { usual_routes(&settings.config) } else { named.clone() } {
         campaign::create(&client, route, None, arguments.campaign.focus.as_ref())?;
     }
     let agent = Agent {
@@ -78,9 +86,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
         client,
         spool: data.join("spool"),
         spool_bytes: SPOOL_MEBIBYTES << 20,
-        allowance: Allowance::with(
-            named.iter().chain(settings.config.routes()).flat_map(|route| route.steps()),
-        ),
+        allowed: Vec::new(),
         routes: named,
         threads,
         seed,

@@ -3,8 +3,9 @@
 use std::{env, process::ExitCode};
 
 use anyhow::{Result, ensure};
+use canonball_findings::is_line;
 use canonball_protocol::Client;
-use canonball_workers::{Agent, Allowance, Toolchains};
+use canonball_workers::{Agent, Toolchains};
 use itertools::Itertools;
 use nix::unistd::gethostname;
 
@@ -21,10 +22,7 @@ pub(crate) fn run(arguments: &Worker) -> Result<ExitCode> {
         .name
         .clone()
         .map_or_else(|| gethostname().map(|name| name.to_string_lossy().into_owned()), Ok)?;
-    ensure!(
-        (1..=200).contains(&name.len()) && !name.contains(char::is_control),
-        "--name is a line of 1 to 200 bytes"
-    );
+    ensure!(!name.is_empty() && is_line(&name, 200), "--name is a line of 1 to 200 bytes");
     log_as_service(&arguments.log)?;
     let settings = setup::settings_without_signals(env::temp_dir(), effort.tool_timeout)?;
     let drain = settings.stop.child();
@@ -32,7 +30,6 @@ pub(crate) fn run(arguments: &Worker) -> Result<ExitCode> {
 
     let routes: Vec<_> =
         arguments.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
-    let own_steps = routes.iter().chain(settings.config.routes()).flat_map(|route| route.steps());
     let agent = Agent {
         name,
         client: Client::new(&endpoint)?,
@@ -41,7 +38,7 @@ pub(crate) fn run(arguments: &Worker) -> Result<ExitCode> {
             .clone()
             .map_or_else(|| setup::data_folder(None).map(|data| data.join("spool")), Ok)?,
         spool_bytes: (arguments.spool_size * f64::from(1 << 20)) as u64,
-        allowance: Allowance::with(own_steps.chain(&arguments.allow)),
+        allowed: arguments.allow.clone(),
         threads: effort.threads(),
         seed: effort.seed(),
         seeds: effort.seeds(&Toolchains::discover(&settings)?)?,

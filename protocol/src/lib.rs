@@ -5,12 +5,14 @@ mod campaign;
 mod client;
 mod job;
 mod presence;
+mod query;
 mod upload;
 
 pub use campaign::{Campaign, CampaignChange, Campaigns, NewCampaign};
 pub use client::{Client, ClientError, Endpoint};
 pub use job::{Claim, Claimed, Completed, Completion, Job, JobResult, Lease, Task};
-pub use presence::{DeviceState, Heartbeat, Known, KnownFindings, Orders, Profile};
+pub use presence::{DeviceState, Heartbeat, Known, KnownFindings, Orders, Profile, Sighting};
+pub use query::{FILTERS, Parameter};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use upload::{CorpusOffer, CorpusShare, Count, Progress, Receipt, Rejected, Reported, Upload};
 use utoipa::ToSchema;

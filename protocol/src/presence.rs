@@ -1,6 +1,6 @@
 //! The heartbeat, with which a worker registers, keeps its leases and learns what to do.
 
-use canonball_findings::Release;
+use canonball_findings::{Release, Versions};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -66,7 +66,7 @@ pub struct Orders {
     pub campaigns: Vec<Campaign>,
     /// The next heartbeat is due well within this.
     pub lease_seconds: u64,
-    /// Those that came after its stamp, if any did.
+    /// Those that came or changed after its stamp, if any did.
     pub known: Option<KnownFindings>,
 }
 
@@ -76,8 +76,39 @@ pub struct KnownFindings {
     pub findings: Vec<Known>,
 }
 
-/// A finding of which the server wants only counts.
+/// A finding that the server has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Known {
     pub signature: String,
+    pub muted: Option<Versions>,
+    pub fixed_in: Option<Release>,
+}
+
+/// What a further divergence is to a known finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sighting {
+    /// The server wants only a count.
+    Ordinary,
+    /// It wants nothing.
+    Muted,
+    /// The finding was fixed by then, so it wants all.
+    Recurrence,
+}
+
+impl Known {
+    /// A finding that is blamed on no release has no versions to tell apart.
+    pub fn sighting_on(&self, release: Option<&Release>) -> Sighting {
+        let is_muted =
+            |muted: &Versions| release.is_none_or(|release| muted.contains(&release.version));
+        if self.muted.as_ref().is_some_and(is_muted) {
+            Sighting::Muted
+        } else if release
+            .zip(self.fixed_in.as_ref())
+            .is_some_and(|(seen, fix)| seen.is_at_least(fix))
+        {
+            Sighting::Recurrence
+        } else {
+            Sighting::Ordinary
+        }
+    }
 }

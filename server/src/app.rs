@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use sqlx::PgPool;
 use tokio::sync::{Notify, Semaphore};
 
-use crate::{Options, metrics::Metrics};
+use crate::{Options, catalogue::Catalogue, metrics::Metrics};
 
 /// Only these requests have their bodies in memory.
 const MOST_SERVED: usize = 16;
@@ -26,11 +26,12 @@ pub(crate) struct Shared {
     pub(crate) pool: PgPool,
     pub(crate) options: Options,
     pub(crate) is_on_loopback: bool,
-    /// Wakes the filer.
+    pub(crate) catalogue: tokio::sync::Mutex<Catalogue>,
+    /// Wakes the writer of reproducers.
     pub(crate) new_finding: Notify,
     pub(crate) metrics: Metrics,
     /// By token and address.
-    pub(crate) rates: DefaultKeyedRateLimiter<(Option<i64>, IpAddr)>,
+    pub(crate) rates: DefaultKeyedRateLimiter<(Option<String>, IpAddr)>,
     pub(crate) admitted: Semaphore,
     pub(crate) served: Semaphore,
     pub(crate) is_backlog_full: AtomicBool,
@@ -43,6 +44,7 @@ impl App {
         Self(Arc::new(Shared {
             pool,
             is_on_loopback,
+            catalogue: Default::default(),
             new_finding: Notify::new(),
             metrics: Metrics::new(),
             rates: RateLimiter::keyed(Quota::per_second(options.requests_per_second)),

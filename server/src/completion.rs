@@ -7,9 +7,10 @@ use sqlx::{Connection, PgConnection};
 use tokio::task::spawn_blocking;
 
 use crate::{
-    App, retests, rounds,
+    App,
+    grouping::{Grouped, group},
+    retests, rounds,
     store::{
-        findings,
         jobs::{self, Held, Work},
         samples,
     },
@@ -80,9 +81,12 @@ async fn accept(
             };
             let (finding, evidence, divergence) =
                 spawn_blocking(check).await.map_err(Error::internal)??;
-            let (id, is_new) = findings::group(connection, &finding, &evidence).await?;
-            samples::offer(connection, id, &job, &divergence, instructions).await?;
-            if is_new {
+            let grouped = group(connection, &finding, &evidence).await?;
+            let (Grouped::New(id) | Grouped::Known(id) | Grouped::Muted(id)) = grouped;
+            if !matches!(grouped, Grouped::Muted(_)) {
+                samples::offer(connection, id, &job, &divergence, instructions).await?;
+            }
+            if let Grouped::New(_) = grouped {
                 tracing::info!("finding {id}, {}: {}", finding.verdict, finding.summary);
                 retests::for_new_finding(connection, id, &finding, &job.worker).await?;
             }

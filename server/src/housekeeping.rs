@@ -49,6 +49,8 @@ async fn keep_house(app: &App, prunes: bool) -> Result<()> {
     retests::for_new_releases(pool).await?;
     rounds::close_finished(pool).await?;
     if prunes {
+        // So that the first request of the morning has little to catch up on.
+        drop(app.catalogue().await?);
         if let Some(interval) = app.options.comparison_interval {
             rounds::start_if_due(pool, interval).await?;
         }

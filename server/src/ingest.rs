@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use axum::http::StatusCode;
-use canonball_findings::{Cell, Note, Release, Runner, flag_value};
+use canonball_findings::{Cell, Note, Release, Runner, flag_value, is_line};
 use canonball_protocol::{MAX_ITEMS, Receipt, Rejected, Reported, Upload};
 use itertools::Itertools;
 use tokio::task::spawn_blocking;
@@ -20,10 +20,6 @@ use crate::{
 
 const MAX_NAME_BYTES: usize = 200;
 
-pub(crate) fn is_line(text: &str, most: usize) -> bool {
-    text.len() <= most && !text.contains(char::is_control)
-}
-
 pub(crate) fn is_name(text: &str) -> bool {
     !text.is_empty() && is_line(text, MAX_NAME_BYTES)
 }
@@ -37,7 +33,7 @@ fn check_limits(upload: &Upload) -> Result<()> {
             (&cell.column, 2100),
             (&cell.text, 4000),
             (&cell.command, 8000),
-        ])
+        ]) && cell.program.as_ref().is_none_or(|program| program.len() <= Cell::MAX_PROGRAM_BYTES)
     };
     let is_note =
         |note: &Note| note.stage.len() + note.subject.len() <= 2400 && note.detail.len() <= 2000;
@@ -51,7 +47,7 @@ fn check_limits(upload: &Upload) -> Result<()> {
     Error::unless(longest <= Some(MAX_ITEMS), "an upload has at most 100 items of each kind")?;
     Error::unless(
         cells.iter().all(is_cell),
-        "a cell's row, column, text and command are lines of at most 200, 2100, 4000 and 8000 bytes",
+        "a cell's row, column, text and command are lines of at most 200, 2100, 4000 and 8000 bytes, and its program has at most 16 KiB",
     )?;
     Error::unless(
         notes.iter().all(is_note),

@@ -5,16 +5,20 @@
 
 mod access;
 mod app;
+mod catalogue;
 mod completion;
 mod database;
 mod filing;
+mod grouping;
 mod housekeeping;
 mod ingest;
 mod metrics;
 mod postgres;
+mod reproducers;
 mod retests;
 mod rounds;
 mod store;
+mod triage;
 mod web;
 
 use std::{
@@ -25,12 +29,13 @@ use std::{
 };
 
 pub use access::{Role, TokenRecord, Tokens};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use app::App;
 use axum_server::{Handle, tls_rustls::RustlsConfig};
 pub use database::Database;
-pub use filing::write_reproducer;
+pub use filing::{Tracker, TrackerSettings};
 pub use postgres::{PrivatePostgres, installed_postgres};
+pub use reproducers::write_reproducer;
 use tokio::{runtime::Runtime, task::JoinHandle};
 
 /// For a connection that says nothing, and for the requests that are under way at the end.
@@ -43,6 +48,7 @@ pub struct Options {
     pub tls: Option<[PathBuf; 2]>,
     /// The folder that each finding's reproducer is filed in.
     pub reproducers: Option<PathBuf>,
+    pub trackers: Vec<Tracker>,
     pub lease: Duration,
     /// For one token at one address.
     pub requests_per_second: NonZeroU32,
@@ -59,6 +65,7 @@ impl Default for Options {
             public: false,
             tls: None,
             reproducers: None,
+            trackers: Vec::new(),
             lease: Duration::from_secs(60),
             requests_per_second: NonZeroU32::new(200).expect("it is not zero"),
             max_backlog: 100_000,
@@ -86,8 +93,12 @@ impl Server {
         };
         let tls = options.tls.as_ref().map(load).transpose()?;
         let pool = runtime.block_on(database.open(options.database_connections))?;
-        runtime.block_on(store::findings::regroup(&pool))?;
+        runtime
+            .block_on(grouping::regroup(&pool))
+            .map_err(|error| anyhow!("cannot regroup the findings: {}", error.message))?;
         let app = App::new(pool, options, listener.local_addr()?.ip().is_loopback());
+
+        drop(runtime.block_on(app.catalogue())?);
 
         listener.set_nonblocking(true)?;
         let (handle, routes) =
@@ -102,7 +113,10 @@ impl Server {
             None => tokio::spawn(server.serve(routes)),
         };
         tokio::spawn(housekeeping::run_forever(app.clone()));
-        tokio::spawn(filing::file_forever(app.clone()));
+        tokio::spawn(reproducers::write_forever(app.clone()));
+        for tracker in &app.options.trackers {
+            tokio::spawn(filing::deliver_forever(app.clone(), tracker.clone()));
+        }
         drop(entered);
         Ok(Self { app, handle, serving, runtime })
     }

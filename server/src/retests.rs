@@ -2,15 +2,19 @@
 //! version that appears later.
 
 use canonball_findings::{Finding, Release, Route, Status};
+use canonball_protocol::Sighting;
 use sqlx::{PgConnection, PgPool};
 use uuid::Uuid;
 
 use crate::{
+    grouping::open_regression,
     store::{
-        findings::{self, Confirmation},
+        events,
+        findings::{self, Confirmation, StoredFinding},
         jobs::{self, Kind, NewJob, Work},
-        releases, workers,
+        releases, signatures, workers,
     },
+    triage::{self, Deed, TriageStatus},
     web::Result,
 };
 
@@ -72,19 +76,29 @@ pub(crate) async fn for_new_finding(
 }
 
 /// On every version at hand, whatever is known. Gives the number of jobs.
-pub(crate) async fn on_request(
-    connection: &mut PgConnection,
-    id: i64,
-    finding: &Finding,
-) -> sqlx::Result<u64> {
-    let at_hand = workers::releases_at_hand(connection).await?;
+pub(crate) async fn on_request(pool: &PgPool, id: i64, actor: &str) -> Result<u64> {
+    let mut transaction = pool.begin().await?;
+    let StoredFinding { finding, .. } = triage::load(&mut *transaction, id).await?;
+    let at_hand = workers::releases_at_hand(&mut transaction).await?;
     let afresh = |job: NewJob| NewJob { key: Uuid::new_v4().to_string(), ..job };
     let all: Vec<_> = at_hand
         .iter()
-        .filter_map(|release| job_on(Kind::Retest, id, finding, release))
+        .filter_map(|release| job_on(Kind::Retest, id, &finding, release))
         .map(afresh)
         .collect();
-    jobs::insert(connection, &all).await
+    let jobs = jobs::insert(&mut transaction, &all).await?;
+    events::insert(&mut transaction, id, Some(actor), &Deed::Retest { jobs }).await?;
+    transaction.commit().await?;
+    Ok(jobs)
+}
+
+fn is_worth_trying(
+    StoredFinding { finding, triage, .. }: &StoredFinding,
+    release: &Release,
+) -> bool {
+    !matches!(triage.status, TriageStatus::Duplicate | TriageStatus::Invalid)
+        && !triage.is_muted_on(release)
+        && !has_tried(finding, release)
 }
 
 pub(crate) async fn for_new_releases(pool: &PgPool) -> sqlx::Result<()> {
@@ -93,14 +107,14 @@ pub(crate) async fn for_new_releases(pool: &PgPool) -> sqlx::Result<()> {
         let Some(release) = releases::take_new(&mut transaction).await? else { return Ok(()) };
         let mut after = 0;
         while let page = findings::blamed_on(&mut transaction, release.tool(), after).await?
-            && let Some((last, _)) = page.last()
+            && let Some(last) = page.last()
         {
-            let untried = page.iter().filter(|(_, finding)| !has_tried(finding, &release));
+            let untried = page.iter().filter(|stored| is_worth_trying(stored, &release));
             let all: Vec<_> = untried
-                .filter_map(|(id, finding)| job_on(Kind::Retest, *id, finding, &release))
+                .filter_map(|stored| job_on(Kind::Retest, stored.id, &stored.finding, &release))
                 .collect();
             jobs::insert(&mut transaction, &all).await?;
-            after = *last;
+            after = last.id;
         }
         transaction.commit().await?;
     }
@@ -123,7 +137,18 @@ pub(crate) async fn record(
         )
         .await?);
     };
-    let mut evidence = findings::lock_evidence(connection, id).await?;
+    signatures::take_turn(connection).await?;
+    let (mut evidence, fails) =
+        (findings::evidence(&mut *connection, id).await?, status == Status::Failing);
     evidence.dossier.record(&release, status, &evidence.divergence.route);
-    Ok(findings::replace(connection, id, &Finding::derive(&evidence)?, &evidence).await?)
+    let finding = Finding::derive(&evidence)?;
+    findings::replace(connection, id, &finding, &evidence).await?;
+    if let Some((holder, known)) = signatures::holder(connection, &finding.signature).await?
+        && fails
+        && holder == id
+        && known.sighting_on(Some(&release)) == Sighting::Recurrence
+    {
+        open_regression(connection, id, &release, &finding, &evidence).await?;
+    }
+    Ok(())
 }

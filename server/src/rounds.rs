@@ -190,6 +190,7 @@ impl Joined {
                             verdict: Answer::Judged(Verdict::Legal),
                             text,
                             command: Table::Portability.command(route),
+                            program: Some(specimen.program.clone()),
                         },
                     ));
                 }

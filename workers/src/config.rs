@@ -28,6 +28,8 @@ pub struct Config {
     /// Options of those two commands, which the command line reads.
     pub server: Options,
     pub worker: Options,
+    /// Where a server files reports, which it reads itself.
+    pub trackers: Options,
     /// What relative paths start from.
     #[serde(skip)]
     pub folder: PathBuf,

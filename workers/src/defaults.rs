@@ -5,7 +5,7 @@ use canonball_findings::Route;
 use rayon::prelude::*;
 use strum::VariantArray;
 
-use crate::{Pipeline, Toolchains, stage::Lowering};
+use crate::{Config, Pipeline, Toolchains, stage::Lowering};
 
 /// Every tool that some stage or executor runs.
 pub const TOOLS: [&str; 17] = [
@@ -63,12 +63,16 @@ pub fn built_in_routes() -> impl Iterator<Item = String> {
         .chain(cubins)
 }
 
-/// Each default route, then each that `canonball.toml` names: on each of its devices, with its
-/// pipeline or with what it lacks on this machine.
-pub fn default_routes(toolchains: &Toolchains) -> Vec<(Route, Result<Pipeline>)> {
+/// The built-in routes, then each that `canonball.toml` names.
+pub fn usual_routes(config: &Config) -> Vec<Route> {
     let built_in =
         built_in_routes().map(|text| text.parse().expect("the default routes are well formed"));
-    let routes: Vec<Route> = built_in.chain(toolchains.settings.config.routes().cloned()).collect();
+    built_in.chain(config.routes().cloned()).collect()
+}
+
+/// Each of those on each of its devices, with its pipeline or with what it lacks on this machine.
+pub fn default_routes(toolchains: &Toolchains) -> Vec<(Route, Result<Pipeline>)> {
+    let routes = usual_routes(&toolchains.settings.config);
     let plan = |route: Route| {
         Pipeline::all(&route, toolchains).into_iter().map(move |pipeline| (route.clone(), pipeline))
     };

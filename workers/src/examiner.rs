@@ -33,6 +33,13 @@ pub(crate) struct Subject<'a> {
     pub(crate) blamed_rows: usize,
 }
 
+#[derive(Clone, Copy)]
+enum Depth {
+    Full,
+    /// The freedoms that the model's further executions take are its own choice, and go unnamed.
+    Search,
+}
+
 /// Reads an artifact back only when some program needs it.
 pub(crate) struct Examiner<'a> {
     pipeline: &'a Pipeline,
@@ -107,7 +114,13 @@ impl<'a> Examiner<'a> {
 
     pub(crate) fn trial(&self, subject: Subject, child: &mut Child) -> Result<Trial> {
         let referee = Referee::new(subject.source, self.pipeline.contract, subject.inputs);
-        self.trial_as(self.output(subject.index, subject.source), subject, &referee, child)
+        self.trial_as(
+            self.output(subject.index, subject.source),
+            subject,
+            &referee,
+            Depth::Full,
+            child,
+        )
     }
 
     /// A trial for a search, which makes inputs only if there is something to try them on, and says
@@ -135,6 +148,7 @@ impl<'a> Examiner<'a> {
             output,
             Subject { index, source, inputs, blamed_rows: SCREENED_ROWS },
             &referee,
+            Depth::Search,
             child,
         )?;
         Ok(match trial.evaluations {
@@ -148,6 +162,7 @@ impl<'a> Examiner<'a> {
         output: Output,
         subject: Subject,
         referee: &Referee,
+        depth: Depth,
         child: &mut Child,
     ) -> Result<Trial> {
         let Subject { index, source, inputs, .. } = subject;
@@ -172,7 +187,7 @@ impl<'a> Examiner<'a> {
             ));
         }
 
-        let mut forbidden = judge(subject, &results, referee, &mut trial);
+        let mut forbidden = judge(subject, &results, referee, depth, &mut trial);
         if forbidden.is_empty() {
             return Ok(trial);
         }
@@ -180,8 +195,13 @@ impl<'a> Examiner<'a> {
         if let Some(Ok((emitted, contract))) =
             self.pipeline.emit().and_then(|at| self.read_back(index, source).nth(at))
         {
-            let more =
-                judge(subject, &results, &Referee::new(&emitted, contract, inputs), &mut trial);
+            let more = judge(
+                subject,
+                &results,
+                &Referee::new(&emitted, contract, inputs),
+                depth,
+                &mut trial,
+            );
             let is_new = |found: &(usize, Outcome)| {
                 !forbidden.contains(found)
                     && referee.permitted(found.0).judge(&found.1).is_forbidden()
@@ -238,6 +258,9 @@ impl<'a> Examiner<'a> {
                         Acquittal::Emitted => Verdict::Legal,
                         _ => Verdict::Unjudged,
                     };
+                    if acquittal == Acquittal::Imprecise {
+                        trial.unblamed.get_or_insert_with(|| input.clone());
+                    }
                     trial.exemplify(verdict, || (input, observed));
                     trial.skip(verdict, acquittal);
                 }
@@ -257,6 +280,7 @@ fn judge(
     subject: Subject,
     results: &Results,
     referee: &Referee,
+    depth: Depth,
     trial: &mut Trial,
 ) -> Vec<(usize, Outcome)> {
     let mut forbidden = Vec::new();
@@ -269,8 +293,11 @@ fn judge(
             forbidden.extend(ruling.is_forbidden().then_some((row, Outcome::UndefinedBehaviour)));
         }
         Results::Columns(columns) => {
-            for column in columns {
-                let judgement = referee.judge(column, subject.blamed_rows);
+            for (number, column) in columns.iter().enumerate() {
+                let judgement = match (depth, number) {
+                    (Depth::Search, 1..) => referee.screen(column, subject.blamed_rows),
+                    _ => referee.judge(column, subject.blamed_rows),
+                };
                 let example = judgement.example;
                 trial.rule(judgement.ruling, || {
                     (subject.inputs.row(example), column.outcome(example))

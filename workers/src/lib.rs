@@ -33,7 +33,7 @@ mod support;
 mod toolchain;
 mod trial;
 
-pub use agent::{Agent, Allowance};
+pub use agent::Agent;
 pub use benchmark::{Throughput, throughput};
 pub use build::Build;
 pub use campaign::{LocalOutlet, Outlet, Plan, Seeds, Tally, Target, Usage, run};
@@ -41,7 +41,7 @@ pub use check::{
     Checker, FileError, Innocence, Progress, Question, Reduction, parse_contract, users_files,
 };
 pub use config::Config;
-pub use defaults::{TOOLS, built_in_routes, default_routes};
+pub use defaults::{TOOLS, built_in_routes, default_routes, usual_routes};
 pub use device::{Description, Device};
 pub use executor::serve_executor;
 pub use matrix::Matrix;

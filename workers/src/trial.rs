@@ -98,6 +98,8 @@ pub(crate) struct Trial {
     pub(crate) sightings: Vec<Sighting>,
     /// Why it was not judged, or why forbidden bits were charged to nobody.
     pub(crate) skipped: Option<String>,
+    /// An input whose result is forbidden, where the sets are too coarse to name a stage.
+    pub(crate) unblamed: Option<Vec<Literal>>,
     /// An input and its result that show the verdict, unless that is fileable.
     pub(crate) example: Option<(Vec<Literal>, Outcome)>,
 }
@@ -146,6 +148,7 @@ impl Trial {
             (other.verdict, other.example.is_some()) > (self.verdict, self.example.is_some());
         let (mut worse, better) = if is_worse { (other, self) } else { (self, other) };
         worse.output = worse.output.or(better.output);
+        worse.unblamed = worse.unblamed.or(better.unblamed);
         worse.evaluations += better.evaluations;
         worse.sightings.extend(better.sightings);
         worse

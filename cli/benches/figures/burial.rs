@@ -1,6 +1,6 @@
 //! Hides a program among other live instructions.
 
-use canonball_ir::{Builder, Controls, Flags, Float, MathOp, Op, Program, Relations, SignOp, Type};
+use canonball_ir::{Builder, Flags, Float, MathOp, Op, Program, Relations, SignOp, Type};
 use fastrand::Rng;
 
 pub(crate) const INSTRUCTIONS: usize = 40;
@@ -16,12 +16,7 @@ pub(crate) fn bury(bug: &Program, is_shader: bool, seed: u64) -> Option<Program>
         (&[Floor, Sqrt], &[FAdd, FSub, FMul, FDiv])
     };
     let (float, result) = (Type::float(Float::Single), bug.result_type());
-    // A shader that is written out has an entry point, and its decorations count only under default flags.
-    let mut modes = bug.environment();
-    if std::mem::take(&mut modes.is_unlinked) && bug.carries(Flags::EXPLICIT) {
-        let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
-        modes = Float::ALL.into_iter().fold(modes, |all, float| all.with_controls(float, controls));
-    }
+    let modes = bug.linked().environment();
     // Without NoContraction the chain could be reassociated, and nothing could be judged.
     let strict = Flags::PRECISE.when(is_shader && !modes.has_default_flags());
     let (mut builder, mut random) = (Builder::new(modes), Rng::with_seed(seed));

@@ -3,6 +3,7 @@
 
 mod burial;
 mod cases;
+mod dashboard;
 mod load;
 mod rediscovery;
 mod reduction;
@@ -24,6 +25,7 @@ fn main() -> Result<()> {
         Some("reduction") => reduction::run(number(1, u64::MAX)?),
         Some("rediscovery") => rediscovery::times(number(1, 120)?),
         Some("feedback") => rediscovery::against_blind(number(1, 30)?, number(2, 5)?),
+        Some("dashboard") => dashboard::run(),
         Some("load") => load::run(),
         Some("executors") => speed::executors(&arguments[1..]),
         Some(other) => bail!("{other} is no benchmark; see ./x help"),

@@ -133,9 +133,12 @@ fn burial(known: &Known, bug: &Program, dialect: Dialect, folder: &Path) -> Resu
             &known.route,
             &format!("--input={input}"),
         ]))?;
-        if let Some(assessment) =
-            assessments.into_iter().find(|line| line["verdict"] == known.findings[0]["verdict"])
-        {
+        // Among so many instructions, `check` may see the wrong bits and be unable to name a stage.
+        let shows_it = |line: &Value| {
+            line["verdict"] == known.findings[0]["verdict"]
+                || line["rule"].as_str().is_some_and(|rule| rule.contains("too coarse"))
+        };
+        if let Some(assessment) = assessments.into_iter().find(shows_it) {
             return Ok(Some(Buried { program, assessment, file }));
         }
     }

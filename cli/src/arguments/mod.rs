@@ -2,12 +2,14 @@
 
 pub(crate) mod fleet;
 mod layers;
+pub(crate) mod query;
 
 use std::{path::PathBuf, time::Duration};
 
 use canonball_findings::{Api, Export, Table};
 use canonball_fuzzer::Focus;
 use canonball_oracle::Contract;
+use canonball_protocol::FILTERS;
 use canonball_workers::parse_contract;
 use clap::{Args, Parser, Subcommand, value_parser};
 use itertools::Itertools;
@@ -107,11 +109,21 @@ Examples:
   git bisect run sh -c 'ninja -C build opt || exit 125; canonball retest ../0003-miscompile --with build'")]
     Retest(Retest),
 
-    /// Write reproducers as lit tests, Alive2 pairs, links, scripts or reports
+    /// List a server's findings
+    #[command(after_help = "\
+Exits with 0 if any finding matches, 1 if none does, and 2 on an error.
+
+Examples:
+  canonball query --status open --pass instcombine --regressed 19..22
+  canonball query --tool vulkan --mode preserve-sign --since 2026-12-01 --json")]
+    Query(query::Query),
+
+    /// Write reproducers, or a server's findings, as lit tests, Alive2 pairs, links, scripts or reports
     #[command(after_help = "\
 Examples:
   canonball export findings/0003-miscompile --format lit
-  canonball export findings --format lit --out llvm/test/Transforms/Canonball")]
+  canonball export findings --format lit --out llvm/test/Transforms/Canonball
+  canonball export --pass instcombine --regressed 19..22 --out tests      # from a server")]
     Export(ExportTo),
 
     /// Measure tables of what the installed tools and devices do with the hard cases
@@ -245,17 +257,26 @@ pub(crate) struct Retest {
 
 #[derive(Args)]
 pub(crate) struct ExportTo {
-    /// Reproducers' folders, or folders of them
-    #[arg(value_name = "REPRODUCER", required = true)]
+    /// Reproducers' folders, or folders of them [default: the server's findings that the filters choose]
+    #[arg(value_name = "REPRODUCER", conflicts_with_all = FILTERS.map(|filter| filter.name))]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// markdown, lit, alive2, link, spvasm or vkrunner [default: a whole folder, with its script and host program]
+    /// markdown, lit, alive2, link, spvasm, vkrunner, or folder for all of those and the script [default: lit from a server, else folder]
     #[arg(long, value_name = "FORMAT", value_parser = export)]
-    pub(crate) format: Option<Export>,
+    pub(crate) format: Option<Form>,
 
     /// The folder to write into [default: print]
     #[arg(long, value_name = "DIR", required_unless_present = "format")]
     pub(crate) out: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) selection: query::Selection,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    File(Export),
+    Folder,
 }
 
 #[derive(Args)]
@@ -426,6 +447,9 @@ fn table(text: &str) -> Result<Table, String> {
     text.parse().map_err(|_| format!("the tables are {}", Table::VARIANTS.iter().join(", ")))
 }
 
-fn export(text: &str) -> Result<Export, String> {
-    text.parse().map_err(|_| format!("the formats are {}", Export::VARIANTS.iter().join(", ")))
+fn export(text: &str) -> Result<Form, String> {
+    let folder = text.eq_ignore_ascii_case("folder").then_some(Form::Folder);
+    folder
+        .or(text.parse().ok().map(Form::File))
+        .ok_or_else(|| format!("the formats are {}, folder", Export::VARIANTS.iter().join(", ")))
 }

@@ -8,6 +8,7 @@ use nix::sys::signal::Signal;
 use serde_json::Value;
 
 use crate::{
+    dashboard::PAGES,
     server::{Actor, stored_evidence},
     service::Service,
     support::{Site, text, wait_for},
@@ -15,27 +16,40 @@ use crate::{
 
 const ROLES: [&str; 4] = ["worker", "reader", "triager", "admin"];
 const READERS: &[&str] = &["reader", "triager", "admin"];
+const TRIAGERS: &[&str] = &["triager", "admin"];
 /// Under this name a server on loopback is no longer local.
 const FOREIGN: (&str, &str) = ("host", "canonball.example.org");
 
 /// Each route that needs a token, with the roles that may call it.
 fn routes(site: &Site) -> Vec<(String, String, &'static [&'static str])> {
-    let pages = [
-        "/",
-        "/findings",
-        "/findings/1",
+    let pages = PAGES.iter().chain(&[
         "/findings/1/files/report.md",
+        "/findings/1/reproducer.tar",
+        "/matrix",
         "/metrics",
         "/api/v1/openapi.json",
+    ]);
+    let forms = [
+        (&["/sign-out"][..], READERS),
+        (&["/triage", "/triage/undo", "/findings/1/retest", "/findings/1/filing"], TRIAGERS),
+        (
+            &["/campaigns", "/campaigns/1", "/jobs/1/retry", "/matrix/sign", "/comparisons"],
+            &["admin"],
+        ),
     ];
     let working = [Heartbeat::PATH, Upload::PATH, CorpusOffer::PATH, Claim::PATH, Completion::PATH];
-    let mut all: Vec<_> = pages.map(|path| ("GET".to_owned(), path.to_owned(), READERS)).into();
+    let mut all: Vec<_> = pages.map(|&path| ("GET".to_owned(), path.to_owned(), READERS)).collect();
+    all.extend(forms.iter().flat_map(|&(paths, roles)| {
+        paths.iter().map(move |&path| ("POST".to_owned(), path.to_owned(), roles))
+    }));
     all.extend(working.map(|path| ("POST".to_owned(), path.to_owned(), &["worker", "admin"][..])));
     for (path, methods) in site.json("/api/v1/openapi.json")["paths"].as_object().unwrap() {
         for method in methods.as_object().unwrap().keys() {
             let roles = match method.as_str() {
                 "get" => READERS,
-                _ if path.starts_with("/api/v1/findings") => &["triager", "admin"],
+                _ if path.starts_with("/api/v1/findings") || path.starts_with("/api/v1/triage") => {
+                    TRIAGERS
+                }
                 _ => &["admin"],
             };
             all.push((
@@ -56,7 +70,7 @@ fn every_route_with_no_token_and_with_each_role() {
     let ([site, public], tokens) =
         ([private.site(), public.site()], ROLES.map(|role| service.token(role)));
     let all = routes(&site);
-    assert_eq!(all.len(), 26);
+    assert_eq!(all.len(), 58);
     for (method, path, roles) in &all {
         let status = |site: &Site, headers: &[(&str, &str)]| {
             site.call(method, path, headers, &[]).status().as_u16()
@@ -76,14 +90,15 @@ fn every_route_with_no_token_and_with_each_role() {
         ] {
             assert_eq!(status(&site, headers), 401, "{method} {path}");
         }
+        // A cookie alone is what a foreign page can make a browser send.
         let cookie = format!("canonball={}", tokens[3]);
-        for status in [
-            status(&site, &[]),
-            status(&public, &[FOREIGN]),
-            status(&site, &[FOREIGN, ("cookie", &cookie)]),
+        for (status, refusal) in [
+            (status(&site, &[]), 401),
+            (status(&public, &[FOREIGN]), 401),
+            (status(&site, &[FOREIGN, ("cookie", &cookie)]), 403),
         ] {
             assert!(
-                if method == "GET" { gets_in(status) } else { status == 401 },
+                if method == "GET" { gets_in(status) } else { status == refusal },
                 "{method} {path}: {status}"
             );
         }
@@ -102,7 +117,7 @@ fn every_route_with_no_token_and_with_each_role() {
     assert!(
         site.get("/metrics")
             .1
-            .contains(r#"canonball_requests_total{route="/worker/v1/claim",status="403"} 2"#)
+            .contains(r#"canonball_requests_total{route="/worker/v1/claim",status="403"} 3"#)
     );
 }
 

@@ -48,7 +48,6 @@ impl Reduced {
         (string(&lines[0]["status"]).to_owned(), status.unwrap())
     }
 
-    /// Whether LLVM's own test runner passes the export, with the tools of that release.
     fn passes_lit(&self, release: u32) -> bool {
         let suite = self.out.path().join("suite");
         let exported = canonball(&["export", "--format=lit", "--out"])
@@ -56,22 +55,27 @@ impl Reduced {
             .output()
             .unwrap();
         assert!(exported.status.success(), "{}", text(&exported.stderr));
-        let configuration = format!(
-            "import lit.formats\nconfig.name = 'canonball'\nconfig.suffixes = ['.ll']\n\
+        passes_lit(&suite, release)
+    }
+}
+
+/// Whether LLVM's own test runner passes the one test in the `suite`, with the tools of that release.
+pub(crate) fn passes_lit(suite: &Path, release: u32) -> bool {
+    let configuration = format!(
+        "import lit.formats\nconfig.name = 'canonball'\nconfig.suffixes = ['.ll']\n\
              config.test_format = lit.formats.ShTest()\n\
              config.environment['PATH'] = '/usr/lib/llvm-{release}/bin:/usr/lib/llvm-22/bin:/usr/bin'\n"
-        );
-        fs::write(suite.join("lit.cfg"), configuration).unwrap();
-        let log = text(&Command::new("lit-22").arg("-v").arg(&suite).output().unwrap().stdout);
-        assert!(log.contains("Total Discovered Tests: 1") && !log.contains("UNRESOLVED"), "{log}");
-        // A failure must be the check's, and not that of a tool that refuses the file.
-        assert!(
-            log.contains("PASS:")
-                || log.contains("--check-prefix=WRONG\n# note: command had no output"),
-            "{log}"
-        );
+    );
+    fs::write(suite.join("lit.cfg"), configuration).unwrap();
+    let log = text(&Command::new("lit-22").arg("-v").arg(suite).output().unwrap().stdout);
+    assert!(log.contains("Total Discovered Tests: 1") && !log.contains("UNRESOLVED"), "{log}");
+    // A failure must be the check's, and not that of a tool that refuses the file.
+    assert!(
         log.contains("PASS:")
-    }
+            || log.contains("--check-prefix=WRONG\n# note: command had no output"),
+        "{log}"
+    );
+    log.contains("PASS:")
 }
 
 #[test]

@@ -2,18 +2,20 @@
 
 use std::{fs, net::TcpListener, path::PathBuf, process::Command, time::Duration};
 
-use canonball_findings::{Divergence, Evidence, Note, NoteKind, Route};
+use canonball_findings::{Divergence, Evidence, Route};
 use canonball_protocol::{
     Claim, Client, ClientError, Completion, Count, Endpoint, Heartbeat, Job, JobResult, Lease,
     Orders, Profile, Reported, Request, Task, Upload,
 };
-use canonball_server::{Options, Role, Server, Tokens, installed_postgres};
-use serde_json::json;
+use canonball_server::{
+    Options, Role, Server, Tokens, Tracker, TrackerSettings, installed_postgres,
+};
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::{
     service::Service,
-    support::{Site, string, wait_for},
+    support::{Site, json_lines, string, wait_for},
 };
 
 /// Format version 1, as `canonball up` filed it. Every later release must accept it.
@@ -35,13 +37,20 @@ impl Actor {
         actor
     }
 
-    fn beat(&self, leases: Vec<Lease>) -> Orders {
-        let profile = Profile {
+    pub(crate) fn beat(&self, leases: Vec<Lease>) -> Orders {
+        self.beat_as(Self::profile(), leases)
+    }
+
+    pub(crate) fn profile() -> Profile {
+        Profile {
             name: "actor".into(),
             version: "0".into(),
             processor: "none".into(),
             ..Profile::default()
-        };
+        }
+    }
+
+    pub(crate) fn beat_as(&self, profile: Profile, leases: Vec<Lease>) -> Orders {
         let heartbeat = Heartbeat {
             worker: self.id,
             profile,
@@ -84,6 +93,11 @@ impl Actor {
             .jobs
     }
 
+    /// Those that are not for a route.
+    pub(crate) fn errands(&self) -> Vec<Job> {
+        self.client.send(&Claim { worker: self.id, route: None, limit: 10 }).unwrap().jobs
+    }
+
     /// The finding, or the status of the refusal.
     pub(crate) fn complete(&self, lease: Lease, evidence: &Evidence) -> Result<i64, u16> {
         let result = JobResult::Reduced { evidence: Box::new(evidence.clone()) };
@@ -101,20 +115,26 @@ impl Actor {
 }
 
 /// Dropped in this order.
-struct Fixture {
+pub(crate) struct Fixture {
     server: Option<Server>,
-    service: Service,
-    site: Site,
-    token: String,
-    worker: Actor,
+    pub(crate) service: Service,
+    pub(crate) site: Site,
+    pub(crate) token: String,
+    pub(crate) worker: Actor,
 }
 
 impl Fixture {
-    fn serve(service: &Service, lease: Duration) -> (Server, Site) {
+    pub(crate) fn serve(service: &Service, lease: Duration) -> (Server, Site) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let site = Site(format!("http://{}", listener.local_addr().unwrap()));
-        let options =
-            Options { reproducers: Some(service.path("filed")), lease, ..Options::default() };
+        let folder = TrackerSettings { folder: Some("reports".into()), ..Default::default() };
+        let trackers = vec![Tracker::new("folder", folder, service.folder.path()).unwrap()];
+        let options = Options {
+            reproducers: Some(service.path("filed")),
+            trackers,
+            lease,
+            ..Options::default()
+        };
         (Server::start(listener, &service.postgres.database(), options).unwrap(), site)
     }
 
@@ -128,12 +148,36 @@ impl Fixture {
         Self { server: Some(server), service, worker: Actor::new(&site.0, &token), site, token }
     }
 
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::with_lease(Options::default().lease)
     }
 
-    fn sql(&self, query: &str) -> String {
+    pub(crate) fn sql(&self, query: &str) -> String {
         self.service.sql(query)
+    }
+
+    /// As an admin.
+    pub(crate) fn post(&self, path: &str, body: Value) -> Result<Value, (u16, String)> {
+        let (status, answer) =
+            self.site.post(&format!("/api/v1/{path}"), &self.token, &body.to_string());
+        if status == 200 {
+            Ok(serde_json::from_str(&answer).unwrap())
+        } else {
+            Err((status, answer))
+        }
+    }
+
+    /// A known bug, as `canonball reduce` finds it on that version of `opt` and dates it.
+    pub(crate) fn reduced(&self, case: &str, version: u32) -> Evidence {
+        let (file, out) = (
+            format!("{}/tests/cases/{case}.ll", env!("CARGO_MANIFEST_DIR")),
+            format!("{case}-{version}"),
+        );
+        let route = format!("--route=opt@{version}(-passes=instcombine) | model");
+        let (lines, _) =
+            json_lines(&mut self.service.command(&["reduce", &file, &route, "--out", &out]));
+        let evidence = self.service.path(string(&lines[0]["reproducer"])).join("evidence.json");
+        serde_json::from_slice(&fs::read(evidence).unwrap()).unwrap()
     }
 
     fn filed(&self, id: i64) -> PathBuf {
@@ -145,7 +189,7 @@ impl Fixture {
 }
 
 /// The same fault under another name for the lowering, which makes it another finding.
-fn renamed(lowering: &str) -> Evidence {
+pub(crate) fn renamed(lowering: &str) -> Evidence {
     let mut evidence = stored_evidence();
     evidence.divergence.route.stages[0].flags = vec![lowering.into()];
     evidence
@@ -261,10 +305,13 @@ fn a_dump_restores_into_another_cluster_whole() {
         command.args(["--dbname", &service.url()]).args(arguments).current_dir(&other.folder);
         assert!(command.status().unwrap().success());
     }
+    // As if the first cluster had seen more transactions.
+    other.sql("SET session_replication_role = replica; UPDATE findings SET changed = 1e12");
     let (_restored, site) = Fixture::serve(&other, Options::default().lease);
     assert_eq!(site.json("/api/v1/findings/1"), server.site.json("/api/v1/findings/1"));
     let (worker, waiting) = (Actor::new(&site.0, &server.token), renamed("waiting"));
     assert_eq!(worker.complete(worker.claim(&waiting.divergence.route)[0].lease, &waiting), Ok(2));
+    assert_eq!(site.findings("").len(), 2);
 }
 
 #[test]
@@ -319,56 +366,5 @@ fn the_server_takes_no_worker_at_its_word() {
     ] {
         let answer = server.site.post(path, &server.token, &body.to_string());
         assert!(answer.0 == status && answer.1.contains(cause), "{answer:?}");
-    }
-}
-
-#[test]
-fn findings_are_filtered_and_paged_and_their_text_stays_text() {
-    let server = Fixture::new();
-    assert!(server.site.get("/findings").1.contains("No findings yet"));
-    for lowering in ["Alpha", "beta_%", "<script>alert(1)</script>"] {
-        server.worker.report(&renamed(lowering));
-    }
-    let [stage, subject, detail] =
-        ["<b>stage</b>", "<b>subject</b>", "<b>detail</b>"].map(String::from);
-    let notes = vec![Note { kind: NoteKind::Gap, stage, subject, detail }];
-    server
-        .worker
-        .client
-        .send(&Upload { notes, ..Actor::upload_of(&stored_evidence().divergence) })
-        .unwrap();
-
-    let ids = |query| {
-        server.site.findings(query).iter().map(|f| f["id"].as_i64().unwrap()).collect::<Vec<_>>()
-    };
-    assert_eq!(ids("verdict=Lost-Guarantee&q="), [1, 2, 3]);
-    assert_eq!(ids("q=ALPHA+instsimplify"), [1]);
-    assert_eq!(ids("q=_%25"), [2]);
-    assert!(ids("verdict=miscompile").is_empty() && ids("q=%27%3B--").is_empty());
-    let first = server.site.json("/api/v1/findings?limit=2");
-    let second =
-        server.site.json(&format!("/api/v1/findings?limit=2&cursor={}", string(&first["next"])));
-    assert_eq!((&second["findings"][0]["id"], &second["next"]), (&json!(3), &json!(null)));
-
-    for (path, status, cause) in [
-        ("/api/v1/findings?verdict=bad", 400, "use one of lost-guarantee, miscompile"),
-        ("/api/v1/findings?verdcit=crash", 400, "unknown field `verdcit`"),
-        ("/api/v1/findings?limit=0", 400, "from 1 to 500"),
-        ("/api/v1/findings/9", 404, "no finding 9"),
-        ("/findings/9", 404, "no finding 9"),
-        ("/findings/1/files/..%2Fx", 404, "has no file"),
-    ] {
-        let answer = server.site.get(path);
-        assert!(answer.0 == status && answer.1.contains(cause), "{answer:?}");
-    }
-    for path in [
-        "/findings",
-        "/findings/3",
-        "/findings?q=%22%3E%3Cscript%3E",
-        "/findings?verdict=%3Cscript%3E",
-    ] {
-        let (_, page) = server.site.get(path);
-        assert!(page.contains("&#60;script&#62;"), "{path}");
-        assert!(["<script", "<b>", "<i>"].iter().all(|markup| !page.contains(markup)), "{path}");
     }
 }

@@ -23,6 +23,13 @@ pub(crate) struct Process {
 }
 
 impl Process {
+    /// Its log goes into the `folder`.
+    pub(crate) fn start(command: &mut Command, folder: &Path) -> Self {
+        let log = folder.join(format!("{:x}.log", fastrand::u64(..)));
+        let file = File::create(&log).unwrap();
+        Self { child: command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap(), log }
+    }
+
     pub(crate) fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
     }
@@ -89,8 +96,7 @@ impl Service {
     }
 
     pub(crate) fn start(&self, command: &mut Command) -> Process {
-        let log = self.path(&format!("{:x}.log", fastrand::u64(..)));
-        Process { child: command.stderr(File::create(&log).unwrap()).spawn().unwrap(), log }
+        Process::start(command, self.folder.path())
     }
 
     pub(crate) fn server(&self, options: &[&str]) -> Process {

@@ -150,12 +150,16 @@ impl Site {
         headers: &[(&str, &str)],
         body: &[u8],
     ) -> ureq::http::Response<String> {
-        let request = ureq::http::Request::builder()
-            .method(method)
-            .uri(format!("{}{path}", self.0))
-            .header("content-type", "application/json");
         let request =
-            headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
+            ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.0));
+        let json = [("content-type", "application/json")]
+            .into_iter()
+            .filter(|json| headers.iter().all(|header| header.0 != json.0));
+        let request = headers
+            .iter()
+            .copied()
+            .chain(json)
+            .fold(request, |request, (name, value)| request.header(name, value));
         Self::agent()
             .run(request.body(body).unwrap())
             .unwrap()
@@ -205,7 +209,7 @@ impl Up {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let first = lines.next().expect("it prints its URL").unwrap();
-        let url = first.split_whitespace().last().unwrap().trim_end_matches("/findings");
+        let url = first.split_whitespace().last().unwrap().trim_end_matches('/');
         Self { process, site: Site(url.to_owned()) }
     }
 

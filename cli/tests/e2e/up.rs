@@ -77,6 +77,7 @@ fn check_pages(site: &Site, finding: &Value) {
         "<code>0x00000001</code>",
         "weakened the guarantee",
         "instsimplify exposed it",
+        "<mark>1</mark>",
         "an upstream proposal and not shipped code",
     ] {
         assert!(page.contains(shown), "the page lacks {shown:?}");

@@ -1,6 +1,6 @@
 //! What happened to one program on one route, and who is to blame, in a sentence.
 
-use std::fmt;
+use std::{fmt, ops::RangeInclusive};
 
 use canonball_formats::Artifact;
 use canonball_ir::{Dialect, Lane, Literal, Program};
@@ -43,6 +43,10 @@ pub struct Account {
 }
 
 impl Account {
+    pub fn blamed_steps(&self) -> impl Iterator<Item = usize> {
+        self.culprit.steps_with(self.exposer.as_ref())
+    }
+
     pub fn blame(&self) -> String {
         match &self.exposer {
             Some(exposer) => format!("weakened by {}, exposed by {exposer}", self.culprit),
@@ -88,12 +92,21 @@ impl fmt::Display for Party {
 impl Party {
     fn at(run: &Run, Place { step, through, pass }: Place) -> Self {
         let route = run.route;
+        let party = Self { step, through, stage: String::new(), pass: pass.map(str::to_owned) };
         let compiler = run.stages.get(step).and_then(|stage| stage.commands.first());
         let stage = match compiler.filter(|_| step == route.stages.len()) {
             Some(run) => format!("{}'s own {}@{}", route.executor, run.tool, run.version),
-            None => (step..=through.unwrap_or(step)).map(|step| route.step(step)).join(" or "),
+            None => party.steps().map(|step| route.step(step)).join(" or "),
         };
-        Self { step, through, stage, pass: pass.map(str::to_owned) }
+        Self { stage, ..party }
+    }
+
+    pub fn steps(&self) -> RangeInclusive<usize> {
+        self.step..=self.through.unwrap_or(self.step)
+    }
+
+    pub(crate) fn steps_with(&self, exposer: Option<&Self>) -> impl Iterator<Item = usize> {
+        self.steps().chain(exposer.into_iter().flat_map(Self::steps))
     }
 
     /// As the subject of a sentence.
@@ -101,8 +114,8 @@ impl Party {
         let step = route.step(self.step);
         match (&self.pass, &step.flags[..]) {
             (Some(pass), _) => pass.clone(),
-            _ if let Some(last) = self.through => {
-                (self.step..=last).map(|step| &route.step(step).tool).join(" or ")
+            _ if self.through.is_some() => {
+                self.steps().map(|step| &route.step(step).tool).join(" or ")
             }
             // One plain word, such as a lowering's name, is part of what the stage is.
             (None, [flag]) if is_plain_name(flag.trim_start_matches('-')) => {

@@ -1,6 +1,8 @@
 //! What a stage wrongly took for granted about a value. One such mistake shows through every
 //! instruction that asks about the value, and often in every operation that can give it.
 
+use std::cell::LazyCell;
+
 use canonball_ir::{Flags, Inst, Literal, MathOp, Op, Program, SignOp};
 use canonball_oracle::{Choices, Contract, Guarantee, Inputs, execute};
 
@@ -18,12 +20,23 @@ pub(crate) enum Belief<'p> {
     ZeroSign,
     /// That a computed NaN has a known sign.
     NanSign,
+    /// That a comparison with a subnormal constant means the same when that is flushed.
+    Comparison,
     /// That this instruction cannot give some class of values.
     Class(&'p Inst),
 }
 
 fn computes(inst: &Inst) -> bool {
     matches!(inst.op, Op::Math(_))
+}
+
+/// Reduction would have put a plainer constant in its place, so the fault is about this instruction.
+fn takes_a_flushed_constant(program: &Program, inst: &Inst) -> bool {
+    program.constants().filter(|(id, _)| inst.args.contains(id)).any(|(_, constant)| {
+        let float =
+            constant.ty.format().filter(|&float| program.environment().of(float).input.flushes());
+        float.is_some_and(|float| constant.bits().any(|bits| float.is_subnormal(bits)))
+    })
 }
 
 impl<'p> Belief<'p> {
@@ -39,13 +52,25 @@ impl<'p> Belief<'p> {
         if trusts_nan_sign(change, given, guarantee) {
             return Some(Self::NanSign);
         }
+        let is_misread = |inst: &&Inst| takes_a_flushed_constant(given.program, inst);
+        let mut inner_insts = given
+            .program
+            .insts()
+            .map(|(_, inst)| inst)
+            .take(given.program.instruction_count().saturating_sub(1));
+        if inner_insts.any(|inst| matches!(inst.op, Op::FCmp(_)) && is_misread(&inst)) {
+            return Some(Self::Comparison);
+        }
         let (question, inner) = change.old.split_last().filter(|_| change.adds_nothing())?;
         let asks = matches!(
             question.op,
             Op::IsFpClass(_) | Op::FCmp(_) | Op::Sign(SignOp::FAbs | SignOp::CopySign)
         );
         inner
-            .last()
+            .iter()
+            .chain(&change.kept)
+            .find(|&inst| is_misread(inst))
+            .or(inner.last())
             .or(change.kept.last())
             .filter(|subject| asks && computes(subject))
             .map(|&subject| Self::Class(subject))
@@ -80,8 +105,9 @@ fn trusts_nan_sign(
     given: &Given,
     guarantee: Guarantee,
 ) -> bool {
-    let run =
-        execute(given.program, given.contract, Choices::REFERENCE, &Inputs::single(given.input));
+    let run = LazyCell::new(|| {
+        execute(given.program, given.contract, Choices::REFERENCE, &Inputs::single(given.input))
+    });
     let is_computed_nan = |id| {
         let float = given
             .program

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use canonball_ir::{Def, Inst, Literal, MathOp, Op, Program, SignOp, Terminator, Type, ValueId};
+use canonball_ir::{
+    Def, Flags, Inst, Literal, MathOp, Op, Program, SignOp, Terminator, Type, ValueId,
+};
 
 /// The instructions of two programs, sorted by whether the other computes the same expression.
 /// Those around the change, which only pass it on to the result, are in none of the lists.
@@ -78,6 +80,7 @@ impl<'p> Change<'p> {
         while let Some((a, b)) = roots
             && let Some((old, new)) = before.program.inst(a).zip(after.program.inst(b))
             && old.op == new.op
+            && old.flags.contains(new.flags & Flags::FAST_MATH)
         {
             let operands = old.args.iter().copied().zip(new.args.iter().copied());
             let differs =

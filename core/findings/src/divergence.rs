@@ -5,7 +5,7 @@ use canonball_ir::{Literal, LiteralError, Program};
 use canonball_oracle::{Contract, Outcome, Permitted};
 use serde::{Deserialize, Serialize};
 
-use crate::{Acquittal, FORMAT_VERSION, Route};
+use crate::{Acquittal, FORMAT_VERSION, Route, is_line};
 
 const MAX_PROGRAM_BYTES: usize = 64 * 1024;
 const MAX_MESSAGE_BYTES: usize = 2000;
@@ -144,8 +144,10 @@ impl Divergence {
             }
         }
         if let Symptom::Crash { message, .. } = &self.symptom {
-            let is_line = message.len() <= MAX_MESSAGE_BYTES && !message.contains(char::is_control);
-            require(is_line, "a tool's message is one line of at most 2000 bytes")?;
+            require(
+                is_line(message, MAX_MESSAGE_BYTES),
+                "a tool's message is one line of at most 2000 bytes",
+            )?;
         }
         Ok((program, input))
     }

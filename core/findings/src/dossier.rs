@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Rejection, Release, Route, divergence::require, release_order};
+use crate::{Rejection, Release, Route, divergence::require, is_line, release_order};
 
 pub const MAX_LISTING_BYTES: usize = 64 * 1024;
 const MAX_ATTEMPTS: usize = 1024;
@@ -99,12 +99,26 @@ impl History {
             attempts,
         }
     }
+
+    /// Those on builds that have what the program needs.
+    pub fn applicable(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
+        self.attempts.iter().filter(|attempt| !matches!(attempt.status, Status::NotApplicable(_)))
+    }
+
+    /// Unlike `fixed_in`, it is undone by a later failure.
+    pub(crate) fn lasting_fix(&self) -> Option<Release> {
+        let first_good =
+            self.applicable().rev().take_while(|attempt| attempt.status == Status::Good).last()?;
+        self.first_bad
+            .as_ref()
+            .map(|_| Release { subject: self.subject.clone(), version: first_good.version.clone() })
+    }
 }
 
 impl Status {
     pub fn check_shape(&self) -> Result<(), Rejection> {
         require(
-            self.detail().is_none_or(is_line),
+            self.detail().is_none_or(|detail| is_line(detail, MAX_LINE_BYTES)),
             "a retest's detail is a line of at most 400 bytes",
         )
     }
@@ -191,15 +205,14 @@ impl Dossier {
             self.history.len() + attempts().count() <= MAX_ATTEMPTS,
             "a history has more than 1024 entries",
         )?;
-        require(lines.all(is_line), "a history's entries are lines of at most 400 bytes")?;
+        require(
+            lines.all(|line| is_line(line, MAX_LINE_BYTES)),
+            "a history's entries are lines of at most 400 bytes",
+        )?;
         let is_text =
             |listing: &String| listing.len() <= MAX_LISTING_BYTES && !listing.contains('\0');
         require(self.listing.as_ref().is_none_or(is_text), "a listing is text of at most 64 KiB")
     }
-}
-
-fn is_line(text: &str) -> bool {
-    text.len() <= MAX_LINE_BYTES && !text.contains(char::is_control)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use canonball_formats::{
     Artifact, Format, function_name,
     llvm::{Form, Style, harness::SPIR_CONVENTIONS},
 };
-use canonball_ir::Dialect;
+use canonball_ir::{Dialect, Program};
 use canonball_oracle::Contract;
 use serde::{Deserialize, Serialize};
 
@@ -165,6 +165,10 @@ pub fn artifact_name(route: &Route, stage: Option<usize>, format: Format) -> Str
 impl Evidence {
     /// Judges and blames from the artifacts alone, whatever their sender concluded.
     pub fn account(&self) -> Result<Account, Rejection> {
+        self.account_and_source().map(|(account, _)| account)
+    }
+
+    pub(crate) fn account_and_source(&self) -> Result<(Account, Program), Rejection> {
         let (program, input) = self.divergence.verify()?;
         self.check_shape()?;
         let Divergence { route, contract, symptom, .. } = &self.divergence;
@@ -177,7 +181,7 @@ impl Evidence {
             contract: *contract,
             max_instructions: MAX_INSTRUCTIONS,
         };
-        run.account(&input, symptom)
+        Ok((run.account(&input, symptom)?, program))
     }
 
     /// How the source was written for the first stage.

@@ -5,7 +5,9 @@ use canonball_oracle::Verdict;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Account, DriverPart, Evidence, History, Party, Rejection, Role, Route, Witness};
+use crate::{
+    Account, DriverPart, Evidence, History, Party, Rejection, Release, Role, Route, Witness,
+};
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
     Canonball applies it itself, so this finding is not for an upstream tracker.";
@@ -53,12 +55,24 @@ pub struct Rewrite {
 impl Finding {
     /// The steps that are blamed, in their order.
     pub fn blamed_steps(&self) -> impl Iterator<Item = usize> {
-        let parties = [Some(&self.culprit), self.exposer.as_ref()].into_iter().flatten();
-        parties.flat_map(|party| party.step..=party.through.unwrap_or(party.step))
+        self.culprit.steps_with(self.exposer.as_ref())
+    }
+
+    /// Of the first blamed step that has versions.
+    pub fn release(&self) -> Option<Release> {
+        self.blamed_steps().find_map(|step| Release::of_step(self.route.step(step)))
+    }
+
+    /// The release from which a blamed tool or driver has got it right ever since, if there is one.
+    pub fn fix(&self) -> Option<Release> {
+        let is_blamed = |history: &&History| {
+            self.blamed_steps().any(|step| self.route.step(step).subject() == history.subject)
+        };
+        self.history.iter().filter(is_blamed).find_map(History::lasting_fix)
     }
 
     pub fn derive(evidence: &Evidence) -> Result<Self, Rejection> {
-        let (account, (program, _)) = (evidence.account()?, evidence.divergence.read()?);
+        let (account, program) = evidence.account_and_source()?;
         let role = evidence.stages.get(account.culprit.step).map(|stage| stage.role);
         let blame = account.blame();
         let Account { verdict, summary, signature, culprit, exposer, witness, given, made } =

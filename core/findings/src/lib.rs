@@ -21,6 +21,8 @@ mod release;
 mod route;
 mod signature;
 mod table;
+mod versions;
+mod walkthrough;
 mod witness;
 
 pub use account::{Account, Party, Run};
@@ -31,14 +33,15 @@ pub use comparison::{Reading, Ruled, Specimen, portability_entry};
 pub use divergence::{Divergence, Rejection, Symptom, read_program};
 pub use dossier::{Attempt, Dossier, DriverPart, History, MAX_LISTING_BYTES, Status};
 pub use evidence::{Evidence, Invocation, PassRecord, Role, StageRecord, artifact_name};
-pub use export::{Export, ReproducerFile, code_span, reproducer};
+pub use export::{Export, ReproducerFile, code_span, commands, reproducer};
 pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite};
 pub use link::Link;
 pub use note::{Note, NoteKind};
 pub use release::{Release, has_version, release_order};
-pub use route::{Api, Route, RouteError, Runner, Step, flag_value, is_plain_name};
+pub use route::{Api, Route, RouteError, Runner, Step, flag_value, is_line, is_plain_name};
 pub use signature::{SIGNATURE_VERSION, dropped_mode};
 pub use table::{Answer, Cell, Table};
+pub use versions::Versions;
 pub use witness::{PermittedBits, Shown, Witness};
 
 /// Of the JSON forms of [`Divergence`], [`Evidence`] and [`Finding`], wherever they are stored.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Api, Route, Step, flag_value, is_plain_name};
+use crate::{Api, Route, Step, flag_value, is_line, is_plain_name};
 
 /// Between an API and a device in a subject, as in `vulkan on llvmpipe`.
 const ON: &str = " on ";
@@ -42,12 +42,17 @@ impl Release {
         split_subject(&self.subject).1
     }
 
+    /// Whether it is `other`, or a later version of the same thing.
+    pub fn is_at_least(&self, other: &Self) -> bool {
+        self.subject == other.subject
+            && release_order(&self.version) >= release_order(&other.version)
+    }
+
     /// Whether it can be written into a route.
     pub fn is_plain(&self) -> bool {
         is_plain_name(self.tool())
             && is_plain_name(&self.version)
-            && self.subject.len() <= MAX_SUBJECT_BYTES
-            && !self.subject.contains(char::is_control)
+            && is_line(&self.subject, MAX_SUBJECT_BYTES)
     }
 
     /// Makes the `step`, which runs the same tool or API, run this release.

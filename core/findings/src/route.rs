@@ -83,6 +83,11 @@ pub fn is_plain_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
 }
 
+/// Whether `text` is one line of at `most` so many bytes.
+pub fn is_line(text: &str, most: usize) -> bool {
+    text.len() <= most && !text.contains(char::is_control)
+}
+
 /// The value of `-name=value`, `--name=value` or `-name value`.
 pub fn flag_value<'f>(flags: &'f [String], name: &str) -> Option<&'f str> {
     flags.iter().enumerate().rev().find_map(|(at, flag)| {

@@ -65,6 +65,9 @@ pub(crate) fn of_wrong_bits(
         let belief = match belief {
             Belief::ZeroSign => "trusts the sign of a zero under nsz".into(),
             Belief::NanSign => "trusts the sign of a computed NaN".into(),
+            Belief::Comparison => {
+                "trusts a comparison with a subnormal constant when flushing".into()
+            }
             Belief::Class(inst) => {
                 format!("misjudges what {} can give{}", twinned(inst), mode.phrase())
             }
@@ -114,14 +117,6 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
     if mode == Mode::PositiveZero {
         return "moves a sign across a flush to positive zero".into();
     }
-    let condition = match mode {
-        Mode::Plain
-            if old.iter().chain(kept).any(|inst| inst.flags.intersects(Flags::FAST_MATH)) =>
-        {
-            " with fast-math flags"
-        }
-        _ => mode.phrase(),
-    };
     // What a fold moves something across, it moves it across whichever of the four that is.
     let is_arithmetic = |inst: &&Inst| {
         use MathOp::*;
@@ -136,6 +131,19 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
     // Which twin comes out depends on a predicate or a constant.
     let plainer =
         |inst: &Inst| family(&Inst { op: inst.op.plainer().unwrap_or(inst.op), ..inst.clone() });
+    // Two folds of one pattern differ in whose flags they take as leave.
+    let flagged = old
+        .iter()
+        .chain(kept)
+        .copied()
+        .filter(|inst| inst.flags.intersects(Flags::FAST_MATH))
+        .collect_vec();
+    let condition = match mode {
+        Mode::Plain if !flagged.is_empty() => {
+            format!(" with fast-math flags on {}", list(&flagged, family))
+        }
+        _ => mode.phrase().into(),
+    };
     match (&old[..], &new[..]) {
         ([], _) => format!("changes the flags of {}{}", list(kept, operation), mode.phrase()),
         // A fold of one instruction gives now one thing and now another, as its constants have it.
@@ -228,5 +236,5 @@ fn party_name(run: &Run, party: &Party) -> String {
         step.flags.retain(|flag| flag == "-r" || !flag.starts_with('-') && flag != "mix");
         step.to_string()
     };
-    format!("{:.300}", (party.step..=party.through.unwrap_or(party.step)).map(name).join(" or "))
+    format!("{:.300}", party.steps().map(name).join(" or "))
 }

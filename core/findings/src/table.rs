@@ -67,4 +67,11 @@ pub struct Cell {
     pub text: String,
     /// What shows it again, in the folder where the table was made.
     pub command: String,
+    /// One that shows it, in LLVM's syntax.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+}
+
+impl Cell {
+    pub const MAX_PROGRAM_BYTES: usize = 16 * 1024;
 }

@@ -69,7 +69,7 @@ impl Shown {
         Self { name, bits: value.to_string(), meaning: meaning(value) }
     }
 
-    pub(crate) fn arguments(input: &[Literal]) -> Vec<Self> {
+    pub fn arguments(input: &[Literal]) -> Vec<Self> {
         input
             .iter()
             .enumerate()

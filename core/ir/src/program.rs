@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Classes, Environment, Flags, Float, Literal, Op, Type};
+use crate::{Classes, Controls, Environment, Flags, Float, Literal, Op, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ValueId(pub(crate) u32);
@@ -138,6 +138,19 @@ impl Program {
 
     pub fn with_environment(&self, environment: Environment) -> Self {
         Self { environment, ..self.clone() }
+    }
+
+    /// A shader's function that no entry point reaches gets one. Its decorations count only under one
+    /// that has default flags.
+    pub fn linked(&self) -> Self {
+        let mut environment = self.environment;
+        if std::mem::take(&mut environment.is_unlinked) && self.carries(Flags::EXPLICIT) {
+            let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
+            environment = Float::ALL
+                .into_iter()
+                .fold(environment, |all, float| all.with_controls(float, controls));
+        }
+        self.with_environment(environment)
     }
 
     pub fn without_result_promise(self) -> Self {

@@ -97,6 +97,15 @@ impl<'a> Referee<'a> {
 
     /// Stops after `limit` forbidden rows.
     pub fn judge(&self, observed: &Column, limit: usize) -> Judgement {
+        self.judge_with(observed, limit, true)
+    }
+
+    /// Finds the same forbidden rows for less, since it does not ask which freedoms a strict execution took.
+    pub fn screen(&self, observed: &Column, limit: usize) -> Judgement {
+        self.judge_with(observed, limit, false)
+    }
+
+    fn judge_with(&self, observed: &Column, limit: usize, names_freedoms: bool) -> Judgement {
         let rows = self.inputs.rows();
         let rule_on = |row: usize| self.permitted(row).judge(&observed.outcome(row));
         let mut judgement = Judgement::default();
@@ -104,6 +113,7 @@ impl<'a> Referee<'a> {
         for (number, &choices) in EXECUTIONS.iter().enumerate() {
             let is_reference = choices == Choices::REFERENCE;
             let sample = explain(self.execution(number), observed, is_reference, &mut unexplained);
+            let sample = sample.filter(|_| names_freedoms || number >= Choices::STRICT.len());
             let sample = sample.map(|cell| (cell % rows, rule_on(cell % rows)));
             // Another lane of the sample may be at fault; it is found below.
             if let Some((row, ruling)) = sample.filter(|(_, ruling)| !ruling.is_forbidden()) {

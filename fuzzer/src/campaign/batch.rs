@@ -69,13 +69,15 @@ impl Campaign {
         Ok(programs)
     }
 
-    /// Of every four, two are new, one is a mutant of the corpus, and one of a seed if there are any.
+    /// Of every four, two are new, one is a mutant of the corpus while any is due, and one of a
+    /// seed if there are any.
     fn candidate(&mut self, attempt: usize, palette: &Palette) -> Result<Option<Program>, Error> {
         let state = &mut self.state;
         let seed = state.rand_mut().choose(self.aim.seeds.iter()).filter(|_| attempt % 4 == 3);
         let mut input = match seed {
             Some(seed) => ProgramInput(seed.clone()),
-            None if attempt % 2 == 1 && !state.corpus().is_empty() => {
+            None if attempt % 2 == 1 && self.mutants_due > 0 => {
+                self.mutants_due -= 1;
                 let parent = self.fuzzer.scheduler_mut().next(state)?;
                 state.corpus().cloned_input_for_id(parent)?
             }

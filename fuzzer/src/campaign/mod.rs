@@ -31,6 +31,10 @@ use crate::{Focus, Language};
 pub const MAX_CORPUS: usize = 8192;
 /// A larger program nearly always has some new feature, and its mutants seldom touch that.
 const MAX_ENTRY_INSTRUCTIONS: usize = 10;
+/// Of all its results together. Vectors cost more to judge, and mutants bring them back.
+const MAX_ENTRY_LANES: usize = 16;
+/// What each new entry earns. Where nothing new turns up, new programs do better than more mutants.
+const MUTANTS_PER_ENTRY: usize = 24;
 
 /// What a campaign's programs are made from.
 #[derive(Clone)]
@@ -67,6 +71,8 @@ pub struct Campaign {
     aim: Aim,
     /// To be run as they are, before any other; the next one last.
     waiting: Vec<Arc<Program>>,
+    /// That the corpus has earned and not yet had.
+    mutants_due: usize,
     state: State,
     fuzzer: Fuzzer,
     executor: Replay,
@@ -81,7 +87,7 @@ impl Campaign {
         let state =
             StdState::new(StdRand::with_seed(seed), corpus, solutions, &mut feedback, &mut ())?;
         let fuzzer = StdFuzzer::new(RandScheduler::new(), feedback, ());
-        Ok(Self { aim, waiting: Vec::new(), state, fuzzer, executor })
+        Ok(Self { aim, waiting: Vec::new(), mutants_due: 0, state, fuzzer, executor })
     }
 
     /// Has these run before any other.
@@ -95,7 +101,9 @@ impl Campaign {
         Scheduler::<ProgramInput, _>::set_current_scheduled(fuzzer.scheduler_mut(), state, None)?;
         let mut admitted = Vec::new();
         for Observation { program, features } in observations {
-            if program.instruction_count() > MAX_ENTRY_INSTRUCTIONS {
+            let lanes: usize =
+                program.insts().map(|(id, _)| program.type_of(id).lane_count()).sum();
+            if program.instruction_count() > MAX_ENTRY_INSTRUCTIONS || lanes > MAX_ENTRY_LANES {
                 continue;
             }
             executor.features = features;
@@ -115,6 +123,7 @@ impl Campaign {
         while let Some(oldest) = corpus.first().filter(|_| corpus.count() > MAX_CORPUS) {
             corpus.remove(oldest)?;
         }
+        self.mutants_due += admitted.len() * MUTANTS_PER_ENTRY;
         Ok(admitted)
     }
 }
@@ -139,7 +148,10 @@ mod tests {
             let batch = campaign.make_batch(200, &is_scalar).unwrap();
             let observe = |program: &Program| Observation {
                 program: program.clone().into(),
-                features: [count(program, "select")].into_iter().filter(|_| feedback).collect(),
+                features: [count(program, "select") << 8 | program.instruction_count() as u32]
+                    .into_iter()
+                    .filter(|_| feedback && count(program, "select") > 1)
+                    .collect(),
             };
             campaign.learn(batch.iter().map(observe).collect()).unwrap();
             seen.extend(batch);

@@ -20,14 +20,19 @@ pub(crate) async fn insert(connection: &mut PgConnection, cell: &Cell) -> Result
     .map(drop)
 }
 
-/// The newest, of those whose column has `part` in it.
-pub(crate) async fn of(pool: &PgPool, table: Table, part: &str) -> Result<Vec<Cell>> {
+/// The newest, of those whose column has `part` in it, and of one `row` or of all.
+pub(crate) async fn of(
+    pool: &PgPool,
+    table: Table,
+    part: &str,
+    row: Option<&str>,
+) -> Result<Vec<Cell>> {
     let query = sqlx::query_scalar(
         "SELECT cell FROM (
-             SELECT * FROM cells WHERE matrix = $1 AND strpos(heading, $2) > 0 ORDER BY measured DESC LIMIT $3
+             SELECT * FROM cells WHERE matrix = $1 AND strpos(heading, $2) > 0 AND label = coalesce($4, label) ORDER BY measured DESC LIMIT $3
          ) AS newest ORDER BY heading, label",
     );
     let cells: Vec<Json<Cell>> =
-        query.bind(table.to_string()).bind(part).bind(MOST_GIVEN).fetch_all(pool).await?;
+        query.bind(table.to_string()).bind(part).bind(MOST_GIVEN).bind(row).fetch_all(pool).await?;
     Ok(cells.into_iter().map(|Json(cell)| cell).collect())
 }

@@ -228,21 +228,21 @@ pub(crate) async fn count(pool: &PgPool, most: u32) -> Result<(i64, i64)> {
 pub(crate) struct JobRecord {
     pub(crate) id: i64,
     /// `minimize`, `confirm`, `date`, `retest`, `matrix`, `draw` or `compare`.
-    kind: String,
+    pub(crate) kind: String,
     /// `open`, `done`, `dismissed` or `parked`.
-    state: String,
-    route: String,
+    pub(crate) state: String,
+    pub(crate) route: String,
     /// What a worker must have to take it.
-    needs: Vec<String>,
-    attempts: i32,
+    pub(crate) needs: Vec<String>,
+    pub(crate) attempts: i32,
     /// The last that held it.
-    worker: Option<String>,
+    pub(crate) worker: Option<String>,
     /// Why it was dismissed, or why its last attempt failed.
-    remark: Option<String>,
-    finding: Option<i64>,
-    round: Option<i64>,
-    created: DateTime<Utc>,
-    ended: Option<DateTime<Utc>>,
+    pub(crate) remark: Option<String>,
+    pub(crate) finding: Option<i64>,
+    pub(crate) round: Option<i64>,
+    pub(crate) created: DateTime<Utc>,
+    pub(crate) ended: Option<DateTime<Utc>>,
 }
 
 /// The newest first.

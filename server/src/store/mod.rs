@@ -3,6 +3,8 @@
 pub(crate) mod campaigns;
 pub(crate) mod cells;
 pub(crate) mod corpus;
+pub(crate) mod events;
+pub(crate) mod filings;
 pub(crate) mod findings;
 pub(crate) mod jobs;
 pub(crate) mod notes;
@@ -10,6 +12,7 @@ pub(crate) mod releases;
 pub(crate) mod retention;
 pub(crate) mod rounds;
 pub(crate) mod samples;
+pub(crate) mod signatures;
 pub(crate) mod statistics;
 pub(crate) mod streams;
 pub(crate) mod tokens;

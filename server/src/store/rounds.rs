@@ -11,23 +11,23 @@ use utoipa::ToSchema;
 #[derive(Serialize, FromRow, ToSchema)]
 pub(crate) struct Round {
     pub(crate) id: i64,
-    started: DateTime<Utc>,
+    pub(crate) started: DateTime<Utc>,
     /// The other fields are filled then.
-    ended: Option<DateTime<Utc>>,
-    devices: Vec<String>,
+    pub(crate) ended: Option<DateTime<Utc>>,
+    pub(crate) devices: Vec<String>,
     /// Pairs of a program and an input that several devices ran.
-    compared: i32,
+    pub(crate) compared: i32,
     /// Those on which their bits differ.
-    disagreed: i32,
+    pub(crate) disagreed: i32,
 }
 
 #[derive(Serialize, FromRow, ToSchema)]
 pub(crate) struct RoundDetail {
     #[serde(flatten)]
     #[sqlx(flatten)]
-    round: Round,
+    pub(crate) round: Round,
     #[sqlx(json)]
-    samples: Vec<Disagreement>,
+    pub(crate) samples: Vec<Disagreement>,
 }
 
 /// One program on one input.

@@ -40,3 +40,26 @@ pub(crate) async fn recent(pool: &PgPool, most: i64) -> Result<Vec<Period>> {
         .fetch_all(pool)
         .await
 }
+
+/// An hour or a day of the whole service.
+#[derive(Serialize, FromRow, ToSchema)]
+pub(crate) struct Activity {
+    pub(crate) since: DateTime<Utc>,
+    pub(crate) programs: i64,
+    /// Programs that did something new, which is what coverage is here.
+    pub(crate) behaviours: i64,
+    /// Those that were first seen.
+    #[sqlx(skip)]
+    pub(crate) findings: usize,
+}
+
+/// The last `count` of a `unit`, which is `hour` or `day`, the oldest first.
+pub(crate) async fn timeline(pool: &PgPool, unit: &str, count: i32) -> Result<Vec<Activity>> {
+    let query = sqlx::query_as(
+        "SELECT start AS since, coalesce(sum(programs), 0)::bigint AS programs, coalesce(sum(behaviours), 0)::bigint AS behaviours
+         FROM (SELECT date_trunc($1, now() - ago * ('1 ' || $1)::interval, 'UTC') AS start FROM generate_series(0, $2 - 1) ago) periods
+         LEFT JOIN statistics ON date_trunc($1, since, 'UTC') = start AND since > now() - $2 * ('1 ' || $1)::interval
+         GROUP BY start ORDER BY start",
+    );
+    query.bind(unit).bind(count).fetch_all(pool).await
+}

@@ -18,11 +18,11 @@ pub(crate) async fn revoke(pool: &PgPool, name: &str) -> Result<bool> {
     Ok(query.bind(name).execute(pool).await?.rows_affected() > 0)
 }
 
-/// Its id and its role, unless it is revoked.
-pub(crate) async fn find(pool: &PgPool, hash: &[u8]) -> Result<Option<(i64, Role)>> {
-    let query = sqlx::query_as("SELECT id, role FROM tokens WHERE hash = $1 AND revoked IS NULL");
-    let found: Option<(i64, String)> = query.bind(hash).fetch_optional(pool).await?;
-    Ok(found.and_then(|(id, role)| Some((id, role.parse().ok()?))))
+/// Its name and its role, unless it is revoked.
+pub(crate) async fn find(pool: &PgPool, hash: &[u8]) -> Result<Option<(String, Role)>> {
+    let query = sqlx::query_as("SELECT name, role FROM tokens WHERE hash = $1 AND revoked IS NULL");
+    let found: Option<(String, String)> = query.bind(hash).fetch_optional(pool).await?;
+    Ok(found.and_then(|(name, role)| Some((name, role.parse().ok()?))))
 }
 
 pub(crate) async fn all(pool: &PgPool) -> Result<Vec<TokenRecord>> {

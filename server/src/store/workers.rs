@@ -15,17 +15,17 @@ use super::releases;
 
 #[derive(Serialize, FromRow, ToSchema)]
 pub(crate) struct Worker {
-    id: Uuid,
+    pub(crate) id: Uuid,
     #[serde(flatten)]
     #[sqlx(json)]
-    profile: Profile,
+    pub(crate) profile: Profile,
     /// Whether its last heartbeat still holds.
-    present: bool,
-    address: String,
-    spool_bytes: i64,
-    is_spool_full: bool,
-    started: DateTime<Utc>,
-    seen: DateTime<Utc>,
+    pub(crate) present: bool,
+    pub(crate) address: String,
+    pub(crate) spool_bytes: i64,
+    pub(crate) is_spool_full: bool,
+    pub(crate) started: DateTime<Utc>,
+    pub(crate) seen: DateTime<Utc>,
 }
 
 /// Registers the worker too, if it is new or has changed.
@@ -70,6 +70,19 @@ pub(crate) async fn hear(
 pub(crate) async fn recent(pool: &PgPool, most: i64) -> Result<Vec<Worker>> {
     let query = sqlx::query_as(
         "SELECT *, expires > now() AS present FROM workers ORDER BY present DESC, seen DESC LIMIT $1",
+    );
+    query.bind(most).fetch_all(pool).await
+}
+
+/// Those that need an operator, and those that fell silent in the last day and have no successor.
+pub(crate) async fn unhealthy(pool: &PgPool, most: i64) -> Result<Vec<Worker>> {
+    let query = sqlx::query_as(
+        "SELECT * FROM (
+             SELECT DISTINCT ON (profile->>'name') *, expires > now() AS present FROM workers
+             WHERE seen > now() - interval '1 day' ORDER BY profile->>'name', seen DESC
+         ) latest
+         WHERE CASE WHEN present THEN is_spool_full OR profile @? '$.devices[*].problem ? (@ != null)' ELSE expires > seen END
+         ORDER BY seen DESC LIMIT $1",
     );
     query.bind(most).fetch_all(pool).await
 }

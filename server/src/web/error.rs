@@ -1,8 +1,10 @@
 //! A failed request. The client is told its own mistakes; the server's go to the log.
 
 use axum::{
-    Json,
-    extract::rejection::{JsonRejection, PathRejection, QueryRejection},
+    Extension, Json,
+    extract::rejection::{
+        BytesRejection, FormRejection, JsonRejection, PathRejection, QueryRejection,
+    },
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -14,6 +16,7 @@ const RETRY_AFTER: HeaderValue = HeaderValue::from_static("2");
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+#[derive(Clone)]
 pub(crate) struct Error {
     pub(crate) status: StatusCode,
     pub(crate) message: String,
@@ -37,6 +40,10 @@ impl Error {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
     }
 
+    pub(crate) fn conflict(message: impl ToString) -> Self {
+        Self::new(StatusCode::CONFLICT, message)
+    }
+
     pub(crate) fn not_found(message: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
     }
@@ -58,7 +65,9 @@ impl IntoResponse for Error {
             }
             _ => None,
         };
-        (self.status, advice, Json(Problem { error: self.message })).into_response()
+        // Pages show it in their own way.
+        (self.status, advice, Extension(self.clone()), Json(Problem { error: self.message }))
+            .into_response()
     }
 }
 
@@ -96,7 +105,7 @@ macro_rules! from_rejection {
     )*};
 }
 
-from_rejection!(PathRejection, QueryRejection);
+from_rejection!(BytesRejection, FormRejection, PathRejection, QueryRejection);
 
 impl From<JsonRejection> for Error {
     fn from(rejection: JsonRejection) -> Self {

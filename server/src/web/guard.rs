@@ -6,19 +6,20 @@ use std::{
 };
 
 use axum::{
-    extract::{ConnectInfo, MatchedPath, Query, Request, State, rejection::QueryRejection},
-    http::{HeaderMap, Method, StatusCode, header, uri::Authority},
+    body::Bytes,
+    extract::{ConnectInfo, FromRequest, MatchedPath, Request, State},
+    http::{HeaderMap, StatusCode, header, uri::Authority},
     middleware::Next,
-    response::{IntoResponse, Redirect, Response},
+    response::{IntoResponse, Response},
 };
-use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
-use serde::Deserialize;
+use axum_extra::extract::cookie::CookieJar;
 use tokio::time::timeout;
 
 use super::{Error, Result};
 use crate::{App, Role, access::hash, store::tokens};
 
-const COOKIE: &str = "canonball";
+pub(super) const COOKIE: &str = "canonball";
+const FORM_KEY: &str = "form_key";
 /// Together they stay under a client's 30 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const LONGEST_SERVICE: Duration = Duration::from_secs(15);
@@ -42,21 +43,45 @@ pub(super) async fn admit(State(app): State<App>, request: Request, next: Next) 
     response
 }
 
-/// A browser sends its cookie for any site that asks, so that is good only for reading.
-fn token_in(request: &Request) -> Option<String> {
-    let bearer = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '));
-    let bearer = bearer
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| token.trim().to_owned());
-    let cookie = || {
-        CookieJar::from_headers(request.headers())
-            .get(COOKIE)
-            .map(|cookie| cookie.value().to_owned())
-    };
-    bearer.or_else(|| cookie().filter(|_| request.method() == Method::GET))
+/// Whoever sent a valid token.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    pub(super) name: String,
+    pub(super) role: Role,
+    /// What a form must carry. A foreign page can make a browser send its cookie, but cannot read this.
+    pub(super) form_key: String,
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<String> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
+}
+
+async fn identify(app: &App, token: &str) -> Result<Option<Caller>> {
+    let form_key =
+        || hash(&format!("form {token}")).iter().map(|byte| format!("{byte:02x}")).collect();
+    Ok(tokens::find(&app.pool, &hash(token)).await?.map(|(name, role)| Caller {
+        name,
+        role,
+        form_key: form_key(),
+    }))
+}
+
+/// The request without the key, if its form has the right one.
+async fn without_form_key(request: Request, caller: &Caller) -> Result<Request> {
+    let (head, body) = request.into_parts();
+    let form = Bytes::from_request(Request::from_parts(head.clone(), body), &()).await?;
+    let (keys, fields): (Vec<_>, Vec<_>) =
+        form_urlencoded::parse(&form).partition(|(name, _)| name == FORM_KEY);
+    // Hashes are compared, so that the time it takes says nothing of the key.
+    if keys.first().is_none_or(|(_, key)| hash(key) != hash(&caller.form_key)) {
+        return Err(Error::new(
+            StatusCode::FORBIDDEN,
+            "this form is not from this site, or is from an earlier sign-in; reload its page",
+        ));
+    }
+    let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+    Ok(Request::from_parts(head, form.into()))
 }
 
 /// A foreign page can reach loopback under a name of its own, and a proxy can bring the world there.
@@ -80,56 +105,44 @@ pub(super) async fn require(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let caller = match token_in(&request) {
-        Some(token) => tokens::find(&app.pool, &hash(&token)).await?,
+    let bearer = bearer_token(request.headers());
+    let cookie = CookieJar::from_headers(request.headers())
+        .get(COOKIE)
+        .map(|cookie| cookie.value().to_owned());
+    let caller = match bearer.as_ref().or(cookie.as_ref()) {
+        Some(token) => identify(&app, token).await?,
         None => None,
     };
-    if app.rates.check_key(&(caller.map(|(id, _)| id), peer.ip())).is_err() {
+    if app.rates.check_key(&(caller.as_ref().map(|caller| caller.name.clone()), peer.ip())).is_err()
+    {
         let most = app.options.requests_per_second;
         return Err(Error::new(
             StatusCode::TOO_MANY_REQUESTS,
             format!("a token may make {most} requests a second from one address"),
         ));
     }
-    let is_open = needed == Role::Reader
+    let only_reads = request.method().is_safe();
+    let is_open = only_reads
+        && needed == Role::Reader
         && (app.options.public || app.is_on_loopback && is_local(request.headers()));
     match caller {
+        Some(caller) if caller.role.includes(needed) => {
+            let mut request = if only_reads || bearer.is_some() {
+                request
+            } else {
+                without_form_key(request, &caller).await?
+            };
+            request.extensions_mut().insert(caller);
+            Ok(next.run(request).await)
+        }
         _ if is_open => Ok(next.run(request).await),
-        Some((_, role)) if role.includes(needed) => Ok(next.run(request).await),
-        Some((_, role)) => Err(Error::new(
+        Some(Caller { role, .. }) => Err(Error::new(
             StatusCode::FORBIDDEN,
             format!("this needs the role {needed}, and the token's is {role}"),
         )),
         None => Err(Error::new(
             StatusCode::UNAUTHORIZED,
-            format!(
-                "this needs a valid token with the role {needed}: send it as a bearer token, or open /sign-in?token=TOKEN"
-            ),
+            format!("this needs a valid token with the role {needed}"),
         )),
     }
-}
-
-#[derive(Deserialize)]
-pub(super) struct SignIn {
-    token: String,
-}
-
-/// The redirection takes the token out of the address bar.
-pub(super) async fn sign_in(
-    State(app): State<App>,
-    headers: HeaderMap,
-    query: Result<Query<SignIn>, QueryRejection>,
-) -> Result<(CookieJar, Redirect)> {
-    let Query(SignIn { token }) = query?;
-    let found = tokens::find(&app.pool, &hash(&token)).await?;
-    found
-        .ok_or_else(|| Error::new(StatusCode::UNAUTHORIZED, "that token is unknown or revoked"))?;
-    let is_secure = app.options.tls.is_some()
-        || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-    let cookie = Cookie::build((COOKIE, token))
-        .path("/")
-        .http_only(true)
-        .same_site(SameSite::Lax)
-        .secure(is_secure);
-    Ok((CookieJar::new().add(cookie), Redirect::to("/findings")))
 }

@@ -3,7 +3,6 @@
 
 mod api;
 mod error;
-mod filter;
 mod guard;
 mod pages;
 mod worker;
@@ -11,9 +10,9 @@ mod worker;
 use axum::{
     Json, Router,
     extract::{DefaultBodyLimit, State},
-    http::{HeaderValue, header},
-    middleware::{from_fn_with_state, map_response},
-    response::{Redirect, Response},
+    http::{HeaderValue, Uri, header},
+    middleware::{from_fn, from_fn_with_state, map_response},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use canonball_protocol::{
@@ -24,18 +23,28 @@ use tower_http::decompression::RequestDecompressionLayer;
 
 use crate::{App, Role};
 
+/// By the role that they need.
+struct Routes {
+    reading: Router<App>,
+    triaging: Router<App>,
+    operating: Router<App>,
+}
+
 pub(crate) fn routes(app: &App) -> Router {
     let only = |role, routes: Router<App>| {
         routes.route_layer(from_fn_with_state((app.clone(), role), guard::require))
     };
-    let api::Routes { reading, triaging, operating, document } = api::routes();
-    let reading = reading
-        .route("/", get(Redirect::to("/findings")))
-        .route("/findings", get(pages::list))
-        .route("/findings/{id}", get(pages::finding))
-        .route("/findings/{id}/files/{name}", get(pages::file))
+    let (api, document) = api::routes();
+    let describing = Router::new()
         .route("/api/v1/openapi.json", get(async move || Json(document)))
         .route("/metrics", get(metrics));
+    let guarded = |Routes { reading, triaging, operating }| {
+        only(Role::Reader, reading)
+            .merge(only(Role::Triager, triaging))
+            .merge(only(Role::Admin, operating))
+    };
+    let pages =
+        guarded(pages::routes()).merge(pages::entrance()).layer(from_fn(pages::show_errors));
     let working = Router::new()
         .route(Heartbeat::PATH, post(worker::heartbeat))
         .route(Upload::PATH, post(worker::upload))
@@ -43,25 +52,37 @@ pub(crate) fn routes(app: &App) -> Router {
         .route(Claim::PATH, post(worker::claim))
         .route(Completion::PATH, post(worker::complete));
     Router::new()
-        .merge(only(Role::Reader, reading))
-        .merge(only(Role::Triager, triaging))
-        .merge(only(Role::Admin, operating))
+        .merge(guarded(api))
+        .merge(pages)
+        .merge(only(Role::Reader, describing))
         .merge(only(Role::Worker, working))
-        .route("/sign-in", get(guard::sign_in))
         .layer(from_fn_with_state(app.clone(), guard::admit))
         // These must answer under any load.
         .route(
             "/style.css",
             get(([(header::CONTENT_TYPE, "text/css")], include_str!("../../assets/style.css"))),
         )
+        .route(
+            "/icon.svg",
+            get(([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("../../assets/icon.svg"))),
+        )
         .route("/healthz", get("alive\n"))
         .route("/readyz", get(ready))
-        .fallback(async || Error::not_found("there is no such route"))
+        .fallback(not_found)
         // The limit is inside, so it counts what comes out of the decompression.
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(RequestDecompressionLayer::new())
         .layer(map_response(restrict))
         .with_state(app.clone())
+}
+
+async fn not_found(uri: Uri) -> Response {
+    let error = Error::not_found("there is no such route");
+    if ["/api/", "/worker/"].iter().any(|start| uri.path().starts_with(start)) {
+        error.into_response()
+    } else {
+        pages::error_page(&error, "/").into_response()
+    }
 }
 
 async fn ready(State(app): State<App>) -> Result<&'static str> {
@@ -78,10 +99,10 @@ async fn metrics(State(app): State<App>) -> ([(header::HeaderName, &'static str)
 
 /// Pages show text from tools and workers, so they may run no script and load nothing foreign.
 async fn restrict(mut response: Response) -> Response {
-    const POLICY: &str =
-        "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'";
+    const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     response
 }

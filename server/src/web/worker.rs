@@ -6,6 +6,7 @@ use axum::{
     Json,
     extract::{ConnectInfo, State},
 };
+use canonball_findings::{is_line, is_plain_name};
 use canonball_protocol::{
     Claim, Claimed, Completed, Completion, CorpusOffer, CorpusShare, Heartbeat, Job, Lease,
     MAX_ITEMS, MAX_SHARED_PROGRAMS, Orders, Profile, Receipt, Task, Upload,
@@ -14,11 +15,11 @@ use canonball_protocol::{
 use super::error::{Body, Error, Result};
 use crate::{
     App, completion,
-    ingest::{ingest, is_line, is_name},
+    ingest::{ingest, is_name},
     store::{
         campaigns, corpus, findings,
         jobs::{self, Leased, Work},
-        rounds, workers,
+        rounds, signatures, workers,
     },
 };
 
@@ -37,7 +38,7 @@ fn check(
         tools.len() + devices.len() + campaigns.len() <= MAX_PROFILE_ITEMS,
         "a worker has at most 1000 tools, devices and campaigns",
     )?;
-    let is_plain = canonball_findings::is_plain_name(processor)
+    let is_plain = is_plain_name(processor)
         && tools
             .iter()
             .chain(devices.iter().map(|device| &device.release))
@@ -63,7 +64,7 @@ pub(super) async fn heartbeat(
             .filter(|campaign| !campaign.paused)
             .collect(),
         lease_seconds: lease.as_secs(),
-        known: findings::known_since(&app.pool, heartbeat.known_stamp.as_deref()).await?,
+        known: signatures::known_since(&app.pool, heartbeat.known_stamp.as_deref()).await?,
     }))
 }
 

@@ -10,11 +10,11 @@ use crate::stage::{Lowering, known_passes};
 
 /// Tools, each with a flag.
 #[derive(Default)]
-pub struct Allowance(HashSet<(String, String)>);
+pub(crate) struct Allowance(HashSet<(String, String)>);
 
 impl Allowance {
     /// Allows the flags of these steps too, each for its own tool.
-    pub fn with<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Self {
+    pub(crate) fn with<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Self {
         let flags =
             |step: &'s Step| step.flags.iter().map(|flag| (step.tool.clone(), flag.clone()));
         Self(steps.into_iter().flat_map(flags).collect())

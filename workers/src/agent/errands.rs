@@ -67,7 +67,7 @@ impl Errand<'_> {
         match task {
             Task::Minimize { divergence } => self.minimize(&divergence),
             Task::Retest { evidence, route } => {
-                self.link.agent.allowance.check(&route)?;
+                self.link.agent.allowance().check(&route)?;
                 Ok(JobResult::Retested {
                     status: retest(&evidence, &route, self.toolchains, self.bench)?,
                 })
@@ -80,7 +80,7 @@ impl Errand<'_> {
     }
 
     fn pipeline(&self, route: &Route, start: &Start) -> Result<Pipeline> {
-        self.link.agent.allowance.check(route)?;
+        self.link.agent.allowance().check(route)?;
         Pipeline::unchecked(route, start, self.toolchains)
     }
 

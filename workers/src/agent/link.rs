@@ -2,7 +2,7 @@
 //! server cannot answer now is simply not asked.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     mem::take,
     time::{Duration, Instant},
 };
@@ -10,8 +10,8 @@ use std::{
 use anyhow::Result;
 use canonball_findings::Route;
 use canonball_protocol::{
-    Campaign, Claim, ClientError, Completion, Count, Heartbeat, Job, JobResult, Lease, MAX_ITEMS,
-    Profile, Progress, Request, Upload,
+    Campaign, Claim, ClientError, Completion, Count, Heartbeat, Job, JobResult, Known, Lease,
+    MAX_ITEMS, Profile, Progress, Request, Upload,
 };
 use parking_lot::Mutex;
 use uuid::Uuid;
@@ -53,7 +53,7 @@ pub(super) struct State {
     /// `None` if one is due now.
     next_heartbeat: Option<Instant>,
     known_stamp: Option<String>,
-    pub(super) known: HashSet<String>,
+    pub(super) known: HashMap<String, Known>,
     /// These two are not spooled until the next heartbeat.
     pub(super) sightings: BTreeMap<String, u32>,
     pub(super) progress: BTreeMap<i64, Progress>,
@@ -274,7 +274,9 @@ impl<'a> Link<'a> {
             .then(|| Instant::now() + interval.mul_f32(0.75 + fastrand::f32() / 2.0));
         if let Some(known) = orders.known {
             state.known_stamp = Some(known.stamp);
-            state.known.extend(known.findings.into_iter().map(|known| known.signature));
+            state
+                .known
+                .extend(known.findings.into_iter().map(|known| (known.signature.clone(), known)));
         }
         if state.campaigns.as_ref() != Some(&orders.campaigns) {
             state.campaigns = Some(orders.campaigns);

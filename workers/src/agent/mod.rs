@@ -10,9 +10,9 @@ mod spool;
 
 use std::{path::PathBuf, thread, time::Duration};
 
-pub use allowance::Allowance;
+use allowance::Allowance;
 use anyhow::{Result, anyhow};
-use canonball_findings::{Release, Route};
+use canonball_findings::{Release, Route, Step};
 use canonball_protocol::{Campaign, Client, Profile};
 use inventory::Inventory;
 use itertools::Itertools;
@@ -33,7 +33,8 @@ pub struct Agent {
     pub client: Client,
     pub spool: PathBuf,
     pub spool_bytes: u64,
-    pub allowance: Allowance,
+    /// Steps whose flags a server may ask for, besides the harmless ones and those of its own routes.
+    pub allowed: Vec<Step>,
     /// If there are any, it takes only the campaigns with these routes.
     pub routes: Vec<Route>,
     pub threads: usize,
@@ -77,6 +78,11 @@ impl Agent {
             worked
         });
         worked.and(link.leave())
+    }
+
+    fn allowance(&self) -> Allowance {
+        let own = self.routes.iter().chain(self.settings.config.routes()).flat_map(Route::steps);
+        Allowance::with(own.chain(&self.allowed))
     }
 
     /// Each change of the campaigns, the tools or the devices makes a new plan.
@@ -139,7 +145,7 @@ impl Agent {
         } else {
             focus.join(",").parse().map_err(anyhow::Error::msg)
         };
-        let focus = match self.allowance.check(route).and(focus) {
+        let focus = match self.allowance().check(route).and(focus) {
             Ok(focus) => focus,
             Err(error) => {
                 tracing::warn!("campaign {id} is refused: {error}");

@@ -8,13 +8,14 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_findings::{Cell, Divergence, Evidence, Note, Release, Route, read_program};
+use canonball_findings::{Cell, Divergence, Evidence, Finding, Note, Release, Route, read_program};
 use canonball_formats::llvm::write_program;
 use canonball_fuzzer::Observation;
 use canonball_ir::Program;
 use canonball_oracle::Verdict;
 use canonball_protocol::{
-    CorpusOffer, JobResult, Lease, MAX_ITEMS, MAX_SHARED_PROGRAMS, Progress, Reported, Task, Upload,
+    CorpusOffer, JobResult, Lease, MAX_ITEMS, MAX_SHARED_PROGRAMS, Progress, Reported, Sighting,
+    Task, Upload,
 };
 use parking_lot::Mutex;
 use uuid::Uuid;
@@ -109,13 +110,16 @@ impl Outlet for FleetOutlet<'_> {
     }
 
     fn counts(&self, evidence: &Evidence) -> bool {
-        let Ok(account) = evidence.account() else { return false };
+        let Ok(finding) = Finding::derive(evidence) else { return false };
         let mut state = self.link.state.lock();
-        let is_known = state.known.contains(&account.signature);
-        if is_known {
-            *state.sightings.entry(account.signature).or_default() += 1;
+        let sighting = state
+            .known
+            .get(&finding.signature)
+            .map(|known| known.sighting_on(finding.release().as_ref()));
+        if sighting == Some(Sighting::Ordinary) {
+            *state.sightings.entry(finding.signature).or_default() += 1;
         }
-        is_known
+        matches!(sighting, Some(Sighting::Ordinary | Sighting::Muted))
     }
 
     fn record(&self, target: &Target, turn: &Tally, admitted: &[Observation]) {

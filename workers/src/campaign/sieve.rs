@@ -1,7 +1,7 @@
 //! Chooses the divergences that are worth reducing. One bug can show in a twentieth of all
 //! programs, and reducing costs as much as a thousand of them.
 //!
-//! What no known finding can explain always goes through. The rest shares a fixed part of the
+//! What no known finding can explain always goes through. The rest shares a small part of the
 //! effort, the least like a known finding first, since a second bug can hide among the same operations.
 
 use canonball_fuzzer::{Likeness, likeness};
@@ -14,8 +14,10 @@ use crate::trial::Fault;
 /// Of one fault in one round. What they reduce to usually explains the rest.
 const MOST_UNEXPLAINED: usize = 4;
 const MOST_SAMPLED: usize = 8;
-/// Sampling gets one unit of effort for so many that went into the search.
+/// Sampling gets one unit of effort for so many that went into the search, and for one more each
+/// time that it finds nothing new.
 const SEARCH_PER_SAMPLING: u64 = 5;
+const MOST_IN_VAIN: u64 = 25;
 /// For one fault. Past this the oldest is forgotten, which only costs its reduction again.
 const MOST_KNOWN: usize = 512;
 
@@ -24,6 +26,8 @@ pub(super) struct Sieve {
     known: HashMap<Fault, Vec<Known>>,
     /// The effort that sampling may still spend.
     credit: i64,
+    /// The rounds of sampling since one found something.
+    in_vain: u64,
 }
 
 struct Known {
@@ -43,11 +47,17 @@ impl Sieve {
 
     /// Credit is not saved up, or a quiet hour would be followed by minutes of nothing but reduction.
     pub(super) fn earn(&mut self, search_effort: u64) {
-        self.credit = self.credit.min(0) + (search_effort / SEARCH_PER_SAMPLING) as i64;
+        self.credit =
+            self.credit.min(0) + (search_effort / (SEARCH_PER_SAMPLING + self.in_vain)) as i64;
     }
 
-    pub(super) const fn spend(&mut self, effort: u64) {
+    pub(super) fn spend(&mut self, effort: u64, found_something: bool) {
         self.credit -= effort as i64;
+        self.in_vain = if found_something {
+            0
+        } else {
+            (self.in_vain + u64::from(effort > 0)).min(MOST_IN_VAIN)
+        };
     }
 
     /// The known program that `program` is most like, and its position.
@@ -140,7 +150,7 @@ mod tests {
         sieve.earn(1000);
         let sampled = sieve.sample(&seen);
         assert_eq!((sampled[0], sampled.len()), (50, MOST_SAMPLED));
-        sieve.spend(1000);
+        sieve.spend(1000, false);
         sieve.earn(1000);
         assert!(sieve.sample(&seen).is_empty(), "the debt is paid first");
     }

@@ -248,10 +248,15 @@ impl Turn<'_> {
             self.submit(&mut seen, chosen, support)?;
             self.do_jobs(support)?;
         }
-        let (chosen, effort_before) = (sieve.lock().sample(&glimpses(&seen)), self.bench.effort());
+        let (effort_before, known_before) =
+            (self.bench.effort(), self.knowledge.archive.findings());
+        let chosen = sieve.lock().sample(&glimpses(&seen));
         self.submit(&mut seen, chosen, support)?;
         self.do_jobs(support)?;
-        sieve.lock().spend(self.bench.effort() - effort_before);
+        sieve.lock().spend(
+            self.bench.effort() - effort_before,
+            self.knowledge.archive.findings() > known_before,
+        );
         Ok(())
     }
 

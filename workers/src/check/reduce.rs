@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::Result;
-use canonball_findings::{Assessment, Evidence, Route, Runner, flag_value};
+use canonball_findings::{Acquittal, Assessment, Evidence, Route, Runner, flag_value};
 use canonball_formats::llvm::guest::Processor;
 use canonball_fuzzer::{Case, Search};
-use canonball_ir::{Controls, Flags, Float, Program};
+use canonball_ir::Program;
 use canonball_oracle::Inputs;
 use itertools::Itertools;
 
@@ -88,7 +88,7 @@ impl Checker<'_> {
         function: &Function,
         minimizer: Minimizer,
     ) -> Result<Vec<Result<Evidence, Innocence>>> {
-        let (pipeline, program) = (minimizer.pipeline, &linked(&function.lifted.program));
+        let (pipeline, program) = (minimizer.pipeline, &function.lifted.program.linked());
         let unjudged = |reason: String| Ok(vec![Err(Innocence::Unjudged(reason))]);
         if !pipeline.can_carry(program) {
             return unjudged(
@@ -97,7 +97,7 @@ impl Checker<'_> {
                     .unwrap_or_else(|| "it cannot be written for this route".into()),
             );
         }
-        let Trial { sightings, skipped, evaluations, .. } =
+        let Trial { sightings, skipped, evaluations, unblamed, .. } =
             self.search(program, function, pipeline)?;
         let mut cases: Vec<(Fault, Case)> = Vec::new();
         for sighting in sightings {
@@ -107,6 +107,13 @@ impl Checker<'_> {
                     Case { program: program.clone(), input: sighting.input },
                 ));
             }
+        }
+        if let Some(input) = unblamed.filter(|_| cases.is_empty()) {
+            let Some(blamed) = minimizer.until_blamed(Case { program: program.clone(), input })?
+            else {
+                return unjudged(format!("its result is forbidden, but {}", Acquittal::Imprecise));
+            };
+            cases.push(blamed);
         }
         if cases.is_empty() {
             return skipped
@@ -173,17 +180,4 @@ fn aimed_at(route: &Route, triple: Option<&str>) -> Route {
         }
     }
     route
-}
-
-/// A shader's function that no entry point reaches gets one. Its decorations count only under one
-/// that has default flags.
-fn linked(program: &Program) -> Program {
-    let mut environment = program.environment();
-    if std::mem::take(&mut environment.is_unlinked) && program.carries(Flags::EXPLICIT) {
-        let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
-        environment = Float::ALL
-            .into_iter()
-            .fold(environment, |all, float| all.with_controls(float, controls));
-    }
-    program.with_environment(environment)
 }

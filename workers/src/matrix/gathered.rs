@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use canonball_findings::{Answer, Cell, Note, NoteKind, Route, Table, portability_entry};
-use canonball_formats::{llvm::Style, numbered, write_module};
+use canonball_formats::{llvm::Style, llvm::write_program, numbered, write_module};
 use canonball_fuzzer::{Aim, Campaign};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::{Outcome, Permitted, Standing, Verdict};
@@ -75,6 +75,7 @@ impl Difference {
             column: route.to_string(),
             verdict: Answer::Judged(Verdict::Legal),
             text: self.text.clone(),
+            program: Some(write_program(&self.program)),
             command,
         }
     }
@@ -140,6 +141,7 @@ pub(crate) fn refusal_cells(notes: &[Note], route: &Route) -> Vec<Cell> {
         verdict: Answer::Judged(Verdict::Unsupported),
         text: note.detail.replace(char::is_control, " "),
         command: Table::Support.command(&route.to_string()),
+        program: None,
     };
     notes.iter().filter(|note| note.kind == NoteKind::Unsupported).map(cell).collect()
 }

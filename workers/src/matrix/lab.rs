@@ -4,7 +4,7 @@ use std::{fs, io::Write};
 
 use anyhow::{Context, Result};
 use canonball_findings::{Acquittal, Answer, Cell, Chain, Link, Route, Table};
-use canonball_formats::{Artifact, Unreadable, llvm::Style, write_module};
+use canonball_formats::{Artifact, Unreadable, llvm::Style, llvm::write_program, write_module};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::{
     Choices, Column, Contract, Inputs, Outcome, Permitted, Ruling, Verdict, execute,
@@ -222,6 +222,8 @@ impl Lab<'_> {
             column,
             verdict: reading.verdict,
             text,
+            program: Some(write_program(&reading.specimen.program))
+                .filter(|text| text.len() <= Cell::MAX_PROGRAM_BYTES),
             command: check_command(
                 &reading.file,
                 Some(&reading.specimen.name),

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use canonball_findings::{
-    Api, Attempt, Dossier, DriverPart, History, MAX_LISTING_BYTES, Party, Release, Route, Runner,
-    Status, release_order,
+    Api, Attempt, Dossier, DriverPart, History, MAX_LISTING_BYTES, Release, Route, Runner, Status,
+    release_order,
 };
 use canonball_oracle::Inputs;
 use itertools::Itertools;
@@ -24,12 +24,7 @@ const MESA_DUMPS: [&str; 6] = [
 impl Minimizer<'_> {
     pub(super) fn dossier(&self, exhibit: &Exhibit) -> Result<Dossier> {
         let route = &self.pipeline.route;
-        let parties = [Some(&exhibit.account.culprit), exhibit.account.exposer.as_ref()];
-        let steps = parties
-            .into_iter()
-            .flatten()
-            .flat_map(|&Party { step, through, .. }| step..=through.unwrap_or(step))
-            .collect_vec();
+        let steps = exhibit.account.blamed_steps().collect_vec();
         let driver = match route.runner() {
             Runner::Driver(api) if steps.contains(&route.stages.len()) => Some(api),
             _ => None,

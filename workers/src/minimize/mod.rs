@@ -4,6 +4,7 @@ mod archive;
 mod dossier;
 mod narrow;
 mod predicate;
+mod unblamed;
 
 use std::time::{Duration, Instant};
 

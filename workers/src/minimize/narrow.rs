@@ -134,7 +134,7 @@ impl Minimizer<'_> {
 
 /// Routes that start at the culprit, the best first. A lost guarantee takes two, and has none.
 fn isolations(pipeline: &Pipeline, Exhibit { account, evidence, .. }: &Exhibit) -> Vec<Route> {
-    let (route, Party { step, through, pass, .. }) = (&pipeline.route, &account.culprit);
+    let (route, Party { step, pass, .. }) = (&pipeline.route, &account.culprit);
     if account.exposer.is_some() {
         return Vec::new();
     }
@@ -167,19 +167,14 @@ fn isolations(pipeline: &Pipeline, Exhibit { account, evidence, .. }: &Exhibit) 
             .chain(suspects.into_iter().map(|pass| passes.alone(pass, own)))
             .map(|step| modelled(vec![step]))
     });
-    let alone = modelled(route.stages[*step..=through.unwrap_or(*step)].to_vec());
+    let alone = modelled(route.stages[account.culprit.steps()].to_vec());
     single_passes.chain([alone, from_culprit]).unique().collect()
 }
 
 /// Without some neighbouring stages that are not blamed, the most first; then without a flag.
-fn lesser_routes(pipeline: &Pipeline, Account { culprit, exposer, .. }: &Account) -> Vec<Route> {
+fn lesser_routes(pipeline: &Pipeline, account: &Account) -> Vec<Route> {
     let route = &pipeline.route;
-    let is_blamed = |at: usize| {
-        [Some(culprit), exposer.as_ref()]
-            .into_iter()
-            .flatten()
-            .any(|party| (party.step..=party.through.unwrap_or(party.step)).contains(&at))
-    };
+    let is_blamed = |at: usize| account.blamed_steps().contains(&at);
     let runs = (0..=route.stages.len())
         .array_combinations()
         .map(|[start, end]| start..end)
@@ -191,7 +186,8 @@ fn lesser_routes(pipeline: &Pipeline, Account { culprit, exposer, .. }: &Account
     });
     let plainer =
         route.stages.iter().zip(&pipeline.stages).enumerate().flat_map(|(at, (step, stage))| {
-            let exposing_pass = exposer
+            let exposing_pass = account
+                .exposer
                 .iter()
                 .filter(move |exposer| exposer.step == at)
                 .filter_map(|exposer| exposer.pass.as_deref());

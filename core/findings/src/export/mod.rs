@@ -13,7 +13,7 @@ use std::ops::Range;
 use canonball_formats::{Artifact, expresses, llvm, numbered, write_module};
 use canonball_ir::{Dialect, Flags, Literal, Program};
 use itertools::Itertools;
-pub use report::code_span;
+pub use report::{code_span, commands};
 use strum::VariantArray;
 
 use crate::{Evidence, Finding, Invocation, Rejection, Role, artifact_name, divergence::require};
@@ -96,8 +96,7 @@ impl<'a> Subject<'a> {
             script::steps_to_run(self.finding, self.evidence),
             self.finding.exposer.as_ref().unwrap_or(&self.finding.culprit),
         );
-        let steps =
-            steps.start..steps.end.min(last.through.unwrap_or(last.step) + 1).max(steps.start);
+        let steps = steps.start..steps.end.min(last.steps().end() + 1).max(steps.start);
         (
             steps.clone(),
             self.evidence.stages[steps].iter().flat_map(|stage| &stage.commands).collect(),

@@ -4,7 +4,7 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::{Subject, explorer};
-use crate::{Finding, PROPOSAL_NOTICE};
+use crate::{Evidence, Finding, PROPOSAL_NOTICE};
 
 #[derive(Template)]
 #[template(path = "report.md", escape = "none")]
@@ -15,14 +15,18 @@ struct Report<'a> {
     has_listing: bool,
 }
 
-pub(super) fn write(subject: &Subject) -> String {
-    let Subject { finding, evidence, .. } = subject;
+/// The shell commands that run the tools on the reproducer's files.
+pub fn commands(finding: &Finding, evidence: &Evidence) -> String {
     let stages = &evidence.stages[super::script::steps_to_run(finding, evidence)];
     let commands = stages.iter().flat_map(|stage| &stage.commands);
-    let commands = commands.flat_map(|run| run.shell_lines(&run.versioned_name())).join("\n");
+    commands.flat_map(|run| run.shell_lines(&run.versioned_name())).join("\n")
+}
+
+pub(super) fn write(subject: &Subject) -> String {
+    let Subject { finding, evidence, .. } = subject;
     Report {
         finding,
-        commands,
+        commands: commands(finding, evidence),
         link: explorer::link(subject),
         has_listing: evidence.dossier.listing.is_some(),
     }

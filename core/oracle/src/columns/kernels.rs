@@ -75,10 +75,16 @@ vectorized! {
 
     /// Adds `mark` to each value in one of the `classes`.
     pub(super) fn mark(float: Float, classes: Classes, mark: u8, values: &[u64], marks: &mut [u8]) {
-        for (class, first, last) in float.class_ranges() {
-            if classes.contains(class) {
-                for (marks, &bits) in marks.iter_mut().zip(values) {
-                    *marks |= if bits.wrapping_sub(first) <= last - first { mark } else { 0 };
+        // Nearly every operation asks for the NaNs, which are one range of magnitudes.
+        let mut rest = classes;
+        if classes.contains(Classes::NAN) {
+            mark_within(float.sign_bit() - 1, [float.infinity() + 1, float.sign_bit() - 1], mark, values, marks);
+            rest -= Classes::NAN;
+        }
+        if !rest.is_empty() {
+            for (class, first, last) in float.class_ranges() {
+                if rest.contains(class) {
+                    mark_within(u64::MAX, [first, last], mark, values, marks);
                 }
             }
         }
@@ -140,6 +146,13 @@ vectorized! {
         for ((marks, &new), &when) in marks.iter_mut().zip(new.1).zip(when) {
             *marks = if when != 0 { new } else { *marks };
         }
+    }
+}
+
+#[inline(always)]
+fn mark_within(mask: u64, [first, last]: [u64; 2], mark: u8, values: &[u64], marks: &mut [u8]) {
+    for (marks, &bits) in marks.iter_mut().zip(values) {
+        *marks |= if (bits & mask).wrapping_sub(first) <= last - first { mark } else { 0 };
     }
 }
 

@@ -23,7 +23,7 @@ const MAX_CAMPAIGNS: usize = 500;
 const MOST_PERIODS: i64 = 10_000;
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Statistics {
+pub(crate) struct Statistics {
     periods: Vec<Period>,
 }
 
@@ -35,13 +35,13 @@ fn check_weight(weight: Option<u16>) -> Result<()> {
 }
 
 #[utoipa::path(get, path = "/api/v1/campaigns", responses((status = OK, body = Campaigns)))]
-pub(super) async fn list_campaigns(State(app): State<App>) -> Result<Json<Campaigns>> {
+pub(crate) async fn list_campaigns(State(app): State<App>) -> Result<Json<Campaigns>> {
     Ok(Json(Campaigns { campaigns: campaigns::all(&app.pool).await? }))
 }
 
 /// For an admin.
 #[utoipa::path(post, path = "/api/v1/campaigns", request_body = NewCampaign, responses((status = OK, body = Campaign)))]
-pub(super) async fn create_campaign(
+pub(crate) async fn create_campaign(
     State(app): State<App>,
     body: Body<NewCampaign>,
 ) -> Result<Json<Campaign>> {
@@ -62,7 +62,7 @@ pub(super) async fn create_campaign(
 
 /// Pauses, resumes or weights it. For an admin.
 #[utoipa::path(post, path = "/api/v1/campaigns/{id}", params(("id" = i64, Path)), request_body = CampaignChange, responses((status = OK, body = Campaign)))]
-pub(super) async fn change_campaign(
+pub(crate) async fn change_campaign(
     State(app): State<App>,
     id: Id,
     body: Body<CampaignChange>,
@@ -75,6 +75,6 @@ pub(super) async fn change_campaign(
 
 /// The newest 10,000 periods.
 #[utoipa::path(get, path = "/api/v1/statistics", responses((status = OK, body = Statistics)))]
-pub(super) async fn list_statistics(State(app): State<App>) -> Result<Json<Statistics>> {
+pub(crate) async fn list_statistics(State(app): State<App>) -> Result<Json<Statistics>> {
     Ok(Json(Statistics { periods: statistics::recent(&app.pool, MOST_PERIODS).await? }))
 }

@@ -17,48 +17,47 @@ use crate::{
     web::{Error, Result, error::Id},
 };
 
+pub(crate) const JOB_STATES: [&str; 4] = ["open", "done", "dismissed", "parked"];
 const MOST_WORKERS: i64 = 5000;
 const JOBS_PER_PAGE: usize = 100;
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Workers {
-    workers: Vec<Worker>,
+pub(crate) struct Workers {
+    pub(crate) workers: Vec<Worker>,
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Jobs {
-    jobs: Vec<JobRecord>,
+pub(crate) struct Jobs {
+    pub(crate) jobs: Vec<JobRecord>,
     /// The `cursor` of the next page.
-    next: Option<String>,
+    pub(crate) next: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct JobFilter {
+pub(crate) struct JobFilter {
     /// `open`, `done`, `dismissed` or `parked`.
-    state: Option<String>,
+    pub(crate) state: Option<String>,
     /// The `next` of the page before.
     #[param(value_type = Option<String>)]
-    cursor: Option<i64>,
+    pub(crate) cursor: Option<i64>,
 }
 
 /// Up to 5,000 of the last week's, and those that are present first.
 #[utoipa::path(get, path = "/api/v1/workers", responses((status = OK, body = Workers)))]
-pub(super) async fn list_workers(State(app): State<App>) -> Result<Json<Workers>> {
+pub(crate) async fn list_workers(State(app): State<App>) -> Result<Json<Workers>> {
     Ok(Json(Workers { workers: workers::recent(&app.pool, MOST_WORKERS).await? }))
 }
 
 /// The newest first.
 #[utoipa::path(get, path = "/api/v1/jobs", params(JobFilter), responses((status = OK, body = Jobs)))]
-pub(super) async fn list_jobs(
+pub(crate) async fn list_jobs(
     State(app): State<App>,
     filter: Result<Query<JobFilter>, QueryRejection>,
 ) -> Result<Json<Jobs>> {
     let Query(JobFilter { state, cursor }) = filter?;
-    let is_known = state
-        .as_deref()
-        .is_none_or(|state| ["open", "done", "dismissed", "parked"].contains(&state));
+    let is_known = state.as_deref().is_none_or(|state| JOB_STATES.contains(&state));
     Error::unless(is_known, "state is one of open, done, dismissed and parked")?;
     let jobs = jobs::page(&app.pool, state, cursor, JOBS_PER_PAGE as i64).await?;
     Ok(Json(Jobs { next: jobs.get(JOBS_PER_PAGE - 1).map(|last| last.id.to_string()), jobs }))
@@ -66,7 +65,7 @@ pub(super) async fn list_jobs(
 
 /// Gives a parked job its attempts back. For an admin.
 #[utoipa::path(post, path = "/api/v1/jobs/{id}/retry", params(("id" = i64, Path)), responses((status = OK, body = Queued)))]
-pub(super) async fn retry_job(State(app): State<App>, id: Id) -> Result<Json<Queued>> {
+pub(crate) async fn retry_job(State(app): State<App>, id: Id) -> Result<Json<Queued>> {
     let id = id?.0;
     let was_parked = jobs::retry(&app.pool, id).await?;
     was_parked

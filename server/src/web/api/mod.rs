@@ -1,12 +1,14 @@
 //! The public API, version 1. Its OpenAPI document is made from the same declarations as its routes.
 
-mod campaigns;
-mod comparisons;
+pub(super) mod campaigns;
+pub(super) mod comparisons;
+pub(super) mod filings;
 pub(super) mod findings;
-mod fleet;
-mod tables;
+pub(super) mod fleet;
+pub(super) mod overview;
+pub(super) mod tables;
+pub(super) mod triage;
 
-use axum::Router;
 use serde::Serialize;
 use utoipa::{
     ToSchema,
@@ -17,25 +19,22 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::App;
-
-/// By the role that they need.
-pub(super) struct Routes {
-    pub(super) reading: Router<App>,
-    pub(super) triaging: Router<App>,
-    pub(super) operating: Router<App>,
-    pub(super) document: OpenApi,
-}
+use super::Routes;
 
 #[derive(Serialize, ToSchema)]
-struct Queued {
+pub(crate) struct Queued {
     jobs: u64,
 }
 
-pub(super) fn routes() -> Routes {
+pub(super) fn routes() -> (Routes, OpenApi) {
     let reading = OpenApiRouter::new()
         .routes(routes!(findings::list_findings))
         .routes(routes!(findings::get_finding))
+        .routes(routes!(findings::get_evidence))
+        .routes(routes!(filings::get_filing))
+        .routes(routes!(filings::list_filings))
+        .routes(routes!(overview::get_overview))
+        .routes(routes!(tables::list_notes))
         .routes(routes!(tables::get_table))
         .routes(routes!(campaigns::list_campaigns))
         .routes(routes!(campaigns::list_statistics))
@@ -43,7 +42,11 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(fleet::list_jobs))
         .routes(routes!(comparisons::list_comparisons))
         .routes(routes!(comparisons::get_comparison));
-    let triaging = OpenApiRouter::new().routes(routes!(findings::retest_finding));
+    let triaging = OpenApiRouter::new()
+        .routes(routes!(findings::retest_finding))
+        .routes(routes!(triage::change_findings))
+        .routes(routes!(triage::undo_events))
+        .routes(routes!(filings::approve_filing));
     let operating = OpenApiRouter::new()
         .routes(routes!(campaigns::create_campaign))
         .routes(routes!(campaigns::change_campaign))
@@ -63,5 +66,5 @@ pub(super) fn routes() -> Routes {
         document.merge(part);
         router
     });
-    Routes { reading, triaging, operating, document }
+    (Routes { reading, triaging, operating }, document)
 }

@@ -7,7 +7,7 @@ use axum::{
         rejection::{PathRejection, QueryRejection},
     },
 };
-use canonball_findings::{Cell, Table};
+use canonball_findings::{Cell, Note, Table};
 use canonball_protocol::Profile;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -19,39 +19,53 @@ use crate::{
     store::{
         cells,
         jobs::{self, Kind, NewJob, Work},
-        workers,
+        notes, workers,
     },
     web::Result,
 };
 
-type Named = Result<Path<Table>, PathRejection>;
+pub(crate) type Named = Result<Path<Table>, PathRejection>;
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Cells {
-    cells: Vec<Cell>,
+pub(crate) struct Cells {
+    pub(crate) cells: Vec<Cell>,
 }
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Columns {
+pub(crate) struct Columns {
     /// Text that the column must have, such as a tool's version.
-    column: String,
+    pub(crate) column: String,
+    /// One row, in place of all.
+    pub(crate) row: Option<String>,
 }
 
 /// The newest 20,000 cells.
 #[utoipa::path(get, path = "/api/v1/matrix/{table}", params(("table" = String, Path), Columns), responses((status = OK, body = Cells)))]
-pub(super) async fn get_table(
+pub(crate) async fn get_table(
     State(app): State<App>,
     table: Named,
     columns: Result<Query<Columns>, QueryRejection>,
 ) -> Result<Json<Cells>> {
-    Ok(Json(Cells { cells: cells::of(&app.pool, table?.0, &columns?.column).await? }))
+    let Query(Columns { column, row }) = columns?;
+    Ok(Json(Cells { cells: cells::of(&app.pool, table?.0, &column, row.as_deref()).await? }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Notes {
+    pub(crate) notes: Vec<Note>,
+}
+
+/// What stages refuse or weaken, up to 500. These are no findings.
+#[utoipa::path(get, path = "/api/v1/notes", responses((status = OK, body = Notes)))]
+pub(crate) async fn list_notes(State(app): State<App>) -> Result<Json<Notes>> {
+    Ok(Json(Notes { notes: notes::all(&app.pool).await? }))
 }
 
 /// Has one worker of each kind measure it. For an admin.
 #[utoipa::path(post, path = "/api/v1/matrix/{table}", params(("table" = String, Path)), responses((status = OK, body = Queued)))]
-pub(super) async fn measure_table(State(app): State<App>, table: Named) -> Result<Json<Queued>> {
+pub(crate) async fn measure_table(State(app): State<App>, table: Named) -> Result<Json<Queued>> {
     let (Path(table), mut connection) = (table?, app.pool.acquire().await?);
     let job = |profile: Profile| NewJob {
         kind: Kind::Matrix,

@@ -1,4 +1,4 @@
-//! Files each finding's reproducer into a folder, once.
+//! Writes each finding's reproducer into a folder, once.
 
 use std::{
     fs::{self, OpenOptions},
@@ -9,24 +9,24 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use canonball_findings::{Evidence, Finding, reproducer};
+use canonball_findings::{Evidence, Finding, ReproducerFile, reproducer};
 
 use crate::{App, store::findings};
 
 /// Catches findings that another server stored, and retries after a full disk.
 const RECHECK: Duration = Duration::from_secs(30);
 
-pub(crate) async fn file_forever(app: App) {
+pub(crate) async fn write_forever(app: App) {
     let Some(parent) = &app.options.reproducers else { return };
     loop {
-        if let Err(error) = file_pending(&app, parent).await {
+        if let Err(error) = write_pending(&app, parent).await {
             tracing::warn!("cannot file a reproducer: {error:#}");
         }
         let _ = tokio::time::timeout(RECHECK, app.new_finding.notified()).await;
     }
 }
 
-async fn file_pending(app: &App, parent: &Path) -> Result<()> {
+async fn write_pending(app: &App, parent: &Path) -> Result<()> {
     loop {
         let mut transaction = app.pool.begin().await?;
         let Some((id, finding, evidence)) = findings::lock_unfiled(&mut transaction).await? else {
@@ -41,17 +41,24 @@ async fn file_pending(app: &App, parent: &Path) -> Result<()> {
     }
 }
 
-/// Makes the folder `parent/0007-miscompile`, whole or not at all, and returns it. A folder that is
-/// in the way is never touched: if it holds this reproducer the work is done, else the name varies.
+pub(crate) fn folder_name(number: impl std::fmt::Display, finding: &Finding) -> String {
+    format!("{number:04}-{}", finding.verdict)
+}
+
+/// Makes the folder `parent/0007-miscompile`, and returns it.
 pub fn write_reproducer(
     parent: &Path,
     number: usize,
     finding: &Finding,
     evidence: &Evidence,
 ) -> Result<PathBuf> {
-    let files = reproducer(finding, evidence)?;
-    let name = format!("{number:04}-{}", finding.verdict);
-    let (mut folder, mut copy) = (parent.join(&name), 1);
+    write_folder(parent, &folder_name(number, finding), &reproducer(finding, evidence)?)
+}
+
+/// Whole or not at all. A folder that is in the way is never touched: if it holds these files the
+/// work is done, else the name varies.
+pub(crate) fn write_folder(parent: &Path, name: &str, files: &[ReproducerFile]) -> Result<PathBuf> {
+    let (mut folder, mut copy) = (parent.join(name), 1);
     while folder.exists() {
         if files
             .iter()
@@ -66,7 +73,7 @@ pub fn write_reproducer(
     let write = || {
         fs::create_dir_all(parent)?;
         let unfinished = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(parent)?;
-        for file in &files {
+        for file in files {
             let mode = if file.executable { 0o777 } else { 0o666 };
             let path = unfinished.path().join(&file.name);
             OpenOptions::new()
@@ -80,4 +87,21 @@ pub fn write_reproducer(
     };
     write().with_context(|| format!("cannot write {folder:?}"))?;
     Ok(folder)
+}
+
+/// The same folder as a tar file.
+pub(crate) fn archive(
+    name: &str,
+    files: &[ReproducerFile],
+    written: i64,
+) -> std::io::Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for file in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(file.contents.len() as u64);
+        header.set_mode(if file.executable { 0o755 } else { 0o644 });
+        header.set_mtime(written as u64);
+        archive.append_data(&mut header, format!("{name}/{}", file.name), &file.contents[..])?;
+    }
+    archive.into_inner()
 }

@@ -1,0 +1,150 @@
+//! A real Chromium, through WebDriver.
+
+use std::{path::PathBuf, process::Command};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{
+    service::Process,
+    support::{Site, string, wait_for},
+};
+
+/// Dropped in this order.
+pub(crate) struct Browser {
+    /// The driver's session.
+    session: Site,
+    _driver: Process,
+    folder: TempDir,
+}
+
+impl Browser {
+    pub(crate) fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new("chromedriver");
+        let mut driver = Process::start(
+            command.arg("--port=0").env("HOME", folder.path()).env("TMPDIR", folder.path()),
+            folder.path(),
+        );
+        let started = driver.says("started successfully on port");
+        let site = Site(format!(
+            "http://127.0.0.1:{}",
+            started.rsplit(' ').next().unwrap().trim_end_matches('.')
+        ));
+        // Its sandbox needs privileges that a container lacks, and it gets nothing but loopback.
+        let args = [
+            "--headless",
+            "--no-sandbox",
+            "--disable-dev-shm-usage",
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--window-size=1280,900",
+        ];
+        let wanted = json!({"goog:chromeOptions": {"args": args}, "goog:loggingPrefs": {"browser": "SEVERE"}});
+        let session =
+            send(&site, "/session", json!({"capabilities": {"alwaysMatch": wanted}})).unwrap();
+        let session = Site(format!("{}/session/{}", site.0, string(&session["sessionId"])));
+        let browser = Self { session, _driver: driver, folder };
+        browser.instruct(
+            "Browser.setDownloadBehavior",
+            json!({"behavior": "allow", "downloadPath": browser.folder.path()}),
+        );
+        browser
+    }
+
+    /// In the DevTools protocol, for what WebDriver lacks.
+    fn instruct(&self, command: &str, parameters: Value) {
+        send(&self.session, "/goog/cdp/execute", json!({"cmd": command, "params": parameters}))
+            .unwrap();
+    }
+
+    pub(crate) fn open(&self, url: &str) {
+        send(&self.session, "/url", json!({"url": url})).unwrap();
+    }
+
+    pub(crate) fn evaluate(&self, expression: &str) -> Value {
+        send(
+            &self.session,
+            "/execute/sync",
+            json!({"script": format!("return {expression}"), "args": []}),
+        )
+        .unwrap()
+    }
+
+    /// Of each element that the selector finds.
+    pub(crate) fn texts(&self, selector: &str) -> Vec<String> {
+        serde_json::from_value(self.evaluate(&format!(
+            "[...document.querySelectorAll({})].map(found => found.innerText.trim())",
+            json!(selector)
+        )))
+        .unwrap()
+    }
+
+    fn act(&self, selector: &str, action: &str, body: Value) {
+        let found =
+            send(&self.session, "/element", json!({"using": "css selector", "value": selector}));
+        let found = found.unwrap_or_else(|_| panic!("no {selector} in {:?}", self.texts("body")));
+        let element = string(found.as_object().unwrap().values().next().unwrap());
+        send(&self.session, &format!("/element/{element}/{action}"), body).unwrap();
+    }
+
+    pub(crate) fn click(&self, selector: &str) {
+        self.act(selector, "click", json!({}));
+    }
+
+    pub(crate) fn type_into(&self, selector: &str, text: &str) {
+        self.act(selector, "value", json!({"text": text}));
+    }
+
+    fn leave(&self, act: impl FnOnce()) {
+        self.evaluate("window.isOld = true");
+        act();
+        let has_arrived = json!({"script": "return !window.isOld && document.readyState == 'complete'", "args": []});
+        wait_for("the next page", || {
+            send(&self.session, "/execute/sync", has_arrived.clone())
+                .ok()
+                .filter(|has| *has == true)
+        });
+    }
+
+    /// Clicks, and waits for the page that this leads to.
+    pub(crate) fn follow(&self, selector: &str) {
+        self.leave(|| self.click(selector));
+    }
+
+    /// Types, presses Enter, and waits likewise.
+    pub(crate) fn enter(&self, selector: &str, text: &str) {
+        self.leave(|| self.type_into(selector, &format!("{text}\u{e007}")));
+    }
+
+    pub(crate) fn downloaded(&self, name: &str) -> PathBuf {
+        wait_for(name, || Some(self.folder.path().join(name)).filter(|path| path.exists()))
+    }
+
+    pub(crate) fn emulate_width(&self, width: u32) {
+        let metrics =
+            json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.instruct("Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    /// What it has refused to load or run since this was last asked.
+    pub(crate) fn complaints(&self) -> Value {
+        send(&self.session, "/se/log", json!({"type": "browser"})).unwrap()
+    }
+}
+
+fn send(site: &Site, path: &str, body: Value) -> Result<Value, String> {
+    let response = site.call("POST", path, &[], body.to_string().as_bytes());
+    let mut answer: Value = serde_json::from_str(response.body()).unwrap();
+    if response.status() == 200 {
+        Ok(answer["value"].take())
+    } else {
+        Err(answer["value"]["message"].to_string())
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.session.call("DELETE", "", &[], &[]);
+    }
+}

@@ -1,0 +1,177 @@
+//! Each finding is filed once, whatever fails.
+
+use std::fs;
+
+use canonball_findings::Symptom;
+use itertools::Itertools;
+use nix::sys::signal::Signal;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use serde_json::{Value, json};
+
+use crate::{
+    server::{Actor, Fixture, renamed, stored_evidence},
+    service::Service,
+    support::{Site, string, text, wait_for},
+    tracker::{LocalTracker, Mishap::*, TOKEN},
+};
+
+fn configure(service: &Service, trackers: &str) {
+    fs::write(service.path("tracker.token"), format!("\u{feff}{TOKEN}\r\n")).unwrap();
+    fs::write(service.path("canonball.toml"), trackers).unwrap();
+}
+
+fn approve(site: &Site, token: &str, id: i64, title: &str) -> (u16, String) {
+    let path = format!("/api/v1/findings/{id}/filing");
+    site.post(
+        &path,
+        token,
+        &json!({"tracker": "ours", "title": title, "body": site.json(&path)["report"]["body"]})
+            .to_string(),
+    )
+}
+
+fn files_each_once(kind: &str) {
+    let (service, tracker) = (Service::new(), LocalTracker::start(kind == "github"));
+    configure(
+        &service,
+        &format!(
+            "[trackers.ours]\n{kind} = 'ours/bugs'\napi = '{}'\ntoken-file = 'tracker.token'\ntimeout-seconds = 1\nown = true",
+            tracker.url
+        ),
+    );
+    let (token, mut doomed) = (service.token("admin"), service.server(&[]));
+    let site = doomed.site();
+    let worker = Actor::new(&site.0, &token);
+    let ids = ["a", "b", "c", "d", "e"].map(|name| worker.report(&renamed(name)));
+
+    tracker.state().creating.extend([ReplyHeld, Forbidden, Limited]);
+    tracker.state().listing.push_back(Broken);
+    assert_eq!([200, 409], ["1", "again"].map(|title| approve(&site, &token, 1, title).0));
+    wait_for("a call", || tracker.state().held.first().map(drop));
+    doomed.end(Signal::SIGKILL);
+
+    let mut servers = [service.server(&[]), service.server(&[])];
+    let site = &servers[0].site();
+    let state = |id: i64| site.json(&format!("/api/v1/findings/{id}"))["filing"]["state"].clone();
+    let await_state = |id, wanted: &str| wait_for(wanted, || (state(id) == wanted).then_some(()));
+    assert_eq!(state(1), "unsettled");
+    let (_, events) = approve(site, &token, 2, "withdrawn");
+    assert_eq!(site.post("/api/v1/triage/undo", &token, &events).0, 200);
+    approve(site, &token, 2, "2");
+    await_state(2, "filed");
+
+    tracker.state().creating.extend([ReplyDropped, Broken]);
+    tracker.state().listing.push_back(Limited);
+    let events =
+        [(3, "3"), (4, "4"), (5, "spam")].map(|(id, title)| approve(site, &token, id, title).1);
+    await_state(5, "refused");
+    assert_eq!(site.json("/api/v1/overview")["troubled_filings"], 1);
+    assert_eq!(
+        [approve(site, &token, 5, "5").0, site.post("/api/v1/triage/undo", &token, &events[0]).0],
+        [200, 409]
+    );
+    await_state(5, "filed");
+
+    let state = tracker.state();
+    assert!(state.creating.is_empty() && state.listing.is_empty() && state.too_early == 0);
+    assert_eq!(
+        state.issues[3..].iter().map(|issue| string(&issue["title"])).collect_vec(),
+        ["1", "2", "3", "4", "5"]
+    );
+    let links = site
+        .findings("status=filed")
+        .into_iter()
+        .map(|mut finding| finding["upstream"].take())
+        .collect_vec();
+    assert_eq!(links, ids.map(|id| Value::from(format!("{}/issues/{}", tracker.url, id + 3))));
+}
+
+#[test]
+fn on_github() {
+    files_each_once("github");
+}
+
+#[test]
+fn on_gitlab() {
+    files_each_once("gitlab");
+}
+
+#[test]
+fn only_the_operators_own_tracker_gets_proposals_and_automatic_reports_up_to_its_cap() {
+    let (service, tracker) = (Service::new(), LocalTracker::start(true));
+    let upstream = format!(
+        "[trackers.ours]\ngithub = 'ours/bugs'\napi = '{}'\ntoken-file = 'tracker.token'\n",
+        tracker.url
+    );
+    for (wrong, cause) in [
+        ("automatic-per-day = 1", "a person approves"),
+        ("folder = 'x'", "one of folder, github and gitlab"),
+        ("onw = true", "unknown field `onw`"),
+    ] {
+        configure(&service, &(upstream.clone() + wrong));
+        let error = text(&service.command(&["server"]).output().unwrap().stderr);
+        assert!(error.contains("[trackers.ours]") && error.contains(cause), "{error}");
+    }
+    configure(&service, &(upstream + "[trackers.inbox]\nfolder = 'inbox'\nautomatic-per-day = 2"));
+    let (token, mut server) = (service.token("admin"), service.server(&[]));
+    let site = &server.site();
+    let worker = Actor::new(&site.0, &token);
+    assert_eq!(["a", "b", "c", "d"].map(|name| worker.report(&renamed(name))), [1, 2, 3, 4]);
+    let filed = |count| {
+        wait_for("reports", || {
+            (site.findings("status=filed").len() >= count)
+                .then(|| fs::read_dir(service.path("inbox")).unwrap().count())
+        })
+    };
+    filed(2);
+    assert!(approve(site, &token, 4, "4").1.contains("these trackers: inbox"));
+    // The courier has had further turns by the time that it has delivered this.
+    site.post(
+        "/api/v1/findings/4/filing",
+        &token,
+        &json!({"tracker": "inbox", "title": "4", "body": ""}).to_string(),
+    );
+    assert_eq!((filed(3), service.count("SELECT count(*) FROM filings")), (3, 3));
+
+    // As if the server had died between writing the folder and recording that, a day ago.
+    service.sql("UPDATE filings SET state = 'unsettled' WHERE finding = 4; UPDATE filings SET attempted = attempted - interval '25 hours'");
+    assert_eq!(
+        (filed(4), service.count("SELECT count(*) FROM filings WHERE state = 'filed'")),
+        (4, 4)
+    );
+    assert_eq!(tracker.state().issues.len(), 3);
+}
+
+#[test]
+fn what_a_tool_says_stays_in_its_code_and_mentions_nobody() {
+    const HOSTILE: &str = "``` @all `#1` <img src=x> ```` @team ~~~ /close ";
+    let (server, mut crash) = (Fixture::new(), stored_evidence());
+    crash.divergence.symptom = Symptom::Crash { step: 1, message: HOSTILE.repeat(10) };
+    crash.divergence.route.stages[1].flags.push(HOSTILE.into());
+    crash.stages.truncate(2);
+    crash.stages[1].output = None;
+    crash.stages[1].commands[0].flags.push(HOSTILE.into());
+    server.worker.report(&crash);
+
+    let report = &server.site.json("/api/v1/findings/1/filing")["report"];
+    assert!(
+        string(&report["title"]).len() <= 255 && !string(&report["title"]).contains(['@', '#'])
+    );
+    let (mut is_in_block, mut code, mut prose) = (false, String::new(), String::new());
+    for event in Parser::new_ext(string(&report["body"]), Options::all()) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => is_in_block ^= true,
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) if !is_in_block => {
+                prose += &text
+            }
+            Event::Text(text) | Event::Code(text) => code += &text,
+            _ => {}
+        }
+    }
+    assert!(
+        code.matches("@team").count() >= 13
+            && prose.ends_with("a fuzzer.")
+            && !prose.contains(['@', '<', '#']),
+        "{prose}"
+    );
+}

@@ -1,0 +1,141 @@
+//! Asking for findings, through the API and the command line.
+
+use serde_json::json;
+
+use crate::{
+    reproducers::passes_lit,
+    server::{Fixture, renamed},
+    support::{json_lines, string, text},
+};
+
+#[test]
+fn each_filter_chooses_and_counts_and_a_query_becomes_lit_tests() {
+    let server = Fixture::new();
+    // The first is a regression since LLVM 16, and the second is fixed in 22.
+    for evidence in [
+        server.reduced("canonicalize-class-drops-negzero", 22),
+        server.reduced("select-fsub-to-fabs-nan", 19),
+        renamed("Alpha_%"),
+    ] {
+        server.worker.report(&evidence);
+    }
+    server
+        .post(
+            "triage",
+            json!({"findings": [2], "status": "wont-fix", "assignee": "Folds", "muted": "14"}),
+        )
+        .unwrap();
+    server.sql("UPDATE findings SET first_seen = '2026-03-01 12:00Z', sightings = 9 WHERE id = 2");
+    for (query, ids) in [
+        ("verdict=Lost-Guarantee&q=", &[3][..]),
+        ("status=open", &[1, 3]),
+        ("status=wont-fix,fixed&status=invalid", &[2]),
+        ("tool=lower", &[3]),
+        ("tool=opt&pass=instcombine", &[1, 2]),
+        ("version=22", &[1, 3]),
+        ("version=14.0,2", &[2]),
+        ("device=cpu", &[3]),
+        ("operation=select,is.fpclass", &[1, 2]),
+        ("type=float&mode=preserve-sign", &[3]),
+        ("type=vector", &[]),
+        ("newest=passes&assignee=folds&muted=yes", &[2]),
+        ("since=2026-03-01&until=2026-03-01", &[2]),
+        ("until=2026-03-01T11:00:00Z", &[]),
+        ("regressed=16..22", &[1]),
+        ("regressed=19..22", &[]),
+        ("q=ALPHA_%25+instsimplify", &[3]),
+        ("q=%27%3B--", &[]),
+        ("id=3,1&sort=newest", &[3, 1]),
+        ("sort=sightings", &[2, 1, 3]),
+        ("sort=size", &[3, 1, 2]),
+    ] {
+        assert_eq!(
+            server
+                .site
+                .findings(query)
+                .iter()
+                .map(|finding| finding["id"].as_i64().unwrap())
+                .collect::<Vec<_>>(),
+            ids,
+            "{query}"
+        );
+    }
+    let counts = &server.site.json("/api/v1/findings?verdict=miscompile")["counts"];
+    assert_eq!(
+        [&counts["verdict"], &counts["pass"]],
+        [&json!({"lost-guarantee": 1, "miscompile": 2}), &json!({"instcombine": 2})]
+    );
+
+    let run = |arguments: &[&str]| {
+        let mut command = server.service.command(arguments);
+        command.env("CANONBALL_SERVER", &server.site.0);
+        command
+    };
+    let table = text(
+        &run(&["query", "--tool", "opt", "-q", "instcombine", "--sort=newest"])
+            .output()
+            .unwrap()
+            .stdout,
+    );
+    assert!(
+        table.lines().count() == 3
+            && table.lines().nth(1).unwrap().starts_with("2   wont-fix  miscompile  from 14."),
+        "{table}"
+    );
+    assert_eq!(json_lines(&mut run(&["query", "--limit=2"])).0[1]["status"], "wont-fix");
+    assert_eq!(run(&["query", "--verdict=crash"]).output().unwrap().status.code(), Some(1));
+    let wrong = run(&["query", "--mode=flush"]).output().unwrap();
+    assert!(
+        wrong.status.code() == Some(2)
+            && text(&wrong.stderr)
+                .contains("mode cannot be \"flush\"; use one of ieee, preserve-sign")
+    );
+
+    let written = run(&["export", "--pass=instcombine", "--regressed=16..22", "--out=tests"])
+        .output()
+        .unwrap();
+    assert_eq!(text(&written.stdout), "tests/0001-miscompile.ll\n", "{}", text(&written.stderr));
+    assert!(!passes_lit(&server.service.path("tests"), 22));
+}
+
+#[test]
+fn a_cursor_keeps_its_place_and_a_wrong_filter_is_named_with_its_values() {
+    let server = Fixture::new();
+    assert!(server.site.get("/findings").1.contains("No findings yet"));
+    assert_eq!(["a", "b", "c", "d"].map(|name| server.worker.report(&renamed(name))), [1, 2, 3, 4]);
+    let page = |cursor: &str| {
+        server
+            .site
+            .json(&format!("/api/v1/findings?status=new&sort=newest&limit=2&cursor={cursor}"))
+    };
+    let first = page("");
+    server.worker.report(&renamed("e"));
+    server.post("triage", json!({"findings": [3, 4], "status": "invalid"})).unwrap();
+    let second = page(string(&first["next"]));
+    assert_eq!(
+        json!([
+            first["findings"][1]["id"],
+            second["findings"][0]["id"],
+            second["findings"][1]["id"],
+            second["next"]
+        ]),
+        json!([3, 2, 1, null])
+    );
+
+    for (path, status, cause) in [
+        ("/api/v1/findings?verdict=legal", 400, "use one of lost-guarantee, miscompile"),
+        ("/api/v1/findings?verdcit=", 400, "use one of verdict, status"),
+        ("/api/v1/findings?operation=fmull", 400, "fmul, fmuladd"),
+        ("/api/v1/findings?regressed=22..19", 400, "the older first"),
+        ("/api/v1/findings?since=yesterday", 400, "2026-12-01"),
+        ("/api/v1/findings?cursor=x", 400, "`next`"),
+        ("/api/v1/findings?limit=0", 400, "from 1 to 500"),
+        ("/findings?sort=best", 400, "use one of oldest, newest"),
+        ("/api/v1/findings/9", 404, "no finding 9"),
+        ("/findings/9", 404, "no finding 9"),
+        ("/findings/1/files/..%2Fx", 404, "has no file"),
+    ] {
+        let answer = server.site.get(path);
+        assert!(answer.0 == status && answer.1.contains(cause), "{answer:?}");
+    }
+}

@@ -1,0 +1,44 @@
+//! A finding's program step by step: line by line, and stage by stage.
+
+use canonball_formats::{Artifact, Document, Lifted, function_name, llvm};
+use canonball_oracle::{Choices, Inputs, execute};
+
+use crate::{Evidence, Rejection, Shown};
+
+impl Evidence {
+    /// Each line of the function, with the value that the reference execution gives it on the input.
+    pub fn annotated_lines(&self) -> Result<Vec<(String, Option<Shown>)>, Rejection> {
+        let (text, (_, input)) = (&self.divergence.program, self.divergence.read()?);
+        let document = Document::new(Artifact::LlvmIr(text.clone()), None);
+        let Lifted { program, steps, .. } = document.open()?.lift(&function_name(0))?;
+        let run = execute(
+            &program,
+            self.divergence.contract,
+            Choices::REFERENCE,
+            &Inputs::single(&input),
+        );
+        let value_on = |line: usize| {
+            let step = steps.iter().find(|step| {
+                document.position(step.at).is_some_and(|position| position.line == line)
+            })?;
+            let value = step
+                .value
+                .filter(|&id| program.inst(id).is_some() && run.reaches(step.block, 0))?;
+            Some(Shown::new(String::new(), &run.value(value).literal(0)))
+        };
+        let function = text.lines().take_while(|line| !line.is_empty());
+        Ok(function.zip(1..).map(|(line, number)| (line.to_owned(), value_on(number))).collect())
+    }
+
+    /// What each stage wrote, in LLVM's syntax, where that can be read back.
+    pub fn read_back(&self) -> Result<Vec<Option<String>>, Rejection> {
+        let (source, _) = self.divergence.read()?;
+        let read =
+            |output: &Artifact| output.open().ok()?.counterpart(&function_name(0), &source).ok();
+        Ok(self
+            .stages
+            .iter()
+            .map(|stage| Some(llvm::write_program(&read(stage.output.as_ref()?)?)))
+            .collect())
+    }
+}

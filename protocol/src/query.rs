@@ -1,0 +1,34 @@
+//! The filters of a query for findings, which the API, the pages and the command line share.
+
+/// A parameter of `GET /api/v1/findings`, and the flag of the same name.
+pub struct Parameter {
+    pub name: &'static str,
+    pub placeholder: &'static str,
+    pub help: &'static str,
+}
+
+const fn parameter(name: &'static str, placeholder: &'static str, help: &'static str) -> Parameter {
+    Parameter { name, placeholder, help }
+}
+
+#[rustfmt::skip]
+pub const FILTERS: [Parameter; 18] = [
+    parameter("verdict", "VERDICT,…", "miscompile, lost-guarantee, crash or timeout"),
+    parameter("status", "STATUS,…", "new, confirmed, filed, fixed, duplicate, invalid or wont-fix; open stands for the first three"),
+    parameter("tool", "TOOL,…", "A tool or an API that is blamed, such as opt or vulkan"),
+    parameter("pass", "PASS,…", "A pass that is blamed, such as instcombine"),
+    parameter("version", "VERSION,…", "A version on which it fails, such as 22 or 22.1.8"),
+    parameter("device", "DEVICE,…", "Where it fails: model, cpu or a device's name"),
+    parameter("operation", "OP,…", "An operation of its program, such as fcmp or is.fpclass"),
+    parameter("type", "TYPE,…", "half, float, double, integer or vector"),
+    parameter("mode", "MODE,…", "A denormal mode: ieee, preserve-sign, positive-zero or dynamic"),
+    parameter("newest", "RESULT", "Whether it fails or passes on the newest build that was tried"),
+    parameter("assignee", "NAME,…", "Whom it is assigned to"),
+    parameter("muted", "YES-OR-NO", "Whether it is muted for any version"),
+    parameter("id", "ID,…", "Its number"),
+    parameter("regressed", "OLD..NEW", "Right on the oldest version tried in this range and wrong on the newest, such as 19..22"),
+    parameter("since", "DATE", "First seen on or after this day or time, such as 2026-12-01"),
+    parameter("until", "DATE", "First seen on or before this day or time"),
+    parameter("q", "WORDS", "Words that must all occur in the summary, route, blame, signature or program"),
+    parameter("sort", "ORDER", "oldest, newest, last-seen, sightings or size"),
+];

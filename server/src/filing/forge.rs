@@ -1,0 +1,181 @@
+//! The issues of a project on GitHub or GitLab, through their REST APIs.
+
+use std::time::Duration;
+
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
+use ureq::{Agent, Body, RequestBuilder, http::Response};
+
+use super::tracker::Setback;
+
+/// How far the tracker's clock may be behind the database's.
+const CLOCK_MARGIN: TimeDelta = TimeDelta::hours(1);
+const MOST_PAGES: usize = 200;
+const MAX_REPLY_BYTES: u64 = 128 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flavour {
+    GitHub,
+    GitLab,
+}
+
+#[derive(Clone)]
+pub(super) struct Forge {
+    flavour: Flavour,
+    agent: Agent,
+    api: String,
+    issues: String,
+    token: String,
+}
+
+#[derive(Deserialize)]
+struct Issue {
+    #[serde(alias = "web_url")]
+    html_url: String,
+    #[serde(alias = "description")]
+    body: Option<String>,
+    /// GitHub lists pull requests among the issues.
+    pull_request: Option<IgnoredAny>,
+}
+
+fn unknown(error: ureq::Error) -> Setback {
+    Setback::Unknown(error.to_string())
+}
+
+fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
+    response.headers().get(name)?.to_str().ok().filter(|value| !value.is_empty())
+}
+
+/// How long the tracker asks to be left alone.
+fn requested_wait(response: &Response<Body>) -> Option<Duration> {
+    let number = |name: &str| header(response, name)?.parse::<i64>().ok();
+    let until_reset = |prefix| {
+        let reset = number(&format!("{prefix}-reset"))
+            .filter(|_| number(&format!("{prefix}-remaining")) == Some(0))?;
+        Some(reset.saturating_sub(Utc::now().timestamp()))
+    };
+    let seconds = number("retry-after")
+        .or_else(|| until_reset("x-ratelimit"))
+        .or_else(|| until_reset("ratelimit"))?;
+    Some(Duration::from_secs(seconds.clamp(0, 86_400) as u64 + 1))
+}
+
+fn checked(answer: Result<Response<Body>, ureq::Error>) -> Result<Response<Body>, Setback> {
+    let mut response = answer.map_err(unknown)?;
+    let (status, wait) = (response.status(), requested_wait(&response));
+    if status.is_success() {
+        return Ok(response);
+    }
+    let why = format!(
+        "the tracker answered {status}: {:.300}",
+        response.body_mut().read_to_string().unwrap_or_default()
+    );
+    Err(match status.as_u16() {
+        400 | 413 | 422 => Setback::Refused(why),
+        // A limit, a bad token, or a project that is gone or has moved. Each can be mended.
+        code @ 300..500 if code != 408 => Setback::Deferred { why, wait },
+        _ => Setback::Unknown(why),
+    })
+}
+
+impl Forge {
+    pub(super) fn new(
+        flavour: Flavour,
+        api: Option<&str>,
+        project: &str,
+        token: &str,
+        timeout: Duration,
+    ) -> Self {
+        let (usual, path) = match flavour {
+            Flavour::GitHub => ("https://api.github.com", format!("repos/{project}")),
+            Flavour::GitLab => {
+                ("https://gitlab.com/api/v4", format!("projects/{}", project.replace('/', "%2F")))
+            }
+        };
+        let api = format!("{}/", api.unwrap_or(usual).trim_end_matches('/'));
+        // A redirection would turn the POST into a GET, and take the token elsewhere.
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_global(Some(timeout));
+        let agent =
+            config.user_agent(concat!("canonball/", env!("CARGO_PKG_VERSION"))).build().into();
+        Self { flavour, agent, issues: format!("{api}{path}/issues"), api, token: token.to_owned() }
+    }
+
+    fn authorized<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        let request = request.header("authorization", format!("Bearer {}", self.token));
+        match self.flavour {
+            Flavour::GitHub => request.header("accept", "application/vnd.github+json"),
+            Flavour::GitLab => request,
+        }
+    }
+
+    /// Gives its address.
+    pub(super) fn create(&self, title: &str, body: &str) -> Result<String, Setback> {
+        let text = if self.flavour == Flavour::GitHub { "body" } else { "description" };
+        let answer = self
+            .authorized(self.agent.post(&self.issues))
+            .send_json(json!({"title": title, text: body}));
+        Ok(checked(answer)?.body_mut().read_json::<Issue>().map_err(unknown)?.html_url)
+    }
+
+    /// It lists, since a search can lag. `None` means that every page was read.
+    pub(super) fn find(
+        &self,
+        marker: &str,
+        sent: DateTime<Utc>,
+    ) -> Result<Option<String>, Setback> {
+        let since = (sent - CLOCK_MARGIN).to_rfc3339_opts(SecondsFormat::Secs, true);
+        let first = match self.flavour {
+            Flavour::GitHub => format!(
+                "{}?per_page=100&state=all&sort=created&direction=asc&since={since}",
+                self.issues
+            ),
+            Flavour::GitLab => format!(
+                "{}?per_page=100&scope=all&order_by=created_at&sort=asc&created_after={since}",
+                self.issues
+            ),
+        };
+        let mut address = first.clone();
+        for _ in 0..MOST_PAGES {
+            let mut response = checked(self.authorized(self.agent.get(&address)).call())?;
+            let page: Vec<Issue> = response
+                .body_mut()
+                .with_config()
+                .limit(MAX_REPLY_BYTES)
+                .read_json()
+                .map_err(unknown)?;
+            let is_ours = |issue: &Issue| {
+                issue.pull_request.is_none()
+                    && issue.body.as_ref().is_some_and(|body| body.contains(marker))
+            };
+            if let Some(issue) = page.into_iter().find(is_ours) {
+                return Ok(Some(issue.html_url));
+            }
+            address = match (
+                header(&response, "x-next-page"),
+                header(&response, "link").and_then(next_link),
+            ) {
+                (Some(number), _) => format!("{first}&page={number}"),
+                (None, Some(link)) if link.starts_with(&self.api) => link.to_owned(),
+                (None, Some(_)) => {
+                    return Err(Setback::Unknown(
+                        "the next page of issues is at another host".into(),
+                    ));
+                }
+                (None, None) => return Ok(None),
+            };
+        }
+        Err(Setback::Unknown(format!("there are more than {MOST_PAGES} pages of recent issues")))
+    }
+}
+
+fn next_link(links: &str) -> Option<&str> {
+    links
+        .split('<')
+        .filter_map(|link| link.split_once('>'))
+        .find(|(_, relation)| relation.contains("rel=\"next\""))
+        .map(|(address, _)| address)
+}

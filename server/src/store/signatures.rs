@@ -1,0 +1,74 @@
+//! Which finding each signature stands for.
+
+use canonball_findings::SIGNATURE_VERSION;
+use canonball_protocol::{Known, KnownFindings};
+use sqlx::{PgConnection, PgPool, Result, types::Json};
+
+pub(crate) const SCHEME: i32 = SIGNATURE_VERSION as i32;
+
+/// New findings and decisions are rare. Taking turns makes one finding for each signature, and commits
+/// ids and revisions in order, so that a reader who pages by them misses none. It comes before any
+/// lock on a finding.
+pub(crate) async fn take_turn(connection: &mut PgConnection) -> Result<()> {
+    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('signatures'))")
+        .execute(connection)
+        .await
+        .map(drop)
+}
+
+pub(crate) async fn holder(
+    connection: &mut PgConnection,
+    signature: &str,
+) -> Result<Option<(i64, Known)>> {
+    let query = sqlx::query_as(
+        "SELECT id, triage || jsonb_build_object('signature', signature) FROM signatures s JOIN findings ON id = s.finding
+         WHERE version = $1 AND signature = $2",
+    );
+    Ok(query
+        .bind(SCHEME)
+        .bind(signature)
+        .fetch_optional(connection)
+        .await?
+        .map(|(id, Json(known))| (id, known)))
+}
+
+pub(crate) async fn assign(
+    connection: &mut PgConnection,
+    signature: &str,
+    finding: i64,
+) -> Result<()> {
+    let query = sqlx::query(
+        "INSERT INTO signatures (version, signature, finding) VALUES ($1, $2, $3)
+         ON CONFLICT (version, signature) DO UPDATE SET finding = $3, revision = DEFAULT",
+    );
+    query.bind(SCHEME).bind(signature).bind(finding).execute(connection).await.map(drop)
+}
+
+/// Has workers hear of the finding again.
+pub(crate) async fn revise(connection: &mut PgConnection, finding: i64) -> Result<()> {
+    let query =
+        sqlx::query("UPDATE signatures SET revision = DEFAULT WHERE version = $1 AND finding = $2");
+    query.bind(SCHEME).bind(finding).execute(connection).await.map(drop)
+}
+
+/// Those that came or changed after the `stamp`, or `None` if there are none.
+pub(crate) async fn known_since(
+    pool: &PgPool,
+    stamp: Option<&str>,
+) -> Result<Option<KnownFindings>> {
+    const MOST: i64 = 5000;
+    let after = stamp
+        .and_then(|stamp| stamp.strip_prefix(&format!("{SCHEME}."))?.parse().ok())
+        .unwrap_or(0i64);
+    let query = sqlx::query_as(
+        "SELECT revision, triage || jsonb_build_object('signature', signature) FROM signatures s JOIN findings ON id = s.finding
+         WHERE version = $1 AND revision > $2 ORDER BY revision LIMIT $3",
+    );
+    let rows: Vec<(i64, Json<Known>)> =
+        query.bind(SCHEME).bind(after).bind(MOST).fetch_all(pool).await?;
+    let stamp = rows.last().map(|(last, _)| format!("{SCHEME}.{last}"));
+    Ok(stamp.map(|stamp| KnownFindings {
+        stamp,
+        findings: rows.into_iter().map(|(_, Json(known))| known).collect(),
+    }))
+}

@@ -1,0 +1,174 @@
+//! Values as sign, exponent and mantissa, with the bits that differ marked.
+
+use canonball_findings::{PermittedBits, Rejection, Shown, Witness, read_program};
+use canonball_ir::{Literal, Program, Scalar, Type};
+use canonball_oracle::Verdict;
+use itertools::Itertools;
+
+use crate::store::rounds::{DeviceResult, Disagreement};
+
+/// The rows of one lane of the result, or of the arguments.
+pub(crate) struct Lane {
+    pub(crate) heading: Option<String>,
+    pub(crate) rows: Vec<Row>,
+}
+
+#[derive(Default)]
+pub(crate) struct Row {
+    pub(crate) label: String,
+    pub(crate) is_wrong: bool,
+    /// None for poison, one for a value, and two for the ends of a range.
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) meaning: String,
+    pub(crate) notes: Vec<String>,
+}
+
+pub(crate) struct Pattern {
+    pub(crate) hex: String,
+    pub(crate) fields: Vec<Field>,
+}
+
+pub(crate) struct Field {
+    pub(crate) name: &'static str,
+    /// Digits, and whether they differ.
+    pub(crate) runs: Vec<(String, bool)>,
+}
+
+fn pattern(scalar: Scalar, bits: u64, other: Option<u64>) -> Pattern {
+    let (width, differing) = (scalar.width(), other.map_or(0, |other| other ^ bits));
+    let spans = match scalar.format().map(|float| float.mantissa_width()) {
+        Some(mantissa) => vec![
+            ("sign", width - 1..width),
+            ("exponent", mantissa..width - 1),
+            ("mantissa", 0..mantissa),
+        ],
+        None => vec![("integer", 0..width)],
+    };
+    let field = |(name, positions): (_, std::ops::Range<u32>)| {
+        let runs = positions.rev().chunk_by(|at| differing >> at & 1 == 1);
+        Field {
+            name,
+            runs: runs
+                .into_iter()
+                .map(|(differs, run)| (run.map(|at| bits >> at & 1).join(""), differs))
+                .collect(),
+        }
+    };
+    Pattern {
+        hex: Literal::splat(Type { scalar, lanes: 1 }, bits).to_string(),
+        fields: spans.into_iter().map(field).collect(),
+    }
+}
+
+/// `None` where there is poison or undefined behaviour.
+fn lane_bits(text: &str, ty: Type, lane: usize) -> Option<u64> {
+    Literal::parse(text, ty).ok()?.lanes.get(lane)?.bits()
+}
+
+fn lane_meaning(shown: &Shown, lane: usize) -> String {
+    shown.meaning.split("; ").nth(lane).unwrap_or(&shown.meaning).to_owned()
+}
+
+fn arguments(input: &[Literal]) -> Lane {
+    let rows = Shown::arguments(input).into_iter().zip(input).flat_map(|(shown, value)| {
+        value.bits().enumerate().map(move |(lane, bits)| Row {
+            label: format!(
+                "Input {}{}",
+                shown.name,
+                if value.ty.is_vector() { format!("[{lane}]") } else { String::new() }
+            ),
+            patterns: vec![pattern(value.ty.scalar, bits, None)],
+            meaning: lane_meaning(&shown, lane),
+            ..Row::default()
+        })
+    });
+    Lane { heading: None, rows: rows.collect() }
+}
+
+fn with_arguments(input: &[Literal], ty: Type, rows_of: impl Fn(usize) -> Vec<Row>) -> Vec<Lane> {
+    let lanes = (0..ty.lane_count()).map(|lane| Lane {
+        heading: ty.is_vector().then(|| format!("Lane {lane}")),
+        rows: rows_of(lane),
+    });
+    [arguments(input)].into_iter().chain(lanes).collect()
+}
+
+pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<Lane> {
+    with_arguments(input, ty, |lane| {
+        let observed = lane_bits(&witness.observed.bits, ty, lane);
+        let ends = |range: &PermittedBits| {
+            range
+                .bits
+                .split("..=")
+                .filter_map(|end| lane_bits(end, ty.with_lanes(1), 0))
+                .collect_vec()
+        };
+        let ranges = witness
+            .permitted
+            .iter()
+            .filter(|range| range.lane.unwrap_or(0) == lane)
+            .map(|range| (range, ends(range)))
+            .collect_vec();
+        let nearest = observed.and_then(|bits| {
+            let closest = ranges
+                .iter()
+                .filter_map(|(_, ends)| Some(bits.max(*ends.first()?).min(*ends.last()?)));
+            closest.min_by_key(|closest| (closest ^ bits).count_ones())
+        });
+        let is_wrong = !ty.is_vector() || observed.is_none() || nearest != observed;
+        let permitted = ranges.iter().map(|(range, ends)| Row {
+            label: if range.disputed { "Disputed" } else { "Permitted" }.into(),
+            patterns: ends
+                .iter()
+                .map(|&end| {
+                    pattern(ty.scalar, end, observed.filter(|_| is_wrong && ends.len() == 1))
+                })
+                .collect(),
+            meaning: range.meaning.clone(),
+            notes: range.because.clone(),
+            is_wrong: false,
+        });
+        let observed = Row {
+            label: format!("Observed on {}", witness.seen_on),
+            is_wrong,
+            patterns: observed.iter().map(|&bits| pattern(ty.scalar, bits, nearest)).collect(),
+            meaning: if observed.is_some() {
+                lane_meaning(&witness.observed, lane)
+            } else {
+                format!("no value: {}", witness.observed.bits)
+            },
+            notes: Vec::new(),
+        };
+        permitted.chain([observed]).collect()
+    })
+}
+
+/// Each is marked against the first that has the reference bits, or else against the first.
+pub(crate) fn of_disagreement(
+    Disagreement { program, input, results, .. }: &Disagreement,
+) -> Result<Vec<Lane>, Rejection> {
+    let program: Program = read_program(program)?;
+    let input: Vec<_> = input
+        .iter()
+        .zip(program.params())
+        .map(|(text, param)| Literal::parse(text, param.ty))
+        .try_collect()?;
+    let (ty, measure) = (
+        program.result_type(),
+        results.iter().min_by_key(|result| result.ruled.verdict != Verdict::Agree),
+    );
+    Ok(with_arguments(&input, ty, |lane| {
+        let bits = |result: &DeviceResult| lane_bits(&result.ruled.bits, ty, lane);
+        let row = |result: &DeviceResult| Row {
+            label: result.device.clone(),
+            is_wrong: result.ruled.verdict.is_fileable(),
+            patterns: bits(result)
+                .iter()
+                .map(|&own| pattern(ty.scalar, own, measure.and_then(bits)))
+                .collect(),
+            meaning: result.ruled.verdict.to_string(),
+            notes: result.ruled.freedoms.clone(),
+        };
+        results.iter().map(row).collect()
+    }))
+}

@@ -1,0 +1,113 @@
+//! What surrounds every page: where it is, who is looking, and what they have just done.
+
+use std::convert::Infallible;
+
+use axum::{extract::FromRequestParts, http::request::Parts};
+
+use crate::{Role, web::guard::Caller};
+
+/// The parameter that names the events of the form before, so that the page can offer to undo them.
+const DONE: &str = "done";
+
+#[rustfmt::skip]
+const SECTIONS: [(&str, &str); 8] = [
+    ("Overview", "/"), ("Findings", "/findings"), ("Filings", "/filings"), ("Tables", "/matrix"),
+    ("Devices", "/comparisons"), ("Fleet", "/workers"), ("Campaigns", "/campaigns"), ("Jobs", "/jobs"),
+];
+
+/// The default is for a page that has no address of its own.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub(super) caller: Option<Caller>,
+    pub(super) path: String,
+    pub(super) query: Vec<(String, String)>,
+    /// Events, with commas between.
+    pub(super) done: Option<String>,
+}
+
+impl<S: Sync> FromRequestParts<S> for Frame {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        let pairs =
+            form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned();
+        let (mut done, query): (Vec<_>, _) =
+            pairs.filter(|(_, value)| !value.is_empty()).partition(|(name, _)| name == DONE);
+        Ok(Self {
+            caller: parts.extensions.get().cloned(),
+            path: parts.uri.path().to_owned(),
+            query,
+            done: done.pop().map(|(_, events)| events),
+        })
+    }
+}
+
+pub(super) fn encoded<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+}
+
+/// `address`, with an offer to undo the `events`.
+pub(super) fn after(address: &str, events: &[i64]) -> String {
+    let joint = if address.contains('?') { '&' } else { '?' };
+    if events.is_empty() {
+        address.to_owned()
+    } else {
+        format!("{address}{joint}{DONE}={}", itertools::join(events, ","))
+    }
+}
+
+impl Frame {
+    /// Each with its address, and whether this page is in it.
+    pub(super) fn sections(&self) -> [(&'static str, &'static str, bool); SECTIONS.len()] {
+        let path = if self.path == "/notes" { "/matrix" } else { &self.path };
+        SECTIONS.map(|(name, start)| {
+            (name, start, if start == "/" { path == start } else { path.starts_with(start) })
+        })
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.query.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub(super) fn parameter(&self, wanted: &str) -> &str {
+        self.pairs().find(|&(name, _)| name == wanted).map_or("", |(_, value)| value)
+    }
+
+    fn address(path: &str, query: String) -> String {
+        if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+    }
+
+    pub(super) fn here(&self) -> String {
+        Self::address(&self.path, encoded(self.pairs()))
+    }
+
+    /// The first page of this view with one parameter changed. An empty value takes it away.
+    pub(super) fn with(&self, name: &str, value: &str) -> String {
+        let others = self.pairs().filter(|(other, _)| ![name, "cursor"].contains(other));
+        Self::address(
+            &self.path,
+            encoded(others.chain([(name, value)]).filter(|(_, value)| !value.is_empty())),
+        )
+    }
+
+    pub(super) fn json(&self) -> String {
+        let here = self.here();
+        if self.path == "/" {
+            format!("/api/v1/overview{}", &here[1..])
+        } else {
+            format!("/api/v1{here}")
+        }
+    }
+
+    pub(super) fn form_key(&self) -> &str {
+        self.caller.as_ref().map_or("", |caller| &caller.form_key)
+    }
+
+    pub(super) fn can_triage(&self) -> bool {
+        self.caller.as_ref().is_some_and(|caller| caller.role.includes(Role::Triager))
+    }
+
+    pub(super) fn can_operate(&self) -> bool {
+        self.caller.as_ref().is_some_and(|caller| caller.role.includes(Role::Admin))
+    }
+}
