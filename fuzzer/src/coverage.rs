@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 
 /// A larger program is several rewrites at once, and nearly always looks new.
 const MAX_REWRITE_SIZE: usize = 4;
-/// LibAFL remembers every feature, so there may be only so many.
+/// Every feature is remembered, so there may be only so many.
 const FEATURES: u64 = 1 << 18;
 
 /// What is known of one program that was run.
@@ -22,10 +22,14 @@ pub struct Behaviour<'a> {
 }
 
 impl Behaviour<'_> {
-    /// The rewrite's shape, the classes that each operation met, and each freedom that the results
-    /// took. Flags and modes are left out of the shape, since mutants try those.
-    pub fn features(&self) -> Vec<u32> {
-        let Self { source, output, classes, freedoms } = *self;
+    /// The shape of what the tools did. Flags and modes are left out of it, since mutants try those.
+    pub fn rewrite(&self) -> Option<u32> {
+        rewrite(self.source, self.output?).map(|rewrite| feature(&rewrite))
+    }
+
+    /// The classes that each operation met, and each freedom that the results took.
+    pub fn encounters(&self) -> Vec<u32> {
+        let Self { source, classes, freedoms, .. } = *self;
         let mode = source.formats().next().map(|float| source.environment().of(float));
         let flushes = mode.is_some_and(|mode| mode.flushes());
         let mut features: Vec<_> =
@@ -37,9 +41,6 @@ impl Behaviour<'_> {
                 .flat_map(|(position, met)| met.iter().map(move |class| (position, class)));
             features.extend(each.map(|met| feature(&(inst.op.name(), met, flushes))));
         }
-        features.extend(
-            output.and_then(|output| rewrite(source, output)).map(|rewrite| feature(&rewrite)),
-        );
         features
     }
 }

@@ -14,7 +14,7 @@ mod retype;
 mod search;
 mod values;
 
-pub use campaign::{Accepts, Aim, Campaign, MAX_CORPUS, Observation};
+pub use campaign::{Accepts, Aim, Campaign, Lesson, MAX_CORPUS, Observation};
 pub use coverage::Behaviour;
 pub use generate::{Focus, Language, SignIdiom, Strict, sample};
 use generate::{Palette, generate};

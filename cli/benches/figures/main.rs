@@ -24,7 +24,7 @@ fn main() -> Result<()> {
         Some("memory") => speed::memory(),
         Some("reduction") => reduction::run(number(1, u64::MAX)?),
         Some("rediscovery") => rediscovery::times(number(1, 120)?),
-        Some("feedback") => rediscovery::against_blind(number(1, 30)?, number(2, 5)?),
+        Some("feedback") => rediscovery::against_blind(number(1, 40)?, number(2, 5)?),
         Some("dashboard") => dashboard::run(),
         Some("load") => load::run(),
         Some("executors") => speed::executors(&arguments[1..]),

@@ -15,30 +15,34 @@ use nix::{
 
 use crate::{
     cases::{Known, known},
-    run::{BINARY, median},
+    run::{BINARY, findings, median},
 };
 
-/// The seconds until each case is found. A campaign is pinned to one processor, so it can have used no more CPU time.
+/// On one processor, so that it can use no more CPU time than passes.
+fn pinned_campaign(route: &str, seconds: u64) -> Result<Command> {
+    let mut command = Command::new("taskset");
+    command.args([
+        "--cpu-list",
+        &crate::speed::first_processor()?,
+        &BINARY,
+        "fuzz",
+        "--json",
+        "--jobs=1",
+        "--route",
+        route,
+    ]);
+    command.arg(format!("--time={seconds}")).stderr(Stdio::null());
+    Ok(command)
+}
+
+/// The seconds until each case is found.
 fn search(all: &[Known], seconds: u64, options: &[&str]) -> Result<Vec<Option<f64>>> {
     let mut times = vec![None; all.len()];
     for route in all.iter().map(|known| &known.route).unique() {
         let wanted = all.iter().positions(|known| known.route == *route).collect_vec();
-        let mut command = Command::new("taskset");
-        command.args([
-            "--cpu-list",
-            &crate::speed::first_processor()?,
-            &BINARY,
-            "fuzz",
-            "--json",
-            "--jobs=1",
-            "--route",
-            route,
-            &format!("--time={seconds}"),
-        ]);
-        let (started, mut campaign) = (
-            Instant::now(),
-            command.args(options).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?,
-        );
+        let mut command = pinned_campaign(route, seconds)?;
+        let (started, mut campaign) =
+            (Instant::now(), command.args(options).stdout(Stdio::piped()).spawn()?);
         for line in BufReader::new(campaign.stdout.take().context("it has a pipe")?).lines() {
             let (finding, now) = (serde_json::from_str(&line?)?, started.elapsed().as_secs_f64());
             for &at in wanted.iter().filter(|&&at| now <= seconds as f64 && all[at].is(&finding)) {
@@ -73,10 +77,12 @@ pub(crate) fn times(seconds: u64) -> Result<()> {
     Ok(())
 }
 
+/// On the routes whose output is read back. The others show no rewrite, and so get no mutants.
 pub(crate) fn against_blind(seconds: u64, seeds: u64) -> Result<()> {
-    let all = known(false)?;
+    let mut all = known(false)?;
+    all.retain(|known| known.route.ends_with("model"));
     println!(
-        "| Seed | Feedback: found of {} | Median seconds | Blind: found | Median seconds |\n|---|---|---|---|---|",
+        "| Seed | Feedback: found of {} | Median seconds | Findings in `instcombine` | Blind: found | Median seconds | Findings |\n|---|---|---|---|---|---|---|",
         all.len()
     );
     for seed in 1..=seeds {
@@ -95,7 +101,13 @@ pub(crate) fn against_blind(seconds: u64, seeds: u64) -> Result<()> {
                     ))
                     .join(", ")
             );
-            anyhow::Ok(format!("{} | {:.1}", times.iter().flatten().count(), median(each)))
+            let distinct =
+                findings(pinned_campaign(crate::speed::INSTCOMBINE, seconds)?.args(options))?.len();
+            anyhow::Ok(format!(
+                "{} | {:.1} | {distinct}",
+                times.iter().flatten().count(),
+                median(each)
+            ))
         };
         println!("| {seed} | {} | {} |", figures(&[&option])?, figures(&[&option, "--blind"])?);
     }

@@ -17,7 +17,7 @@ use itertools::Itertools;
 
 use crate::run::{BINARY, canonball, costed, figure, lines, peak_megabytes, tool};
 
-const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
+pub(crate) const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
 const ROWS: usize = 256;
 
 fn campaign(route: &str, programs: u64) -> Command {

@@ -12,6 +12,8 @@ workerToken:
 
 server:
   replicas: 2
+  # A secret with a canonball.toml that declares trackers, and their token files.
+  configSecret: ""
   # Options of `canonball server`, as in canonball.toml.
   options:
     log-format: json

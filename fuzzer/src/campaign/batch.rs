@@ -76,7 +76,7 @@ impl Campaign {
         let seed = state.rand_mut().choose(self.aim.seeds.iter()).filter(|_| attempt % 4 == 3);
         let mut input = match seed {
             Some(seed) => ProgramInput(seed.clone()),
-            None if attempt % 2 == 1 && self.mutants_due > 0 => {
+            None if attempt % 2 == 1 && self.mutants_due > 0 && !palette.folds => {
                 self.mutants_due -= 1;
                 let parent = self.fuzzer.scheduler_mut().next(state)?;
                 state.corpus().cloned_input_for_id(parent)?

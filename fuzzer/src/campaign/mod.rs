@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use canonball_ir::Program;
 use executor::Replay;
+use foldhash::HashSet;
 use input::ProgramInput;
 use libafl::{
     Error, Evaluator, HasScheduler, StdFuzzer,
@@ -29,8 +30,6 @@ use crate::{Focus, Language};
 
 /// LibAFL evicts nothing, so past this size the oldest entries go.
 pub const MAX_CORPUS: usize = 8192;
-/// A larger program nearly always has some new feature, and its mutants seldom touch that.
-const MAX_ENTRY_INSTRUCTIONS: usize = 10;
 /// Of all its results together. Vectors cost more to judge, and mutants bring them back.
 const MAX_ENTRY_LANES: usize = 16;
 /// What each new entry earns. Where nothing new turns up, new programs do better than more mutants.
@@ -54,11 +53,23 @@ impl Aim {
 /// Whether a program is worth sending.
 pub type Accepts<'a> = &'a dyn Fn(&Program) -> bool;
 
-/// A program that was run. It joins the corpus if it has a feature that none had before.
+/// A program that was run.
 #[derive(Clone, Debug)]
 pub struct Observation {
     pub program: Arc<Program>,
-    pub features: Vec<u32>,
+    /// A new one makes it worth mutating.
+    pub rewrite: Option<u32>,
+    /// A new one only shows that the route is still worth its time. Mutants of such programs find less
+    /// than generated ones do.
+    pub encounters: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct Lesson {
+    /// Those that joined the corpus.
+    pub admitted: Vec<Observation>,
+    /// The programs that had any new feature.
+    pub behaviours: u64,
 }
 
 type State =
@@ -73,6 +84,7 @@ pub struct Campaign {
     waiting: Vec<Arc<Program>>,
     /// That the corpus has earned and not yet had.
     mutants_due: usize,
+    encountered: HashSet<u32>,
     state: State,
     fuzzer: Fuzzer,
     executor: Replay,
@@ -87,7 +99,15 @@ impl Campaign {
         let state =
             StdState::new(StdRand::with_seed(seed), corpus, solutions, &mut feedback, &mut ())?;
         let fuzzer = StdFuzzer::new(RandScheduler::new(), feedback, ());
-        Ok(Self { aim, waiting: Vec::new(), mutants_due: 0, state, fuzzer, executor })
+        Ok(Self {
+            aim,
+            waiting: Vec::new(),
+            mutants_due: 0,
+            encountered: HashSet::default(),
+            state,
+            fuzzer,
+            executor,
+        })
     }
 
     /// Has these run before any other.
@@ -95,36 +115,32 @@ impl Campaign {
         self.waiting.extend(programs.rev());
     }
 
-    /// Takes what came of programs, here or in another campaign. Returns those that joined the corpus.
-    pub fn learn(&mut self, observations: Vec<Observation>) -> Result<Vec<Observation>, Error> {
-        let Self { state, fuzzer, executor, .. } = self;
+    /// Takes what came of programs, here or in another campaign.
+    pub fn learn(&mut self, observations: Vec<Observation>) -> Result<Lesson, Error> {
+        let Self { state, fuzzer, executor, encountered, .. } = self;
         Scheduler::<ProgramInput, _>::set_current_scheduled(fuzzer.scheduler_mut(), state, None)?;
-        let mut admitted = Vec::new();
-        for Observation { program, features } in observations {
+        let mut lesson = Lesson::default();
+        for observation in observations {
+            let (known, program) = (encountered.len(), &observation.program);
+            encountered.extend(&observation.encounters);
             let lanes: usize =
                 program.insts().map(|(id, _)| program.type_of(id).lane_count()).sum();
-            if program.instruction_count() > MAX_ENTRY_INSTRUCTIONS || lanes > MAX_ENTRY_LANES {
-                continue;
-            }
-            executor.features = features;
-            let input = ProgramInput(program);
-            if fuzzer
+            executor.features =
+                observation.rewrite.into_iter().filter(|_| lanes <= MAX_ENTRY_LANES).collect();
+            let input = ProgramInput(program.clone());
+            let is_admitted = fuzzer
                 .evaluate_input(state, executor, &mut NopEventManager::new(), &input)?
                 .1
-                .is_some()
-            {
-                admitted.push(Observation {
-                    program: input.0,
-                    features: std::mem::take(&mut executor.features),
-                });
-            }
+                .is_some();
+            lesson.behaviours += u64::from(is_admitted || encountered.len() > known);
+            lesson.admitted.extend(is_admitted.then_some(observation));
         }
         let corpus = state.corpus_mut();
         while let Some(oldest) = corpus.first().filter(|_| corpus.count() > MAX_CORPUS) {
             corpus.remove(oldest)?;
         }
-        self.mutants_due += admitted.len() * MUTANTS_PER_ENTRY;
-        Ok(admitted)
+        self.mutants_due += lesson.admitted.len() * MUTANTS_PER_ENTRY;
+        Ok(lesson)
     }
 }
 
@@ -148,10 +164,9 @@ mod tests {
             let batch = campaign.make_batch(200, &is_scalar).unwrap();
             let observe = |program: &Program| Observation {
                 program: program.clone().into(),
-                features: [count(program, "select") << 8 | program.instruction_count() as u32]
-                    .into_iter()
-                    .filter(|_| feedback && count(program, "select") > 1)
-                    .collect(),
+                rewrite: Some(count(program, "select") << 8 | program.instruction_count() as u32)
+                    .filter(|_| feedback && count(program, "select") > 1),
+                encounters: Vec::new(),
             };
             campaign.learn(batch.iter().map(observe).collect()).unwrap();
             seen.extend(batch);

@@ -120,12 +120,13 @@ impl<'a, 'u> Composer<'a, 'u> {
                 self.apply(Op::Math(op), ty, &[from], size)
             }
             Recipe::Sign(op) => uniform(self, Op::Sign(op)),
-            Recipe::Convert => {
+            // It alone may exceed its size, and once the bytes have run out it would be chosen for ever.
+            Recipe::Detour if !self.u.is_empty() => self.detour(ty, size),
+            Recipe::Convert | Recipe::Detour => {
                 let from = self.other_width(ty)?;
                 let value = self.value(from, size)?;
                 self.convert(value, ty)
             }
-            Recipe::Detour => self.detour(ty, size),
             Recipe::Branch if self.may_branch => self.branch(ty, size),
             Recipe::Select | Recipe::Branch => self.select(ty, size),
             Recipe::FromBits => self.apply(Op::Bitcast, ty, &[ty.as_int()], size),

@@ -55,3 +55,27 @@ pub fn sample(language: Language, seed: u64) -> impl Iterator<Item = Program> {
     };
     std::iter::repeat_with(program).flatten()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_recipe_ends_when_the_bytes_run_out() {
+        let bytes = &mut [0; 256];
+        for seed in 0..3000 {
+            fastrand::Rng::with_seed(seed).fill(bytes);
+            let mut palette = Palette::draw(
+                Language::LLVM,
+                &Focus::default(),
+                &mut Unstructured::new(&bytes[64..]),
+            )
+            .unwrap();
+            let first = seed as usize % palette.recipes.len();
+            palette.recipes.swap(0, first);
+            let program =
+                generate(&palette, &mut Unstructured::new(&bytes[..seed as usize % 24])).unwrap();
+            assert!(program.instruction_count() < 500, "seed {seed}");
+        }
+    }
+}

@@ -133,7 +133,7 @@ impl Outlet for FleetOutlet<'_> {
             progress.programs = progress.programs.saturating_add(turn.programs as u32);
             progress.evaluations += turn.evaluations;
             progress.divergences += turn.divergences as u32;
-            progress.behaviours += admitted.len() as u32;
+            progress.behaviours += turn.behaviours as u32;
         }
         if let Some((device, &hangs)) =
             Release::of_step(&route.executor).zip(turn.verdicts.get(&Verdict::Timeout))

@@ -142,8 +142,11 @@ impl<'a> Harvest<'a> {
                 classes: &trial.classes,
                 freedoms: trial.freedoms,
             };
-            self.observations
-                .push(Observation { program: program.clone(), features: behaviour.features() });
+            self.observations.push(Observation {
+                program: program.clone(),
+                rewrite: behaviour.rewrite(),
+                encounters: behaviour.encounters(),
+            });
         }
         let sightings = trial.sightings.into_iter().unique_by(|sighting| sighting.fault.clone());
         self.seen.extend(sightings.map(|sighting| Seen {

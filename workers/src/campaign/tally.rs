@@ -25,6 +25,8 @@ pub struct Tally {
     pub changed: u64,
     /// Those of them that were read back and judged.
     pub changed_judged: u64,
+    /// Programs that did something that their thread had not seen.
+    pub behaviours: u64,
     /// The programs in the corpora of all routes.
     pub corpus: u64,
     /// Programs that diverged, once for each fault.
@@ -79,6 +81,7 @@ impl Tally {
         self.reduced += other.reduced;
         self.changed += other.changed;
         self.changed_judged += other.changed_judged;
+        self.behaviours += other.behaviours;
         self.corpus += other.corpus;
         self.restarts += other.restarts;
         other.verdicts.into_iter().for_each(|(key, n)| *self.verdicts.entry(key).or_default() += n);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 use canonball_findings::Divergence;
-use canonball_fuzzer::{Aim, Campaign, Observation};
+use canonball_fuzzer::{Aim, Campaign, Lesson, Observation};
 use canonball_ir::Program;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -126,10 +126,10 @@ impl Turn<'_> {
         self.adjust_level(level, failures > TOLERATED_FAILURES * batches);
         knowledge.sieve.lock().earn(bench.effort() - effort_before);
 
-        let admitted = self.learn(explorer, observations)?;
-        tally.divergences = seen.len() as u64;
+        let Lesson { admitted, behaviours } = self.learn(explorer, observations)?;
+        (tally.divergences, tally.behaviours) = (seen.len() as u64, behaviours);
         shared.outlet.record(target, &tally, &admitted);
-        let (programs, new_behaviours) = (tally.programs, admitted.len() as u64);
+        let programs = tally.programs;
         shared.tally.lock().add(tally);
         let cells = knowledge.differences.lock().merge(differences, &pipeline.route);
         shared.outlet.tabulate(cells)?;
@@ -140,7 +140,7 @@ impl Turn<'_> {
         Ok(Yield {
             effort: bench.effort() - effort_before,
             programs,
-            new_behaviours,
+            new_behaviours: behaviours,
             new_findings: (knowledge.archive.findings() - known_before) as u64,
         })
     }
@@ -192,21 +192,16 @@ impl Turn<'_> {
         self.knowledge.level.store(next, Ordering::Relaxed);
     }
 
-    /// Returns those that joined the corpus.
-    fn learn(
-        &self,
-        explorer: &mut Explorer,
-        observations: Vec<Observation>,
-    ) -> Result<Vec<Observation>> {
+    fn learn(&self, explorer: &mut Explorer, observations: Vec<Observation>) -> Result<Lesson> {
         if self.shared.plan.blind {
-            return Ok(Vec::new());
+            return Ok(Lesson::default());
         }
-        let admitted = explorer.campaign.learn(observations)?;
+        let lesson = explorer.campaign.learn(observations)?;
         let mut corpus = self.knowledge.corpus.lock();
         let size_before = corpus.len();
-        corpus.add(explorer.thread, admitted.clone())?;
+        corpus.add(explorer.thread, lesson.admitted.clone())?;
         self.shared.tally.lock().corpus += (corpus.len() - size_before) as u64;
-        Ok(admitted)
+        Ok(lesson)
     }
 
     /// Those that the baseline gets right, if there is one.

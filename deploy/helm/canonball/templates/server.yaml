@@ -23,6 +23,11 @@ spec:
             - name: DATABASE_URL
               valueFrom:
                 secretKeyRef: { name: {{ .Values.database.secret | quote }}, key: {{ .Values.database.key | quote }} }
+            {{- if .Values.server.configSecret }}
+            - { name: CANONBALL_CONFIG, value: /etc/canonball/canonball.toml }
+          volumeMounts:
+            - { name: config, mountPath: /etc/canonball, readOnly: true }
+            {{- end }}
           ports:
             - { name: http, containerPort: 8470 }
           # It answers only once it has migrated the database.
@@ -37,6 +42,10 @@ spec:
             timeoutSeconds: 6
           resources: {{ toJson .Values.server.resources }}
           {{- include "canonball.confinement" . | nindent 10 }}
+      {{- with .Values.server.configSecret }}
+      volumes:
+        - { name: config, secret: { secretName: {{ quote . }} } }
+      {{- end }}
 ---
 apiVersion: v1
 kind: Service
