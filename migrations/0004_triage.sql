@@ -60,6 +60,6 @@ CREATE TABLE trackers (
     available timestamptz NOT NULL DEFAULT now(),
     -- Counts the turns, so that a server whose turn ran out records nothing.
     turn bigint NOT NULL DEFAULT 0,
-    -- The turns in a row that went wrong.
+    -- Since the last delivery.
     failures integer NOT NULL DEFAULT 0
 );

@@ -1,6 +1,6 @@
 //! The client's side of HTTP.
 
-use std::{io::Write, time::Duration};
+use std::{io::Write, thread, time::Duration};
 
 use flate2::{Compression, write::GzEncoder};
 use serde::{Serialize, de::DeserializeOwned};
@@ -13,6 +13,8 @@ use ureq::{
 use crate::{Problem, Request};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+/// For the server's rate limit, in one reading.
+const MOST_WAITS: usize = 3;
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 /// Below this, it costs the server more than it saves the network.
 const COMPRESSED_FROM_BYTES: usize = 64 << 10;
@@ -81,6 +83,14 @@ impl Client {
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ClientError> {
+        for _ in 0..MOST_WAITS {
+            match self.call(Method::GET, path, Vec::new()) {
+                Err(ClientError::Answered { status: 429, retry_after: Some(wait), .. }) => {
+                    thread::sleep(wait.min(TIMEOUT))
+                }
+                answer => return answer,
+            }
+        }
         self.call(Method::GET, path, Vec::new())
     }
 

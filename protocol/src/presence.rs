@@ -85,30 +85,31 @@ pub struct Known {
 }
 
 /// What a further divergence is to a known finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Sighting {
     /// The server wants only a count.
     Ordinary,
     /// It wants nothing.
     Muted,
-    /// The finding was fixed by then, so it wants all.
-    Recurrence,
+    /// The finding was fixed by this release, so it wants all.
+    Recurrence(Release),
 }
 
 impl Known {
-    /// A finding that is blamed on no release has no versions to tell apart.
-    pub fn sighting_on(&self, release: Option<&Release>) -> Sighting {
-        let is_muted =
-            |muted: &Versions| release.is_none_or(|release| muted.contains(&release.version));
+    /// For a divergence that is blamed on these releases. A mute is for versions of the first, if there is any.
+    pub fn sighting_on(&self, blamed: &[Release]) -> Sighting {
+        let is_muted = |muted: &Versions| {
+            blamed.first().is_none_or(|release| muted.contains(&release.version))
+        };
         if self.muted.as_ref().is_some_and(is_muted) {
-            Sighting::Muted
-        } else if release
-            .zip(self.fixed_in.as_ref())
-            .is_some_and(|(seen, fix)| seen.is_at_least(fix))
-        {
-            Sighting::Recurrence
-        } else {
-            Sighting::Ordinary
+            return Sighting::Muted;
         }
+        let should_be_right =
+            |release: &&Release| self.fixed_in.as_ref().is_some_and(|fix| release.is_at_least(fix));
+        blamed
+            .iter()
+            .find(should_be_right)
+            .cloned()
+            .map_or(Sighting::Ordinary, Sighting::Recurrence)
     }
 }

@@ -21,23 +21,24 @@ pub(crate) async fn group(
     finding: &Finding,
     evidence: &Evidence,
 ) -> Result<Grouped> {
-    let release = finding.release();
     let look_up = async |connection: &mut PgConnection| {
         let holder = signatures::holder(connection, &finding.signature).await?;
-        Ok::<_, sqlx::Error>(holder.map(|(id, known)| (id, known.sighting_on(release.as_ref()))))
+        Ok::<_, sqlx::Error>(holder.map(|(id, known)| (id, known.sighting_on(&finding.releases()))))
     };
     let mut holder = look_up(connection).await?;
-    if holder.is_none_or(|(_, sighting)| sighting == Sighting::Recurrence) {
+    if matches!(holder, None | Some((_, Sighting::Recurrence(_)))) {
         signatures::take_turn(connection).await?;
         holder = look_up(connection).await?;
     }
-    Ok(match (holder, &release) {
-        (Some((id, Sighting::Muted)), _) => Grouped::Muted(id),
-        (Some((fixed, Sighting::Recurrence)), Some(release)) => {
-            Grouped::New(open_regression(connection, fixed, release, finding, evidence).await?)
+    Ok(match holder {
+        Some((id, Sighting::Muted)) => Grouped::Muted(id),
+        Some((id, Sighting::Ordinary)) => {
+            findings::sight(connection, id).await.map(|()| Grouped::Known(id))?
         }
-        (Some((id, _)), _) => findings::sight(connection, id).await.map(|()| Grouped::Known(id))?,
-        (None, _) => {
+        Some((id, Sighting::Recurrence(release))) => {
+            Grouped::New(open_regression(connection, id, release, finding, evidence).await?)
+        }
+        None => {
             let id = findings::insert(connection, finding, evidence, None).await?;
             signatures::assign(connection, &finding.signature, id).await?;
             Grouped::New(id)
@@ -45,23 +46,19 @@ pub(crate) async fn group(
     })
 }
 
-/// The `fixed` finding stays as it is, and the new one takes over its signature. The caller has its turn.
+/// The `holder`, which is fixed or the duplicate of one that is, stays as it is, and the new finding takes
+/// over its signature. The caller has its turn.
 pub(crate) async fn open_regression(
     connection: &mut PgConnection,
-    fixed: i64,
-    release: &Release,
+    holder: i64,
+    release: Release,
     finding: &Finding,
     evidence: &Evidence,
-) -> sqlx::Result<i64> {
+) -> Result<i64> {
+    let fixed = triage::load(&mut *connection, holder).await?.triage.duplicate_of.unwrap_or(holder);
     let regression = findings::insert(connection, finding, evidence, Some(fixed)).await?;
     signatures::assign(connection, &finding.signature, regression).await?;
-    events::insert(
-        connection,
-        fixed,
-        None,
-        &Deed::Recurrence { release: release.clone(), regression },
-    )
-    .await?;
+    events::insert(connection, fixed, None, &Deed::Recurrence { release, regression }).await?;
     Ok(regression)
 }
 
@@ -94,7 +91,9 @@ async fn resign(
     match signatures::holder(connection, &finding.signature).await? {
         Some((older, _)) if stored.regression_of.is_none() => {
             // What a person has decided stands.
-            if stored.triage.status == TriageStatus::New {
+            let is_original =
+                triage::load(&mut *connection, older).await?.triage.duplicate_of.is_none();
+            if is_original && stored.triage.status == TriageStatus::New {
                 let after = Triage {
                     status: TriageStatus::Duplicate,
                     duplicate_of: Some(older),

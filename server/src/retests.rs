@@ -146,9 +146,21 @@ pub(crate) async fn record(
     if let Some((holder, known)) = signatures::holder(connection, &finding.signature).await?
         && fails
         && holder == id
-        && known.sighting_on(Some(&release)) == Sighting::Recurrence
+        && let Sighting::Recurrence(release) = known.sighting_on(&[release])
+        && let Some(fix) = known.fixed_in
     {
-        open_regression(connection, id, &release, &finding, &evidence).await?;
+        // Its range of versions is the new one.
+        evidence.dossier.start_at(&fix);
+        let finding = Finding::derive(&evidence)?;
+        let regression = open_regression(connection, id, release, &finding, &evidence).await?;
+        let at_hand = workers::releases_at_hand(connection).await?;
+        let untried = at_hand
+            .iter()
+            .filter(|release| release.is_at_least(&fix) && !has_tried(&finding, release));
+        let all: Vec<_> = untried
+            .filter_map(|release| job_on(Kind::Date, regression, &finding, release))
+            .collect();
+        jobs::insert(connection, &all).await?;
     }
     Ok(())
 }

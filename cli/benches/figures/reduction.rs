@@ -72,7 +72,7 @@ pub(crate) fn run(most_rivals: u64) -> Result<()> {
         {
             let (size, is_bug, rivals) = llvm_reduce(&known.route, &buried, folder.path())?;
             rival = format!("{size} | {} | {rivals:.1}", if is_bug { "yes" } else { "no" });
-            ratios.push(rivals / seconds);
+            ratios.extend(rivals.is_finite().then_some(rivals / seconds));
         }
         let same = if known.is(finding) { "yes" } else { "no" };
         println!(
@@ -159,28 +159,31 @@ fn input_of(assessment: &Value) -> Vec<&str> {
 fn llvm_reduce(route: &str, buried: &Buried, folder: &Path) -> Result<(usize, bool, f64)> {
     let opt = route.parse::<Route>()?.stages.remove(0);
     let (version, flags) = (opt.version.context("the route names a version")?, opt.flags.join(" "));
-    let tools = tool("opt", &version)?.with_file_name("");
+    let (opt, llc) = (tool("opt", &version)?, tool("llc", &version)?);
+    let reducer = opt.with_file_name(
+        opt.file_name().unwrap_or_default().to_string_lossy().replace("opt", "llvm-reduce"),
+    );
     fs::write(folder.join("main.ll"), caller(buried)?)?;
     let types = buried.program.params().iter().map(|param| format!("{}[^,]*", param.ty)).join(", ");
     let test = format!(
-        "#!/bin/sh\nPATH={}:$PATH\nrun() {{ llc -O0 -filetype=obj -relocation-model=pic \"$1\" -o f.o && cc main.o f.o -lm -o f && timeout 5 ./f | od -An -tx1; }}\n\
-         grep -q 'define.* {} @f0({types})' \"$1\" && opt {flags} -S \"$1\" -o after.ll && a=$(run \"$1\") && b=$(run after.ll) && [ -n \"$a\" ] && [ -n \"$b\" ] && [ \"$a\" != \"$b\" ]\n",
-        tools.display(),
-        buried.program.result_type()
+        "#!/bin/sh\nrun() {{ {} -O0 -filetype=obj -relocation-model=pic \"$1\" -o f.o && cc main.o f.o -lm -o f && timeout 5 ./f | od -An -tx1; }}\n\
+         grep -q 'define.* {} @f0({types})' \"$1\" && {} {flags} -S \"$1\" -o after.ll && a=$(run \"$1\") && b=$(run after.ll) && [ -n \"$a\" ] && [ -n \"$b\" ] && [ \"$a\" != \"$b\" ]\n",
+        llc.display(),
+        buried.program.result_type(),
+        opt.display()
     );
     let script = folder.join("test.sh");
     fs::write(&script, test)?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
-    let run = |tool: &str, arguments: &[&str]| {
-        Command::new(tools.join(tool)).args(arguments).current_dir(folder).output()
+    let run = |tool: &Path, arguments: &[&str]| {
+        Command::new(tool).args(arguments).current_dir(folder).output()
     };
     ensure!(
-        run("llc", &["-filetype=obj", "-relocation-model=pic", "main.ll"])?.status.success(),
+        run(&llc, &["-filetype=obj", "-relocation-model=pic", "main.ll"])?.status.success(),
         "cannot compile the caller"
     );
-    let (_, seconds) = costed(|| {
-        Ok(run("llvm-reduce", &["--test=./test.sh", &buried.file, "-o", "reduced.ll"])?)
-    })?;
+    let (_, seconds) =
+        costed(|| Ok(run(&reducer, &["--test=./test.sh", &buried.file, "-o", "reduced.ll"])?))?;
     let Ok(text) = fs::read_to_string(folder.join("reduced.ll")) else {
         return Ok((buried.program.instruction_count(), false, f64::NAN));
     };

@@ -275,5 +275,12 @@ fn a_form_counts_only_with_the_key_of_its_sign_in_and_leads_nowhere_else() {
     let sign_in =
         |site| submit("/sign-in", site, &format!("token={}&next=/%5Cexample.org", server.token));
     assert_eq!(sign_in("cross-site").status(), 403);
+    let linked = server.site.call(
+        "GET",
+        &format!("/sign-in?token={}", server.token),
+        &[("sec-fetch-site", "cross-site")],
+        &[],
+    );
+    assert!(!linked.headers().contains_key("set-cookie"));
     assert_eq!(sign_in("same-origin").headers()["location"], "/");
 }

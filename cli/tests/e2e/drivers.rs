@@ -94,7 +94,7 @@ fn fuzzing_finds_the_nvvm_fold_of_llvm_16_that_erases_a_flush() {
         "--json",
         "--jobs=1",
         "--seed=1",
-        "--programs=12000",
+        "--programs=30000",
         "--route=opt@16(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
     ]));
     let is_the_fold = |finding: &Value| {

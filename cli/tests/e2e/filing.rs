@@ -57,6 +57,14 @@ fn files_each_once(kind: &str) {
     assert_eq!(state(1), "unsettled");
     let (_, events) = approve(site, &token, 2, "withdrawn");
     assert_eq!(site.post("/api/v1/triage/undo", &token, &events).0, 200);
+    approve(site, &token, 2, "filed by hand meanwhile");
+    let (_, events) = site.post(
+        "/api/v1/triage",
+        &token,
+        r#"{"findings": [2], "upstream": "https://example.org/1"}"#,
+    );
+    assert_eq!(state(2), "withdrawn");
+    site.post("/api/v1/triage/undo", &token, &events);
     approve(site, &token, 2, "2");
     await_state(2, "filed");
 
@@ -71,11 +79,12 @@ fn files_each_once(kind: &str) {
         [200, 409]
     );
     await_state(5, "filed");
+    await_state(4, "filed");
 
     let state = tracker.state();
     assert!(state.creating.is_empty() && state.listing.is_empty() && state.too_early == 0);
     assert_eq!(
-        state.issues[3..].iter().map(|issue| string(&issue["title"])).collect_vec(),
+        state.issues[3..].iter().map(|issue| string(&issue["title"])).sorted().collect_vec(),
         ["1", "2", "3", "4", "5"]
     );
     let links = site
@@ -83,7 +92,18 @@ fn files_each_once(kind: &str) {
         .into_iter()
         .map(|mut finding| finding["upstream"].take())
         .collect_vec();
-    assert_eq!(links, ids.map(|id| Value::from(format!("{}/issues/{}", tracker.url, id + 3))));
+    assert_eq!(
+        links,
+        ids.map(|id| Value::from(format!(
+            "{}/issues/{}",
+            tracker.url,
+            1 + state
+                .issues
+                .iter()
+                .position(|issue| string(&issue["title"]).parse() == Ok(id))
+                .unwrap()
+        )))
+    );
 }
 
 #[test]
@@ -157,6 +177,7 @@ fn what_a_tool_says_stays_in_its_code_and_mentions_nobody() {
     assert!(
         string(&report["title"]).len() <= 255 && !string(&report["title"]).contains(['@', '#'])
     );
+    assert!(string(&report["title"]).ends_with("…`"));
     let (mut is_in_block, mut code, mut prose) = (false, String::new(), String::new());
     for event in Parser::new_ext(string(&report["body"]), Options::all()) {
         match event {

@@ -25,8 +25,14 @@ fn instcombine_is_read_back_judged_and_caught() {
     write_script(&idle_opt, "shift; exec opt-22 \"$@\"");
     assert!(campaign.findings.iter().any(|finding| finding["verdict"] == "miscompile"));
     for finding in &campaign.findings {
-        let pass = if finding["verdict"] == "crash" { "" } else { "instcombine in " };
-        assert!(string(&finding["blame"]).starts_with(&format!("{pass}opt@22")));
+        // What instcombine leaves to instsimplify is blamed on that.
+        let passes: &[_] = if finding["verdict"] == "crash" {
+            &[""]
+        } else {
+            &["instcombine in ", "instsimplify in "]
+        };
+        let blame = string(&finding["blame"]);
+        assert!(passes.iter().any(|pass| blame.starts_with(&format!("{pass}opt@22"))), "{blame}");
         assert!(finding["instructions"].as_u64() <= Some(5), "{}", finding["summary"]);
         let folder = Path::new(string(&finding["reproducer"]));
         assert_eq!(reproduce(folder, &[]).status.code(), Some(1));

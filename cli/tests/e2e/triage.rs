@@ -121,6 +121,10 @@ fn fixed_needs_a_newer_build_that_passes_and_a_recurrence_opens_a_regression() {
         (&json!([2]), &json!(1))
     );
     assert_eq!([&finding(1)["status"], &finding(2)["status"]], ["fixed", "new"]);
+    assert_eq!(
+        [&finding(2)["history"][0]["last_good"], &finding(2)["history"][0]["first_bad"]],
+        ["91.0.0", "92.0.0"]
+    );
     refused(close(2), "until a retest passes");
 
     server.post("triage", json!({"findings": [1], "muted": "93.."})).unwrap();
@@ -133,6 +137,13 @@ fn fixed_needs_a_newer_build_that_passes_and_a_recurrence_opens_a_regression() {
     server.post("triage", json!({"findings": [3], "muted": "..93"})).unwrap();
     server.worker.report(&evidence);
     assert_eq!(finding(3)["sightings"], 2);
+
+    server.post("triage", json!({"findings": [3], "duplicate_of": 2})).unwrap();
+    assert_eq!(
+        (server.worker.report(&again), &finding(4)["regression_of"]),
+        (4, &json!(2)),
+        "a duplicate is fixed with its original"
+    );
 }
 
 #[test]

@@ -109,9 +109,7 @@ impl History {
     pub(crate) fn lasting_fix(&self) -> Option<Release> {
         let first_good =
             self.applicable().rev().take_while(|attempt| attempt.status == Status::Good).last()?;
-        self.first_bad
-            .as_ref()
-            .map(|_| Release { subject: self.subject.clone(), version: first_good.version.clone() })
+        Some(Release { subject: self.subject.clone(), version: first_good.version.clone() })
     }
 }
 
@@ -179,6 +177,18 @@ impl Dossier {
             route.releases().find(|seen| seen.subject == release.subject).map(|seen| seen.version);
         let history = History::new(release.subject.clone(), attempts, &seen_in.unwrap_or_default());
         self.history.insert(at.unwrap_or(self.history.len()), history);
+    }
+
+    /// Forgets what came of versions before the `release`.
+    pub fn start_at(&mut self, release: &Release) {
+        for history in self.history.iter_mut().filter(|history| history.subject == release.subject)
+        {
+            history.attempts.retain(|attempt| {
+                release_order(&attempt.version) >= release_order(&release.version)
+            });
+            *history =
+                History::new(release.subject.clone(), std::mem::take(&mut history.attempts), "");
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

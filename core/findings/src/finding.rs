@@ -58,17 +58,17 @@ impl Finding {
         self.culprit.steps_with(self.exposer.as_ref())
     }
 
-    /// Of the first blamed step that has versions.
-    pub fn release(&self) -> Option<Release> {
-        self.blamed_steps().find_map(|step| Release::of_step(self.route.step(step)))
+    /// Of the blamed steps that have versions.
+    pub fn releases(&self) -> Vec<Release> {
+        self.blamed_steps().filter_map(|step| Release::of_step(self.route.step(step))).collect()
     }
 
-    /// The release from which a blamed tool or driver has got it right ever since, if there is one.
+    /// The later release from which a blamed tool or driver has got it right ever since, if there is one.
     pub fn fix(&self) -> Option<Release> {
-        let is_blamed = |history: &&History| {
-            self.blamed_steps().any(|step| self.route.step(step).subject() == history.subject)
+        let is_later = |fix: &Release| {
+            self.releases().iter().any(|seen| fix.is_at_least(seen) && !seen.is_at_least(fix))
         };
-        self.history.iter().filter(is_blamed).find_map(History::lasting_fix)
+        self.history.iter().filter_map(History::lasting_fix).find(is_later)
     }
 
     pub fn derive(evidence: &Evidence) -> Result<Self, Rejection> {

@@ -30,7 +30,8 @@ pub(super) fn of(case: &Case, trace: &Execution, contract: Contract, polishes: b
             offer(id, respellings(value));
         }
     }
-    if polishes && contract.dialect() == Dialect::Llvm {
+    // `nofpclass` came with LLVM 17.
+    if polishes && matches!(contract, Contract::Llvm { version: 17.., .. }) {
         promising_arguments(program, trace, contract).for_each(|(id, one)| offer(id, vec![one]));
     }
     candidates

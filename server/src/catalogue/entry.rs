@@ -3,7 +3,7 @@
 use canonball_findings::{Finding, History, Status, Versions, release_order};
 use chrono::{DateTime, Utc};
 
-use super::{Cursor, Order, Query};
+use super::{Cursor, Order, Query, text::Text};
 use crate::store::findings::StoredFinding;
 
 /// A version's numbers, and what came of it there.
@@ -15,8 +15,7 @@ pub(super) struct Entry {
     last_seen: DateTime<Utc>,
     sightings: i64,
     instructions: usize,
-    /// In lower case.
-    text: String,
+    text: Text,
     /// Only those with a version that was right.
     timelines: Vec<Timeline>,
 }
@@ -39,7 +38,7 @@ impl Entry {
             last_seen: *last_seen,
             sightings: *sightings,
             instructions: *instructions,
-            text: format!("{summary}\n{route}\n{blame}\n{signature}\n{program}").to_lowercase(),
+            text: Text::new(&format!("{summary}\n{route}\n{blame}\n{signature}\n{program}")),
             timelines: history
                 .iter()
                 .map(timeline)

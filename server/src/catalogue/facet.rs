@@ -68,7 +68,7 @@ pub(super) fn values_of(
             version: attempt.version.clone(),
         })
     });
-    let failures = failures.chain(finding.release()).collect_vec();
+    let failures = failures.chain(finding.releases()).collect_vec();
     let seen_on = flag_value(&executor.flags, "device").unwrap_or(&executor.tool);
     let passes = finding.exposer.iter().chain([&finding.culprit]).flat_map(|party| &party.pass);
     let own = [

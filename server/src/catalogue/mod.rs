@@ -6,6 +6,7 @@
 mod entry;
 mod facet;
 mod query;
+mod text;
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -11,7 +11,7 @@ use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::Facet;
+use super::{Facet, text::Text};
 use crate::triage::TriageStatus;
 
 const USUAL_LIMIT: usize = 100;
@@ -51,7 +51,7 @@ pub(crate) struct Query {
     pub(super) regressed: Option<Versions>,
     pub(super) since: Option<DateTime<Utc>>,
     pub(super) until: Option<DateTime<Utc>>,
-    pub(super) words: Vec<String>,
+    pub(super) words: Vec<Text>,
     pub(crate) order: Order,
     pub(super) after: Option<Cursor>,
     pub(super) limit: usize,
@@ -114,8 +114,8 @@ impl Query {
                 self.until = Some(moment(value, NaiveTime::MIN - chrono::Duration::nanoseconds(1))?)
             }
             "q" => {
-                self.words.extend(value.split_whitespace().map(str::to_owned));
-                if self.words.iter().map(String::len).sum::<usize>() > MAX_TEXT_BYTES {
+                self.words.extend(value.split_whitespace().map(Text::new));
+                if self.words.iter().map(Text::len).sum::<usize>() > MAX_TEXT_BYTES {
                     return Err(format!("it is at most {MAX_TEXT_BYTES} bytes"));
                 }
             }

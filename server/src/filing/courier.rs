@@ -129,16 +129,18 @@ async fn record(
     });
     let mut transaction = app.pool.begin().await?;
     signatures::take_turn(&mut transaction).await?;
-    if !filings::end_turn(&mut transaction, turn, pause, problem.is_some()).await? {
+    let failures =
+        if state == FilingState::Filed { 0 } else { turn.failures + i32::from(problem.is_some()) };
+    if !filings::end_turn(&mut transaction, turn, pause, failures).await? {
         return Ok(());
     }
     filings::settle(&mut transaction, id, state, problem.as_deref(), location.as_deref()).await?;
     let stored = triage::load(&mut *transaction, id).await?;
-    let awaits_filing = stored.triage.status.awaits_filing();
     if let Some(location) = location {
         let upstream =
             stored.triage.upstream.clone().or(is_web_address(&location).then(|| location.clone()));
-        let status = if awaits_filing { TriageStatus::Filed } else { stored.triage.status };
+        let status =
+            if stored.triage.is_undecided() { TriageStatus::Filed } else { stored.triage.status };
         events::insert(
             &mut transaction,
             id,
@@ -153,8 +155,8 @@ async fn record(
             None,
         )
         .await?;
-    } else if !awaits_filing {
-        // It was closed while it was on its way.
+    } else if !stored.triage.awaits_filing() {
+        // It was closed, or filed by hand, while it was on its way.
         filings::withdraw(&mut transaction, id).await?;
     }
     Ok(transaction.commit().await?)

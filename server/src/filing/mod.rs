@@ -37,6 +37,15 @@ pub(crate) struct Report {
     pub(crate) body: String,
 }
 
+/// A piece of code that is cut is closed again.
+fn shortened(title: String) -> String {
+    if title.len() <= MAX_TITLE_BYTES {
+        return title;
+    }
+    let start = &title[..title.floor_char_boundary(MAX_TITLE_BYTES - "…`".len())];
+    format!("{start}…{}", "`".repeat(start.matches('`').count() % 2))
+}
+
 impl Report {
     /// In the body, all that came from a program or a tool is code.
     pub(crate) fn draft(tracker: &str, finding: &Finding, evidence: &Evidence) -> Result<Self> {
@@ -45,14 +54,9 @@ impl Report {
         // A title is no Markdown, and trackers find mentions and references anywhere in it.
         let title =
             format!("{}: {}", finding.verdict, finding.summary).replace(['@', '#', '!'], "");
-        let title = if title.len() <= MAX_TITLE_BYTES {
-            title
-        } else {
-            format!("{}…", &title[..title.floor_char_boundary(MAX_TITLE_BYTES - 3)])
-        };
         Ok(Self {
             tracker: tracker.to_owned(),
-            title,
+            title: shortened(title),
             body: text.trim_start_matches("# ").to_owned(),
         })
     }
@@ -69,7 +73,7 @@ impl App {
         &self,
         StoredFinding { finding, triage, .. }: &StoredFinding,
     ) -> Option<String> {
-        if !triage.status.awaits_filing() {
+        if !triage.is_undecided() {
             Some(format!("its status is {}", triage.status))
         } else if triage.upstream.is_some() {
             Some("it has an upstream report".into())
@@ -125,6 +129,7 @@ async fn queue(
             format!("finding {id} has been approved before, and is filed only once"),
         ));
     }
+    events::retire_approvals(connection, id).await?;
     Ok(events::insert(
         connection,
         id,

@@ -40,6 +40,22 @@ pub(crate) async fn mark_undone(connection: &mut PgConnection, id: i64) -> Resul
     query.bind(id).fetch_optional(connection).await
 }
 
+/// For those whose report has been withdrawn or replaced.
+pub(crate) async fn retire_approvals(connection: &mut PgConnection, finding: i64) -> Result<()> {
+    let query = sqlx::query(
+        "UPDATE events SET undone = true WHERE finding = $1 AND deed->>'kind' = 'approval'",
+    );
+    query.bind(finding).execute(connection).await.map(drop)
+}
+
+/// In the order in which uploads lock them, or the two would deadlock.
+pub(crate) async fn lock_findings_of(connection: &mut PgConnection, events: &[i64]) -> Result<()> {
+    let query = sqlx::query(
+        "SELECT FROM findings WHERE id IN (SELECT finding FROM events WHERE id = ANY($1)) ORDER BY id FOR NO KEY UPDATE",
+    );
+    query.bind(events).execute(connection).await.map(drop)
+}
+
 /// The newest, in their order.
 pub(crate) async fn of(pool: &PgPool, finding: i64) -> Result<Vec<Event>> {
     let query = sqlx::query_as(

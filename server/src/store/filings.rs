@@ -94,7 +94,11 @@ pub(crate) async fn withdraw(connection: &mut PgConnection, finding: i64) -> Res
     let query = sqlx::query(
         "UPDATE filings SET state = 'withdrawn' WHERE finding = $1 AND state NOT IN ('unsettled', 'filed')",
     );
-    Ok(query.bind(finding).execute(connection).await?.rows_affected() > 0)
+    let is_withdrawn = query.bind(finding).execute(&mut *connection).await?.rows_affected() > 0;
+    if is_withdrawn {
+        super::events::retire_approvals(connection, finding).await?;
+    }
+    Ok(is_withdrawn)
 }
 
 /// The oldest finding that nobody has dealt with, while fewer than `per_day` automatic reports are on
@@ -138,8 +142,10 @@ pub(crate) async fn claim(
     let Some(turn) = turn.bind(tracker).bind(lease).fetch_optional(&mut *transaction).await? else {
         return Ok(None);
     };
+    // One that the tracker always fails on must not hold up the others.
     let next = sqlx::query_as(
-        "SELECT * FROM filings WHERE tracker = $1 AND state IN ('waiting', 'unsettled') ORDER BY state = 'waiting', approved LIMIT 1 FOR NO KEY UPDATE",
+        "SELECT * FROM filings WHERE tracker = $1 AND state IN ('waiting', 'unsettled')
+         ORDER BY state = 'waiting', attempted NULLS FIRST, approved LIMIT 1 FOR NO KEY UPDATE",
     );
     let Some::<Filing>(filing) = next.bind(tracker).fetch_optional(&mut *transaction).await? else {
         return Ok(None);
@@ -156,16 +162,16 @@ pub(crate) async fn end_turn(
     connection: &mut PgConnection,
     turn: &Turn,
     pause: Duration,
-    has_failed: bool,
+    failures: i32,
 ) -> Result<bool> {
     let query = sqlx::query(
-        "UPDATE trackers SET available = now() + $3, failures = CASE WHEN $4 THEN failures + 1 ELSE 0 END WHERE name = $1 AND turn = $2",
+        "UPDATE trackers SET available = now() + $3, failures = $4 WHERE name = $1 AND turn = $2",
     );
     Ok(query
         .bind(&turn.name)
         .bind(turn.turn)
         .bind(pause)
-        .bind(has_failed)
+        .bind(failures)
         .execute(connection)
         .await?
         .rows_affected()

@@ -16,14 +16,23 @@ pub(crate) async fn take_turn(connection: &mut PgConnection) -> Result<()> {
         .map(drop)
 }
 
+/// A `column`, and what workers know of a signature. A duplicate is fixed and muted with its original.
+macro_rules! select_known {
+    ($column:literal, $rest:literal) => {
+        concat!(
+            "SELECT ", $column, ", coalesce(original.triage, '{}') || jsonb_strip_nulls(own.triage) || jsonb_build_object('signature', signature)
+             FROM signatures s JOIN findings own ON own.id = s.finding
+             LEFT JOIN findings original ON original.id = (own.triage->>'duplicate_of')::bigint
+             WHERE version = $1 AND ", $rest
+        )
+    };
+}
+
 pub(crate) async fn holder(
     connection: &mut PgConnection,
     signature: &str,
 ) -> Result<Option<(i64, Known)>> {
-    let query = sqlx::query_as(
-        "SELECT id, triage || jsonb_build_object('signature', signature) FROM signatures s JOIN findings ON id = s.finding
-         WHERE version = $1 AND signature = $2",
-    );
+    let query = sqlx::query_as(select_known!("own.id", "signature = $2"));
     Ok(query
         .bind(SCHEME)
         .bind(signature)
@@ -44,10 +53,11 @@ pub(crate) async fn assign(
     query.bind(SCHEME).bind(signature).bind(finding).execute(connection).await.map(drop)
 }
 
-/// Has workers hear of the finding again.
+/// Has workers hear of the finding and its duplicates again.
 pub(crate) async fn revise(connection: &mut PgConnection, finding: i64) -> Result<()> {
     let query =
-        sqlx::query("UPDATE signatures SET revision = DEFAULT WHERE version = $1 AND finding = $2");
+        sqlx::query("UPDATE signatures SET revision = DEFAULT
+         WHERE version = $1 AND finding = ANY($2 || ARRAY(SELECT id FROM findings WHERE (triage->>'duplicate_of')::bigint = $2))");
     query.bind(SCHEME).bind(finding).execute(connection).await.map(drop)
 }
 
@@ -60,10 +70,8 @@ pub(crate) async fn known_since(
     let after = stamp
         .and_then(|stamp| stamp.strip_prefix(&format!("{SCHEME}."))?.parse().ok())
         .unwrap_or(0i64);
-    let query = sqlx::query_as(
-        "SELECT revision, triage || jsonb_build_object('signature', signature) FROM signatures s JOIN findings ON id = s.finding
-         WHERE version = $1 AND revision > $2 ORDER BY revision LIMIT $3",
-    );
+    let query =
+        sqlx::query_as(select_known!("revision", "revision > $2 ORDER BY revision LIMIT $3"));
     let rows: Vec<(i64, Json<Known>)> =
         query.bind(SCHEME).bind(after).bind(MOST).fetch_all(pool).await?;
     let stamp = rows.last().map(|(last, _)| format!("{SCHEME}.{last}"));

@@ -40,10 +40,6 @@ pub(crate) enum TriageStatus {
 
 impl TriageStatus {
     pub(crate) const OPEN: [Self; 3] = [Self::New, Self::Confirmed, Self::Filed];
-
-    pub(crate) const fn awaits_filing(self) -> bool {
-        matches!(self, Self::New | Self::Confirmed)
-    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -61,6 +57,14 @@ pub(crate) struct Triage {
 }
 
 impl Triage {
+    pub(crate) const fn is_undecided(&self) -> bool {
+        matches!(self.status, TriageStatus::New | TriageStatus::Confirmed)
+    }
+
+    pub(crate) const fn awaits_filing(&self) -> bool {
+        self.is_undecided() && self.upstream.is_none()
+    }
+
     pub(crate) fn is_muted_on(&self, release: &Release) -> bool {
         self.muted.as_ref().is_some_and(|muted| muted.contains(&release.version))
     }
@@ -104,7 +108,7 @@ async fn store(
             )));
         }
     }
-    if !after.status.awaits_filing() {
+    if !after.awaits_filing() {
         filings::withdraw(connection, id).await?;
     }
     findings::set_triage(connection, id, after).await?;

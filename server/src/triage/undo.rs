@@ -34,7 +34,8 @@ pub(crate) async fn undo(pool: &PgPool, ids: &[i64], actor: &str) -> Result<Vec<
     Error::unless((1..=2 * MOST_AT_ONCE).contains(&ids.len()), "choose from 1 to 1000 events")?;
     let (mut transaction, mut recorded) = (pool.begin().await?, Vec::new());
     signatures::take_turn(&mut transaction).await?;
-    for id in ids.iter().copied().sorted().dedup().collect_vec().into_iter().rev() {
+    events::lock_findings_of(&mut transaction, ids).await?;
+    for id in ids.iter().copied().sorted().rev().dedup() {
         let refusal = |why: &str| Error::conflict(format!("event {id} cannot be undone: {why}"));
         let event = events::mark_undone(&mut transaction, id).await?;
         let Event { finding, deed, .. } =

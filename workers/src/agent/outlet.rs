@@ -112,10 +112,8 @@ impl Outlet for FleetOutlet<'_> {
     fn counts(&self, evidence: &Evidence) -> bool {
         let Ok(finding) = Finding::derive(evidence) else { return false };
         let mut state = self.link.state.lock();
-        let sighting = state
-            .known
-            .get(&finding.signature)
-            .map(|known| known.sighting_on(finding.release().as_ref()));
+        let sighting =
+            state.known.get(&finding.signature).map(|known| known.sighting_on(&finding.releases()));
         if sighting == Some(Sighting::Ordinary) {
             *state.sightings.entry(finding.signature).or_default() += 1;
         }

@@ -42,7 +42,8 @@ fn fence(text: &str, at_least: usize) -> String {
 /// `text` as inline code in Markdown.
 pub fn code_span(text: impl ToString) -> String {
     let text = text.to_string();
-    let (fence, space) = (fence(&text, 1), if text.contains('`') { " " } else { "" });
+    let (fence, space) =
+        (fence(&text, 1), if text.is_empty() || text.contains('`') { " " } else { "" });
     format!("{fence}{space}{text}{space}{fence}")
 }
 

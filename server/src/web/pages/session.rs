@@ -37,6 +37,11 @@ pub(super) fn form(problem: Option<&str>, next: &str) -> Page {
     render(&SignInPage { frame: Frame::default(), problem, next })
 }
 
+/// There is no key before a sign-in, so the browser's own word on who sent it here must do.
+fn is_foreign(headers: &HeaderMap) -> bool {
+    headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none")
+}
+
 /// The redirection takes the token out of the address bar.
 async fn sign_in(
     app: &App,
@@ -68,16 +73,21 @@ pub(super) async fn by_link(
     headers: HeaderMap,
     query: Result<Query<SignIn>, QueryRejection>,
 ) -> Result<Response> {
-    sign_in(&app, &headers, query?.0).await
+    let Query(given) = query?;
+    sign_in(
+        &app,
+        &headers,
+        SignIn { token: given.token.filter(|_| !is_foreign(&headers)), ..given },
+    )
+    .await
 }
 
-/// There is no key before a sign-in, so the browser's own word on where the form was must do.
 pub(super) async fn by_form(
     State(app): State<App>,
     headers: HeaderMap,
     submitted: Submitted<SignIn>,
 ) -> Result<Response> {
-    if headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin") {
+    if is_foreign(&headers) {
         return Err(Error::new(StatusCode::FORBIDDEN, "this form is not from this site"));
     }
     let Form(given) = submitted?;
