@@ -108,26 +108,32 @@ test-newer)
     cargo test --locked --package canonball -- cases:: installed "$@"
     ;;
 gpu-test)
-    # In a checkout it fills the folder, with this script too. There it needs no network and no tool.
+    # In a checkout it fills the folder, with this script too. There it needs no network and no compiler.
     if [[ -f $root/Cargo.toml ]]; then
         have cargo || fail "there is no cargo; install Rust"
         cd "$root"
         cargo build --locked --release
         tests=$(cargo test --locked --release --package canonball --test e2e --no-run 2>&1 | tee /dev/stderr | sed -n 's/.*Executable.*(\(.*\))/\1/p')
         root=$root/target/gpu-test
-        mkdir -p "$root" && cp x "$root"
+        rm -rf "$root" && mkdir -p "$root" && cp x "$root"
         strip target/release/canonball -o "$root/canonball"
         strip "$tests" -o "$root/tests"
+        gzip "$root/canonball" "$root/tests"
         echo "x: to test another host, copy $root ($(du -sh --apparent-size "$root" | cut -f1)) there and run its x" >&2
     fi
-    "$root/canonball" doctor --self-test || echo "x: some device cannot be trusted" >&2
-    CANONBALL_TEST_BINARY=$root/canonball "$root/tests" gpu::
-    routes=() found=$("$root/canonball" doctor --json)
+    unpacked=$(mktemp -d "$root/unpacked.XXXXXX")
+    trap 'rm -rf "$unpacked"' EXIT
+    for program in canonball tests; do
+        gzip --decompress <"$root/$program.gz" >"$unpacked/$program" && chmod +x "$unpacked/$program"
+    done
+    "$unpacked/canonball" doctor --self-test || echo "x: some device cannot be trusted" >&2
+    CANONBALL_TEST_BINARY=$unpacked/canonball "$unpacked/tests" gpu::
+    routes=() found=$("$unpacked/canonball" doctor --json)
     for api in vulkan opencl cuda; do
         [[ $found == *"\"api\":\"$api\""* ]] && routes+=(--route "$api" --route "emit | $api")
     done
     ((${#routes[@]})) || fail "there is no device"
-    "$root/canonball" fuzz "${routes[@]}" --time "${1:-60}" --out "$root/findings" || (($? == 1))
+    "$unpacked/canonball" fuzz "${routes[@]}" --time "${1:-60}" --out "$root/findings" || (($? == 1))
     ;;
 bench)
     set_up "${test_packages[@]}"

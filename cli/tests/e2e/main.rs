@@ -3,6 +3,8 @@
 mod access;
 mod bad_input;
 mod browser;
+#[path = "../../benches/figures/burial.rs"]
+mod burial;
 mod cases;
 mod config;
 mod cuda;

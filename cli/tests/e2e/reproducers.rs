@@ -8,9 +8,15 @@ use std::{
 };
 
 use base64::prelude::{BASE64_URL_SAFE, Engine};
+use canonball_formats::{
+    llvm::{Style, read_program},
+    numbered, write_module,
+};
+use canonball_ir::Dialect;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::burial::bury;
 use crate::support::{Campaign, canonball, json_lines, reproduce, string, text, write_script};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
@@ -245,4 +251,66 @@ fn an_innocent_file_and_a_folder_without_reproducers_say_so() {
         output.status.code() == Some(125)
             && text(&output.stderr).contains("holds no evidence.json")
     );
+}
+
+#[test]
+fn one_belief_is_one_finding_whichever_instruction_relies_on_it_and_two_folds_are_two() {
+    let folder = tempfile::tempdir().unwrap();
+    let signature = |version: u32, mode: &str, body: &str| {
+        let file = folder.path().join("case.ll");
+        let declarations = "declare float @llvm.canonicalize.f32(float)";
+        fs::write(&file, format!("define float @f(float %x, float %y) \"denormal-fp-math\"=\"{mode}\" {{\n{body}\nret float %r\n}}\n{declarations}")).unwrap();
+        Reduced::of(&file, &format!("opt@{version}(-passes=instcombine) | model")).finding["signature"].take()
+    };
+    let users = ["%r = fadd float %v, 0.0", "%r = fsub float %v, -0.0"];
+    for (mode, value, belief) in [
+        (
+            "positive-zero",
+            "%v = call float @llvm.canonicalize.f32(float %x)",
+            "misjudges what canonicalize can give",
+        ),
+        (
+            "preserve-sign",
+            "%c = fcmp olt float %x, 0x36A0000000000000\n%v = select i1 %c, float 1.0, float %x",
+            "trusts a comparison",
+        ),
+    ] {
+        for user in users {
+            let signature = signature(22, mode, &format!("{value}\n{user}"));
+            assert!(string(&signature).contains(belief), "{signature}");
+        }
+    }
+    let folds = [
+        "%c = fcmp nsz une float %x, %y\n%r = select i1 %c, float %x, float %y",
+        "%c = fcmp olt float %x, 0x7FF0000000000000\n%r = select nnan nsz i1 %c, float %x, float 0x7FF0000000000000",
+    ];
+    assert_ne!(signature(16, "ieee", folds[0]), signature(16, "ieee", folds[1]));
+}
+
+#[test]
+fn wrong_bits_that_no_stage_can_be_blamed_for_are_shrunk_until_one_can() {
+    let route = "spirv-cross | glslang | vulkan";
+    let plain = Reduced::case("glslang-round-fold-below-half.spvasm", route);
+    let (bug, file) = (
+        read_program(string(&plain.finding["program"])).unwrap(),
+        plain.out.path().join("buried.spv"),
+    );
+    let run = |verb| {
+        json_lines(
+            canonball(&[verb, "--function=f0", "--input=-1.5,1000,0x20000000", "--route", route])
+                .arg(&file),
+        )
+        .0
+        .remove(0)
+    };
+    let is_unblamed = |buried| {
+        fs::write(
+            &file,
+            write_module(&numbered([&buried]), Dialect::Shader, Style::STORED).bytes(),
+        )
+        .unwrap();
+        string(&run("check")["rule"]).contains("too coarse")
+    };
+    assert!((0..16).filter_map(|seed| bury(&bug, true, seed)).any(is_unblamed));
+    assert_eq!(run("reduce")["signature"], plain.finding["signature"]);
 }

@@ -42,7 +42,7 @@ fn takes_a_flushed_constant(program: &Program, inst: &Inst) -> bool {
 impl<'p> Belief<'p> {
     pub(crate) fn behind(
         change: &Change<'p>,
-        given: &Given,
+        given: &Given<'p>,
         after: &Program,
         guarantee: Guarantee,
     ) -> Option<Self> {
@@ -53,13 +53,23 @@ impl<'p> Belief<'p> {
             return Some(Self::NanSign);
         }
         let is_misread = |inst: &&Inst| takes_a_flushed_constant(given.program, inst);
-        let mut inner_insts = given
-            .program
-            .insts()
-            .map(|(_, inst)| inst)
-            .take(given.program.instruction_count().saturating_sub(1));
-        if inner_insts.any(|inst| matches!(inst.op, Op::FCmp(_)) && is_misread(&inst)) {
+        let inner_insts = || {
+            given
+                .program
+                .insts()
+                .map(|(_, inst)| inst)
+                .take(given.program.instruction_count().saturating_sub(1))
+        };
+        if inner_insts().any(|inst| matches!(inst.op, Op::FCmp(_)) && is_misread(&inst)) {
             return Some(Self::Comparison);
+        }
+        // It computes nothing, so a fault that needs it is about what it is taken to rule out.
+        let flushes =
+            given.program.formats().any(|float| given.program.environment().of(float).flushes());
+        if let Some(inst) =
+            inner_insts().find(|inst| flushes && inst.op == Op::Math(MathOp::Canonicalize))
+        {
+            return Some(Self::Class(inst));
         }
         let (question, inner) = change.old.split_last().filter(|_| change.adds_nothing())?;
         let asks = matches!(

@@ -1,13 +1,10 @@
 //! One finding, for the filters that have no values to count, and for sorting.
 
-use canonball_findings::{Finding, History, Status, Versions, release_order};
+use canonball_findings::Finding;
 use chrono::{DateTime, Utc};
 
 use super::{Cursor, Order, Query, text::Text};
 use crate::store::findings::StoredFinding;
-
-/// A version's numbers, and what came of it there.
-type Timeline = Vec<(Vec<u32>, Status)>;
 
 pub(super) struct Entry {
     id: i64,
@@ -16,22 +13,13 @@ pub(super) struct Entry {
     sightings: i64,
     instructions: usize,
     text: Text,
-    /// Only those with a version that was right.
-    timelines: Vec<Timeline>,
 }
 
 impl Entry {
     pub(super) fn of(
         StoredFinding { id, finding, first_seen, last_seen, sightings, .. }: &StoredFinding,
     ) -> Self {
-        let Finding { summary, route, blame, signature, program, history, instructions, .. } =
-            finding;
-        let timeline = |history: &History| -> Timeline {
-            history
-                .applicable()
-                .map(|attempt| (release_order(&attempt.version).0, attempt.status.clone()))
-                .collect()
-        };
+        let Finding { summary, route, blame, signature, program, instructions, .. } = finding;
         Self {
             id: *id,
             first_seen: *first_seen,
@@ -39,30 +27,13 @@ impl Entry {
             sightings: *sightings,
             instructions: *instructions,
             text: Text::new(&format!("{summary}\n{route}\n{blame}\n{signature}\n{program}")),
-            timelines: history
-                .iter()
-                .map(timeline)
-                .filter(|all| all.iter().any(|(_, status)| *status == Status::Good))
-                .collect(),
         }
-    }
-
-    /// The version that merely added an operation is no regression, since none before it was right.
-    fn regressed_within(&self, range: &Versions) -> bool {
-        self.timelines.iter().any(|timeline| {
-            let mut within = timeline.iter().filter(|(version, _)| range.contains_numbers(version));
-            matches!(
-                (within.next(), within.next_back()),
-                (Some((_, Status::Good)), Some((_, Status::Failing)))
-            )
-        })
     }
 
     pub(super) fn meets(&self, query: &Query) -> bool {
         (query.ids.is_empty() || query.ids.contains(&self.id))
             && query.since.is_none_or(|since| since <= self.first_seen)
             && query.until.is_none_or(|until| self.first_seen <= until)
-            && query.regressed.as_ref().is_none_or(|range| self.regressed_within(range))
             && query.words.iter().all(|word| self.text.contains(word))
     }
 

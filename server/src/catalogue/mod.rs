@@ -7,6 +7,7 @@ mod entry;
 mod facet;
 mod query;
 mod text;
+mod timeline;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,6 +19,7 @@ use itertools::Itertools;
 pub(crate) use query::{Cursor, Order, Query};
 use sqlx::{PgPool, Result};
 use strum::VariantArray;
+use timeline::Timeline;
 use tokio::sync::MutexGuard;
 
 use crate::{
@@ -36,6 +38,7 @@ pub(crate) struct Catalogue {
     /// In `entries`, by id.
     places: HashMap<i64, usize>,
     holders: BTreeMap<(Facet, String), FixedBitSet>,
+    timelines: HashMap<Timeline, FixedBitSet>,
     stamp: Option<i64>,
 }
 
@@ -70,10 +73,14 @@ impl Catalogue {
             *old = Entry::of(stored);
             self.holders
                 .values_mut()
+                .chain(self.timelines.values_mut())
                 .filter(|holders| holders.contains(place))
                 .for_each(|holders| holders.remove(place));
         } else {
             self.entries.push(Entry::of(stored));
+        }
+        for history in &stored.finding.history {
+            self.timelines.entry(Timeline::of(history)).or_default().grow_and_insert(place);
         }
         for key in facet::values_of(stored) {
             self.holders.entry(key).or_default().grow_and_insert(place);
@@ -97,6 +104,11 @@ impl Catalogue {
     pub(crate) fn answer(&self, query: &Query) -> Answer {
         let mut admitted = FixedBitSet::with_capacity(self.entries.len());
         admitted.extend(self.entries.iter().positions(|entry| entry.meets(query)));
+        if let Some(range) = &query.regressed {
+            let regressions =
+                self.timelines.iter().filter(|(timeline, _)| timeline.regresses_within(range));
+            admitted &= regressions.fold(FixedBitSet::new(), |all, (_, holders)| &all | holders);
+        }
         let chosen = query
             .facets
             .iter()
