@@ -12,12 +12,9 @@ pub enum Likeness {
 }
 
 pub fn likeness(program: &Program, reduced: &Program) -> Likeness {
-    let flushes = |program: &Program| {
-        program.formats().any(|float| program.environment().of(float).flushes())
-    };
     let is_there =
         |(_, wanted): (_, &Inst)| program.insts().any(|(_, inst)| can_become(inst, wanted));
-    if !reduced.insts().all(is_there) || flushes(reduced) && !flushes(program) {
+    if !reduced.insts().all(is_there) || reduced.flushes() && !program.flushes() {
         return Likeness::Unrelated;
     }
     let contains =

@@ -64,8 +64,7 @@ impl<'p> Belief<'p> {
             return Some(Self::Comparison);
         }
         // It computes nothing, so a fault that needs it is about what it is taken to rule out.
-        let flushes =
-            given.program.formats().any(|float| given.program.environment().of(float).flushes());
+        let flushes = given.program.flushes();
         if let Some(inst) =
             inner_insts().find(|inst| flushes && inst.op == Op::Math(MathOp::Canonicalize))
         {

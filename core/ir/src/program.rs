@@ -239,6 +239,11 @@ impl Program {
         Float::ALL.into_iter().filter(move |&float| used(float))
     }
 
+    /// Whether subnormals are flushed in any format that occurs.
+    pub fn flushes(&self) -> bool {
+        self.formats().any(|float| self.environment().of(float).flushes())
+    }
+
     pub fn is_used(&self, id: ValueId) -> bool {
         self.insts().any(|(_, inst)| inst.args.contains(&id))
             || self.terminators.iter().any(|end| end.operand() == Some(id))
