@@ -30,6 +30,8 @@ Usage:
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
   ./x fuzz-readers [SECONDS]     fuzz each reader; 600 seconds
   ./x libclc                     check the bitcode of Debian's three libclc builds
+  ./x deb                        build a Debian package, in target/debian
+  ./x pin                        add what is new to the snapshots of the stable surface
   ./x docs                       write the tables of docs/verdicts.md from the code
 TEXT
 }
@@ -89,7 +91,7 @@ test)
         echo "x: installing with rustup: rustfmt clippy" >&2
         rustup component add rustfmt clippy
     fi
-    shellcheck --external-sources x .ci/run deploy/test/* deploy/slurm/*
+    shellcheck --external-sources x .ci/run deploy/test/* deploy/slurm/* deploy/debian/build
     cargo fmt --all --check
     cargo check --locked --workspace
     cargo clippy --locked --workspace --all-targets -- --deny warnings
@@ -183,6 +185,17 @@ libclc)
             sed -n '/: @.*: \(miscompile\|lost-guarantee\|crash\|timeout\)/p; /^Verdicts/,$p' report.txt
         done
     done
+    ;;
+deb)
+    set_up gcc libc6-dev dpkg-dev jq xz-utils
+    cd "$root"
+    cargo build --locked --release
+    deploy/debian/build target/release/canonball target/debian "${run_packages[@]}"
+    ;;
+pin)
+    set_up "${test_packages[@]}"
+    cd "$root"
+    CANONBALL_PIN=1 cargo test --locked --workspace surface::
     ;;
 docs)
     set_up gcc libc6-dev

@@ -6,6 +6,7 @@ mod benchmark;
 mod campaign;
 mod check;
 mod comparison;
+mod completions;
 mod doctor;
 mod export;
 mod findings;
@@ -65,6 +66,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Export(arguments) => export::run(&arguments),
         Command::Matrix(arguments) => matrix::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
+        Command::Completions { shell } => completions::run(shell),
         Command::Bench(arguments) => benchmark::run(&arguments),
         Command::Executor { api } => {
             canonball_workers::serve_executor(api).map(|()| ExitCode::SUCCESS)

@@ -8,6 +8,7 @@ use canonball_server::{Database, Tracker};
 use canonball_workers::{
     Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Target, Toolchains, default_routes,
 };
+use etcetera::{BaseStrategy, choose_base_strategy};
 use itertools::Itertools;
 use socket2::SockRef;
 
@@ -56,7 +57,7 @@ pub(crate) fn settings_without_signals(
         // This link still leads to the running program after a rebuild has replaced its file.
         executor_command: ("/proc/self/exe".into(), "executor".into()),
         scratch: std::path::absolute(scratch)?,
-        cache: dirs::cache_dir().map(|folder| folder.join("canonball/probes")),
+        cache: choose_base_strategy().ok().map(|home| home.cache_dir().join("canonball/probes")),
         config: Arc::new(config()?),
         tool_timeout,
         stop: Stop::default(),
@@ -130,7 +131,7 @@ impl Effort {
 }
 
 pub(crate) fn data_folder(named: Option<&PathBuf>) -> Result<PathBuf> {
-    let folder = named.cloned().or_else(|| Some(dirs::data_dir()?.join("canonball")));
+    let folder = named.cloned().or_else(|| Some(choose_base_strategy().ok()?.data_dir().join("canonball")));
     Ok(std::path::absolute(folder.context("there is no home folder; name a folder for the data")?)?)
 }
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use canonball_findings::{Account, Evidence, Finding, Route, Status};
+use canonball_findings::{Account, Evidence, Finding, Release, Route, Status};
 use canonball_fuzzer::inputs_for;
 use canonball_oracle::{Inputs, Verdict};
 use itertools::Itertools;
@@ -94,7 +94,15 @@ impl Reproducer {
             };
         let status =
             retest(&self.evidence, &route, toolchains, &Bench::new(&toolchains.settings)?)?;
-        Ok((route, status))
+        let unfixable = self.later_than(&route).filter(|_| build.is_none() && status != Status::Failing);
+        let only_older = |release| not_applicable(format!("it needs {release}, which is not installed"));
+        Ok((route, unfixable.map_or(status, only_older)))
+    }
+
+    /// A blamed release that is later than the `route`'s, so that the route can show no fix.
+    fn later_than(&self, route: &Route) -> Option<Release> {
+        let is_on_route = |blamed: &Release| route.releases().any(|own| own.is_at_least(blamed));
+        self.finding.releases().into_iter().find(|blamed| !is_on_route(blamed))
     }
 }
 

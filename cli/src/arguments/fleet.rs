@@ -18,6 +18,7 @@ pub(crate) const INSPECTION_INTERVAL: &str = "30m";
 
 #[derive(Args)]
 pub(crate) struct Server {
+    /// The address of the dashboard and the API
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8470")]
     pub(crate) listen: String,
 
@@ -66,6 +67,7 @@ pub(crate) struct Interval(pub(crate) Option<Duration>);
 
 #[derive(Args)]
 pub(crate) struct Worker {
+    /// The server's address
     #[arg(long, value_name = "URL", default_value = LOCAL_SERVER)]
     pub(crate) server: String,
 
@@ -117,6 +119,7 @@ pub(crate) struct Credentials {
 
 #[derive(Args)]
 pub(crate) struct Log {
+    /// How each line of the log is written
     #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
     pub(crate) log_format: LogFormat,
 
@@ -144,7 +147,9 @@ pub(crate) struct Token {
 #[derive(Subcommand)]
 pub(crate) enum TokenAction {
     /// Print a new token, this once
+    #[command(after_help = "Example:\n  canonball token create ada --role triager")]
     Create {
+        /// What a finding's history calls its holder
         name: String,
 
         /// worker, reader, triager or admin
@@ -152,12 +157,14 @@ pub(crate) enum TokenAction {
         role: Role,
     },
     /// List the names and roles
+    #[command(after_help = "Example:\n  canonball token list --json")]
     List {
         /// Print JSON Lines
         #[arg(long)]
         json: bool,
     },
     /// End a token, with the next request that uses it
+    #[command(after_help = "Example:\n  canonball token revoke rack-7")]
     Revoke { name: String },
 }
 
@@ -166,6 +173,7 @@ pub(crate) struct Campaigns {
     #[command(subcommand)]
     pub(crate) action: CampaignAction,
 
+    /// The server's address
     #[arg(long, value_name = "URL", env = "CANONBALL_SERVER", default_value = LOCAL_SERVER, global = true)]
     pub(crate) server: String,
 
@@ -179,8 +187,11 @@ pub(crate) struct Campaigns {
 
 #[derive(Subcommand)]
 pub(crate) enum CampaignAction {
+    /// List their ids, weights and routes
+    #[command(after_help = "Example:\n  canonball campaign list --token-file admin.token")]
     List,
     /// Have every worker that can fuzz these routes do so
+    #[command(after_help = "Example:\n  canonball campaign create 'llc(mix) | cpu' --focus minnum,maxnum")]
     Create {
         /// Routes, or names from canonball.toml
         #[arg(value_name = "ROUTE", required_unless_present = "defaults")]
@@ -198,13 +209,18 @@ pub(crate) enum CampaignAction {
         #[arg(long, value_name = "OP,…")]
         focus: Option<Focus>,
     },
+    /// Have the workers stop fuzzing one
+    #[command(after_help = "Example:\n  canonball campaign pause 3")]
     Pause {
         id: i64,
     },
+    /// Have them go on with it
+    #[command(after_help = "Example:\n  canonball campaign resume 3")]
     Resume {
         id: i64,
     },
     /// Change its share of a worker's effort
+    #[command(after_help = "Example:\n  canonball campaign weight 3 50")]
     Weight {
         id: i64,
         weight: u16,

@@ -18,7 +18,11 @@ use strum::VariantArray;
 
 /// Finds the floating-point guarantees that compilers and translators break.
 #[derive(Parser)]
-#[command(name = "canonball", version)]
+#[command(name = "canonball", version, after_help = "\
+Examples:
+  canonball doctor      # what can be tested here
+  canonball fuzz        # a minute's campaign
+  canonball up          # the service and its dashboard")]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -143,6 +147,15 @@ Examples:
   CANONBALL_TOOLCHAINS=~/llvm-project/build canonball doctor
   canonball doctor --self-test")]
     Doctor(Doctor),
+
+    /// Print the script that completes commands and flags in a shell
+    #[command(after_help = "\
+Example:
+  canonball completions bash > ~/.local/share/bash-completion/completions/canonball")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 
     /// What batching gains on each route; `./x bench` runs this
     #[command(hide = true)]

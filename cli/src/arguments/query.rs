@@ -22,6 +22,7 @@ pub(crate) struct Query {
 /// Some of a server's findings.
 #[derive(Args)]
 pub(crate) struct Selection {
+    /// The server's address
     #[arg(long, value_name = "URL", env = "CANONBALL_SERVER", default_value = LOCAL_SERVER)]
     pub(crate) server: String,
 
