@@ -9,7 +9,8 @@ use clap_complete::{Generator, Shell};
 use crate::arguments::Arguments;
 
 pub(crate) fn run(shell: Shell) -> Result<ExitCode> {
-    let mut command = visible(&Arguments::command()).version(env!("CARGO_PKG_VERSION")).bin_name("canonball");
+    let mut command =
+        visible(&Arguments::command()).version(env!("CARGO_PKG_VERSION")).bin_name("canonball");
     command.build();
     shell.try_generate(&command, &mut io::stdout())?;
     Ok(ExitCode::SUCCESS)

@@ -131,7 +131,8 @@ impl Effort {
 }
 
 pub(crate) fn data_folder(named: Option<&PathBuf>) -> Result<PathBuf> {
-    let folder = named.cloned().or_else(|| Some(choose_base_strategy().ok()?.data_dir().join("canonball")));
+    let folder =
+        named.cloned().or_else(|| Some(choose_base_strategy().ok()?.data_dir().join("canonball")));
     Ok(std::path::absolute(folder.context("there is no home folder; name a folder for the data")?)?)
 }
 

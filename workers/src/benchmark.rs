@@ -8,8 +8,10 @@ use canonball_ir::{Environment, Float, Program};
 use itertools::Itertools;
 
 use crate::{
-    Pipeline, Settings, backlog::Backlog, batch::Batch, bench::Bench, campaign::Harvest,
+    Pipeline, Settings,
+    campaign::Harvest,
     support::survey,
+    trial::{Batch, Workbench, Worklist},
 };
 
 /// For each figure. The last batch still finishes.
@@ -27,7 +29,7 @@ pub struct Throughput {
 }
 
 pub fn throughput(pipeline: &Pipeline, settings: &Settings) -> Result<Throughput> {
-    let bench = Bench::new(settings)?;
+    let bench = Workbench::new(settings)?;
     let (support, _) = survey(pipeline, &bench, &Default::default(), None)?;
     let is_small = |program: &Program| {
         program.instruction_count() <= 8
@@ -46,12 +48,12 @@ pub fn throughput(pipeline: &Pipeline, settings: &Settings) -> Result<Throughput
         rate(|| {
             let programs = batches.next().unwrap_or_default();
             let inputs_of = |member: usize| inputs_for(&programs[member], ROWS, 0);
-            let (batch, mut backlog) = (
+            let (batch, mut worklist) = (
                 Batch::written(programs.iter().collect(), pipeline).on(&inputs_of),
-                Backlog::of(programs),
+                Worklist::of(programs),
             );
             let mut done = 0;
-            while let Some(piece) = bench.next_piece(pipeline, &support, &batch, &mut backlog)? {
+            while let Some(piece) = bench.next_piece(pipeline, &support, &batch, &mut worklist)? {
                 done += piece.members.len() as u64;
             }
             Ok(done)

@@ -8,8 +8,9 @@ use canonball_ir::Program;
 use canonball_oracle::Inputs;
 
 use crate::{
-    Pipeline, Toolchains, backlog::Backlog, batch::Batch, bench::Bench, examiner::Examiner,
+    Pipeline, Toolchains,
     support::Support,
+    trial::{Batch, Examiner, Workbench, Worklist},
 };
 
 #[derive(Clone, Debug)]
@@ -62,18 +63,18 @@ impl Build {
         inputs_of: &dyn Fn(usize) -> Inputs,
         tested: &Pipeline,
         toolchains: &Toolchains,
-        bench: &Bench,
+        bench: &Workbench,
     ) -> Result<Vec<bool>> {
         let pipeline =
             &tested.rerouted(&self.applied_to(&tested.route, toolchains)?, toolchains)?;
-        let (batch, mut backlog) =
-            (Batch::written(programs.to_vec(), pipeline).on(inputs_of), Backlog::of(programs));
-        backlog.retain(|member| {
+        let (batch, mut worklist) =
+            (Batch::written(programs.to_vec(), pipeline).on(inputs_of), Worklist::of(programs));
+        worklist.retain(|member| {
             pipeline.can_carry(programs[member]) && pipeline.knows(programs[member])
         });
         let mut is_right = vec![false; programs.len()];
         while let Some(piece) =
-            bench.next_piece(pipeline, &Support::default(), &batch, &mut backlog)?
+            bench.next_piece(pipeline, &Support::default(), &batch, &mut worklist)?
         {
             let examiner = Examiner::new(pipeline, &piece);
             for (index, &member) in piece.members.iter().enumerate() {

@@ -4,9 +4,6 @@
 //! and a crash is data. Threads do the work, and nothing here is asynchronous.
 
 mod agent;
-mod backlog;
-mod batch;
-mod bench;
 mod benchmark;
 mod build;
 mod campaign;
@@ -15,13 +12,10 @@ mod config;
 mod defaults;
 mod device;
 mod driver;
-mod examiner;
 mod executor;
-mod flaky;
 mod frames;
 mod matrix;
 mod minimize;
-mod piece;
 mod pipeline;
 mod retest;
 mod self_test;

@@ -15,10 +15,9 @@ use walkdir::WalkDir;
 
 use crate::{
     Build, Pipeline, Toolchains,
-    bench::Bench,
-    examiner::{Examiner, Subject},
     pipeline::Start,
     support::is_refusal,
+    trial::{Examiner, Subject, Workbench},
 };
 
 /// Tried once the recorded input is right, since a fix can be partial.
@@ -93,9 +92,11 @@ impl Reproducer {
                 Err(cause) => return Ok((route, not_applicable(cause))),
             };
         let status =
-            retest(&self.evidence, &route, toolchains, &Bench::new(&toolchains.settings)?)?;
-        let unfixable = self.later_than(&route).filter(|_| build.is_none() && status != Status::Failing);
-        let only_older = |release| not_applicable(format!("it needs {release}, which is not installed"));
+            retest(&self.evidence, &route, toolchains, &Workbench::new(&toolchains.settings)?)?;
+        let unfixable =
+            self.later_than(&route).filter(|_| build.is_none() && status != Status::Failing);
+        let only_older =
+            |release| not_applicable(format!("it needs {release}, which is not installed"));
         Ok((route, unfixable.map_or(status, only_older)))
     }
 
@@ -133,7 +134,7 @@ pub(crate) fn retest(
     evidence: &Evidence,
     route: &Route,
     toolchains: &Toolchains,
-    bench: &Bench,
+    bench: &Workbench,
 ) -> Result<Status> {
     let ((program, input), before) = (evidence.divergence.read()?, evidence.account()?);
     let pipeline = &match Pipeline::unchecked(

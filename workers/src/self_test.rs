@@ -8,8 +8,11 @@ use canonball_oracle::{Column, Inputs};
 use itertools::Itertools;
 
 use crate::{
-    Device, Pipeline, Toolchains, backlog::Backlog, batch::Batch, bench::Bench, executor::Results,
-    pipeline::Start, support::Support,
+    Device, Pipeline, Toolchains,
+    executor::Results,
+    pipeline::Start,
+    support::Support,
+    trial::{Batch, Workbench, Worklist},
 };
 
 /// Many workgroups, and the last one not full.
@@ -116,11 +119,11 @@ pub fn self_test(device: &Device, toolchains: &Toolchains) -> Result<usize> {
     let inputs_of = |member: usize| known[member].inputs.clone();
     let batch = Batch::written(known.iter().map(|known| &known.program).collect(), &pipeline)
         .on(&inputs_of);
-    let bench = Bench::new(&toolchains.settings)?;
+    let bench = Workbench::new(&toolchains.settings)?;
     for _ in 0..ROUNDS {
-        let mut backlog = Backlog::of(&known);
+        let mut worklist = Worklist::of(&known);
         while let Some(piece) =
-            bench.next_piece(&pipeline, &Support::default(), &batch, &mut backlog)?
+            bench.next_piece(&pipeline, &Support::default(), &batch, &mut worklist)?
         {
             for (index, Known { name, program, inputs, answers }) in
                 piece.members.iter().map(|&member| &known[member]).enumerate()

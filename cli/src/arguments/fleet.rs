@@ -191,7 +191,9 @@ pub(crate) enum CampaignAction {
     #[command(after_help = "Example:\n  canonball campaign list --token-file admin.token")]
     List,
     /// Have every worker that can fuzz these routes do so
-    #[command(after_help = "Example:\n  canonball campaign create 'llc(mix) | cpu' --focus minnum,maxnum")]
+    #[command(
+        after_help = "Example:\n  canonball campaign create 'llc(mix) | cpu' --focus minnum,maxnum"
+    )]
     Create {
         /// Routes, or names from canonball.toml
         #[arg(value_name = "ROUTE", required_unless_present = "defaults")]
@@ -211,20 +213,13 @@ pub(crate) enum CampaignAction {
     },
     /// Have the workers stop fuzzing one
     #[command(after_help = "Example:\n  canonball campaign pause 3")]
-    Pause {
-        id: i64,
-    },
+    Pause { id: i64 },
     /// Have them go on with it
     #[command(after_help = "Example:\n  canonball campaign resume 3")]
-    Resume {
-        id: i64,
-    },
+    Resume { id: i64 },
     /// Change its share of a worker's effort
     #[command(after_help = "Example:\n  canonball campaign weight 3 50")]
-    Weight {
-        id: i64,
-        weight: u16,
-    },
+    Weight { id: i64, weight: u16 },
 }
 
 fn whole_seconds(text: &str) -> Result<Duration, String> {

@@ -1,17 +1,12 @@
 //! What happened to one program on one route, and who is to blame, in a sentence.
 
-use std::{fmt, ops::RangeInclusive};
-
 use canonball_formats::Artifact;
 use canonball_ir::{Dialect, Lane, Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted, Verdict};
-use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::{
-    Chain, Charge, Link, Rejection, Role, Route, StageRecord, Symptom, Witness, belief::Given,
-    divergence::require_small, route::is_plain_name, signature,
+    Chain, Charge, Link, Party, Rejection, Role, Route, StageRecord, Symptom, Witness,
+    belief::Given, divergence::require_small, party::Place, signature,
 };
 
 /// A program that went down a route alone, and what each stage made of it.
@@ -51,77 +46,6 @@ impl Account {
         match &self.exposer {
             Some(exposer) => format!("weakened by {}, exposed by {exposer}", self.culprit),
             None => self.culprit.to_string(),
-        }
-    }
-}
-
-/// Where on a route a link was made.
-#[derive(Clone, Copy)]
-struct Place<'r> {
-    step: usize,
-    /// A later step, if what lies between cannot be read.
-    through: Option<usize>,
-    pass: Option<&'r str>,
-}
-
-impl Place<'_> {
-    const fn of(step: usize) -> Self {
-        Self { step, through: None, pass: None }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Party {
-    /// Counts the route's steps from 0.
-    pub step: usize,
-    /// The last of several steps that cannot be told apart, since what passes between them is not read.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub through: Option<usize>,
-    /// That step as the route writes it, or the compiler that an executor ran.
-    pub stage: String,
-    pub pass: Option<String>,
-}
-
-impl fmt::Display for Party {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pass.iter().try_for_each(|pass| write!(f, "{pass} in "))?;
-        f.write_str(&self.stage)
-    }
-}
-
-impl Party {
-    fn at(run: &Run, Place { step, through, pass }: Place) -> Self {
-        let route = run.route;
-        let party = Self { step, through, stage: String::new(), pass: pass.map(str::to_owned) };
-        let compiler = run.stages.get(step).and_then(|stage| stage.commands.first());
-        let stage = match compiler.filter(|_| step == route.stages.len()) {
-            Some(run) => format!("{}'s own {}@{}", route.executor, run.tool, run.version),
-            None => party.steps().map(|step| route.step(step)).join(" or "),
-        };
-        Self { stage, ..party }
-    }
-
-    pub fn steps(&self) -> RangeInclusive<usize> {
-        self.step..=self.through.unwrap_or(self.step)
-    }
-
-    pub(crate) fn steps_with(&self, exposer: Option<&Self>) -> impl Iterator<Item = usize> {
-        self.steps().chain(exposer.into_iter().flat_map(Self::steps))
-    }
-
-    /// As the subject of a sentence.
-    fn short_name(&self, route: &Route) -> String {
-        let step = route.step(self.step);
-        match (&self.pass, &step.flags[..]) {
-            (Some(pass), _) => pass.clone(),
-            _ if self.through.is_some() => {
-                self.steps().map(|step| &route.step(step).tool).join(" or ")
-            }
-            // One plain word, such as a lowering's name, is part of what the stage is.
-            (None, [flag]) if is_plain_name(flag.trim_start_matches('-')) => {
-                step.without_version().to_string()
-            }
-            (None, _) => step.tool.clone(),
         }
     }
 }

@@ -14,16 +14,13 @@ use itertools::Itertools;
 use super::{Agent, inventory::Inventory, link::Link, outlet::upload_cells};
 use crate::{
     Matrix, Pipeline, Progress, Toolchains,
-    backlog::Backlog,
-    batch::Batch,
-    bench::Bench,
-    examiner::{Examiner, Subject},
     executor::Results,
     minimize::{Archive, Minimizer},
     pipeline::Start,
     retest::retest,
     stop::Interrupted,
     support::Support,
+    trial::{Batch, Examiner, Subject, Workbench, Worklist},
 };
 
 /// While there is nothing to do, the wait before asking again grows from the one to the other.
@@ -45,7 +42,8 @@ pub(super) fn run(agent: &Agent, link: &Link, inventory: &Inventory) -> Result<(
             poll = (poll * 2).min(POLLS[1]);
             continue;
         };
-        let errand = Errand { link, toolchains: &toolchains, bench: &Bench::new(&agent.settings)? };
+        let errand =
+            Errand { link, toolchains: &toolchains, bench: &Workbench::new(&agent.settings)? };
         let result = errand.run(task).unwrap_or_else(|error| match error.is::<Interrupted>() {
             true => JobResult::Released,
             false => JobResult::Failed { error: format!("{error:#}") },
@@ -59,7 +57,7 @@ pub(super) fn run(agent: &Agent, link: &Link, inventory: &Inventory) -> Result<(
 struct Errand<'a> {
     link: &'a Link<'a>,
     toolchains: &'a Toolchains,
-    bench: &'a Bench,
+    bench: &'a Workbench,
 }
 
 impl Errand<'_> {
@@ -129,10 +127,10 @@ impl Errand<'_> {
         };
         let batch = Batch::written(read.iter().map(|(program, _)| program).collect(), pipeline)
             .on(&inputs_of);
-        let (mut backlog, mut readings) = (Backlog::of(&read), vec![None; read.len()]);
-        backlog.retain(|member| pipeline.can_carry(&read[member].0));
+        let (mut worklist, mut readings) = (Worklist::of(&read), vec![None; read.len()]);
+        worklist.retain(|member| pipeline.can_carry(&read[member].0));
         while let Some(piece) =
-            self.bench.next_piece(pipeline, &Support::default(), &batch, &mut backlog)?
+            self.bench.next_piece(pipeline, &Support::default(), &batch, &mut worklist)?
         {
             let examiner = Examiner::new(pipeline, &piece);
             for (index, &member) in

@@ -13,14 +13,9 @@ use itertools::Itertools;
 use super::Tally;
 use crate::{
     Pipeline,
-    backlog::Backlog,
-    batch::Batch,
-    bench::Bench,
-    examiner::Examiner,
     matrix::Differences,
-    piece::Piece,
     support::Support,
-    trial::{Sighting, Trial},
+    trial::{Batch, Examiner, Piece, Sighting, Trial, Workbench, Worklist},
 };
 
 const ROWS: usize = 256;
@@ -58,20 +53,20 @@ fn build<'a>(
     pipeline: &'a Pipeline,
     programs: Vec<Program>,
     support: &Support,
-    bench: &Bench,
+    bench: &Workbench,
 ) -> Result<Built<'a>> {
     let inputs = |member: usize| inputs_of(&programs[member]);
-    let (batch, mut backlog) =
-        (Batch::written(programs.iter().collect(), pipeline).on(&inputs), Backlog::of(&programs));
+    let (batch, mut worklist) =
+        (Batch::written(programs.iter().collect(), pipeline).on(&inputs), Worklist::of(&programs));
     let pieces = std::iter::from_fn(|| {
-        bench.next_piece(pipeline, support, &batch, &mut backlog).transpose()
+        bench.next_piece(pipeline, support, &batch, &mut worklist).transpose()
     })
     .try_collect()?;
     Ok(Built {
         pipeline,
         programs: programs.into_iter().map(Arc::new).collect(),
         pieces,
-        refused: backlog.refused.len(),
+        refused: worklist.refused.len(),
     })
 }
 
@@ -81,7 +76,7 @@ impl<'a> Harvest<'a> {
         pipelines: impl IntoIterator<Item = &'a Pipeline>,
         mut make_batch: impl FnMut() -> Result<Vec<Program>>,
         support: &Support,
-        bench: &Bench,
+        bench: &Workbench,
     ) -> Result<Self> {
         let mut pipelines = pipelines.into_iter();
         let mut make = || match pipelines.next() {
@@ -110,7 +105,7 @@ impl<'a> Harvest<'a> {
     fn judge(
         &mut self,
         Built { pipeline, programs, pieces, refused }: Built<'a>,
-        bench: &Bench,
+        bench: &Workbench,
     ) -> Result<()> {
         (0..refused).for_each(|_| self.tally.count_refused());
         for piece in &pieces {

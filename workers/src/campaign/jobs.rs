@@ -1,4 +1,4 @@
-//! The second half of a turn: reducing the route's divergences.
+//! Reducing the route's divergences, which come back from the outlet as jobs.
 
 use anyhow::Result;
 use canonball_findings::{Divergence, NoteKind, Route};
@@ -31,22 +31,12 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Takes out those that come to nothing, or to a finding that is known.
-    pub(super) fn screen(
-        &self,
-        divergences: &mut Vec<Divergence>,
-        support: &Support,
-    ) -> Result<()> {
-        let outlet = self.shared.outlet;
-        if outlet.knows_findings() {
-            let mut results = self.minimize(divergences, support)?.into_iter();
-            divergences.retain(|_| matches!(results.next(), Some(JobResult::Reduced { evidence }) if !outlet.counts(&evidence)));
-        }
-        Ok(())
-    }
-
     /// Answers for each in their order.
-    fn minimize(&self, divergences: &[Divergence], support: &Support) -> Result<Vec<JobResult>> {
+    pub(super) fn minimize(
+        &self,
+        divergences: &[Divergence],
+        support: &Support,
+    ) -> Result<Vec<JobResult>> {
         let mut results = Vec::new();
         for route in divergences.iter().map(|divergence| &divergence.route).unique() {
             let (positions, group): (Vec<_>, Vec<_>) =

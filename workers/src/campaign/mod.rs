@@ -6,6 +6,7 @@ mod harvest;
 mod jobs;
 mod local;
 mod outlet;
+mod report;
 mod schedule;
 mod seeds;
 mod sieve;
@@ -34,7 +35,7 @@ pub use tally::{Tally, Usage};
 use turn::{Explorer, Knowledge, Turn};
 
 use crate::{
-    Build, Pipeline, Stop, Toolchains, bench::Bench, stop::Interrupted, support::FailedProbes,
+    Build, Pipeline, Stop, Toolchains, stop::Interrupted, support::FailedProbes, trial::Workbench,
 };
 
 /// One route of a campaign.
@@ -164,7 +165,7 @@ pub fn run(plan: &Plan, outlet: &dyn Outlet, tally: &Mutex<Tally>) -> Result<()>
 
 fn take_turns(thread: usize, shared: &Shared) -> Result<()> {
     let (plan, settings) = (shared.plan, &shared.plan.toolchains.settings);
-    let bench = &Bench::new(settings)?;
+    let bench = &Workbench::new(settings)?;
     let mut explorers: Vec<_> =
         (0..plan.targets.len()).map(|route| Explorer::new(plan, route, thread)).try_collect()?;
     while !shared.is_over() {

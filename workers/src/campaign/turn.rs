@@ -1,9 +1,8 @@
-//! One route's turn: a few batches, the corpus brought up to date, and the divergences sent off.
+//! One route's turn: a few batches, and the corpus brought up to date.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
-use canonball_findings::Divergence;
 use canonball_fuzzer::{Aim, Campaign, Lesson, Observation};
 use canonball_ir::Program;
 use fastrand::Rng;
@@ -11,21 +10,15 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::{
-    Plan, Shared, Target,
-    corpus::Corpus,
-    harvest::{Harvest, Seen, inputs_of},
-    schedule::Yield,
-    sieve::Sieve,
+    Plan, Shared, Target, corpus::Corpus, harvest::Harvest, schedule::Yield, sieve::Sieve,
 };
 use crate::{
     Pipeline,
-    batch::Batch,
-    bench::Bench,
     matrix::{Differences, refusal_cells},
     minimize::Archive,
     stage::mix,
     support::{Support, plainest_probe, survey},
-    trial::Fault,
+    trial::{Batch, Workbench},
 };
 
 /// The size and number of a turn's batches. They start small, for early results, and shrink again
@@ -34,8 +27,6 @@ const LEVELS: [(usize, usize); 6] = [(128, 1), (256, 1), (512, 1), (1024, 2), (2
 /// No route climbs to a level whose turn takes more effort than this.
 const MOST_EFFORT: u64 = 70_000;
 const TOLERATED_FAILURES: usize = 2;
-/// Of choosing divergences, where each learns from what the one before it reduced.
-const SIEVE_ROUNDS: usize = 4;
 
 /// What the threads have learned about one route.
 pub(super) struct Knowledge {
@@ -95,7 +86,7 @@ pub(super) struct Turn<'a> {
     /// The target's.
     pub(super) pipeline: &'a Pipeline,
     pub(super) knowledge: &'a Knowledge,
-    pub(super) bench: &'a Bench,
+    pub(super) bench: &'a Workbench,
     pub(super) shared: &'a Shared<'a>,
 }
 
@@ -135,7 +126,7 @@ impl Turn<'_> {
         shared.outlet.tabulate(cells)?;
         let known_before = knowledge.archive.findings();
         if !shared.plan.search_only {
-            self.report(self.regressions(seen)?, support)?;
+            self.report(seen, support)?;
         }
         Ok(Yield {
             effort: bench.effort() - effort_before,
@@ -203,75 +194,4 @@ impl Turn<'_> {
         self.shared.tally.lock().corpus += (corpus.len() - size_before) as u64;
         Ok(lesson)
     }
-
-    /// Those that the baseline gets right, if there is one.
-    fn regressions<'s>(&self, seen: Vec<Seen<'s>>) -> Result<Vec<Seen<'s>>> {
-        let Plan { baseline: Some(baseline), toolchains, .. } = self.shared.plan else {
-            return Ok(seen);
-        };
-        let mut is_regression = Vec::new();
-        for group in seen.chunk_by(|a, b| a.pipeline.route == b.pipeline.route) {
-            let programs = group.iter().map(|seen| &*seen.program).collect_vec();
-            let inputs = |at: usize| inputs_of(programs[at]);
-            is_regression.extend(baseline.is_right_on(
-                &programs,
-                &inputs,
-                group[0].pipeline,
-                toolchains,
-                self.bench,
-            )?);
-        }
-        let shared = is_regression.iter().filter(|&&is| !is);
-        shared.for_each(|_| {
-            self.shared.tally.lock().skip("the baseline does not get it right either".into())
-        });
-        Ok(seen
-            .into_iter()
-            .zip(is_regression)
-            .filter_map(|(seen, is)| is.then_some(seen))
-            .collect())
-    }
-
-    /// Sends off what the sieve lets through, and does the jobs that come of it.
-    fn report(&self, mut seen: Vec<Seen>, support: &Support) -> Result<()> {
-        let sieve = &self.knowledge.sieve;
-        for _ in 0..SIEVE_ROUNDS {
-            let chosen = sieve.lock().unexplained(&glimpses(&seen));
-            if chosen.is_empty() {
-                break;
-            }
-            self.submit(&mut seen, chosen, support)?;
-            self.do_jobs(support)?;
-        }
-        let (effort_before, known_before) =
-            (self.bench.effort(), self.knowledge.archive.findings());
-        let chosen = sieve.lock().sample(&glimpses(&seen));
-        self.submit(&mut seen, chosen, support)?;
-        self.do_jobs(support)?;
-        sieve.lock().spend(
-            self.bench.effort() - effort_before,
-            self.knowledge.archive.findings() > known_before,
-        );
-        Ok(())
-    }
-
-    fn submit(&self, seen: &mut Vec<Seen>, chosen: Vec<usize>, support: &Support) -> Result<()> {
-        self.shared.tally.lock().reduced += chosen.len() as u64;
-        let divergences = chosen.into_iter().sorted().rev().map(|at| {
-            let Seen { pipeline: Pipeline { route, contract, .. }, program, sighting } =
-                seen.remove(at);
-            Divergence {
-                drawn_from: Some(self.pipeline.route.clone()).filter(|own| own != route),
-                ..Divergence::new(route, *contract, &program, &sighting.input, sighting.symptom)
-            }
-        });
-        let mut divergences = divergences.collect();
-        let screened = self.screen(&mut divergences, support);
-        // What an interruption left unscreened must not be lost.
-        self.shared.outlet.submit(divergences, Vec::new()).and(screened)
-    }
-}
-
-fn glimpses<'s>(seen: &'s [Seen]) -> Vec<(&'s Fault, &'s Program)> {
-    seen.iter().map(|seen| (&seen.sighting.fault, &*seen.program)).collect()
 }

@@ -1,14 +1,13 @@
-//! One file on one route: the functions go through the stages together, each is tried on its inputs,
-//! and what goes wrong is confirmed alone.
+//! One file on one route: the functions go through the stages together, and each is tried on its inputs.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, bail};
-use canonball_findings::{Assessment, Run, Sample, Symptom};
+use canonball_findings::{Assessment, Sample, Symptom};
 use canonball_formats::llvm::Form;
-use canonball_fuzzer::{Search, inputs_for, obscurity};
-use canonball_ir::{Dialect, Literal, MAX_VALUES, Program};
-use canonball_oracle::{Choices, Inputs, Outcome, Verdict, execute};
+use canonball_fuzzer::{Search, inputs_for};
+use canonball_ir::{Dialect, Literal, Program};
+use canonball_oracle::{Choices, Inputs, Verdict, execute};
 use itertools::Itertools;
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -16,15 +15,10 @@ use rayon::prelude::*;
 use super::{File, FileError, Function, PLAIN_ROWS, Progress, Question};
 use crate::{
     Pipeline, Settings,
-    backlog::{Backlog, Group},
-    batch::Batch,
-    bench::Bench,
-    examiner::{Examiner, Subject},
     executor::Child,
-    flaky::Flaky,
     shell::FailureKind,
-    support::{self, Support},
-    trial::{Sighting, Trial},
+    support::Support,
+    trial::{Batch, Examiner, Group, Subject, Trial, Workbench, Worklist},
 };
 
 const BATCH_SIZE: usize = 1024;
@@ -32,9 +26,9 @@ const BATCH_SIZE: usize = 1024;
 const BLAMED_ROWS: usize = 32;
 
 pub(super) struct Examination<'a> {
-    file: File<'a>,
-    pipeline: &'a Pipeline,
-    bench: &'a Bench,
+    pub(super) file: File<'a>,
+    pub(super) pipeline: &'a Pipeline,
+    pub(super) bench: &'a Workbench,
     question: &'a Question,
     settings: &'a Settings,
     progress: &'a dyn Progress,
@@ -45,7 +39,7 @@ impl<'a> Examination<'a> {
     pub(super) fn new(
         file: File<'a>,
         pipeline: &'a Pipeline,
-        bench: &'a Bench,
+        bench: &'a Workbench,
         question: &'a Question,
         settings: &'a Settings,
         progress: &'a dyn Progress,
@@ -107,7 +101,7 @@ impl<'a> Examination<'a> {
         Ok(assessments)
     }
 
-    fn search<'f>(&self, function: &'f Function) -> Search<'f> {
+    pub(super) fn search<'f>(&self, function: &'f Function) -> Search<'f> {
         Search::new(&function.lifted.program, self.question.samples, self.question.exhaustive)
     }
 
@@ -131,14 +125,14 @@ impl<'a> Examination<'a> {
                 .unwrap_or(plain)
         };
         let batch = &batch.on(&first_inputs);
-        let (mut backlog, mut assessments) = (Backlog::of(functions), Vec::new());
+        let (mut worklist, mut assessments) = (Worklist::of(functions), Vec::new());
         let mut is_file_accepted = false;
         loop {
             let piece =
-                self.bench.next_piece(self.pipeline, &Support::default(), batch, &mut backlog)?;
+                self.bench.next_piece(self.pipeline, &Support::default(), batch, &mut worklist)?;
             // Alone, one that was left out fails with the reason.
             let alone = || {
-                backlog
+                worklist
                     .refused
                     .pop()
                     .map(|member| self.bench.build_alone(self.pipeline, batch, member))
@@ -265,118 +259,12 @@ impl<'a> Examination<'a> {
         inputs.filtered(|row| !reference.is_undefined(row))
     }
 
-    fn trial_on(&self, examiner: &Examiner, subject: Subject) -> Result<Trial> {
+    pub(super) fn trial_on(&self, examiner: &Examiner, subject: Subject) -> Result<Trial> {
         self.settings.stop.check()?;
         let mut child =
             self.idle_children.lock().pop().unwrap_or_else(|| Child::new(self.settings));
         let trial = examiner.trial(subject, &mut child);
         self.idle_children.lock().push(child);
         trial
-    }
-
-    fn assess(
-        &self,
-        batch: &Batch,
-        member: usize,
-        function: &Function,
-        trial: Trial,
-    ) -> Result<Assessment> {
-        let (program, source) =
-            (&function.lifted.program, self.file.source(function, self.pipeline.contract));
-        let mut assessment = Assessment {
-            evaluations: trial.evaluations as u64,
-            exhaustive: function.input.is_none()
-                && self.search(function).is_exhaustive()
-                && trial.evaluations > 0
-                && trial.sightings.is_empty(),
-            ..self.file.assessment(function.name, function.at)
-        };
-        let plainest = |sighting: &&Sighting| {
-            (std::cmp::Reverse(sighting.fault.verdict()), obscurity(&sighting.input))
-        };
-        if let Some(sighting) = trial.sightings.iter().min_by_key(plainest) {
-            self.confirm(batch, member, function, sighting, &mut assessment)?;
-            return Ok(assessment);
-        }
-        match (&trial.example, &trial.skipped) {
-            (Some((input, observed)), _) => assessment.judge(source, input, Some(observed)),
-            (None, None) if trial.output.is_none() => assessment.overrule(
-                Verdict::Unjudged,
-                "its behaviour is undefined on every input that was tried",
-            ),
-            (None, None) => {
-                let input =
-                    function.input.clone().unwrap_or_else(|| inputs_for(program, 1, 0).row(0));
-                assessment.judge(source, &input, None);
-                assessment.overrule(Verdict::Agree, "the route leaves the function as it is");
-            }
-            (None, Some(_)) => {}
-        }
-        if let Some(reason) = trial.skipped.filter(|_| assessment.verdict != trial.verdict) {
-            assessment.overrule(trial.verdict, &reason);
-        }
-        Ok(assessment)
-    }
-
-    /// Runs the function with no other beside it, and has the findings' own rules blame a stage.
-    fn confirm(
-        &self,
-        batch: &Batch,
-        member: usize,
-        function: &Function,
-        seen: &Sighting,
-        assessment: &mut Assessment,
-    ) -> Result<()> {
-        let (pipeline, source) = (self.pipeline, &function.lifted.program);
-        let subject =
-            Subject { index: 0, source, inputs: &Inputs::single(&seen.input), blamed_rows: 1 };
-        let run_alone = || {
-            let piece = self.bench.build_alone(pipeline, batch, member)?;
-            let sightings = self.trial_on(&Examiner::new(pipeline, &piece), subject)?.sightings;
-            anyhow::Ok((piece, sightings))
-        };
-        let (piece, again) = run_alone()?;
-        let same = again.iter().find(|again| again.symptom == seen.symptom).or(again.first());
-        if let Some(rate) =
-            Flaky::measure(pipeline, same.is_some(), || Ok(!run_alone()?.1.is_empty()))?
-        {
-            assessment.overrule(Verdict::Unjudged, &format!("what went wrong is flaky: {rate}"));
-            return Ok(());
-        }
-        let Sighting { input, symptom, .. } = same.expect("every run showed it");
-        if let Some((step, failure)) = &piece.failure
-            && support::is_refusal(pipeline, self.bench, source, *step, failure)?
-        {
-            assessment.overrule(
-                Verdict::Unsupported,
-                &format!("refused by {}: {}", pipeline.route.step(*step), failure.message),
-            );
-            return Ok(());
-        }
-
-        let run = Run {
-            route: &pipeline.route,
-            stages: &self.bench.trace(pipeline, &piece)?,
-            function: &piece.names[0],
-            source,
-            contract: pipeline.contract,
-            contract_of: &|dialect| pipeline.contract_of(dialect),
-            max_instructions: MAX_VALUES,
-        };
-        let account = run.account(input, symptom)?;
-        match &account.witness {
-            Some(witness) => {
-                let observed = Outcome::parse(&witness.observed.bits, source.result_type())?;
-                assessment.judge(
-                    self.file.source(function, pipeline.contract),
-                    input,
-                    Some(&observed),
-                );
-                (assessment.verdict, assessment.rule) = (account.verdict, witness.rule.clone());
-            }
-            None => assessment.overrule(account.verdict, "a tool must finish on valid input"),
-        }
-        (assessment.blame, assessment.summary) = (Some(account.blame()), Some(account.summary));
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! `check`, `eval` and `reduce`: the functions of a user's file, judged one by one.
 
+mod assess;
 mod examine;
 mod file;
 mod question;
@@ -21,7 +22,7 @@ pub use question::{Question, parse_contract};
 use rayon::prelude::*;
 pub use reduce::{Innocence, Reduction};
 
-use crate::{Pipeline, Settings, Toolchains, bench::Bench, pipeline::Start};
+use crate::{Pipeline, Settings, Toolchains, pipeline::Start, trial::Workbench};
 
 /// Without an input, `eval` and the comparison of routes show this many: a value of each class and sign.
 const PLAIN_ROWS: usize = 12;
@@ -37,7 +38,7 @@ pub struct Checker<'a> {
     question: &'a Question,
     settings: &'a Settings,
     toolchains: Toolchains,
-    bench: Bench,
+    bench: Workbench,
     /// Each route, for each kind of file so far.
     pipelines: Vec<(Start, Vec<Pipeline>)>,
 }
@@ -99,7 +100,7 @@ impl File<'_> {
 
 impl<'a> Checker<'a> {
     pub fn new(question: &'a Question, settings: &'a Settings) -> Result<Self> {
-        let (toolchains, bench) = (Toolchains::discover(settings)?, Bench::new(settings)?);
+        let (toolchains, bench) = (Toolchains::discover(settings)?, Workbench::new(settings)?);
         Ok(Self { question, settings, toolchains, bench, pipelines: Vec::new() })
     }
 

@@ -13,11 +13,10 @@ use itertools::Itertools;
 use super::{Checker, Function};
 use crate::{
     Pipeline,
-    examiner::{Examiner, Subject},
     minimize::{Archive, Dismissal, Minimizer},
     pipeline::Start,
     support::Support,
-    trial::{Fault, Trial},
+    trial::{Examiner, Fault, Subject, Trial},
 };
 
 const BLAMED_ROWS: usize = 16;

@@ -12,7 +12,11 @@ use itertools::{Itertools, iproduct};
 use strum::VariantArray;
 
 use super::lab::{Lab, Reading, Specimen, inputs};
-use crate::{Pipeline, batch::Batch, bench::Bench, stage::Lowering};
+use crate::{
+    Pipeline,
+    stage::Lowering,
+    trial::{Batch, Workbench},
+};
 
 const ROUTES: [&str; 7] = [
     COST,
@@ -147,7 +151,7 @@ fn specimen(float: Float, mode: DenormalMode, compares: bool) -> Specimen {
 /// two integer operations stir the bits, so that no step can be folded into the next.
 fn time_ratio(
     pipeline: &Pipeline,
-    bench: &Bench,
+    bench: &Workbench,
     float: Float,
     mode: DenormalMode,
 ) -> Result<Option<f64>> {

@@ -15,13 +15,10 @@ use rayon::prelude::*;
 use super::Matrix;
 use crate::{
     Pipeline, Progress,
-    backlog::Backlog,
-    batch::Batch,
-    bench::Bench,
-    examiner::{Examiner, Subject},
     executor::Results,
     stage::dialect_read_by,
     support::{Support, is_refusal},
+    trial::{Batch, Examiner, Subject, Workbench, Worklist},
 };
 
 pub(super) struct Lab<'a> {
@@ -153,12 +150,12 @@ impl Lab<'_> {
     pub(super) fn on_each(
         &self,
         routes: &[Route],
-        columns: impl Fn(&Pipeline, &Bench) -> Result<Vec<Cell>> + Sync,
+        columns: impl Fn(&Pipeline, &Workbench) -> Result<Vec<Cell>> + Sync,
     ) -> Result<Vec<Cell>> {
         let Matrix { toolchains, routes: named, .. } = self.matrix;
         self.progress.expect(routes.len() as u64, 1);
         let of_route = |route: &Route| {
-            let (bench, mut cells) = (Bench::new(&toolchains.settings)?, Vec::new());
+            let (bench, mut cells) = (Workbench::new(&toolchains.settings)?, Vec::new());
             for pipeline in Pipeline::all(route, toolchains)
                 .into_iter()
                 .filter(|pipeline| pipeline.is_ok() || !named.is_empty())
@@ -190,7 +187,7 @@ impl Lab<'_> {
     pub(super) fn read<'s>(
         &self,
         pipeline: &'s Pipeline,
-        bench: &Bench,
+        bench: &Workbench,
         stem: &str,
         specimens: &'s [Specimen],
     ) -> Result<Vec<Reading<'s>>> {
@@ -242,7 +239,7 @@ pub(super) fn check_command(file: &str, function: Option<&str>, route: &Route) -
 /// `batch` has the specimens' programs, and so has `file`.
 pub(super) fn read_batch<'s>(
     pipeline: &'s Pipeline,
-    bench: &Bench,
+    bench: &Workbench,
     file: &str,
     batch: Batch,
     specimens: &'s [Specimen],
@@ -267,9 +264,11 @@ pub(super) fn read_batch<'s>(
     };
     let mut readings = specimens.iter().map(unrun).collect_vec();
     let inputs_of = |member: usize| specimens[member].inputs.clone();
-    let (batch, mut backlog) = (batch.on(&inputs_of), Backlog::of(specimens));
-    backlog.retain(|member| readings[member].verdict != Answer::NotOffered);
-    while let Some(piece) = bench.next_piece(pipeline, &Support::default(), &batch, &mut backlog)? {
+    let (batch, mut worklist) = (batch.on(&inputs_of), Worklist::of(specimens));
+    worklist.retain(|member| readings[member].verdict != Answer::NotOffered);
+    while let Some(piece) =
+        bench.next_piece(pipeline, &Support::default(), &batch, &mut worklist)?
+    {
         let examiner = Examiner::new(pipeline, &piece);
         for (index, &member) in piece.members.iter().enumerate() {
             let (Specimen { program: source, inputs, .. }, reading) =

@@ -8,7 +8,7 @@ use canonball_ir::Op;
 use itertools::{Itertools, iproduct};
 
 use super::lab::{Lab, Reading, Specimen, read_batch};
-use crate::batch::Batch;
+use crate::trial::Batch;
 
 /// It has the generic code, and needs nothing of a vendor's.
 const LIBRARY: &str = "nvptx64--.bc";

@@ -18,7 +18,11 @@ use canonball_ir::{Controls, Dialect, Environment, Float};
 pub(crate) use gathered::{Differences, refusal_cells};
 use lab::Lab;
 
-use crate::{Pipeline, Progress, Toolchains, batch::Batch, bench::Bench, support::plainest_probe};
+use crate::{
+    Pipeline, Progress, Toolchains,
+    support::plainest_probe,
+    trial::{Batch, Workbench},
+};
 
 pub struct Matrix<'a> {
     pub toolchains: &'a Toolchains,
@@ -47,7 +51,7 @@ impl Matrix<'_> {
 }
 
 /// SignedZeroInfNanPreserve for float if the route takes that, and otherwise no mode.
-fn strictest_modes(pipeline: &Pipeline, bench: &Bench) -> Result<Environment> {
+fn strictest_modes(pipeline: &Pipeline, bench: &Workbench) -> Result<Environment> {
     let plain = Environment::plain(pipeline.contract.dialect());
     let strict =
         plain.with_controls(Float::Single, Controls { preserves_specials: true, ..Controls::NONE });

@@ -9,7 +9,11 @@ use canonball_oracle::Inputs;
 use itertools::Itertools;
 
 use super::{Exhibit, Minimizer};
-use crate::{bench::Bench, flaky::Flaky, retest::retest, stage::assembly};
+use crate::{
+    retest::retest,
+    stage::assembly,
+    trial::{Flaky, Workbench},
+};
 
 /// What makes each of Mesa's drivers print a compute shader's NIR and machine code.
 const MESA_DUMPS: [&str; 6] = [
@@ -128,7 +132,7 @@ impl Minimizer<'_> {
         let Ok(talkative) = self.pipeline.rerouted(&route, self.toolchains) else {
             return Ok(None);
         };
-        let bench = Bench::new(&self.toolchains.settings)?;
+        let bench = Workbench::new(&self.toolchains.settings)?;
         bench.run_alone(&talkative, &case.program, &Inputs::single(&case.input))?;
         // A warning or two is no dump.
         Ok(Some(bench.driver_logs()?).filter(|log| log.lines().count() > 8))

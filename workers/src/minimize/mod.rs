@@ -19,15 +19,9 @@ use predicate::SameFault;
 
 use crate::{
     Build, Pipeline, Toolchains,
-    backlog::Backlog,
-    batch::Batch,
-    bench::Bench,
-    examiner::{Examiner, Subject},
-    flaky::Flaky,
-    piece::Piece,
     shell::FailureKind,
     support::Support,
-    trial::{Fault, Sighting},
+    trial::{Batch, Examiner, Fault, Flaky, Piece, Sighting, Subject, Workbench, Worklist},
 };
 
 /// After this each case stays as small as it has got.
@@ -77,7 +71,7 @@ pub(crate) struct Minimizer<'a> {
     pub(crate) toolchains: &'a Toolchains,
     /// It must stay right on whatever is tried.
     pub(crate) baseline: Option<&'a Build>,
-    pub(crate) bench: &'a Bench,
+    pub(crate) bench: &'a Workbench,
     pub(crate) archive: &'a Archive,
 }
 
@@ -123,12 +117,12 @@ impl Minimizer<'_> {
         let inputs_of = |member: usize| Inputs::single(&sound[member].0.input);
         let batch = Batch::written(sound.iter().map(|(case, _)| &case.program).collect(), pipeline)
             .on(&inputs_of);
-        let mut backlog = Backlog::new(sound.len(), |member| {
+        let mut worklist = Worklist::new(sound.len(), |member| {
             !sound[member].1.is_wrong_bits() || pipeline.executor.device().is_some()
         });
         let mut faults = vec![None; sound.len()];
         while let Some(piece) =
-            bench.next_piece(pipeline, &Support::default(), &batch, &mut backlog)?
+            bench.next_piece(pipeline, &Support::default(), &batch, &mut worklist)?
         {
             let examiner = Examiner::new(pipeline, &piece);
             for (index, &member) in piece.members.iter().enumerate() {

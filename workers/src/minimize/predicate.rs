@@ -17,11 +17,8 @@ use itertools::Itertools;
 
 use super::Minimizer;
 use crate::{
-    backlog::Backlog,
-    batch::Batch,
-    examiner::{Examiner, Subject},
     support::Support,
-    trial::{Fault, Sighting},
+    trial::{Batch, Examiner, Fault, Sighting, Subject, Worklist},
 };
 
 /// Fresh inputs, which follow a candidate's own, since a smaller program may need another one.
@@ -130,9 +127,9 @@ impl SameFault<'_> {
         let may_hang = |position: usize| {
             self.faults[rounds[entries[position].0].case].verdict() == Verdict::Timeout
         };
-        let mut backlog = Backlog::new(batch.len(), may_hang);
+        let mut worklist = Worklist::new(batch.len(), may_hang);
         while Instant::now() < self.deadline
-            && let Some(piece) = bench.next_piece(pipeline, support, &batch, &mut backlog)?
+            && let Some(piece) = bench.next_piece(pipeline, support, &batch, &mut worklist)?
         {
             let examiner = Examiner::new(pipeline, &piece);
             for (index, &position) in piece.members.iter().enumerate() {
@@ -167,7 +164,7 @@ impl SameFault<'_> {
                     }
                 }
             }
-            backlog.retain(|position| can_win(position, &winners));
+            worklist.retain(|position| can_win(position, &winners));
         }
 
         let advance = |(round, winner): (&Round, Option<Winner>)| {

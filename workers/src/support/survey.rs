@@ -12,11 +12,8 @@ use parking_lot::Mutex;
 use super::{Feature, Refusal, Support, cache::Cache, features, gaps, probes};
 use crate::{
     Pipeline, Settings,
-    backlog::{Backlog, Group},
-    batch::Batch,
-    bench::Bench,
-    examiner::Examiner,
     shell::{Failure, FailureKind},
+    trial::{Batch, Examiner, Group, Workbench, Worklist},
 };
 
 /// Those that failed on any route. Routes share tools, so sending these alone spares a search.
@@ -26,7 +23,7 @@ pub(crate) type FailedProbes = Mutex<HashSet<Program>>;
 pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()> {
     let (route, program) = (&pipeline.route, probes::plainest(pipeline.language.dialect()));
     let inputs = inputs_for(&program, probes::ROWS, 0);
-    let (piece, trial) = Bench::new(settings)?.run_alone(pipeline, &program, &inputs)?;
+    let (piece, trial) = Workbench::new(settings)?.run_alone(pipeline, &program, &inputs)?;
     if let Some((step, Failure { message, .. })) = piece.failure {
         let remedy = "check its flags, and that no newer LLVM comes before it";
         bail!("{} fails on a single fadd with {message:?}; {remedy}", route.step(step));
@@ -47,7 +44,7 @@ pub(crate) fn check_route(pipeline: &Pipeline, settings: &Settings) -> Result<()
 /// Whether a failure at `step` is no finding: the tool says so, or it dies on one of the operations alone.
 pub(crate) fn is_refusal(
     pipeline: &Pipeline,
-    bench: &Bench,
+    bench: &Workbench,
     source: &Program,
     step: usize,
     failure: &Failure,
@@ -65,7 +62,7 @@ pub(crate) fn is_refusal(
 /// What the route refuses, and notes on that and on the gaps that it leaves.
 pub(crate) fn survey(
     pipeline: &Pipeline,
-    bench: &Bench,
+    bench: &Workbench,
     failed_before: &FailedProbes,
     cache: Option<&Path>,
 ) -> Result<(Support, Vec<Note>)> {
@@ -90,7 +87,7 @@ pub(crate) fn survey(
 fn send(
     rounds: &[Vec<Program>],
     pipeline: &Pipeline,
-    bench: &Bench,
+    bench: &Workbench,
     failed_before: &FailedProbes,
 ) -> Result<Survey> {
     let mut survey = Survey::default();
@@ -98,10 +95,10 @@ fn send(
         let can_send =
             |probe: &&Program| pipeline.can_carry(probe) && survey.support.accepts(probe);
         let batch = Batch::written(probes.iter().filter(can_send).collect(), pipeline);
-        let mut backlog =
-            Backlog::new(batch.len(), |at| failed_before.lock().contains(batch.programs[at]));
+        let mut worklist =
+            Worklist::new(batch.len(), |at| failed_before.lock().contains(batch.programs[at]));
         let (nothing_known, mut failed) = (Support::default(), Vec::new());
-        while let Some(piece) = bench.next_piece(pipeline, &nothing_known, &batch, &mut backlog)? {
+        while let Some(piece) = bench.next_piece(pipeline, &nothing_known, &batch, &mut worklist)? {
             if let Some(failure) = piece.failure {
                 failed.push((batch.programs[piece.members[0]], failure));
                 continue;

@@ -1,45 +1,27 @@
-//! A route, matched with the tools and one device on this machine.
+//! Fits the steps of a route to each other, to the installed tools and to a device.
 
 use anyhow::Result;
-use canonball_findings::{
-    Api, Divergence, Dossier, Evidence, Note, NoteKind, Role, Route, Runner, StageRecord, Step,
-    flag_value,
-};
+use canonball_findings::{Role, Route, Runner, Step, flag_value};
 use canonball_formats::{
-    Format, expresses,
-    llvm::{Form, Style, first_release_with},
+    Format,
+    llvm::{Form, Style},
 };
 use canonball_fuzzer::Language;
-use canonball_ir::{DenormalMode, Denormals, Dialect, Environment, Float, Program};
+use canonball_ir::Dialect;
 use canonball_oracle::Contract;
 use itertools::Itertools;
 
+use super::Pipeline;
 use crate::{
     Toolchains,
     device::{self, Device},
     executor::Executor,
-    stage::{self, Own, Slot, Stage, Work},
+    stage::{self, Slot, Stage, Work},
     support,
-    trial::Sighting,
 };
 
 /// The targets for which LangRef says that no NaN payloads are added.
 const PLAIN_NAN_TARGETS: [&str; 5] = ["x86", "i386", "i686", "aarch64", "arm"];
-
-pub struct Pipeline {
-    /// With each tool's full version, and the device's name.
-    pub(crate) route: Route,
-    /// One for each of the route's, then the executor's compiler if it needs one.
-    pub(crate) stages: Vec<Stage>,
-    pub(crate) executor: Executor,
-    /// How a source in LLVM IR is written.
-    pub(crate) style: Style,
-    /// The source's.
-    pub(crate) contract: Contract,
-    /// That of all LLVM IR on the route.
-    llvm: Contract,
-    pub(crate) language: Language,
-}
 
 /// What a route is given.
 #[derive(Clone, Debug, PartialEq)]
@@ -203,143 +185,5 @@ impl Pipeline {
             && triples.iter().any(|triple| triple.starts_with("nvptx"));
         let language = if is_nvvm { Language::Nvvm } else { Language::Plain(start.dialect) };
         Self { route, stages, executor, style: Style { form, release }, contract, llvm, language }
-    }
-
-    /// For what a stage wrote.
-    pub(crate) fn contract_of(&self, dialect: Dialect) -> Contract {
-        Contract::among([self.contract].into_iter().chain(self.later_contracts()), dialect)
-    }
-
-    /// Those that are known of other dialects than the source's.
-    pub(crate) fn later_contracts(&self) -> impl Iterator<Item = Contract> {
-        let has_llvm = self.stages.iter().any(|stage| stage.output == Format::LlvmIr);
-        let known = has_llvm
-            .then_some(self.llvm)
-            .into_iter()
-            .chain(self.executor.device().map(Device::contract));
-        known.filter(|contract| contract.dialect() != self.contract.dialect())
-    }
-
-    pub const fn route(&self) -> &Route {
-        &self.route
-    }
-
-    /// Roughly the CPU time that so many programs take together, in tenths of a millisecond. Schedules
-    /// go by this and not by a clock, so that a seed replays.
-    pub(crate) fn effort(&self, programs: usize) -> u64 {
-        let of_stage = |stage: &Stage| match stage.output {
-            _ if stage.commands().is_empty() => (0, 1),
-            Format::LlvmIr => (150, 1),
-            Format::Object | Format::Cubin => (500, 10),
-            _ => (150, 4),
-        };
-        let of_device = self
-            .executor
-            .device()
-            .map(|device| if device.api == Api::OpenCl { (3000, 60) } else { (300, 30) });
-        self.stages
-            .iter()
-            .map(of_stage)
-            .chain(of_device)
-            .map(|(start, each)| start + each * programs as u64)
-            .sum()
-    }
-
-    /// Whether each LLVM on the route has all the program's operations. An older one would take an
-    /// intrinsic for a function of the user's, and leave it alone.
-    pub(crate) fn knows(&self, program: &Program) -> bool {
-        let oldest = self.stages.iter().filter_map(Stage::llvm_release).min();
-        self.contract.dialect() != Dialect::Llvm
-            || oldest.is_none_or(|oldest| oldest >= first_release_with(program))
-    }
-
-    pub(crate) fn note(
-        &self,
-        kind: NoteKind,
-        step: usize,
-        subject: String,
-        detail: String,
-    ) -> Note {
-        Note { kind, stage: self.route.step(step).to_string(), subject, detail }
-    }
-
-    /// For a `program` that went down this route alone, which gave the `stages`.
-    pub(crate) fn evidence(
-        &self,
-        program: &Program,
-        sighting: &Sighting,
-        stages: Vec<StageRecord>,
-    ) -> Evidence {
-        Evidence {
-            divergence: Divergence::new(
-                &self.route,
-                self.contract,
-                program,
-                &sighting.input,
-                sighting.symptom.clone(),
-            ),
-            form: self.style.form,
-            later_contracts: self.later_contracts().collect(),
-            stages,
-            dossier: Dossier::default(),
-        }
-    }
-
-    /// The position of the stage.
-    pub(crate) fn emit(&self) -> Option<usize> {
-        self.stages.iter().rposition(|stage| stage.role == Role::Emit)
-    }
-
-    /// Where a module may have only one entry point, the modes that the program needs of it.
-    pub(crate) fn modes_of_entry_point(&self, program: &Program) -> Option<Environment> {
-        // A shader's modes need capabilities, which change what a tool does to the whole module.
-        let has_one = self.contract.dialect() == Dialect::Shader
-            || self.route.runner() == Runner::Driver(Api::Vulkan)
-            || self.stages.iter().any(|stage| stage.keeps_one_entry_point);
-        let emitted = |modes, stage: &Stage| match &stage.work {
-            Work::Own(Own::Emit(emit)) => emit.environment(modes),
-            _ => modes,
-        };
-        has_one.then(|| self.stages.iter().fold(program.environment(), emitted))
-    }
-
-    /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
-    pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
-        // LangRef, "denormal-fp-math": a mode only says what the hardware does. PTX can flush only to
-        // a zero of the same sign, and never in double.
-        let is_foreign = |float| {
-            let Denormals { input, output } = program.environment().of(float);
-            [input, output].iter().any(|&mode| {
-                mode == DenormalMode::PositiveZero || mode.flushes() && float == Float::Double
-            })
-        };
-        let is_compiled_to_ptx = self.contract.dialect() == Dialect::Llvm
-            && self.stages.iter().any(|stage| stage.output == Format::Ptx);
-        match self.style.form {
-            _ if self.emit().is_some() => None,
-            _ if is_compiled_to_ptx && program.formats().any(is_foreign) => {
-                Some("PTX has no such denormal mode".to_owned())
-            }
-            Form::Dispatched { .. } => self
-                .executor
-                .obstacle(&program.with_environment(Environment::plain(Dialect::Kernel))),
-            Form::Function | Form::Kernel { .. } => self.executor.obstacle(program),
-        }
-    }
-
-    /// Whether the program can be written for this route, and run in its own modes.
-    pub(crate) fn can_carry(&self, program: &Program) -> bool {
-        let is_written = match self.contract.dialect() {
-            Dialect::Llvm => self.style.form.expresses(program),
-            dialect => expresses(program, dialect),
-        };
-        // A first guess, since the stages before `emit` may change what it is given.
-        let is_emitted = |stage: &Stage| match &stage.work {
-            Work::Own(Own::Emit(emit)) if self.contract.dialect() == Dialect::Llvm => {
-                emit.apply(program).is_some()
-            }
-            _ => true,
-        };
-        is_written && self.obstacle(program).is_none() && self.stages.iter().all(is_emitted)
     }
 }

@@ -14,23 +14,19 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::{Batch, Examiner, Group, Piece, Subject, Trial, Worklist};
 use crate::{
     Pipeline, Settings,
-    backlog::{Backlog, Group},
-    batch::Batch,
     device::Device,
-    examiner::{Examiner, Subject},
     executor::{Child, Executor, Image, Runnable, Session},
-    piece::Piece,
     shell::{Failure, Shell, ToolResult},
     support::Support,
-    trial::Trial,
 };
 
 /// A driver inlines a whole module into one function, and past this size each program costs it more.
 const MOST_ON_A_DEVICE: usize = 128;
 
-pub(crate) struct Bench {
+pub(crate) struct Workbench {
     pub(crate) shell: Shell,
     pub(crate) child: Mutex<Child>,
     sessions: Mutex<Vec<Arc<Mutex<Session>>>>,
@@ -40,7 +36,7 @@ pub(crate) struct Bench {
     settings: Settings,
 }
 
-impl Bench {
+impl Workbench {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
         Ok(Self {
             shell: Shell::new(settings)?,
@@ -89,35 +85,35 @@ impl Bench {
         pipeline: &Pipeline,
         support: &Support,
         batch: &Batch,
-        backlog: &mut Backlog,
+        worklist: &mut Worklist,
     ) -> Result<Option<Piece>> {
         let modes = |member: usize| {
             pipeline.modes_of_entry_point(batch.programs[member]).filter(|_| batch.is_divisible())
         };
         let go_together = |a, b| modes(a) == modes(b);
         let most = if pipeline.executor.device().is_some() { MOST_ON_A_DEVICE } else { usize::MAX };
-        while let Some(mut group) = backlog.pop_some(go_together, most) {
+        while let Some(mut group) = worklist.pop_some(go_together, most) {
             let piece = self.build(pipeline, batch, &group)?;
             let left_out =
                 group.members.extract_if(.., |member| piece.members.binary_search(member).is_err());
-            backlog.refused.extend(left_out);
+            worklist.refused.extend(left_out);
             let Some((step, failure)) = &piece.failure else {
                 if group.last_step.is_none() && !piece.members.is_empty() {
                     return Ok(Some(piece));
                 }
-                backlog.clear(group.members);
+                worklist.clear(group.members);
                 continue;
             };
             let refused =
                 if support.is_empty() { Vec::new() } else { piece.refused_at(*step, support) };
             if !refused.is_empty() {
-                backlog.retry_without(group, refused);
+                worklist.retry_without(group, refused);
             } else if group.members.len() > 1 && batch.is_divisible() {
                 let suspect = failure
                     .suspects
                     .iter()
                     .find_map(|named| piece.names.iter().position(|name| name == named));
-                backlog.split(group, *step, suspect);
+                worklist.split(group, *step, suspect);
             } else {
                 return Ok(Some(piece));
             }

@@ -8,12 +8,11 @@ use canonball_formats::{Module, Unreadable};
 use canonball_ir::Program;
 use canonball_oracle::{Contract, Inputs, Outcome, Referee, Verdict};
 
+use super::{Piece, Sighting, Trial};
 use crate::{
     Pipeline,
     executor::{Child, Results, run_model},
-    piece::Piece,
     shell::FailureKind,
-    trial::{Sighting, Trial},
 };
 
 /// The first rows hold one value of each class, so the first few forbidden ones differ in kind.

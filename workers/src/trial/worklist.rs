@@ -9,7 +9,7 @@ pub(crate) struct Group {
 }
 
 #[derive(Default)]
-pub(crate) struct Backlog {
+pub(crate) struct Worklist {
     /// The next one last.
     groups: Vec<Group>,
     /// Those that got past a step at which their group had failed. They go again together.
@@ -21,7 +21,7 @@ pub(crate) struct Backlog {
     pub(crate) refused: Vec<usize>,
 }
 
-impl Backlog {
+impl Worklist {
     /// Each of the `suspects` goes alone, in their order, and then the rest together.
     pub(crate) fn new(size: usize, is_suspect: impl Fn(usize) -> bool) -> Self {
         let (suspects, rest): (Vec<_>, Vec<_>) = (0..size).partition(|&member| is_suspect(member));
@@ -99,14 +99,14 @@ mod tests {
 
     /// The members that end up failing alone, the number that get through, and the runs it took.
     fn work_through(fails: impl Fn(&[usize]) -> bool) -> (Vec<usize>, usize, usize) {
-        let (mut backlog, mut lost, mut through, mut runs) =
-            (Backlog::of(&[(); 1000]), vec![], 0, 0);
-        while let Some(group) = backlog.pop() {
+        let (mut worklist, mut lost, mut through, mut runs) =
+            (Worklist::of(&[(); 1000]), vec![], 0, 0);
+        while let Some(group) = worklist.pop() {
             runs += 1;
             match (fails(&group.members), group.last_step) {
                 (true, _) if group.members.len() == 1 => lost.extend(group.members),
-                (true, _) => backlog.split(group, 0, None),
-                (false, Some(_)) => backlog.clear(group.members),
+                (true, _) => worklist.split(group, 0, None),
+                (false, Some(_)) => worklist.clear(group.members),
                 (false, None) => through += group.members.len(),
             }
         }

@@ -4,7 +4,8 @@ use canonball_findings::StageRecord;
 use canonball_formats::{Artifact, Named};
 use itertools::Itertools;
 
-use crate::{Pipeline, batch::Batch, executor::Runnable, shell::Failure, support::Support};
+use super::Batch;
+use crate::{Pipeline, executor::Runnable, shell::Failure, support::Support};
 
 pub(crate) struct Piece {
     /// Positions in the batch.

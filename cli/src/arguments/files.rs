@@ -1,0 +1,105 @@
+//! The commands that take a user's own files.
+
+use std::{path::PathBuf, time::Duration};
+
+use canonball_oracle::Contract;
+use canonball_workers::parse_contract;
+use clap::{Args, value_parser};
+
+use super::{DEFAULT_TOOL_TIMEOUT, tool_timeout};
+
+pub(crate) const DEFAULT_SAMPLES: u64 = 16_384;
+
+#[derive(Args)]
+pub(crate) struct Check {
+    #[command(flatten)]
+    pub(crate) functions: Functions,
+
+    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated [default: judge @tgt against @src]
+    #[arg(long = "route", value_name = "ROUTE")]
+    pub(crate) routes: Vec<String>,
+
+    /// Try every input of a function whose arguments have up to 32 bits, and not just up to 16
+    #[arg(long, conflicts_with = "input")]
+    pub(crate) exhaustive: bool,
+
+    /// How many inputs to try besides the special values; a vector's lanes each count
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = value_parser!(u64).range(..=1 << 40))]
+    pub(crate) samples: u64,
+
+    /// The number of threads [default: one for each processor]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub(crate) jobs: Option<u16>,
+
+    /// How long a tool may take on one function before it counts as hung
+    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
+    pub(crate) tool_timeout: Duration,
+}
+
+#[derive(Args)]
+pub(crate) struct Eval {
+    #[command(flatten)]
+    pub(crate) functions: Functions,
+
+    /// A result to judge
+    #[arg(long, value_name = "BITS", allow_hyphen_values = true)]
+    pub(crate) observed: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Functions {
+    /// Files that end in .ll, .bc, .spv, .spvasm or .ptx, or folders of them
+    #[arg(value_name = "FILE", required = true)]
+    pub(crate) paths: Vec<PathBuf>,
+
+    /// The arguments, such as 0x7fc00000,-1.5,'<1 inf>' [default: check searches, eval shows each class]
+    #[arg(long, value_name = "BITS,…", allow_hyphen_values = true)]
+    pub(crate) input: Option<String>,
+
+    /// Only this function; may be repeated
+    #[arg(long = "function", value_name = "NAME")]
+    pub(crate) names: Vec<String>,
+
+    /// Whose rules apply: llvm@19, say, or vulkan(PROPERTY …) for a device that declares only those
+    #[arg(long, value_name = "CONTRACT", value_parser = parse_contract)]
+    pub(crate) contract: Option<Contract>,
+
+    /// Print every function in full, and not just the fileable ones
+    #[arg(long, short)]
+    pub(crate) verbose: bool,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Reduce {
+    /// A file that ends in .ll, .bc, .spv, .spvasm or .ptx
+    #[arg(value_name = "FILE")]
+    pub(crate) path: PathBuf,
+
+    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated
+    #[arg(long = "route", value_name = "ROUTE", required = true)]
+    pub(crate) routes: Vec<String>,
+
+    /// Only this function; may be repeated
+    #[arg(long = "function", value_name = "NAME")]
+    pub(crate) names: Vec<String>,
+
+    /// The arguments on which it goes wrong, such as 0x7fc00000,-1.5 [default: search for them]
+    #[arg(long, value_name = "BITS,…", allow_hyphen_values = true)]
+    pub(crate) input: Option<String>,
+
+    /// How long a tool may take on one function before it counts as hung
+    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
+    pub(crate) tool_timeout: Duration,
+
+    /// Write each finding's reproducer into a folder under this one
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out: Option<PathBuf>,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}

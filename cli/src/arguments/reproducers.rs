@@ -1,0 +1,61 @@
+//! The commands that take reproducers.
+
+use std::{path::PathBuf, time::Duration};
+
+use canonball_findings::Export;
+use canonball_protocol::FILTERS;
+use clap::Args;
+use itertools::Itertools;
+use strum::VariantArray;
+
+use super::{DEFAULT_TOOL_TIMEOUT, query, tool_timeout};
+
+#[derive(Args)]
+pub(crate) struct Retest {
+    /// Reproducers' folders, or folders of them
+    #[arg(value_name = "REPRODUCER", required = true)]
+    pub(crate) paths: Vec<PathBuf>,
+
+    /// The build to try: a version, a label, a prefix or one tool [default: the recorded versions, or else the newest]
+    #[arg(long = "with", value_name = "VERSION-OR-PATH")]
+    pub(crate) build: Option<String>,
+
+    /// How long a tool may take on one function before it counts as hung
+    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = DEFAULT_TOOL_TIMEOUT)]
+    pub(crate) tool_timeout: Duration,
+
+    /// Print JSON Lines
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct ExportTo {
+    /// Reproducers' folders, or folders of them [default: the server's findings that the filters choose]
+    #[arg(value_name = "REPRODUCER", conflicts_with_all = FILTERS.map(|filter| filter.name))]
+    pub(crate) paths: Vec<PathBuf>,
+
+    /// markdown, lit, alive2, link, spvasm, vkrunner, or folder for all of those and the script [default: lit from a server, else folder]
+    #[arg(long, value_name = "FORMAT", value_parser = export)]
+    pub(crate) format: Option<Form>,
+
+    /// The folder to write into [default: print]
+    #[arg(long, value_name = "DIR", required_unless_present = "format")]
+    pub(crate) out: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) selection: query::Selection,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    File(Export),
+    Folder,
+}
+
+fn export(text: &str) -> Result<Form, String> {
+    let folder = text.eq_ignore_ascii_case("folder").then_some(Form::Folder);
+    folder
+        .or(text.parse().ok().map(Form::File))
+        .ok_or_else(|| format!("the formats are {}, folder", Export::VARIANTS.iter().join(", ")))
+}

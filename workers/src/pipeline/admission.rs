@@ -1,0 +1,60 @@
+//! Which programs can go down a route.
+
+use canonball_formats::{
+    Format, expresses,
+    llvm::{Form, first_release_with},
+};
+use canonball_ir::{DenormalMode, Denormals, Dialect, Environment, Float, Program};
+
+use super::Pipeline;
+use crate::stage::{Own, Stage, Work};
+
+impl Pipeline {
+    /// Whether each LLVM on the route has all the program's operations. An older one would take an
+    /// intrinsic for a function of the user's, and leave it alone.
+    pub(crate) fn knows(&self, program: &Program) -> bool {
+        let oldest = self.stages.iter().filter_map(Stage::llvm_release).min();
+        self.contract.dialect() != Dialect::Llvm
+            || oldest.is_none_or(|oldest| oldest >= first_release_with(program))
+    }
+
+    /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
+    pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
+        // LangRef, "denormal-fp-math": a mode only says what the hardware does. PTX can flush only to
+        // a zero of the same sign, and never in double.
+        let is_foreign = |float| {
+            let Denormals { input, output } = program.environment().of(float);
+            [input, output].iter().any(|&mode| {
+                mode == DenormalMode::PositiveZero || mode.flushes() && float == Float::Double
+            })
+        };
+        let is_compiled_to_ptx = self.contract.dialect() == Dialect::Llvm
+            && self.stages.iter().any(|stage| stage.output == Format::Ptx);
+        match self.style.form {
+            _ if self.emit().is_some() => None,
+            _ if is_compiled_to_ptx && program.formats().any(is_foreign) => {
+                Some("PTX has no such denormal mode".to_owned())
+            }
+            Form::Dispatched { .. } => self
+                .executor
+                .obstacle(&program.with_environment(Environment::plain(Dialect::Kernel))),
+            Form::Function | Form::Kernel { .. } => self.executor.obstacle(program),
+        }
+    }
+
+    /// Whether the program can be written for this route, and run in its own modes.
+    pub(crate) fn can_carry(&self, program: &Program) -> bool {
+        let is_written = match self.contract.dialect() {
+            Dialect::Llvm => self.style.form.expresses(program),
+            dialect => expresses(program, dialect),
+        };
+        // A first guess, since the stages before `emit` may change what it is given.
+        let is_emitted = |stage: &Stage| match &stage.work {
+            Work::Own(Own::Emit(emit)) if self.contract.dialect() == Dialect::Llvm => {
+                emit.apply(program).is_some()
+            }
+            _ => true,
+        };
+        is_written && self.obstacle(program).is_none() && self.stages.iter().all(is_emitted)
+    }
+}
