@@ -42,7 +42,7 @@ pub(crate) fn run(arguments: &Reduce) -> Result<ExitCode> {
             Ok(evidence) => {
                 let finding = Finding::derive(evidence)?;
                 tracing::info!(
-                    "@{function}: from {instructions} instructions to {}",
+                    "@{function}: instructions reduced from {instructions} to {}",
                     finding.instructions
                 );
                 if signatures.insert(finding.signature.clone()) {

@@ -1,5 +1,5 @@
-//! A tool that crashes or hangs on one program costs that program only. The faults are planted, in
-//! a wrapper around the real `opt`.
+//! A tool that crashes on one program costs that program only, and one that hangs costs one search. The
+//! faults are planted, in a wrapper around the real `opt`.
 
 use std::path::Path;
 
@@ -31,12 +31,11 @@ fn run(prefix: &TempDir, route: &str, programs: usize, arguments: &[&str]) -> Ca
     campaign
 }
 
-/// Every program either has the `verdict` or was judged, and the one finding is minimal.
-fn check_one_failure(campaign: &Campaign, verdict: &str) {
-    let failed = campaign.count(&format!("/verdicts/{verdict}"));
-    assert!(
-        failed > 0 && failed + campaign.count("/verdicts/agree") == campaign.count("/programs")
-    );
+/// Every other program was judged, but for those `passed_over`, and the one finding is minimal.
+fn check_one_failure(campaign: &Campaign, verdict: &str, passed_over: u64) {
+    let [failed, agreed] =
+        [verdict, "agree"].map(|verdict| campaign.count(&format!("/verdicts/{verdict}")));
+    assert!(failed > 0 && failed + agreed + passed_over == campaign.count("/programs"));
     let [finding] = &campaign.findings[..] else { panic!("{:?}", campaign.findings) };
     assert_eq!(
         (string(&finding["verdict"]), string(&finding["blame"])),
@@ -53,7 +52,7 @@ fn a_crash_is_isolated_reduced_and_filed() {
         "echo 'opt: a.cpp:1: Assertion `planted` failed.' >&2; kill -ABRT $$",
     );
     let campaign = run(&prefix, "opt@22.99 | model", 2000, &[]);
-    check_one_failure(&campaign, "crash");
+    check_one_failure(&campaign, "crash", 0);
 
     let folder = Path::new(string(&campaign.findings[0]["reproducer"]));
     assert_eq!(
@@ -66,10 +65,10 @@ fn a_crash_is_isolated_reduced_and_filed() {
 #[test]
 fn a_hang_is_cut_short() {
     let prefix = planted(ON_FMA_OF_FNEG, "sleep 1000");
-    check_one_failure(
-        &run(&prefix, "opt@22.99 | model", 128, &["--tool-timeout=1s", "--focus=fma"]),
-        "timeout",
-    );
+    let campaign = run(&prefix, "opt@22.99 | model", 128, &["--tool-timeout=1s", "--focus=fma"]);
+    let passed_over = campaign.count("/skipped/a tool hung on another program of its batch");
+    assert!(campaign.count("/verdicts/timeout") == 1 && passed_over > 0, "{}", campaign.summary);
+    check_one_failure(&campaign, "timeout", passed_over);
 }
 
 #[test]

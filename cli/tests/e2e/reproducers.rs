@@ -288,6 +288,31 @@ fn one_belief_is_one_finding_whichever_instruction_relies_on_it_and_two_folds_ar
 }
 
 #[test]
+fn one_wrong_translation_is_one_finding_whatever_it_breaks() {
+    let [outright, exposed] = ["1.0,nan", "0.0,-0.0"].map(|input| {
+        let mut command = canonball(&["reduce", "--route=llvm-spirv | opencl", "--input", input]);
+        json_lines(command.arg(format!("{CASES}/translator-maximum-nan.ll"))).0.remove(0)
+    });
+    assert_ne!(outright["verdict"], exposed["verdict"]);
+    assert_eq!(outright["signature"], exposed["signature"]);
+}
+
+#[test]
+fn llc_does_not_answer_for_the_c_library_in_a_flushing_mode() {
+    let folder = tempfile::tempdir().unwrap();
+    let frexp = r#"define float @f(float %x) "denormal-fp-math"="preserve-sign" {
+        %p = call { float, i32 } @llvm.frexp.f32.i32(float %x)
+        %r = extractvalue { float, i32 } %p, 0
+        ret float %r
+    }"#;
+    fs::write(folder.path().join("frexp.ll"), frexp).unwrap();
+    let mut command = canonball(&["check", "frexp.ll", "--input=0x3", "--route=llc@22 | cpu"]);
+    let (lines, status) = json_lines(command.current_dir(&folder));
+    assert_eq!((string(&lines[0]["verdict"]), status), ("unjudged", Some(2)));
+    assert!(string(&lines[0]["rule"]).contains("C's library"), "{lines:?}");
+}
+
+#[test]
 fn wrong_bits_that_no_stage_can_be_blamed_for_are_shrunk_until_one_can() {
     let route = "spirv-cross | glslang | vulkan";
     let plain = Reduced::case("glslang-round-fold-below-half.spvasm", route);

@@ -5,7 +5,7 @@ use canonball_ir::{Dialect, Lane, Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted, Verdict};
 
 use crate::{
-    Chain, Charge, Link, Party, Rejection, Role, Route, StageRecord, Symptom, Witness,
+    Acquittal, Chain, Charge, Link, Party, Rejection, Role, Route, StageRecord, Symptom, Witness,
     belief::Given, divergence::require_small, party::Place, signature,
 };
 
@@ -111,7 +111,7 @@ impl Run<'_> {
         let investigate = |by_pass| {
             let (links, mut places) = self.links(by_pass)?;
             let chain = Chain { source, contract, links: &links, runner: route.runner() };
-            let charge = chain.charge(input, observed, &permitted)?;
+            let charge = chain.charge(input, observed, &permitted).map_err(Rejection::Acquitted)?;
             let is_compiler = |stage: &StageRecord| {
                 stage.output.as_ref().is_some_and(|output| output.format().is_final())
             };
@@ -124,6 +124,13 @@ impl Run<'_> {
         let by_stage = investigate(false)?;
         let by_pass = investigate(true).ok().filter(|by_pass| by_pass.steps() == by_stage.steps());
         let Inquest { charge, links, places } = by_pass.unwrap_or(by_stage);
+        // The library counts on IEEE 754's gradual underflow (C17, F.1), whatever its caller was
+        // compiled for. glibc's `frexp` scales a subnormal by a multiplication, which flushes it.
+        let mut outputs = self.stages.iter().filter_map(|stage| stage.output.as_ref());
+        if charge.culprit == links.len() && source.flushes() && outputs.any(Artifact::calls_c_maths)
+        {
+            return Err(Rejection::Acquitted(Acquittal::Library));
+        }
 
         let before =
             |at: usize| at.checked_sub(1).map_or(source, |previous| &links[previous].program);

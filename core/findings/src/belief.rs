@@ -110,7 +110,7 @@ fn trusts_zero_sign(before: &Program, after: &Program) -> bool {
 }
 
 fn trusts_nan_sign(
-    Change { old, new, kept }: &Change,
+    Change { old, new, kept, .. }: &Change,
     given: &Given,
     guarantee: Guarantee,
 ) -> bool {

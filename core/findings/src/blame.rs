@@ -52,6 +52,8 @@ pub enum Acquittal {
     AlreadyWrong,
     #[error("the bits may come from the harness's own OpenCL built-ins")]
     Builtin,
+    #[error("the bits may come from C's library, which is not built for a flushing mode")]
+    Library,
     #[error("the code was compiled without the denormal mode that it ran in")]
     DroppedMode,
     #[error("the program that emit wrote permits the bits, under its own contract")]

@@ -14,6 +14,8 @@ pub(crate) struct Change<'p> {
     pub(crate) new: Vec<&'p Inst>,
     /// As they were before.
     pub(crate) kept: Vec<&'p Inst>,
+    /// The values that both compute, with the flags that they have gained.
+    pub(crate) reflagged: Vec<(&'p Inst, Flags)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -69,6 +71,16 @@ impl<'p> Numbered<'p> {
         }
         (own, shared)
     }
+
+    fn reflagged_in(&self, other: &Self) -> Vec<(&'p Inst, Flags)> {
+        let gain = |(id, inst): (ValueId, &'p Inst)| {
+            let is_twin =
+                |twin: &(ValueId, _)| other.numbers[twin.0.index()] == self.numbers[id.index()];
+            let gained = other.program.insts().find(is_twin)?.1.flags - inst.flags;
+            (!gained.is_empty()).then_some((inst, gained))
+        };
+        self.program.insts().filter_map(gain).collect()
+    }
 }
 
 impl<'p> Change<'p> {
@@ -99,7 +111,8 @@ impl<'p> Change<'p> {
             roots = Some(inner);
         }
         let (old, kept) = before.split(&after, &around_old);
-        Self { old, new: after.split(&before, &around_new).0, kept }
+        let new = after.split(&before, &around_new).0;
+        Self { old, new, kept, reflagged: before.reflagged_in(&after) }
     }
 
     /// Whether no operation appears that was not there, so that the stage only drew a conclusion.

@@ -66,7 +66,7 @@ pub enum Rejection {
     #[error("the contract permits the observed bits")]
     Permitted,
     #[error("nobody is at fault: {0}")]
-    Acquitted(#[from] Acquittal),
+    Acquitted(Acquittal),
 }
 
 pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Rejection> {

@@ -11,7 +11,7 @@ use canonball_oracle::{Guarantee, Verdict};
 use itertools::Itertools;
 
 use crate::{
-    Charge, Party, Run,
+    Charge, Party, Role, Run,
     belief::{Belief, Given},
     change::Change,
     flag_value,
@@ -35,14 +35,10 @@ pub(crate) fn of_wrong_bits(
         return format!("{verdict}: {name} drops {}", dropped_mode(before, after));
     }
     let all = before.insts().map(|(_, inst)| inst).collect_vec();
-    if let Some(exposer) = exposer.map(|party| party_name(run, party)) {
-        // What the translation left alone is only the setting in which the gap showed.
-        let is_lost = |inst: &&Inst| {
-            after
-                .is_none_or(|after| after.insts().all(|(_, new)| operation(new) != operation(inst)))
-        };
-        let lost = all.iter().copied().filter(is_lost).collect_vec();
-        let lost = list(if lost.is_empty() { &all } else { &lost }, operation);
+    let role = run.stages.get(culprit.step).map(|stage| stage.role);
+    // A proposal is judged duty by duty, and by what it takes to expose each.
+    if let Some(exposer) = exposer.filter(|_| role == Some(Role::Proposal)) {
+        let (lost, exposer) = (list(&lost(before, after), operation), party_name(run, exposer));
         return format!("{verdict}: {name} breaks {guarantee} in {lost}, exposed by {exposer}");
     }
 
@@ -61,7 +57,8 @@ pub(crate) fn of_wrong_bits(
         return format!("{verdict}: {name} {deed} {operations}{}", mode.phrase());
     };
     let change = Change::between(before, after);
-    if let Some(belief) = Belief::behind(&change, given, after, guarantee) {
+    let belief = Belief::behind(&change, given, after, guarantee).filter(|_| exposer.is_none());
+    if let Some(belief) = belief {
         let belief = match belief {
             Belief::ZeroSign => "trusts the sign of a zero under nsz".into(),
             Belief::NanSign => "trusts the sign of a computed NaN".into(),
@@ -75,7 +72,48 @@ pub(crate) fn of_wrong_bits(
         // A tool's passes share what they know of values.
         return format!("{verdict}: {} {belief}", run.route.step(culprit.step).tool);
     }
+    if exposer.is_some() || role == Some(Role::Translation) {
+        // One wrong translation is a miscompile on some inputs, and on others a gap that anyone may expose.
+        return format!("{name} {}", wrong_translation(&change, before, after));
+    }
     format!("{verdict}: {name} {}", wrong_rewrite(&change, before, mode))
+}
+
+/// What a translation left alone is only the setting in which its fault showed.
+fn lost<'p>(before: &'p Program, after: Option<&Program>) -> Vec<&'p Inst> {
+    let all = before.insts().map(|(_, inst)| inst).collect_vec();
+    let is_lost = |inst: &&Inst| {
+        after.is_none_or(|after| after.insts().all(|(_, new)| operation(new) != operation(inst)))
+    };
+    let lost = all.iter().copied().filter(is_lost).collect_vec();
+    if lost.is_empty() { all } else { lost }
+}
+
+fn wrong_translation(change: &Change, before: &Program, after: &Program) -> String {
+    if let Some((inst, _)) = change.reflagged.iter().find(|(_, gained)| gained.contains(Flags::FTZ))
+    {
+        let flushes = |&arg| {
+            before
+                .type_of(arg)
+                .format()
+                .is_some_and(|float| before.environment().of(float).flushes())
+        };
+        return match inst.op {
+            Op::Sign(_) => "flushes in a sign operation",
+            _ if inst.args.iter().any(flushes) => "flushes more than the mode allows",
+            _ => "flushes a format by another's mode",
+        }
+        .into();
+    }
+    // Had an inner operation been at fault, reduction would have cut the program there.
+    let lost = lost(before, Some(after));
+    let is_on_floats = |inst: &&&Inst| {
+        matches!(inst.op, Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) | Op::IsFpClass(_))
+    };
+    let subject = lost.iter().rfind(is_on_floats).or(lost.last());
+    let deed =
+        if before.params().is_empty() && change.new.is_empty() { "folds" } else { "mistranslates" };
+    format!("{deed} {}", list(subject.copied().as_slice(), operation))
 }
 
 /// The denormal mode that a fault needs.
@@ -110,7 +148,8 @@ impl Mode {
 }
 
 /// The guarantee is left out: one wrong rewrite breaks different ones on different inputs.
-fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mode) -> String {
+fn wrong_rewrite(change: &Change, before: &Program, mode: Mode) -> String {
+    let Change { old, new, kept, reflagged } = change;
     if before.params().is_empty() && new.is_empty() && !old.is_empty() {
         return format!("folds {}{}", list(old, operation), mode.phrase());
     }
@@ -145,7 +184,11 @@ fn wrong_rewrite(Change { old, new, kept }: &Change, before: &Program, mode: Mod
         _ => mode.phrase().into(),
     };
     match (&old[..], &new[..]) {
-        ([], _) => format!("changes the flags of {}{}", list(kept, operation), mode.phrase()),
+        ([], _) => {
+            let gainers = reflagged.iter().map(|&(inst, _)| inst).collect_vec();
+            let subjects = list(if gainers.is_empty() { kept } else { &gainers }, twinned);
+            format!("changes the flags of {subjects}{}", mode.phrase())
+        }
         // A fold of one instruction gives now one thing and now another, as its constants have it.
         ([only], _) if kept.is_empty() || !new.is_empty() => {
             format!("rewrites {}{}", operation(only), mode.phrase())

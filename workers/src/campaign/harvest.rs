@@ -14,6 +14,7 @@ use super::Tally;
 use crate::{
     Pipeline,
     matrix::Differences,
+    shell::FailureKind,
     support::Support,
     trial::{Batch, Examiner, Piece, Sighting, Trial, Workbench, Worklist},
 };
@@ -43,6 +44,7 @@ struct Built<'a> {
     programs: Vec<Arc<Program>>,
     pieces: Vec<Piece>,
     refused: usize,
+    abandoned: usize,
 }
 
 pub(super) fn inputs_of(program: &Program) -> Inputs {
@@ -58,15 +60,22 @@ fn build<'a>(
     let inputs = |member: usize| inputs_of(&programs[member]);
     let (batch, mut worklist) =
         (Batch::written(programs.iter().collect(), pipeline).on(&inputs), Worklist::of(&programs));
-    let pieces = std::iter::from_fn(|| {
-        bench.next_piece(pipeline, support, &batch, &mut worklist).transpose()
-    })
-    .try_collect()?;
+    let (mut pieces, mut abandoned) = (Vec::new(), 0);
+    while let Some(piece) = bench.next_piece(pipeline, support, &batch, &mut worklist)? {
+        // Each further one would cost the time limit several times over, and most likely be the same hang.
+        let hung =
+            piece.failure.as_ref().filter(|(_, failure)| failure.kind == FailureKind::Timeout);
+        if hung.is_some_and(|&(step, _)| step < pipeline.route.stages.len()) {
+            abandoned += worklist.abandon_search();
+        }
+        pieces.push(piece);
+    }
     Ok(Built {
         pipeline,
         programs: programs.into_iter().map(Arc::new).collect(),
         pieces,
         refused: worklist.refused.len(),
+        abandoned,
     })
 }
 
@@ -104,10 +113,11 @@ impl<'a> Harvest<'a> {
 
     fn judge(
         &mut self,
-        Built { pipeline, programs, pieces, refused }: Built<'a>,
+        Built { pipeline, programs, pieces, refused, abandoned }: Built<'a>,
         bench: &Workbench,
     ) -> Result<()> {
         (0..refused).for_each(|_| self.tally.count_refused());
+        (0..abandoned).for_each(|_| self.tally.count_abandoned());
         for piece in &pieces {
             self.failures += usize::from(piece.failure.is_some());
             let examiner = Examiner::new(pipeline, piece);

@@ -68,6 +68,12 @@ impl Tally {
         *self.verdicts.entry(Verdict::Unsupported).or_default() += 1;
     }
 
+    pub(super) fn count_abandoned(&mut self) {
+        self.programs += 1;
+        *self.verdicts.entry(Verdict::Unjudged).or_default() += 1;
+        self.skip("a tool hung on another program of its batch".into());
+    }
+
     pub(super) fn skip(&mut self, reason: String) {
         *self.skipped.entry(reason).or_default() += 1;
     }

@@ -1,7 +1,7 @@
 //! From a function's trial to its assessment. What went wrong is first confirmed alone.
 
 use anyhow::Result;
-use canonball_findings::{Assessment, Run};
+use canonball_findings::{Assessment, Rejection, Run};
 use canonball_fuzzer::{inputs_for, obscurity};
 use canonball_ir::MAX_VALUES;
 use canonball_oracle::{Inputs, Outcome, Verdict};
@@ -102,7 +102,13 @@ impl Examination<'_> {
             contract_of: &|dialect| pipeline.contract_of(dialect),
             max_instructions: MAX_VALUES,
         };
-        let account = run.account(input, symptom)?;
+        let account = match run.account(input, symptom) {
+            Err(Rejection::Acquitted(acquittal)) => {
+                assessment.overrule(Verdict::Unjudged, &acquittal.to_string());
+                return Ok(());
+            }
+            account => account?,
+        };
         match &account.witness {
             Some(witness) => {
                 let observed = Outcome::parse(&witness.observed.bits, source.result_type())?;

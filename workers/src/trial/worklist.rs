@@ -66,6 +66,12 @@ impl Worklist {
         Some(Group { members: taken, last_step })
     }
 
+    /// Gives up on the groups in which a failure is still being tracked down, and counts their members.
+    pub(crate) fn abandon_search(&mut self) -> usize {
+        let suspects = self.groups.extract_if(.., |group| group.last_step.is_some());
+        suspects.map(|group| group.members.len()).sum()
+    }
+
     pub(crate) fn clear(&mut self, members: Vec<usize>) {
         self.cleared.extend(members);
     }
