@@ -19,6 +19,7 @@ use nix::{
 };
 use serde_json::Value;
 
+pub(crate) const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 pub(crate) const NEWER_TOOLS: &str = "CANONBALL_TEST_NEWER_TOOLS";
 
 /// Only there to end a test that has gone wrong.

@@ -1,0 +1,155 @@
+//! What the first release stored, in `fixtures/v1`. Those files never change, and every later release must open them.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use canonball_server::installed_postgres;
+use serde_json::Value;
+
+use crate::{
+    service::{Process, Service},
+    support::{Campaign, Site, canonball, fuzz, json_lines, text, wait_for},
+};
+
+pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1");
+/// A later release may word and group a finding otherwise.
+const DERIVED: [&str; 3] = ["summary", "signature", "rule"];
+
+/// A server on the stored database.
+pub(crate) struct Restored {
+    _server: Process,
+    pub(crate) site: Site,
+    pub(crate) service: Service,
+}
+
+impl Restored {
+    pub(crate) fn new() -> Self {
+        let service = Service::new();
+        let mut psql = Command::new(installed_postgres().remove(0).1.join("psql"));
+        psql.args(["-Xq", "--set=ON_ERROR_STOP=1", "--file=database.sql", &service.url()]);
+        let output = psql.current_dir(FIXTURES).output().unwrap();
+        assert!(output.status.success(), "{}", text(&output.stderr));
+        // Or else they would be given up for their age, and the leases would have run out.
+        service.sql(
+            "UPDATE jobs SET created = now(), available = now() + interval '1 hour' * (token IS NOT NULL)::int WHERE state = 'open';
+             UPDATE streams SET seen = now()",
+        );
+        let mut server = service.server(&[]);
+        Self { site: server.site(), _server: server, service }
+    }
+}
+
+fn read(path: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&fs::read(Path::new(FIXTURES).join(path)).unwrap()).unwrap()
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .collect()
+}
+
+fn copy(name: &str, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for file in files_in(&Path::new(FIXTURES).join(name)) {
+        fs::copy(&file, to.join(file.file_name().unwrap())).unwrap();
+    }
+}
+
+/// `new` may have further fields.
+fn assert_holds(new: &Value, old: &Value, place: &str) {
+    match (new, old) {
+        (Value::Object(_), Value::Object(fields)) => {
+            for (key, field) in fields.iter().filter(|(key, _)| !DERIVED.contains(&key.as_str())) {
+                assert_holds(&new[key], field, &format!("{place}.{key}"));
+            }
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() => {
+            new.iter()
+                .zip(old)
+                .for_each(|(new, old)| assert_holds(new, old, &format!("{place}[]")));
+        }
+        _ => assert_eq!(new, old, "{place}"),
+    }
+}
+
+#[test]
+fn the_database_gives_the_answers_that_it_gave() {
+    let Restored { site, .. } = &Restored::new();
+    for (path, answer) in read("answers.json").as_object().unwrap() {
+        assert_holds(&site.json(path), answer, path);
+        let page = path.trim_start_matches("/api/v1").replace("/evidence", "/files/report.md");
+        assert_eq!(site.get(&page).0, 200, "{page}");
+    }
+    let token = fs::read_to_string(Path::new(FIXTURES).join("triager.token")).unwrap();
+    let (status, reply) = site.post("/api/v1/triage/undo", token.trim(), r#"{"events": [1]}"#);
+    assert_eq!(status, 200, "{reply}");
+}
+
+#[test]
+fn the_spool_is_delivered() {
+    let Restored { site, service, .. } = &Restored::new();
+    let (spool, token) = (service.path("old"), service.token("worker"));
+    let totals = || {
+        [
+            "SELECT count(*) FROM jobs WHERE kind = 'minimize'",
+            "SELECT count(*) FROM jobs WHERE state = 'done'",
+        ]
+        .map(|query| service.count(query))
+    };
+    let before = totals();
+    copy("spool", &spool);
+    let _worker = service.start(&mut service.worker("old", &site.0, &token, "/nowhere"));
+    wait_for("an empty spool", || files_in(&spool).is_empty().then_some(()));
+    assert_eq!(files_in(&spool.join("refused")), Vec::<PathBuf>::new());
+    assert!(
+        totals().iter().zip(before).all(|(&now, before)| now > before),
+        "{before:?} {:?}",
+        totals()
+    );
+}
+
+#[test]
+fn the_corpus_is_resumed_and_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    copy("corpus", folder.path());
+    let old = read(&files_in(folder.path())[0]);
+    let campaign =
+        Campaign::run(fuzz(old["route"].as_str().unwrap(), 500).arg("--corpus").arg(folder.path()));
+    assert!(campaign.count("/corpus") > 0);
+
+    let [file] = &files_in(folder.path())[..] else { panic!("the stored corpus was passed over") };
+    let (new, old) = (read(file), old["programs"].as_array().unwrap());
+    let new = new["programs"].as_array().unwrap();
+    assert!(new.len() > old.len() && old.iter().all(|program| new.contains(program)));
+}
+
+#[test]
+fn the_reproducers_are_retested_and_exported() {
+    let (stored, out) = (Path::new(FIXTURES).join("reproducers"), tempfile::tempdir().unwrap());
+    let (retests, status) = json_lines(canonball(&["retest"]).arg(&stored));
+    assert_eq!((retests.len(), status), (fs::read_dir(&stored).unwrap().count(), Some(1)));
+    for retest in retests {
+        assert_eq!(retest["status"], "failing", "{retest}");
+        let folder = Path::new(retest["reproducer"].as_str().unwrap());
+        let exported =
+            canonball(&["export"]).arg(folder).arg("--out").arg(out.path()).output().unwrap();
+        let exported = Path::new(text(&exported.stdout).trim()).to_owned();
+        assert_holds(
+            &read(exported.join("evidence.json")),
+            &read(folder.join("evidence.json")),
+            "evidence",
+        );
+        for file in files_in(folder) {
+            assert!(
+                exported.join(file.file_name().unwrap()).exists(),
+                "{file:?} is no longer written"
+            );
+        }
+    }
+}
