@@ -36,6 +36,7 @@ pub enum Freedom {
     IgnoredInputFlush,
     IgnoredKernelFlush,
     InheritedFlush,
+    DeclaredDoubleFlush,
     UnflushedMinMax,
     UnstatedSignallingMinMax,
     UnorderedMinMaxZero,
@@ -60,6 +61,7 @@ impl Freedom {
         Self::IgnoredInputFlush
             | Self::IgnoredKernelFlush
             | Self::InheritedFlush
+            | Self::DeclaredDoubleFlush
             | Self::UnflushedMinMax
             | Self::UnstatedSignallingMinMax
             | Self::UnorderedMinMaxZero
@@ -164,6 +166,9 @@ impl Freedom {
             Self::InheritedFlush => Rule(
                 "DenormPreserve does not list this operation, yet its formula must keep subnormals",
                 &[VULKAN_OPERATIONS]),
+            Self::DeclaredDoubleFlush => Rule(
+                "PTX never flushes a double, yet the function's mode says that every operation does",
+                &[LLVM_DENORMALS, PTX_FLOATS]),
             Self::UnflushedMinMax => Rule(
                 "min and max may compare flushed operands and return an unflushed one, though only \
                  WGSL says so",
@@ -193,7 +198,7 @@ impl Freedom {
                 "the text gives ldexp a zero on underflow, with no word of subnormals",
                 &[(LangRef, "llvm.ldexp")]),
             Self::FractOfZero => Rule(
-                "the result of fract(-0) must be -0, which OpenCL's owners question",
+                "fract must give -0 for -0 and for -inf, which OpenCL's owners question",
                 &[(OpenCl, "Edge Case Behavior; OpenCL-Docs#998")]),
 
             Self::UnboundedRewrite => Rule(

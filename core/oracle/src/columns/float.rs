@@ -13,6 +13,7 @@ use super::{
     kernels,
 };
 use crate::{
+    Freedom,
     arithmetic::{self, Whole},
     contract::{NanRule, OpRules, OutOfRange, Site, excluded_by},
 };
@@ -73,6 +74,14 @@ impl Execution<'_> {
             Op::Sign(SignOp::CopySign) => izip!(a, b).map(|(a, b)| a & !sign | b & sign).collect(),
             Op::Math(op) => {
                 let mut bits = math(op, site, &rules, [a, b, c]);
+                let zeros_are_alike = Some(Freedom::InsignificantZeroSign.into());
+                if let Some(chosen) =
+                    flipped.filter(|_| rules.min_max.unordered_zeros == zeros_are_alike)
+                {
+                    let of_zeros =
+                        izip!(a, b, &mut bits).filter(|(a, b, _)| from.magnitude(*a | *b) == 0);
+                    of_zeros.for_each(|(&a, &b, bits)| *bits = [a, b][chosen]);
+                }
                 if let Some(rule) = rules.nan {
                     let floats = columns.iter().filter(|column| column.ty.is_float()).count();
                     self.choose_nans(rule, [from, to], &operands[..floats], &mut bits);

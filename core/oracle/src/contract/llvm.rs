@@ -48,7 +48,18 @@ pub(super) fn rules(
         Op::ToInt(ToIntOp::RemQuo) => rules.quirks |= Quirk::ShortQuotient | Quirk::OpenExponent,
         _ => {}
     }
+    // From release 23 each minimum and maximum has its own nsz: it may pick either of two zeros, and
+    // gives no zero that it was not given (llvm#172012).
+    if version >= 23 && is_min_or_max(site.op) && rules.flags.contains(Flags::NSZ) {
+        rules.flags -= Flags::NSZ;
+        rules.min_max.unordered_zeros = by(Freedom::InsignificantZeroSign);
+    }
     rules
+}
+
+const fn is_min_or_max(op: Op) -> bool {
+    use MathOp::*;
+    matches!(op, Op::Math(MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum))
 }
 
 /// "llvm.minnum", which changed in release 21.

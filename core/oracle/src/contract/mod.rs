@@ -135,7 +135,9 @@ impl Contract {
     pub(crate) fn rules(self, site: Site, environment: Environment) -> Option<OpRules> {
         let formats = site.formats()?;
         Some(match self {
-            Self::Llvm { .. } if site.flags.contains(Flags::NVVM) => ptx::rules(site, formats),
+            Self::Llvm { .. } if site.flags.contains(Flags::NVVM) => {
+                ptx::intrinsic_rules(site, formats, environment)
+            }
             Self::Llvm { .. } if site.flags.contains(Flags::OPENCL) => {
                 opencl::builtin_rules(site, formats, environment)
             }

@@ -1,8 +1,30 @@
 //! PTX, and with it the NVVM intrinsics. Numbers are sections of PTX ISA 9.1.
 
-use canonball_ir::{DenormalMode, Flags, Float, MathOp, Op, SignOp};
+use canonball_ir::{DenormalMode, Environment, Flags, Float, MathOp, Op, SignOp};
 
-use super::{Accuracy, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site};
+use super::{Accuracy, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by};
+use crate::Freedom;
+
+/// A float intrinsic says in its name whether it flushes. A double one cannot, and then LangRef's
+/// "denormal-fp-math", which makes no exception for intrinsics, may be read to apply.
+pub(super) fn intrinsic_rules(
+    site: Site,
+    [from, to]: [Float; 2],
+    environment: Environment,
+) -> OpRules {
+    let mut rules = rules(site, [from, to]);
+    let sides = [
+        (&mut rules.operands, from, environment.of(from).input),
+        (&mut rules.result, to, environment.of(to).output),
+    ];
+    for (flushing, float, mode) in sides {
+        if float == Float::Double && mode != DenormalMode::Ieee && *flushing == Flushing::NEVER {
+            let zero = by(Freedom::DeclaredDoubleFlush);
+            *flushing = Flushing { same_sign: zero, positive: zero, ..Flushing::NEVER };
+        }
+    }
+    rules
+}
 
 pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
     let mut rules = OpRules::ieee(site);

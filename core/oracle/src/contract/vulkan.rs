@@ -156,7 +156,13 @@ pub(super) fn float_controls2(
 /// and those that are so only on a disputed reading.
 fn default_flags(site: Site, formats: [Float; 2], environment: Environment) -> (Flags, Flags) {
     let may_rewrite = !site.is_move() && !site.flags.contains(Flags::PRECISE);
-    let rewriting = (Flags::REASSOC | Flags::CONTRACT | Flags::ARCP).when(may_rewrite);
+    // SPIR-V, NoContraction, applies only to an arithmetic instruction, so conversions can still merge.
+    let converts = matches!(
+        site.op,
+        Op::Math(MathOp::FpExt | MathOp::FpTrunc | MathOp::SiToFp | MathOp::UiToFp)
+    );
+    let rewriting = (Flags::REASSOC | Flags::CONTRACT | Flags::ARCP).when(may_rewrite)
+        | Flags::CONTRACT.when(converts);
     let preserves = formats.iter().all(|&float| environment.controls(float).preserves_specials);
     let (value, doubted) = match site.op {
         // VK_KHR_shader_float_controls, issue 6, counts on bitcasts that the mode does not list.

@@ -48,7 +48,10 @@ impl Operation {
                     raw.add(Member::point(least | x & float.sign_bit(), taken | Freedom::Accuracy));
                 }
             }
-            MathOp::Fract if x == float.sign_bit() && has(Quirk::FractBelowOne) => {
+            MathOp::Fract
+                if has(Quirk::FractBelowOne)
+                    && [0, float.infinity()].contains(&(x ^ float.sign_bit())) =>
+            {
                 add(&[0], Freedom::FractOfZero);
             }
             MathOp::Ldexp if has(Quirk::AbruptUnderflow) && exact.is_tiny(float) => {

@@ -151,6 +151,7 @@ impl Evaluator<'_> {
             || has(Flags::REASSOC) && (before.rounds || is_algebraic(inst.op) && !is_opaque())
             || has(Flags::CONTRACT)
                 && before.rounds
+                && !inst.flags.contains(Flags::PRECISE)
                 && rules.quirks.contains(Quirk::WideContraction)
             || rounds(inst.op) && chained.collect::<Flags>().intersects(rules.flags)
     }

@@ -191,6 +191,19 @@ fn minimum_and_minimumnum_order_the_zeros_and_differ_in_nans() {
 }
 
 #[test]
+fn from_release_23_nsz_lets_a_minimum_pick_a_zero_but_not_make_one() {
+    let llvm_23 = Contract::Llvm { version: 23, extra_nans: false };
+    for name in ["minnum", "minimum", "minimumnum"] {
+        let on = |contract, input| example(contract, "ieee", &call(name, "nsz", 2), input);
+        on(LLVM, [0, ONE]).has(&[("-0", Legal)]);
+        for input in [[0, ONE], [0, 0]] {
+            on(llvm_23, input).has(&[("-0", Forbidden)]).executes_to("0x00000000");
+        }
+        on(llvm_23, [0, NEGATIVE_ZERO]).has(&[("-0", Agree), ("0", Legal)]);
+    }
+}
+
+#[test]
 fn fmuladd_rounds_once_or_twice_and_fma_once() {
     let body = |name| format!("%r = call float @llvm.{name}.f32(float %x, float %x, float %y)");
     let input = [0x3f80_0001, 0xbf80_0002];

@@ -87,7 +87,9 @@ fn fract_stays_below_one() {
     let fract = call("fract", "", 1);
     example(OPENCL, "ieee", &fract, [bits(-1e-20), 0])
         .has(&[("0x3f7fffff", Agree), ("1", Forbidden)]);
-    example(OPENCL, "ieee", &fract, [NEGATIVE_ZERO, 0]).has(&[("-0", Agree), ("0", Disputed)]);
+    for x in [NEGATIVE_ZERO, NEGATIVE_ZERO | INFINITY] {
+        example(OPENCL, "ieee", &fract, [x, 0]).has(&[("-0", Agree), ("0", Disputed)]);
+    }
     example(OPENCL, "ieee", &fract, [INFINITY, 0]).executes_to("0x00000000");
 }
 

@@ -72,3 +72,12 @@ fn only_operations_without_a_rounding_fuse() {
     example(Contract::Ptx, "ieee", &body(""), input).has(&[("0", Agree), ("0x28800000", Legal)]);
     example(Contract::Ptx, "ieee", &body("rn"), input).has(&[("0x28800000", Forbidden)]);
 }
+
+#[test]
+fn a_mode_that_flushes_doubles_makes_their_intrinsics_disputed() {
+    let body = "%a = fpext float %x to double
+        %p = call double @llvm.nvvm.mul.rn.d(double %a, double 0x0000000000000001)
+        %r = bitcast double %p to i64";
+    example(LLVM, "ieee", body, [ONE, 0]).has(&[("1", Agree), ("0", Forbidden)]);
+    example(LLVM, "preserve-sign", body, [ONE, 0]).has(&[("1", Agree), ("0", Disputed)]);
+}

@@ -116,6 +116,17 @@ fn division_is_bounded_for_ordinary_divisors() {
 }
 
 #[test]
+fn no_contraction_keeps_arithmetic_apart_but_not_two_conversions() {
+    let narrowed = |first: &str| {
+        let body = format!("{first}\n%r = fptrunc precise float %a to half");
+        shader("dynamic rn", &body, [ONE, ONE])
+    };
+    narrowed("%a = fmul precise float %x, %y").has(&[("1", Agree), ("7", Forbidden)]);
+    narrowed("%i = fptosi float %x to i32\n%a = sitofp precise i32 %i to float")
+        .has(&[("1", Agree), ("7", Unjudged)]);
+}
+
+#[test]
 fn round_may_send_a_tie_either_way() {
     strict(&call("round", "", 1), [bits(2.5), 0]).has(&[("3", Agree), ("2", Legal)]);
     strict(&call("round", "", 1), [0x3eff_ffff, 0]).has(&[("0", Agree), ("1", Forbidden)]);
