@@ -6,7 +6,9 @@ use canonball_oracle::{Contract, Outcome, Permitted, Verdict};
 
 use crate::{
     Acquittal, Chain, Charge, Link, Party, Rejection, Role, Route, StageRecord, Symptom, Witness,
-    belief::Given, divergence::require_small, party::Place, signature,
+    divergence::require_small,
+    party::Place,
+    signature::{self, Given},
 };
 
 /// A program that went down a route alone, and what each stage made of it.

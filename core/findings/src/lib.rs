@@ -6,7 +6,6 @@
 
 mod account;
 mod assessment;
-mod belief;
 mod blame;
 mod change;
 mod comparison;

@@ -170,7 +170,7 @@ fn a_rewrite_that_trusted_a_dropped_mode_is_not_the_culprit() {
     let finding =
         Finding::derive(&evidence(&by_class, &stages, "cpu", [SUBNORMAL, "0x3f800000"])).unwrap();
     assert_eq!(finding.blame, "weakened by a, exposed by b");
-    assert_eq!(finding.signature, "lost-guarantee: a drops the denormal mode");
+    assert_eq!(finding.signature, "a drops the denormal mode");
 
     assert_eq!(
         acquittal(&evidence(&by_class, &stages[..1], "cpu", [SUBNORMAL, "0x3f800000"])),

@@ -3,25 +3,26 @@
 
 use std::cell::LazyCell;
 
-use canonball_ir::{Flags, Inst, Literal, MathOp, Op, Program, SignOp};
+use canonball_ir::{Flags, Inst, MathOp, Op, Program, SignOp};
 use canonball_oracle::{Choices, Contract, Guarantee, Inputs, execute};
 
+use super::{
+    Given,
+    names::{Mode, twinned},
+};
 use crate::change::Change;
 
-/// What the culprit was given.
-pub(crate) struct Given<'a> {
-    pub(crate) program: &'a Program,
-    pub(crate) contract: Contract,
-    pub(crate) input: &'a [Literal],
-}
-
-pub(crate) enum Belief<'p> {
+pub(super) enum Belief<'p> {
     /// That a zero keeps its sign under `nsz`.
     ZeroSign,
     /// That a computed NaN has a known sign.
     NanSign,
     /// That a comparison with a subnormal constant means the same when that is flushed.
     Comparison,
+    /// That a shader's arithmetic is free to simplify unless it has NoContraction.
+    FastMath,
+    /// That a generic operation flushes as surely as an NVVM intrinsic with `.ftz`.
+    ModeFlushes,
     /// That this instruction cannot give some class of values.
     Class(&'p Inst),
 }
@@ -40,12 +41,40 @@ fn takes_a_flushed_constant(program: &Program, inst: &Inst) -> bool {
 }
 
 impl<'p> Belief<'p> {
-    pub(crate) fn behind(
+    pub(super) fn phrase(self, mode: Mode) -> String {
+        match self {
+            Self::ZeroSign => "trusts the sign of a zero under nsz".into(),
+            Self::NanSign => "trusts the sign of a computed NaN".into(),
+            Self::Comparison => {
+                "trusts a comparison with a subnormal constant when flushing".into()
+            }
+            Self::FastMath => "simplifies arithmetic that float_controls2 protects".into(),
+            Self::ModeFlushes => "leaves the flush of an NVVM intrinsic to the mode".into(),
+            Self::Class(inst) => {
+                format!("misjudges what {} can give{}", twinned(inst), mode.phrase())
+            }
+        }
+    }
+
+    pub(super) fn behind(
         change: &Change<'p>,
         given: &Given<'p>,
         after: &Program,
         guarantee: Guarantee,
     ) -> Option<Self> {
+        if ignores_float_controls2(change, given) {
+            return Some(Self::FastMath);
+        }
+        let flushes_by_name = |program: &Program| {
+            program
+                .insts()
+                .filter(|(_, inst)| inst.flags.contains(Flags::NVVM | Flags::FTZ))
+                .count()
+        };
+        // Without the mode it would be a fault of the constant folder.
+        if given.program.flushes() && flushes_by_name(after) < flushes_by_name(given.program) {
+            return Some(Self::ModeFlushes);
+        }
         if trusts_zero_sign(given.program, after) {
             return Some(Self::ZeroSign);
         }
@@ -84,6 +113,18 @@ impl<'p> Belief<'p> {
             .filter(|subject| asks && computes(subject))
             .map(|&subject| Self::Class(subject))
     }
+}
+
+fn ignores_float_controls2(change: &Change, Given { program, contract, .. }: &Given) -> bool {
+    use MathOp::*;
+    let is_plain_arithmetic = |inst: &&Inst| {
+        matches!(inst.op, Op::Math(FAdd | FSub | FMul | FDiv) | Op::Sign(SignOp::FNeg))
+    };
+    matches!(contract, Contract::Vulkan { .. })
+        && (program.environment().has_default_flags() || program.carries(Flags::EXPLICIT))
+        && !program.params().is_empty()
+        && !change.old.is_empty()
+        && change.old.iter().all(is_plain_arithmetic)
 }
 
 /// An inner instruction has `nsz`, the flag stayed where it was, and the outermost is one that a tool
