@@ -106,7 +106,7 @@ impl Chain<'_> {
         };
         let guarantee = match self.links.get(culprit) {
             Some(link) if canonicalizes(&link.program) >= canonicalizes(self.source) => {
-                Guarantee::shown_by(observed, source)
+                Guarantee::shown_by(observed, source, self.source)
             }
             _ => Guarantee::broken_by(observed, source, self.source, self.contract, input),
         };

@@ -1,6 +1,6 @@
 //! Names what forbidden bits broke, from the bits themselves wherever they show it.
 
-use canonball_ir::{Classes, Lane, Literal, MathOp, Op, Program};
+use canonball_ir::{Classes, Flags, Lane, Literal, MathOp, Op, Program};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -51,11 +51,11 @@ impl Guarantee {
             _ => false,
         };
         let waived = [Self::CanonicalFlush, Self::CanonicalQuiet].into_iter().find(explains);
-        waived.unwrap_or_else(|| Self::shown_by(observed, permitted))
+        waived.unwrap_or_else(|| Self::shown_by(observed, permitted, program))
     }
 
     /// As far as the forbidden bits themselves show.
-    pub fn shown_by(observed: &Outcome, permitted: &Permitted) -> Self {
+    pub fn shown_by(observed: &Outcome, permitted: &Permitted, program: &Program) -> Self {
         let Some((lane, Lane::Bits(bits))) = permitted.first_forbidden_lane(observed) else {
             return Self::Defined;
         };
@@ -66,6 +66,7 @@ impl Guarantee {
         let is_off_by_one = [bits.wrapping_sub(1), bits.wrapping_add(1)]
             .into_iter()
             .any(|near| set.find(near).is_some());
+        let asks_for_a_flush = program.flushes() || program.carries(Flags::FTZ);
         let signs = [
             (Self::NanBits, Classes::NAN, permits(Classes::NAN)),
             (Self::ZeroSign, Classes::ZERO, permits(Classes::ZERO)),
@@ -73,7 +74,7 @@ impl Guarantee {
             (
                 Self::Flush,
                 Classes::SUBNORMAL,
-                permits(Classes::ZERO) && !permits(Classes::SUBNORMAL),
+                asks_for_a_flush && permits(Classes::ZERO) && !permits(Classes::SUBNORMAL),
             ),
             (Self::Rounding, Classes::NORMAL, is_off_by_one),
         ];

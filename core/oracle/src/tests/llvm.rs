@@ -109,6 +109,11 @@ fn a_result_that_rounds_up_to_normal_may_still_be_flushed() {
 }
 
 #[test]
+fn a_zero_that_comes_of_underflow_is_no_flush() {
+    example(LLVM, "ieee", "%r = fmul float %x, %y", [1, 1]).breaks("0x1", Guarantee::Value);
+}
+
+#[test]
 fn minnum_follows_the_release() {
     let (signalling, zeros) = ([0x7fa0_0000, 0x3f80_0000], [0, 0x8000_0000]);
     example(LLVM, "ieee", MINNUM, signalling).has(&[("0x3f800000", Agree), ("0x7fe00000", Legal)]);
