@@ -18,7 +18,7 @@ const MAPS: [&str; 2] = [".verdicts", ".skipped"];
 struct Surface(BTreeSet<String>);
 
 impl Surface {
-    fn is_pinned_in(self, name: &str) {
+    fn assert_pinned_in(self, name: &str) {
         let file = Path::new(FIXTURES).join("surface").join(name);
         let pinned: BTreeSet<_> =
             fs::read_to_string(&file).unwrap().lines().map(str::to_owned).collect();
@@ -106,7 +106,7 @@ fn commands_and_flags() {
             surface.0.extend(forms.chain(variable).map(|form| format!("{command} {form}")));
         }
     }
-    surface.is_pinned_in("commands.txt");
+    surface.assert_pinned_in("commands.txt");
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn json_lines_of_the_commands() {
     // Its findings are those of `reduce`, and which it makes depends on the generator.
     let summary = Campaign::run(&mut fuzz("lower(mul-one) | model", 100)).summary;
     surface.add_value("fuzz: summary", &summary);
-    surface.is_pinned_in("json-lines.txt");
+    surface.assert_pinned_in("json-lines.txt");
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn http_routes() {
             .lines()
             .filter_map(|line| Some(format!("GET /metrics {}", line.strip_prefix("# TYPE ")?))),
     );
-    surface.is_pinned_in("http.txt");
+    surface.assert_pinned_in("http.txt");
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn replies_to_a_worker() {
         assert_eq!(status, 200, "{path}: {reply}");
         surface.add_value(path, &serde_json::from_str(&reply).unwrap());
     }
-    surface.is_pinned_in("worker.txt");
+    surface.assert_pinned_in("worker.txt");
 }
 
 #[test]

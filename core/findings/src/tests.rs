@@ -272,6 +272,24 @@ fn text_from_outside_stays_text_in_a_reproducer() {
 }
 
 #[test]
+fn a_reproducer_spells_a_mode_as_the_release_that_will_read_it() {
+    let exported = |version, name: &str| {
+        let mut evidence =
+            evidence(CANONICALIZE, &[(Rewrite, FLUSHING, COPY)], "model", [SUBNORMAL; 2]);
+        evidence.divergence.contract = Contract::Llvm { version, extra_nans: false };
+        evidence.stages[0].commands[0].tool = "opt".into();
+        let files = reproducer(&Finding::derive(&evidence).unwrap(), &evidence).unwrap();
+        String::from_utf8(files.into_iter().find(|file| file.name == name).unwrap().contents)
+            .unwrap()
+    };
+    for name in ["report.md", "program.ll", "alive2.ll"] {
+        assert!(!exported(22, name).contains("denormal_fpenv"), "{name}");
+        assert!(!exported(23, name).contains("\"denormal-fp-math\""), "{name}");
+    }
+    assert_eq!(exported(22, "link.txt"), exported(23, "link.txt"));
+}
+
+#[test]
 fn one_false_belief_is_one_finding_and_another_rewrite_is_another() {
     let signature = |source: &str, made: &str| {
         let evidence =

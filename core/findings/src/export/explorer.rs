@@ -1,15 +1,25 @@
 //! A link to Compiler Explorer. The whole state is in the address, so making one sends nothing.
 
 use base64::prelude::{BASE64_URL_SAFE, Engine};
-use canonball_formats::Artifact;
+use canonball_formats::{
+    Artifact,
+    llvm::{Style, write_module},
+    numbered,
+};
 use serde_json::json;
 
 use super::{Subject, shell_words};
 
 pub(super) fn link(subject: &Subject) -> Option<String> {
     let (steps, commands) = subject.blamed_steps();
-    let ([command], Artifact::LlvmIr(source)) = (&commands[..], subject.given(steps.start)?) else {
+    let ([command], Artifact::LlvmIr(given)) = (&commands[..], subject.given(steps.start)?) else {
         return None;
+    };
+    // The link goes to the newest build, on which an older spelling of a mode would hide the fault.
+    let for_newest = Style { release: u32::MAX, ..subject.evidence.style() };
+    let source = match steps.start {
+        0 => write_module(&numbered([&subject.program]), for_newest),
+        _ => given.clone(),
     };
     let compiler = ["opt", "llc"]
         .into_iter()

@@ -84,6 +84,19 @@ impl<'a> Subject<'a> {
         Ok(Self { finding, evidence, program, input, source })
     }
 
+    /// For programs that people will paste. From release 23, LLVM ignores the stored spelling of a mode.
+    fn shown_style(&self) -> llvm::Style {
+        let release = self.evidence.style().release.max(llvm::Style::STORED.release);
+        llvm::Style { release, ..llvm::Style::STORED }
+    }
+
+    fn shown(&self, stored: &str) -> String {
+        llvm::read_program(stored).map_or_else(
+            |_| stored.to_owned(),
+            |program| llvm::write_module(&numbered([&program]), self.shown_style()),
+        )
+    }
+
     /// What `step` was given.
     fn given(&self, step: usize) -> Option<&Artifact> {
         step.checked_sub(1)
@@ -140,7 +153,7 @@ fn alive2(subject: &Subject) -> Option<String> {
     let module = write_module(
         &[("src".into(), &source), ("tgt".into(), &target)],
         Dialect::Llvm,
-        llvm::Style::STORED,
+        subject.shown_style(),
     );
     Some(format!("{}\n{}", commented(";", &subject.explanation()), module.text()?))
 }
@@ -169,7 +182,7 @@ pub fn reproducer(
     let (route, subject) = (&evidence.divergence.route, Subject::new(finding, evidence)?);
     let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data") + "\n";
     let mut files = vec![
-        ReproducerFile::new("program.ll", finding.program.as_str()),
+        ReproducerFile::new("program.ll", subject.shown(&finding.program)),
         ReproducerFile::new("evidence.json", json),
     ];
     files.extend(Export::VARIANTS.iter().filter_map(|export| export.of(&subject)));

@@ -9,6 +9,7 @@ use crate::{Evidence, Finding, PROPOSAL_NOTICE};
 #[derive(Template)]
 #[template(path = "report.md", escape = "none")]
 struct Report<'a> {
+    subject: &'a Subject<'a>,
     finding: &'a Finding,
     commands: String,
     link: Option<String>,
@@ -25,6 +26,7 @@ pub fn commands(finding: &Finding, evidence: &Evidence) -> String {
 pub(super) fn write(subject: &Subject) -> String {
     let Subject { finding, evidence, .. } = subject;
     Report {
+        subject,
         finding,
         commands: commands(finding, evidence),
         link: explorer::link(subject),

@@ -45,7 +45,7 @@ pub(super) const fn is_on_floats(inst: &Inst) -> bool {
 /// Optimizers have one piece of code for all kinds of min and max.
 pub(super) fn twinned(inst: &Inst) -> String {
     let name = operation(inst);
-    if !name.contains('+') && (name.starts_with("min") || name.starts_with("max")) {
+    if !name.contains('+') && ["min", "max", "fmin", "fmax"].iter().any(|kind| name.starts_with(kind)) {
         "min-or-max".into()
     } else {
         name

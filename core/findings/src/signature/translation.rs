@@ -41,7 +41,8 @@ pub(super) fn wrong_translation(change: &Change, given: &Given, after: &Program)
     let is_about_nans = subject.is_some_and(|inst| matches!(inst.op, Op::IsFpClass(_)))
         && given.input.iter().any(has_nan);
     let class = if is_about_nans { " of a NaN" } else { "" };
-    format!("{deed} {}{class}", list(subject.as_slice(), operation))
+    // A maximum is translated as its minimum is.
+    format!("{deed} {}{class}", list(subject.as_slice(), operation).replace("max", "min"))
 }
 
 /// What a translation to PTX gave an `.ftz` that it must not have.
