@@ -17,7 +17,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::burial::bury;
-use crate::support::{Campaign, canonball, json_lines, reproduce, string, text, write_script};
+use crate::support::{
+    Campaign, ROOT, canonball, json_lines, reproduce, string, text, write_script,
+};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
@@ -310,6 +312,24 @@ fn llc_does_not_answer_for_the_c_library_in_a_flushing_mode() {
     let (lines, status) = json_lines(command.current_dir(&folder));
     assert_eq!((string(&lines[0]["verdict"]), status), ("unjudged", Some(2)));
     assert!(string(&lines[0]["rule"]).contains("C's library"), "{lines:?}");
+}
+
+#[test]
+fn each_known_bug_shows_again_unless_its_release_is_not_installed() {
+    let bugs = Path::new(ROOT).join("bugs");
+    let index = fs::read_to_string(bugs.join("README.md")).unwrap();
+    let (retests, _) = json_lines(canonball(&["retest"]).arg(&bugs));
+    assert_eq!(retests.len(), index.matches("/report.md)").count());
+    for retest in &retests {
+        let name = Path::new(string(&retest["reproducer"])).file_name().unwrap().display();
+        assert!(index.contains(&format!("({name}/report.md)")), "{name} is not in the index");
+        assert!(["failing", "not-applicable"].contains(&string(&retest["status"])), "{retest}");
+    }
+    let with = |status| retests.iter().filter(move |retest| retest["status"] == status);
+    assert!(with("failing").count() > retests.len() / 2);
+    assert!(
+        with("not-applicable").any(|retest| string(&retest["detail"]).contains("it needs opt"))
+    );
 }
 
 #[test]

@@ -1,0 +1,15 @@
+; RUN: llc -O0 -mtriple=aarch64-linux-gnu -relocation-model=pic %s -o %t
+; RUN: FileCheck %s --input-file=%t
+
+; llc does not finish on `is.fpclass(bitcast(0), 0x2)`.
+; Found by Canonball, a fuzzer, on llc@22.1.8(-O0 -mtriple=aarch64-linux-gnu) | cpu.
+
+; CHECK: f0
+
+define <3 x i1> @f0() {
+  %v1 = bitcast <3 x i32> <i32 0, i32 0, i32 0> to <3 x float>
+  %v2 = call <3 x i1> @llvm.is.fpclass.v3f32(<3 x float> %v1, i32 2)
+  ret <3 x i1> %v2
+}
+
+declare <3 x i1> @llvm.is.fpclass.v3f32(<3 x float>, i32)

@@ -1,0 +1,3 @@
+define half @f0() {
+  ret half 1.0
+}

@@ -1,0 +1,16 @@
+; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 %s -o %t
+; RUN: FileCheck %s --input-file=%t
+
+; llc dies on `sitofp(frexp.exponent(x))` with `LLVM ERROR, Cannot select, 0x…, f16 = sint_to_fp 0x…`.
+; Found by Canonball, a fuzzer, on llc@22.1.8(-mtriple=nvptx64-nvidia-cuda) | model.
+
+; CHECK: f0
+
+define <2 x half> @f0(<2 x half> %x) {
+  %v1.pair = call { <2 x half>, <2 x i32> } @llvm.frexp.v2f16.v2i32(<2 x half> %x)
+  %v1 = extractvalue { <2 x half>, <2 x i32> } %v1.pair, 1
+  %v2 = sitofp <2 x i32> %v1 to <2 x half>
+  ret <2 x half> %v2
+}
+
+declare { <2 x half>, <2 x i32> } @llvm.frexp.v2f16.v2i32(<2 x half>)

@@ -1,0 +1,17 @@
+; instcombine turns `fadd nsz(fdiv(fneg(x), y), x)` into `fsub nsz(x, fdiv nsz(x, y))`, which changes the result.
+; For x = 0x3f800000, y = 0x00000000, the result must be 0xff800000, and is 0x7f800000.
+; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
+; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+
+define float @src(float %x, float %y) {
+  %v2 = fneg float %x
+  %v3 = fdiv float %v2, %y
+  %v4 = fadd nsz float %v3, %x
+  ret float %v4
+}
+
+define float @tgt(float %x, float %y) {
+  %v2 = fdiv nsz float %x, %y
+  %v3 = fsub nsz float %x, %v2
+  ret float %v3
+}

@@ -1,0 +1,32 @@
+#version 450
+#if defined(GL_AMD_gpu_shader_half_float)
+#extension GL_AMD_gpu_shader_half_float : require
+#elif defined(GL_EXT_shader_explicit_arithmetic_types_float16)
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#else
+#error No extension available for FP16.
+#endif
+#extension GL_EXT_shader_16bit_storage : require
+layout(local_size_x = 16, local_size_y = 1, local_size_z = 1) in;
+
+struct _24
+{
+    float16_t _m0;
+    uint _m1;
+};
+
+layout(set = 0, binding = 2, std430) buffer _26_28
+{
+    _24 _m0[];
+} _28;
+
+float16_t f0()
+{
+    return float16_t(4294967295u) * float16_t(5.9604644775390625e-08);
+}
+
+void main()
+{
+    _28._m0[(gl_GlobalInvocationID.x * 2u) + 1u]._m0 = f0();
+}
+

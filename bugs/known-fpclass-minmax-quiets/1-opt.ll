@@ -1,0 +1,16 @@
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define <2 x i1> @f0() {
+  %v2 = call <2 x float> @llvm.minnum.v2f32(<2 x float> <float 0x3800000000000000, float 0x7FF4000000000000>, <2 x float> splat (float 0x7FF0000020000000))
+  %v3 = call <2 x i1> @llvm.is.fpclass.v2f32(<2 x float> %v2, i32 1)
+  ret <2 x i1> %v3
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare <2 x float> @llvm.minnum.v2f32(<2 x float>, <2 x float>) #0
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare <2 x i1> @llvm.is.fpclass.v2f32(<2 x float>, i32 immarg) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

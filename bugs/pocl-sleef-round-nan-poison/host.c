@@ -1,0 +1,99 @@
+/* Runs 0-source.spv on one input. Exits with 1 unless the result is permitted, and with 125 if it
+   cannot run. The argument is part of a device's name. */
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each invocation has a row of cells: which function to call, its arguments and its result, a lane in each. */
+enum { ROWS = 16, RESULT = 1, ROW = RESULT + 2 };
+static const uint64_t arguments[] = { 0x3, };
+static uint64_t cells[ROWS * ROW];
+
+static _Alignas(8) char module[1 << 22];
+static size_t module_size;
+
+static void require(int status, const char *call) {
+    if (status == 0) return;
+    fprintf(stderr, "%s fails with %d\n", call, status);
+    exit(125);
+}
+#define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
+
+#define CL_TARGET_OPENCL_VERSION 210
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+
+static cl_device_id find(const char *name) {
+    cl_platform_id platforms[16];
+    cl_device_id all[64];
+    cl_uint platform_count, count;
+    DO(clGetPlatformIDs(16, platforms, &platform_count));
+    for (cl_uint platform = 0; platform < platform_count && platform < 16; platform++) {
+        if (clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, 64, all, &count)) continue;
+        for (cl_uint at = 0; at < count && at < 64; at++) {
+            char own[1024], version[1024];
+            DO(clGetDeviceInfo(all[at], CL_DEVICE_NAME, sizeof own, own, 0));
+            DO(clGetDeviceInfo(all[at], CL_DRIVER_VERSION, sizeof version, version, 0));
+            if (strstr(own, name)) return printf("%s, %s\n", own, version), all[at];
+        }
+    }
+    return require(1, "the search for the device"), (cl_device_id)0;
+}
+
+static void run(const char *name) {
+    cl_device_id device = find(name);
+    cl_int status;
+    cl_context context = clCreateContext(0, 1, &device, 0, 0, &status);
+    DO(status);
+    cl_program program = clCreateProgramWithIL(context, module, module_size, &status);
+    DO(status);
+    DO(clBuildProgram(program, 1, &device, "", 0, 0));
+    cl_kernel kernel = clCreateKernel(program, "run", &status);
+    DO(status);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof cells, cells, &status);
+    DO(status);
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
+    DO(status);
+    DO(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    if (clEnqueueNDRangeKernel(queue, kernel, 1, 0, &(size_t){ ROWS }, &(size_t){ ROWS }, 0, 0, 0)) abort();
+    if (clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof cells, cells, 0, 0, 0)) abort();
+}
+
+static const uint64_t MASK = 0xffffffff, FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
+static uint64_t results[2][ROW - RESULT];
+
+static int within(int lane, uint64_t first, uint64_t last) {
+    return first <= results[0][lane] && results[0][lane] <= last;
+}
+
+static int wrong(int lane, int permitted) {
+    if (results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK))
+        return printf("lane %d: never written\n", lane), 1;
+    printf("lane %d: %#llx, %s\n", lane, (unsigned long long)results[0][lane], permitted ? "permitted" : "WRONG");
+    return !permitted;
+}
+
+int main(int count, char **words) {
+    FILE *file = fopen("0-source.spv", "rb");
+    require(!file, "fopen");
+    module_size = fread(module, 1, sizeof module - 1, file);
+
+    /* Twice, since only two fillings tell a result that was never written from any bits. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (int cell = 0; cell < ROWS * ROW; cell++)
+            cells[cell] = cell % ROW < RESULT ? arguments[cell % ROW] : FILLINGS[pass];
+        run(count > 1 ? words[1] : "");
+        if (memcmp(cells, arguments, sizeof arguments)) fputs("the buffer is damaged\n", stderr), abort();
+        for (int lane = 0; lane < ROW - RESULT; lane++) results[pass][lane] = cells[RESULT + lane] & MASK;
+    }
+
+    int failed = 0;
+    failed |= wrong(0,
+        within(0, 0x00000000, 0x00000000));
+    failed |= wrong(1,
+        within(1, 0x7fc00000, 0x7fc00000) ||
+        within(1, 0x7fc00000, 0x7fffffff) ||
+        within(1, 0xffc00000, 0xffffffff));
+    return failed;
+}

@@ -1,0 +1,16 @@
+; instcombine turns `select nsz(fcmp oge(x, -0.0), x, 0.0)` into `select(fcmp ogt(x, 0.0), x, 0.0)`, which flushes a subnormal that must be kept.
+; For x = 0x00000001, the result must be 0x00000001, and is 0x00000000.
+; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
+; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+
+define float @src(float %x) denormal_fpenv(preservesign|preservesign) {
+  %v2 = fcmp oge float %x, -0.0
+  %v4 = select nsz i1 %v2, float %x, float 0.0
+  ret float %v4
+}
+
+define float @tgt(float %x) denormal_fpenv(preservesign|preservesign) {
+  %v2 = fcmp ogt float %x, 0.0
+  %v3 = select i1 %v2, float %x, float 0.0
+  ret float %v3
+}

@@ -1,0 +1,17 @@
+#!/bin/sh
+# Reproduces the finding in report.md with nothing but the real tools.
+# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
+# To try another build, put its full path in the variable that a command below names, such as OPT.
+set -u
+
+tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cd "$work" && cp "$here/0-source.ll" . || exit 125
+
+"${OPT:-$(tool opt-22)}" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll
+status=$?
+
+[ $status -gt 128 ] && exit 1
+[ $status -eq 0 ] || exit 125

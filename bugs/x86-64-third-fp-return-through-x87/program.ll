@@ -1,0 +1,3 @@
+define <3 x double> @f0(<3 x double> %x) {
+  ret <3 x double> %x
+}

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Reproduces the finding in report.md with nothing but the real tools.
+# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
+# To try another build, put its full path in the variable that a command below names, such as OPT.
+set -u
+
+tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cd "$work" && cp "$here/0-source.ll" . || exit 125
+cp "$here/harness.ll" . || exit 125
+cp "$here/main.c" . || exit 125
+
+"${LLC:-$(tool llc-23)}" -mattr=+avx512dq -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o || exit 125
+"${LLC:-$(tool llc-23)}" -mattr=+avx512dq -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj harness.ll -o harness.o || exit 125
+"${CC:-cc}" main.c harness.o 1-llc.o -lm -o main || exit 125
+
+./main || exit 1
