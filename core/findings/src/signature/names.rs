@@ -45,7 +45,9 @@ pub(super) const fn is_on_floats(inst: &Inst) -> bool {
 /// Optimizers have one piece of code for all kinds of min and max.
 pub(super) fn twinned(inst: &Inst) -> String {
     let name = operation(inst);
-    if !name.contains('+') && ["min", "max", "fmin", "fmax"].iter().any(|kind| name.starts_with(kind)) {
+    if !name.contains('+')
+        && ["min", "max", "fmin", "fmax"].iter().any(|kind| name.starts_with(kind))
+    {
         "min-or-max".into()
     } else {
         name
