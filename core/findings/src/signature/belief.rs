@@ -65,14 +65,7 @@ impl<'p> Belief<'p> {
         if ignores_float_controls2(change, given) {
             return Some(Self::FastMath);
         }
-        let flushes_by_name = |program: &Program| {
-            program
-                .insts()
-                .filter(|(_, inst)| inst.flags.contains(Flags::NVVM | Flags::FTZ))
-                .count()
-        };
-        // Without the mode it would be a fault of the constant folder.
-        if given.program.flushes() && flushes_by_name(after) < flushes_by_name(given.program) {
+        if leaves_a_flush_to_the_mode(given.program, after) {
             return Some(Self::ModeFlushes);
         }
         if trusts_zero_sign(given.program, after) {
@@ -115,16 +108,27 @@ impl<'p> Belief<'p> {
     }
 }
 
-fn ignores_float_controls2(change: &Change, Given { program, contract, .. }: &Given) -> bool {
+const fn is_arithmetic(inst: &Inst) -> bool {
     use MathOp::*;
-    let is_plain_arithmetic = |inst: &&Inst| {
-        matches!(inst.op, Op::Math(FAdd | FSub | FMul | FDiv) | Op::Sign(SignOp::FNeg))
+    matches!(inst.op, Op::Math(FAdd | FSub | FMul | FDiv) | Op::Sign(_))
+}
+
+/// Without a flushing mode the fault would be the constant folder's. Plain arithmetic is left out: it has
+/// identities such as `x * 1.0`, and each that erases a flush is a rewrite of its own.
+fn leaves_a_flush_to_the_mode(before: &Program, after: &Program) -> bool {
+    let flushes_by_name = |program: &Program| {
+        let insts = program.insts().filter(|(_, inst)| !is_arithmetic(inst));
+        insts.filter(|(_, inst)| inst.flags.contains(Flags::NVVM | Flags::FTZ)).count()
     };
+    before.flushes() && flushes_by_name(after) < flushes_by_name(before)
+}
+
+fn ignores_float_controls2(change: &Change, Given { program, contract, .. }: &Given) -> bool {
     matches!(contract, Contract::Vulkan { .. })
         && (program.environment().has_default_flags() || program.carries(Flags::EXPLICIT))
         && !program.params().is_empty()
         && !change.old.is_empty()
-        && change.old.iter().all(is_plain_arithmetic)
+        && change.old.iter().all(|inst| is_arithmetic(inst))
 }
 
 /// An inner instruction has `nsz`, the flag stayed where it was, and the outermost is one that a tool
