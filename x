@@ -13,14 +13,18 @@ test_packages=(
     llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev openssl shellcheck
     chromium chromium-driver
 )
-# Debian has none of these. Each gets a prefix of its own.
-newer_packages=(llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools glslang cuda-nvcc-tools mesa-lavapipe pocl-cpu)
+# Debian has none of these. Each gets a prefix of its own. The tests name the versions.
+newer_packages=(
+    llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools=2026.4 glslang=16.6.0 cuda-nvcc-tools
+    mesa-lavapipe=26.2.3 pocl-cpu=7
+)
 
 usage() {
     cat <<'TEXT'
 Usage:
   ./x up [ARGUMENT...]           install what is missing, build, and run `canonball up`
   ./x test [ARGUMENT...]         install what is missing, lint, and run `cargo test`
+  ./x test-long [ARGUMENT...]    run the slow tests: campaigns that must discover a bug, and the retest of bugs/
   ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, and naga
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, memory and reduction, or one of those; or else
@@ -33,6 +37,7 @@ Usage:
   ./x deb                        build a Debian package, in target/debian
   ./x pin                        add what is new to the snapshots of the stable surface
   ./x docs                       write the tables of docs/verdicts.md from the code
+  ./x sql                        check the server's queries against the migrations, and rewrite .sqlx
 TEXT
 }
 
@@ -84,7 +89,11 @@ up)
     exec cargo run --manifest-path "$root/Cargo.toml" --locked --release --bin canonball -- up "$@"
     ;;
 test)
-    set_up "${test_packages[@]}"
+    # Compiling needs only these, so the rest is installed meanwhile.
+    set_up gcc libc6-dev libmpfr-dev shellcheck
+    set_up "${test_packages[@]}" &
+    installation=$!
+    trap wait EXIT
     have shellcheck || fail "there is no shellcheck; install it"
     cd "$root"
     if ! { cargo fmt --version && cargo clippy --version; } &>/dev/null; then
@@ -95,7 +104,16 @@ test)
     cargo fmt --all --check
     cargo check --locked --workspace
     cargo clippy --locked --workspace --all-targets -- --deny warnings
-    cargo test --locked --workspace "$@"
+    cargo test --locked --workspace --no-run
+    wait "$installation"
+    # Many tests wait for a server or a time limit, and leave their processor idle.
+    RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(nproc) + 1))} cargo test --locked --workspace "$@"
+    ;;
+test-long)
+    set_up "${test_packages[@]}"
+    cd "$root"
+    # Every ignored test that no other verb runs.
+    cargo test --locked --workspace -- --ignored --skip with_newer_tools --skip gpu:: "$@"
     ;;
 test-newer)
     set_up "${test_packages[@]}"
@@ -103,11 +121,11 @@ test-newer)
     cd "$root"
     export CANONBALL_TEST_NEWER_TOOLS=$root/target/newer-tools
     for package in "${newer_packages[@]}"; do
-        prefix=$CANONBALL_TEST_NEWER_TOOLS/$package
+        prefix=$CANONBALL_TEST_NEWER_TOOLS/${package%=*}
         [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
     done
     [[ -d $CANONBALL_TEST_NEWER_TOOLS/naga ]] || cargo install --locked --root "$CANONBALL_TEST_NEWER_TOOLS/naga" naga-cli
-    cargo test --locked --package canonball -- cases:: installed "$@"
+    cargo test --locked --package canonball -- --include-ignored cases:: with_newer_tools "$@"
     ;;
 gpu-test)
     # In a checkout it fills the folder, with this script too. There it needs no network and no compiler.
@@ -129,7 +147,7 @@ gpu-test)
         gzip --decompress <"$root/$program.gz" >"$unpacked/$program" && chmod +x "$unpacked/$program"
     done
     "$unpacked/canonball" doctor --self-test || echo "x: some device cannot be trusted" >&2
-    CANONBALL_TEST_BINARY=$unpacked/canonball "$unpacked/tests" gpu::
+    CANONBALL_TEST_BINARY=$unpacked/canonball "$unpacked/tests" --ignored gpu::
     routes=() found=$("$unpacked/canonball" doctor --json)
     for api in vulkan opencl cuda; do
         [[ $found == *"\"api\":\"$api\""* ]] && routes+=(--route "$api" --route "emit | $api")
@@ -201,6 +219,24 @@ docs)
     set_up gcc libc6-dev
     cd "$root"
     CANONBALL_WRITE_DOCS=1 cargo test --locked --package canonball manual::
+    ;;
+sql)
+    set_up gcc libc6-dev postgresql-15
+    cd "$root"
+    programs=$(printf '%s\n' /usr/lib/postgresql/*/bin /usr/pgsql-*/bin | grep -vF '*' | sort -V | tail -n 1) || true
+    PATH=${programs:+$programs:}$PATH
+    have initdb || fail "there is no initdb; install a Postgres server"
+    scratch=$(mktemp -d) as_owner=(env --chdir=/)
+    # Postgres refuses to run as root.
+    ((EUID)) || { chown nobody "$scratch" && as_owner+=(setpriv --reuid=nobody); }
+    trap '"${as_owner[@]}" pg_ctl stop --silent --pgdata="$scratch/data" --mode=immediate || true; rm -rf "$scratch"' EXIT
+    "${as_owner[@]}" initdb --pgdata="$scratch/data" --username=canonball --auth=trust --encoding=UTF8 --locale=C --no-sync >/dev/null
+    "${as_owner[@]}" pg_ctl start --silent --pgdata="$scratch/data" --log="$scratch/log" --options="-c listen_addresses= -k $scratch -p 5432"
+    url="postgres://canonball@localhost:5432/postgres?host=$scratch"
+    cat migrations/*.sql | psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1 "$url"
+    mkdir "$scratch/queries"
+    CANONBALL_SCHEMA_URL=$url SQLX_OFFLINE_DIR=$scratch/queries cargo check --locked --package canonball-server
+    rm -rf .sqlx && cp -r "$scratch/queries" .sqlx
     ;;
 help | -h | --help)
     usage

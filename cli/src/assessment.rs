@@ -1,19 +1,19 @@
-//! A function's verdict for people: one line, or the function with each value beside it.
+//! A function's verdict for people: one line, or the function with each value beside it, or
+//! its bits on several routes.
 
-use canonball_findings::{Annotation, Assessment, Example, Line, PermittedBits, Shown};
+use std::mem::take;
+
 use canonball_oracle::Verdict;
+use canonball_report::{Annotation, Assessment, Example, Line, PermittedBits, Sample, Shown};
 use indicatif::HumanCount;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
+
+use crate::output::{aligned, printable};
 
 /// A longer line has its value below it.
 const MAX_CODE_WIDTH: usize = 64;
 /// Of the further values that are listed beside a line.
 const MAX_ALTERNATIVES: usize = 6;
-
-/// A file's text must not steer the terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
 
 pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool) -> String {
     let Assessment { file, function, line, verdict, rule, summary, example, .. } = assessment;
@@ -35,11 +35,9 @@ pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
         lines.push(String::new());
         lines.extend(listing(&example.listing));
         lines.push(String::new());
-        lines.extend(
-            fields(assessment, example, has_verdict)
-                .into_iter()
-                .map(|(name, text)| format!("   {name:<11}{text}")),
-        );
+        for (name, text) in fields(assessment, example, has_verdict) {
+            lines.push(format!("   {name:<11}{text}"));
+        }
         lines.push(String::new());
     }
     if in_full && example.is_none() {
@@ -47,10 +45,31 @@ pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
             .last_good
             .iter()
             .map(|version| format!("   It is a regression: {version} gets it right."));
-        let diagnosis = assessment.diagnosis.iter().flat_map(|text| text.lines());
-        lines.extend(last_good.chain(diagnosis.map(|line| format!("   | {line}"))));
+        let printed = assessment.printed.iter().flat_map(|text| text.lines());
+        lines.extend(last_good.chain(printed.map(|line| format!("   | {line}"))));
     }
     lines.iter().map(|line| printable(line)).join("\n")
+}
+
+/// Side by side. `None` unless some route has samples. Each assessment is of the same function.
+pub(crate) fn comparison(assessments: &[Assessment]) -> Option<String> {
+    let (routes, samples): (Vec<_>, Vec<_>) = assessments
+        .iter()
+        .filter_map(|assessment| assessment.route.as_ref().zip(assessment.samples.as_ref()))
+        .unzip();
+    let cell = |Sample { observed, verdict, .. }: &Sample| match (observed, verdict) {
+        (Some(bits), Verdict::Agree | Verdict::Unchanged) => bits.clone(),
+        (Some(bits), _) => format!("{bits} {verdict}"),
+        (None, _) => verdict.to_string(),
+    };
+    let numbers = (1..=routes.len()).map(|number| format!("[{number}]"));
+    let mut rows = vec![chain([format!("@{}", assessments[0].function)], numbers).collect()];
+    for (row, Sample { input, .. }) in samples.first()?.iter().enumerate() {
+        let cells = samples.iter().map(|of_route| cell(&of_route[row]));
+        rows.push(chain([format!("({})", input.join(", "))], cells).collect());
+    }
+    let key = (1..).zip(routes).map(|(number, route)| printable(&format!("[{number}] {route}")));
+    Some(format!("\n   {}\n", chain(aligned(&rows, "   "), key).join("\n   ")))
 }
 
 fn bits(values: &[Shown]) -> String {
@@ -82,15 +101,12 @@ fn listing(lines: &[Line]) -> Vec<String> {
     let width = widths.filter(|&width| width <= MAX_CODE_WIDTH).max().unwrap_or(0);
     let mut shown = Vec::new();
     for line in lines {
-        let (code, notes) = (code(line), line.annotation.as_ref().map(notes).unwrap_or_default());
-        let stands_alone = notes.is_empty() || code.chars().count() > width;
-        shown.extend(stands_alone.then(|| format!("   | {code}")));
-        let mut code = Some(code).filter(|_| !stands_alone);
-        shown.extend(
-            notes
-                .iter()
-                .map(|note| format!("   | {:width$}  {note}", code.take().unwrap_or_default())),
-        );
+        let mut code = code(line);
+        let notes = line.annotation.as_ref().map(notes).unwrap_or_default();
+        if notes.is_empty() || code.chars().count() > width {
+            shown.push(format!("   | {}", take(&mut code)));
+        }
+        shown.extend(notes.iter().map(|note| format!("   | {:width$}  {note}", take(&mut code))));
     }
     shown
 }
@@ -119,24 +135,18 @@ fn fields(
         let text = format!("{lane}{} ({}){marks}{disputed}", permitted.bits, permitted.meaning);
         fields.push((if position == 0 { "permitted" } else { "" }, text));
     }
-    let numbered = reasons.iter().enumerate();
-    fields.extend(
-        numbered.map(|(n, reason)| {
-            (if n == 0 { "because" } else { "" }, format!("[{}] {reason}", n + 1))
-        }),
-    );
-    fields.extend(
-        example
-            .observed
-            .iter()
-            .map(|seen| ("observed", format!("{} ({})", seen.bits, seen.meaning))),
-    );
+    for (number, reason) in (1..).zip(reasons) {
+        fields.push((if number == 1 { "because" } else { "" }, format!("[{number}] {reason}")));
+    }
+    if let Some(Shown { bits, meaning, .. }) = &example.observed {
+        fields.push(("observed", format!("{bits} ({meaning})")));
+    }
     fields.extend(has_verdict.then(|| ("rule", assessment.rule.clone())));
     fields.extend(assessment.blame.iter().map(|blame| ("blame", blame.clone())));
     fields.extend(assessment.route.iter().map(|route| ("route", route.clone())));
     fields.extend(assessment.rewritten.iter().map(|why| ("rewritten", why.clone())));
     if assessment.evaluations > 1 {
-        let all = if assessment.exhaustive { ", all that there are" } else { "" };
+        let all = if assessment.exhaustive { ", which is every possible input" } else { "" };
         fields.push(("tried", format!("{} inputs{all}", HumanCount(assessment.evaluations))));
     }
     fields

@@ -1,18 +1,18 @@
 //! `canonball bench`: what batching gains on each route.
 
 use std::{
-    env,
     io::{self, Write},
     process::ExitCode,
 };
 
 use anyhow::Result;
-use canonball_workers::{Target, Throughput, throughput};
+use canonball_fuzzer::{Throughput, throughput};
+use canonball_workers::Target;
 
-use crate::{arguments::Campaign, setup};
+use crate::{arguments::SearchOptions, setup};
 
-pub(crate) fn run(arguments: &Campaign) -> Result<ExitCode> {
-    let settings = setup::settings(env::temp_dir(), arguments.effort.limits)?;
+pub(crate) fn run(arguments: &SearchOptions) -> Result<ExitCode> {
+    let settings = setup::settings(arguments.effort.limits)?;
     let targets = setup::plan(arguments, None, &settings)?.targets;
     let out = &mut io::stdout();
     writeln!(
@@ -26,7 +26,7 @@ pub(crate) fn run(arguments: &Campaign) -> Result<ExitCode> {
         writeln!(
             out,
             "| `{}` | {executed} | {fuzzed} |",
-            pipeline.route().to_string().replace('|', "\\|")
+            pipeline.route.to_string().replace('|', "\\|")
         )?;
     }
     Ok(ExitCode::SUCCESS)

@@ -6,30 +6,29 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_findings::Route;
 use canonball_fuzzer::Focus;
 use canonball_protocol::{Campaign, CampaignChange, Campaigns, Client, NewCampaign};
-use canonball_workers::built_in_routes;
+use canonball_route::Route;
+use canonball_runner::built_in_routes;
 use itertools::Itertools;
 
 use crate::{
     arguments::fleet::{self, CampaignAction},
+    output::json_line,
     setup,
-    terminal::json_line,
 };
 
 const PATH: &str = "/api/v1/campaigns";
 
 pub(crate) fn create(
     client: &Client,
-    route: Route,
+    routes: Vec<Route>,
     weight: Option<u16>,
     focus: Option<&Focus>,
-) -> Result<Campaign> {
-    Ok(client.post(
-        PATH,
-        &NewCampaign { route, weight, focus: focus.map(Focus::names).unwrap_or_default() },
-    )?)
+) -> Result<Vec<Campaign>> {
+    let focus = focus.map(Focus::names).unwrap_or_default();
+    let create = |route| client.post(PATH, &NewCampaign { route, weight, focus: focus.clone() });
+    Ok(routes.into_iter().map(create).try_collect()?)
 }
 
 pub(crate) fn run(arguments: &fleet::Campaigns) -> Result<ExitCode> {
@@ -42,15 +41,9 @@ pub(crate) fn run(arguments: &fleet::Campaigns) -> Result<ExitCode> {
     let campaigns = match &arguments.action {
         CampaignAction::List => client.get::<Campaigns>(PATH)?.campaigns,
         CampaignAction::Create { routes, defaults, weight, focus } => {
-            let (config, texts) = (
-                setup::config()?,
-                routes.iter().cloned().chain(built_in_routes().filter(|_| *defaults)),
-            );
-            let routes: Vec<_> = texts.map(|text| config.route(&text)).try_collect()?;
-            routes
-                .into_iter()
-                .map(|route| create(client, route, *weight, focus.as_ref()))
-                .try_collect()?
+            let texts = routes.iter().cloned().chain(built_in_routes().filter(|_| *defaults));
+            let routes = setup::routes(&setup::config()?, &texts.collect_vec())?;
+            create(client, routes, *weight, focus.as_ref())?
         }
         CampaignAction::Pause { id } => change(id, None, Some(true))?,
         CampaignAction::Resume { id } => change(id, None, Some(false))?,
@@ -60,15 +53,10 @@ pub(crate) fn run(arguments: &fleet::Campaigns) -> Result<ExitCode> {
         let Campaign { id, route, weight, focus, paused } = campaign;
         let focus =
             if focus.is_empty() { String::new() } else { format!("  --focus {}", focus.join(",")) };
-        let line = format!(
-            "{id:>3}  {:<7}  weight {weight:<4}  {route}{focus}",
-            if *paused { "paused" } else { "running" }
-        );
-        writeln!(
-            io::stdout(),
-            "{}",
-            if arguments.json { json_line("campaign", campaign) } else { line }
-        )?;
+        let state = if *paused { "paused" } else { "running" };
+        let line = format!("{id:>3}  {state:<7}  weight {weight:<4}  {route}{focus}");
+        let line = if arguments.json { json_line("campaign", campaign) } else { line };
+        writeln!(io::stdout(), "{line}")?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -2,31 +2,32 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    env,
     path::Path,
     process::ExitCode,
 };
 
 use anyhow::{Result, ensure};
-use canonball_findings::Assessment;
+use canonball_inspect::{Checker, Progress, Question};
 use canonball_oracle::Verdict;
-use canonball_workers::{Checker, FileError, Progress, Question, users_files};
+use canonball_report::Assessment;
+use canonball_runner::{FileError, users_files};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use itertools::Itertools;
 
 use crate::{
-    FAILED,
     arguments::{Check, Eval, Functions, USUAL_LIMITS},
-    assessment, comparison, setup,
-    terminal::{json_line, one_line, print_beside},
+    assessment::{comparison, describe},
+    output::{FAILED, json_line, print_error, printable, verdict_counts},
+    setup,
+    terminal::print_beside,
 };
 
 /// Of a file's share of the progress bar.
 const STEPS: u64 = 1 << 20;
 
 pub(crate) fn check(arguments: &Check) -> Result<ExitCode> {
-    let settings = setup::settings(env::temp_dir(), arguments.limits)?;
-    let routes = arguments.routes.iter().map(|route| settings.config.route(route)).try_collect()?;
+    let settings = setup::settings(arguments.limits)?;
+    let routes = setup::routes(&settings.config, &arguments.routes)?;
     let (samples, exhaustive) = (arguments.samples, arguments.exhaustive);
     let question = Question { routes, samples, exhaustive, ..question(&arguments.functions) };
     rayon::ThreadPoolBuilder::new()
@@ -41,7 +42,7 @@ pub(crate) fn check(arguments: &Check) -> Result<ExitCode> {
 pub(crate) fn eval(arguments: &Eval) -> Result<ExitCode> {
     let question =
         Question { observed: arguments.observed.clone(), ..question(&arguments.functions) };
-    let settings = setup::settings(env::temp_dir(), USUAL_LIMITS)?;
+    let settings = setup::settings(USUAL_LIMITS)?;
     let mut checker = Checker::new(&question, &settings)?;
     report(&arguments.functions, &question, question.observed.is_some(), |path, _| {
         checker.eval(path)
@@ -76,7 +77,8 @@ impl Progress for FileProgress<'_> {
     }
 }
 
-/// Prints what `assess` says of each file, and then the counts.
+/// Prints what `assess` says of each file, and then the counts. Without an observed result, `eval`
+/// has no verdicts.
 fn report(
     options: &Functions,
     question: &Question,
@@ -86,55 +88,52 @@ fn report(
     let files = users_files(&options.paths)?;
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {eta:>4} {wide_msg}")?;
     let bar = ProgressBar::new(files.len() as u64 * STEPS).with_style(style);
-    let mut counts = Counts { has_verdicts, ..Counts::default() };
+    let mut counts = Counts::default();
     for (done, path) in (0..).zip(&files) {
         bar.set_position(done * STEPS);
-        bar.set_message(path.display().to_string().replace(char::is_control, " "));
-        match assess(path, &bar).map_err(anyhow::Error::downcast::<FileError>) {
+        bar.set_message(printable(&path.display().to_string()));
+        match assess(path, &bar) {
             Ok(assessments) => {
-                let is_alone =
-                    files.len() == 1 && assessments.iter().filter(|a| a.read).count() == 1;
-                for assessment in &assessments {
-                    let text = match options.json {
-                        true => json_line("function", assessment),
-                        false => assessment::describe(
-                            assessment,
-                            has_verdicts,
-                            options.verbose || is_alone || assessment.is_fileable(),
-                        ),
-                    };
+                for text in file_report(&assessments, options, has_verdicts, files.len() == 1) {
                     print_beside(&bar, &text)?;
-                    counts.add(assessment);
                 }
-                let functions =
-                    assessments.chunk_by(|a, b| a.function == b.function).filter(|_| !options.json);
-                let is_only = files.len() == 1
-                    && functions.clone().filter(|routes| routes[0].read).count() == 1;
-                let differ = |routes: &[Assessment]| routes.iter().any(Assessment::is_fileable);
-                for table in functions
-                    .filter(|routes| is_only || options.verbose || differ(routes))
-                    .filter_map(comparison::table)
-                {
-                    print_beside(&bar, &table)?;
-                }
+                assessments.iter().for_each(|assessment| counts.add(assessment));
             }
-            Err(Ok(error)) => {
+            Err(error) => {
+                let error: FileError = error.downcast()?;
                 counts.errors += 1;
-                options
-                    .json
-                    .then(|| print_beside(&bar, &json_line("error", &error)))
-                    .transpose()?;
-                bar.suspend(|| eprintln!("canonball: {}", one_line(&error.into())));
+                if options.json {
+                    print_beside(&bar, &json_line("error", &error))?;
+                }
+                bar.suspend(|| print_error(&error.into()));
             }
-            Err(Err(error)) => return Err(error),
         }
     }
     bar.finish_and_clear();
-    if !options.json && counts.has_verdicts && counts.verdicts.values().sum::<u64>() > 1 {
+    if !options.json && has_verdicts && counts.verdicts.values().sum::<u64>() > 1 {
         print_beside(&bar, &counts.describe())?;
     }
     counts.warn_if_untested();
     counts.exit_code(question)
+}
+
+/// A function is shown in full if it shows a bug, or if there is nothing else to show.
+fn file_report(
+    all: &[Assessment],
+    options: &Functions,
+    has_verdicts: bool,
+    is_only_file: bool,
+) -> Vec<String> {
+    if options.json {
+        return all.iter().map(|assessment| json_line("function", assessment)).collect();
+    }
+    let shows_all = |count_read: usize| options.verbose || is_only_file && count_read == 1;
+    let in_full = shows_all(all.iter().filter(|one| one.read).count());
+    let verdicts = all.iter().map(|one| describe(one, has_verdicts, in_full || one.is_fileable()));
+    let functions = all.chunk_by(|a, b| a.function == b.function);
+    let compares = shows_all(functions.clone().filter(|routes| routes[0].read).count());
+    let compared = functions.filter(|on| compares || on.iter().any(Assessment::is_fileable));
+    verdicts.chain(compared.filter_map(comparison)).collect()
 }
 
 #[derive(Default)]
@@ -147,8 +146,6 @@ struct Counts {
     functions: BTreeSet<String>,
     judged: u64,
     is_fileable: bool,
-    /// Without an observed result, `eval` has none to count.
-    has_verdicts: bool,
     errors: u64,
 }
 
@@ -170,19 +167,15 @@ impl Counts {
     }
 
     fn describe(&self) -> String {
-        let verdicts = self
-            .verdicts
-            .iter()
-            .map(|(verdict, &count)| format!("{} {verdict}", HumanCount(count)));
         let reasons = self
             .unread
             .iter()
             .sorted_by_key(|&(_, count)| std::cmp::Reverse(count))
             .take(Self::REASONS);
         let reasons = reasons.map(|(reason, &count)| {
-            format!("\nSkipped    {}: {}", HumanCount(count), assessment::printable(reason))
+            format!("\nSkipped    {}: {}", HumanCount(count), printable(reason))
         });
-        format!("\nVerdicts   {}{}", verdicts.format(", "), reasons.format(""))
+        format!("\nVerdicts   {}{}", verdict_counts(&self.verdicts), reasons.format(""))
     }
 
     fn warn_if_untested(&self) {

@@ -1,41 +1,37 @@
 //! `canonball doctor`: what works on this machine, and what to install for more.
 
 use std::{
-    env,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::{Result, bail};
-use canonball_findings::Api;
+use canonball_route::{Api, Binary};
+use canonball_runner::{Device, Toolchains, default_routes, self_test};
 use canonball_server::installed_postgres;
-use canonball_workers::{Device, TOOLS, Toolchains, default_routes, remedy, self_test};
 use itertools::Itertools;
 use serde::Serialize;
+use strum::{IntoEnumIterator, VariantArray};
 
 use crate::{
     arguments::{Doctor, USUAL_LIMITS},
+    output::{json_line, one_line},
     setup,
-    terminal::{json_line, one_line},
 };
 
 const POSTGRES_REMEDY: &str = "for `up`, install it (Debian: postgresql-15), or set DATABASE_URL";
 
 #[derive(Serialize)]
 struct ToolReport {
-    name: &'static str,
+    name: String,
     installed: Vec<Installed>,
     /// If there is none.
     remedy: Option<String>,
 }
 
 impl ToolReport {
-    fn new(
-        name: &'static str,
-        found: impl Iterator<Item = (String, PathBuf)>,
-        remedy: &str,
-    ) -> Self {
+    fn new(name: String, found: impl Iterator<Item = (String, PathBuf)>, remedy: &str) -> Self {
         let installed: Vec<_> = found
             .map(|(version, path)| Installed { version, path: path.display().to_string() })
             .collect();
@@ -75,11 +71,9 @@ impl DeviceReport {
             declares,
             lacks,
             trusted: tested.as_ref().map(Result::is_ok),
-            self_test: tested.map(|tested| {
-                tested.map_or_else(
-                    |error| one_line(&error),
-                    |count| format!("{count} programs gave their known answers"),
-                )
+            self_test: tested.map(|tested| match tested {
+                Ok(count) => format!("{count} programs gave their known answers"),
+                Err(error) => one_line(&error),
             }),
         }
     }
@@ -93,16 +87,17 @@ struct RouteReport {
 }
 
 pub(crate) fn run(arguments: &Doctor) -> Result<ExitCode> {
-    let settings = setup::settings(env::temp_dir(), USUAL_LIMITS)?;
+    let settings = setup::settings(USUAL_LIMITS)?;
     let toolchains = Toolchains::discover(&settings)?;
-    let mut tools = Vec::from(TOOLS.map(|name| {
-        let found = toolchains.all(name).into_iter().map(|tool| (tool.version, tool.path));
-        ToolReport::new(name, found, &remedy(name))
-    }));
+    let report = |binary: Binary| {
+        let found = toolchains.all(&binary).into_iter().map(|tool| (tool.version, tool.path));
+        ToolReport::new(binary.to_string(), found, &binary.remedy())
+    };
+    let mut tools = Binary::iter().map(report).collect_vec();
     let postgres = installed_postgres().into_iter().map(|(major, path)| (major.to_string(), path));
-    tools.push(ToolReport::new("postgres", postgres, POSTGRES_REMEDY));
+    tools.push(ToolReport::new("postgres".into(), postgres, POSTGRES_REMEDY));
     let (mut devices, mut without_devices) = (Vec::new(), Vec::new());
-    for api in Api::ALL {
+    for &api in Api::VARIANTS {
         let report = |device: &Device| {
             DeviceReport::new(device, arguments.self_test.then(|| self_test(device, &toolchains)))
         };
@@ -112,7 +107,7 @@ pub(crate) fn run(arguments: &Doctor) -> Result<ExitCode> {
         }
     }
     let routes = default_routes(&toolchains).into_iter().map(|(route, pipeline)| RouteReport {
-        route: pipeline.as_ref().map_or(&route, |pipeline| pipeline.route()).to_string(),
+        route: pipeline.as_ref().map_or(&route, |pipeline| &pipeline.route).to_string(),
         problem: pipeline.err().map(|error| one_line(&error)),
     });
     let routes: Vec<_> = routes.collect();
@@ -130,9 +125,9 @@ pub(crate) fn run(arguments: &Doctor) -> Result<ExitCode> {
     if devices.iter().any(|device| device.trusted == Some(false)) {
         return Ok(ExitCode::FAILURE);
     } else if arguments.self_test && devices.is_empty() {
-        bail!("there is no device to test; for vulkan, {}", remedy("vulkan"));
+        bail!("there is no device to test; for vulkan, {}", Api::Vulkan.row().remedy);
     } else if routes.iter().all(|route| route.problem.is_some()) {
-        bail!("no route can run; {}", remedy("opt"));
+        bail!("no route can run; {}", Binary::Opt.remedy());
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -143,9 +138,9 @@ fn print_tools(out: &mut impl Write, tools: &[ToolReport]) -> io::Result<()> {
         for Installed { version, path } in installed {
             writeln!(out, "  {name:<14}{version:<15} {path}")?;
         }
-        remedy
-            .iter()
-            .try_for_each(|remedy| writeln!(out, "  {name:<14}{:<15} {remedy}", "missing"))?;
+        if let Some(remedy) = remedy {
+            writeln!(out, "  {name:<14}{:<15} {remedy}", "missing")?;
+        }
     }
     Ok(())
 }

@@ -8,22 +8,22 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use canonball_findings::{Evidence, Export, Finding, ReproducerFile};
-use canonball_server::write_reproducer;
-use canonball_workers::Reproducer;
+use canonball_findings::Evidence;
+use canonball_inspect::Reproducer;
+use canonball_report::{Export, Finding, ReproducerFile};
+use canonball_server::{folder_name, write_reproducer};
 
 use crate::{
-    FAILED,
     arguments::{ExportTo, Form, query::Selection},
     findings::create_out,
+    output::{FAILED, print_error},
     query::Listed,
-    terminal::one_line,
 };
 
 /// A duplicate or an invalid finding makes no test, unless it is asked for.
 const WORTH_A_TEST: (&str, &str) = ("status", "open,fixed,wont-fix");
 
-struct Subject {
+struct Exported {
     /// Of its folder, and of its file.
     number: usize,
     name: String,
@@ -31,42 +31,30 @@ struct Subject {
     evidence: Evidence,
 }
 
-fn read(paths: &[PathBuf]) -> Result<Vec<Result<Subject>>> {
+fn read(paths: &[PathBuf]) -> Result<Vec<Result<Exported>>> {
     let subject = |(number, reproducer): (_, Result<_>)| {
-        let Reproducer { path, finding, evidence } = reproducer?;
+        let Reproducer { path, evidence, case } = reproducer?;
         let path = path.canonicalize()?;
-        let name = path
-            .ancestors()
-            .find(|path| path.is_dir())
-            .and_then(Path::file_name)
-            .unwrap_or_default();
-        Ok(Subject { number, name: name.display().to_string(), finding, evidence })
+        let folder = path.ancestors().find(|path| path.is_dir());
+        let name = folder.and_then(Path::file_name).unwrap_or_default().display().to_string();
+        Ok(Exported { number, name, finding: Finding::of(&case), evidence })
     };
     Ok((1..).zip(Reproducer::all(paths)?).map(subject).collect())
 }
 
-fn download(selection: &Selection) -> Result<Vec<Result<Subject>>> {
-    let (client, names_ids) =
-        (selection.client()?, selection.filters.0.iter().any(|(name, _)| *name == "id"));
+fn download(selection: &Selection) -> Result<Vec<Result<Exported>>> {
+    let client = selection.client()?;
+    let is_explicit = selection.filters.0.iter().any(|(name, _)| ["id", "status"].contains(name));
     let subject = |listed| {
         let Listed { id, .. } = serde_json::from_value(listed)?;
         let evidence = client.get(&format!("/api/v1/findings/{id}/evidence"))?;
-        let finding =
-            Finding::derive(&evidence).with_context(|| format!("finding {id} does not stand"))?;
-        anyhow::Ok(Subject {
-            number: id,
-            name: format!("{id:04}-{}", finding.verdict),
-            finding,
-            evidence,
-        })
+        let finding = Finding::derive(&evidence)
+            .with_context(|| format!("the evidence of finding {id} does not show a bug"))?;
+        anyhow::Ok(Exported { number: id, name: folder_name(id, &finding), finding, evidence })
     };
-    let all: Vec<_> = selection
-        .fetch(if names_ids { &[] } else { &[WORTH_A_TEST] }, usize::MAX)?
-        .into_iter()
-        .map(subject)
-        .collect();
-    ensure!(!all.is_empty(), "no finding matches");
-    Ok(all)
+    let listed = selection.fetch(&client, (!is_explicit).then_some(WORTH_A_TEST), usize::MAX)?;
+    ensure!(!listed.is_empty(), "no finding matches");
+    Ok(listed.into_iter().map(subject).collect())
 }
 
 /// One finding that cannot be written costs none of the others, but it makes the status an error's.
@@ -88,7 +76,7 @@ pub(crate) fn run(ExportTo { paths, format, out, selection }: &ExportTo) -> Resu
             }
             Ok(None) => {}
             Err(error) => {
-                eprintln!("canonball: {}", one_line(&error));
+                print_error(&error);
                 status = ExitCode::from(FAILED);
             }
         }
@@ -97,33 +85,29 @@ pub(crate) fn run(ExportTo { paths, format, out, selection }: &ExportTo) -> Resu
         && written == 0
         && status == ExitCode::SUCCESS
     {
-        bail!("no finding fits the format: it is {}", format.purpose());
+        bail!("no finding can be exported in this format, which is {}", format.purpose());
     }
     Ok(status)
 }
 
 /// Gives what to print, or `None` if the finding does not fit the form.
-fn write(subject: &Subject, form: Form, out: Option<&Path>) -> Result<Option<Vec<u8>>> {
-    let Subject { number, name, finding, evidence } = subject;
+fn write(subject: &Exported, form: Form, out: Option<&Path>) -> Result<Option<Vec<u8>>> {
+    let Exported { number, name, finding, evidence } = subject;
     let line = |path: String| (path + "\n").into_bytes();
     let Form::File(format) = form else {
         let folder =
             out.map(|out| write_reproducer(out, *number, finding, evidence)).transpose()?;
         return Ok(folder.map(|folder| line(folder.display().to_string())));
     };
-    Ok(
-        match (
-            format.write(finding, evidence).with_context(|| format!("cannot export {name}"))?,
-            out,
-        ) {
-            (Some(file), Some(out)) => Some(line(save(&file, name, out)?)),
-            (Some(file), None) => Some(file.contents),
-            (None, _) => {
-                eprintln!("Leaving out {name}, which is on {}.", finding.route);
-                None
-            }
-        },
-    )
+    let file = format.write(finding, evidence).with_context(|| format!("cannot export {name}"))?;
+    let Some(file) = file else {
+        eprintln!("Leaving out {name}: the format does not apply to its route, {}.", finding.route);
+        return Ok(None);
+    };
+    Ok(Some(match out {
+        Some(out) => line(save(&file, name, out)?),
+        None => file.contents,
+    }))
 }
 
 /// A file that is in the way is never touched.

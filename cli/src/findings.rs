@@ -3,11 +3,12 @@
 use std::{fmt::Write, fs, path::Path};
 
 use anyhow::{Result, anyhow};
-use canonball_findings::{Evidence, Finding, PROPOSAL_NOTICE};
+use canonball_findings::{ConfirmedCase, Evidence};
+use canonball_report::{Finding, PROPOSAL_NOTICE, Shown};
 use canonball_server::write_reproducer;
 use serde::Serialize;
 
-use crate::{assessment::printable, terminal::json_line};
+use crate::output::{json_line, printable};
 
 #[derive(Serialize)]
 struct Reported<'a> {
@@ -29,14 +30,12 @@ impl<'a> Reporter<'a> {
     }
 
     /// Files it, and gives the text to print.
-    pub(crate) fn report(
-        &self,
-        number: usize,
-        finding: &Finding,
-        evidence: &Evidence,
-    ) -> Result<String> {
-        let folder =
-            self.out.map(|out| write_reproducer(out, number, finding, evidence)).transpose()?;
+    pub(crate) fn report(&self, number: usize, case: &ConfirmedCase) -> Result<String> {
+        let finding = &Finding::of(case);
+        let folder = self
+            .out
+            .map(|out| write_reproducer(out, number, finding, &Evidence::of(case)))
+            .transpose()?;
         let reported =
             Reported { finding, reproducer: folder.map(|folder| folder.display().to_string()) };
         if self.json { Ok(json_line("finding", &reported)) } else { describe(number, &reported) }
@@ -56,11 +55,8 @@ fn describe(number: usize, Reported { finding, reproducer }: &Reported) -> Resul
         field("note", PROPOSAL_NOTICE)?;
     }
     if let Some(witness) = &finding.witness {
-        for argument in &witness.input {
-            field(
-                "input",
-                &format!("{} = {} ({})", argument.name, argument.bits, argument.meaning),
-            )?;
+        for Shown { name, bits, meaning, .. } in &witness.input {
+            field("input", &format!("{name} = {bits} ({meaning})"))?;
         }
         for lane in witness.permitted.chunk_by(|a, b| a.lane == b.lane) {
             let ranges = lane
@@ -68,18 +64,15 @@ fn describe(number: usize, Reported { finding, reproducer }: &Reported) -> Resul
                 .map(|r| format!("{}{}", r.bits, if r.disputed { " (disputed)" } else { "" }));
             field("permitted", &ranges.collect::<Vec<_>>().join(", "))?;
         }
-        let observed = &witness.observed;
-        field(
-            "observed",
-            &format!("{} ({}) on {}", observed.bits, observed.meaning, witness.seen_on),
-        )?;
+        let Shown { bits, meaning, .. } = &witness.observed;
+        field("observed", &format!("{bits} ({meaning}) on {}", witness.seen_on))?;
     }
-    finding.driver_part.iter().try_for_each(|part| field("part", &part.to_string()))?;
+    finding.driver_part.iter().try_for_each(|part| field("in driver", &part.to_string()))?;
     finding.history.iter().try_for_each(|history| field("versions", &history.to_string()))?;
     reproducer.iter().try_for_each(|folder| field("reproducer", folder))?;
     let function = finding.program.lines().take_while(|line| !line.is_empty()).collect();
     let shown: Vec<_> = finding.text.as_ref().map_or(function, |own| own.lines().collect());
-    let said = finding.diagnosis.iter().flat_map(|diagnosis| diagnosis.lines());
+    let said = finding.printed.iter().flat_map(|printed| printed.lines());
     let lines = shown.into_iter().map(|line| ("|", line)).chain(said.map(|line| (">", line)));
     Ok(lines.fold(text, |text, (mark, line)| text + &format!("   {mark} {}\n", printable(line))))
 }

@@ -1,18 +1,21 @@
 //! `canonball fuzz`: a campaign with no server.
 
-use std::{env, fmt::Write, process::ExitCode, time::Duration};
+use std::{fmt::Write, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail};
-use canonball_findings::{Evidence, Finding, Note};
-use canonball_workers::{LocalOutlet, Plan, Tally, Usage};
+use canonball_findings::{ConfirmedCase, Note};
+use canonball_fuzzer::Tally;
+use canonball_workers::{LocalSink, Plan};
 use indicatif::HumanCount;
 use serde::Serialize;
 
 use crate::{
     arguments::Fuzz,
     findings::Reporter,
+    output::{json_line, verdict_counts},
     setup,
-    terminal::{Terminal, json_line},
+    terminal::Terminal,
+    usage::Usage,
 };
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -30,7 +33,7 @@ struct Summary {
 
 pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     let terminal = Terminal::new()?;
-    let settings = setup::settings(env::temp_dir(), arguments.campaign.effort.limits)?;
+    let settings = setup::settings(arguments.campaign.effort.limits)?;
     let plan = Plan {
         time: arguments.time.or(arguments.programs.is_none().then_some(DEFAULT_TIME)),
         programs: arguments.programs,
@@ -40,22 +43,21 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
         ..setup::plan(&arguments.campaign, arguments.baseline.as_deref(), &settings)?
     };
     let reporter = Reporter::new(arguments.out.as_deref(), arguments.json)?;
-    let report = |number, finding: &Finding, evidence: &Evidence| {
-        Ok(terminal.print(&reporter.report(number, finding, evidence)?)?)
-    };
+    let report =
+        |number, case: &ConfirmedCase| Ok(terminal.print(&reporter.report(number, case)?)?);
     plan.announce();
-    let outlet = LocalOutlet::new(&report);
+    let sink = LocalSink::new(&report);
     let tally = terminal.watch(
-        |tally| canonball_workers::run(&plan, &outlet, tally),
-        || Some(outlet.findings() as u64),
+        |tally| canonball_workers::run(&plan, &sink, tally),
+        || Some(sink.findings() as u64),
     )?;
 
     let summary = Summary {
         tally,
         time: Usage::now(),
-        findings: outlet.findings(),
+        findings: sink.findings(),
         seed: plan.seed,
-        notes: outlet.notes(),
+        notes: sink.notes(),
     };
     terminal.print(&if arguments.json {
         json_line("summary", &summary)
@@ -64,11 +66,13 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     })?;
     if summary.tally.is_all_unchanged() {
         eprintln!(
-            "Nothing was tested: no program was changed. Name passes, as in 'opt(-O2) | model'."
+            "Nothing was tested: no program was changed. Name the passes to run, as in 'opt(-O2) | model'."
         );
     }
     if summary.findings == 0 && !summary.tally.has_judged() {
-        bail!("nothing could be judged; give the campaign longer, or see what was skipped");
+        bail!(
+            "nothing could be judged; raise --time or --programs, or see why programs were skipped"
+        );
     }
     Ok(ExitCode::from(u8::from(summary.findings > 0)))
 }
@@ -81,7 +85,7 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
     writeln!(text, "Programs   {programs}, with {evaluations} results judged")?;
     writeln!(
         text,
-        "Speed      {rate} programs a CPU second; {:.1} s, {:.1} s of it in tools",
+        "Speed      {rate} programs per CPU second; {:.1} CPU seconds in all, {:.1} of them in tools",
         time.cpu_seconds, time.tool_cpu_seconds
     )?;
     if tally.evaluations > 0 {
@@ -96,17 +100,15 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
         let percent = 100.0 * tally.changed_judged as f64 / tally.changed as f64;
         writeln!(
             text,
-            "Changed    {}, of which {percent:.2}% were read back and judged",
+            "Changed    {} programs, of which {percent:.2}% could be parsed and judged",
             HumanCount(tally.changed)
         )?;
     }
-    let verdicts =
-        tally.verdicts.iter().map(|(verdict, &count)| format!("{} {verdict}", HumanCount(count)));
-    writeln!(text, "Verdicts   {}", verdicts.collect::<Vec<_>>().join(", "))?;
+    writeln!(text, "Verdicts   {}", verdict_counts(&tally.verdicts))?;
     if tally.divergences > 0 {
         writeln!(
             text,
-            "Reduced    {} of {} divergences; the rest look like those",
+            "Reduced    {} of {} divergences; the others resemble known findings",
             HumanCount(tally.reduced),
             HumanCount(tally.divergences)
         )?;
@@ -114,12 +116,12 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
     if tally.withheld > 0 {
         writeln!(
             text,
-            "Withheld   {} programs, like those that a tool crashes or hangs on",
+            "Withheld   {} programs that resemble ones on which a tool crashed or hung",
             HumanCount(tally.withheld)
         )?;
     }
     if tally.restarts > 0 {
-        writeln!(text, "Restarts   {} of a driver that failed", HumanCount(tally.restarts))?;
+        writeln!(text, "Restarts   {}, each after a driver failed", HumanCount(tally.restarts))?;
     }
     for (reason, &count) in &tally.skipped {
         writeln!(text, "Skipped    {}: {reason}", HumanCount(count))?;

@@ -5,10 +5,10 @@
 
 use std::{
     fs::{self, File, OpenOptions, TryLockError},
-    io::{Read, Write},
+    io::{self, Read, Write},
     net::SocketAddr,
     os::unix::fs::OpenOptionsExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -25,12 +25,16 @@ fn path(address: SocketAddr) -> Result<PathBuf> {
     Ok(data_folder(None)?.join("running").join(address.to_string()))
 }
 
+/// An empty file that only this user can read.
+pub(crate) fn create_private(path: &Path) -> io::Result<File> {
+    OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(path)
+}
+
 pub(crate) fn offer(address: SocketAddr, token: &str) -> Result<Offer> {
     let path = path(address)?;
     let write = || {
         fs::create_dir_all(path.with_file_name(""))?;
-        let mut file =
-            OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&path)?;
+        let mut file = create_private(&path)?;
         file.write_all(token.as_bytes())?;
         file.lock().map(|()| file)
     };

@@ -5,7 +5,6 @@ mod assessment;
 mod benchmark;
 mod campaign;
 mod check;
-mod comparison;
 mod completions;
 mod doctor;
 mod export;
@@ -14,6 +13,7 @@ mod fuzz;
 mod grid;
 mod local_token;
 mod matrix;
+mod output;
 mod query;
 mod reduce;
 mod retest;
@@ -22,6 +22,7 @@ mod setup;
 mod terminal;
 mod token;
 mod up;
+mod usage;
 mod worker;
 
 use std::process::ExitCode;
@@ -33,13 +34,10 @@ use clap::{CommandFactory, FromArgMatches};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// An error, or nothing could be judged.
-const FAILED: u8 = 2;
-
 fn main() -> ExitCode {
     command().and_then(run).unwrap_or_else(|error| {
-        eprintln!("canonball: {}", terminal::one_line(&error));
-        ExitCode::from(FAILED)
+        output::print_error(&error);
+        ExitCode::from(output::FAILED)
     })
 }
 
@@ -70,7 +68,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Completions { shell } => completions::run(shell),
         Command::Bench(arguments) => benchmark::run(&arguments),
         Command::Executor { api } => {
-            canonball_workers::serve_executor(api).map(|()| ExitCode::SUCCESS)
+            canonball_runner::serve_executor(api).map(|()| ExitCode::SUCCESS)
         }
     }
 }

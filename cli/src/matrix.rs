@@ -2,10 +2,11 @@
 
 use std::{env, process::ExitCode};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use canonball_findings::{Cell, Table};
+use canonball_inspect::{Matrix, Progress};
 use canonball_protocol::{Client, MAX_ITEMS, Upload};
-use canonball_workers::{Matrix, Progress, Toolchains};
+use canonball_runner::Toolchains;
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use uuid::Uuid;
@@ -13,8 +14,9 @@ use uuid::Uuid;
 use crate::{
     arguments::{self, USUAL_LIMITS},
     grid::Grid,
+    output::json_line,
     setup,
-    terminal::{json_line, print_beside},
+    terminal::print_beside,
 };
 
 struct Routes<'a>(&'a ProgressBar);
@@ -31,21 +33,21 @@ impl Progress for Routes<'_> {
 }
 
 pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
-    let settings = setup::settings(env::temp_dir(), USUAL_LIMITS)?;
-    let connect = |url: &String| {
-        anyhow::Ok((url.clone(), Client::new(&arguments.credentials.endpoint(url)?)?))
+    let settings = setup::settings(USUAL_LIMITS)?;
+    let server = match &arguments.server {
+        Some(url) => Some((url, Client::new(&arguments.credentials.endpoint(url)?)?)),
+        None => None,
     };
-    let server = arguments.server.as_ref().map(connect).transpose()?;
     let matrix = Matrix {
         toolchains: &Toolchains::discover(&settings)?,
         folder: arguments.out.clone(),
-        routes: arguments.routes.iter().map(|route| settings.config.route(route)).try_collect()?,
+        routes: setup::routes(&settings.config, &arguments.routes)?,
         lowerings: arguments.lowerings.clone(),
     };
     let tables =
         if arguments.tables.is_empty() { &Table::FIELD_QUESTIONS[..] } else { &arguments.tables };
     let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template(
-        "{bar:30} {pos}/{len} routes of {msg} {elapsed}",
+        "{bar:30} {pos}/{len} routes for {msg} {elapsed}",
     )?);
     let mut verdicts = Vec::new();
     for (number, &table) in (1..).zip(tables) {
@@ -57,8 +59,8 @@ pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
                 continue;
             }
             (true, _) => cells.iter().map(|cell| json_line("cell", cell)).join("\n"),
-            (_, true) => Grid::of(&cells).markdown(),
-            _ => Grid::of(&cells).terminal(arguments.verbose),
+            (_, true) => Grid::of(table, &cells).markdown(),
+            _ => Grid::of(table, &cells).terminal(arguments.verbose),
         };
         print_beside(&bar, &text)?;
         if let Some((url, client)) = &server {
@@ -68,9 +70,7 @@ pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
         verdicts.extend(cells.iter().map(|cell| cell.verdict));
     }
     bar.finish_and_clear();
-    if verdicts.is_empty() {
-        bail!("nothing could be measured");
-    }
+    ensure!(!verdicts.is_empty(), "nothing could be measured");
     Ok(ExitCode::from(u8::from(verdicts.iter().any(|verdict| verdict.is_fileable()))))
 }
 

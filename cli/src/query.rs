@@ -6,17 +6,16 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use canonball_findings::Finding;
 use canonball_protocol::Client;
+use canonball_report::Finding;
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
     arguments::query::{Query, Selection},
-    assessment::printable,
     local_token,
-    terminal::json_line,
+    output::{aligned, json_line},
 };
 
 const PAGE_SIZE: usize = 200;
@@ -44,28 +43,23 @@ impl Selection {
         Ok(Client::new(&endpoint)?)
     }
 
-    /// At `most` so many, as the server gives them. Each of the `defaults` counts unless its filter is given.
+    /// At `most` so many, as the server gives them, that also match the `extra` filter.
     pub(crate) fn fetch(
         &self,
-        defaults: &[(&'static str, &str)],
+        client: &Client,
+        extra: Option<(&str, &str)>,
         most: usize,
     ) -> Result<Vec<Value>> {
-        let given = self.filters.0.iter().map(|(name, value)| (*name, value.as_str()));
-        let defaults = defaults
-            .iter()
-            .copied()
-            .filter(|(usual, _)| given.clone().all(|(name, _)| name != *usual));
         let filters = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(given.clone().chain(defaults))
+            .extend_pairs(&self.filters.0)
+            .extend_pairs(extra)
             .finish();
-        let (client, mut all, mut cursor) = (self.client()?, Vec::new(), Some(String::new()));
+        let (mut all, mut cursor) = (Vec::new(), Some(String::new()));
         while let Some(after) = cursor.filter(|_| all.len() < most) {
-            let path = format!(
-                "/api/v1/findings?{filters}&limit={}&cursor={after}",
-                PAGE_SIZE.min(most - all.len())
-            );
+            let limit = PAGE_SIZE.min(most - all.len());
+            let path = format!("/api/v1/findings?{filters}&limit={limit}&cursor={after}");
             let page: Page =
-                client.get(&path).with_context(|| format!("cannot ask {}", self.server))?;
+                client.get(&path).with_context(|| format!("cannot query {}", self.server))?;
             all.extend(page.findings);
             cursor = page.next;
         }
@@ -82,34 +76,18 @@ fn versions(finding: &Finding) -> String {
 }
 
 fn table(findings: Vec<Value>) -> Result<String> {
-    let mut rows = vec![["ID", "STATUS", "VERDICT", "FAILS", "WHAT HAPPENED"].map(str::to_owned)];
+    let heading = ["ID", "STATUS", "VERDICT", "FAILS", "WHAT HAPPENED"];
+    let mut rows = vec![heading.map(str::to_owned).to_vec()];
     for finding in findings {
         let Listed { id, status, finding } = serde_json::from_value(finding)?;
-        rows.push(
-            [
-                id.to_string(),
-                status,
-                finding.verdict.to_string(),
-                versions(&finding),
-                finding.summary,
-            ]
-            .map(|text| printable(&text)),
-        );
+        let verdict = finding.verdict.to_string();
+        rows.push(vec![id.to_string(), status, verdict, versions(&finding), finding.summary]);
     }
-    let widths = (0..4)
-        .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
-        .chain([0])
-        .collect_vec();
-    Ok(rows
-        .iter()
-        .map(|row| {
-            row.iter().zip(&widths).map(|(text, &width)| format!("{text:width$}")).join("  ")
-        })
-        .join("\n"))
+    Ok(aligned(&rows, "  ").join("\n"))
 }
 
 pub(crate) fn run(Query { selection, limit, json }: &Query) -> Result<ExitCode> {
-    let findings = selection.fetch(&[], limit.unwrap_or(usize::MAX))?;
+    let findings = selection.fetch(&selection.client()?, None, limit.unwrap_or(usize::MAX))?;
     if findings.is_empty() {
         eprintln!("No finding matches.");
         return Ok(ExitCode::FAILURE);

@@ -1,18 +1,19 @@
 //! `canonball reduce`: findings from a user's own file.
 
-use std::{collections::HashSet, env, process::ExitCode};
+use std::{collections::HashSet, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use canonball_findings::Finding;
-use canonball_workers::{Checker, Innocence, Question, Reduction, Usage};
-use itertools::Itertools;
+use canonball_findings::Signature;
+use canonball_inspect::{Checker, NoFinding, Question, Reduction};
 use serde::Serialize;
 
 use crate::{
     arguments::{DEFAULT_SAMPLES, Reduce},
     findings::Reporter,
+    output::json_line,
     setup,
-    terminal::{Terminal, json_line},
+    terminal::Terminal,
+    usage::Usage,
 };
 
 #[derive(Serialize)]
@@ -23,10 +24,10 @@ struct Summary {
 }
 
 pub(crate) fn run(arguments: &Reduce) -> Result<ExitCode> {
-    let (terminal, settings) =
-        (Terminal::new()?, setup::settings(env::temp_dir(), arguments.limits)?);
+    let terminal = Terminal::new()?;
+    let settings = setup::settings(arguments.limits)?;
     let question = Question {
-        routes: arguments.routes.iter().map(|text| settings.config.route(text)).try_collect()?,
+        routes: setup::routes(&settings.config, &arguments.routes)?,
         functions: arguments.names.clone(),
         input: arguments.input.clone(),
         samples: DEFAULT_SAMPLES,
@@ -37,26 +38,25 @@ pub(crate) fn run(arguments: &Reduce) -> Result<ExitCode> {
 
     let (mut signatures, mut has_judged) = (HashSet::new(), false);
     for Reduction { function, instructions, outcome } in &reductions {
-        has_judged |= !matches!(outcome, Err(Innocence::Unjudged(_)));
+        has_judged |= !matches!(outcome, Err(NoFinding::Unjudged(_)));
         match outcome {
-            Ok(evidence) => {
-                let finding = Finding::derive(evidence)?;
-                tracing::info!(
-                    "@{function}: instructions reduced from {instructions} to {}",
-                    finding.instructions
-                );
-                if signatures.insert(finding.signature.clone()) {
-                    terminal.print(&reporter.report(signatures.len(), &finding, evidence)?)?;
+            Ok(case) => {
+                match case.program.instruction_count() {
+                    left if left < *instructions => tracing::info!(
+                        "@{function}: instructions reduced from {instructions} to {left}"
+                    ),
+                    _ => tracing::info!("@{function}: no instruction could be removed"),
+                }
+                if signatures.insert(Signature::of(case)) {
+                    terminal.print(&reporter.report(signatures.len(), case)?)?;
                 }
             }
-            Err(innocence) => tracing::info!("@{function}: {innocence}"),
+            Err(why) => tracing::info!("@{function}: {why}"),
         }
     }
     if arguments.json {
-        terminal.print(&json_line(
-            "summary",
-            &Summary { usage: Usage::now(), findings: signatures.len() },
-        ))?;
+        let summary = Summary { usage: Usage::now(), findings: signatures.len() };
+        terminal.print(&json_line("summary", &summary))?;
     }
     question.require_named(reductions.iter().map(|reduction| reduction.function.as_str()))?;
     ensure!(has_judged, "no function of {:?} could be judged", arguments.path);

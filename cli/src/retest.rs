@@ -1,20 +1,21 @@
 //! `canonball retest`: reproducers against another build, with the exit codes of `git bisect run`.
 
 use std::{
-    env,
     io::{self, Write},
     process::ExitCode,
 };
 
 use anyhow::Result;
-use canonball_findings::{Route, Status};
-use canonball_workers::{Build, Reproducer, Toolchains};
+use canonball_findings::{Signature, Status};
+use canonball_inspect::Reproducer;
+use canonball_route::Route;
+use canonball_runner::{Build, Toolchains};
 use serde::Serialize;
 
 use crate::{
     arguments::Retest,
+    output::{json_line, print_error},
     setup,
-    terminal::{json_line, one_line},
 };
 
 /// Any other failure would mark the commit as bad.
@@ -23,7 +24,7 @@ const CANNOT_TELL: u8 = 125;
 #[derive(Serialize)]
 struct Retested<'a> {
     reproducer: String,
-    signature: &'a str,
+    signature: String,
     route: &'a Route,
     #[serde(flatten)]
     status: &'a Status,
@@ -35,7 +36,7 @@ pub(crate) fn run(arguments: &Retest) -> ExitCode {
         Ok(statuses) if statuses.iter().all(|status| *status == Status::Good) => 0,
         Ok(_) => CANNOT_TELL,
         Err(error) => {
-            eprintln!("canonball: {}", one_line(&error));
+            print_error(&error);
             CANNOT_TELL
         }
     })
@@ -43,46 +44,34 @@ pub(crate) fn run(arguments: &Retest) -> ExitCode {
 
 fn statuses(arguments: &Retest) -> Result<Vec<Status>> {
     let reproducers = Reproducer::all(&arguments.paths)?;
-    let mut toolchains =
-        Toolchains::discover(&setup::settings(env::temp_dir(), arguments.limits)?)?;
-    let build = arguments
-        .build
-        .as_ref()
-        .map(|name| Build::named(name, "retest", &mut toolchains))
-        .transpose()?;
-    let retest = |reproducer: Result<Reproducer>| {
-        let reproducer = match reproducer {
-            Ok(reproducer) => reproducer,
-            Err(error) => {
-                eprintln!("canonball: {}", one_line(&error));
-                return Ok(Status::NotApplicable(error.to_string()));
-            }
-        };
-        let ((route, status), path) =
-            (reproducer.retest(build.as_ref(), &toolchains)?, reproducer.path.display());
-        let line = if arguments.json {
-            json_line(
-                "retest",
-                &Retested {
-                    reproducer: path.to_string(),
-                    signature: &reproducer.finding.signature,
-                    route: &route,
-                    status: &status,
-                },
-            )
-        } else {
-            let word = match status {
-                Status::Good => "fixed",
-                Status::Failing => "still failing",
-                Status::Changed(_) | Status::NotApplicable(_) => status.name(),
-            };
-            format!(
-                "{path}: {word} on {route}{}",
-                status.detail().map(|detail| format!(": {detail}")).unwrap_or_default()
-            )
-        };
-        writeln!(io::stdout(), "{line}")?;
-        Ok(status)
+    let mut toolchains = Toolchains::discover(&setup::settings(arguments.limits)?)?;
+    let build = arguments.build.as_ref().map(|name| Build::named(name, "retest", &mut toolchains));
+    let build = build.transpose()?;
+    let retest = |reproducer: Result<Reproducer>| match reproducer {
+        Ok(reproducer) => {
+            let (route, status) = reproducer.retest(build.as_ref(), &toolchains)?;
+            writeln!(io::stdout(), "{}", describe(&reproducer, &route, &status, arguments.json))?;
+            Ok(status)
+        }
+        Err(error) => {
+            print_error(&error);
+            Ok(Status::NotApplicable(error.to_string()))
+        }
     };
     reproducers.into_iter().map(retest).collect()
+}
+
+fn describe(reproducer: &Reproducer, route: &Route, status: &Status, json: bool) -> String {
+    let path = reproducer.path.display().to_string();
+    if json {
+        let signature = Signature::of(&reproducer.case).to_string();
+        return json_line("retest", &Retested { reproducer: path, signature, route, status });
+    }
+    let word = match status {
+        Status::Good => "fixed",
+        Status::Failing => "still failing",
+        Status::Changed(_) | Status::NotApplicable(_) => status.name(),
+    };
+    let detail = status.detail().map(|detail| format!(": {detail}")).unwrap_or_default();
+    format!("{path}: {word} on {route}{detail}")
 }

@@ -3,8 +3,8 @@
 use std::{process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result, ensure};
+use canonball_runner::Stop;
 use canonball_server::{Options, Server};
-use canonball_workers::Stop;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::{arguments::fleet, setup, terminal::log_as_service};
@@ -13,7 +13,7 @@ pub(crate) fn run(arguments: &fleet::Server) -> Result<ExitCode> {
     let fleet::Server { tls_certificate, tls_key, .. } = arguments;
     ensure!(
         tls_certificate.is_some() == tls_key.is_some(),
-        "--tls-certificate and --tls-key go together"
+        "--tls-certificate and --tls-key must be given together"
     );
     let database = setup::database()?
         .context("set DATABASE_URL to postgres://USER:PASSWORD@HOST/NAME, or run `canonball up`")?;

@@ -4,18 +4,19 @@ use std::{env, fs, net::TcpListener, path::PathBuf, sync::Arc, thread};
 
 use anyhow::{Context, Result, anyhow};
 use canonball_protocol::Endpoint;
-use canonball_server::{Database, Tracker};
-use canonball_workers::{
-    Build, Config, Pipeline, Plan, Seeds, Settings, Stop, Target, ToolLimits, Toolchains,
-    default_routes,
+use canonball_route::Route;
+use canonball_runner::{
+    Build, Config, Pipeline, Settings, Stop, ToolLimits, Toolchains, default_routes,
 };
+use canonball_server::{Database, Tracker};
+use canonball_workers::{Plan, Seeds, Target};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use itertools::Itertools;
 use socket2::SockRef;
 
 use crate::{
-    arguments::{Campaign, Effort, Limits, fleet::Credentials},
-    terminal::one_line,
+    arguments::{Effort, Limits, SearchOptions, fleet::Credentials},
+    output::one_line,
 };
 
 /// The file that `CANONBALL_CONFIG` names, or else `canonball.toml` here if there is one.
@@ -23,6 +24,10 @@ pub(crate) fn config() -> Result<Config> {
     let named = env::var_os("CANONBALL_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
     let here = Some(PathBuf::from("canonball.toml")).filter(|path| path.exists());
     named.or(here).map_or_else(|| Ok(Config::default()), |path| Config::read(&path))
+}
+
+pub(crate) fn routes(config: &Config, texts: &[String]) -> Result<Vec<Route>> {
+    texts.iter().map(|text| config.route(text)).collect()
 }
 
 pub(crate) fn trackers(config: &Config) -> Result<Vec<Tracker>> {
@@ -44,9 +49,9 @@ pub(crate) fn on_signals(stops: Vec<Stop>) -> Result<()> {
     Ok(ctrlc::set_handler(move || stops.next().iter().for_each(Stop::request))?)
 }
 
-/// Whose stop Ctrl-C and SIGTERM request.
-pub(crate) fn settings(scratch: PathBuf, limits: Limits) -> Result<Settings> {
-    let settings = settings_without_signals(scratch, limits)?;
+/// With the system's scratch folder, and a stop that Ctrl-C and SIGTERM request.
+pub(crate) fn settings(limits: Limits) -> Result<Settings> {
+    let settings = settings_without_signals(env::temp_dir(), limits)?;
     on_signals(vec![settings.stop.clone()]).map(|()| settings)
 }
 
@@ -64,12 +69,11 @@ pub(crate) fn settings_without_signals(scratch: PathBuf, limits: Limits) -> Resu
 
 /// A plan without limits. A route that was named must work on some device; of the defaults, one is enough.
 pub(crate) fn plan(
-    campaign: &Campaign,
+    campaign: &SearchOptions,
     baseline: Option<&str>,
     settings: &Settings,
 ) -> Result<Plan> {
-    let routes: Vec<_> =
-        campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
+    let routes = routes(&settings.config, &campaign.routes)?;
     let mut toolchains = Toolchains::discover(settings)?;
     let baseline =
         baseline.map(|name| Build::named(name, "baseline", &mut toolchains)).transpose()?;
@@ -86,7 +90,7 @@ pub(crate) fn plan(
     if let Some(baseline) = &baseline {
         let compared = pipelines
             .into_iter()
-            .map(|pipeline| baseline.applied_to(pipeline.route(), &toolchains).map(|_| pipeline));
+            .map(|pipeline| baseline.applied_to(&pipeline.route, &toolchains).map(|_| pipeline));
         pipelines = if routes.is_empty() {
             usable(compared, "default routes", settings)?
         } else {
@@ -158,24 +162,14 @@ impl Credentials {
         let read = |path: &PathBuf| {
             fs::read_to_string(path).with_context(|| format!("cannot read {path:?}"))
         };
-        let token = self
-            .token_file
-            .as_ref()
-            .map(read)
-            .transpose()?
-            .or_else(|| env::var("CANONBALL_TOKEN").ok());
-        Ok(Endpoint {
-            url: url.to_owned(),
-            token: token
-                .map(|token| token.trim_start_matches('\u{feff}').trim().to_owned())
-                .filter(|token| !token.is_empty()),
-            authority: self
-                .ca_file
-                .as_ref()
-                .map(read)
-                .transpose()?
-                .map(|pem| pem.trim_start_matches('\u{feff}').into()),
-        })
+        let token = self.token_file.as_ref().map(read).transpose()?;
+        let token = token
+            .or_else(|| env::var("CANONBALL_TOKEN").ok())
+            .map(|token| token.trim_start_matches('\u{feff}').trim().to_owned())
+            .filter(|token| !token.is_empty());
+        let pem = self.ca_file.as_ref().map(read).transpose()?;
+        let authority = pem.map(|pem| pem.trim_start_matches('\u{feff}').into());
+        Ok(Endpoint { url: url.to_owned(), token, authority })
     }
 }
 

@@ -8,10 +8,9 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_workers::Tally;
+use canonball_fuzzer::Tally;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
-use serde::Serialize;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
@@ -20,22 +19,6 @@ use crate::arguments::fleet::{Log, LogFormat};
 const REDRAW: Duration = Duration::from_millis(250);
 /// Where there is no terminal to redraw, progress is a line this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
-
-/// An error with its causes, on one line whatever they hold.
-pub(crate) fn one_line(error: &anyhow::Error) -> String {
-    format!("{error:#}").replace(char::is_control, " ")
-}
-
-/// One line of `--json`.
-pub(crate) fn json_line(kind: &str, fields: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Line<'a, T> {
-        r#type: &'a str,
-        #[serde(flatten)]
-        fields: T,
-    }
-    serde_json::to_string(&Line { r#type: kind, fields }).expect("the output is plain data")
-}
 
 /// To standard output, in one write, so that a reader of the first line alone cannot break it.
 pub(crate) fn print_beside(bar: &ProgressBar, text: &str) -> io::Result<()> {
@@ -108,7 +91,7 @@ impl Terminal {
     fn show(&self, tally: &Tally, elapsed: Duration, findings: Option<u64>) {
         let commonest = tally.skipped.iter().max_by_key(|(_, count)| **count);
         let line = format!(
-            "{} programs, {} a second, corpus {}, findings {}, skipped {}{}",
+            "{} programs, {} per second, corpus {}, findings {}, skipped {}{}",
             HumanCount(tally.programs),
             HumanCount((tally.programs as f64 / elapsed.as_secs_f64()) as u64),
             HumanCount(tally.corpus),

@@ -10,8 +10,8 @@ use canonball_server::{PrivatePostgres, TokenRecord, Tokens};
 
 use crate::{
     arguments::fleet::{Token, TokenAction},
+    output::json_line,
     setup,
-    terminal::json_line,
 };
 
 pub(crate) fn run(Token { action, data }: &Token) -> Result<ExitCode> {
@@ -19,7 +19,7 @@ pub(crate) fn run(Token { action, data }: &Token) -> Result<ExitCode> {
         let folder = setup::data_folder(data.as_ref())?.join("postgres");
         ensure!(
             folder.join("postmaster.pid").exists(),
-            "no `canonball up` is running in {folder:?}; start it, name its --data, or set DATABASE_URL"
+            "no `canonball up` is running in {folder:?}; start it, give its folder with --data, or set DATABASE_URL"
         );
         Ok(PrivatePostgres::database_in(folder))
     };
@@ -29,7 +29,7 @@ pub(crate) fn run(Token { action, data }: &Token) -> Result<ExitCode> {
         TokenAction::Create { name, role } => writeln!(out, "{}", tokens.create(name, *role)?)?,
         TokenAction::Revoke { name } => ensure!(
             tokens.revoke(name)?,
-            "there is no token called {name:?}; `canonball token list` has the names"
+            "there is no token called {name:?}; `canonball token list` shows the names"
         ),
         TokenAction::List { json } => {
             for record in tokens.list()? {

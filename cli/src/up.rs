@@ -1,10 +1,9 @@
 //! `canonball up`: a database, the server and local workers, until Ctrl-C.
 
 use std::{
-    fs::{self, File, OpenOptions, TryLockError},
+    fs::{self, File, TryLockError},
     io::Write,
     net::Ipv4Addr,
-    os::unix::fs::OpenOptionsExt,
     path::Path,
     process::ExitCode,
     thread,
@@ -13,11 +12,11 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail};
 use canonball_protocol::{Client, Endpoint};
+use canonball_runner::{Stop, usual_routes};
 use canonball_server::{
     Database, Options, PrivatePostgres, Role, Server, Tokens, Tracker, TrackerSettings,
 };
-use canonball_workers::{Agent, Plan, Stop, usual_routes};
-use itertools::Itertools;
+use canonball_workers::{Agent, Plan};
 use uuid::Uuid;
 
 use crate::{
@@ -43,16 +42,14 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     fs::create_dir(&scratch)?;
 
     let terminal = Terminal::new()?;
-    let settings = setup::settings(scratch, arguments.campaign.effort.limits)?;
+    let settings = setup::settings_without_signals(scratch, arguments.campaign.effort.limits)?;
+    setup::on_signals(vec![settings.stop.clone()])?;
     // A route that cannot run should be an error now, and not a campaign that no worker takes.
     let Plan { threads, seed, seeds, .. } = setup::plan(&arguments.campaign, None, &settings)?;
     let mut trackers = setup::trackers(&settings.config)?;
     if trackers.is_empty() {
-        trackers.push(Tracker::new(
-            "folder",
-            TrackerSettings { folder: Some("reports".into()), ..Default::default() },
-            &data,
-        )?);
+        let folder = TrackerSettings { folder: Some("reports".into()), ..Default::default() };
+        trackers.push(Tracker::new("folder", folder, &data)?);
     }
     let private =
         external.is_none().then(|| PrivatePostgres::start(&data.join("postgres"))).transpose()?;
@@ -61,16 +58,13 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
 
     let mut address = listener.local_addr()?;
     let reproducers = data.join("reproducers");
-    let server = Server::start(
-        listener,
-        &database,
-        Options {
-            public: arguments.public,
-            reproducers: Some(reproducers.clone()),
-            trackers,
-            ..Options::default()
-        },
-    )?;
+    let options = Options {
+        public: arguments.public,
+        reproducers: Some(reproducers.clone()),
+        trackers,
+        ..Options::default()
+    };
+    let server = Server::start(listener, &database, options)?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
@@ -86,11 +80,9 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     ))?;
 
     let client = Client::new(&Endpoint { url, token: Some(token), authority: None })?;
-    let named: Vec<_> =
-        arguments.campaign.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
-    for route in if named.is_empty() { usual_routes(&settings.config) } else { named.clone() } {
-        campaign::create(&client, route, None, arguments.campaign.focus.as_ref())?;
-    }
+    let named = setup::routes(&settings.config, &arguments.campaign.routes)?;
+    let routes = if named.is_empty() { usual_routes(&settings.config) } else { named.clone() };
+    campaign::create(&client, routes, None, arguments.campaign.focus.as_ref())?;
     let agent = Agent {
         name: "local".into(),
         client,
@@ -145,8 +137,7 @@ fn admin_token(database: &Database, file: &Path) -> Result<String> {
         return Ok(kept.trim().to_owned());
     }
     let token = tokens.create(&format!("up-{:08x}", Uuid::new_v4().as_fields().0), Role::Admin)?;
-    let private = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(file);
-    private
+    local_token::create_private(file)
         .and_then(|mut private| writeln!(private, "{token}"))
         .with_context(|| format!("cannot write {file:?}"))?;
     Ok(token)

@@ -3,10 +3,10 @@
 use std::{env, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use canonball_findings::is_line;
 use canonball_protocol::Client;
-use canonball_workers::{Agent, Toolchains};
-use itertools::Itertools;
+use canonball_route::is_line;
+use canonball_runner::Toolchains;
+use canonball_workers::Agent;
 use nix::unistd::gethostname;
 
 use crate::{arguments::fleet::Worker, setup, terminal::log_as_service};
@@ -22,14 +22,13 @@ pub(crate) fn run(arguments: &Worker) -> Result<ExitCode> {
         .name
         .clone()
         .map_or_else(|| gethostname().map(|name| name.to_string_lossy().into_owned()), Ok)?;
-    ensure!(!name.is_empty() && is_line(&name, 200), "--name is a line of 1 to 200 bytes");
+    ensure!(!name.is_empty() && is_line(&name, 200), "--name must be one line of 1 to 200 bytes");
     log_as_service(&arguments.log)?;
     let settings = setup::settings_without_signals(env::temp_dir(), effort.limits)?;
     let drain = settings.stop.child();
     setup::on_signals(vec![drain.clone(), settings.stop.clone()])?;
 
-    let routes: Vec<_> =
-        arguments.routes.iter().map(|text| settings.config.route(text)).try_collect()?;
+    let routes = setup::routes(&settings.config, &arguments.routes)?;
     let agent = Agent {
         name,
         client: Client::new(&endpoint)?,

@@ -1,28 +1,31 @@
-//! The search: programs and their inputs, a LibAFL campaign over them, and the reducer.
+//! The search for divergences, and their reduction.
 //!
-//! Nothing here knows of tools. A campaign sees them through [`Observation`]s, and the reducer through a
-//! predicate.
+//! The generator, the LibAFL engine and the reducer know nothing of tools: the engine sees them through
+//! [`Observation`]s, and the reducer through a predicate. [`BatchResults`] and the [`Minimizer`] join them to
+//! the runner.
 
-mod campaign;
+mod batch_results;
 mod coverage;
+mod engine;
 mod generate;
-mod inputs;
-mod mutate;
+mod minimize;
 mod pattern;
+mod portability;
 mod reduce;
 mod retype;
-mod search;
-mod values;
+mod tally;
+mod throughput;
 
-pub use campaign::{Accepts, Aim, Campaign, Lesson, MAX_CORPUS, Observation};
+pub use batch_results::{BatchResults, search_inputs};
 pub use coverage::Behaviour;
-pub use generate::{Focus, Language, SignIdiom, Strict, sample};
-use generate::{Palette, generate};
-pub use inputs::{inputs_for, obscurity};
-pub use mutate::MAX_MUTABLE_INSTRUCTIONS;
+pub use engine::{Accepts, Aim, Feedback, Fuzzer, MAX_CORPUS, Observation};
+pub use generate::{Focus, MAX_MUTABLE_INSTRUCTIONS, SignIdiom, Strict, sample};
+pub use minimize::{Archive, Divergent, Minimized, Minimizer};
 pub use pattern::{Likeness, likeness};
+pub use portability::{Difference, Differences};
 pub use reduce::{Case, Round, reduce};
-pub use search::Search;
+pub use tally::Tally;
+pub use throughput::{Throughput, throughput};
 
 #[cfg(test)]
 mod properties;

@@ -6,32 +6,39 @@ use canonball_formats::{
     llvm::{self, Form, Style},
     numbered, write_module,
 };
-use canonball_ir::{Controls, Dialect, Environment, Flags, Float, MathOp, Op, Program};
+use canonball_inputs::Search;
+use canonball_inputs::inputs_for;
+use canonball_ir::{
+    Controls, Dialect, Environment, Flags, Float, InstructionSet, MathOp, Op, Program,
+};
 use canonball_oracle::{Choices, Column, Contract, Permitted, Referee, Standing, execute};
 use fastrand::Rng;
 use strum::VariantArray;
 
-use crate::{Focus, Language, Palette, Search, generate, inputs_for, mutate::Mutation};
+use crate::{
+    Focus,
+    generate::{Mutation, Swarm, generate},
+};
 
-const LANGUAGES: [Language; 5] = [
-    Language::LLVM,
-    Language::Nvvm,
-    Language::Plain(Dialect::Kernel),
-    Language::Plain(Dialect::Shader),
-    Language::Plain(Dialect::Ptx),
+const LANGUAGES: [InstructionSet; 5] = [
+    InstructionSet::LLVM,
+    InstructionSet::Nvvm,
+    InstructionSet::Plain(Dialect::Kernel),
+    InstructionSet::Plain(Dialect::Shader),
+    InstructionSet::Plain(Dialect::Ptx),
 ];
 
 /// Generated programs, every other one mutated.
-fn programs(language: Language, count: usize) -> impl Iterator<Item = Program> {
+fn programs(language: InstructionSet, count: usize) -> impl Iterator<Item = Program> {
     let mut random = Rng::with_seed(2008);
     (0..count).map(move |n| {
         let mut bytes = [0; 1024];
         random.fill(&mut bytes);
         let u = &mut Unstructured::new(&bytes);
-        let palette = Palette::draw(language, &Focus::default(), u).unwrap();
-        let program = generate(&palette, u).unwrap();
+        let swarm = Swarm::draw(language, &Focus::default(), u).unwrap();
+        let program = generate(&swarm, u).unwrap();
         let mutation = Mutation::VARIANTS.get(n % 24);
-        mutation.and_then(|m| m.apply(&program, &program, &palette, u).unwrap()).unwrap_or(program)
+        mutation.and_then(|m| m.apply(&program, &program, &swarm, u).unwrap()).unwrap_or(program)
     })
 }
 
@@ -52,7 +59,7 @@ fn any_bytes_give_a_program() {
             let bytes = vec![byte; length];
             let u = &mut Unstructured::new(&bytes);
             assert!(
-                generate(&Palette::draw(Language::LLVM, &Focus::default(), u).unwrap(), u)
+                generate(&Swarm::draw(InstructionSet::LLVM, &Focus::default(), u).unwrap(), u)
                     .unwrap()
                     .instruction_count()
                     > 0
@@ -68,10 +75,10 @@ fn every_mutation_often_changes_a_program() {
         let changes = |program: &Program| {
             let bytes: Vec<u8> = (0..400).map(|_| random.u8(..)).collect();
             let u = &mut Unstructured::new(&bytes);
-            let palette = Palette::draw(Language::LLVM, &Focus::default(), u).unwrap();
-            mutation.apply(program, program, &palette, u).unwrap().is_some()
+            let swarm = Swarm::draw(InstructionSet::LLVM, &Focus::default(), u).unwrap();
+            mutation.apply(program, program, &swarm, u).unwrap().is_some()
         };
-        let changed = programs(Language::LLVM, 300).filter(changes).count();
+        let changed = programs(InstructionSet::LLVM, 300).filter(changes).count();
         assert!(changed > 90, "{mutation:?}: {changed}");
     }
 }
@@ -88,8 +95,9 @@ fn every_program_is_stored_whole() {
 fn llvm_reads_back_the_same_in_every_style() {
     let kernel = Form::Kernel { names_contraction_off: true };
     for (form, release) in [(Form::Function, 14), (Form::Function, 23), (kernel, 22)] {
-        let programs: Vec<_> =
-            programs(Language::LLVM, 3000).filter(|program| form.expresses(program)).collect();
+        let programs: Vec<_> = programs(InstructionSet::LLVM, 3000)
+            .filter(|program| form.expresses(program))
+            .collect();
         assert!(programs.len() > 800);
         let artifact =
             Artifact::LlvmIr(llvm::write_module(&numbered(&programs), Style { form, release }));
@@ -104,7 +112,7 @@ fn llvm_reads_back_the_same_in_every_style() {
 #[test]
 fn spirv_and_ptx_read_back_the_same() {
     for dialect in [Dialect::Kernel, Dialect::Shader, Dialect::Ptx] {
-        let programs: Vec<_> = programs(Language::Plain(dialect), 3000)
+        let programs: Vec<_> = programs(InstructionSet::Plain(dialect), 3000)
             .filter(|program| expresses(program, dialect))
             .collect();
         assert!(programs.len() > 1500, "{dialect:?}: {}", programs.len());
@@ -217,7 +225,7 @@ fn emit_keeps_the_meaning() {
     let llvm = Contract::of(Dialect::Llvm);
     for dialect in [Dialect::Kernel, Dialect::Shader, Dialect::Ptx] {
         let (mut emitted_count, mut rows) = (0, 0);
-        for source in programs(Language::LLVM, 3000)
+        for source in programs(InstructionSet::LLVM, 3000)
             .map(|program| program.with_environment(Environment::IEEE))
         {
             let Some(emitted) = emit(&source, dialect, Environment::IEEE) else { continue };

@@ -1,18 +1,20 @@
-//! The same program on other widths, or on other numbers of lanes.
+//! The same program on other formats, or on other numbers of lanes.
 
-use canonball_ir::{Def, Float, Inst, Lane, Literal, MathOp, Op, Program, Scalar, Type, Value};
+use canonball_ir::{
+    Def, Float, Inst, Lane, Literal, MathOp, Op, PerFormat, Program, Scalar, Type, Value,
+};
 
-use crate::values::counterpart;
+use canonball_inputs::values::counterpart;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Retyping {
     /// What each format becomes. Integers as wide as a float go with it.
-    Widths([Float; 3]),
+    Formats(PerFormat<Float>),
     /// The integers of one width alone.
     Integers { from: u8, to: u8 },
     /// At most so many lanes, from the `first` on.
     Narrow { first: u8, lanes: u8 },
-    /// So many lanes, where there was one.
+    /// Each scalar becomes a vector of so many lanes.
     Vectorize(u8),
 }
 
@@ -38,9 +40,9 @@ impl Retyping {
     }
 
     fn ty(self, ty: Type) -> Type {
-        match (self, Float::with_width(ty.scalar.width())) {
-            (Self::Widths(widths), Some(from)) => {
-                let float = ty.with_scalar(Scalar::Float(widths[from as usize]));
+        match (self, format_behind(ty.scalar)) {
+            (Self::Formats(formats), Some(from)) => {
+                let float = ty.with_scalar(Scalar::Float(formats[from as usize]));
                 if ty.is_float() { float } else { float.as_int() }
             }
             (Self::Integers { from, to }, _) if ty.scalar == Scalar::Int(from) => {
@@ -54,10 +56,10 @@ impl Retyping {
 
     pub(crate) fn literal(self, literal: &Literal) -> Literal {
         let (old, ty) = (literal.ty.scalar, self.ty(literal.ty));
-        let formats = Float::with_width(old.width()).zip(Float::with_width(ty.scalar.width()));
+        let formats = format_behind(old).zip(format_behind(ty.scalar));
         let lane = |&lane: &Lane| match (lane, self, formats) {
             _ if old == ty.scalar => lane,
-            (Lane::Bits(bits), Self::Widths(_), Some((from, to))) => {
+            (Lane::Bits(bits), Self::Formats(_), Some((from, to))) => {
                 Lane::Bits(counterpart(from, to, bits))
             }
             (Lane::Bits(bits), ..) => Lane::Bits(old.signed(bits) as u64 & ty.scalar.mask()),
@@ -67,4 +69,9 @@ impl Retyping {
         let lanes = literal.lanes.iter().cycle().skip(first.into()).take(ty.lane_count());
         Literal { ty, lanes: lanes.map(lane).collect() }
     }
+}
+
+/// A float's own, or the one whose bits an integer most likely holds.
+fn format_behind(scalar: Scalar) -> Option<Float> {
+    scalar.format().or(Float::ieee_binary(scalar.width()))
 }

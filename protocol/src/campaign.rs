@@ -1,6 +1,6 @@
 //! Campaigns, as operators set them and workers read them.
 
-use canonball_findings::Route;
+use canonball_route::Route;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -8,9 +8,9 @@ use utoipa::ToSchema;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Campaign {
     pub id: i64,
-    /// A step without a version runs on each worker's newest.
-    #[schema(value_type = String)]
-    pub route: Route,
+    /// A step without a version runs on each worker's newest. It is text here, so that a route that
+    /// one worker cannot parse costs it no other campaign.
+    pub route: String,
     /// Its share of a worker's effort, beside the others that the worker runs.
     pub weight: u16,
     /// Operations of which every program has one.

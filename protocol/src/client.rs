@@ -64,11 +64,14 @@ impl Client {
             ));
         }
         let roots = authority.as_deref().map_or(Ok(RootCerts::WebPki), certificates)?;
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds quickly")]
+        let ring = rustls::crypto::ring::default_provider().into();
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ring).root_certs(roots);
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .timeout_global(Some(TIMEOUT))
             .max_redirects(0)
-            .tls_config(TlsConfig::builder().root_certs(roots).build())
+            .tls_config(tls.build())
             // A proxy from the environment has no way to a server on loopback or in a cluster.
             .proxy(None);
         Ok(Self {

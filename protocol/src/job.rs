@@ -1,13 +1,15 @@
 //! Work that the server queues, and that a worker holds under a lease.
 
-use canonball_findings::{Divergence, Evidence, Reading, Route, Specimen, Status, Table};
+use canonball_findings::{DeviceResults, Divergence, Evidence, Specimen, Status, Table};
+use canonball_route::Route;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Claim {
     pub worker: Uuid,
-    /// Asks for the divergences of a route that it is fuzzing. Without one, for any job that it has the tools for.
+    /// Asks only for the divergences of this route, as the workers of 0.1 do. Without one, it asks for any job
+    /// that the worker has the tools for.
     pub route: Option<Route>,
     pub limit: usize,
 }
@@ -29,7 +31,7 @@ pub enum Task {
     Minimize {
         divergence: Box<Divergence>,
     },
-    /// To confirm a finding, to date it, or to see whether it is fixed.
+    /// To confirm a finding, to try it on another version, or to see whether it is fixed.
     Retest {
         evidence: Box<Evidence>,
         route: Route,
@@ -83,7 +85,7 @@ pub enum JobResult {
     },
     /// One for each specimen, with none where the device cannot run it.
     Compared {
-        readings: Vec<Option<Reading>>,
+        readings: Vec<Option<DeviceResults>>,
     },
     Failed {
         error: String,

@@ -11,7 +11,9 @@ mod upload;
 pub use campaign::{Campaign, CampaignChange, Campaigns, NewCampaign};
 pub use client::{Client, ClientError, Endpoint};
 pub use job::{Claim, Claimed, Completed, Completion, Job, JobResult, Lease, Task};
-pub use presence::{DeviceState, Heartbeat, Known, KnownFindings, Orders, Profile, Sighting};
+pub use presence::{
+    DeviceState, Heartbeat, KnownFinding, KnownFindings, Orders, Profile, Sighting,
+};
 pub use query::{FILTERS, Parameter};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use upload::{CorpusOffer, CorpusShare, Count, Progress, Receipt, Rejected, Reported, Upload};

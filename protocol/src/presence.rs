@@ -1,6 +1,6 @@
 //! The heartbeat, with which a worker registers, keeps its leases and learns what to do.
 
-use canonball_findings::{Release, Versions};
+use canonball_route::{Release, Versions};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -79,12 +79,12 @@ pub struct KnownFindings {
     /// What the worker knew before may no longer hold.
     #[serde(default)]
     pub is_from_start: bool,
-    pub findings: Vec<Known>,
+    pub findings: Vec<KnownFinding>,
 }
 
 /// A finding that the server has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Known {
+pub struct KnownFinding {
     pub signature: String,
     pub muted: Option<Versions>,
     pub fixed_in: Option<Release>,
@@ -101,7 +101,7 @@ pub enum Sighting {
     Recurrence(Release),
 }
 
-impl Known {
+impl KnownFinding {
     /// For a divergence that is blamed on these releases. A mute is for versions of the first, if there is any.
     pub fn sighting_on(&self, blamed: &[Release]) -> Sighting {
         let is_muted = |muted: &Versions| {

@@ -1,6 +1,7 @@
 //! What a worker has found, and the corpus entries that it shares.
 
-use canonball_findings::{Cell, Divergence, Note, Route};
+use canonball_findings::{Cell, Divergence, Evidence, Note};
+use canonball_route::Route;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -28,7 +29,11 @@ pub struct Upload {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reported {
     pub id: Uuid,
+    /// As it was first seen.
     pub divergence: Divergence,
+    /// What it was reduced to. Without that, the server queues a job to reduce it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
 }
 
 /// Divergences that reduced to a known finding. A count of 0 only asks whether it is known.

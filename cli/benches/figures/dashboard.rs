@@ -3,6 +3,7 @@
 use std::{fs, net::TcpListener, path::Path, time::Instant};
 
 use anyhow::{Result, ensure};
+use canonball_findings::SIGNATURE_VERSION;
 use canonball_server::{Options, PrivatePostgres, Server};
 use serde_json::Value;
 use sqlx::PgPool;
@@ -12,7 +13,7 @@ use crate::run::{canonball, findings};
 const SAMPLES_PER_FINDING: i32 = 100;
 const REQUESTS: usize = 200;
 
-const PATHS: [&str; 12] = [
+const PATHS: [&str; 13] = [
     "/findings",
     "/findings?status=open&tool=opt&type=float",
     "/findings?operation=fcmp,select&mode=preserve-sign",
@@ -21,6 +22,7 @@ const PATHS: [&str; 12] = [
     "/findings?regressed=19..22&pass=instcombine",
     "/findings?since=2020-01-01&version=22&sort=sightings",
     "/findings?sort=last-seen",
+    "/findings?status=open&verdict=miscompile&tool=opt&pass=instcombine&version=22&device=model&muted=no&q=f",
     "/api/v1/findings",
     "/findings/ID",
     "/api/v1/findings/ID",
@@ -31,7 +33,7 @@ const PATHS: [&str; 12] = [
 const FILL: &str = "
     WITH stored AS (
         INSERT INTO findings (tools, format_version, signature_version, finding, evidence, triage, sightings, first_seen, last_seen)
-        SELECT '{opt}', 1, 1, real->0, real->1, jsonb_build_object('status', (ARRAY['new', 'confirmed', 'invalid'])[n % 3 + 1]),
+        SELECT '{opt}', 1, $4, real->0, real->1, jsonb_build_object('status', (ARRAY['new', 'confirmed', 'invalid'])[n % 3 + 1]),
                n * 7919 % 1000, now() - (n % 90) * interval '1 day', now() - (n * 7919 % 1000) * interval '1 second'
         FROM generate_series(1, $2) n, LATERAL (SELECT ($1::jsonb[])[n % cardinality($1) + 1] AS real) chosen ORDER BY n
         RETURNING id, evidence->'divergence' AS divergence
@@ -78,19 +80,19 @@ fn serve(folder: &Path, real: &[Value], size: i32) -> Result<Service> {
         )
     };
     drop(start(TcpListener::bind("127.0.0.1:0")?)?);
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let pool = PgPool::connect(&format!(
-            "postgres://canonball@localhost/postgres?host={}",
-            folder.display()
-        ))
-        .await?;
-        sqlx::query(FILL).bind(real).bind(size).bind(SAMPLES_PER_FINDING).execute(&pool).await?;
-        sqlx::query("VACUUM ANALYZE").execute(&pool).await?;
-        sqlx::query("CHECKPOINT").execute(&pool).await
-    })?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let url = format!("postgres://canonball@localhost/postgres?host={}", folder.display());
+    let pool = runtime.block_on(PgPool::connect(&url))?;
+    let fill = sqlx::query(FILL).bind(real).bind(size).bind(SAMPLES_PER_FINDING);
+    runtime.block_on(fill.bind(SIGNATURE_VERSION as i32).execute(&pool))?;
+
     let (listener, started) = (TcpListener::bind("127.0.0.1:0")?, Instant::now());
     let (url, server) = (format!("http://{}", listener.local_addr()?), start(listener)?);
-    println!("With {size} findings the server starts in {:.2} s.", started.elapsed().as_secs_f64());
+    let seconds = started.elapsed().as_secs_f64();
+    println!("With {size} findings to index, the server starts in {seconds:.2} s.");
+    for statement in ["VACUUM ANALYZE", "CHECKPOINT"] {
+        runtime.block_on(sqlx::query(statement).execute(&pool))?;
+    }
     Ok(Service { _server: server, _postgres: postgres, url, size })
 }
 

@@ -13,7 +13,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use canonball_findings::{Divergence, Symptom};
-use canonball_fuzzer::{Language, inputs_for, sample};
+use canonball_fuzzer::sample;
+use canonball_inputs::inputs_for;
+use canonball_ir::InstructionSet;
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::Contract;
 use canonball_protocol::{
@@ -48,7 +50,7 @@ fn divergences() -> Result<Vec<Divergence>> {
         );
         divergence.verify().is_ok().then_some(divergence)
     };
-    Ok(sample(Language::LLVM, 1)
+    Ok(sample(InstructionSet::LLVM, 1)
         .filter(|program| program.instruction_count() >= 4)
         .filter_map(diverge)
         .take(5000)
@@ -100,7 +102,7 @@ fn ingest(endpoint: &Endpoint, stock: &[Divergence], uploads: u64) -> Result<(f6
             let divergences = own
                 .by_ref()
                 .take(ROWS_PER_UPLOAD)
-                .map(|one| Reported { id: Uuid::new_v4(), divergence: one.clone() })
+                .map(|one| Reported { id: Uuid::new_v4(), divergence: one.clone(), evidence: None })
                 .collect();
             let progress = vec![Progress { campaign: 1, programs: 10_000, ..Progress::default() }];
             let upload = Upload {

@@ -3,13 +3,13 @@
 use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
-use canonball_findings::Route;
 use canonball_formats::{
     Artifact, Format,
     llvm::{Style, read_program},
     numbered, write_module,
 };
 use canonball_ir::{Dialect, Literal, Program, Type};
+use canonball_route::Route;
 use itertools::Itertools;
 use serde_json::Value;
 
@@ -136,7 +136,7 @@ fn burial(known: &Known, bug: &Program, dialect: Dialect, folder: &Path) -> Resu
         // Among so many instructions, `check` may see the wrong bits and be unable to name a stage.
         let shows_it = |line: &Value| {
             line["verdict"] == known.findings[0]["verdict"]
-                || line["rule"].as_str().is_some_and(|rule| rule.contains("too coarse"))
+                || line["rule"].as_str().is_some_and(|rule| rule.contains("too many results"))
         };
         if let Some(assessment) = assessments.into_iter().find(shows_it) {
             return Ok(Some(Buried { program, assessment, file }));
@@ -158,8 +158,9 @@ fn input_of(assessment: &Value) -> Vec<&str> {
 /// compiles and runs the function with and without the pass, and wants different bits.
 fn llvm_reduce(route: &str, buried: &Buried, folder: &Path) -> Result<(usize, bool, f64)> {
     let opt = route.parse::<Route>()?.stages.remove(0);
-    let (version, flags) = (opt.version.context("the route names a version")?, opt.flags.join(" "));
-    let (opt, llc) = (tool("opt", &version)?, tool("llc", &version)?);
+    let (version, flags) =
+        (opt.version.as_ref().context("the route names a version")?, opt.arguments().join(" "));
+    let (opt, llc) = (tool("opt", version)?, tool("llc", version)?);
     let reducer = opt.with_file_name(
         opt.file_name().unwrap_or_default().to_string_lossy().replace("opt", "llvm-reduce"),
     );

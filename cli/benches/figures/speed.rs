@@ -10,7 +10,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use canonball_formats::llvm::write_program;
-use canonball_fuzzer::{Language, inputs_for, sample};
+use canonball_fuzzer::sample;
+use canonball_inputs::inputs_for;
+use canonball_ir::InstructionSet;
 use canonball_ir::{Dialect, Program};
 use canonball_oracle::{Choices, Contract, Permitted, execute};
 use itertools::Itertools;
@@ -32,7 +34,7 @@ fn campaign(route: &str, programs: u64) -> Command {
 }
 
 fn programs(count: usize) -> Vec<Program> {
-    sample(Language::Plain(Dialect::Llvm), 1).take(count).collect()
+    sample(InstructionSet::Plain(Dialect::Llvm), 1).take(count).collect()
 }
 
 /// Of those that this process may use.

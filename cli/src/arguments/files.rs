@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use canonball_inspect::parse_contract;
 use canonball_oracle::Contract;
-use canonball_workers::parse_contract;
 use clap::{Args, value_parser};
 
 use super::Limits;
@@ -15,15 +15,15 @@ pub(crate) struct Check {
     #[command(flatten)]
     pub(crate) functions: Functions,
 
-    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated [default: judge @tgt against @src]
+    /// The tools to test and what runs their output, such as 'opt@19(-O2) | model', or a route's name from canonball.toml; may be repeated [default: judge @tgt against @src]
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 
-    /// Try every input of a function whose arguments have up to 32 bits, and not just up to 16
+    /// Try every input if the arguments have at most 32 bits in all; without this flag the limit is 16
     #[arg(long, conflicts_with = "input")]
     pub(crate) exhaustive: bool,
 
-    /// How many inputs to try besides the special values; a vector's lanes each count
+    /// How many inputs to try besides the special values; each lane of a vector counts as one
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SAMPLES, value_parser = value_parser!(u64).range(..=1 << 40))]
     pub(crate) samples: u64,
 
@@ -40,7 +40,7 @@ pub(crate) struct Eval {
     #[command(flatten)]
     pub(crate) functions: Functions,
 
-    /// A result to judge
+    /// Say whether this result is permitted
     #[arg(long, value_name = "BITS", allow_hyphen_values = true)]
     pub(crate) observed: Option<String>,
 }
@@ -51,19 +51,19 @@ pub(crate) struct Functions {
     #[arg(value_name = "FILE", required = true)]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// The arguments, such as 0x7fc00000,-1.5,'<1 inf>' [default: check searches, eval shows each class]
+    /// The function's arguments, such as 0x7fc00000,-1.5,'<1 inf>' [default: check tries many inputs, and eval shows each class of value]
     #[arg(long, value_name = "BITS,…", allow_hyphen_values = true)]
     pub(crate) input: Option<String>,
 
-    /// Only this function; may be repeated
+    /// Take only this function; may be repeated
     #[arg(long = "function", value_name = "NAME")]
     pub(crate) names: Vec<String>,
 
-    /// Whose rules apply: llvm@19, say, or vulkan(PROPERTY …) for a device that declares only those
+    /// The rules to judge by, such as llvm@19, or vulkan(PROPERTY …) for a device that has only those float-control properties
     #[arg(long, value_name = "CONTRACT", value_parser = parse_contract)]
     pub(crate) contract: Option<Contract>,
 
-    /// Print every function in full, and not just the fileable ones
+    /// Print every function in full, and not just those that show a bug
     #[arg(long, short)]
     pub(crate) verbose: bool,
 
@@ -78,15 +78,15 @@ pub(crate) struct Reduce {
     #[arg(value_name = "FILE")]
     pub(crate) path: PathBuf,
 
-    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated
+    /// The tools to test and what runs their output, such as 'opt@19(-O2) | model', or a route's name from canonball.toml; may be repeated
     #[arg(long = "route", value_name = "ROUTE", required = true)]
     pub(crate) routes: Vec<String>,
 
-    /// Only this function; may be repeated
+    /// Take only this function; may be repeated
     #[arg(long = "function", value_name = "NAME")]
     pub(crate) names: Vec<String>,
 
-    /// The arguments on which it goes wrong, such as 0x7fc00000,-1.5 [default: search for them]
+    /// The arguments on which the function goes wrong, such as 0x7fc00000,-1.5 [default: search for them]
     #[arg(long, value_name = "BITS,…", allow_hyphen_values = true)]
     pub(crate) input: Option<String>,
 

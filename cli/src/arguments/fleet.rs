@@ -2,15 +2,15 @@
 
 use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 
-use canonball_findings::Step;
 use canonball_fuzzer::Focus;
+use canonball_route::Step;
 use canonball_server::Role;
 use clap::{Args, Subcommand, ValueEnum, builder::BoolishValueParser, value_parser};
 use itertools::Itertools;
 use strum::VariantArray;
 use tracing::Level;
 
-use super::{Effort, duration};
+use super::{Effort, limits::duration};
 
 pub(crate) const LOCAL_SERVER: &str = "http://127.0.0.1:8470";
 pub(crate) const SPOOL_MEBIBYTES: u64 = 256;
@@ -22,39 +22,39 @@ pub(crate) struct Server {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8470")]
     pub(crate) listen: String,
 
-    /// Let anyone read
+    /// Let anyone read the pages and the API without a token
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_value = "false", default_missing_value = "true", value_parser = BoolishValueParser::new(), action = clap::ArgAction::Set)]
     pub(crate) public: bool,
 
-    /// Speak HTTPS, with this PEM certificate chain
+    /// Serve HTTPS with this PEM certificate chain
     #[arg(long, value_name = "FILE")]
     pub(crate) tls_certificate: Option<PathBuf>,
 
-    /// The certificate's key
+    /// The certificate's private key
     #[arg(long, value_name = "FILE")]
     pub(crate) tls_key: Option<PathBuf>,
 
-    /// File each finding's reproducer under this folder
+    /// Write each finding's reproducer into a folder under this one
     #[arg(long, value_name = "DIR")]
     pub(crate) reproducers: Option<PathBuf>,
 
-    /// How long a silent worker keeps its jobs
+    /// How long a worker may be silent before its jobs go to other workers
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = whole_seconds)]
     pub(crate) lease: Duration,
 
-    /// For one token at one address
+    /// The rate limit for one token at one client address
     #[arg(long, value_name = "N", default_value = "200")]
     pub(crate) requests_per_second: NonZeroU32,
 
-    /// Past this many open jobs, divergences wait in the workers' spools
+    /// With this many jobs open, refuse unreduced programs; the workers keep them and send them later
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u32).range(1..))]
     pub(crate) max_backlog: u32,
 
-    /// The time between comparison rounds, or `never`
+    /// How often to run the same programs on every kind of device and compare the results, or `never`
     #[arg(long, value_name = "DURATION", default_value = "6h", value_parser = interval)]
     pub(crate) comparison_interval: Interval,
 
-    /// The most that this server opens
+    /// The most connections that this server opens to Postgres
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(2..=1000))]
     pub(crate) database_connections: u32,
 
@@ -74,27 +74,27 @@ pub(crate) struct Worker {
     #[command(flatten)]
     pub(crate) credentials: Credentials,
 
-    /// What the server calls it [default: the host's name]
+    /// The name under which the server shows this worker [default: the host's name]
     #[arg(long, value_name = "NAME")]
     pub(crate) name: Option<String>,
 
-    /// The folder in which results wait; each worker needs its own [default: ~/.local/share/canonball/spool]
+    /// The folder in which results wait until the server has them; each worker needs its own [default: ~/.local/share/canonball/spool]
     #[arg(long, value_name = "DIR")]
     pub(crate) spool: Option<PathBuf>,
 
-    /// Fuzzing pauses while the spool holds this much; it may be a fraction
+    /// Pause fuzzing while the spool holds this much; a fraction is allowed
     #[arg(long, value_name = "MIB", default_value_t = SPOOL_MEBIBYTES as f64, value_parser = mebibytes)]
     pub(crate) spool_size: f64,
 
-    /// Further flags that a server may ask for, as a step such as 'llc(-enable-misched)'; may be repeated
+    /// Let the server's routes use these tool flags too, written as in 'llc(-enable-misched)'; may be repeated
     #[arg(long, value_name = "STEP", value_parser = step)]
     pub(crate) allow: Vec<Step>,
 
-    /// The time between looks for new tools, and between tests of the devices
+    /// How often to look for new tools and to test the devices
     #[arg(long, value_name = "DURATION", default_value = INSPECTION_INTERVAL, value_parser = duration)]
     pub(crate) inspection_interval: Duration,
 
-    /// Take only the campaigns with this route, or name from canonball.toml; may be repeated [default: all that fit]
+    /// Run only the campaigns on this route, which may be a name from canonball.toml; may be repeated [default: all that this machine has the tools for]
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 
@@ -146,24 +146,24 @@ pub(crate) struct Token {
 
 #[derive(Subcommand)]
 pub(crate) enum TokenAction {
-    /// Print a new token, this once
+    /// Create a token and print it; it cannot be shown again
     #[command(after_help = "Example:\n  canonball token create ada --role triager")]
     Create {
-        /// What a finding's history calls its holder
+        /// The holder's name, as it will appear in the history of findings
         name: String,
 
         /// worker, reader, triager or admin
         #[arg(long, value_parser = role)]
         role: Role,
     },
-    /// List the names and roles
+    /// List each token's name and role
     #[command(after_help = "Example:\n  canonball token list --json")]
     List {
         /// Print JSON Lines
         #[arg(long)]
         json: bool,
     },
-    /// End a token, with the next request that uses it
+    /// Revoke a token; the next request that uses it is refused
     #[command(after_help = "Example:\n  canonball token revoke rack-7")]
     Revoke { name: String },
 }
@@ -187,10 +187,10 @@ pub(crate) struct Campaigns {
 
 #[derive(Subcommand)]
 pub(crate) enum CampaignAction {
-    /// List their ids, weights and routes
+    /// List each campaign's id, weight and route
     #[command(after_help = "Example:\n  canonball campaign list --token-file admin.token")]
     List,
-    /// Have every worker that can fuzz these routes do so
+    /// Start fuzzing these routes on every worker that has the tools for them
     #[command(
         after_help = "Example:\n  canonball campaign create 'llc(mix) | cpu' --focus minnum,maxnum"
     )]
@@ -199,25 +199,25 @@ pub(crate) enum CampaignAction {
         #[arg(value_name = "ROUTE", required_unless_present = "defaults")]
         routes: Vec<String>,
 
-        /// One for each default route
+        /// Create a campaign for each default route
         #[arg(long)]
         defaults: bool,
 
-        /// Its share of a worker's effort, from 1 to 1000 [default: 10]
+        /// The campaign's share of a worker's effort, relative to the others, from 1 to 1000 [default: 10]
         #[arg(long, value_name = "N")]
         weight: Option<u16>,
 
-        /// Put these operations into every program
+        /// Put one of these operations into every program
         #[arg(long, value_name = "OP,…")]
         focus: Option<Focus>,
     },
-    /// Have the workers stop fuzzing one
+    /// Pause a campaign on all workers
     #[command(after_help = "Example:\n  canonball campaign pause 3")]
     Pause { id: i64 },
-    /// Have them go on with it
+    /// Resume a paused campaign
     #[command(after_help = "Example:\n  canonball campaign resume 3")]
     Resume { id: i64 },
-    /// Change its share of a worker's effort
+    /// Change a campaign's share of a worker's effort
     #[command(after_help = "Example:\n  canonball campaign weight 3 50")]
     Weight { id: i64, weight: u16 },
 }
@@ -227,7 +227,7 @@ fn whole_seconds(text: &str) -> Result<Duration, String> {
     (1..=3600)
         .contains(&seconds)
         .then(|| Duration::from_secs(seconds))
-        .ok_or_else(|| "a lease is from 1s to 1h".to_owned())
+        .ok_or_else(|| "a lease must be from 1s to 1h".to_owned())
 }
 
 fn interval(text: &str) -> Result<Interval, String> {

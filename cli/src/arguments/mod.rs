@@ -3,17 +3,17 @@
 mod files;
 pub(crate) mod fleet;
 mod layers;
+mod limits;
 pub(crate) mod query;
 mod reproducers;
 mod search;
 mod survey;
 
-use std::time::Duration;
-
-use canonball_findings::Api;
-use clap::{Args, Parser, Subcommand, value_parser};
+use canonball_route::Api;
+use clap::{Parser, Subcommand};
 pub(crate) use files::*;
 pub(crate) use layers::configured;
+pub(crate) use limits::{Limits, USUAL_LIMITS};
 pub(crate) use reproducers::*;
 pub(crate) use search::*;
 pub(crate) use survey::*;
@@ -36,7 +36,7 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Run the whole service here: database, server, dashboard and workers
+    /// Run the whole service on this machine: database, server, dashboard and workers
     #[command(after_help = "\
 Uses the Postgres at DATABASE_URL if that is set, and otherwise starts a private one.
 
@@ -44,7 +44,7 @@ Example:
   canonball up --listen 127.0.0.1:9000 --data ./canonball-data")]
     Up(Up),
 
-    /// Serve the API and the dashboard to a fleet, from the Postgres at DATABASE_URL
+    /// Run the server that workers report to, with its API and dashboard, on the Postgres at DATABASE_URL
     #[command(after_help = "\
 Each option can also be in the [server] section of canonball.toml.
 
@@ -52,7 +52,7 @@ Example:
   DATABASE_URL=postgres://canonball@db/canonball canonball server --listen 0.0.0.0:8470")]
     Server(fleet::Server),
 
-    /// Run a server's campaigns and jobs on this machine, until SIGTERM or Ctrl-C
+    /// Fuzz and run jobs for a server, until SIGTERM or Ctrl-C
     #[command(after_help = "\
 Each option can also be in the [worker] section of canonball.toml.
 
@@ -60,13 +60,13 @@ Example:
   canonball worker --server https://canonball.example.org --token-file worker.token")]
     Worker(fleet::Worker),
 
-    /// Create, list and revoke tokens, in the Postgres at DATABASE_URL or that of `canonball up`
+    /// Create, list and revoke access tokens, in the Postgres at DATABASE_URL or that of `canonball up`
     #[command(after_help = "\
 Example:
   canonball token create rack-7 --role worker > worker.token")]
     Token(fleet::Token),
 
-    /// Create, list, pause and weight a server's campaigns
+    /// Choose which routes a server's workers fuzz, and how much effort each route gets
     #[command(after_help = "\
 Examples:
   canonball campaign create --defaults
@@ -74,7 +74,7 @@ Examples:
   canonball campaign pause 3")]
     Campaign(fleet::Campaigns),
 
-    /// Run a campaign with no server, and print its findings, reduced
+    /// Fuzz without a server, and print each finding with its reduced program
     #[command(after_help = "\
 Exits with 1 if there is a finding, 0 if there is none, and 2 on an error.
 
@@ -83,9 +83,9 @@ Examples:
   canonball fuzz --route 'opt@mine(mix) | model' --baseline 22 --focus fcmp,select      # gate a patch")]
     Fuzz(Fuzz),
 
-    /// Send the functions of your own files down a route, and judge what comes out
+    /// Send your own functions through the tools of a route, and judge the results
     #[command(after_help = "\
-Exits with 1 if a verdict is fileable, 0 if none is, and 2 on an error or if nothing could be judged.
+Exits with 1 if it finds a bug, 0 if it finds none, and 2 on an error or if nothing could be judged.
 
 Examples:
   canonball check test.ll --route 'opt(-passes=instcombine) | model'
@@ -94,7 +94,7 @@ Examples:
   canonball check rewrite.ll --exhaustive      # @tgt against @src")]
     Check(Check),
 
-    /// Print all that a function may return, and why
+    /// Print every result that a function is permitted to return, and why
     #[command(after_help = "\
 With --observed, exits with 1 if that result is forbidden.
 
@@ -102,7 +102,7 @@ Example:
   canonball eval test.ll --input snan,1.0 --observed 0x7fa00000")]
     Eval(Eval),
 
-    /// Shrink a function of your own that goes wrong, and its route, to a finding
+    /// Shrink a function that the tools get wrong, and the route too, and print the finding
     #[command(after_help = "\
 Exits with 1 if there is a finding, 0 if there is none, and 2 on an error or if nothing could be judged.
 
@@ -128,7 +128,7 @@ Examples:
   canonball query --tool vulkan --mode preserve-sign --since 2026-12-01 --json")]
     Query(query::Query),
 
-    /// Write reproducers, or a server's findings, as lit tests, Alive2 pairs, links, scripts or reports
+    /// Turn reproducers or a server's findings into lit tests, Alive2 pairs, links, scripts or reports
     #[command(after_help = "\
 Examples:
   canonball export findings/0003-miscompile --format lit
@@ -136,9 +136,9 @@ Examples:
   canonball export --pass instcombine --regressed 19..22 --out tests      # from a server")]
     Export(ExportTo),
 
-    /// Measure tables of what the installed tools and devices do with the hard cases
+    /// Tabulate how the installed tools and devices handle canonicalize, sign, NVVM intrinsics, class tests, min and max
     #[command(after_help = "\
-Exits with 1 if a cell's verdict is fileable, 0 if none is, and 2 on an error.
+Exits with 1 if a cell shows a bug, 0 if none does, and 2 on an error.
 
 Examples:
   canonball matrix
@@ -163,41 +163,11 @@ Example:
         shell: clap_complete::Shell,
     },
 
-    /// What batching gains on each route; `./x bench` runs this
+    /// Measure what batching gains on each route; `./x bench` runs this
     #[command(hide = true)]
-    Bench(Campaign),
+    Bench(SearchOptions),
 
     /// The child process in which compiled code or a driver runs
     #[command(hide = true)]
     Executor { api: Option<Api> },
-}
-
-/// For the commands that have no flags for them.
-pub(crate) const USUAL_LIMITS: Limits =
-    Limits { tool_timeout: Duration::from_secs(5), tool_memory: 2048 };
-
-#[derive(Args, Clone, Copy)]
-pub(crate) struct Limits {
-    /// How long a tool may take on one function before it counts as hung
-    #[arg(long, value_name = "DURATION", value_parser = tool_timeout, default_value = humantime::format_duration(USUAL_LIMITS.tool_timeout).to_string())]
-    pub(crate) tool_timeout: Duration,
-
-    /// How much memory a tool or a driver may use before it counts as crashed
-    #[arg(long, value_name = "MIB", default_value_t = USUAL_LIMITS.tool_memory, value_parser = value_parser!(u32).range(64..))]
-    pub(crate) tool_memory: u32,
-}
-
-/// A bare number is seconds.
-fn duration(text: &str) -> Result<Duration, String> {
-    let parsed = text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(text));
-    parsed
-        .ok()
-        .filter(|time| !time.is_zero())
-        .ok_or_else(|| "write a time such as 90s, 10m or 2h".to_owned())
-}
-
-fn tool_timeout(text: &str) -> Result<Duration, String> {
-    Some(duration(text)?)
-        .filter(|time| time.as_secs() <= 60)
-        .ok_or_else(|| "the most is 60s".to_owned())
 }

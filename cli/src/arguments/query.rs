@@ -10,7 +10,7 @@ pub(crate) struct Query {
     #[command(flatten)]
     pub(crate) selection: Selection,
 
-    /// Print at most this many
+    /// Print at most this many findings
     #[arg(long, value_name = "N")]
     pub(crate) limit: Option<usize>,
 

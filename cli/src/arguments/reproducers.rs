@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use canonball_findings::Export;
 use canonball_protocol::FILTERS;
+use canonball_report::Export;
 use clap::Args;
 use itertools::Itertools;
 use strum::VariantArray;
@@ -12,11 +12,11 @@ use super::{Limits, query};
 
 #[derive(Args)]
 pub(crate) struct Retest {
-    /// Reproducers' folders, or folders of them
+    /// A reproducer's folder, or a folder that holds several
     #[arg(value_name = "REPRODUCER", required = true)]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// The build to try: a version, a label, a prefix or one tool [default: the recorded versions, or else the newest]
+    /// The build to try: a version, a label from canonball.toml, a build or install folder, or the path of one tool [default: the recorded versions, or else the newest]
     #[arg(long = "with", value_name = "VERSION-OR-PATH")]
     pub(crate) build: Option<String>,
 
@@ -30,15 +30,15 @@ pub(crate) struct Retest {
 
 #[derive(Args)]
 pub(crate) struct ExportTo {
-    /// Reproducers' folders, or folders of them [default: the server's findings that the filters choose]
+    /// A reproducer's folder, or a folder that holds several [default: the server's findings that match the filters]
     #[arg(value_name = "REPRODUCER", conflicts_with_all = FILTERS.map(|filter| filter.name))]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// markdown, lit, alive2, link, spvasm, vkrunner, or folder for all of those and the script [default: lit from a server, else folder]
+    /// markdown, lit, alive2, link, spvasm, vkrunner, or folder for a whole reproducer [default: lit for a server's findings, and otherwise folder]
     #[arg(long, value_name = "FORMAT", value_parser = export)]
     pub(crate) format: Option<Form>,
 
-    /// The folder to write into [default: print]
+    /// The folder to write into [default: standard output]
     #[arg(long, value_name = "DIR", required_unless_present = "format")]
     pub(crate) out: Option<PathBuf>,
 

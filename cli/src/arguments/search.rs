@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use canonball_fuzzer::Focus;
 use clap::{Args, value_parser};
 
-use super::{Limits, duration};
+use super::limits::{Limits, duration};
 
 #[derive(Args)]
 pub(crate) struct Up {
@@ -22,15 +22,15 @@ pub(crate) struct Up {
     pub(crate) data: Option<PathBuf>,
 
     #[command(flatten)]
-    pub(crate) campaign: Campaign,
+    pub(crate) campaign: SearchOptions,
 }
 
 #[derive(Args)]
 pub(crate) struct Fuzz {
     #[command(flatten)]
-    pub(crate) campaign: Campaign,
+    pub(crate) campaign: SearchOptions,
 
-    /// Start no batch after this long, such as 90s or 2h [default: 60s, unless --programs is given]
+    /// How long to fuzz, such as 90s or 2h; work that has begun is still finished [default: 60s, unless --programs is given]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub(crate) time: Option<Duration>,
 
@@ -38,11 +38,11 @@ pub(crate) struct Fuzz {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub(crate) programs: Option<u64>,
 
-    /// Keep the corpus in this folder, and go on from what is there
+    /// Save the programs that are worth mutating in this folder, and resume from those already there
     #[arg(long, value_name = "DIR")]
     pub(crate) corpus: Option<PathBuf>,
 
-    /// Report only what this build gets right: a version, a label, a prefix or one tool
+    /// Report only regressions from this build: a version, a label from canonball.toml, a build or install folder, or the path of one tool
     #[arg(long, value_name = "VERSION-OR-PATH")]
     pub(crate) baseline: Option<String>,
 
@@ -64,12 +64,12 @@ pub(crate) struct Fuzz {
 }
 
 #[derive(Args)]
-pub(crate) struct Campaign {
-    /// Stages and an executor, such as 'opt@19(-O2) | model', or a name from canonball.toml; may be repeated [default: what doctor lists]
+pub(crate) struct SearchOptions {
+    /// The tools to test and what runs their output, such as 'opt@19(-O2) | model', or a route's name from canonball.toml; may be repeated [default: the usable routes that doctor lists]
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 
-    /// Put these operations into every program, such as fcmp,select,is.fpclass
+    /// Put one of these operations into every program, such as fcmp,select,is.fpclass
     #[arg(long, value_name = "OP,…")]
     pub(crate) focus: Option<Focus>,
 
@@ -84,11 +84,11 @@ pub(crate) struct Effort {
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub(crate) jobs: Option<u16>,
 
-    /// With --jobs 1, a seed gives the same programs again [default: a random one]
+    /// The random seed; with --jobs 1, the same seed gives the same programs [default: a random one]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
 
-    /// Mutate the functions of these files too, such as LLVM's tests; may be repeated
+    /// Also mutate the functions in this folder's files, such as LLVM's tests; may be repeated
     #[arg(long = "seed-corpus", value_name = "DIR")]
     pub(crate) seed_corpora: Vec<PathBuf>,
 

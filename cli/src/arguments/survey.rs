@@ -15,15 +15,15 @@ pub(crate) struct Matrix {
     #[arg(value_name = "TABLE", value_parser = table)]
     pub(crate) tables: Vec<Table>,
 
-    /// A column in place of the table's own; may be repeated
+    /// Measure this route as a column, in place of the table's default routes; may be repeated
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
 
-    /// A further lowering of canonicalize: a function for each float type; may be repeated
+    /// Also measure your own lowering of canonicalize, written as one function for each float type; may be repeated
     #[arg(long = "lowering", value_name = "FILE.ll")]
     pub(crate) lowerings: Vec<String>,
 
-    /// The folder for the programs that the cells' commands name
+    /// The folder in which to save the programs that reproduce the cells
     #[arg(long, value_name = "DIR", default_value = "canonball-matrix")]
     pub(crate) out: PathBuf,
 
@@ -34,7 +34,7 @@ pub(crate) struct Matrix {
     #[command(flatten)]
     pub(crate) credentials: fleet::Credentials,
 
-    /// Print each cell's command
+    /// Print the command that reproduces each cell
     #[arg(long, short)]
     pub(crate) verbose: bool,
 

@@ -17,7 +17,7 @@ use crate::{
     dashboard::PAGES,
     server::{Actor, stored_evidence},
     service::{Process, Service},
-    support::{Site, Up, canonball, text, wait_for},
+    support::{Site, Up, canonball, starting_with, text, wait_for},
 };
 
 const ROLES: [&str; 4] = ["worker", "reader", "triager", "admin"];
@@ -227,7 +227,11 @@ fn a_flag_overrides_the_environment_which_overrides_the_file() {
 fn up_is_private_and_its_own_user_needs_no_token_for_it() {
     let data = tempfile::tempdir().unwrap();
     let route = "--route=opt(-passes=instcombine) | model";
-    let mut up = Up::start(Up::command(data.path()).args(["--jobs=1", "--seed=1", route]));
+    let mut up = Up::start(Up::command(data.path()).args([
+        "--jobs=1",
+        &starting_with("instcombine.ll"),
+        route,
+    ]));
     let url = up.site.0.clone();
     assert_eq!(Site::at(url.clone()).get("/api/v1/findings").0, 401);
     wait_for("a finding", || up.site.findings("verdict=miscompile").pop());

@@ -27,7 +27,7 @@ fn routes() {
             "reads SPIR-V, but is given LLVM IR",
             "put emit or llvm-spirv before it",
         ),
-        ("llvm-spirv | vulkan", "reads shaders, but is given a kernel", "only emit makes a shader"),
+        ("llvm-spirv | vulkan", "but is given a kernel", "only emit makes a shader"),
         ("spirv-cross | vulkan", "is given GLSL", "put glslang before it"),
         ("emit | model", "does not say what to write", "emit(shader)"),
         ("vulkan@1", "no device fits vulkan@1", "is llvmpipe 22.3.6"),

@@ -1,14 +1,14 @@
-//! Known bugs, and known surprises that are no bugs, on each installed version that they name.
+//! Known bugs, and known surprises that are no bugs, on each version that they name.
 //! `cases/README.md` says what the headers mean.
 
-use std::{collections::HashMap, fs, path::PathBuf, process::Command, sync::LazyLock};
+use std::{collections::HashMap, fs, path::PathBuf, process::Command};
 
 use canonball_oracle::Verdict;
 use serde_json::Value;
 
-use crate::support::{NEWER_TOOLS, canonball, json_lines, skip, string};
+use crate::support::{NEWER_TOOLS, announce, canonball, json_lines, string};
 
-/// What `./x test` installs. The rest are tried where they are found.
+/// What `./x test` installs. `./x test-newer` installs the rest.
 const DEBIAN: [(&str, &[&str]); 6] = [
     ("opt", &["14", "15", "16", "19", "22"]),
     ("llc", &["14", "15", "16", "19", "22"]),
@@ -47,19 +47,10 @@ fn command(arguments: &[&str]) -> Command {
     command
 }
 
-fn is_installed(tool: &str, version: &str) -> bool {
-    static TOOLS: LazyLock<Vec<Value>> = LazyLock::new(|| json_lines(&mut command(&["doctor"])).0);
-    let versions = TOOLS
-        .iter()
-        .filter(|line| line["name"] == tool)
-        .flat_map(|line| line["installed"].as_array().unwrap())
-        .chain(TOOLS.iter().filter(|line| line["api"] == tool && line["gpu"] == false));
-    let is_found = versions
-        .into_iter()
-        .any(|found| format!("{}.", string(&found["version"])).starts_with(&format!("{version}.")));
-    let is_debians = DEBIAN.iter().any(|known| known.0 == tool && known.1.contains(&version));
-    assert!(is_found || !is_debians, "{tool} {version} is missing");
-    is_found
+/// A version that this run should have and lacks fails the test in `check`.
+fn is_tested(tool: &str, version: &str) -> bool {
+    std::env::var_os(NEWER_TOOLS).is_some()
+        || DEBIAN.iter().any(|known| known.0 == tool && known.1.contains(&version))
 }
 
 impl Case {
@@ -69,13 +60,13 @@ impl Case {
             || std::env::var_os(NEWER_TOOLS).is_some()
     }
 
-    /// Its route on each installed version that the header lists.
+    /// Its route on each version that the header lists and this run has.
     fn routes(&self, header: &str) -> Vec<String> {
         let route = &self.headers["route"];
         let tool = route.split("@V").next().unwrap().rsplit(' ').next().unwrap();
         let versions = self.headers[header]
             .split(", ")
-            .filter(|&version| version != "none" && is_installed(tool, version));
+            .filter(|&version| version != "none" && is_tested(tool, version));
         // The cases were seen on lavapipe, and where they name no version, any one will do.
         let on_lavapipe = |route: String| match route.ends_with("vulkan") {
             true => route + "@22.3.6(device=llvmpipe)",
@@ -84,44 +75,43 @@ impl Case {
         versions.map(|version| on_lavapipe(route.replace("@V", &format!("@{version}")))).collect()
     }
 
-    /// One result for each route. `None` if there are none, or this processor cannot run the code.
-    fn check(&self, routes: &[String], options: &[&str]) -> Option<(Vec<Value>, Option<i32>)> {
-        routes.first()?;
-        let mut check = command(&["check", self.path.to_str().unwrap()]);
-        let (lines, status) = json_lines(
-            check.args(routes.iter().flat_map(|route| ["--route", route])).args(options),
-        );
-        assert_eq!(lines.len(), routes.len(), "{lines:#?}");
-        if lines.iter().any(|line| line["rule"] == "An instruction that this processor lacks.") {
-            skip(&format!(
-                "{:?} needs a feature that this processor lacks",
-                self.path.file_name().unwrap()
-            ));
-            return None;
-        }
-        Some((lines, status))
-    }
-
     fn verdict(&self) -> Verdict {
         self.headers["verdict"].parse().unwrap()
     }
 }
 
-fn runnable() -> impl Iterator<Item = Case> {
-    cases().into_iter().filter(Case::can_be_assembled)
+/// Each case that `check` ran on the versions under that `header`, with a line for each version and the exit status.
+fn checked(header: &str, gives_input: bool) -> Vec<(Case, Vec<Value>, Option<i32>)> {
+    let mut all = Vec::new();
+    for case in cases().into_iter().filter(Case::can_be_assembled) {
+        let routes = case.routes(header);
+        if routes.is_empty() {
+            continue;
+        }
+        let mut check = command(&["check", case.path.to_str().unwrap()]);
+        check.args(routes.iter().flat_map(|route| ["--route", route]));
+        check.args(gives_input.then(|| format!("--input={}", case.headers["input"])));
+        let (lines, status) = json_lines(&mut check);
+        assert_eq!(lines.len(), routes.len(), "{lines:#?}");
+        if lines.iter().any(|line| line["rule"] == "An instruction that this processor lacks.") {
+            announce(&format!(
+                "SKIPPED: {:?} needs a feature that this processor lacks",
+                case.path
+            ));
+        } else {
+            all.push((case, lines, status));
+        }
+    }
+    assert!(all.len() >= 15, "only {} cases ran", all.len());
+    all
 }
 
 #[test]
 fn each_case_gets_its_verdict_and_its_bits() {
-    for case in runnable() {
-        let Some((lines, status)) =
-            case.check(&case.routes("seen-in"), &["--input", &case.headers["input"]])
-        else {
-            continue;
-        };
+    for (case, lines, status) in checked("seen-in", true) {
         if let Some(reason) = case.headers.get("varies").filter(|_| lines[0]["verdict"] == "agree")
         {
-            skip(&format!("only the search tests {:?}: {reason}", case.path.file_name().unwrap()));
+            announce(&format!("SKIPPED: only the search tests {:?}: {reason}", case.path));
             continue;
         }
         for line in lines {
@@ -137,23 +127,16 @@ fn each_case_gets_its_verdict_and_its_bits() {
 
 #[test]
 fn nothing_is_flagged_on_a_version_without_the_fault() {
-    for case in runnable() {
-        let checked = case.check(&case.routes("not-in"), &["--input", &case.headers["input"]]);
-        for line in checked.into_iter().flat_map(|(lines, _)| lines) {
-            assert!(
-                ["unchanged", "agree", "legal"].contains(&string(&line["verdict"])),
-                "{line:#}"
-            );
-        }
+    for line in checked("not-in", true).into_iter().flat_map(|(_, lines, _)| lines) {
+        assert!(["unchanged", "agree", "legal"].contains(&string(&line["verdict"])), "{line:#}");
     }
 }
 
 #[test]
+#[ignore = "searches for the input of every case; ./x test-long"]
 fn a_search_finds_each_bug_and_flags_nothing_legal() {
-    for case in runnable() {
-        for line in
-            case.check(&case.routes("seen-in"), &[]).into_iter().flat_map(|(lines, _)| lines)
-        {
+    for (case, lines, _) in checked("seen-in", false) {
+        for line in lines {
             let verdict: Verdict = string(&line["verdict"]).parse().unwrap();
             assert!(
                 if case.verdict().is_fileable() {

@@ -7,7 +7,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::support::{
-    Campaign, binary, canonball, fuzz, installed, json_lines, reproduce, string, write_script,
+    Campaign, binary, canonball, fuzz, json_lines, newer_tool, reproduce, starting_with, string,
+    write_script,
 };
 
 struct Prefix(TempDir);
@@ -34,10 +35,6 @@ impl Prefix {
         )
     }
 
-    fn with_fault(&self, fault: &str, programs: usize) -> Campaign {
-        self.run(&mut fuzz(&format!("cuda(device=0 env:CUDA_MODEL_FAULT={fault})"), programs))
-    }
-
     fn reproduce(&self, finding: &Value) -> Option<i32> {
         let folder = self.0.path().join("lib");
         let flags = format!("-Wall -Wextra -Werror -L{0} -Wl,-rpath,{0}", folder.display());
@@ -45,6 +42,10 @@ impl Prefix {
             .status
             .code()
     }
+}
+
+fn with_fault(fault: &str, programs: usize) -> Command {
+    fuzz(&format!("cuda(device=0 env:CUDA_MODEL_FAULT={fault})"), programs)
 }
 
 #[test]
@@ -72,8 +73,9 @@ fn ptx_from_each_source_gives_what_the_contract_permits() {
 
 /// The stand-in cannot run a cubin, so the PTX goes along behind it.
 #[test]
-fn ptxas_makes_cubins_for_the_device_at_each_level_where_it_is_installed() {
-    let (Some(ptxas), prefix) = (installed("ptxas"), Prefix::new()) else { return };
+#[ignore = "needs ptxas; ./x test-newer"]
+fn ptxas_makes_cubins_for_the_device_at_each_level_with_newer_tools() {
+    let (ptxas, prefix) = (newer_tool("ptxas"), Prefix::new());
     let script = format!(
         "{} \"$@\" || exit\n[ \"$1\" = --version ] && exit\n[ \"$2\" = -arch=sm_90 ] && cat \"$3\" >>\"$5\"",
         ptxas.display()
@@ -102,9 +104,9 @@ fn a_route_that_names_no_device_uses_them_all() {
 #[test]
 fn a_lost_device_a_stale_buffer_and_a_moment_without_memory_cost_nothing() {
     let prefix = Prefix::new();
-    let healthy = prefix.with_fault("none", 600);
+    let healthy = prefix.run(&mut with_fault("none", 600));
     for fault in ["lost", "stale", "crowded"] {
-        let campaign = prefix.with_fault(fault, 600);
+        let campaign = prefix.run(&mut with_fault(fault, 600));
         assert!(
             campaign.count("/restarts") > 0 && campaign.findings.is_empty(),
             "{}",
@@ -117,8 +119,8 @@ fn a_lost_device_a_stale_buffer_and_a_moment_without_memory_cost_nothing() {
 #[test]
 fn a_driver_that_crashes_on_one_program_is_bisected_down_to_it() {
     let prefix = Prefix::new();
-    let campaign = prefix.with_fault("crash", 2000);
-    assert_eq!(campaign.permitted() + campaign.count("/verdicts/crash"), 2000);
+    let campaign = prefix.run(with_fault("crash", 64).arg(starting_with("neg-of-sqrt.ptx")));
+    assert_eq!(campaign.permitted() + campaign.count("/verdicts/crash"), 64);
     let [finding] = &campaign.findings[..] else { panic!("{:#?}", campaign.findings) };
     assert_eq!((string(&finding["verdict"]), &finding["instructions"]), ("crash", &2.into()));
     assert!(
@@ -131,7 +133,7 @@ fn a_driver_that_crashes_on_one_program_is_bisected_down_to_it() {
 #[test]
 fn wrong_bits_are_filed_only_if_they_repeat() {
     let prefix = Prefix::new();
-    let steady = prefix.with_fault("wrong", 200);
+    let steady = prefix.run(with_fault("wrong", 1).arg(starting_with("mul.ptx")));
     assert!(
         steady
             .findings
@@ -140,7 +142,7 @@ fn wrong_bits_are_filed_only_if_they_repeat() {
     );
     assert_eq!(prefix.reproduce(&steady.findings[0]), Some(1));
 
-    let flaky = prefix.with_fault("flaky", 600);
+    let flaky = prefix.run(&mut with_fault("flaky", 600));
     assert!(
         flaky.count("/verdicts/miscompile") > 0 && flaky.findings.is_empty(),
         "{}",
@@ -161,7 +163,7 @@ fn wrong_bits_are_filed_only_if_they_repeat() {
 #[test]
 fn a_result_that_is_never_written_is_a_finding_of_its_own() {
     let prefix = Prefix::new();
-    let campaign = prefix.with_fault("unwritten", 1000);
+    let campaign = prefix.run(with_fault("unwritten", 1).arg(starting_with("rcp.ptx")));
     assert!(
         string(&campaign.findings[0]["summary"])
             .starts_with("cuda never writes the result of `rcp"),

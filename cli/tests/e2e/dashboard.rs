@@ -2,15 +2,16 @@
 
 use std::{fs, process::Command};
 
-use canonball_findings::{Answer, Cell, Note, NoteKind, Release, Symptom, Table};
+use canonball_findings::{Answer, Cell, Note, NoteKind, Symptom, Table};
 use canonball_oracle::Verdict;
 use canonball_protocol::{DeviceState, Profile, Upload};
+use canonball_route::Release;
 use serde_json::json;
 
 use crate::{
     browser::Browser,
     server::{Actor, Fixture, renamed, stored_evidence},
-    support::{Up, canonball, reproduce, string, text, wait_for},
+    support::{Up, canonball, reproduce, seed, starting_with, string, text, wait_for},
 };
 
 pub(crate) const PAGES: [&str; 15] = [
@@ -36,8 +37,9 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
     let data = tempfile::tempdir().unwrap();
     let up = Up::start(Up::command(data.path()).args([
         "--jobs=1",
-        "--seed=1",
+        &seed(),
         "--route=opt(-passes=instcombine) | model",
+        &starting_with("instcombine.ll"),
     ]));
     wait_for("findings", || up.site.findings("verdict=miscompile&type=float").get(1).cloned());
     let (browser, token) =
@@ -131,13 +133,41 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
     );
 }
 
+#[test]
+fn a_finding_with_the_likely_cause_of_an_older_one_is_merged_with_a_click() {
+    let server = Fixture::new();
+    let cases =
+        [("fabs-of-fmul-nan-sign", 19), ("ninf-narrowed-fmul", 22), ("fabs-of-fmul-nan-sign", 19)];
+    let mut all = cases.map(|(case, version)| server.reduced(case, version));
+    // The same fault, in another pass of the same tool.
+    all[2].stages[0].passes[0].name = "early-cse".into();
+    let ids = all.each_ref().map(|evidence| server.worker.report(evidence));
+    let suggested = |id: i64| {
+        let merges = server.site.json(&format!("/api/v1/findings/{id}"))["suggested_merges"].take();
+        merges
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|merge| merge["id"].as_i64().unwrap())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(ids.map(suggested), [vec![ids[2]], vec![], vec![ids[0]]]);
+
+    let browser = Browser::start();
+    browser.open(&format!("{}/sign-in?token={}", server.site.0, server.token));
+    browser.open(&format!("{}/findings/{}", server.site.0, ids[0]));
+    browser.follow("#suggested-merges button");
+    assert_eq!(server.site.json(&format!("/api/v1/findings/{}", ids[2]))["duplicate_of"], ids[0]);
+    assert!(browser.texts("#suggested-merges").is_empty() && suggested(ids[2]).is_empty());
+}
+
 const MARKUP: &str =
     "\"'></pre></textarea></title><img src=x onerror=alert(1)><u>[a](javascript:alert(1))";
 
 /// Puts markup wherever a worker, a tool or a triager can.
 fn fill_with_markup(server: &Fixture) {
     let text = || MARKUP.to_owned();
-    let device = Release { subject: format!("vulkan on {MARKUP}"), version: "1".into() };
+    let device = Release { subject: format!("vulkan on {MARKUP}").into(), version: "1".into() };
     let devices = vec![DeviceState { release: device.clone(), gpu: true, problem: Some(text()) }];
     server.worker.beat_as(
         Profile { name: text(), version: text(), devices, ..Actor::profile() },
@@ -145,7 +175,7 @@ fn fill_with_markup(server: &Fixture) {
     );
 
     let mut evidence = renamed(MARKUP);
-    evidence.dossier.record(
+    evidence.follow_up.record(
         &device,
         canonball_findings::Status::Changed(text()),
         &evidence.divergence.route,

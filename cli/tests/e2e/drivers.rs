@@ -1,6 +1,10 @@
 //! Campaigns on Debian's lavapipe and PoCL, and through the stages that lead to them.
 
-use std::{fs, path::Path, process::Stdio};
+use std::{
+    fs,
+    path::Path,
+    process::{Command, Stdio},
+};
 
 use nix::{
     sys::signal::{Signal, kill},
@@ -9,21 +13,24 @@ use nix::{
 use serde_json::Value;
 
 use crate::{
+    files::{Folder, run, verdicts},
     gpu::check_executor,
     support::{
-        Campaign, NEWER_TOOLS, canonball, fuzz, installed, json_lines, reproduce, string, text,
-        wait_for,
+        Campaign, canonball, fuzz, json_lines, newer_tools, reproduce, string, text, wait_for,
     },
 };
 
 const LAVAPIPE: &str = "vulkan@22.3(device=llvmpipe)";
 const POCL: &str = "opencl@3.1";
 const STRICT_C: &str = "-Wall -Wextra -Werror";
+const ARITHMETIC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/arithmetic.ll");
+const ZERO_SIGN: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/lavapipe-select-zero-sign.spvasm");
 
 /// With every finding's script checked.
-fn reproduced(route: &str, programs: usize) -> Campaign {
+fn reproduced(command: &mut Command) -> Campaign {
     let out = tempfile::tempdir().unwrap();
-    let campaign = Campaign::run(fuzz(route, programs).arg("--out").arg(out.path()));
+    let campaign = Campaign::run(command.arg("--out").arg(out.path()));
     for finding in &campaign.findings {
         let output = reproduce(
             Path::new(string(&finding["reproducer"])),
@@ -44,12 +51,26 @@ fn check(contents: &str, options: &[&str]) -> Value {
 fn the_binary_alone_runs_campaigns() {
     let campaign = Campaign::run(fuzz(LAVAPIPE, 200).env("PATH", "/nowhere"));
     assert!(campaign.permitted() > 170);
+}
+
+#[test]
+#[ignore = "PoCL compiles slowly; ./x test-long"]
+fn pocl_stays_mostly_within_its_contract() {
     check_executor(POCL);
 }
 
 #[test]
+fn a_drivers_bug_is_blamed_on_it_and_its_script_shows_it() {
+    let command = &mut canonball(&["reduce", "--json", "--route", LAVAPIPE, ZERO_SIGN]);
+    let finding = &reproduced(command).findings[0];
+    assert_eq!(finding["witness"]["guarantee"], "zero-sign");
+    assert_eq!(finding["blame"], "vulkan@22.3.6(device=llvmpipe)");
+}
+
+#[test]
+#[ignore = "a discovery campaign; ./x test-long"]
 fn fuzzing_finds_that_lavapipe_22_loses_signed_zeros_and_nans() {
-    let campaign = reproduced(LAVAPIPE, 2500);
+    let campaign = reproduced(&mut fuzz(LAVAPIPE, 10_000));
     let under_the_mode =
         campaign.findings.iter().filter(|finding| string(&finding["program"]).contains("specials"));
     let witnesses: Vec<_> = under_the_mode.map(|finding| &finding["witness"]).collect();
@@ -68,11 +89,10 @@ fn fuzzing_finds_that_lavapipe_22_loses_signed_zeros_and_nans() {
 
 /// It flushes where it may, which is legal, and has mended what 22 got wrong in arithmetic.
 #[test]
-fn lavapipe_26_is_not_blamed_for_the_same_where_it_is_installed() {
-    let Some(_) = installed("glslang") else { return };
-    let campaign = Campaign::run(
-        fuzz("vulkan@26", 4000).env("CANONBALL_TOOLCHAINS", std::env::var(NEWER_TOOLS).unwrap()),
-    );
+#[ignore = "needs lavapipe 26; ./x test-newer"]
+fn lavapipe_26_is_not_blamed_for_the_same_with_newer_tools() {
+    let campaign =
+        Campaign::run(fuzz("vulkan@26", 4000).env("CANONBALL_TOOLCHAINS", newer_tools()));
     assert!(campaign.count("/verdicts/legal") > 500);
     for finding in &campaign.findings {
         let is_plain_arithmetic = finding["instructions"] == 1
@@ -87,19 +107,15 @@ fn lavapipe_26_is_not_blamed_for_the_same_where_it_is_installed() {
 }
 
 #[test]
-fn fuzzing_finds_the_nvvm_fold_of_llvm_16_that_erases_a_flush() {
-    // About every other seed finds it this soon.
-    let campaign = Campaign::run(&mut canonball(&[
-        "fuzz",
-        "--json",
-        "--jobs=1",
-        "--seed=1",
-        "--programs=30000",
-        "--route=opt@16(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
-    ]));
+#[ignore = "a discovery campaign; ./x test-long"]
+fn fuzzing_finds_an_nvvm_fold_of_llvm_16_that_erases_a_flush() {
+    let route = "opt@16(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model";
+    let campaign = Campaign::run(&mut fuzz(route, 40_000));
     let is_the_fold = |finding: &Value| {
-        string(&finding["program"]).contains("@llvm.nvvm.mul.rn.ftz.f(")
-            && string(&finding["summary"]).contains("into `x`, which erases a required flush")
+        let signature = string(&finding["signature"]);
+        signature.contains("+nvvm")
+            && signature.contains("+ftz ->")
+            && string(&finding["summary"]).ends_with("which erases a required flush")
     };
     assert!(
         campaign.findings.iter().any(is_the_fold),
@@ -123,15 +139,36 @@ fn the_nvptx_back_end_is_read_back() {
     assert!(!campaign.findings.iter().any(is_flushing_double), "{:#?}", campaign.findings);
 }
 
+/// For `fixtures/arithmetic.ll`, or a translation of it.
+fn assert_gives_the_one_right_result(file: &Path, route: &str) {
+    let (lines, _) = json_lines(&mut run("check", file, &["--input=3,4", "--route", route]));
+    assert_eq!(verdicts(&lines), [("f", "agree")], "{lines:#?}");
+    assert_eq!(lines[0]["observed"]["bits"], format!("{:#x}", (-5f32).to_bits()));
+}
+
 #[test]
 fn each_stage_leads_to_a_device() {
+    for route in [
+        format!("opt(-O2) | emit | spirv-opt(-O) | {LAVAPIPE}"),
+        format!("emit | spirv-cross | glslang | {LAVAPIPE}"),
+        format!("emit | {POCL}"),
+        format!("llvm-spirv | {POCL}"),
+        format!("llc(-O0) | spirv-opt(-O) | {POCL}"),
+    ] {
+        assert_gives_the_one_right_result(ARITHMETIC.as_ref(), &route);
+    }
+}
+
+#[test]
+#[ignore = "the probes of these routes are slow; ./x test-long"]
+fn each_stage_takes_a_campaign_to_a_device() {
     for route in [
         format!("opt(-O2) | emit | spirv-opt(-O) | {LAVAPIPE}"),
         format!("spirv-cross | glslang | {LAVAPIPE}"),
         format!("llvm-spirv | {POCL}"),
         format!("llc(-O0) | spirv-opt(-O) | {POCL}"),
     ] {
-        let campaign = reproduced(&route, 128);
+        let campaign = reproduced(&mut fuzz(&route, 128));
         assert!(
             campaign.permitted() >= 100 && campaign.count("/verdicts/agree") >= 40,
             "{route}: {}",
@@ -142,22 +179,29 @@ fn each_stage_leads_to_a_device() {
 
 #[test]
 fn a_route_can_start_in_a_kernel_and_end_on_the_processor() {
+    let (folder, flags) =
+        (Folder::new(), ["-O0", "-mtriple=spirv64-unknown-unknown", "-filetype=obj"]);
+    let kernel = folder.made("f.spv", "llc-22", &flags, ARITHMETIC.as_ref());
+    assert_gives_the_one_right_result(&kernel, "llvm-spirv(-r) | cpu");
+}
+
+#[test]
+#[ignore = "the probes of this route are slow; ./x test-long"]
+fn a_campaign_can_start_in_kernels_and_end_on_the_processor() {
     let campaign = Campaign::run(&mut fuzz("llvm-spirv(-r) | cpu", 128));
     assert!(campaign.count("/verdicts/agree") >= 40, "{}", campaign.summary);
 }
 
 #[test]
-fn naga_and_spirv_runtimes_work_where_they_are_installed() {
-    let Some(_) = installed("naga") else { return };
+#[ignore = "needs naga, lavapipe 26 and PoCL 7; ./x test-newer"]
+fn naga_and_spirv_runtimes_work_with_newer_tools() {
     for route in [
         "naga | vulkan@26",
         "emit(no-modes) | naga | vulkan@26",
         "opencl@7",
         "llvm-spirv | opencl@7",
     ] {
-        let campaign = Campaign::run(
-            fuzz(route, 128).env("CANONBALL_TOOLCHAINS", std::env::var(NEWER_TOOLS).unwrap()),
-        );
+        let campaign = Campaign::run(fuzz(route, 128).env("CANONBALL_TOOLCHAINS", newer_tools()));
         assert!(
             campaign.permitted() >= 30 && campaign.count("/verdicts/agree") >= 10,
             "{route}: {}",
@@ -220,11 +264,7 @@ fn a_result_that_was_never_written_is_not_a_zero() {
 
 #[test]
 fn a_mode_that_the_device_does_not_declare_is_never_sent() {
-    let case = fs::read_to_string(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/tests/cases/lavapipe-select-zero-sign.spvasm"
-    ))
-    .unwrap();
+    let case = fs::read_to_string(ZERO_SIGN).unwrap();
     let file = tempfile::Builder::new().suffix(".spvasm").tempfile().unwrap();
     fs::write(&file, case.replace("SignedZeroInfNanPreserve", "DenormFlushToZero")).unwrap();
     let (lines, status) = json_lines(canonball(&["check", "--route", LAVAPIPE]).arg(file.path()));

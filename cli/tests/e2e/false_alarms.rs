@@ -8,7 +8,7 @@ use canonball_ir::Dialect;
 
 use crate::{
     files::{Folder, run, verdicts},
-    support::{Campaign, fuzz, installed, json_lines, string, text, write_script},
+    support::{Campaign, fuzz, json_lines, newer_tool, string, text, write_script},
 };
 
 /// The first two are folded wrongly by an optimizer that ignores their mode. LLVM 23 gives the last one
@@ -66,8 +66,9 @@ fn each_llvm_gets_the_spelling_that_it_honours() {
 }
 
 #[test]
-fn the_real_llvm_23_gets_its_spelling_where_it_is_installed() {
-    let Some(clang) = installed("clang-23") else { return };
+#[ignore = "needs clang 23; ./x test-newer"]
+fn the_real_llvm_23_gets_its_spelling_with_newer_tools() {
+    let clang = newer_tool("clang-23");
     let script = format!(
         r#"for argument; do case $last$argument in -o*) output=$argument;; *.ll) input=$argument;; esac; last=$argument; done
         exec {clang:?} -cc1 -triple x86_64-unknown-linux-gnu -Wno-override-module -emit-llvm -O2 -x ir "$input" -o "$output""#

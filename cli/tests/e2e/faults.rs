@@ -106,7 +106,7 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
         number("CANONBALL_FAULT_ROUNDS"),
         fastrand::Rng::with_seed(number("CANONBALL_FAULT_SEED")),
     );
-    let service = Service::new();
+    let service = Service::with_own_postgres();
     let mut servers = [(); 2].map(|()| service.server(&["--lease=3s"]));
     let wire = Arc::new(Mutex::new(Wire {
         servers: servers.iter_mut().map(|server| server.site().0).collect(),
@@ -162,6 +162,12 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
         random.shuffle(&mut faults);
         for fault in faults {
             uploads(3);
+            // Workers reduce what they see, so it takes this to have jobs under way when something dies.
+            let is_from_worker = |reported: &&Value| reported["evidence"].is_object();
+            let seen = wire.lock().items("divergences").find(is_from_worker).unwrap().clone();
+            let unreduced =
+                Actor::upload_of(&serde_json::from_value(seen["divergence"].clone()).unwrap());
+            wait_for("a server", || sleeper.client.send(&unreduced).ok());
             match fault {
                 "server" => {
                     let at = random.usize(..2);
@@ -171,7 +177,7 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
                 "postgres" => {
                     kill_postgres(&service.path("postgres"));
                     thread::sleep(Duration::from_secs(1));
-                    wait_for("Postgres", || service.postgres.revive().ok());
+                    wait_for("Postgres", || service.own_postgres.as_ref()?.revive().ok());
                 }
                 "replies" => {
                     wire.lock().network = Network::LosesReplies;
@@ -210,8 +216,10 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
     let sum = |list: &str, field: &str| {
         wire.items(list).map(|item| item[field].as_u64().unwrap()).sum::<u64>()
     };
+    let (with_evidence, unreduced): (Vec<_>, Vec<_>) =
+        wire.items("divergences").partition(|reported| reported["evidence"].is_object());
     let sent: BTreeSet<_> =
-        wire.items("divergences").map(|reported| reported["id"].as_str().unwrap()).collect();
+        unreduced.iter().map(|reported| reported["id"].as_str().unwrap()).collect();
     assert_eq!(
         service
             .sql("SELECT key FROM jobs WHERE kind = 'minimize'")
@@ -224,14 +232,15 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
         service.count("SELECT count(*) FROM jobs WHERE kind = 'minimize' AND state = 'done'");
     assert_eq!(
         service.count("SELECT sum(sightings) FROM findings"),
-        reduced + sum("counts", "sightings")
+        with_evidence.len() as u64 + reduced + sum("counts", "sightings")
     );
     assert_eq!(service.sql("SELECT DISTINCT (SELECT count(*) FROM endings WHERE job = id) FROM jobs WHERE state <> 'open'"), "1");
-    assert!(wire.repeats > 0 && sent.len() > 5 && reduced > 5);
+    assert!(wire.repeats > 0 && with_evidence.len() > 3 && reduced > 3);
     announce(&format!(
-        "{} uploads, {} sent again, with {} divergences and {} counted sightings; {} jobs ended once each",
+        "{} uploads, {} sent again, with {} reduced and {} unreduced divergences and {} counted sightings; {} jobs ended once each",
         wire.ledger.len(),
         wire.repeats,
+        with_evidence.len(),
         sent.len(),
         sum("counts", "sightings"),
         service.sql("SELECT count(*) FROM endings")

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::support::{Campaign, fuzz, reproduce, string, write_script};
+use crate::support::{Campaign, fuzz, reproduce, starting_with, string, write_script};
 
 /// A prefix with an `opt` of version 22.99, which filters its input through the `awk` program first.
 fn planted(awk: &str, on_failure: &str) -> TempDir {
@@ -51,7 +51,7 @@ fn a_crash_is_isolated_reduced_and_filed() {
         ON_FMA_OF_FNEG,
         "echo 'opt: a.cpp:1: Assertion `planted` failed.' >&2; kill -ABRT $$",
     );
-    let campaign = run(&prefix, "opt@22.99 | model", 2000, &[]);
+    let campaign = run(&prefix, "opt@22.99 | model", 128, &[&starting_with("fma-of-fneg.ll")]);
     check_one_failure(&campaign, "crash", 0);
 
     let folder = Path::new(string(&campaign.findings[0]["reproducer"]));
@@ -65,7 +65,12 @@ fn a_crash_is_isolated_reduced_and_filed() {
 #[test]
 fn a_hang_is_cut_short() {
     let prefix = planted(ON_FMA_OF_FNEG, "sleep 1000");
-    let campaign = run(&prefix, "opt@22.99 | model", 128, &["--tool-timeout=1s", "--focus=fma"]);
+    let campaign = run(
+        &prefix,
+        "opt@22.99 | model",
+        128,
+        &["--tool-timeout=1s", &starting_with("fma-of-fneg.ll")],
+    );
     let passed_over = campaign.count("/skipped/a tool hung on another program of its batch");
     assert!(campaign.count("/verdicts/timeout") == 1 && passed_over > 0, "{}", campaign.summary);
     check_one_failure(&campaign, "timeout", passed_over);

@@ -168,7 +168,7 @@ fn what_a_tool_says_stays_in_its_code_and_mentions_nobody() {
     let (server, mut crash) = (Fixture::new(), stored_evidence());
     crash.divergence.symptom =
         Symptom::Crash { step: 1, message: HOSTILE.repeat(10), ending: Default::default() };
-    crash.divergence.route.stages[1].flags.push(HOSTILE.into());
+    crash.divergence.route.stages[1].push_flag(HOSTILE.into());
     crash.stages.truncate(2);
     crash.stages[1].output = None;
     crash.stages[1].commands[0].flags.push(HOSTILE.into());

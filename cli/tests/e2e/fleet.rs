@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     service::Service,
-    support::{NEWER_TOOLS, Site, announce, binary, installed, string, wait_for},
+    support::{Site, announce, binary, newer_tools, string, wait_for},
 };
 
 fn workers(site: &Site, count: usize) -> Vec<Value> {
@@ -45,7 +45,7 @@ fn peers_share_confirm_date_and_retest() {
     )["id"]
         .to_string();
     let finding = |holds: &dyn Fn(&Value) -> bool| {
-        wait_for("a finding", || site.findings("q=folds+ldexp").into_iter().find(holds))
+        wait_for("a finding", || site.findings("q=ldexp+constants").into_iter().find(holds))
     };
     let status = |finding: &Value, version: &str| {
         let attempts = finding["history"][0]["attempts"].as_array().unwrap();
@@ -118,7 +118,17 @@ fn a_device_that_gets_known_answers_wrong_is_set_aside() {
 }
 
 #[test]
-fn a_round_shows_each_installed_devices_bits_side_by_side() {
+fn a_round_shows_each_devices_bits_side_by_side() {
+    check_round(None);
+}
+
+#[test]
+#[ignore = "needs lavapipe 26; ./x test-newer"]
+fn a_round_tells_two_versions_of_a_driver_apart_with_newer_tools() {
+    check_round(Some(&newer_tools().join("mesa-lavapipe")));
+}
+
+fn check_round(newer_lavapipe: Option<&Path>) {
     let service = Service::new();
     let (mut server, admin) = (service.server(&[]), service.token("admin"));
     let site = &server.site();
@@ -129,8 +139,7 @@ fn a_round_shows_each_installed_devices_bits_side_by_side() {
         service.start(worker("pocl", "/usr/bin").env_remove("OCL_ICD_VENDORS")),
     ];
     let mut expected = vec!["cpu@", "opencl on ", "vulkan on llvmpipe@22"];
-    if installed("glslang").is_some() {
-        let prefix = Path::new(&std::env::var_os(NEWER_TOOLS).unwrap()).join("mesa-lavapipe");
+    if let Some(prefix) = newer_lavapipe {
         all.push(service.start(worker("newer", "/nowhere").env("CANONBALL_TOOLCHAINS", prefix)));
         expected.push("vulkan on llvmpipe@26");
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::support::{
-    Campaign, canonball, fuzz, reproduce, round_trip, string, text, without_drivers, write_script,
+    Campaign, canonball, fuzz, reproduce, round_trip, starting_with, string, text, without_drivers,
+    write_script,
 };
 
 const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
@@ -13,7 +14,9 @@ const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
 #[test]
 fn instcombine_is_read_back_judged_and_caught() {
     let out = tempfile::tempdir().unwrap();
-    let campaign = Campaign::run(fuzz(INSTCOMBINE, 12_000).arg("--out").arg(out.path()));
+    let campaign = Campaign::run(
+        fuzz(INSTCOMBINE, 12_000).args([&starting_with("instcombine.ll"), "--out"]).arg(out.path()),
+    );
     assert_eq!((campaign.status, campaign.count("/programs")), (Some(1), 12_000));
     assert!(campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95);
     assert!(campaign.count("/changed") > 3000 && campaign.count("/verdicts/legal") > 0);
@@ -50,6 +53,7 @@ fn a_seed_replays_a_campaign() {
 }
 
 #[test]
+#[ignore = "a discovery campaign; ./x test-long"]
 fn class_select_keeps_what_mul_one_loses() {
     let lost = |lowering| {
         let campaign = Campaign::run(&mut fuzz(&round_trip(lowering), 3000));
@@ -97,40 +101,38 @@ fn compiled_code_stays_within_the_permitted_sets() {
     );
 }
 
-/// A misread opcode or a wrong built-in would show as a miscompile.
 #[test]
-fn spirv_from_both_writers_is_read_back_and_run() {
-    for route in [
-        "llc(-O0 -mtriple=spirv64-unknown-unknown) | model",
-        "llvm-spirv@15 | model",
-        "llvm-spirv@15 | llvm-spirv@15(-r) | cpu",
-    ] {
-        let campaign = Campaign::run(&mut fuzz(route, 1500));
-        let summary = &campaign.summary;
-        assert!(
-            campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95,
-            "{summary}"
-        );
-        assert!(campaign.count("/evaluations") > 120_000, "{summary}");
-        // Both writers really do turn `sitofp i1 true` into 1.0, and `minimum` into `fmin`.
-        let is_unexplained = |finding: &&Value| {
-            let known = [
-                "sitofp i1",
-                "sitofp <2 x i1>",
-                "sitofp <4 x i1>",
-                "llvm.minimum.",
-                "llvm.maximum.",
-            ];
-            finding["verdict"] != "crash"
-                && !string(&finding["blame"]).starts_with("cpu's own")
-                && !known.iter().any(|bug| string(&finding["program"]).contains(bug))
-        };
-        assert_eq!(campaign.findings.iter().find(is_unexplained), None);
-        let notes = summary["notes"].as_array().unwrap();
-        assert!(
-            notes.iter().any(|note| note["kind"] != "gap" && note["subject"] == "canonicalize")
-        );
-    }
+fn spirv_from_the_translator_is_read_back() {
+    check_spirv_is_read_back("llvm-spirv@15 | model");
+}
+
+#[test]
+#[ignore = "the probes of these routes are slow; ./x test-long"]
+fn spirv_from_llc_is_read_back_and_the_translators_is_run() {
+    check_spirv_is_read_back("llc(-O0 -mtriple=spirv64-unknown-unknown) | model");
+    check_spirv_is_read_back("llvm-spirv@15 | llvm-spirv@15(-r) | cpu");
+}
+
+/// A misread opcode or a wrong built-in would show as a miscompile.
+fn check_spirv_is_read_back(route: &str) {
+    let campaign = Campaign::run(&mut fuzz(route, 1500));
+    let summary = &campaign.summary;
+    assert!(
+        campaign.count("/changed_judged") * 100 >= campaign.count("/changed") * 95,
+        "{summary}"
+    );
+    assert!(campaign.count("/evaluations") > 120_000, "{summary}");
+    // Both writers really do turn `sitofp i1 true` into 1.0, and `minimum` into `fmin`.
+    let is_unexplained = |finding: &&Value| {
+        let known =
+            ["sitofp i1", "sitofp <2 x i1>", "sitofp <4 x i1>", "llvm.minimum.", "llvm.maximum."];
+        finding["verdict"] != "crash"
+            && !string(&finding["blame"]).starts_with("cpu's own")
+            && !known.iter().any(|bug| string(&finding["program"]).contains(bug))
+    };
+    assert_eq!(campaign.findings.iter().find(is_unexplained), None);
+    let notes = summary["notes"].as_array().unwrap();
+    assert!(notes.iter().any(|note| note["kind"] != "gap" && note["subject"] == "canonicalize"));
 }
 
 #[test]

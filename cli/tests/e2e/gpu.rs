@@ -2,14 +2,12 @@
 
 use serde_json::Value;
 
-use crate::support::{Campaign, canonball, fuzz, json_lines, skip, string};
+use crate::support::{Campaign, canonball, fuzz, json_lines, string};
 
 fn gpus(options: &[&str]) -> Vec<Value> {
     let (mut lines, _) = json_lines(canonball(&["doctor"]).args(options));
     lines.retain(|line| line["gpu"] == true);
-    if lines.is_empty() {
-        skip("there is no GPU");
-    }
+    assert!(!lines.is_empty(), "there is no GPU");
     lines
 }
 
@@ -26,6 +24,7 @@ pub(crate) fn check_executor(executor: &str) {
 }
 
 #[test]
+#[ignore = "needs a GPU; ./x gpu-test"]
 fn every_gpu_gives_the_known_answers() {
     for gpu in gpus(&["--self-test"]) {
         assert_eq!(gpu["trusted"], true, "{gpu:#}");
@@ -33,6 +32,7 @@ fn every_gpu_gives_the_known_answers() {
 }
 
 #[test]
+#[ignore = "needs a GPU; ./x gpu-test"]
 fn every_gpu_stays_mostly_within_its_contract() {
     for gpu in gpus(&[]) {
         check_executor(&format!("{}(device={})", string(&gpu["api"]), gpu["index"]));

@@ -104,6 +104,18 @@ fn a_device_route_gets_the_users_own_text() {
 }
 
 #[test]
+fn reduce_drops_the_flags_that_a_crash_only_repeats_in_its_message() {
+    let text = "define <2 x half> @f(<2 x half> %x) {
+  %r = call nnan nsz <2 x half> @llvm.canonicalize.v2f16(<2 x half> %x)
+  ret <2 x half> %r
+}";
+    let (folder, route) = (Folder::new(), "--route=llc@22(-mtriple=nvptx64-nvidia-cuda) | model");
+    let (lines, _) = json_lines(&mut run("reduce", &folder.file("f.ll", text), &[route]));
+    let signature = string(&lines[0]["signature"]);
+    assert!(signature.ends_with("= fcanonicalize Nx…) [vectors, half]"), "{signature}");
+}
+
+#[test]
 fn reduce_keeps_the_attribute_that_a_fault_needs() {
     let folder = Folder::new();
     let script = format!(

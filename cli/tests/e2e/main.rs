@@ -3,8 +3,6 @@
 mod access;
 mod bad_input;
 mod browser;
-#[path = "../../benches/figures/burial.rs"]
-mod burial;
 mod cases;
 mod config;
 mod cuda;
@@ -23,6 +21,7 @@ mod hidden_bugs;
 mod licences;
 mod manual;
 mod matrix;
+mod postgres;
 mod query;
 mod readers;
 mod recovery;
@@ -31,6 +30,7 @@ mod search;
 mod server;
 mod service;
 mod stored;
+mod structure;
 mod support;
 mod surface;
 mod tool_limits;

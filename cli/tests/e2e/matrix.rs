@@ -5,7 +5,10 @@ use std::{fs, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Campaign, Up, binary, canonball, fuzz, json_lines, string, text, wait_for};
+use crate::support::{
+    Campaign, Up, binary, canonball, fuzz, json_lines, seed, string, text, wait_for,
+    without_drivers,
+};
 
 struct Table {
     cells: Vec<Value>,
@@ -153,7 +156,11 @@ fn a_zero_test_becomes_a_comparison_only_where_nothing_flushes() {
 
 #[test]
 fn the_class_tests_of_libclc_are_run() {
-    let table = Table::of("classify", &[]);
+    // Only the whole table has libclc's rows. Without drivers it lacks its slowest column.
+    let folder = tempfile::tempdir().unwrap();
+    let mut matrix = canonball(&["matrix", "classify"]);
+    let table =
+        Table { cells: json_lines(without_drivers(&mut matrix).current_dir(&folder)).0, folder };
     table.says("libclc's isnormal, vector", &["link"], "agree", "uses vector is.fpclass");
     table.says("libclc's isinf, scalar", &["link"], "agree", "right on 512 inputs");
 }
@@ -183,7 +190,7 @@ fn with_flushless_gpu() -> TempDir {
 }
 
 #[test]
-fn the_table_and_the_fuzzer_catch_an_analysis_that_trusts_too_much() {
+fn the_table_catches_an_analysis_that_trusts_too_much() {
     for trusted in ["nothing", "select", "phi", "load"] {
         let route = format!("gpu({trusted}) | model");
         let table = Table::in_folder(with_flushless_gpu(), "minmax", &["--route", &route]);
@@ -193,11 +200,8 @@ fn the_table_and_the_fuzzer_catch_an_analysis_that_trusts_too_much() {
             .filter(|cell| cell["verdict"] == "miscompile")
             .map(|cell| string(&cell["row"]))
             .collect();
-        let campaign = Campaign::run(fuzz(&route, 20_000).current_dir(&table.folder));
-        let summaries: Vec<_> =
-            campaign.findings.iter().map(|finding| string(&finding["summary"])).collect();
         if trusted == "nothing" {
-            assert_eq!((wrong, summaries), (vec![], vec![]));
+            assert_eq!(wrong, [""; 0]);
             table.says("min of select, flush", &[], "legal", "a subnormal is flushed");
             continue;
         }
@@ -213,10 +217,22 @@ fn the_table_and_the_fuzzer_catch_an_analysis_that_trusts_too_much() {
                 "not flushed, and must be",
             );
         }
-        assert!(
-            summaries.iter().any(|summary| summary.ends_with("erases a required flush")),
-            "{trusted}: {summaries:#?}"
-        );
+    }
+}
+
+#[test]
+#[ignore = "a discovery campaign; ./x test-long"]
+fn fuzzing_catches_an_analysis_that_trusts_too_much() {
+    let folder = with_flushless_gpu();
+    let findings = |trusted| {
+        let route = format!("gpu({trusted}) | model");
+        Campaign::run(fuzz(&route, 30_000).arg("--focus=select,phi").current_dir(&folder)).findings
+    };
+    assert_eq!(findings("nothing").first(), None);
+    for trusted in ["select", "phi", "load"] {
+        let erases =
+            |finding: &Value| string(&finding["summary"]).ends_with("erases a required flush");
+        assert!(findings(trusted).iter().any(erases), "{trusted}");
     }
 }
 
@@ -237,7 +253,7 @@ fn campaigns_fill_the_other_two_tables() {
 fn a_campaign_sends_what_it_gathers_to_the_server() {
     let folder = tempfile::tempdir().unwrap();
     let route = "--route=llvm-spirv@15 | llvm-spirv@15(-r) | cpu";
-    let up = Up::start(Up::command(folder.path()).args([route, "--jobs=1", "--seed=1"]));
+    let up = Up::start(Up::command(folder.path()).args([route, "--jobs=1", &seed()]));
     let cell = |table: &str, row: &str| {
         wait_for(table, || {
             let kept = up.site.json(&format!("/api/v1/matrix/{table}?column=llvm-spirv@15"));

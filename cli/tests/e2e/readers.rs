@@ -11,8 +11,9 @@ use std::{
 };
 
 use canonball_formats::{Artifact, Document, Format, llvm, numbered, write_module};
-use canonball_fuzzer::{Language, inputs_for};
+use canonball_inputs::inputs_for;
 use canonball_ir::Dialect;
+use canonball_ir::InstructionSet;
 use canonball_oracle::{Choices, Contract, Permitted, execute};
 use fastrand::Rng;
 
@@ -35,7 +36,7 @@ fn cases(extension: &str) -> Vec<std::path::PathBuf> {
     paths
 }
 
-fn written(language: Language) -> Vec<Vec<u8>> {
+fn written(language: InstructionSet) -> Vec<Vec<u8>> {
     programs(language, 200)
         .iter()
         .map(|program| {
@@ -188,7 +189,8 @@ fn the_llvm_reader_survives() {
     let cases = cases("ll").into_iter().map(|path| fs::read(path).unwrap()).collect();
     survives(
         Format::LlvmIr,
-        [cases, from_c(Some), written(Language::LLVM), written(Language::Nvvm)].concat(),
+        [cases, from_c(Some), written(InstructionSet::LLVM), written(InstructionSet::Nvvm)]
+            .concat(),
     );
 }
 
@@ -196,7 +198,7 @@ fn the_llvm_reader_survives() {
 fn the_spirv_reader_survives() {
     let cases = cases("spvasm").iter().filter_map(|path| printed("spirv-as", &[], path)).collect();
     let [kernels, shaders] =
-        [Dialect::Kernel, Dialect::Shader].map(|dialect| written(Language::Plain(dialect)));
+        [Dialect::Kernel, Dialect::Shader].map(|dialect| written(InstructionSet::Plain(dialect)));
     survives(
         Format::Spirv,
         [
@@ -212,10 +214,10 @@ fn the_spirv_reader_survives() {
 #[test]
 fn the_ptx_reader_survives() {
     let compile = compiled(&["-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_80"]);
-    let by_llc = written(Language::LLVM).into_iter().take(40).filter_map(&compile).collect();
+    let by_llc = written(InstructionSet::LLVM).into_iter().take(40).filter_map(&compile).collect();
     survives(
         Format::Ptx,
-        [by_llc, from_c(compile), written(Language::Plain(Dialect::Ptx))].concat(),
+        [by_llc, from_c(compile), written(InstructionSet::Plain(Dialect::Ptx))].concat(),
     );
 }
 

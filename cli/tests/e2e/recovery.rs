@@ -79,7 +79,7 @@ fn restore(service: &Service, mut server: Process) -> Process {
 
 #[test]
 fn findings_that_a_restore_lost_come_back_from_a_running_worker() {
-    let service = Service::new();
+    let service = Service::with_own_postgres();
     let (token, mut server) = (service.token("admin"), service.server(&["--lease=2s"]));
     let site = &server.site();
     service.campaign(site, &token, &["create", INSTCOMBINE, "--focus=fabs,fneg"]);
@@ -100,7 +100,7 @@ fn findings_that_a_restore_lost_come_back_from_a_running_worker() {
 
 #[test]
 fn a_report_that_a_restore_forgot_is_not_filed_again() {
-    let (service, tracker) = (Service::new(), LocalTracker::start(true));
+    let (service, tracker) = (Service::with_own_postgres(), LocalTracker::start(true));
     fs::write(service.path("tracker.token"), TOKEN).unwrap();
     let trackers = format!(
         "[trackers.ours]\ngithub = 'ours/bugs'\napi = '{}'\ntoken-file = 'tracker.token'\nown = true\nautomatic-per-day = 9",

@@ -8,15 +8,12 @@ use std::{
 };
 
 use base64::prelude::{BASE64_URL_SAFE, Engine};
-use canonball_formats::{
-    llvm::{Style, read_program},
-    numbered, write_module,
-};
-use canonball_ir::Dialect;
+use canonball_findings::{SIGNATURE_VERSION, Signature};
+use canonball_inspect::Reproducer;
+use itertools::Itertools;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::burial::bury;
 use crate::support::{
     Campaign, ROOT, canonball, json_lines, reproduce, string, text, write_script,
 };
@@ -256,7 +253,7 @@ fn an_innocent_file_and_a_folder_without_reproducers_say_so() {
 }
 
 #[test]
-fn one_belief_is_one_finding_whichever_instruction_relies_on_it_and_two_folds_are_two() {
+fn faults_that_need_the_same_mode_are_separate_findings_and_so_are_two_folds() {
     let folder = tempfile::tempdir().unwrap();
     let signature = |version: u32, mode: &str, body: &str| {
         let file = folder.path().join("case.ll");
@@ -264,24 +261,14 @@ fn one_belief_is_one_finding_whichever_instruction_relies_on_it_and_two_folds_ar
         fs::write(&file, format!("define float @f(float %x, float %y) \"denormal-fp-math\"=\"{mode}\" {{\n{body}\nret float %r\n}}\n{declarations}")).unwrap();
         Reduced::of(&file, &format!("opt@{version}(-passes=instcombine) | model")).finding["signature"].take()
     };
-    let users = ["%r = fadd float %v, 0.0", "%r = fsub float %v, -0.0"];
-    for (mode, value, belief) in [
-        (
-            "positive-zero",
-            "%v = call float @llvm.canonicalize.f32(float %x)",
-            "misjudges what canonicalize can give",
-        ),
-        (
-            "preserve-sign",
-            "%c = fcmp olt float %x, 0x36A0000000000000\n%v = select i1 %c, float 1.0, float %x",
-            "trusts a comparison",
-        ),
-    ] {
-        for user in users {
-            let signature = signature(22, mode, &format!("{value}\n{user}"));
-            assert!(string(&signature).contains(belief), "{signature}");
-        }
-    }
+    let under_positive_zero = [
+        "%v = call float @llvm.canonicalize.f32(float %x)\n%r = fadd float %v, 0.0",
+        "%v = fmul float %x, %y\n%r = fneg float %v",
+    ];
+    let [first, second] = under_positive_zero.map(|body| signature(22, "positive-zero", body));
+    assert!(
+        first != second && [first, second].iter().all(|own| string(own).contains("flushing to +0"))
+    );
     let folds = [
         "%c = fcmp nsz une float %x, %y\n%r = select i1 %c, float %x, float %y",
         "%c = fcmp olt float %x, 0x7FF0000000000000\n%r = select nnan nsz i1 %c, float %x, float 0x7FF0000000000000",
@@ -315,47 +302,78 @@ fn llc_does_not_answer_for_the_c_library_in_a_flushing_mode() {
 }
 
 #[test]
+fn the_index_of_known_bugs_lists_each_once() {
+    let bugs = Path::new(ROOT).join("bugs");
+    let index = fs::read_to_string(bugs.join("README.md")).unwrap();
+    let entries = fs::read_dir(bugs).unwrap().map(Result::unwrap);
+    let folders: Vec<_> = entries.filter(|entry| entry.path().is_dir()).collect();
+    assert_eq!(folders.len(), index.matches("/report.md)").count());
+    for name in folders.iter().map(fs::DirEntry::file_name) {
+        assert!(
+            index.contains(&format!("({}/report.md)", name.display())),
+            "{name:?} is not in it"
+        );
+    }
+}
+
+/// Stored findings are regrouped only when the version rises, so a signature must not change without that.
+#[test]
+fn each_known_bug_has_the_signature_of_its_snapshot_and_no_other_bug_has_that() {
+    let bugs = Path::new(ROOT).join("bugs");
+    let line = |reproducer: anyhow::Result<Reproducer>| {
+        let Reproducer { path, case, .. } = reproducer.unwrap();
+        (path.file_name().unwrap().display().to_string(), Signature::of(&case))
+    };
+    let all =
+        Reproducer::all(std::slice::from_ref(&bugs)).unwrap().into_iter().map(line).collect_vec();
+    assert_eq!(
+        all.iter().duplicates_by(|(_, signature)| signature).collect_vec(),
+        Vec::<&_>::new()
+    );
+
+    let lines = all.iter().map(|(name, signature)| format!("{name}: {signature}\n")).join("");
+    let (now, copy) = (
+        format!("Version {SIGNATURE_VERSION}\n{lines}"),
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("signatures.txt"),
+    );
+    fs::write(&copy, &now).unwrap();
+    assert!(
+        now == fs::read_to_string(bugs.join("signatures.txt")).unwrap(),
+        "compare bugs/signatures.txt with {copy:?}. If an old line changed, raise SIGNATURE_VERSION; then copy it"
+    );
+}
+
+#[test]
+fn a_known_bug_is_not_applicable_without_its_release() {
+    let bug = Path::new(ROOT).join("bugs/known-fpclass-minmax-flush");
+    let (retests, status) = json_lines(canonball(&["retest"]).arg(bug));
+    assert_eq!((string(&retests[0]["status"]), status), ("not-applicable", Some(125)));
+    assert!(string(&retests[0]["detail"]).contains("it needs opt"), "{retests:#?}");
+}
+
+#[test]
+#[ignore = "runs every reproducer in bugs/; ./x test-long"]
 fn each_known_bug_shows_again_unless_its_release_is_not_installed() {
     let bugs = Path::new(ROOT).join("bugs");
     let index = fs::read_to_string(bugs.join("README.md")).unwrap();
     let (retests, _) = json_lines(canonball(&["retest"]).arg(&bugs));
     assert_eq!(retests.len(), index.matches("/report.md)").count());
     for retest in &retests {
-        let name = Path::new(string(&retest["reproducer"])).file_name().unwrap().display();
-        assert!(index.contains(&format!("({name}/report.md)")), "{name} is not in the index");
         assert!(["failing", "not-applicable"].contains(&string(&retest["status"])), "{retest}");
     }
-    let with = |status| retests.iter().filter(move |retest| retest["status"] == status);
-    assert!(with("failing").count() > retests.len() / 2);
-    assert!(
-        with("not-applicable").any(|retest| string(&retest["detail"]).contains("it needs opt"))
-    );
+    let failing = retests.iter().filter(|retest| retest["status"] == "failing");
+    assert!(failing.count() > retests.len() / 2);
 }
 
 #[test]
 fn wrong_bits_that_no_stage_can_be_blamed_for_are_shrunk_until_one_can() {
     let route = "spirv-cross | glslang | vulkan";
     let plain = Reduced::case("glslang-round-fold-below-half.spvasm", route);
-    let (bug, file) = (
-        read_program(string(&plain.finding["program"])).unwrap(),
-        plain.out.path().join("buried.spv"),
-    );
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/buried-round.spvasm");
     let run = |verb| {
-        json_lines(
-            canonball(&[verb, "--function=f0", "--input=-1.5,1000,0x20000000", "--route", route])
-                .arg(&file),
-        )
-        .0
-        .remove(0)
+        let options = ["--function=f0", "--input=-1.5,1000,0x20000000", "--route", route];
+        json_lines(canonball(&[verb, file]).args(options)).0.remove(0)
     };
-    let is_unblamed = |buried| {
-        fs::write(
-            &file,
-            write_module(&numbered([&buried]), Dialect::Shader, Style::STORED).bytes(),
-        )
-        .unwrap();
-        string(&run("check")["rule"]).contains("too coarse")
-    };
-    assert!((0..64).filter_map(|seed| bury(&bug, true, seed)).any(is_unblamed));
+    assert!(string(&run("check")["rule"]).contains("too many results"));
     assert_eq!(run("reduce")["signature"], plain.finding["signature"]);
 }

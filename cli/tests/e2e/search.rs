@@ -4,14 +4,14 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Campaign, fuzz, string, text};
+use crate::support::{Campaign, fuzz, starting_with, string, text};
 
 const OLD: &str = "opt@14(-passes=instsimplify) | model";
 const NEW: &str = "opt@22(-passes=instcombine) | model";
 
 #[test]
 fn a_focus_finds_the_bugs_of_its_operation() {
-    let campaign = Campaign::run(fuzz(NEW, 3000).arg("--focus=LDEXP"));
+    let campaign = Campaign::run(fuzz(NEW, 6000).arg("--focus=LDEXP"));
     let has_it = |finding: &Value| string(&finding["signature"]).contains("ldexp");
     assert!(campaign.findings.iter().any(has_it), "{:#?}", campaign.findings);
 
@@ -26,11 +26,10 @@ fn a_seed_is_mutated_into_a_bug_that_it_does_not_show_itself() {
         %b = fpext float %y to double\r\n%c = fmul double %a, %b\r\n%r = fptrunc double %c to float\r\nret float %r\r\n}\r\n";
     fs::write(folder.path().join("TEST.LL"), innocent).unwrap();
     fs::write(folder.path().join("broken.ll"), "define float @").unwrap();
-    let output = fuzz(NEW, 2000).arg("--seed-corpus").arg(folder.path()).output().unwrap();
+    let output = fuzz(NEW, 4000).arg("--seed-corpus").arg(folder.path()).output().unwrap();
     let log = text(&output.stderr);
     assert!(log.contains("1 of 1 functions are seeds") && log.contains("broken.ll"), "{log}");
-    let is_narrowing =
-        |finding: &Value| string(&finding["signature"]).contains("arithmetic fpext fptrunc to");
+    let is_narrowing = |finding: &Value| string(&finding["signature"]).contains("fpext fptrunc ->");
     assert!(Campaign::of(&output).findings.iter().any(is_narrowing));
 }
 
@@ -54,10 +53,17 @@ fn a_corpus_is_resumed_and_a_damaged_one_is_left_alone() {
 
 #[test]
 fn a_baseline_leaves_only_regressions() {
-    let against = |baseline| Campaign::run(fuzz(NEW, 12_000).args(["--baseline", baseline]));
-    let regressions = against("16").findings;
+    let against = |baseline| {
+        Campaign::run(fuzz(NEW, 500).args([
+            "--baseline",
+            baseline,
+            &starting_with("instcombine.ll"),
+        ]))
+    };
+    let mut regressions = against("16").findings;
+    regressions.retain(|finding| finding["verdict"] == "miscompile");
     assert!(!regressions.is_empty());
-    for finding in regressions.iter().filter(|finding| finding["verdict"] == "miscompile") {
+    for finding in regressions {
         let attempts = finding["history"][0]["attempts"].as_array().unwrap();
         let old = attempts.iter().find(|attempt| string(&attempt["version"]).starts_with("16."));
         assert_eq!(old.unwrap()["status"], "good", "{finding:#}");

@@ -2,12 +2,13 @@
 
 use std::{fs, net::TcpListener, path::PathBuf, time::Duration};
 
-use canonball_findings::{Divergence, Evidence, Route};
+use canonball_findings::{Divergence, Evidence};
 use canonball_protocol::{
     Claim, Client, ClientError, Completion, Count, Endpoint, Heartbeat, Job, JobResult, Lease,
     Orders, Profile, Reported, Request, Task, Upload,
 };
-use canonball_server::{Options, Role, Server, Tokens, Tracker, TrackerSettings};
+use canonball_route::{Route, Step, Tool};
+use canonball_server::{Database, Options, Role, Server, Tokens, Tracker, TrackerSettings};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -63,7 +64,8 @@ impl Actor {
     }
 
     pub(crate) fn upload_of(divergence: &Divergence) -> Upload {
-        let divergences = vec![Reported { id: Uuid::new_v4(), divergence: divergence.clone() }];
+        let divergences =
+            vec![Reported { id: Uuid::new_v4(), divergence: divergence.clone(), evidence: None }];
         Upload {
             stream: Uuid::new_v4(),
             sequence: 1,
@@ -135,13 +137,13 @@ impl Fixture {
             lease,
             ..Options::default()
         };
-        (Server::start(listener, &service.postgres.database(), options).unwrap(), site)
+        (Server::start(listener, &Database::at(&service.url).unwrap(), options).unwrap(), site)
     }
 
     fn with_lease(lease: Duration) -> Self {
         let service = Service::new();
         let (server, site) = Self::serve(&service, lease);
-        let token = Tokens::open(&service.postgres.database())
+        let token = Tokens::open(&Database::at(&service.url).unwrap())
             .unwrap()
             .create("test", Role::Admin)
             .unwrap();
@@ -167,7 +169,7 @@ impl Fixture {
         }
     }
 
-    /// A known bug, as `canonball reduce` finds it on that version of `opt` and dates it.
+    /// A known bug, as `canonball reduce` finds it on that version of `opt` and tries it on the others.
     pub(crate) fn reduced(&self, case: &str, version: u32) -> Evidence {
         let (file, out) = (
             format!("{}/tests/cases/{case}.ll", env!("CARGO_MANIFEST_DIR")),
@@ -191,7 +193,7 @@ impl Fixture {
 /// The same fault under another name for the lowering, which makes it another finding.
 pub(crate) fn renamed(lowering: &str) -> Evidence {
     let mut evidence = stored_evidence();
-    evidence.divergence.route.stages[0].flags = vec![lowering.into()];
+    evidence.divergence.route.stages[0] = Step::new(Tool::Lower, &[lowering]);
     evidence
 }
 
@@ -232,6 +234,37 @@ fn repeated_requests_count_once_and_equal_causes_are_one_finding() {
     let refiled = fs::read_to_string(server.filed(1).join("evidence.json")).unwrap();
     assert_eq!(refiled, include_str!("../fixtures/v1/evidence.json"));
     assert_eq!(fs::read_to_string(obstacle).unwrap(), "mine");
+}
+
+#[test]
+fn uploaded_evidence_is_checked_and_only_what_it_does_not_prove_is_queued() {
+    let (server, evidence) = (Fixture::new(), stored_evidence());
+    let (worker, route) = (&server.worker, &evidence.divergence.route);
+    let upload_with = |reduced: &Evidence| {
+        let mut upload = Actor::upload_of(&evidence.divergence);
+        upload.divergences[0].evidence = Some(reduced.clone().into());
+        upload
+    };
+    let upload = upload_with(&evidence);
+    (0..2).for_each(|_| assert!(worker.client.send(&upload).unwrap().rejected.is_empty()));
+    let finding = server.site.json("/api/v1/findings/1");
+    assert_eq!(
+        (&finding["sightings"], &finding["samples"][0]["minimized_by"]),
+        (&json!(1), &json!(upload.worker))
+    );
+    assert!(server.filed(1).join("reproduce.sh").exists());
+    assert!(worker.claim(route).is_empty());
+
+    let mut forged = evidence.clone();
+    forged.stages.pop();
+    for (unproven, reason) in
+        [(forged, "do not match the route"), (renamed("other"), "differs from its divergence")]
+    {
+        let rejected = worker.client.send(&upload_with(&unproven)).unwrap().rejected;
+        assert!(rejected[0].reason.contains(reason), "{rejected:?}");
+        assert_eq!(worker.claim(route).len(), 1);
+    }
+    assert_eq!(server.sql("SELECT count(*), sum(sightings) FROM findings"), "1|1");
 }
 
 #[test]
@@ -293,15 +326,13 @@ fn findings_of_an_older_scheme_are_regrouped_under_their_ids() {
 
 #[test]
 fn a_dump_restores_into_another_cluster_whole() {
-    let (server, other) = (Fixture::new(), Service::new());
+    let (server, other) = (Fixture::new(), Service::with_own_postgres());
     server.worker.report(&stored_evidence());
     server.filed(1);
     server.worker.upload(&renamed("waiting").divergence);
     let dump = other.path("canonball.dump").display().to_string();
     server.service.postgres_tool("pg_dump", &["--format=custom", "--file", &dump]);
     other.postgres_tool("pg_restore", &["--no-owner", &dump]);
-    // As if the first cluster had seen more transactions.
-    other.sql("SET session_replication_role = replica; UPDATE findings SET changed = 1e12");
     let (_restored, site) = Fixture::serve(&other, Options::default().lease);
     assert_eq!(site.json("/api/v1/findings/1"), server.site.json("/api/v1/findings/1"));
     let (worker, waiting) = (Actor::new(&site.0, &server.token), renamed("waiting"));

@@ -6,7 +6,7 @@ use std::{
     process::{Child, Command, ExitStatus},
 };
 
-use canonball_server::{PrivatePostgres, installed_postgres};
+use canonball_server::PrivatePostgres;
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
@@ -14,7 +14,10 @@ use nix::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Site, canonball, sql, text, wait_for};
+use crate::{
+    postgres,
+    support::{Site, canonball, text, wait_for},
+};
 
 /// Killed when it is dropped.
 pub(crate) struct Process {
@@ -68,28 +71,37 @@ impl Drop for Process {
 
 /// Dropped in this order.
 pub(crate) struct Service {
-    pub(crate) postgres: PrivatePostgres,
+    pub(crate) url: String,
+    pub(crate) own_postgres: Option<PrivatePostgres>,
     pub(crate) folder: TempDir,
 }
 
 impl Service {
     pub(crate) fn new() -> Self {
+        Self::from_template(postgres::MIGRATED)
+    }
+
+    pub(crate) fn from_template(template: &str) -> Self {
+        let url = postgres::new_database(template);
+        Self { url, own_postgres: None, folder: tempfile::tempdir().unwrap() }
+    }
+
+    /// For a test that kills or restores it.
+    pub(crate) fn with_own_postgres() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { postgres: PrivatePostgres::start(&folder.path().join("postgres")).unwrap(), folder }
+        let cluster = folder.path().join("postgres");
+        let own_postgres = Some(PrivatePostgres::start(&cluster).unwrap());
+        Self { url: postgres::url(&cluster, "postgres"), own_postgres, folder }
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
-    pub(crate) fn url(&self) -> String {
-        format!("postgres://canonball@localhost/postgres?host={}", self.path("postgres").display())
-    }
-
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = canonball(arguments);
         command
-            .env("DATABASE_URL", self.url())
+            .env("DATABASE_URL", &self.url)
             .env("TMPDIR", self.folder.path())
             .current_dir(&self.folder);
         command
@@ -146,13 +158,12 @@ impl Service {
 
     /// Runs one of Postgres's programs on this database, in the folder.
     pub(crate) fn postgres_tool(&self, program: &str, arguments: &[&str]) {
-        let mut command = Command::new(installed_postgres().remove(0).1.join(program));
-        command.args(["--dbname", &self.url()]).args(arguments).current_dir(&self.folder);
-        assert!(command.status().unwrap().success());
+        let mut command = postgres::client(program, &self.url);
+        assert!(command.args(arguments).current_dir(&self.folder).status().unwrap().success());
     }
 
     pub(crate) fn sql(&self, query: &str) -> String {
-        sql(&self.path("postgres"), query)
+        postgres::sql(&self.url, query)
     }
 
     pub(crate) fn count(&self, query: &str) -> u64 {

@@ -3,20 +3,19 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Command,
 };
 
-use canonball_server::installed_postgres;
 use serde_json::Value;
 
 use crate::{
+    postgres,
     service::{Process, Service},
     support::{Campaign, Site, canonball, fuzz, json_lines, text, wait_for},
 };
 
 pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1");
 /// A later release may word and group a finding otherwise.
-const DERIVED: [&str; 3] = ["summary", "signature", "rule"];
+const DERIVED: [&str; 4] = ["summary", "signature", "rule", "because"];
 
 /// A server on the stored database.
 pub(crate) struct Restored {
@@ -27,9 +26,9 @@ pub(crate) struct Restored {
 
 impl Restored {
     pub(crate) fn new() -> Self {
-        let service = Service::new();
-        let mut psql = Command::new(installed_postgres().remove(0).1.join("psql"));
-        psql.args(["-Xq", "--set=ON_ERROR_STOP=1", "--file=database.sql", &service.url()]);
+        let service = Service::from_template(postgres::EMPTY);
+        let mut psql = postgres::client("psql", &service.url);
+        psql.args(["-Xq", "--set=ON_ERROR_STOP=1", "--file=database.sql"]);
         let output = psql.current_dir(FIXTURES).output().unwrap();
         assert!(output.status.success(), "{}", text(&output.stderr));
         // Or else they would be given up for their age, and the leases would have run out.

@@ -11,7 +11,8 @@ use std::{
 };
 
 use canonball_formats::expresses;
-use canonball_fuzzer::{Language, sample};
+use canonball_fuzzer::sample;
+use canonball_ir::InstructionSet;
 use canonball_ir::Program;
 use nix::{
     sys::signal::{Signal, kill},
@@ -77,13 +78,23 @@ pub(crate) struct Campaign {
     pub(crate) summary: Value,
 }
 
+/// No test may depend on which seed it is. `CANONBALL_TEST_SEED` tries another.
+pub(crate) fn seed() -> String {
+    format!("--seed={}", std::env::var("CANONBALL_TEST_SEED").as_deref().unwrap_or("1"))
+}
+
+/// The option that makes a campaign start with the functions of a file in `fixtures/seeds`.
+pub(crate) fn starting_with(file: &str) -> String {
+    format!("--seed-corpus={ROOT}/cli/tests/fixtures/seeds/{file}")
+}
+
 /// One job and a fixed seed, so that a test sees the same programs every time.
 pub(crate) fn fuzz(route: &str, programs: usize) -> Command {
     canonball(&[
         "fuzz",
         "--json",
         "--jobs=1",
-        "--seed=1",
+        &seed(),
         "--route",
         route,
         &format!("--programs={programs}"),
@@ -238,41 +249,20 @@ impl Drop for Up {
     }
 }
 
-/// Asks the private Postgres in `folder`, and returns the rows as text.
-pub(crate) fn sql(folder: &Path, query: &str) -> String {
-    let (_, programs) = canonball_server::installed_postgres().remove(0);
-    let mut psql = Command::new(programs.join("psql"));
-    psql.args(["-XAt", "-U", "canonball", "-d", "postgres", "-p", "5432", "-c", query, "-h"])
-        .arg(folder);
-    let output = psql.output().unwrap();
-    assert!(output.status.success(), "{}", text(&output.stderr));
-    text(&output.stdout).trim().to_owned()
+/// The folder of prefixes that `./x test-newer` fills.
+pub(crate) fn newer_tools() -> PathBuf {
+    std::env::var_os(NEWER_TOOLS).expect("run this test with ./x test-newer").into()
 }
 
-/// A tool that Debian lacks, from the folder of prefixes that `./x test-newer` fills and names.
-/// Without that there is nothing to look for; with it, a missing tool fails the test.
-pub(crate) fn installed(tool: &str) -> Option<PathBuf> {
-    let Some(folder) = std::env::var_os(NEWER_TOOLS) else {
-        skip(&format!("{tool} is not Debian's; ./x test-newer runs this"));
-        return None;
-    };
-    let candidates =
-        fs::read_dir(&folder).unwrap().map(|prefix| prefix.unwrap().path().join("bin").join(tool));
-    Some(
-        candidates
-            .filter(|path| path.exists())
-            .max()
-            .unwrap_or_else(|| panic!("no {tool} in {folder:?}")),
-    )
+pub(crate) fn newer_tool(name: &str) -> PathBuf {
+    let prefixes = fs::read_dir(newer_tools()).unwrap();
+    let paths = prefixes.map(|prefix| prefix.unwrap().path().join("bin").join(name));
+    paths.filter(|path| path.exists()).max().unwrap_or_else(|| panic!("{name} is missing"))
 }
 
 /// Straight to the terminal, since the test harness hides what a passing test prints.
 pub(crate) fn announce(line: &str) {
     std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
-}
-
-pub(crate) fn skip(reason: &str) {
-    announce(&format!("SKIPPED: {reason}"));
 }
 
 /// The JSON Lines that a command prints, and its exit status.
@@ -285,7 +275,7 @@ pub(crate) fn json_lines(command: &mut Command) -> (Vec<Value>, Option<i32>) {
 }
 
 /// Generated programs that the language can say, the same each time.
-pub(crate) fn programs(language: Language, count: usize) -> Vec<Program> {
+pub(crate) fn programs(language: InstructionSet, count: usize) -> Vec<Program> {
     sample(language, 22)
         .take(count)
         .filter(|program| expresses(program, language.dialect()))

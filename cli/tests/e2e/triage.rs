@@ -1,13 +1,14 @@
 //! The life of a finding.
 
-use canonball_findings::{Evidence, Release, Status};
+use canonball_findings::{Evidence, Status};
 use canonball_protocol::{Completion, JobResult, Profile};
+use canonball_route::Release;
 use serde_json::{Value, json};
 
 use crate::{
     server::{Actor, Fixture, renamed},
     service::Service,
-    support::wait_for,
+    support::{seed, wait_for},
 };
 
 fn refused(answer: Result<Value, (u16, String)>, cause: &str) {
@@ -74,7 +75,7 @@ fn each_action_is_recorded_and_undone_field_by_field() {
 
 /// Has a new version of `opt` appear, and answers its retest.
 fn retest_on(server: &Fixture, version: &str, status: Status) {
-    let tools = vec![Release { subject: "opt".into(), version: version.into() }];
+    let tools = vec![Release { subject: "opt".to_owned().into(), version: version.into() }];
     server.worker.beat_as(Profile { tools, ..Actor::profile() }, Vec::new());
     let job = wait_for("a retest", || server.worker.errands().pop());
     server
@@ -157,10 +158,9 @@ fn a_worker_reports_nothing_of_a_finding_on_the_versions_that_it_is_muted_for() 
         &["create", "opt@19(-passes=instsimplify) | model", "--focus=ldexp"],
     );
     let start = || {
-        service
-            .start(service.worker("one", &site.0, &token, "/usr/lib/llvm-19/bin").arg("--seed=1"))
+        service.start(service.worker("one", &site.0, &token, "/usr/lib/llvm-19/bin").arg(seed()))
     };
-    let finding = || site.findings("q=folds+ldexp&limit=1").pop();
+    let finding = || site.findings("q=ldexp+constants&limit=1").pop();
     let mute = |versions| {
         assert_eq!(
             site.post(

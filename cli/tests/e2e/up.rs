@@ -2,17 +2,21 @@
 
 use std::{fs, path::Path, process::Command};
 
-use canonball_server::PrivatePostgres;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Site, Up, reproduce, round_trip, sql, string, text, wait_for, write_script};
+use crate::{
+    postgres::{self, sql},
+    support::{
+        Site, Up, reproduce, round_trip, seed, starting_with, string, text, wait_for, write_script,
+    },
+};
 
 #[test]
 fn the_erased_flush_is_found_minimized_filed_and_kept() {
     let data = tempfile::tempdir().unwrap();
     let mut up = Up::start(Up::command(data.path()).args([
-        "--seed=1",
+        &seed(),
         "--jobs=2",
         "--route",
         &round_trip("mul-one"),
@@ -25,6 +29,9 @@ fn the_erased_flush_is_found_minimized_filed_and_kept() {
     });
     check_finding(&finding);
     check_pages(&up.site, &finding);
+    let notes = up.site.json("/api/v1/notes")["notes"].take();
+    let is_dropped = |note: &Value| note["kind"] == "gap" && note["subject"] == "the denormal mode";
+    assert!(notes.as_array().unwrap().iter().any(is_dropped), "{notes:#}");
     check_jobs(&data.path().join("postgres"), &finding);
     check_reproducer(&data.path().join("reproducers").join(string(&finding["filed_as"])));
 
@@ -85,17 +92,15 @@ fn check_pages(site: &Site, finding: &Value) {
     assert!(site.get(&format!("{path}/files/reproduce.sh")).1.starts_with("#!/bin/sh"));
 }
 
-fn check_jobs(postgres: &Path, finding: &Value) {
-    assert_eq!(
-        sql(
-            postgres,
-            &format!(
-                "SELECT DISTINCT kind, state, worker FROM jobs WHERE finding = {}",
-                finding["id"]
-            )
-        ),
-        "minimize|done|local"
+/// The worker uploaded its evidence, so no job reduced the program again.
+fn check_jobs(cluster: &Path, finding: &Value) {
+    let url = postgres::url(cluster, "postgres");
+    assert_eq!(sql(&url, "SELECT count(*) FROM jobs WHERE kind = 'minimize'"), "0");
+    let query = format!(
+        "SELECT DISTINCT worker, minimized_by FROM samples WHERE finding = {}",
+        finding["id"]
     );
+    assert_eq!(sql(&url, &query), "local|local");
     assert!(string(&finding["samples"][0]["program"]).contains("llvm.canonicalize"));
 }
 
@@ -141,17 +146,16 @@ fn check_reproducer(folder: &Path) {
 
 #[test]
 fn database_url_takes_the_place_of_the_private_postgres() {
-    let (own, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let cluster = own.path().join("cluster");
-    let _postgres = PrivatePostgres::start(&cluster).unwrap();
-    let url = format!("postgres://canonball@localhost/postgres?host={}", cluster.display());
+    let (url, data) = (postgres::new_database(postgres::EMPTY), tempfile::tempdir().unwrap());
     let route = "--route=opt(-passes=instcombine) | model";
     let mut up = Up::start(
-        Up::command(data.path()).args(["--jobs=1", "--seed=1", route]).env("DATABASE_URL", url),
+        Up::command(data.path())
+            .args(["--jobs=1", &starting_with("instcombine.ll"), route])
+            .env("DATABASE_URL", &url),
     );
 
     wait_for("a finding", || up.site.findings("").pop());
     assert!(up.end(Signal::SIGTERM).success());
-    assert_ne!(sql(&cluster, "SELECT count(*) FROM findings"), "0");
+    assert_ne!(sql(&url, "SELECT count(*) FROM findings"), "0");
     assert!(!data.path().join("postgres").exists());
 }

@@ -7,10 +7,10 @@ use canonball_formats::{
     llvm::{self, Form, Style},
     numbered, opencl_c, write_module,
 };
-use canonball_fuzzer::Language;
+use canonball_ir::InstructionSet;
 use canonball_ir::{Dialect, Environment, Flags, Program};
 
-use crate::support::{installed, programs, text};
+use crate::support::{newer_tool, programs, text};
 
 /// What `tool` prints for the artifact, which it must accept.
 #[track_caller]
@@ -39,9 +39,9 @@ fn assert_reads_as(printed: String, programs: &[&Program]) {
 fn llvm_verifies_generated_programs_and_prints_them_back_the_same() {
     let kernel = Form::Kernel { names_contraction_off: true };
     for (language, form) in [
-        (Language::LLVM, Form::Function),
-        (Language::LLVM, kernel),
-        (Language::Nvvm, Form::Function),
+        (InstructionSet::LLVM, Form::Function),
+        (InstructionSet::LLVM, kernel),
+        (InstructionSet::Nvvm, Form::Function),
     ] {
         let programs = programs(language, 3000);
         let programs: Vec<_> = programs.iter().filter(|program| form.expresses(program)).collect();
@@ -56,9 +56,10 @@ fn llvm_verifies_generated_programs_and_prints_them_back_the_same() {
 
 /// Debian has no release 23, whose floats and denormal modes are spelled anew.
 #[test]
-fn llvm_23_prints_them_back_the_same_where_it_is_installed() {
-    let Some(clang) = installed("clang-23") else { return };
-    let programs = programs(Language::LLVM, 3000);
+#[ignore = "needs clang 23; ./x test-newer"]
+fn llvm_23_prints_them_back_the_same_with_newer_tools() {
+    let clang = newer_tool("clang-23");
+    let programs = programs(InstructionSet::LLVM, 3000);
     let programs: Vec<_> = programs.iter().collect();
     let written = llvm::write_module(
         &numbered(programs.iter().copied()),
@@ -70,10 +71,10 @@ fn llvm_23_prints_them_back_the_same_where_it_is_installed() {
 
 /// Those that are generated in the dialect, and those that `emit` makes of LLVM IR.
 fn written_in(dialect: Dialect) -> Vec<Program> {
-    let emitted = programs(Language::LLVM, 1000)
+    let emitted = programs(InstructionSet::LLVM, 1000)
         .into_iter()
         .filter_map(|program| emit(&program, dialect, Environment::plain(dialect)));
-    programs(Language::Plain(dialect), 1500).into_iter().chain(emitted).collect()
+    programs(InstructionSet::Plain(dialect), 1500).into_iter().chain(emitted).collect()
 }
 
 #[test]
@@ -110,9 +111,10 @@ fn spirv_val_accepts_kernels_and_shaders() {
 
 /// Debian's SPIRV-Tools is older than the extension.
 #[test]
-fn a_newer_spirv_val_accepts_float_controls2_where_it_is_installed() {
-    let Some(validator) = installed("spirv-val") else { return };
-    let programs = programs(Language::Plain(Dialect::Shader), 1500);
+#[ignore = "needs a newer spirv-val; ./x test-newer"]
+fn spirv_val_accepts_float_controls2_with_newer_tools() {
+    let validator = newer_tool("spirv-val");
+    let programs = programs(InstructionSet::Plain(Dialect::Shader), 1500);
     assert!(programs.iter().filter(|program| uses_float_controls2(program)).count() > 200);
     accepted(
         validator,
@@ -122,8 +124,9 @@ fn a_newer_spirv_val_accepts_float_controls2_where_it_is_installed() {
 }
 
 #[test]
-fn ptxas_accepts_ptx_where_it_is_installed() {
-    let Some(ptxas) = installed("ptxas") else { return };
+#[ignore = "needs ptxas; ./x test-newer"]
+fn ptxas_accepts_ptx_with_newer_tools() {
+    let ptxas = newer_tool("ptxas");
     let programs = written_in(Dialect::Ptx);
     assert!(programs.len() > 500);
     accepted(

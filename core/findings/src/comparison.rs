@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 
 use crate::{
     Rejection,
-    divergence::{read_input, read_program, require},
+    divergence::{read_input, read_program},
+    rejection::require,
 };
 
 const MAX_INPUTS: usize = 64;
@@ -25,7 +26,7 @@ pub struct Specimen {
 
 /// What one device made of a specimen.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reading {
+pub struct DeviceResults {
     /// What `emit` wrote for it, and the contract that this is under.
     pub emitted: Option<(String, Contract)>,
     /// One for each input.
@@ -56,10 +57,10 @@ impl Specimen {
     }
 
     /// A device answers to what `emit` wrote, which may permit more than the source.
-    pub fn judge(&self, reading: &Reading) -> Result<Vec<Ruled>, Rejection> {
+    pub fn judge(&self, given: &DeviceResults) -> Result<Vec<Ruled>, Rejection> {
         let (program, inputs) = self.read()?;
-        require(reading.results.len() == inputs.len(), "there is one result for each input")?;
-        let emitted = reading
+        require(given.results.len() == inputs.len(), "there is one result for each input")?;
+        let emitted = given
             .emitted
             .as_ref()
             .map(|(text, contract)| read_program(text).map(|read| (read, *contract)));
@@ -91,7 +92,7 @@ impl Specimen {
                 freedoms: ruling.freedoms.iter().map(|freedom| freedom.to_string()).collect(),
             })
         };
-        inputs.iter().zip(&reading.results).map(rule).collect()
+        inputs.iter().zip(&given.results).map(rule).collect()
     }
 }
 

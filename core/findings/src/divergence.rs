@@ -1,16 +1,21 @@
-//! One observation of a route going wrong, as it is sent and stored.
+//! A divergence: one program, one input and what went wrong, in the form that is sent and stored.
 
-use canonball_formats::{Unreadable, llvm};
-use canonball_ir::{Literal, LiteralError, Program};
+use canonball_formats::llvm;
+use canonball_ir::{Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted};
+use canonball_route::{Route, is_line};
 use serde::{Deserialize, Serialize};
 
-use crate::{Acquittal, FORMAT_VERSION, Route, WORDED_FORMAT_VERSION, is_line};
+use crate::{
+    Diagnosis, Ending, Failure, FailureKind, Problem, Rejection, Results,
+    rejection::{MAX_PROGRAM_BYTES, require, require_small},
+};
 
-const MAX_PROGRAM_BYTES: usize = 64 * 1024;
+/// Of the JSON forms of divergences, evidence and findings, wherever they are stored.
+pub const FORMAT_VERSION: u32 = 1;
+/// Of evidence with a wording. A release that ignored that would test something else, and call it fixed.
+pub(crate) const WORDED_FORMAT_VERSION: u32 = 2;
 const MAX_MESSAGE_BYTES: usize = 2000;
-/// Judging costs far more for each instruction than reading does.
-pub(crate) const MAX_INSTRUCTIONS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Divergence {
@@ -46,68 +51,24 @@ pub enum Symptom {
     },
 }
 
-/// How a tool came to give no output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Ending {
-    /// By a signal, an assertion or a failed selection.
-    #[default]
-    Death,
-    /// It printed an error and left in good order. That is a finding only if an earlier build does not.
-    Diagnostic,
-    /// It was stopped for writing more than so many mebibytes.
-    Output(u32),
-    /// It was stopped for using more than so many.
-    Memory(u32),
-}
-
-impl Ending {
-    fn is_death(&self) -> bool {
-        *self == Self::Death
-    }
-}
-
 impl Symptom {
-    /// The step that was stopped for its time or its memory. An endless loop may reach either limit first.
-    pub const fn runaway_step(&self) -> Option<usize> {
-        match self {
-            Self::Timeout { step } | Self::Crash { step, ending: Ending::Memory(_), .. } => {
-                Some(*step)
+    pub fn of(Diagnosis { culprit, problem, .. }: &Diagnosis) -> Self {
+        let step = culprit.step;
+        match problem {
+            Problem::WrongBits(wrong) => Self::WrongBits { observed: wrong.observed.to_string() },
+            Problem::Failure(Failure { kind: FailureKind::Timeout, .. }) => Self::Timeout { step },
+            Problem::Failure(Failure { message, ending, .. }) => {
+                Self::Crash { step, message: message.clone(), ending: *ending }
             }
-            _ => None,
         }
     }
 
-    pub const fn is_wrong_bits(&self) -> bool {
-        matches!(self, Self::WrongBits { .. })
+    pub const fn failed_step(&self) -> Option<usize> {
+        match self {
+            Self::WrongBits { .. } => None,
+            Self::Crash { step, .. } | Self::Timeout { step } => Some(*step),
+        }
     }
-}
-
-/// Why a divergence or its evidence does not stand.
-#[derive(Debug, thiserror::Error)]
-pub enum Rejection {
-    #[error("format version {0} is unknown; this release reads up to {WORDED_FORMAT_VERSION}")]
-    UnknownVersion(u32),
-    #[error("a program is at most {MAX_PROGRAM_BYTES} bytes and {MAX_INSTRUCTIONS} instructions")]
-    TooLarge,
-    #[error("the program or an artifact: {0}")]
-    Unreadable(#[from] Unreadable),
-    #[error(transparent)]
-    BadBits(#[from] LiteralError),
-    #[error("{0}")]
-    Malformed(&'static str),
-    #[error("the contract permits the observed bits")]
-    Permitted,
-    #[error("nobody is at fault: {0}")]
-    Acquitted(Acquittal),
-}
-
-pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Rejection> {
-    if holds { Ok(()) } else { Err(Rejection::Malformed(otherwise)) }
-}
-
-pub(crate) fn require_small(program: &Program, most: usize) -> Result<(), Rejection> {
-    if program.instruction_count() > most { Err(Rejection::TooLarge) } else { Ok(()) }
 }
 
 /// A program that comes from elsewhere, if it is within the limits.
@@ -117,7 +78,7 @@ pub fn read_program(text: &str) -> Result<Program, Rejection> {
     }
     require(!text.contains('\0'), "the program is not text")?;
     let program = llvm::read_program(text)?;
-    require_small(&program, MAX_INSTRUCTIONS).map(|()| program)
+    require_small(&program).map(|()| program)
 }
 
 pub(crate) fn read_input(program: &Program, input: &[String]) -> Result<Vec<Literal>, Rejection> {
@@ -147,41 +108,47 @@ impl Divergence {
         }
     }
 
-    /// Whoever fuzzes this route can reduce it.
+    /// The route of the campaign that saw it.
     pub fn campaign_route(&self) -> &Route {
         self.drawn_from.as_ref().unwrap_or(&self.route)
     }
 
     /// The program and its input.
     pub fn read(&self) -> Result<(Program, Vec<Literal>), Rejection> {
-        if !(FORMAT_VERSION..=WORDED_FORMAT_VERSION).contains(&self.format_version) {
-            return Err(Rejection::UnknownVersion(self.format_version));
+        let (given, newest) = (self.format_version, WORDED_FORMAT_VERSION);
+        if !(FORMAT_VERSION..=newest).contains(&given) {
+            return Err(Rejection::UnknownVersion { given, newest });
         }
         let program = read_program(&self.program)?;
         let input = read_input(&program, &self.input)?;
         Ok((program, input))
     }
 
-    /// Reads the program and its input, and has the oracle confirm that wrong bits are wrong.
-    pub fn verify(&self) -> Result<(Program, Vec<Literal>), Rejection> {
+    /// Reads all of it, and has the oracle confirm that wrong bits are wrong.
+    pub fn verify(&self) -> Result<(Program, Vec<Literal>, Results), Rejection> {
         let (program, input) = self.read()?;
-        match &self.symptom {
+        let is_on_route = |step| step <= self.route.stages.len();
+        require(
+            self.symptom.failed_step().is_none_or(is_on_route),
+            "the failed step is not on the route",
+        )?;
+        let results = match &self.symptom {
             Symptom::WrongBits { observed } => {
-                let observed = Outcome::parse(observed, program.result_type())?;
-                if !Permitted::of(&program, self.contract, &input).judge(&observed).is_forbidden() {
+                let outcome = Outcome::parse(observed, program.result_type())?;
+                if !Permitted::of(&program, self.contract, &input).judge(&outcome).is_forbidden() {
                     return Err(Rejection::Permitted);
                 }
+                Results::One { row: 0, outcome }
             }
-            Symptom::Crash { step, .. } | Symptom::Timeout { step } => {
-                require(*step <= self.route.stages.len(), "the failed step is not on the route")?;
+            Symptom::Crash { step, message, ending } => {
+                require(
+                    is_line(message, MAX_MESSAGE_BYTES),
+                    "a tool's message is one line of at most 2000 bytes",
+                )?;
+                Results::Failed(*step, Failure::new(*ending, message))
             }
-        }
-        if let Symptom::Crash { message, .. } = &self.symptom {
-            require(
-                is_line(message, MAX_MESSAGE_BYTES),
-                "a tool's message is one line of at most 2000 bytes",
-            )?;
-        }
-        Ok((program, input))
+            Symptom::Timeout { step } => Results::Failed(*step, Failure::timeout()),
+        };
+        Ok((program, input, results))
     }
 }

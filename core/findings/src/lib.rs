@@ -1,56 +1,40 @@
-//! From an observation to a report: routes, divergences, blame, signatures and reproducers.
+//! From a run to a finding: judgement, blame, evidence and signatures.
 //!
-//! A [`Divergence`] is one observation. Reduced, and with every stage's artifact, it is
-//! [`Evidence`], from which anyone can derive the [`Finding`] again without running a tool. That is
-//! how the server checks its workers.
+//! A [`Run`] is one program's way down a route, and [`judge`] says what is wrong with it and who is to
+//! blame. A reduced program that has gone wrong alone is a [`ConfirmedCase`]. That is sent and stored as
+//! [`Evidence`], from which anyone can judge it again without running a tool.
 
-mod account;
-mod assessment;
 mod blame;
-mod change;
+mod case;
 mod comparison;
+mod diagnosis;
 mod divergence;
-mod dossier;
 mod evidence;
-mod export;
-mod finding;
-mod link;
+mod failure;
+mod follow_up;
+mod judge;
 mod note;
-mod party;
-mod release;
-mod route;
+mod record;
+mod rejection;
+mod run;
+mod shape;
 mod signature;
 mod table;
-mod versions;
-mod walkthrough;
-mod witness;
 
-pub use account::{Account, Run};
-pub use assessment::{Annotation, Assessment, Example, Line, Sample, Source};
-pub use blame::{Acquittal, Chain, Charge};
-pub use change::written_operations;
-pub use comparison::{Reading, Ruled, Specimen, portability_entry};
-pub use divergence::{Divergence, Ending, Rejection, Symptom, read_program};
-pub use dossier::{
-    Attempt, Dossier, DriverPart, History, MAX_DIAGNOSIS_BYTES, MAX_LISTING_BYTES, Status,
+pub use blame::NoBlame;
+pub use case::ConfirmedCase;
+pub use comparison::{DeviceResults, Ruled, Specimen, portability_entry};
+pub use diagnosis::{BlamedStep, Diagnosis, Fault, Problem, WrongBits};
+pub use divergence::{Divergence, FORMAT_VERSION, Symptom, read_program};
+pub use evidence::Evidence;
+pub use failure::{Ending, Failure, FailureKind};
+pub use follow_up::{
+    Attempt, DriverPart, FollowUp, MAX_LISTING_BYTES, MAX_PRINTED_BYTES, Status, VersionHistory,
 };
-pub use evidence::{Evidence, Invocation, PassRecord, Role, StageRecord, artifact_name};
-pub use export::{Export, ReproducerFile, code_span, commands, reproducer};
-pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite};
-pub use link::Link;
+pub use judge::{Depth, Judgement, Unblamed, judge};
 pub use note::{Note, NoteKind};
-pub use party::Party;
-pub use release::{Release, has_version, release_order};
-pub use route::{Api, Route, RouteError, Runner, Step, flag_value, is_line, is_plain_name};
-pub use signature::{SIGNATURE_VERSION, dropped_mode};
+pub use record::{Contracts, Invocation, PassRecord, Role, StageRecord, artifact_name};
+pub use rejection::Rejection;
+pub use run::{Outputs, Results, Run, Snapshot};
+pub use signature::{ExecutionMode, SIGNATURE_VERSION, Signature, written_operations};
 pub use table::{Answer, Cell, Table};
-pub use versions::Versions;
-pub use witness::{PermittedBits, Shown, Witness};
-
-/// Of the JSON forms of [`Divergence`], [`Evidence`] and [`Finding`], wherever they are stored.
-pub const FORMAT_VERSION: u32 = 1;
-/// Of evidence with a wording. A release that ignored that would test something else, and call it fixed.
-pub const WORDED_FORMAT_VERSION: u32 = 2;
-
-#[cfg(test)]
-mod tests;

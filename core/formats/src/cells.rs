@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use canonball_ir::{Float, Program, Scalar};
+use canonball_ir::{Float, Program, Scalar, Type};
 
 /// Each invocation runs one program on one input, and has a row of 8-byte cells for that: the
 /// program's [selector](Self::selector), its arguments and its result, with a lane in the low bytes of each.
@@ -34,16 +34,21 @@ impl Cells {
 
     pub fn of<'p>(programs: impl IntoIterator<Item = &'p Program>) -> Self {
         programs.into_iter().fold(Self { arguments: 0, results: 0 }, |cells, program| Self {
-            arguments: cells
-                .arguments
-                .max(program.params().iter().map(|p| p.ty.lane_count()).sum()),
+            arguments: cells.arguments.max(program.param_types().map(Type::lane_count).sum()),
             results: cells.results.max(program.result_type().lane_count()),
         })
     }
 
-    /// The view that a lane is kept in. Booleans and narrow integers take a word.
-    pub fn view(scalar: Scalar) -> usize {
-        Self::VIEWS.iter().position(|&view| view == scalar).unwrap_or(0)
+    /// The position in [`VIEWS`](Self::VIEWS) of the view that a lane is kept in. Booleans and
+    /// narrow integers take a word.
+    pub const fn view(scalar: Scalar) -> usize {
+        match scalar {
+            Scalar::Int(64) => 1,
+            Scalar::Int(_) => 0,
+            Scalar::Float(Float::Half) => 2,
+            Scalar::Float(Float::Single) => 3,
+            Scalar::Float(Float::Double) => 4,
+        }
     }
 
     /// What the first cell holds for the program at `position` in its module: that, and its result's view.

@@ -25,6 +25,7 @@ pub(crate) struct Token<'a, K> {
 }
 
 /// The default kind is for punctuation, and for what no kind covers.
+#[derive(Default)]
 pub(crate) struct Tokens<'a, K> {
     pub(crate) source: &'a str,
     spans: Vec<Span<K>>,

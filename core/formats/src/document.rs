@@ -1,6 +1,6 @@
 //! A user's file: the artifact, and the text in which its places are shown.
 
-use crate::{Artifact, Module, Unreadable, spirv, unreadable::Result};
+use crate::{Artifact, Module, Unreadable, unreadable::Result};
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -13,17 +13,18 @@ pub struct Position {
 
 pub struct Document {
     artifact: Artifact,
-    /// For SPIR-V, its assembly, and the byte in that at which each instruction starts.
+    /// For a binary, its assembly, and the byte in that at which each instruction starts.
     assembly: Option<(String, Vec<usize>)>,
     line_starts: Vec<usize>,
 }
 
 impl Document {
-    /// `assembly` is what a SPIR-V artifact was made from, if anything.
+    /// `assembly` is what a binary artifact was made from, if anything.
     pub fn new(artifact: Artifact, assembly: Option<String>) -> Self {
-        let assembly = matches!(artifact, Artifact::Spirv(_)).then(|| {
+        let binary_language = artifact.format().language().filter(|_| artifact.text().is_none());
+        let assembly = binary_language.map(|language| {
             let text = assembly.or_else(|| artifact.listing()).unwrap_or_default();
-            let starts = spirv::instruction_starts(&text);
+            let starts = language.instruction_starts(&text);
             (text, starts)
         });
         let mut document = Self { artifact, assembly, line_starts: Vec::new() };

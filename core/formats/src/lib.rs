@@ -1,19 +1,24 @@
 //! Programs as tools see them: LLVM IR, SPIR-V and PTX, written and read, and OpenCL C, written.
 //!
+//! Each language that is read has a folder, which implements `Language`, and a row in `artifact.rs`.
+//!
 //! A reader never guesses. A function that uses anything outside the subset is [`Unreadable`], with
 //! the construct named, and the other functions of its module are unaffected.
 
 mod artifact;
+mod calling;
 mod cells;
 mod cursor;
 mod document;
 mod emit;
 mod expand;
 mod imports;
+mod language;
 mod library;
 mod lift;
 pub mod llvm;
 mod module;
+mod names;
 pub mod opencl_c;
 mod ptx;
 mod spirv;
@@ -22,32 +27,17 @@ mod wording;
 mod write;
 
 pub use artifact::{Artifact, Format};
-use canonball_ir::Dialect;
 pub use cells::Cells;
 pub use document::{Document, MAX_FILE_BYTES, Position};
 pub use emit::emit;
 pub use expand::canonicalize_by_class;
 pub use imports::Imports;
-pub use lift::{Lifted, Step};
+pub use language::Functions;
+pub use lift::{Lifted, SourceItem};
 pub use module::Module;
+use names::KERNEL_NAME;
+pub use names::{Named, caller_name, entry_point, function_name, numbered};
 pub use ptx::{kernel_for, kernel_in};
 pub use unreadable::Unreadable;
 pub use wording::Wording;
-pub use write::{Named, expresses, numbered, spelling, write_module};
-
-/// The name of what runs a written module's programs. OpenCL C forbids `main`.
-pub const fn entry_point(dialect: Dialect) -> &'static str {
-    if matches!(dialect, Dialect::Shader) { "main" } else { KERNEL_NAME }
-}
-
-const KERNEL_NAME: &str = "run";
-
-/// The name of program `index` in every module that Canonball writes.
-pub fn function_name(index: usize) -> String {
-    format!("f{index}")
-}
-
-/// Of the function through which an entry point calls function `index` of those that a user wrote.
-pub fn caller_name(index: usize) -> String {
-    format!("canonball_f{index}")
-}
+pub use write::{expresses, spelling, write_module};

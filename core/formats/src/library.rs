@@ -2,7 +2,7 @@
 //! that came back from it, and calls in what clang emits all end here.
 
 use canonball_ir::{
-    Classes, Flags, IntOp, IntPredicate, MathOp, Op, Relations, SignOp, ToIntOp, Type,
+    Classes, Flags, Float, IntOp, IntPredicate, MathOp, Op, Relations, SignOp, ToIntOp, Type,
 };
 
 use crate::lift::Expr;
@@ -57,6 +57,16 @@ pub(crate) fn opencl_name(op: Op) -> Option<&'static str> {
     }
 }
 
+/// The same, as OpenCL C calls it.
+pub(crate) fn opencl_c_name(op: Op) -> Option<&'static str> {
+    Some(match opencl_name(op)? {
+        "fmin_common" => "min",
+        "fmax_common" => "max",
+        "fclamp" => "clamp",
+        name => name,
+    })
+}
+
 /// A call of the OpenCL.std function `name`, whose result is a `ty`.
 pub(crate) fn opencl<N: Clone>(
     name: &str,
@@ -83,6 +93,20 @@ pub(crate) fn opencl<N: Clone>(
     })
 }
 
+/// What LLVM's and GLSL's `frexp` give, in the order of their fields.
+pub(crate) const FREXP_FIELDS: [Op; 2] =
+    [Op::Math(MathOp::Frexp), Op::ToInt(ToIntOp::FrexpExponent)];
+
+/// `fields` has the type of each, if that is a number's.
+pub(crate) fn frexp<N: Clone>(
+    flags: Flags,
+    fields: impl Iterator<Item = Option<Type>>,
+    args: &[Expr<N>],
+) -> Option<Expr<N>> {
+    let part = |(op, ty): (_, Option<_>)| Some(Expr::Apply(op, flags, ty?, args.to_vec()));
+    FREXP_FIELDS.into_iter().zip(fields).map(part).collect::<Option<_>>().map(Expr::Tuple)
+}
+
 /// A scalar condition is true if it is not zero, and a lane if it is negative.
 fn select<N: Clone>(ty: Type, args: Vec<Expr<N>>) -> Option<Expr<N>> {
     let [otherwise, then, condition] = args.try_into().ok()?;
@@ -100,10 +124,10 @@ pub(crate) fn c<N: Clone>(
     args: Vec<Expr<N>>,
 ) -> Option<Expr<N>> {
     let symbol = symbol.strip_prefix("__nv_").filter(|&name| name != "sqrtf").unwrap_or(symbol);
-    let name = match ty.scalar.width() {
-        32 if ty.is_float() => symbol.strip_suffix('f')?,
-        64 if ty.is_float() => symbol,
-        _ => return None,
+    let name = match ty.format()? {
+        Float::Single => symbol.strip_suffix('f')?,
+        Float::Double => symbol,
+        Float::Half => return None,
     };
     let op = match name {
         "nearbyint" => MathOp::NearbyInt,

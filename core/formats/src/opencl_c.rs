@@ -20,7 +20,12 @@ pub fn expresses(program: &Program) -> bool {
 /// Each program, which must be one that this [`expresses`], and a kernel that runs them on [`Cells`].
 pub fn write_module(programs: &[Named]) -> String {
     let mut text = "#pragma OPENCL FP_CONTRACT OFF\n".to_owned();
-    for (float, extension) in [(Float::Half, "fp16"), (Float::Double, "fp64")] {
+    for float in Float::ALL {
+        let extension = match float {
+            Float::Half => "fp16",
+            Float::Double => "fp64",
+            Float::Single => continue,
+        };
         if programs.iter().any(|(_, program)| program.formats().contains(&float)) {
             text += &format!("#pragma OPENCL EXTENSION cl_khr_{extension} : enable\n");
         }
@@ -103,10 +108,8 @@ fn function(name: &str, program: &Program) -> String {
             line(format!("{} = {value}", variable(id)));
         }
         // No path passes a block twice, so a phi can be assigned ahead of the branch.
-        for (id, phi) in program.insts().filter(|(_, inst)| inst.op == Op::Phi) {
-            let arm = program.predecessors(phi.block).position(|from| from == block);
-            arm.into_iter()
-                .for_each(|arm| line(format!("{} = {}", variable(id), variable(phi.args[arm]))));
+        for (phi, operand) in program.phi_operands_from(block) {
+            line(format!("{} = {}", variable(phi), variable(operand)));
         }
         line(match terminator {
             Terminator::Return(value) => format!("return {}", variable(value)),
@@ -168,19 +171,13 @@ fn expression(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
         Op::ToInt(ToIntOp::FpToSi) => {
             format!("as_{to}(convert_{}{saturation}{rounding}({x}))", signed(ty))
         }
-        Op::ToInt(_) => {
+        Op::ToInt(ToIntOp::FrexpExponent | ToIntOp::RemQuo) => {
             let (name, id) = (library::opencl_name(inst.op)?, id.index());
             format!("({name}({}, &w{id}), as_{to}(w{id}))", args.join(", "))
         }
         Op::Math(Ldexp) => format!("ldexp({x}, as_{}({y}))", name_of(ty.as_bool())),
         Op::Math(_) | Op::Sign(_) => {
-            let name = match library::opencl_name(inst.op)? {
-                "fclamp" => "clamp",
-                name => name
-                    .strip_prefix('f')
-                    .and_then(|name| name.strip_suffix("_common"))
-                    .unwrap_or(name),
-            };
+            let name = library::opencl_c_name(inst.op)?;
             let pointer = second_result(program, inst).map(|_| format!("&w{}", id.index()));
             format!("{name}({})", args.iter().chain(&pointer).join(", "))
         }
@@ -272,15 +269,12 @@ fn kernel(programs: &[Named]) -> String {
     );
     for (index, (name, program)) in programs.iter().enumerate() {
         let (mut arguments, ty) = (cells.arguments(), program.result_type());
-        let argument = |param: &canonball_ir::Value| {
-            let lanes = arguments.by_ref().take(param.ty.lane_count());
-            gathered(
-                param.ty,
-                lanes.map(|cell| from_bits(param.ty.scalar, &format!("row[{cell}]"))),
-            )
+        let argument = |ty: Type| {
+            let lanes = arguments.by_ref().take(ty.lane_count());
+            gathered(ty, lanes.map(|cell| from_bits(ty.scalar, &format!("row[{cell}]"))))
         };
         let (selector, arguments) =
-            (Cells::selector(index, ty.scalar), program.params().iter().map(argument).join(", "));
+            (Cells::selector(index, ty.scalar), program.param_types().map(argument).join(", "));
         text += &format!(
             "    if (row[0] == {selector}) {{\n        {} result = {name}({arguments});\n",
             name_of(ty)

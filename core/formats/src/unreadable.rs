@@ -1,10 +1,9 @@
 //! Why a function or a file was not read.
 
-use std::fmt;
-
 use canonball_ir::Invalid;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{construct}", if *is_malformed { "" } else { "cannot read " })]
 pub struct Unreadable {
     /// What was met, with few particulars, so that equal causes can be counted together.
     pub construct: String,
@@ -31,14 +30,6 @@ impl Unreadable {
         Self { at: self.at.or(Some(at)), ..self }
     }
 }
-
-impl fmt::Display for Unreadable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.is_malformed { "" } else { "cannot read " }, self.construct)
-    }
-}
-
-impl std::error::Error for Unreadable {}
 
 impl From<Invalid> for Unreadable {
     fn from(invalid: Invalid) -> Self {

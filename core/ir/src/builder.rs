@@ -162,16 +162,7 @@ impl Program {
     /// renamed and returns what stands for it. [`Builder::push`] keeps a value as it is.
     pub fn rewrite(
         &self,
-        replace: impl FnMut(&mut Builder, ValueId, Value) -> ValueId,
-    ) -> Result<Self, Invalid> {
-        self.rewrite_with_result(replace, |_, result| result)
-    }
-
-    /// Like [`rewrite`](Self::rewrite), and passes each returned value through `result`.
-    pub fn rewrite_with_result(
-        &self,
         mut replace: impl FnMut(&mut Builder, ValueId, Value) -> ValueId,
-        mut result: impl FnMut(&mut Builder, ValueId) -> ValueId,
     ) -> Result<Self, Invalid> {
         let mut builder = Builder::new(self.environment);
         builder.terminators.clone_from(&self.terminators);
@@ -189,11 +180,9 @@ impl Program {
         }
         let mut result_type = self.result;
         for (block, terminator) in self.blocks() {
-            let mut terminator = terminator.map_operand(|value| renamed[value.index()]);
-            if let Terminator::Return(value) = &mut terminator {
-                builder.block = block;
-                *value = result(&mut builder, *value);
-                result_type = builder.type_of(*value);
+            let terminator = terminator.map_operand(|value| renamed[value.index()]);
+            if let Terminator::Return(value) = terminator {
+                result_type = builder.type_of(value);
             }
             builder.terminate(block, terminator);
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Flags, Float, Rounding};
+use crate::{Flags, Float, PerFormat, Rounding};
 
 /// Each has its own operations, flags and modes, and its own contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +21,26 @@ impl Dialect {
     pub const ALL: [Self; 4] = [Self::Llvm, Self::Kernel, Self::Shader, Self::Ptx];
 }
 
-/// What becomes of a subnormal. The contract decides whether that is a duty or a licence.
+/// What programs are written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InstructionSet {
+    Plain(Dialect),
+    /// LLVM IR with NVVM's intrinsics.
+    Nvvm,
+}
+
+impl InstructionSet {
+    pub const LLVM: Self = Self::Plain(Dialect::Llvm);
+
+    pub const fn dialect(self) -> Dialect {
+        match self {
+            Self::Plain(dialect) => dialect,
+            Self::Nvvm => Dialect::Llvm,
+        }
+    }
+}
+
+/// What becomes of a subnormal. The contract decides whether flushing is required or only allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -40,7 +59,7 @@ impl DenormalMode {
     }
 }
 
-/// The modes of one width.
+/// The modes of one format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize)]
 pub struct Denormals {
@@ -69,7 +88,7 @@ impl fmt::Display for Denormals {
     }
 }
 
-/// SPIR-V's other execution modes for one width.
+/// SPIR-V's other execution modes for one format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Controls {
     /// SignedZeroInfNanPreserve.
@@ -86,8 +105,8 @@ impl Controls {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Environment {
-    denormals: [Denormals; 3],
-    controls: [Controls; 3],
+    denormals: PerFormat<Denormals>,
+    controls: PerFormat<Controls>,
     /// No entry point reaches the function, so it is not known who passes its arguments and takes
     /// its result, or with which flags.
     pub is_unlinked: bool,
@@ -97,10 +116,14 @@ impl Environment {
     pub const IEEE: Self = Self::uniform(Denormals::IEEE);
 
     pub const fn uniform(denormals: Denormals) -> Self {
-        Self { denormals: [denormals; 3], controls: [Controls::NONE; 3], is_unlinked: false }
+        Self {
+            denormals: [denormals; Float::COUNT],
+            controls: [Controls::NONE; Float::COUNT],
+            is_unlinked: false,
+        }
     }
 
-    /// The one that asks for nothing.
+    /// That of a function which declares no mode.
     pub const fn plain(dialect: Dialect) -> Self {
         match dialect {
             Dialect::Llvm | Dialect::Ptx => Self::IEEE,
@@ -130,7 +153,11 @@ impl Environment {
         self
     }
 
-    /// Whether any width has an FPFastMathDefault, which leaves the others without flags.
+    pub fn map_controls(self, map: impl FnMut(Controls) -> Controls) -> Self {
+        Self { controls: self.controls.map(map), ..self }
+    }
+
+    /// Whether any format has an FPFastMathDefault, which leaves the others without flags.
     pub fn has_default_flags(self) -> bool {
         self.controls.iter().any(|controls| controls.default_flags.is_some())
     }

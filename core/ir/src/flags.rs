@@ -81,6 +81,11 @@ impl Flags {
         known.find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, flag)| flag)
     }
 
+    /// Those that make an instruction another operation, such as `ftz`.
+    pub fn modifiers(self) -> Self {
+        self - Self::FAST_MATH - Self::INTEGER - Self::PRECISE - Self::EXPLICIT
+    }
+
     pub fn rounding(self) -> Option<Rounding> {
         Rounding::ALL.into_iter().find(|rounding| self.contains(rounding.flag()))
     }

@@ -1,13 +1,40 @@
-//! The IEEE 754 binary formats, as bit layouts.
+//! The float formats, each with one descriptor from which its bit layout follows.
+//!
+//! A width does not name a format. Code that needs more than a descriptor says matches on the
+//! format without a wildcard, so that the compiler lists it when a format is added.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    VariantArray
+)]
 pub enum Float {
     Half,
     Single,
     Double,
 }
+
+/// A sign, a biased exponent and a mantissa, with IEEE 754's subnormals, infinities and NaNs.
+struct Descriptor {
+    name: &'static str,
+    suffix: &'static str,
+    width: u32,
+    mantissa_width: u32,
+}
+
+/// One value for each format, in the order of [`Float::ALL`].
+pub type PerFormat<T> = [T; Float::COUNT];
 
 bitflags::bitflags! {
     /// A set of value classes, numbered as in the mask of `llvm.is.fpclass`.
@@ -43,26 +70,55 @@ impl Classes {
 }
 
 impl Float {
-    pub const ALL: [Self; 3] = [Self::Half, Self::Single, Self::Double];
+    pub const COUNT: usize = Self::VARIANTS.len();
+    pub const ALL: PerFormat<Self> = *Self::VARIANTS.first_chunk().unwrap();
 
-    pub const fn width(self) -> u32 {
-        match self {
-            Self::Half => 16,
-            Self::Single => 32,
-            Self::Double => 64,
-        }
+    #[inline(always)]
+    const fn descriptor(self) -> Descriptor {
+        let (name, suffix, width, mantissa_width) = match self {
+            Self::Half => ("half", "f16", 16, 10),
+            Self::Single => ("float", "f32", 32, 23),
+            Self::Double => ("double", "f64", 64, 52),
+        };
+        Descriptor { name, suffix, width, mantissa_width }
     }
 
-    pub fn with_width(width: u32) -> Option<Self> {
-        Self::ALL.into_iter().find(|float| float.width() == width)
+    /// The name of its type in LLVM IR, and in messages.
+    pub const fn name(self) -> &'static str {
+        self.descriptor().name
+    }
+
+    /// Its name within that of an LLVM intrinsic or a PTX instruction.
+    pub const fn suffix(self) -> &'static str {
+        self.descriptor().suffix
+    }
+
+    #[inline]
+    pub const fn width(self) -> u32 {
+        self.descriptor().width
     }
 
     /// The stored bits of the significand, without the implicit one.
+    #[inline]
     pub const fn mantissa_width(self) -> u32 {
-        match self {
-            Self::Half => 10,
-            Self::Single => 23,
-            Self::Double => 52,
+        self.descriptor().mantissa_width
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|float| float.name() == name)
+    }
+
+    pub fn from_suffix(suffix: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|float| float.suffix() == suffix)
+    }
+
+    /// IEEE 754's binary16, binary32 or binary64. Other formats may be as wide.
+    pub const fn ieee_binary(width: u32) -> Option<Self> {
+        match width {
+            16 => Some(Self::Half),
+            32 => Some(Self::Single),
+            64 => Some(Self::Double),
+            _ => None,
         }
     }
 
@@ -161,18 +217,7 @@ impl Float {
     #[inline(always)]
     pub fn to_f64(self, bits: u64) -> f64 {
         match self {
-            Self::Half => {
-                let magnitude = self.magnitude(bits);
-                let rebased = (magnitude << 42) + HALF_REBASE;
-                let value = if magnitude < self.min_normal() {
-                    f64::from_bits(rebased + (1 << 52)) - HALF_MIN_NORMAL
-                } else if magnitude < self.infinity() {
-                    f64::from_bits(rebased)
-                } else {
-                    f64::from_bits(rebased | Self::Double.infinity())
-                };
-                f64::from_bits(value.to_bits() | (bits >> 15 << 63))
-            }
+            Self::Half => Self::Half.widened(bits),
             Self::Single => f64::from(f32::from_bits(bits as u32)),
             Self::Double => f64::from_bits(bits),
         }
@@ -182,24 +227,49 @@ impl Float {
     #[inline(always)]
     pub fn nearest(self, value: f64) -> u64 {
         match self {
-            Self::Half => {
-                // Doubles near 2^28 are spaced like half subnormals, so adding it rounds to one.
-                const SUBNORMAL_GRID: f64 = (1 << 28) as f64;
-                let bits = value.abs().to_bits();
-                let magnitude = if value.abs() < HALF_MIN_NORMAL {
-                    (value.abs() + SUBNORMAL_GRID).to_bits() - SUBNORMAL_GRID.to_bits()
-                } else if value.abs() < 65520.0 {
-                    (bits - HALF_REBASE + ((1 << 41) - 1) + (bits >> 42 & 1)) >> 42
-                } else if value.is_nan() {
-                    self.preferred_nan()
-                } else {
-                    self.infinity()
-                };
-                magnitude | (value.to_bits() >> 63 << 15)
-            }
+            Self::Half => Self::Half.narrowed(value),
             Self::Single => u64::from((value as f32).to_bits()),
             Self::Double => value.to_bits(),
         }
+    }
+
+    /// For a format that the host lacks: a magnitude's bits, shifted left by the first number and
+    /// added to the second, are those of the equal double, if it is normal.
+    #[inline(always)]
+    const fn shift_and_rebase(self) -> (u32, u64) {
+        (52 - self.mantissa_width(), ((Self::Double.bias() - self.bias()) as u64) << 52)
+    }
+
+    #[inline(always)]
+    fn widened(self, bits: u64) -> f64 {
+        let ((shift, rebase), magnitude) = (self.shift_and_rebase(), self.magnitude(bits));
+        let rebased = (magnitude << shift) + rebase;
+        let value = if magnitude < self.min_normal() {
+            f64::from_bits(rebased + (1 << 52)) - f64::from_bits(rebase + (1 << 52))
+        } else if magnitude < self.infinity() {
+            f64::from_bits(rebased)
+        } else {
+            f64::from_bits(rebased | Self::Double.infinity())
+        };
+        f64::from_bits(value.to_bits() | (bits >> (self.width() - 1) << 63))
+    }
+
+    #[inline(always)]
+    fn narrowed(self, value: f64) -> u64 {
+        let ((shift, rebase), bits) = (self.shift_and_rebase(), value.abs().to_bits());
+        let half_unit = 1 << (shift - 1);
+        let magnitude = if value.abs() < f64::from_bits(rebase + (1 << 52)) {
+            // Doubles near this one are spaced like the subnormals, so adding it rounds to one.
+            let grid = f64::from_bits(rebase + (u64::from(1 + shift) << 52));
+            (value.abs() + grid).to_bits() - grid.to_bits()
+        } else if value.abs() < f64::from_bits((self.infinity() << shift) + rebase - half_unit) {
+            (bits - rebase + (half_unit - 1) + (bits >> shift & 1)) >> shift
+        } else if value.is_nan() {
+            self.preferred_nan()
+        } else {
+            self.infinity()
+        };
+        magnitude | (value.to_bits() >> 63 << (self.width() - 1))
     }
 
     /// The value in few digits, or a NaN's bits.
@@ -209,8 +279,8 @@ impl Float {
             _ if self.is_nan(bits) => format!("nan:{bits:#x}"),
             // Up to here the shortest form has no exponent, and fills a whole number up with zeros.
             _ if value.fract() == 0.0 && value.abs() < 1e16 => format!("{value:.1}"),
-            Self::Double => format!("{value:?}"),
-            Self::Half | Self::Single => format!("{:?}", value as f32),
+            _ if self.width() > 32 => format!("{value:?}"),
+            _ => format!("{:?}", value as f32),
         }
     }
 
@@ -219,9 +289,6 @@ impl Float {
         if self.is_nan(bits) { self.move_nan(bits, to) } else { to.nearest(self.to_f64(bits)) }
     }
 }
-
-const HALF_REBASE: u64 = ((Float::Double.bias() - Float::Half.bias()) as u64) << 52;
-const HALF_MIN_NORMAL: f64 = 1.0 / 16384.0;
 
 #[cfg(test)]
 mod tests {
@@ -236,23 +303,34 @@ mod tests {
         assert_eq!(Float::Single.decimal(0x7f7f_ffff), "3.4028235e38");
     }
 
-    #[test]
-    fn every_half_survives_a_trip_through_double() {
-        for bits in 0..=0xffff {
-            let wide = Float::Half.convert(bits, Float::Double);
-            assert_eq!(Float::Double.convert(wide, Float::Half), bits);
-        }
+    fn narrow_formats() -> impl Iterator<Item = Float> {
+        Float::ALL.into_iter().filter(|float| float.width() <= 16)
     }
 
     #[test]
-    fn half_ties_round_to_even() {
-        for bits in 0..0x7bff {
-            let tie = (Float::Half.to_f64(bits) + Float::Half.to_f64(bits + 1)) / 2.0;
-            assert_eq!(Float::Half.nearest(tie), bits + (bits & 1));
-            assert_eq!(Float::Half.nearest(tie.next_down()), bits);
-            assert_eq!(Float::Half.nearest(tie.next_up()), bits + 1);
+    fn every_narrow_value_survives_a_trip_through_double() {
+        for float in narrow_formats() {
+            for bits in 0..1 << float.width() {
+                assert_eq!(Float::Double.convert(float.convert(bits, Float::Double), float), bits);
+            }
         }
-        assert_eq!(Float::Half.nearest(65519.9), 0x7bff);
+        assert_eq!(
+            [1, 0x3c00, 0xfbff].map(|bits| Float::Half.to_f64(bits)),
+            [2f64.powi(-24), 1.0, -65504.0]
+        );
+    }
+
+    #[test]
+    fn ties_round_to_even() {
+        for float in narrow_formats() {
+            for bits in 0..float.infinity() - 1 {
+                let tie = (float.to_f64(bits) + float.to_f64(bits + 1)) / 2.0;
+                assert_eq!(float.nearest(tie), bits + (bits & 1));
+                assert_eq!(float.nearest(tie.next_down()), bits);
+                assert_eq!(float.nearest(tie.next_up()), bits + 1);
+            }
+        }
+        assert_eq!(Float::Half.nearest(65520f64.next_down()), 0x7bff);
         assert_eq!(Float::Half.nearest(-65520.0), 0xfc00);
     }
 

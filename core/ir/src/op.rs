@@ -1,134 +1,164 @@
-//! The operations and their names.
+//! The operations, each with its [`Row`].
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Classes, MAX_LANES};
+use crate::{
+    Classes, Flags, Identities::*, MAX_LANES, Monotonicity::*, Row, Typing::*, Undefined::*,
+};
 
-/// Operations that round, and may flush subnormals and choose a NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum MathOp {
-    FAdd,
-    FSub,
-    FMul,
-    FDiv,
-    /// The remainder with the sign of the dividend, as C's `fmod`.
-    FRem,
-    /// The remainder with the sign of the divisor.
-    FMod,
-    /// The remainder after a quotient that is rounded to nearest.
-    Remainder,
-    Fma,
-    /// A multiplication and an addition that may fuse.
-    FMulAdd,
-    Sqrt,
-    Rcp,
-    Floor,
-    Ceil,
-    FTrunc,
-    Round,
-    RoundEven,
-    Rint,
-    NearbyInt,
-    Fract,
-    Ldexp,
-    /// The significand that `frexp` gives.
-    Frexp,
-    MinNum,
-    MaxNum,
-    Minimum,
-    Maximum,
-    MinimumNum,
-    MaximumNum,
-    /// GLSL's and OpenCL's `min`, which need not cope with a NaN.
-    FMin,
-    FMax,
-    /// `fmin(fmax(x, low), high)`
-    FClamp,
-    /// `minnum(maxnum(x, low), high)`
-    NClamp,
-    Saturate,
-    Sign,
-    /// To a value that half can hold, without its subnormals.
-    Quantize,
-    Canonicalize,
-    FpExt,
-    FpTrunc,
-    SiToFp,
-    UiToFp,
+/// Declares each enum with its rows. After the enum's name come the fields of [`Row`] that each of
+/// its operations states, and a row with the fields that they all share.
+macro_rules! operations {
+    ($($(#[$about:meta])* $family:ident ($($field:ident),*) $shared:ident {
+        $($(#[$doc:meta])* $op:ident $name:tt $arity:literal $facts:expr,)*
+    })*) => {$(
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
+        pub enum $family {
+            $($(#[$doc])* #[strum(serialize = $name)] $op,)*
+        }
+
+        impl $family {
+            #[inline(always)]
+            pub const fn row(self) -> Row {
+                let (name, arity, ($($field),*)) = match self {
+                    $(Self::$op => ($name, Some($arity), $facts),)*
+                };
+                Row { name, arity, $($field,)* ..$shared }
+            }
+        }
+    )*};
 }
 
-/// Operations from floats to an integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum ToIntOp {
-    FpToSi,
-    FpToUi,
-    #[strum(serialize = "frexp.exponent")]
-    FrexpExponent,
-    /// The low bits of the quotient that goes with `remainder`.
-    RemQuo,
+// Each row starts with the operation, its name and its number of operands.
+operations! {
+    /// Operations that give a float, and may round, flush subnormals and choose a NaN.
+    MathOp (typing, flags, rounds, monotonicity, identities) ON_FLOATS {
+        FAdd         "fadd"         2 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        FSub         "fsub"         2 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        FMul         "fmul"         2 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        FDiv         "fdiv"         2 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        /// The remainder with the sign of the dividend, as C's `fmod`.
+        FRem         "frem"         2 (Floats,        FAST, EXACT,  Irregular, Alone),
+        /// The remainder with the sign of the divisor.
+        FMod         "fmod"         2 (Floats,        FAST, ROUNDS, Irregular, Alone),
+        /// The remainder after a quotient that is rounded to nearest.
+        Remainder    "remainder"    2 (Floats,        FAST, EXACT,  Irregular, Alone),
+        Fma          "fma"          3 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        /// A multiplication and an addition that may fuse.
+        FMulAdd      "fmuladd"      3 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        Sqrt         "sqrt"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Rcp          "rcp"          1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Floor        "floor"        1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Ceil         "ceil"         1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        FTrunc       "ftrunc"       1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Round        "round"        1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        RoundEven    "roundeven"    1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Rint         "rint"         1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        NearbyInt    "nearbyint"    1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Fract        "fract"        1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Ldexp        "ldexp"        2 (FloatAndInt,   FAST, ROUNDS, Monotonic, InChains),
+        /// The significand that `frexp` gives.
+        Frexp        "frexp"        1 (Floats,        NONE, EXACT,  Irregular, Never),
+        MinNum       "minnum"       2 (Floats,        FAST, EXACT,  Min,       Never),
+        MaxNum       "maxnum"       2 (Floats,        FAST, EXACT,  Max,       Never),
+        Minimum      "minimum"      2 (Floats,        FAST, EXACT,  MinOrNan,  Never),
+        Maximum      "maximum"      2 (Floats,        FAST, EXACT,  MaxOrNan,  Never),
+        MinimumNum   "minimumnum"   2 (Floats,        FAST, EXACT,  Min,       Never),
+        MaximumNum   "maximumnum"   2 (Floats,        FAST, EXACT,  Max,       Never),
+        /// GLSL's and OpenCL's `min`, which need not cope with a NaN.
+        FMin         "fmin"         2 (Floats,        FAST, EXACT,  Min,       Never),
+        FMax         "fmax"         2 (Floats,        FAST, EXACT,  Max,       Never),
+        /// `fmin(fmax(x, low), high)`
+        FClamp       "fclamp"       3 (Floats,        FAST, EXACT,  Monotonic, Never),
+        /// `minnum(maxnum(x, low), high)`
+        NClamp       "nclamp"       3 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Saturate     "saturate"     1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Sign         "sign"         1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        /// To a value that half can hold, without its subnormals.
+        Quantize     "quantize"     1 (Floats,        FAST, ROUNDS, Monotonic, Never),
+        Canonicalize "canonicalize" 1 (Floats,        FAST, EXACT,  Monotonic, Never),
+        FpExt        "fpext"        1 (WiderFloat,    FAST, EXACT,  Monotonic, InChains),
+        FpTrunc      "fptrunc"      1 (NarrowerFloat, FAST, ROUNDS, Monotonic, InChains),
+        SiToFp       "sitofp"       1 (IntToFloat,    NONE, ROUNDS, Monotonic, InChains),
+        UiToFp       "uitofp"       1 (IntToFloat,    NNEG, ROUNDS, Monotonic, InChains),
+    }
+
+    /// Operations from floats to an integer.
+    ToIntOp (typing, monotonicity) ON_FLOATS {
+        FpToSi        "fptosi"         1 (FloatsToInt, Monotonic),
+        FpToUi        "fptoui"         1 (FloatsToInt, Monotonic),
+        FrexpExponent "frexp.exponent" 1 (FloatsToInt, Monotonic),
+        /// The low bits of the quotient that goes with `remainder`.
+        RemQuo        "remquo"         2 (FloatsToInt, Irregular),
+    }
+
+    /// Operations on the sign alone.
+    SignOp (typing, flags) ON_FLOATS {
+        FNeg     "fneg"     1 (Floats, FAST),
+        FAbs     "fabs"     1 (Floats, FAST),
+        CopySign "copysign" 2 (Floats, FAST),
+    }
+
+    IntOp (typing, flags, undefined) ON_BITS {
+        Add     "add"      2 (Ints,      NO_WRAP,         Nowhere),
+        Sub     "sub"      2 (Ints,      NO_WRAP,         Nowhere),
+        Mul     "mul"      2 (Ints,      NO_WRAP,         Nowhere),
+        UDiv    "udiv"     2 (Ints,      Flags::EXACT,    ZeroDivisor),
+        SDiv    "sdiv"     2 (Ints,      Flags::EXACT,    ZeroDivisorOrOverflow),
+        URem    "urem"     2 (Ints,      NONE,            ZeroDivisor),
+        SRem    "srem"     2 (Ints,      NONE,            ZeroDivisorOrOverflow),
+        And     "and"      2 (Ints,      NONE,            Nowhere),
+        Or      "or"       2 (Ints,      Flags::DISJOINT, Nowhere),
+        Xor     "xor"      2 (Ints,      NONE,            Nowhere),
+        Shl     "shl"      2 (Ints,      NO_WRAP,         LongShift),
+        LShr    "lshr"     2 (Ints,      Flags::EXACT,    LongShift),
+        AShr    "ashr"     2 (Ints,      Flags::EXACT,    LongShift),
+        SMin    "smin"     2 (Ints,      NONE,            Nowhere),
+        SMax    "smax"     2 (Ints,      NONE,            Nowhere),
+        UMin    "umin"     2 (Ints,      NONE,            Nowhere),
+        UMax    "umax"     2 (Ints,      NONE,            Nowhere),
+        Abs     "abs"      1 (Ints,      Flags::NSW,      Nowhere),
+        CtLz    "ctlz"     1 (Ints,      Flags::NONZERO,  Nowhere),
+        CtTz    "cttz"     1 (Ints,      Flags::NONZERO,  Nowhere),
+        CtPop   "ctpop"    1 (Ints,      NONE,            Nowhere),
+        BSwap   "bswap"    1 (BytePairs, NONE,            Nowhere),
+        FShl    "fshl"     3 (Ints,      NONE,            Nowhere),
+        FShr    "fshr"     3 (Ints,      NONE,            Nowhere),
+        UAddSat "uadd.sat" 2 (Ints,      NONE,            Nowhere),
+        USubSat "usub.sat" 2 (Ints,      NONE,            Nowhere),
+        SAddSat "sadd.sat" 2 (Ints,      NONE,            Nowhere),
+        SSubSat "ssub.sat" 2 (Ints,      NONE,            Nowhere),
+    }
+
+    Resize (typing, flags, undefined) ON_BITS {
+        ZExt  "zext"  1 (WiderInt,    NNEG,    Nowhere),
+        SExt  "sext"  1 (WiderInt,    NONE,    Nowhere),
+        Trunc "trunc" 1 (NarrowerInt, NO_WRAP, Nowhere),
+    }
 }
 
-/// Operations on the sign alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum SignOp {
-    FNeg,
-    FAbs,
-    CopySign,
-}
+const NONE: Flags = Flags::empty();
+const FAST: Flags = Flags::FAST_MATH;
+const NNEG: Flags = Flags::NNEG;
+const NO_WRAP: Flags = Flags::NUW.union(Flags::NSW);
+const ROUNDS: bool = true;
+const EXACT: bool = false;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum IntOp {
-    Add,
-    Sub,
-    Mul,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    And,
-    Or,
-    Xor,
-    Shl,
-    LShr,
-    AShr,
-    SMin,
-    SMax,
-    UMin,
-    UMax,
-    Abs,
-    CtLz,
-    CtTz,
-    CtPop,
-    BSwap,
-    FShl,
-    FShr,
-    #[strum(serialize = "uadd.sat")]
-    UAddSat,
-    #[strum(serialize = "usub.sat")]
-    USubSat,
-    #[strum(serialize = "sadd.sat")]
-    SAddSat,
-    #[strum(serialize = "ssub.sat")]
-    SSubSat,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "lowercase")]
-pub enum Resize {
-    ZExt,
-    SExt,
-    Trunc,
-}
+const ON_FLOATS: Row = Row { computes_on_floats: true, ..ON_BITS };
+const ON_BITS: Row = Row {
+    name: "",
+    arity: None,
+    typing: Any,
+    flags: NONE,
+    computes_on_floats: false,
+    rounds: false,
+    monotonicity: Irregular,
+    identities: Never,
+    undefined: Nowhere,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[derive(Serialize, Deserialize, EnumString, IntoStaticStr, VariantArray)]
@@ -176,6 +206,7 @@ impl Relations {
 pub type ShuffleMask = [Option<u8>; MAX_LANES];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(strum::EnumCount))]
 pub enum Op {
     Math(MathOp),
     Sign(SignOp),
@@ -213,26 +244,38 @@ impl Op {
             .chain([Self::Shuffle(middle_lanes)])
     }
 
-    /// Where LLVM has the operation, its name there, without `llvm.` and types.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Math(op) => op.into(),
-            Self::Sign(op) => op.into(),
-            Self::ToInt(op) => op.into(),
-            Self::Int(op) => op.into(),
-            Self::Resize(op) => op.into(),
-            Self::FCmp(_) => "fcmp",
-            Self::IsFpClass(_) => "is.fpclass",
-            Self::ICmp(_) => "icmp",
-            Self::Bitcast => "bitcast",
-            Self::Select => "select",
-            Self::Phi => "phi",
-            Self::Freeze => "freeze",
-            Self::Assume => "assume",
-            Self::ExtractLane(_) => "extractelement",
-            Self::InsertLane(_) => "insertelement",
-            Self::Shuffle(_) => "shufflevector",
-        }
+    #[inline(always)]
+    pub const fn row(self) -> Row {
+        let (name, arity, typing, flags, rest) = match self {
+            Self::Math(op) => return op.row(),
+            Self::Sign(op) => return op.row(),
+            Self::ToInt(op) => return op.row(),
+            Self::Int(op) => return op.row(),
+            Self::Resize(op) => return op.row(),
+            Self::FCmp(_) => ("fcmp", Some(2), FloatsToBool, FAST, ON_FLOATS),
+            Self::IsFpClass(_) => ("is.fpclass", Some(1), FloatsToBool, NONE, ON_BITS),
+            Self::ICmp(_) => ("icmp", Some(2), IntsToBool, Flags::SAMESIGN, ON_BITS),
+            Self::Bitcast => ("bitcast", Some(1), SameWidth, NONE, ON_BITS),
+            Self::Select => ("select", Some(3), Choice, FAST, ON_BITS),
+            Self::Phi => ("phi", None, Any, FAST, ON_BITS),
+            Self::Freeze => ("freeze", Some(1), Any, NONE, ON_BITS),
+            Self::Assume => {
+                ("assume", Some(1), Bools, NONE, Row { undefined: FalseOperand, ..ON_BITS })
+            }
+            Self::ExtractLane(_) => ("extractelement", Some(1), FromLane, NONE, ON_BITS),
+            Self::InsertLane(_) => ("insertelement", Some(2), IntoLane, NONE, ON_BITS),
+            Self::Shuffle(_) => ("shufflevector", Some(2), Shuffled, NONE, ON_BITS),
+        };
+        Row { name, arity, typing, flags, ..rest }
+    }
+
+    pub const fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// The number of operands; a phi's depends on its block.
+    pub const fn arity(self) -> Option<usize> {
+        self.row().arity
     }
 
     /// The operation called `name`, among those that the name alone determines.
@@ -249,7 +292,7 @@ impl Op {
             })
     }
 
-    /// The twin that stands for it in a finding, if the bug is in both.
+    /// The related operation that a reduced program uses in its place, if the bug shows in both.
     pub const fn plainer(self) -> Option<Self> {
         use MathOp::*;
         let Self::Math(op) = self else { return None };
@@ -268,8 +311,10 @@ impl Op {
 
     /// Whether it can make the behaviour undefined, and so matters even if nothing uses it.
     pub const fn can_trap(self) -> bool {
-        use IntOp::*;
-        matches!(self, Self::Assume | Self::Int(UDiv | SDiv | URem | SRem))
+        match self.row().undefined {
+            Nowhere | LongShift => false,
+            ZeroDivisor | ZeroDivisorOrOverflow | FalseOperand => true,
+        }
     }
 
     /// For an operation that only moves lanes: the operand and the lane in it that give result
@@ -283,5 +328,21 @@ impl Op {
             }
             _ => Some((0, lane)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use strum::EnumCount;
+
+    use super::*;
+
+    #[test]
+    fn all_has_each_variant_under_a_name_of_its_own() {
+        let variants: HashSet<_> = Op::all().map(|op| std::mem::discriminant(&op)).collect();
+        let names: HashSet<_> = Op::all().map(Op::name).collect();
+        assert_eq!((variants.len(), names.len()), (Op::COUNT, Op::all().count()));
     }
 }

@@ -146,9 +146,7 @@ impl Program {
         let mut environment = self.environment;
         if std::mem::take(&mut environment.is_unlinked) && self.carries(Flags::EXPLICIT) {
             let controls = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
-            environment = Float::ALL
-                .into_iter()
-                .fold(environment, |all, float| all.with_controls(float, controls));
+            environment = environment.map_controls(|_| controls);
         }
         self.with_environment(environment)
     }
@@ -195,6 +193,15 @@ impl Program {
         &self.values[..count]
     }
 
+    pub fn param_types(&self) -> impl Iterator<Item = Type> {
+        self.params().iter().map(|param| param.ty)
+    }
+
+    /// The type of the result, and then those of the arguments.
+    pub fn signature(&self) -> impl Iterator<Item = Type> {
+        [self.result].into_iter().chain(self.param_types())
+    }
+
     pub fn constants(&self) -> impl Iterator<Item = (ValueId, &Literal)> {
         self.values().filter_map(|(id, value)| match &value.def {
             Def::Const(literal) => Some((id, literal)),
@@ -231,6 +238,13 @@ impl Program {
     /// In the order of a phi's operands.
     pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         self.predecessors[block.index()].iter().copied()
+    }
+
+    /// Each phi that `block` leads to, with its operand for that edge.
+    pub fn phi_operands_from(&self, block: BlockId) -> impl Iterator<Item = (ValueId, ValueId)> {
+        self.insts().filter(|(_, inst)| inst.op == Op::Phi).filter_map(move |(id, phi)| {
+            Some((id, phi.args[self.predecessors(phi.block).position(|from| from == block)?]))
+        })
     }
 
     /// The float formats that occur in the program.

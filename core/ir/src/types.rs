@@ -117,9 +117,7 @@ impl Type {
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Float(Float::Half) => f.write_str("half"),
-            Self::Float(Float::Single) => f.write_str("float"),
-            Self::Float(Float::Double) => f.write_str("double"),
+            Self::Float(float) => f.write_str(float.name()),
             Self::Int(width) => write!(f, "i{width}"),
         }
     }

@@ -1,6 +1,6 @@
 //! The reference result of each operation on single values, in software, for both tiers.
 
-use canonball_ir::{Flags, Float, MathOp, Op, Rounding, Scalar, ToIntOp};
+use canonball_ir::{Flags, Float, MathOp, Rounding, Scalar, ToIntOp};
 
 use crate::{
     contract::{OpRules, OutOfRange, Quirk, Site},
@@ -11,9 +11,10 @@ const ONE: Real = Real::integer(1);
 
 /// The result before its last rounding. An operation with fewer operands ignores the rest.
 pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3]) -> Real {
+    use MathOp::*;
     let rounding = rules.rounding;
     let Scalar::Float(float) = site.from else {
-        let is_signed = op == MathOp::SiToFp;
+        let is_signed = op == SiToFp;
         let value =
             if is_signed { site.from.signed(operands[0]).into() } else { operands[0].into() };
         return Real::integer(value);
@@ -21,35 +22,39 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
     let operand = |position: usize| Real::decode(float, operands[position]);
     let x = operand(0);
     match op {
-        MathOp::FAdd => x.add(operand(1), rounding),
-        MathOp::FSub => x.add(operand(1).negated(), rounding),
-        MathOp::FMul => x.mul(operand(1)),
-        MathOp::FDiv => x.div(operand(1)),
-        MathOp::Rcp => ONE.div(x),
-        MathOp::Fma => x.mul(operand(1)).add(operand(2), rounding),
-        MathOp::Sqrt => x.sqrt(),
-        MathOp::FRem => x.divide(operand(1), false).0,
-        MathOp::Remainder => x.divide(operand(1), true).0,
-        MathOp::FMod => match x.divide(operand(1), false).0 {
+        FAdd => x.add(operand(1), rounding),
+        FSub => x.add(operand(1).negated(), rounding),
+        FMul => x.mul(operand(1)),
+        FDiv => x.div(operand(1)),
+        Rcp => ONE.div(x),
+        Fma => x.mul(operand(1)).add(operand(2), rounding),
+        Sqrt => x.sqrt(),
+        FRem => x.divide(operand(1), false).0,
+        Remainder => x.divide(operand(1), true).0,
+        FMod => match x.divide(operand(1), false).0 {
             rest if rest.is_zero() || x.is_negative() == operand(1).is_negative() => rest,
             rest => rest.add(operand(1), rounding),
         },
-        MathOp::Floor => x.integral(Rounding::Down),
-        MathOp::Ceil => x.integral(Rounding::Up),
-        MathOp::FTrunc => x.integral(Rounding::TowardZero),
-        MathOp::Round => x.integral(Direction::TiesAway),
-        MathOp::RoundEven | MathOp::Rint | MathOp::NearbyInt => x.integral(Rounding::Nearest),
-        MathOp::Fract => fract(float, operands[0], rules.quirks.contains(Quirk::FractBelowOne)),
-        MathOp::Ldexp => x.scaled(site.last.signed(operands[1])),
-        MathOp::Frexp => x.scaled(-x.exponent().unwrap_or(0)),
-        MathOp::Sign | MathOp::Saturate if float.is_nan(operands[0]) => Real::integer(0),
-        MathOp::Sign if x.is_zero() => x,
-        MathOp::Sign => ONE.with_sign(x.is_negative()),
-        MathOp::Saturate if x.is_negative() => Real::integer(0),
-        MathOp::Saturate => Real::decode(float, operands[0].min(float.one())),
-        MathOp::Quantize => quantized(x, Rounding::Nearest),
-        MathOp::Canonicalize | MathOp::FpExt | MathOp::FpTrunc => x,
-        _ => unreachable!("{} is chosen or composed, not computed", Op::Math(op).name()),
+        Floor => x.integral(Rounding::Down),
+        Ceil => x.integral(Rounding::Up),
+        FTrunc => x.integral(Rounding::TowardZero),
+        Round => x.integral(Direction::TiesAway),
+        RoundEven | Rint | NearbyInt => x.integral(Rounding::Nearest),
+        Fract => fract(float, operands[0], rules.quirks.contains(Quirk::FractBelowOne)),
+        Ldexp => x.scaled(site.last.signed(operands[1])),
+        Frexp => x.scaled(-x.exponent().unwrap_or(0)),
+        Sign | Saturate if float.is_nan(operands[0]) => Real::integer(0),
+        Sign if x.is_zero() => x,
+        Sign => ONE.with_sign(x.is_negative()),
+        Saturate if x.is_negative() => Real::integer(0),
+        Saturate => Real::decode(float, operands[0].min(float.one())),
+        Quantize => quantized(x, Rounding::Nearest),
+        Canonicalize | FpExt | FpTrunc => x,
+        SiToFp | UiToFp => unreachable!("validation gives this operation an integer"),
+        FMulAdd | FClamp | NClamp | MinNum | MaxNum | Minimum | Maximum | MinimumNum
+        | MaximumNum | FMin | FMax => {
+            unreachable!("{} picks an operand, or is made of other operations", op.row().name)
+        }
     }
 }
 
@@ -85,15 +90,8 @@ pub(crate) fn quantized(x: Real, rounding: Rounding) -> Real {
     }
 }
 
-/// An integer result.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Whole {
-    Exactly(u64),
-    /// There is none: an operand is a NaN or too large, and the rules do not say what to give.
-    Unrepresentable,
-}
-
-pub(crate) fn whole(op: ToIntOp, site: Site, rules: &OpRules, [a, b, _]: [u64; 3]) -> Whole {
+/// `None` if an operand is a NaN or too large, and the rules do not say what to give.
+pub(crate) fn whole(op: ToIntOp, site: Site, rules: &OpRules, [a, b, _]: [u64; 3]) -> Option<u64> {
     let float = site.from.format().expect("validation gives this operation floats");
     let (x, mask) = (Real::decode(float, a), site.to.mask());
     let value = match op {
@@ -104,7 +102,7 @@ pub(crate) fn whole(op: ToIntOp, site: Site, rules: &OpRules, [a, b, _]: [u64; 3
                 (Some(value), _) if range.contains(&value) => Some(value),
                 (Some(value), OutOfRange::Clamped { .. }) => Some(value.clamp(least, *range.end())),
                 (None, OutOfRange::Clamped { nan }) => Some(nan.into()),
-                _ => return Whole::Unrepresentable,
+                _ => return None,
             }
         }
         ToIntOp::FrexpExponent => x.exponent().map(i128::from),
@@ -117,8 +115,8 @@ pub(crate) fn whole(op: ToIntOp, site: Site, rules: &OpRules, [a, b, _]: [u64; 3
         }
     };
     match value {
-        None if rules.quirks.contains(Quirk::OpenExponent) => Whole::Unrepresentable,
-        value => Whole::Exactly(value.unwrap_or(0) as u64 & mask),
+        None if rules.quirks.contains(Quirk::OpenExponent) => None,
+        value => Some(value.unwrap_or(0) as u64 & mask),
     }
 }
 

@@ -87,56 +87,60 @@ impl Freedom {
     pub(crate) const fn text(self) -> Rule {
         match self {
             Self::NanChoice => Rule(
-                "the sign and payload of a computed NaN are a choice",
+                "a computed NaN may have either sign, and one of several payloads",
                 &[LLVM_NANS, OPENCL_SPECIALS, VULKAN_PRECISION, PTX_FLOATS]),
             Self::InsignificantZeroSign => Rule(
-                "the flag nsz frees the sign of a zero operand or result",
+                "under nsz, a zero operand or result may have either sign",
                 &[LLVM_FLAGS, (OpenCl, "@SPIR-V, FP Fast Math Mode"), VULKAN_PRECISION]),
             Self::UnstatedZeroSign => Rule(
-                "no sign is given for this zero",
+                "the specification does not say which sign this zero has",
                 &[(OpenCl, "@OpenCL.std, sign"), (Vulkan, "@GLSL.std.450; SPIR-V, OpQuantizeToF16"),
                   (Ptx, "9.7.3.3")]),
             Self::OptionalFlush => Rule(
                 "flushing is allowed here, not required",
                 &[LLVM_DENORMALS, OPENCL_SPECIALS, VULKAN_PRECISION]),
             Self::FlushedZeroSign => Rule(
-                "the sign of this flushed zero is open",
+                "this subnormal may be flushed to a zero of either sign",
                 &[(LangRef, "llvm.canonicalize against positive-zero"),
                   (OpenCl, "Edge Case Behavior in Flush To Zero Mode"),
                   (Vulkan, "@SPIRV-Registry#430")]),
-            Self::DynamicMode => Rule("the mode at run time may flush", &[LLVM_DENORMALS]),
+            Self::DynamicMode => Rule(
+                "the denormal mode is chosen at run time, so it may be one that flushes",
+                &[LLVM_DENORMALS]),
             Self::EarlyTininess => Rule(
                 "a result may count as subnormal before it is rounded",
                 &[(LangRef, "@IEEE 754, 7.5"), (OpenCl, "Edge Case Behavior in Flush To Zero Mode"),
                   VULKAN_PRECISION, (Ptx, "@IEEE 754, 7.5")]),
             Self::VanishedOperation => Rule(
-                "without NoContraction an operation may be rewritten away, and its flush with it",
+                "without NoContraction an operation may be optimized away, and then it flushes \
+                 nothing",
                 &[(Vulkan, "Evaluation of Expressions")]),
             Self::SignallingMinMax => Rule(
-                "min and max may answer a signalling NaN with a NaN",
+                "min and max of a number and a signalling NaN may give a NaN",
                 &[(LangRef, "llvm.minnum"), (OpenCl, "@OpenCL.std, fmin")]),
             Self::MinMaxZero => Rule(
-                "min and max may give either zero",
+                "min and max of -0 and +0 may give either zero",
                 &[(LangRef, "llvm.minnum up to release 20"), (OpenCl, "@C99, fmin")]),
             Self::EitherOperand => Rule(
                 "FMin and FMax may give either operand if one is a NaN",
                 &[(Vulkan, "@GLSL.std.450, FMin")]),
             Self::SignOfNan => Rule(
-                "the sign of a NaN is 1, -1 or either zero", &[(Vulkan, "@GLSL.std.450, FSign")]),
+                "FSign of a NaN may give 1, -1 or either zero",
+                &[(Vulkan, "@GLSL.std.450, FSign")]),
             Self::TieDirection => Rule(
                 "a tie may round either way", &[(Vulkan, "@GLSL.std.450, Round")]),
             Self::QuotientBits => Rule(
                 "only the sign and the low bits of the quotient are fixed",
                 &[(LangRef, "@C11, 7.12.10.3"), (OpenCl, "@OpenCL.std, remquo")]),
             Self::UnexaminedCanonicalize => Rule(
-                "a canonicalize may go where only floating-point operations use it",
+                "a canonicalize may be removed if only floating-point operations use its result",
                 &[(LangRef, "llvm.canonicalize")]),
             Self::UnflushedCanonicalize => Rule(
-                "an output mode alone does not demand a flush, though LLVM counts on canonicalize \
-                 making one",
+                "canonicalize need not flush if only the output mode flushes, although LLVM \
+                 assumes that it does",
                 &[LLVM_DENORMALS]),
             Self::Contraction => Rule(
-                "a multiply and an add may fuse",
+                "a multiply and an add may be fused",
                 &[(LangRef, "Fast-Math Flags and llvm.fmuladd"),
                   (OpenCl, "@SPIR-V, ContractionOff; OpenCL.std, mad"),
                   (Vulkan, "Evaluation of Expressions"), (Ptx, "9.7.3.3")]),
@@ -147,7 +151,7 @@ impl Freedom {
                 "the result need not be correctly rounded",
                 &[(LangRef, "fpmath Metadata"), OPENCL_ULPS, VULKAN_OPERATIONS, (Ptx, "9.7.3.8")]),
             Self::OutsideDomain => Rule(
-                "the result is not fixed for these operands",
+                "the specification does not fix the result for these operands",
                 &[(LangRef, "llvm.frexp"), (OpenCl, "Out-of-Range Conversions; OpenCL.std"),
                   (Vulkan, "Precision of Individual Operations; GLSL.std.450"), (Ptx, "9.7.3.8")]),
             Self::UndefinedValue => Rule(
@@ -155,50 +159,58 @@ impl Freedom {
                 &[(LangRef, "Undefined Values and freeze"), (OpenCl, "@SPIR-V, FP Fast Math Mode"),
                   VULKAN_PRECISION, (Ptx, "9.7.1")]),
             Self::Poison => Rule(
-                "the result is poison, so any value will do", &[(LangRef, "Poison Values")]),
+                "the result is poison, so any value is permitted",
+                &[(LangRef, "Poison Values")]),
 
             Self::IgnoredInputFlush => Rule(
-                "the input mode demands a flush, yet LLVM folds as if it did not",
+                "the input denormal mode requires a flush, but LLVM's own folds ignore that",
                 &[(LangRef, "denormal-fp-math; llvm#183031")]),
             Self::IgnoredKernelFlush => Rule(
-                "DenormFlushToZero demands a flush, but OpenCL says nothing of the mode",
+                "DenormFlushToZero requires a flush, but the OpenCL environment never mentions \
+                 that mode",
                 &[(OpenCl, "@SPV_KHR_float_controls")]),
             Self::InheritedFlush => Rule(
-                "DenormPreserve does not list this operation, yet its formula must keep subnormals",
+                "DenormPreserve does not list this operation, but the formula that defines its \
+                 accuracy must keep subnormals",
                 &[VULKAN_OPERATIONS]),
             Self::DeclaredDoubleFlush => Rule(
-                "PTX never flushes a double, yet the function's mode says that every operation does",
+                "PTX never flushes a double, but the function's denormal mode says that every \
+                 operation does",
                 &[LLVM_DENORMALS, PTX_FLOATS]),
             Self::UnflushedMinMax => Rule(
                 "min and max may compare flushed operands and return an unflushed one, though only \
                  WGSL says so",
                 &[(Vulkan, "@WGSL, min")]),
             Self::UnstatedSignallingMinMax => Rule(
-                "up to release 20 minnum demands the number for a signalling NaN, and later a NaN",
+                "up to LLVM 20, minnum of a number and a signalling NaN must give the number, \
+                 but later releases and the back ends give a NaN",
                 &[(LangRef, "llvm.minnum; llvm#112852")]),
             Self::UnorderedMinMaxZero => Rule(
-                "from release 21 minnum orders the zeros, but back ends do not all comply",
+                "from LLVM 21, minnum must treat -0 as less than +0, but not all back ends do",
                 &[(LangRef, "llvm.minnum; llvm#174730")]),
             Self::AssumedCanonical => Rule(
-                "a canonicalize may go after an operation that IEEE 754 makes canonical, though \
-                 LLVM's need not be",
+                "a canonicalize may be removed after an operation whose result is canonical in \
+                 IEEE 754, but in LLVM that result need not be canonical",
                 &[(LangRef, "llvm.canonicalize")]),
             Self::OneSidedContraction => Rule(
-                "only the add allows contraction; the multiply must too, but only since release 22",
+                "only the add allows contraction, and only LLVM 22 and later say that the \
+                 multiply must allow it too",
                 &[(LangRef, "Rewrite-based flags")]),
             Self::UnprotectedSpecial => Rule(
-                "Vulkan lets OpBitcast and FSign assume that no value is special, though other \
-                 texts rely on them",
+                "Vulkan lets OpBitcast and FSign assume that no value is a NaN, an infinity or \
+                 -0, but other specifications rely on their handling those values",
                 &[(Vulkan, "@VK_KHR_shader_float_controls, issue 6; GLSL.std.450, FSign")]),
             Self::UndefinedMath => Rule(
-                "a division by zero has an error bound, and also has no defined result; so has a \
-                 formula with one in it",
+                "Vulkan gives a division by zero an error bound but also leaves its result \
+                 undefined, and so too for a formula that contains one",
                 &[VULKAN_OPERATIONS]),
             Self::AbruptUnderflow => Rule(
-                "the text gives ldexp a zero on underflow, with no word of subnormals",
+                "LangRef says that ldexp gives zero on underflow, and does not mention \
+                 subnormals",
                 &[(LangRef, "llvm.ldexp")]),
             Self::FractOfZero => Rule(
-                "fract must give -0 for -0 and for -inf, which OpenCL's owners question",
+                "fract must give -0 for -0 and for -inf, but OpenCL's maintainers question that \
+                 rule",
                 &[(OpenCl, "Edge Case Behavior; OpenCL-Docs#998")]),
 
             Self::UnboundedRewrite => Rule(
@@ -215,7 +227,10 @@ impl Freedom {
                 "the behaviour is undefined on this input",
                 &[(LangRef, "Undefined Behavior"), (OpenCl, "@SPIR-V, Terms"),
                   (Vulkan, "@SPIR-V, Terms and OpConvertFToS")]),
-            Self::Widened => Rule("the set was too large to list and was widened", &[]),
+            Self::Widened => Rule(
+                "the permitted results were too many to list, so a wider range stands in for \
+                 them",
+                &[]),
         }
     }
 }
@@ -234,6 +249,10 @@ pub(crate) fn is_fit_as_evidence(freedoms: Freedoms) -> bool {
     let excuses =
         Freedom::UnflushedCanonicalize | Freedom::FlushedZeroSign | Freedom::VanishedOperation;
     freedoms.is_disjoint(Freedom::DISPUTED | excuses)
+}
+
+pub(crate) fn lightest(justifications: impl Iterator<Item = Freedoms>) -> Option<Freedoms> {
+    justifications.min_by_key(|&freedoms| weight(freedoms))
 }
 
 /// Of two justifications for one result, the one to give is the least.

@@ -1,13 +1,11 @@
-//! Names what forbidden bits broke, from the bits themselves wherever they show it.
+//! The guarantees that a wrong result can break, each with the rule that gives it.
 
-use canonball_ir::{Classes, Flags, Lane, Literal, MathOp, Op, Program};
+use canonball_ir::{MathOp, Op};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Contract, Outcome, Permitted,
     citation::{Spec::*, *},
     contract::{Flushing, OpRules},
-    sets,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,58 +29,6 @@ const VULKAN_EXACT: (Spec, &str) =
     (Vulkan, "Precision of Individual Operations, with double taken to round as float does");
 
 impl Guarantee {
-    /// For `observed` bits that `permitted`, the set of `program` on `input`, forbids.
-    ///
-    /// A canonicalize can be deep inside a program, so its duties are found by experiment: would the
-    /// bits be permitted without that duty?
-    pub fn broken_by(
-        observed: &Outcome,
-        permitted: &Permitted,
-        program: &Program,
-        contract: Contract,
-        input: &[Literal],
-    ) -> Self {
-        let explains = |&guarantee: &Self| match permitted.first_forbidden_lane(observed) {
-            Some((lane, Lane::Bits(bits))) => {
-                sets::evaluate(program, contract, input, Some(guarantee)).result[lane]
-                    .find(bits)
-                    .is_some()
-            }
-            _ => false,
-        };
-        let waived = [Self::CanonicalFlush, Self::CanonicalQuiet].into_iter().find(explains);
-        waived.unwrap_or_else(|| Self::shown_by(observed, permitted, program))
-    }
-
-    /// As far as the forbidden bits themselves show.
-    pub fn shown_by(observed: &Outcome, permitted: &Permitted, program: &Program) -> Self {
-        let Some((lane, Lane::Bits(bits))) = permitted.first_forbidden_lane(observed) else {
-            return Self::Defined;
-        };
-        let Some(float) = permitted.ty().format() else { return Self::Value };
-        let (set, class) = (permitted.lane(lane), float.classify(bits));
-        let permits =
-            |classes: Classes| set.pieces(float).any(|(class, _)| classes.contains(class));
-        let is_off_by_one = [bits.wrapping_sub(1), bits.wrapping_add(1)]
-            .into_iter()
-            .any(|near| set.find(near).is_some());
-        let asks_for_a_flush = program.flushes() || program.carries(Flags::FTZ);
-        let signs = [
-            (Self::NanBits, Classes::NAN, permits(Classes::NAN)),
-            (Self::ZeroSign, Classes::ZERO, permits(Classes::ZERO)),
-            (Self::SubnormalsKept, Classes::ZERO, permits(Classes::SUBNORMAL)),
-            (
-                Self::Flush,
-                Classes::SUBNORMAL,
-                asks_for_a_flush && permits(Classes::ZERO) && !permits(Classes::SUBNORMAL),
-            ),
-            (Self::Rounding, Classes::NORMAL, is_off_by_one),
-        ];
-        let shown =
-            signs.into_iter().find(|&(_, observed, holds)| observed.contains(class) && holds);
-        shown.map_or(Self::Value, |(guarantee, ..)| guarantee)
-    }
-
     /// Completes "…, which".
     pub const fn consequence(self) -> &'static str {
         match self {
@@ -97,22 +43,17 @@ impl Guarantee {
         }
     }
 
-    /// What it promises the program that `permitted` is about, and where that is written.
-    pub fn rule(self, permitted: &Permitted) -> String {
-        self.text().cited(permitted.specs())
-    }
-
     #[rustfmt::skip]
-    const fn text(self) -> Rule {
+    pub(crate) const fn text(self) -> Rule {
         match self {
             Self::Defined => Rule(
-                "poison may be replaced by a value, but a value never by poison or by undefined \
-                 behaviour",
+                "poison may be replaced by a value, but a value may never be replaced by poison \
+                 or by undefined behaviour",
                 &[(LangRef, "Poison Values and Fast-Math Flags"), (OpenCl, "@SPIR-V, Terms"),
                   (Vulkan, "@SPIR-V, Terms")]),
             Self::CanonicalFlush => Rule(
-                "where subnormal inputs count as zero, llvm.canonicalize flushes them, and it may \
-                 not be removed if the bits of its result are examined",
+                "if the denormal mode treats subnormal inputs as zero, llvm.canonicalize must \
+                 flush them, and it may not be removed if the bits of its result are examined",
                 &[(LangRef, "llvm.canonicalize and denormal-fp-math")]),
             Self::CanonicalQuiet => Rule(
                 "a call of llvm.canonicalize quiets a signalling NaN, and it may not be removed if the bits \
@@ -124,12 +65,12 @@ impl Guarantee {
                 &[(LangRef, "Floating-Point Semantics and denormal-fp-math"),
                   (OpenCl, "Edge Case Behavior"), VULKAN_PRECISION, PTX_FLOATS]),
             Self::NanBits => Rule(
-                "a bitwise operation changes at most the sign of a NaN, and a computed NaN is one \
-                 of those that the contract lists",
+                "a bitwise operation may change only the sign of a NaN, and a computed NaN must \
+                 be one of those that the specification lists",
                 &[LLVM_NANS, OPENCL_SPECIALS, VULKAN_PRECISION, PTX_FLOATS]),
             Self::SubnormalsKept => Rule(
-                "only a floating-point operation in a mode that allows it may flush a subnormal; \
-                 bitwise operations, class tests and moves never do",
+                "a subnormal may be flushed only by a floating-point operation in a mode that \
+                 allows it, and never by a bitwise operation, a class test or a move",
                 &[(LangRef, "denormal-fp-math and llvm.is.fpclass"), OPENCL_SPECIALS,
                   VULKAN_PRECISION, PTX_FLOATS]),
             Self::Flush => Rule(
@@ -139,8 +80,8 @@ impl Guarantee {
                 "each operation is rounded once, within its stated accuracy",
                 &[(LangRef, "Floating-Point Semantics"), OPENCL_ULPS, VULKAN_EXACT, PTX_FLOATS]),
             Self::Value => Rule(
-                "a result that is no NaN is the operation's own, on every target and at every \
-                 optimization level",
+                "unless it is a NaN, a result must be the one that the operation defines, on \
+                 every target and at every optimization level",
                 &[(LangRef, "Floating-Point Semantics"), OPENCL_ULPS, VULKAN_EXACT, PTX_FLOATS]),
         }
     }

@@ -1,6 +1,6 @@
 //! Integer operations on one lane, for both tiers. `None` is poison, or for a division a trap.
 
-use canonball_ir::{Flags, IntOp, IntPredicate, Op, Resize, Scalar};
+use canonball_ir::{Flags, IntOp, IntPredicate, Op, Resize, Scalar, Undefined};
 
 /// Applies an integer `op` to operands of the type `from`. One with fewer ignores the rest.
 #[inline(always)]
@@ -11,6 +11,7 @@ pub(crate) fn apply(
     to: Scalar,
     [a, b, c]: [u64; 3],
 ) -> Option<u64> {
+    use IntOp::*;
     let (sa, sb) = (from.signed(a), from.signed(b));
     let unless = |flag, broken: bool| (!(broken && flags.contains(flag))).then_some(());
     // From the true result of the operands read as unsigned and as signed.
@@ -29,47 +30,41 @@ pub(crate) fn apply(
     let funnel = || (ua << width | ub, c % u64::from(width));
     let clamped = |sum: i128| sum.clamp(-i128::from(to.sign_bit()), (to.mask() >> 1).into()) as u64;
     let bits = match op {
-        Op::Int(IntOp::Add) => wrapping(ua + ub, ia + ib)?,
-        Op::Int(IntOp::Sub) => wrapping(ua.wrapping_sub(ub), ia - ib)?,
-        Op::Int(IntOp::Mul) => wrapping(ua * ub, ia * ib)?,
-        Op::Int(IntOp::UDiv) => {
-            can_divide().and_then(|()| divides((a % b).into())).map(|()| a / b)?
-        }
-        Op::Int(IntOp::SDiv) => {
-            can_divide().and_then(|()| divides(ia % ib)).map(|()| ia / ib)? as u64
-        }
-        Op::Int(IntOp::URem) => can_divide().map(|()| a % b)?,
-        Op::Int(IntOp::SRem) => can_divide().map(|()| ia % ib)? as u64,
-        Op::Int(IntOp::Shl) => wrapping(ua << shift()?, ia << shift()?)?,
-        Op::Int(IntOp::LShr) => a >> exact_shift()?,
-        Op::Int(IntOp::AShr) => (sa >> exact_shift()?) as u64,
-        Op::Int(IntOp::And) => a & b,
-        Op::Int(IntOp::Or) => unless(Flags::DISJOINT, a & b != 0).map(|()| a | b)?,
-        Op::Int(IntOp::Xor) => a ^ b,
-        Op::Int(IntOp::SMin) => sa.min(sb) as u64,
-        Op::Int(IntOp::SMax) => sa.max(sb) as u64,
-        Op::Int(IntOp::UMin) => a.min(b),
-        Op::Int(IntOp::UMax) => a.max(b),
-        Op::Int(IntOp::Abs) => {
-            unless(Flags::NSW, a == from.sign_bit()).map(|()| sa.unsigned_abs())?
-        }
-        Op::Int(IntOp::CtLz) => {
-            unless(Flags::NONZERO, a == 0).map(|()| a.leading_zeros() - spare)?.into()
-        }
-        Op::Int(IntOp::CtTz) => {
-            unless(Flags::NONZERO, a == 0).map(|()| a.trailing_zeros().min(width))?.into()
-        }
-        Op::Int(IntOp::CtPop) => a.count_ones().into(),
-        Op::Int(IntOp::BSwap) => a.swap_bytes() >> spare,
-        Op::Int(IntOp::FShl) => (funnel().0 << funnel().1 >> width) as u64,
-        Op::Int(IntOp::FShr) => (funnel().0 >> funnel().1) as u64,
-        Op::Int(IntOp::UAddSat) => (ua + ub).min(to.mask().into()) as u64,
-        Op::Int(IntOp::USubSat) => a.saturating_sub(b),
-        Op::Int(IntOp::SAddSat) => clamped(ia + ib),
-        Op::Int(IntOp::SSubSat) => clamped(ia - ib),
-        Op::Resize(Resize::ZExt) => unless(Flags::NNEG, sa < 0).map(|()| a)?,
-        Op::Resize(Resize::SExt) => sa as u64,
-        Op::Resize(Resize::Trunc) => wrapping(ua, ia)?,
+        Op::Int(op) => match op {
+            Add => wrapping(ua + ub, ia + ib)?,
+            Sub => wrapping(ua.wrapping_sub(ub), ia - ib)?,
+            Mul => wrapping(ua * ub, ia * ib)?,
+            UDiv => can_divide().and_then(|()| divides((a % b).into())).map(|()| a / b)?,
+            SDiv => can_divide().and_then(|()| divides(ia % ib)).map(|()| ia / ib)? as u64,
+            URem => can_divide().map(|()| a % b)?,
+            SRem => can_divide().map(|()| ia % ib)? as u64,
+            Shl => wrapping(ua << shift()?, ia << shift()?)?,
+            LShr => a >> exact_shift()?,
+            AShr => (sa >> exact_shift()?) as u64,
+            And => a & b,
+            Or => unless(Flags::DISJOINT, a & b != 0).map(|()| a | b)?,
+            Xor => a ^ b,
+            SMin => sa.min(sb) as u64,
+            SMax => sa.max(sb) as u64,
+            UMin => a.min(b),
+            UMax => a.max(b),
+            Abs => unless(Flags::NSW, a == from.sign_bit()).map(|()| sa.unsigned_abs())?,
+            CtLz => unless(Flags::NONZERO, a == 0).map(|()| a.leading_zeros() - spare)?.into(),
+            CtTz => unless(Flags::NONZERO, a == 0).map(|()| a.trailing_zeros().min(width))?.into(),
+            CtPop => a.count_ones().into(),
+            BSwap => a.swap_bytes() >> spare,
+            FShl => (funnel().0 << funnel().1 >> width) as u64,
+            FShr => (funnel().0 >> funnel().1) as u64,
+            UAddSat => (ua + ub).min(to.mask().into()) as u64,
+            USubSat => a.saturating_sub(b),
+            SAddSat => clamped(ia + ib),
+            SSubSat => clamped(ia - ib),
+        },
+        Op::Resize(op) => match op {
+            Resize::ZExt => unless(Flags::NNEG, sa < 0).map(|()| a)?,
+            Resize::SExt => sa as u64,
+            Resize::Trunc => wrapping(ua, ia)?,
+        },
         Op::ICmp(predicate) => {
             unless(Flags::SAMESIGN, (sa < 0) != (sb < 0))?;
             u64::from(match predicate {
@@ -90,20 +85,20 @@ pub(crate) fn apply(
     Some(bits & to.mask())
 }
 
-/// LangRef, udiv and sdiv: a division by zero, or one that overflows, is undefined behaviour.
+/// Whether the behaviour is undefined when the first operand is `a` and the last is `b`.
+/// LangRef, udiv and sdiv, says that it is for a division by zero and for one that overflows.
+#[inline(always)]
 pub(crate) const fn traps(op: Op, scalar: Scalar, a: u64, b: u64) -> bool {
-    match op {
-        Op::Int(IntOp::UDiv | IntOp::URem) => b == 0,
-        Op::Int(IntOp::SDiv | IntOp::SRem) => {
-            b == 0 || a == scalar.sign_bit() && b == scalar.mask()
-        }
-        _ => false,
+    match op.row().undefined {
+        Undefined::ZeroDivisor | Undefined::FalseOperand => b == 0,
+        Undefined::ZeroDivisorOrOverflow => b == 0 || a == scalar.sign_bit() && b == scalar.mask(),
+        Undefined::Nowhere | Undefined::LongShift => false,
     }
 }
 
 /// Whether some operands make the result poison.
 pub(crate) fn can_poison(op: Op, flags: Flags) -> bool {
-    !flags.is_empty() || matches!(op, Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr))
+    !flags.is_empty() || op.row().undefined == Undefined::LongShift
 }
 
 /// A source lane's share of a bitcast's result lane, by a shift from `Type::overlaps`.

@@ -19,6 +19,7 @@ mod real;
 mod referee;
 mod sets;
 mod verdict;
+mod violation;
 
 use citation::{Spec, Specs};
 pub use columns::{Choices, Column, Execution, Inputs, execute};
@@ -26,7 +27,7 @@ pub use contract::{Contract, Declared};
 pub use freedom::{Freedom, Freedoms};
 pub use guarantee::Guarantee;
 pub use permitted::{Outcome, Permitted, PermittedRange, Ruling, Standing};
-pub use referee::{Judgement, Referee};
+pub use referee::{ColumnRuling, Referee};
 pub use verdict::Verdict;
 
 #[cfg(test)]

@@ -1,8 +1,6 @@
 //! Everything that a program may return for one input, and where a result stands against that.
 
-use std::cell::LazyCell;
-
-use std::fmt;
+use std::{cell::LazyCell, fmt};
 
 use canonball_ir::{Lane, Literal, LiteralError, Program, Type, Value};
 use smallvec::SmallVec;
@@ -10,8 +8,8 @@ use smallvec::SmallVec;
 use crate::{
     Contract, Freedom, Freedoms, Guarantee, Specs,
     contract::Allowed,
-    freedom::{is_disputed, is_unbounded, weight},
-    sets::{self, Member, Set},
+    freedom::{is_disputed, is_unbounded, lightest, weight},
+    sets::{self, AsIf, Member, Set},
 };
 
 /// What one run gave. Only the model can see poison and undefined behaviour.
@@ -115,14 +113,13 @@ impl Permitted {
         // may stand for whatever is computed from one.
         let why_undefined = |set: &Set| {
             let reasons = set.examined().map(|member| member.freedoms);
-            reasons
-                .filter(|why| why.contains(Freedom::UndefinedValue))
-                .min_by_key(|&why| weight(why))
+            lightest(reasons.filter(|why| why.contains(Freedom::UndefinedValue)))
         };
         if !contract.has_poison() && values.iter().flatten().any(|set| why_undefined(set).is_some())
         {
             // A member keeps only its cheapest reason, which may not be the undefined value.
-            let open = LazyCell::new(|| sets::evaluate_open(program, contract, input).result);
+            let open =
+                LazyCell::new(|| sets::evaluate(program, contract, input, Some(AsIf::Open)).result);
             for (lane, set) in result.iter_mut().enumerate() {
                 let spread =
                     || Some((open[lane].poison? - Freedom::Poison) | Freedom::UndefinedValue);
@@ -157,7 +154,9 @@ impl Permitted {
     /// The rule that decides a `ruling` that is not forbidden.
     pub fn rule(&self, ruling: Ruling) -> String {
         let deciding = match ruling.standing {
-            Standing::Agree | Standing::Forbidden => return Guarantee::Value.rule(self),
+            Standing::Agree | Standing::Forbidden => {
+                return Guarantee::Value.text().cited(self.specs);
+            }
             Standing::Legal => Freedoms::all(),
             Standing::Unjudged => Freedom::UNBOUNDED,
             Standing::Disputed => Freedom::DISPUTED,
@@ -237,13 +236,11 @@ impl Permitted {
             Lane::Bits(bits) => set.find(bits),
             // Memory that was never written holds some bits, which is right where any are.
             Lane::Undef => {
-                let anything = set
-                    .examined()
-                    .filter(|member| member.last - member.first == self.ty.scalar.mask());
-                anything.map(|member| member.freedoms).min_by_key(|&why| weight(why))
+                let is_anything = |m: &Member| m.last - m.first == self.ty.scalar.mask();
+                lightest(set.examined().filter(is_anything).map(|member| member.freedoms))
             }
             Lane::Poison => None,
         };
-        Ruling::of(as_member.into_iter().chain(set.poison).min_by_key(|&why| weight(why)))
+        Ruling::of(lightest(as_member.into_iter().chain(set.poison)))
     }
 }

@@ -28,7 +28,7 @@ pub struct Referee<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Judgement {
+pub struct ColumnRuling {
     /// On the rows that are not forbidden. Where an execution explains many, one stands for all.
     pub ruling: Ruling,
     /// A row that stands as badly as `ruling` says.
@@ -38,7 +38,7 @@ pub struct Judgement {
     pub unjudged_rows: usize,
 }
 
-impl Judgement {
+impl ColumnRuling {
     fn include(&mut self, row: usize, ruling: Ruling) {
         if ruling.standing > self.ruling.standing {
             self.example = row;
@@ -96,19 +96,19 @@ impl<'a> Referee<'a> {
     }
 
     /// Stops after `limit` forbidden rows.
-    pub fn judge(&self, observed: &Column, limit: usize) -> Judgement {
+    pub fn judge(&self, observed: &Column, limit: usize) -> ColumnRuling {
         self.judge_with(observed, limit, true)
     }
 
     /// Finds the same forbidden rows for less, since it does not ask which freedoms a strict execution took.
-    pub fn screen(&self, observed: &Column, limit: usize) -> Judgement {
+    pub fn screen(&self, observed: &Column, limit: usize) -> ColumnRuling {
         self.judge_with(observed, limit, false)
     }
 
-    fn judge_with(&self, observed: &Column, limit: usize, names_freedoms: bool) -> Judgement {
+    fn judge_with(&self, observed: &Column, limit: usize, names_freedoms: bool) -> ColumnRuling {
         let rows = self.inputs.rows();
         let rule_on = |row: usize| self.permitted(row).judge(&observed.outcome(row));
-        let mut judgement = Judgement::default();
+        let mut judgement = ColumnRuling::default();
         let mut unexplained = vec![true; observed.bits.len()];
         for (number, &choices) in EXECUTIONS.iter().enumerate() {
             let is_reference = choices == Choices::REFERENCE;

@@ -3,20 +3,20 @@
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
     Builder, Dialect, Float, IntOp, IntPredicate, MAX_LANES, MathOp, Op, Relations, Resize, Scalar,
-    ToIntOp, Type, ValueId,
+    ToIntOp, Type, Typing, ValueId,
 };
 use strum::VariantArray;
 
-use super::{Palette, SignIdiom, palette::Recipe};
+use super::{SignIdiom, Swarm, swarm::Recipe};
 
 pub(crate) struct Composer<'a, 'u> {
     pub(crate) builder: &'a mut Builder,
     pub(crate) u: &'a mut Unstructured<'u>,
-    pub(crate) palette: &'a Palette,
+    pub(crate) swarm: &'a Swarm,
     /// The values that the current block may use.
     pub(crate) visible: Vec<ValueId>,
-    /// Those of them that most leaves should be.
-    pub(crate) favourites: Vec<ValueId>,
+    /// The visible values that most new leaves should reuse.
+    pub(crate) preferred: Vec<ValueId>,
     pub(crate) params: usize,
     pub(crate) may_branch: bool,
 }
@@ -25,14 +25,14 @@ impl<'a, 'u> Composer<'a, 'u> {
     pub(crate) const fn new(
         builder: &'a mut Builder,
         u: &'a mut Unstructured<'u>,
-        palette: &'a Palette,
+        swarm: &'a Swarm,
     ) -> Self {
         Self {
             builder,
             u,
-            palette,
+            swarm,
             visible: Vec::new(),
-            favourites: Vec::new(),
+            preferred: Vec::new(),
             params: 0,
             may_branch: true,
         }
@@ -54,15 +54,15 @@ impl<'a, 'u> Composer<'a, 'u> {
 
     /// Usually one that is already in use, so that operands can be shared.
     pub(super) fn float_type(&mut self, lanes: u8) -> Result<Type> {
-        let fresh = Type::float(*self.u.choose(&self.palette.floats)?).with_lanes(lanes);
+        let fresh = Type::float(*self.u.choose(&self.swarm.floats)?).with_lanes(lanes);
         let mut in_use = self.visible.iter().rev().map(|&id| self.builder.type_of(id));
         let recent = in_use.find(|ty| ty.is_float() && ty.lanes == lanes);
         Ok(if self.percent(85)? { recent.unwrap_or(fresh) } else { fresh })
     }
 
-    /// One to convert from or to.
+    /// An integer type to convert from or to.
     pub(super) fn integer_type(&mut self, lanes: u8) -> Result<Type> {
-        let width = match self.palette.language.dialect() {
+        let width = match self.swarm.language.dialect() {
             Dialect::Llvm => self.u.choose(&[32, 32, 32, 64, 64, 16, 8, 8, 1])?,
             Dialect::Kernel => self.u.choose(&[32, 32, 64, 16, 8])?,
             Dialect::Shader | Dialect::Ptx => self.u.choose(&[32, 32, 64, 16])?,
@@ -99,17 +99,11 @@ impl<'a, 'u> Composer<'a, 'u> {
         let uniform = |composer: &mut Self, op: Op| {
             composer.apply(op, ty, &[ty; 3][..op.arity().unwrap_or(1)], size)
         };
-        match *self.u.choose(&self.palette.recipes)? {
-            Recipe::Math(MathOp::Ldexp) => {
-                let is_odd =
-                    self.palette.language.dialect() == Dialect::Llvm && self.percent(25)?;
+        match *self.u.choose(&self.swarm.recipes)? {
+            Recipe::Math(op) if op.row().typing == Typing::FloatAndInt => {
+                let is_odd = self.swarm.language.dialect() == Dialect::Llvm && self.percent(25)?;
                 let width = if is_odd { *self.u.choose(&[8, 16, 64])? } else { 32 };
-                self.apply(
-                    Op::Math(MathOp::Ldexp),
-                    ty,
-                    &[ty, ty.with_scalar(Scalar::Int(width))],
-                    size,
-                )
+                self.apply(Op::Math(op), ty, &[ty, ty.with_scalar(Scalar::Int(width))], size)
             }
             Recipe::Math(op) => uniform(self, Op::Math(op)),
             Recipe::FromInteger => {
@@ -120,9 +114,9 @@ impl<'a, 'u> Composer<'a, 'u> {
                 self.apply(Op::Math(op), ty, &[from], size)
             }
             Recipe::Sign(op) => uniform(self, Op::Sign(op)),
-            // It alone may exceed its size, and once the bytes have run out it would be chosen for ever.
-            Recipe::Detour if !self.u.is_empty() => self.detour(ty, size),
-            Recipe::Convert | Recipe::Detour => {
+            // Only this recipe may exceed its size, so it would recurse for ever once the bytes run out.
+            Recipe::RoundTrip if !self.u.is_empty() => self.round_trip(ty, size),
+            Recipe::Convert | Recipe::RoundTrip => {
                 let from = self.other_width(ty)?;
                 let value = self.value(from, size)?;
                 self.convert(value, ty)
@@ -136,7 +130,7 @@ impl<'a, 'u> Composer<'a, 'u> {
                 Ok(self.strict().sign(idiom, a))
             }
             Recipe::Identity => self.identity(ty, size),
-            Recipe::FedMinMax => self.fed_min_max(ty, size),
+            Recipe::MixedMinMax => self.mixed_min_max(ty, size),
         }
     }
 
@@ -169,7 +163,7 @@ impl<'a, 'u> Composer<'a, 'u> {
                 let bits = self.value(float.as_int(), size)?;
                 self.test_of_bits(bits)
             }
-            2 if self.palette.language.dialect() == Dialect::Llvm && self.percent(10)? => {
+            2 if self.swarm.language.dialect() == Dialect::Llvm && self.percent(10)? => {
                 let x = self.value(float, size)?;
                 Ok(self.strict().is_canonical(x))
             }
@@ -203,9 +197,9 @@ impl<'a, 'u> Composer<'a, 'u> {
     /// Integers are here for what they do to floats, and to their bits.
     fn integer(&mut self, ty: Type, size: usize) -> Result<ValueId> {
         use IntOp::*;
-        let float = Float::with_width(ty.scalar.width()).map(|f| ty.with_scalar(Scalar::Float(f)));
-        if self.percent(self.palette.conversion_percent)? {
-            let (from, dialect) = (self.float_type(ty.lanes)?, self.palette.language.dialect());
+        let float = Float::ieee_binary(ty.scalar.width()).map(|f| ty.with_scalar(Scalar::Float(f)));
+        if self.percent(self.swarm.conversion_percent)? {
+            let (from, dialect) = (self.float_type(ty.lanes)?, self.swarm.language.dialect());
             let op = match self.u.int_in_range(0..=9)? {
                 0 if ty.scalar.width() == 32 && dialect != Dialect::Ptx => ToIntOp::FrexpExponent,
                 1 if ty.scalar.width() == 32 && dialect == Dialect::Kernel => ToIntOp::RemQuo,
@@ -220,7 +214,7 @@ impl<'a, 'u> Composer<'a, 'u> {
         }
         match (self.u.int_in_range(0..=9)?, float) {
             (0..5, Some(float)) => self.apply(Op::Bitcast, ty, &[float], size),
-            (5, _) if self.palette.language.dialect() == Dialect::Llvm => {
+            (5, _) if self.swarm.language.dialect() == Dialect::Llvm => {
                 let resize = *self.u.choose(&[Resize::ZExt, Resize::SExt])?;
                 self.apply(Op::Resize(resize), ty, &[ty.as_bool()], size.max(1))
             }

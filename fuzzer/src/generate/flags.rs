@@ -1,47 +1,51 @@
 //! Draws an instruction's flags, which each language gives in its own way.
 
 use arbitrary::Result;
-use canonball_ir::{Dialect, Flags, Float, MathOp, Op, Rounding, SignOp, ToIntOp, Type};
+use canonball_ir::{
+    Dialect, Flags, Float, InstructionSet, MathOp, Op, Rounding, SignOp, ToIntOp, Type,
+};
 
-use super::{Composer, Language, palette::FLAGS};
+use super::{Composer, swarm::FLAGS};
 
 impl Composer<'_, '_> {
     /// `from` is the type of the first operand.
     pub(crate) fn flags(&mut self, op: Op, from: Type, to: Type) -> Result<Flags> {
         use MathOp::*;
-        let fast_math = self.u.choose(&FLAGS)?.when(self.percent(self.palette.flag_percent)?);
+        let fast_math = self.u.choose(&FLAGS)?.when(self.percent(self.swarm.flag_percent)?);
         let is_conversion = matches!(op, Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi));
-        let computes = matches!(op, Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_));
+        let computes = op.row().computes_on_floats;
         let saturating = Flags::SAT.when(is_conversion && self.u.arbitrary()?);
         let has_intrinsic = !to.is_vector()
-            && ![from, to].iter().any(|ty| ty.format() == Some(Float::Half) || ty.width() < 32)
+            && ![from, to].iter().any(|ty| ty.width() < 32)
             && !matches!(
                 op,
                 Op::Math(FSub | FpExt | Canonicalize | Minimum | Maximum)
                     | Op::Sign(SignOp::FNeg | SignOp::CopySign)
             );
-        let language = self.palette.language;
+        let language = self.swarm.language;
         Ok(match language {
-            Language::Nvvm if computes && has_intrinsic && self.percent(80)? => {
+            InstructionSet::Nvvm if computes && has_intrinsic && self.percent(80)? => {
                 Flags::NVVM | self.modifiers(op, from, to)?
             }
-            Language::LLVM | Language::Nvvm => fast_math & op.llvm_flags(to) | saturating,
-            Language::Plain(Dialect::Kernel) => match op {
+            InstructionSet::LLVM | InstructionSet::Nvvm => {
+                fast_math & op.llvm_flags(to) | saturating
+            }
+            InstructionSet::Plain(Dialect::Kernel) => match op {
                 Op::Math(FRem) if self.u.arbitrary()? => Flags::OPENCL,
                 Op::Math(FAdd | FSub | FMul | FDiv) => fast_math - Flags::CONTRACT,
                 Op::Math(FpTrunc | SiToFp | UiToFp) if self.u.arbitrary()? => self.rounding()?,
                 _ => saturating,
             },
-            Language::Plain(Dialect::Shader) if computes => {
+            InstructionSet::Plain(Dialect::Shader) if computes => {
                 match self.builder.environment().has_default_flags() {
                     true => {
                         fast_math | Flags::EXPLICIT.when(!fast_math.is_empty() || self.percent(30)?)
                     }
-                    false => Flags::PRECISE.when(self.percent(self.palette.precise_percent)?),
+                    false => Flags::PRECISE.when(self.percent(self.swarm.precise_percent)?),
                 }
             }
-            Language::Plain(Dialect::Ptx) if computes => self.modifiers(op, from, to)?,
-            Language::Plain(_) => Flags::empty(),
+            InstructionSet::Plain(Dialect::Ptx) if computes => self.modifiers(op, from, to)?,
+            InstructionSet::Plain(_) => Flags::empty(),
         })
     }
 
@@ -53,7 +57,7 @@ impl Composer<'_, '_> {
     fn modifiers(&mut self, op: Op, from: Type, to: Type) -> Result<Flags> {
         use MathOp::*;
         let rounding = match op {
-            Op::Math(FAdd | FSub | FMul | Fma) if to.format() == Some(Float::Half) => Flags::RN,
+            Op::Math(FAdd | FSub | FMul | Fma) if to.scalar.width() == 16 => Flags::RN,
             Op::Math(FAdd | FSub | FMul | FDiv | Fma | Sqrt | Rcp | FpTrunc | SiToFp | UiToFp)
             | Op::ToInt(_) => self.rounding()?,
             _ => Flags::empty(),

@@ -2,23 +2,23 @@
 //! and each program can try only a few values on it.
 
 use arbitrary::Result;
-use canonball_ir::{Float, Literal, MathOp, Op, Type, ValueId};
-use fastrand::Rng;
-
-use super::{Composer, Language, palette::operations};
-use crate::values::{
+use canonball_inputs::values::{
     awkward, awkward_beside, near_a_narrow_tie, near_a_whole_tie, near_the_end_with,
 };
+use canonball_ir::{Float, InstructionSet, Literal, MathOp, Op, Type, ValueId};
+use fastrand::Rng;
+
+use super::{Composer, swarm::operations};
 
 impl Composer<'_, '_> {
     pub(super) fn fold(&mut self, float: Float) -> Result<ValueId> {
         // Each further operand leaves more to go wrong.
         let arity = |op| Op::Math(op).arity().unwrap_or(1);
-        let weighted = operations(self.palette.language)
+        let weighted = operations(self.swarm.language)
             .flat_map(|op| std::iter::repeat_n(op, 1 << (arity(op) - 1)));
         let op = *self.u.choose(&weighted.collect::<Vec<_>>())?;
         let lanes =
-            if self.palette.language != Language::Nvvm && self.percent(75)? { 4 } else { 1 };
+            if self.swarm.language != InstructionSet::Nvvm && self.percent(75)? { 4 } else { 1 };
         let (ty, random) =
             (Type::float(float).with_lanes(lanes), &mut Rng::with_seed(self.u.arbitrary()?));
         if !Op::Math(op).accepts(&[ty; 3][..arity(op)], ty) {

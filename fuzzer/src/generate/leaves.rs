@@ -1,28 +1,28 @@
 //! Operands that are no further expression. They often repeat, since that is what optimizers look for.
 
 use arbitrary::Result;
+use canonball_inputs::values::{awkward, specials};
 use canonball_ir::{
     Classes, Def, Dialect, Literal, MathOp, Op, Promise, SignOp, Type, Value, ValueId,
 };
 use fastrand::Rng;
 use smallvec::SmallVec;
 
-use super::{Composer, palette::MAX_PARAMS};
-use crate::values::{awkward, specials};
+use super::{Composer, swarm::MAX_PARAMS};
 
 impl Composer<'_, '_> {
     pub(crate) fn leaf(&mut self, ty: Type) -> Result<ValueId> {
         for (is_favourite, percent) in [(true, 75), (false, 50)] {
-            let among = if is_favourite { &self.favourites } else { &self.visible };
+            let among = if is_favourite { &self.preferred } else { &self.visible };
             let fitting: SmallVec<[_; 16]> =
                 among.iter().copied().filter(|&id| self.builder.type_of(id) == ty).collect();
             if !fitting.is_empty() && self.percent(percent)? {
                 return self.u.choose(&fitting).copied();
             }
         }
-        let leaf = if self.params >= MAX_PARAMS || self.percent(self.palette.constant_percent)? {
+        let leaf = if self.params >= MAX_PARAMS || self.percent(self.swarm.constant_percent)? {
             self.constant(ty)?
-        } else if ty.is_float() && self.percent(self.palette.known_class_percent)? {
+        } else if ty.is_float() && self.percent(self.swarm.known_class_percent)? {
             self.of_known_class(ty)?
         } else {
             self.argument(ty, Classes::empty())
@@ -39,7 +39,7 @@ impl Composer<'_, '_> {
     /// A float that a compiler can tell is never of some classes.
     fn of_known_class(&mut self, ty: Type) -> Result<ValueId> {
         let (op, from) = match self.u.int_in_range(0..=5)? {
-            0..3 if self.palette.language.dialect() == Dialect::Llvm && self.u.arbitrary()? => {
+            0..3 if self.swarm.language.dialect() == Dialect::Llvm && self.u.arbitrary()? => {
                 let never = self.classes()?;
                 return Ok(self.argument(ty, never));
             }
@@ -69,7 +69,7 @@ impl Composer<'_, '_> {
         let (specials, splat) = (specials(ty.scalar), self.percent(70)?);
         let mut lane = || {
             let how_many = match self.u.int_in_range(0..=9)? {
-                _ if self.percent(self.palette.awkward_percent)? => {
+                _ if self.percent(self.swarm.awkward_percent)? => {
                     return Ok(awkward(ty.scalar, &mut Rng::with_seed(self.u.arbitrary()?)));
                 }
                 0..2 => 2,
@@ -103,7 +103,7 @@ impl Composer<'_, '_> {
             Classes::NORMAL,
             NEGATIVE,
         ];
-        if self.palette.language.dialect() != Dialect::Llvm {
+        if self.swarm.language.dialect() != Dialect::Llvm {
             return self
                 .u
                 .choose(&[Classes::NAN, Classes::INFINITY, Classes::NAN, Classes::FINITE])

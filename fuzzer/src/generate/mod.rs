@@ -1,4 +1,4 @@
-//! Turns bytes into valid programs.
+//! Turns random bytes into valid programs, and into mutants of programs.
 
 mod compose;
 mod flags;
@@ -6,52 +6,52 @@ mod focus;
 mod fold;
 mod idiom;
 mod leaves;
-pub(crate) mod palette;
+mod mutate;
 mod shapes;
+mod swarm;
 
 use arbitrary::{Result, Unstructured};
-use canonball_ir::{Builder, Program};
-pub(crate) use compose::Composer;
+use canonball_ir::{Builder, InstructionSet, Program};
+use compose::Composer;
 pub use focus::Focus;
 pub use idiom::{SignIdiom, Strict};
-pub use palette::Language;
-pub(crate) use palette::Palette;
+pub use mutate::MAX_MUTABLE_INSTRUCTIONS;
+pub(crate) use mutate::Mutation;
+pub(crate) use swarm::Swarm;
 
-use crate::mutate::Mutation;
-
-pub(crate) fn generate(palette: &Palette, u: &mut Unstructured) -> Result<Program> {
-    let mut builder = Builder::new(palette::environment(palette.language.dialect(), u)?);
-    let size = palette::size(u)?;
-    let mut composer = Composer::new(&mut builder, u, palette);
-    let lanes = *composer.u.choose(palette.lanes)?;
+pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
+    let mut builder = Builder::new(swarm::environment(swarm.language.dialect(), u)?);
+    let size = swarm::size(u)?;
+    let mut composer = Composer::new(&mut builder, u, swarm);
+    let lanes = *composer.u.choose(swarm.lanes)?;
     let float = composer.float_type(lanes)?;
     let ty = match composer.u.int_in_range(0..=9)? {
         0..6 => float,
         6..9 => float.as_bool(),
-        _ if composer.percent(palette.conversion_percent)? => composer.integer_type(lanes)?,
+        _ if composer.percent(swarm.conversion_percent)? => composer.integer_type(lanes)?,
         _ => float.as_int(),
     };
-    let result = match palette.focus {
+    let result = match swarm.focus {
         Some(op) => composer.around(op, float, size)?,
-        None if palette.folds => composer.fold(float.format().expect("it is a float"))?,
+        None if swarm.folds => composer.fold(float.format().expect("it is a float"))?,
         None => composer.value(ty, size)?,
     };
     let program = builder.returning(result).expect("the composer only makes valid programs");
-    let flagged = match palette.has_one_flag {
-        true => Mutation::ToggleFlag.apply(&program, &program, palette, u)?,
+    let flagged = match swarm.has_one_flag {
+        true => Mutation::ToggleFlag.apply(&program, &program, swarm, u)?,
         false => None,
     };
     Ok(flagged.unwrap_or_else(|| program.without_unused_params()))
 }
 
-/// Endless programs, each from a mix of its own, and the same for one seed.
-pub fn sample(language: Language, seed: u64) -> impl Iterator<Item = Program> {
+/// Endless programs, each from a swarm configuration of its own, and the same for one seed.
+pub fn sample(language: InstructionSet, seed: u64) -> impl Iterator<Item = Program> {
     let mut random = fastrand::Rng::with_seed(seed);
     let program = move || {
         let mut bytes = [0; 1024];
         random.fill(&mut bytes);
         let u = &mut Unstructured::new(&bytes);
-        generate(&Palette::draw(language, &Focus::default(), u).ok()?, u).ok()
+        generate(&Swarm::draw(language, &Focus::default(), u).ok()?, u).ok()
     };
     std::iter::repeat_with(program).flatten()
 }
@@ -65,16 +65,16 @@ mod tests {
         let bytes = &mut [0; 256];
         for seed in 0..3000 {
             fastrand::Rng::with_seed(seed).fill(bytes);
-            let mut palette = Palette::draw(
-                Language::LLVM,
+            let mut swarm = Swarm::draw(
+                InstructionSet::LLVM,
                 &Focus::default(),
                 &mut Unstructured::new(&bytes[64..]),
             )
             .unwrap();
-            let first = seed as usize % palette.recipes.len();
-            palette.recipes.swap(0, first);
+            let first = seed as usize % swarm.recipes.len();
+            swarm.recipes.swap(0, first);
             let program =
-                generate(&palette, &mut Unstructured::new(&bytes[..seed as usize % 24])).unwrap();
+                generate(&swarm, &mut Unstructured::new(&bytes[..seed as usize % 24])).unwrap();
             assert!(program.instruction_count() < 500, "seed {seed}");
         }
     }

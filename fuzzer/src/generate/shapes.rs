@@ -1,44 +1,50 @@
 //! Several instructions whose operands are related, as in the patterns that optimizers match.
 
 use arbitrary::Result;
-use canonball_ir::{Def, Flags, Float, MathOp, Op, Scalar, Terminator, Type, ValueId};
+use canonball_ir::{
+    Def, Flags, Float, InstructionSet, MathOp, Op, Scalar, Terminator, Type, ValueId,
+};
 
-use super::{Composer, Language, Strict};
+use super::{Composer, Strict};
 
 impl Composer<'_, '_> {
     pub(super) fn strict(&mut self) -> Strict<'_> {
-        Strict { builder: self.builder, dialect: self.palette.language.dialect() }
+        Strict { builder: self.builder, dialect: self.swarm.language.dialect() }
     }
 
-    /// A value that is made mostly of the `favourites`.
+    /// A value that is made mostly of the `preferred`.
     pub(crate) fn made_of(
         &mut self,
-        favourites: Vec<ValueId>,
+        preferred: Vec<ValueId>,
         ty: Type,
         size: usize,
     ) -> Result<ValueId> {
-        let outer = std::mem::replace(&mut self.favourites, favourites);
+        let outer = std::mem::replace(&mut self.preferred, preferred);
         let value = self.value(ty, size);
-        self.favourites = outer;
+        self.preferred = outer;
         value
     }
 
+    /// No operation converts between two formats of one width.
     pub(super) fn other_width(&mut self, ty: Type) -> Result<Type> {
-        let others =
-            Float::ALL.map(Scalar::Float).into_iter().filter(|&scalar| scalar != ty.scalar);
+        let others = Float::ALL
+            .map(Scalar::Float)
+            .into_iter()
+            .filter(|other| other.width() != ty.scalar.width());
         Ok(match self.float_type(ty.lanes)? {
-            same if same == ty => ty.with_scalar(*self.u.choose(&others.collect::<Vec<_>>())?),
+            same if same.width() == ty.width() => {
+                ty.with_scalar(*self.u.choose(&others.collect::<Vec<_>>())?)
+            }
             other => other,
         })
     }
 
     pub(super) fn convert(&mut self, value: ValueId, to: Type) -> Result<ValueId> {
-        let widens = self.builder.type_of(value).width() < to.width();
-        self.emit(Op::Math(if widens { MathOp::FpExt } else { MathOp::FpTrunc }), to, &[value])
+        self.emit(Op::conversion(self.builder.type_of(value), to, false), to, &[value])
     }
 
     /// Converts to another width, computes there, and converts back.
-    pub(super) fn detour(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+    pub(super) fn round_trip(&mut self, ty: Type, size: usize) -> Result<ValueId> {
         let (via, mut converted) = (self.other_width(ty)?, Vec::new());
         for _ in 0..self.u.int_in_range(1..=2)? {
             let operand = self.value(ty, size / 4)?;
@@ -55,7 +61,9 @@ impl Composer<'_, '_> {
         let neutral = ty.format().expect("it is a float").nearest(neutral);
         let args = [self.value(ty, size)?, self.builder.splat(ty, neutral)];
         // An intrinsic can become generic IR only where it rounds and flushes as its function does.
-        if self.palette.language == Language::Nvvm && ty == Type::float(Float::Single) && op != FSub
+        if self.swarm.language == InstructionSet::Nvvm
+            && ty == Type::float(Float::Single)
+            && op != FSub
         {
             let flushes = self.builder.environment().of(Float::Single).flushes();
             let flags = Flags::NVVM | Flags::RN | Flags::FTZ.when(flushes);
@@ -64,7 +72,7 @@ impl Composer<'_, '_> {
         self.emit(Op::Math(op), ty, &args)
     }
 
-    pub(super) fn fed_min_max(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+    pub(super) fn mixed_min_max(&mut self, ty: Type, size: usize) -> Result<ValueId> {
         let fed = match self.u.int_in_range(0..=2)? {
             0 if self.may_branch => self.branch(ty, size / 2)?,
             1 => self.select(ty, size / 2)?,
@@ -87,7 +95,7 @@ impl Composer<'_, '_> {
         if lanes != ty.lanes || self.percent(35)? {
             return Ok((self.test(ty.with_lanes(lanes).as_bool(), share)?, Vec::new()));
         }
-        let x = match (share, self.favourites.is_empty() && self.params == 0) {
+        let x = match (share, self.preferred.is_empty() && self.params == 0) {
             (0, true) => self.argument(ty, Default::default()),
             _ => self.value(ty, share)?,
         };
@@ -130,7 +138,7 @@ impl Composer<'_, '_> {
         self.emit(Op::Select, ty, &args)
     }
 
-    /// A triangle or a diamond. One for each program keeps the reducer's flattening sufficient.
+    /// A triangle or a diamond. A program has at most one, so that the reducer can flatten it.
     pub(super) fn branch(&mut self, ty: Type, mut size: usize) -> Result<ValueId> {
         self.may_branch = false;
         let (condition, tested) = self.condition(ty, 1, &mut size)?;
@@ -154,5 +162,36 @@ impl Composer<'_, '_> {
         let then = if first.0 == fork { join } else { first.0 };
         self.builder.terminate(fork, Terminator::Branch { condition, then, otherwise: second.0 });
         self.emit(Op::Phi, ty, &[first.1, second.1])
+    }
+
+    /// About `size` instructions, with `op` somewhere among them, on values shaped like `float`.
+    pub(super) fn around(&mut self, op: Op, float: Type, size: usize) -> Result<ValueId> {
+        let below = self.u.int_in_range(0..=size - 1)?;
+        let fits = |(operands, result): &(smallvec::SmallVec<_>, _)| op.accepts(operands, *result);
+        let (operands, ty) = Some(op.usual_types(float))
+            .filter(fits)
+            .unwrap_or_else(|| op.usual_types(Type::float(Float::Single)));
+        let value = match op {
+            Op::Phi => self.branch(float, below)?,
+            Op::Select => self.select(float, below)?,
+            _ => {
+                let op = self.with_new_predicate(op)?;
+                self.apply(op, ty, &operands, below)?
+            }
+        };
+        let result = *self.u.choose(&[ty, ty, ty.as_bool(), float])?;
+        match size - 1 - below {
+            0 => Ok(value),
+            above => self.made_of(vec![value], result, above),
+        }
+    }
+
+    /// With another predicate or mask, if it has one.
+    pub(crate) fn with_new_predicate(&mut self, op: Op) -> Result<Op> {
+        match op {
+            Op::FCmp(_) => self.comparison(),
+            Op::IsFpClass(_) => self.classes().map(Op::IsFpClass),
+            _ => Ok(op),
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Everything that is one step simpler than a case, or might be.
 
+use canonball_inputs::inputs_for;
+use canonball_inputs::values::specials;
 use canonball_ir::{
     Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags, Float,
     Inst, Literal, MathOp, Op, Program, Promise, Relations, SignOp, Value, ValueId,
@@ -7,31 +9,35 @@ use canonball_ir::{
 use canonball_oracle::{Choices, Contract, Execution, execute};
 use itertools::Itertools;
 
-use super::{Case, reshape};
-use crate::{inputs_for, values::specials};
+use super::{Case, case::traced, reshape};
 
 /// How many of the plainest values a constant is tried as.
 const PLAIN_CONSTANTS: usize = 6;
 /// How many earlier values are tried in place of one, besides its operands.
 const EARLIER_VALUES: usize = 4;
 
-/// Without `polishes`, only what takes instructions away or changes the whole.
-pub(super) fn of(case: &Case, trace: &Execution, contract: Contract, polishes: bool) -> Vec<Case> {
+/// Without `simplifies`, only candidates that remove instructions or change the whole program.
+pub(super) fn of(
+    case: &Case,
+    trace: &Execution,
+    contract: Contract,
+    simplifies: bool,
+) -> Vec<Case> {
     let program = &case.program;
     let mut candidates = Vec::new();
     let mut offer = |id, all: Vec<Replacement>| {
         candidates.extend(all.into_iter().filter_map(|one| replace(case, id, one)))
     };
     for (id, value) in
-        program.values().filter(|(_, value)| polishes || matches!(value.def, Def::Inst(_)))
+        program.values().filter(|(_, value)| simplifies || matches!(value.def, Def::Inst(_)))
     {
         offer(id, removals(program, trace, id, value));
-        if polishes {
-            offer(id, respellings(value));
+        if simplifies {
+            offer(id, respellings(value).into_iter().map(Replacement::Def).collect());
         }
     }
     // `nofpclass` came with LLVM 17.
-    if polishes && matches!(contract, Contract::Llvm { version: 17.., .. }) {
+    if simplifies && matches!(contract, Contract::Llvm { version: 17.., .. }) {
         promising_arguments(program, trace, contract).for_each(|(id, one)| offer(id, vec![one]));
     }
     candidates
@@ -49,21 +55,13 @@ enum Replacement {
     Value(ValueId),
     /// A new argument that is never of these classes, with its input.
     Argument(Classes, Literal),
-    Constant(Literal),
-    /// The same argument, with these classes ruled out.
-    Never(Classes),
-    /// Another operation on the same operands.
-    Operation(Op, Flags),
-    /// The same with its two operands exchanged.
-    Mirrored(Op),
-    /// An operation on the operands at these positions, which tools make of `x * -1.0` and the like.
-    Narrower(Op, &'static [usize]),
-    /// The first value minus the second, which tools make of adding a negation.
-    Difference([ValueId; 2]),
+    /// Another definition of the same type, whose operands are values of the old program.
+    Def(Def),
 }
 
-fn traced(trace: &Execution, id: ValueId) -> Literal {
-    Literal::from_bits(trace.value(id).ty(), trace.value(id).row_bits(0))
+/// With the flags of `inst`, and in its place.
+fn with_operation(inst: &Inst, op: Op, args: impl IntoIterator<Item = ValueId>) -> Def {
+    Def::Inst(Inst { op, args: args.into_iter().collect(), ..*inst })
 }
 
 fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) -> Vec<Replacement> {
@@ -80,7 +78,8 @@ fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) ->
         .filter(|arg| earlier.contains(arg));
     let others = operands.chain(earlier.first()).chain(earlier.iter().rev().take(EARLIER_VALUES));
     let mut all: Vec<_> = others.unique().copied().map(Replacement::Value).collect();
-    if let Some(Inst { op: Op::Math(MathOp::FAdd), args, .. }) = program.inst(id) {
+    // Tools make a difference of adding a negation.
+    if let Some(sum @ Inst { op: Op::Math(MathOp::FAdd), args, .. }) = program.inst(id) {
         let negated = |arg| {
             program
                 .inst(arg)
@@ -88,25 +87,27 @@ fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) ->
                 .map(|inst| inst.args[0])
         };
         let orders = [[args[0], args[1]], [args[1], args[0]]].into_iter();
-        all.extend(orders.filter_map(|[a, b]| Some(Replacement::Difference([a, negated(b)?]))));
+        let difference =
+            |[a, b]: [_; 2]| Some(with_operation(sum, Op::Math(MathOp::FSub), [a, negated(b)?]));
+        all.extend(orders.filter_map(difference).map(Replacement::Def));
     }
     if !matches!(value.def, Def::Param(_)) {
         all.extend([
             Replacement::Argument(Classes::empty(), traced(trace, id)),
-            Replacement::Constant(traced(trace, id)),
+            Replacement::Def(Def::Const(traced(trace, id))),
         ]);
     }
     all
 }
 
-fn respellings(value: &Value) -> Vec<Replacement> {
+fn respellings(value: &Value) -> Vec<Def> {
     match value.def {
-        Def::Param(promise) => fewer(promise.never).map(Replacement::Never).collect(),
+        Def::Param(promise) => fewer(promise.never).map(Promise::never).map(Def::Param).collect(),
         Def::Const(_) => {
             let plain = specials(value.ty.scalar).iter().take(PLAIN_CONSTANTS);
-            plain.map(|&bits| Replacement::Constant(Literal::splat(value.ty, bits))).collect()
+            plain.map(|&bits| Def::Const(Literal::splat(value.ty, bits))).collect()
         }
-        Def::Inst(Inst { op, flags, .. }) => {
+        Def::Inst(ref inst @ Inst { op, flags, .. }) => {
             let (others, mirrored): (Vec<_>, _) = match op {
                 Op::IsFpClass(classes) => (fewer(classes).map(Op::IsFpClass).collect(), None),
                 Op::FCmp(relations) => {
@@ -122,8 +123,12 @@ fn respellings(value: &Value) -> Vec<Replacement> {
                     matches!(op, Op::Math(_) | Op::Int(_) if op.arity() == Some(2)).then_some(op),
                 ),
             };
-            let fewer_flags = flags.iter().map(|flag| Replacement::Operation(op, flags - flag));
-            let others = others.into_iter().map(|op| Replacement::Operation(op, flags));
+            let args = || inst.args.iter().copied();
+            let fewer_flags =
+                flags.iter().map(|flag| Def::Inst(Inst { flags: flags - flag, ..inst.clone() }));
+            let others = others.into_iter().map(|op| with_operation(inst, op, args()));
+            let mirrored = mirrored.map(|op| with_operation(inst, op, args().rev()));
+            // On the operands at these positions. Tools make them of `x * -1.0` and the like.
             let narrower: &[(Op, &[usize])] = match op {
                 Op::Sign(SignOp::CopySign) | Op::Math(MathOp::MinNum | MathOp::MaxNum) => &[
                     (Op::Sign(SignOp::FAbs), &[0]),
@@ -142,13 +147,10 @@ fn respellings(value: &Value) -> Vec<Replacement> {
                 ],
                 _ => &[],
             };
-            let narrower =
-                narrower.iter().map(|&(op, positions)| Replacement::Narrower(op, positions));
-            fewer_flags
-                .chain(others)
-                .chain(mirrored.map(Replacement::Mirrored))
-                .chain(narrower)
-                .collect()
+            let narrower = narrower.iter().map(|&(op, positions)| {
+                with_operation(inst, op, positions.iter().map(|&at| inst.args[at]))
+            });
+            fewer_flags.chain(others).chain(mirrored).chain(narrower).collect()
         }
     }
 }
@@ -186,35 +188,14 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
         match &replacement {
             _ if id != site => {}
             Replacement::Value(earlier) => return renamed[earlier.index()],
-            Replacement::Constant(literal) => return builder.constant(literal.clone()),
             Replacement::Argument(never, literal) => {
                 input.push(literal.clone());
                 return builder.push(Value { def: Def::Param(Promise::never(*never)), ..value });
             }
-            Replacement::Never(never) => value.def = Def::Param(Promise::never(*never)),
-            Replacement::Operation(op, flags) => {
+            Replacement::Def(def) => {
+                value.def = def.clone();
                 if let Def::Inst(inst) = &mut value.def {
-                    (inst.op, inst.flags) = (*op, *flags);
-                }
-            }
-            Replacement::Narrower(op, positions) => {
-                if let Def::Inst(inst) = &mut value.def {
-                    (inst.op, inst.args) =
-                        (*op, positions.iter().map(|&at| inst.args[at]).collect());
-                }
-            }
-            Replacement::Difference(operands) => {
-                if let Def::Inst(inst) = &mut value.def {
-                    (inst.op, inst.args) = (
-                        Op::Math(MathOp::FSub),
-                        operands.iter().map(|old| renamed[old.index()]).collect(),
-                    );
-                }
-            }
-            Replacement::Mirrored(op) => {
-                if let Def::Inst(inst) = &mut value.def {
-                    inst.op = *op;
-                    inst.args.reverse();
+                    inst.args.iter_mut().for_each(|arg| *arg = renamed[arg.index()]);
                 }
             }
         }
@@ -226,7 +207,7 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
         renamed.push(new);
         new
     });
-    Some(reshape::trimmed(program.ok()?, input))
+    Some(Case::trimmed(program.ok()?, input))
 }
 
 fn environments(program: &Program, dialect: Dialect) -> Vec<Environment> {
@@ -249,10 +230,6 @@ fn environments(program: &Program, dialect: Dialect) -> Vec<Environment> {
             ..controls
         },
     ];
-    let controls = with_fewer.map(|fewer| {
-        Float::ALL
-            .into_iter()
-            .fold(environment, |all, float| all.with_controls(float, fewer(all.controls(float))))
-    });
+    let controls = with_fewer.map(|fewer| environment.map_controls(fewer));
     denormals.map(|other| environment.with_denormals_of(other)).chain(controls).collect()
 }

@@ -5,7 +5,7 @@ use canonball_ir::{
     Controls, Def, Denormals, Dialect, Environment, Float, Inst, Op, Program, Scalar, Value,
 };
 
-use crate::values::rank;
+use canonball_inputs::values::rank;
 
 pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
     let values = || program.values().map(|(_, value)| value);
@@ -23,13 +23,21 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
         modes(program, dialect),
         constants().count(),
         program.params().len(),
-        program.formats().map(|float| [2, 0, 1][float as usize]).sum::<usize>()
-            + values().filter(is_odd_integer).count(),
+        program.formats().map(format).sum::<usize>() + values().filter(is_odd_integer).count(),
         insts().filter(|inst| !is_in_order(inst)).count(),
         insts().map(|inst| spelling(inst.op)).sum::<usize>()
             + values().map(|v| classes(&v.def)).sum::<usize>(),
         constants().flat_map(|c| c.bits().map(|bits| rank(c.ty.scalar, bits))).sum(),
     ]
+}
+
+/// Every tool and device has float, and most have double.
+const fn format(float: Float) -> usize {
+    match float {
+        Float::Single => 0,
+        Float::Double => 1,
+        Float::Half => 2,
+    }
 }
 
 fn modes(program: &Program, dialect: Dialect) -> usize {

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use canonball_ir::{Builder, Def, Literal, Op, Program, ValueId};
+use canonball_ir::{Builder, Def, Op, Program, ValueId};
 use canonball_oracle::Execution;
 use foldhash::HashMap;
 
-use super::Case;
+use super::{Case, case::traced};
 
 const MAX_DEPTH: usize = 5;
 const MAX_INSTRUCTIONS: usize = 24;
@@ -51,16 +51,12 @@ fn cut(
         let mut operand = |&arg: &ValueId| {
             *renamed.entry(arg).or_insert_with(|| {
                 let value = program.value(arg);
-                let traced = Literal::from_bits(value.ty, trace.value(arg).row_bits(0));
+                let is_constant = matches!(value.def, Def::Const(_));
+                input.extend((!is_constant && !folded).then(|| traced(trace, arg)));
                 match value.def {
-                    Def::Const(_) => return builder.push(value.clone()),
-                    _ if folded => return builder.constant(traced),
-                    _ => input.push(traced),
-                }
-                if let Def::Param(_) = value.def {
-                    builder.push(value.clone())
-                } else {
-                    builder.param(value.ty)
+                    _ if folded && !is_constant => builder.constant(traced(trace, arg)),
+                    Def::Inst(_) => builder.param(value.ty),
+                    Def::Param(_) | Def::Const(_) => builder.push(value.clone()),
                 }
             })
         };

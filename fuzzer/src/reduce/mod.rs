@@ -4,20 +4,15 @@
 //! which runs tools can start them once a round.
 
 mod candidates;
+mod case;
 mod cost;
 mod cuts;
 mod reshape;
 
-use canonball_ir::{Literal, Program};
+use canonball_ir::Program;
 use canonball_oracle::{Choices, Contract, Inputs, execute};
+pub use case::Case;
 use foldhash::HashSet;
-
-/// A program, and an input on which it goes wrong.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Case {
-    pub program: Program,
-    pub input: Vec<Literal>,
-}
 
 /// What may replace one case. Each candidate's input is a guess, made from the case's own.
 pub struct Round {
@@ -32,15 +27,15 @@ pub struct Round {
     pub candidates: Vec<Case>,
 }
 
-/// Each is tried only if the one before it gave nothing.
+/// The kinds of candidates that a round offers. Each is tried only if the one before it gave nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stride {
+enum Phase {
     Cuts,
     Removals,
     Everything,
 }
 
-impl Stride {
+impl Phase {
     /// A small program has so few candidates that a round of its own for some would cost more.
     fn first_for(program: &Program) -> Self {
         if program.instruction_count() > 5 { Self::Cuts } else { Self::Everything }
@@ -78,25 +73,25 @@ pub fn reduce<E>(
     contract: Contract,
     mut first_passing: impl FnMut(&[Round]) -> Result<Vec<Option<Case>>, E>,
 ) -> Result<Vec<Case>, E> {
-    let mut strides: Vec<_> =
-        cases.iter().map(|case| Some(Stride::first_for(&case.program))).collect();
+    let mut phases: Vec<_> =
+        cases.iter().map(|case| Some(Phase::first_for(&case.program))).collect();
     loop {
-        let round = |(case, stride): (usize, &Option<Stride>)| {
+        let round = |(case, phase): (usize, &Option<Phase>)| {
             Some(Round {
                 case,
                 current: cases[case].clone(),
-                are_cuts: *stride == Some(Stride::Cuts),
-                candidates: (*stride)?.candidates(&cases[case], contract),
+                are_cuts: *phase == Some(Phase::Cuts),
+                candidates: (*phase)?.candidates(&cases[case], contract),
             })
         };
-        let rounds: Vec<Round> = strides.iter().enumerate().filter_map(round).collect();
+        let rounds: Vec<Round> = phases.iter().enumerate().filter_map(round).collect();
         if rounds.is_empty() {
             return Ok(cases);
         }
         for (&Round { case, .. }, winner) in rounds.iter().zip(first_passing(&rounds)?) {
-            strides[case] = match &winner {
-                Some(winner) => Some(Stride::first_for(&winner.program)),
-                None => strides[case].and_then(Stride::next),
+            phases[case] = match &winner {
+                Some(winner) => Some(Phase::first_for(&winner.program)),
+                None => phases[case].and_then(Phase::next),
             };
             winner.into_iter().for_each(|winner| cases[case] = winner);
         }
@@ -106,7 +101,7 @@ pub fn reduce<E>(
 #[cfg(test)]
 mod tests {
     use canonball_formats::llvm::{read_program, write_program};
-    use canonball_ir::{Classes, Flags, MathOp, Op};
+    use canonball_ir::{Classes, Flags, Literal, MathOp, Op};
 
     use super::*;
 

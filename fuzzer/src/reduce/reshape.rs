@@ -1,18 +1,11 @@
-//! Candidates that change a whole program at once: no branches, one lane, other widths.
+//! Candidates that change a whole program at once: no branches, one lane, other formats.
 
-use canonball_ir::{Builder, Def, Float, Literal, Op, Program, Scalar, Terminator, ValueId};
+use canonball_ir::{Builder, Def, Float, Op, Scalar, Terminator, ValueId};
 use canonball_oracle::Execution;
 use itertools::Itertools;
 
 use super::Case;
 use crate::retype::Retyping;
-
-/// Drops the arguments that nothing uses, with their inputs.
-pub(super) fn trimmed(program: Program, input: Vec<Literal>) -> Case {
-    let used = program.values().zip(input).filter(|((id, _), _)| program.is_used(*id));
-    let input = used.map(|(_, value)| value).collect();
-    Case { program: program.without_unused_params(), input }
-}
 
 /// Only the path that the input takes, in one block, and returning `result` if one is given. The
 /// instructions of other paths stay until they are found dead, unless they can trap.
@@ -42,7 +35,7 @@ pub(super) fn flattened(case: &Case, trace: &Execution, result: Option<ValueId>)
         _ => None,
     });
     let flat = builder.returning(renamed[result.or(returned)?.index()]).ok()?;
-    Some(trimmed(flat, case.input.clone()))
+    Some(Case::trimmed(flat, case.input.clone()))
 }
 
 /// With one lane or two neighbours; towards float alone, or float and double; and towards i32.
@@ -53,14 +46,18 @@ pub(super) fn retyped(case: &Case) -> impl Iterator<Item = Case> {
     let windows = (1..widest.min(3)).flat_map(move |lanes| {
         (0..=widest - lanes).map(move |first| Retyping::Narrow { first, lanes })
     });
-    let widths = [[Single, Single, Single], [Single, Double, Double], [Single, Single, Double]]
-        .map(Retyping::Widths);
+    let formats = [
+        Float::ALL.map(|_| Single),
+        Float::ALL.map(|float| if float.width() < 32 { Single } else { Double }),
+        Float::ALL.map(|float| if float.width() < 64 { Single } else { Double }),
+    ]
+    .map(Retyping::Formats);
     let integers = types().map(|ty| ty.scalar).unique().filter_map(|scalar| match scalar {
         Scalar::Int(from @ 2..) => Some(Retyping::Integers { from, to: 32 }),
         _ => None,
     });
-    windows.chain(widths).chain(integers).filter_map(|retyping| {
+    windows.chain(formats).chain(integers).filter_map(|retyping| {
         let input = case.input.iter().map(|value| retyping.literal(value));
-        Some(trimmed(retyping.program(&case.program)?, input.collect()))
+        Some(Case::trimmed(retyping.program(&case.program)?, input.collect()))
     })
 }

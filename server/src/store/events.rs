@@ -1,65 +1,78 @@
-//! A finding's history.
+//! The history of each finding.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::{FromRow, PgConnection, PgPool, Result, types::Json};
+use sqlx::{PgConnection, PgPool, Result, query, query_as, query_scalar, types::Json};
 use utoipa::ToSchema;
 
-use crate::triage::Deed;
+use crate::model::Event;
 
-const MOST_SHOWN: i64 = 200;
+const MAX_LISTED: i64 = 200;
 
-#[derive(Serialize, FromRow, ToSchema)]
-pub(crate) struct Event {
+#[derive(Serialize, ToSchema)]
+#[schema(as = Event)]
+pub(crate) struct StoredEvent {
     pub(crate) id: i64,
     pub(crate) finding: i64,
     pub(crate) happened: DateTime<Utc>,
     /// A token's name, or `null` for the server itself.
     pub(crate) actor: Option<String>,
-    #[sqlx(json)]
-    pub(crate) deed: Deed,
+    #[serde(rename = "deed")]
+    #[schema(value_type = Event)]
+    pub(crate) event: Json<Event>,
     pub(crate) undone: bool,
 }
 
 pub(crate) async fn insert(
-    connection: &mut PgConnection,
+    db: &mut PgConnection,
     finding: i64,
     actor: Option<&str>,
-    deed: &Deed,
+    event: &Event,
 ) -> Result<i64> {
-    let query = sqlx::query_scalar(
+    let query = query_scalar!(
         "INSERT INTO events (finding, actor, deed) VALUES ($1, $2, $3) RETURNING id",
+        finding,
+        actor,
+        Json(event) as _,
     );
-    query.bind(finding).bind(actor).bind(Json(deed)).fetch_one(connection).await
+    query.fetch_one(db).await
 }
 
-/// Gives it, unless it was undone before.
-pub(crate) async fn mark_undone(connection: &mut PgConnection, id: i64) -> Result<Option<Event>> {
-    let query =
-        sqlx::query_as("UPDATE events SET undone = true WHERE id = $1 AND NOT undone RETURNING *");
-    query.bind(id).fetch_optional(connection).await
+/// Returns the event and its finding, unless it was already undone.
+pub(crate) async fn mark_undone(db: &mut PgConnection, id: i64) -> Result<Option<(Event, i64)>> {
+    let query = query!(
+        r#"UPDATE events SET undone = true WHERE id = $1 AND NOT undone RETURNING deed AS "event: Json<Event>", finding"#,
+        id,
+    );
+    query.map(|row| (row.event.0, row.finding)).fetch_optional(db).await
 }
 
-/// For those whose report has been withdrawn or replaced.
-pub(crate) async fn retire_approvals(connection: &mut PgConnection, finding: i64) -> Result<()> {
-    let query = sqlx::query(
+/// Marks a finding's approvals as undone, once its report is withdrawn or replaced.
+pub(crate) async fn undo_approvals(db: &mut PgConnection, finding: i64) -> Result<()> {
+    let query = query!(
         "UPDATE events SET undone = true WHERE finding = $1 AND deed->>'kind' = 'approval'",
+        finding
     );
-    query.bind(finding).execute(connection).await.map(drop)
+    query.execute(db).await.map(drop)
 }
 
-/// In the order in which uploads lock them, or the two would deadlock.
-pub(crate) async fn lock_findings_of(connection: &mut PgConnection, events: &[i64]) -> Result<()> {
-    let query = sqlx::query(
+/// Locks them in the order of their ids, as uploads do, or the two would deadlock.
+pub(crate) async fn lock_findings_of(db: &mut PgConnection, events: &[i64]) -> Result<()> {
+    let query = query!(
         "SELECT FROM findings WHERE id IN (SELECT finding FROM events WHERE id = ANY($1)) ORDER BY id FOR NO KEY UPDATE",
+        events,
     );
-    query.bind(events).execute(connection).await.map(drop)
+    query.execute(db).await.map(drop)
 }
 
-/// The newest, in their order.
-pub(crate) async fn of(pool: &PgPool, finding: i64) -> Result<Vec<Event>> {
-    let query = sqlx::query_as(
-        "SELECT * FROM (SELECT * FROM events WHERE finding = $1 ORDER BY id DESC LIMIT $2) newest ORDER BY id",
+/// The latest events, oldest first.
+pub(crate) async fn of(pool: &PgPool, finding: i64) -> Result<Vec<StoredEvent>> {
+    let query = query_as!(
+        StoredEvent,
+        r#"SELECT id, finding, happened, actor, deed AS "event: _", undone
+           FROM (SELECT * FROM events WHERE finding = $1 ORDER BY id DESC LIMIT $2) newest ORDER BY id"#,
+        finding,
+        MAX_LISTED,
     );
-    query.bind(finding).bind(MOST_SHOWN).fetch_all(pool).await
+    query.fetch_all(pool).await
 }

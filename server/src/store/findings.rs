@@ -1,95 +1,152 @@
-//! Findings.
+//! Findings, their evidence and their triage.
 
-use canonball_findings::{Evidence, FORMAT_VERSION, Finding, Status};
+use canonball_findings::{Evidence, FORMAT_VERSION, Status};
 use canonball_protocol::Count;
+use canonball_report::Finding;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use sqlx::{FromRow, PgConnection, PgExecutor, PgPool, Result, types::Json};
+use sqlx::{PgConnection, PgExecutor, PgPool, Result, query, query_as, query_scalar, types::Json};
 use utoipa::ToSchema;
 
 use super::signatures::SCHEME;
-use crate::triage::Triage;
+use crate::model::{SearchKeys, Triage};
 
-#[derive(Serialize, FromRow, ToSchema)]
+#[derive(Serialize, ToSchema)]
 pub(crate) struct StoredFinding {
     pub(crate) id: i64,
     #[serde(flatten)]
-    #[sqlx(json)]
     pub(crate) finding: Finding,
-    /// The divergences that were reduced to it. Workers reduce only a sample of those they see.
+    /// How many divergences were reduced to it. Workers reduce only a sample of those that they see.
     pub(crate) sightings: i64,
     pub(crate) first_seen: DateTime<Utc>,
     pub(crate) last_seen: DateTime<Utc>,
     /// The name of its reproducer's folder.
     pub(crate) filed_as: Option<String>,
     #[serde(flatten)]
-    #[sqlx(json)]
     pub(crate) triage: Triage,
     /// A fixed finding that came back as this one.
     pub(crate) regression_of: Option<i64>,
-    #[sqlx(json(nullable))]
     pub(crate) confirmation: Option<Confirmation>,
 }
 
-/// What came of a finding on a worker other than its finder.
-#[derive(Serialize, Deserialize, ToSchema)]
+/// The result of running a finding on a worker other than the one that found it.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub(crate) struct Confirmation {
     pub(crate) worker: String,
     #[serde(flatten)]
     pub(crate) status: Status,
 }
 
-macro_rules! select_stored {
-    ($rest:literal) => {
-        concat!("SELECT id, finding, sightings, first_seen, last_seen, filed_as, triage, regression_of, confirmation FROM findings ", $rest)
+/// A query that gives `StoredFinding`s. It takes the SQL that follows `FROM findings`.
+macro_rules! query_findings {
+    ($rest:literal $(, $argument:expr)*) => {
+        query!(
+            r#"SELECT id, finding AS "finding: Json<Finding>", sightings, first_seen, last_seen, filed_as, triage AS "triage: Json<Triage>",
+                      regression_of, confirmation AS "confirmation: Json<Confirmation>" FROM findings "# + $rest
+            $(, $argument)*
+        )
+        .map(|row| StoredFinding {
+            id: row.id,
+            finding: row.finding.0,
+            sightings: row.sightings,
+            first_seen: row.first_seen,
+            last_seen: row.last_seen,
+            filed_as: row.filed_as,
+            triage: row.triage.0,
+            regression_of: row.regression_of,
+            confirmation: row.confirmation.map(|confirmation| confirmation.0),
+        })
     };
 }
 
-fn blamed_tools(finding: &Finding) -> Vec<&str> {
-    finding.blamed_steps().map(|step| finding.route.step(step).tool.as_str()).collect()
+fn blamed_tools(finding: &Finding) -> Vec<String> {
+    finding.blamed_steps().map(|step| finding.route.step(step).tool.to_string()).collect()
 }
 
 pub(crate) async fn insert(
-    connection: &mut PgConnection,
+    db: &mut PgConnection,
     finding: &Finding,
     evidence: &Evidence,
     regression_of: Option<i64>,
 ) -> Result<i64> {
-    sqlx::query_scalar(
+    let query = query_scalar!(
         "INSERT INTO findings (tools, format_version, signature_version, finding, evidence, regression_of)
          VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
-    )
-    .bind(blamed_tools(finding))
-    .bind(FORMAT_VERSION as i32)
-    .bind(SCHEME)
-    .bind(Json(finding))
-    .bind(Json(evidence))
-    .bind(regression_of)
-    .fetch_one(connection)
-    .await
+        &blamed_tools(finding), FORMAT_VERSION as i32, SCHEME, Json(finding) as _, Json(evidence) as _, regression_of,
+    );
+    let id = query.fetch_one(&mut *db).await?;
+    index(db, id).await.map(|()| id)
 }
 
-pub(crate) async fn sight(connection: &mut PgConnection, id: i64) -> Result<()> {
-    let query = sqlx::query(
+pub(crate) async fn replace(
+    db: &mut PgConnection,
+    id: i64,
+    finding: &Finding,
+    evidence: &Evidence,
+) -> Result<()> {
+    let query = query!(
+        "UPDATE findings SET finding = $2, evidence = $3, tools = $4 WHERE id = $1",
+        id,
+        Json(finding) as _,
+        Json(evidence) as _,
+        &blamed_tools(finding),
+    );
+    query.execute(&mut *db).await?;
+    index(db, id).await
+}
+
+pub(crate) async fn set_triage(db: &mut PgConnection, id: i64, triage: &Triage) -> Result<()> {
+    let query = query!("UPDATE findings SET triage = $2 WHERE id = $1", id, Json(triage) as _);
+    query.execute(&mut *db).await?;
+    index(db, id).await
+}
+
+/// Updates the columns that searches read. The caller has locked the row by writing it.
+async fn index(db: &mut PgConnection, id: i64) -> Result<()> {
+    let stored = get(&mut *db, id).await?;
+    set_search_keys(db, stored.as_slice()).await
+}
+
+/// Indexes the findings that an older release stored, or that were changed in SQL.
+pub(crate) async fn index_missing(pool: &PgPool) -> Result<()> {
+    loop {
+        let mut transaction = pool.begin().await?;
+        let query = query_findings!("WHERE facets IS NULL ORDER BY id LIMIT 500 FOR NO KEY UPDATE");
+        let missing = query.fetch_all(&mut *transaction).await?;
+        if missing.is_empty() {
+            return Ok(());
+        }
+        set_search_keys(&mut transaction, &missing).await?;
+        transaction.commit().await?;
+    }
+}
+
+async fn set_search_keys(db: &mut PgConnection, all: &[StoredFinding]) -> Result<()> {
+    let keys: Vec<_> =
+        all.iter().map(|one| SearchKeys::of(one.id, &one.finding, &one.triage)).collect();
+    let query = query!(
+        "UPDATE findings SET (facets, version_names, timelines, search_text, instructions)
+                           = (new.facets, new.version_names, new.timelines, new.search_text, new.instructions)
+         FROM jsonb_populate_recordset(NULL::findings, $1) new WHERE findings.id = new.id",
+        Json(keys) as _,
+    );
+    query.execute(db).await.map(drop)
+}
+
+pub(crate) async fn add_sighting(db: &mut PgConnection, id: i64) -> Result<()> {
+    let query = query!(
         "UPDATE findings SET sightings = sightings + 1, last_seen = now() WHERE id = $1",
+        id
     );
-    query.bind(id).execute(connection).await.map(drop)
+    query.execute(db).await.map(drop)
 }
 
-/// The oldest whose signature is of an older scheme. The caller must regroup it in this transaction.
-pub(crate) async fn take_outdated(connection: &mut PgConnection) -> Result<Option<i64>> {
-    let query = sqlx::query_scalar(
-        "UPDATE findings SET signature_version = $1 WHERE id = (SELECT min(id) FROM findings WHERE signature_version < $1) RETURNING id",
-    );
-    query.bind(SCHEME).fetch_optional(connection).await
-}
-
-pub(crate) async fn add_sightings(connection: &mut PgConnection, counts: &[Count]) -> Result<()> {
+pub(crate) async fn add_sightings(db: &mut PgConnection, counts: &[Count]) -> Result<()> {
     if counts.is_empty() {
         return Ok(());
     }
-    // Locked in order, or two uploads would deadlock. A worker may still know older signatures.
-    let query = sqlx::query(
+    // Rows are locked in order, or two uploads would deadlock. A worker may send signatures of an older scheme.
+    let query = query!(
         "WITH added AS (
              SELECT finding, sum(sightings) AS more FROM jsonb_to_recordset($1) AS new (signature text, sightings bigint),
                  LATERAL (SELECT finding FROM signatures WHERE signature = new.signature ORDER BY version DESC LIMIT 1) known
@@ -98,129 +155,125 @@ pub(crate) async fn add_sightings(connection: &mut PgConnection, counts: &[Count
              SELECT id, more FROM findings JOIN added ON id = added.finding ORDER BY id FOR NO KEY UPDATE OF findings
          )
          UPDATE findings SET sightings = sightings + more, last_seen = now() FROM locked WHERE findings.id = locked.id",
+        Json(counts) as _,
     );
-    query.bind(Json(counts)).execute(connection).await.map(drop)
+    query.execute(db).await.map(drop)
 }
 
-/// Some of those whose ids come `after` one, in their order.
+/// The oldest finding whose signature is of an older scheme. The caller must regroup it in this transaction.
+pub(crate) async fn take_outdated(db: &mut PgConnection) -> Result<Option<i64>> {
+    let query = query_scalar!(
+        "UPDATE findings SET signature_version = $1 WHERE id = (SELECT min(id) FROM findings WHERE signature_version < $1) RETURNING id",
+        SCHEME,
+    );
+    query.fetch_optional(db).await
+}
+
+pub(crate) async fn confirm(db: &mut PgConnection, id: i64, result: &Confirmation) -> Result<()> {
+    let query =
+        query!("UPDATE findings SET confirmation = $2 WHERE id = $1", id, Json(result) as _);
+    query.execute(db).await.map(drop)
+}
+
+pub(crate) async fn get(db: impl PgExecutor<'_>, id: i64) -> Result<Option<StoredFinding>> {
+    query_findings!("WHERE id = $1", id).fetch_optional(db).await
+}
+
+/// In the order of `ids`.
+pub(crate) async fn many(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<StoredFinding>> {
+    query_findings!("WHERE id = ANY($1) ORDER BY array_position($1, id)", ids).fetch_all(db).await
+}
+
+/// One page of the findings that blame the `tool`, starting `after` an id.
 pub(crate) async fn blamed_on(
-    connection: &mut PgConnection,
+    db: &mut PgConnection,
     tool: &str,
     after: i64,
 ) -> Result<Vec<StoredFinding>> {
     let query =
-        sqlx::query_as(select_stored!("WHERE $1 = ANY(tools) AND id > $2 ORDER BY id LIMIT 500"));
-    query.bind(tool).bind(after).fetch_all(connection).await
-}
-
-pub(crate) async fn replace(
-    connection: &mut PgConnection,
-    id: i64,
-    finding: &Finding,
-    evidence: &Evidence,
-) -> Result<()> {
-    let query =
-        sqlx::query("UPDATE findings SET finding = $2, evidence = $3, tools = $4 WHERE id = $1");
-    let query = query.bind(id).bind(Json(finding)).bind(Json(evidence));
-    query.bind(blamed_tools(finding)).execute(connection).await.map(drop)
-}
-
-pub(crate) async fn set_triage(
-    connection: &mut PgConnection,
-    id: i64,
-    triage: &Triage,
-) -> Result<()> {
-    let query = sqlx::query("UPDATE findings SET triage = $2 WHERE id = $1");
-    query.bind(id).bind(Json(triage)).execute(connection).await.map(drop)
-}
-
-pub(crate) async fn confirm(
-    connection: &mut PgConnection,
-    id: i64,
-    confirmation: &Confirmation,
-) -> Result<()> {
-    let query = sqlx::query("UPDATE findings SET confirmation = $2 WHERE id = $1");
-    query.bind(id).bind(Json(confirmation)).execute(connection).await.map(drop)
-}
-
-pub(crate) async fn get(database: impl PgExecutor<'_>, id: i64) -> Result<Option<StoredFinding>> {
-    sqlx::query_as(select_stored!("WHERE id = $1")).bind(id).fetch_optional(database).await
-}
-
-/// In the order given.
-pub(crate) async fn many(pool: &PgPool, ids: &[i64]) -> Result<Vec<StoredFinding>> {
-    let query = sqlx::query_as(select_stored!(
-        "JOIN unnest($1) WITH ORDINALITY wanted (id, place) USING (id) ORDER BY place"
-    ));
-    query.bind(ids).fetch_all(pool).await
+        query_findings!("WHERE $1 = ANY(tools) AND id > $2 ORDER BY id LIMIT 500", tool, after);
+    query.fetch_all(db).await
 }
 
 pub(crate) async fn next_id(pool: &PgPool, after: i64) -> Result<Option<i64>> {
-    sqlx::query_scalar("SELECT min(id) FROM findings WHERE id > $1")
-        .bind(after)
-        .fetch_one(pool)
-        .await
+    query_scalar!("SELECT min(id) FROM findings WHERE id > $1", after).fetch_one(pool).await
 }
 
-pub(crate) async fn duplicates_of(
-    connection: &mut PgConnection,
-    id: i64,
-) -> Result<Vec<StoredFinding>> {
-    let query = sqlx::query_as(select_stored!("WHERE (triage->>'duplicate_of')::bigint = $1"));
-    query.bind(id).fetch_all(connection).await
+pub(crate) async fn duplicates_of(db: &mut PgConnection, id: i64) -> Result<Vec<StoredFinding>> {
+    query_findings!("WHERE (triage->>'duplicate_of')::bigint = $1", id).fetch_all(db).await
 }
 
-/// Its signature, and how many older findings have the same.
-pub(crate) async fn identity(connection: &mut PgConnection, id: i64) -> Result<(String, i64)> {
-    let query = sqlx::query_as(
-        "SELECT signature, (SELECT count(*) FROM findings WHERE id < $1 AND finding->>'signature' = signature)
-         FROM (SELECT finding->>'signature' AS signature FROM findings WHERE id = $1) own",
+/// The finding's signature, and how many older findings have the same one.
+pub(crate) async fn identity(db: &mut PgConnection, id: i64) -> Result<(String, i64)> {
+    let query = query!(
+        r#"SELECT signature AS "signature!", (SELECT count(*) FROM findings WHERE id < $1 AND finding->>'signature' = signature) AS "older!"
+           FROM (SELECT finding->>'signature' AS signature FROM findings WHERE id = $1) own"#,
+        id,
     );
-    query.bind(id).fetch_one(connection).await
+    query.map(|row| (row.signature, row.older)).fetch_one(db).await
 }
 
-/// Some of its duplicates and regressions.
+/// The ids of the finding's first 100 duplicates, and of its first 100 regressions.
 pub(crate) async fn related(pool: &PgPool, id: i64) -> Result<(Vec<i64>, Vec<i64>)> {
-    let query = sqlx::query_as(
-        "SELECT ARRAY(SELECT id FROM findings WHERE (triage->>'duplicate_of')::bigint = $1 ORDER BY id + 0 LIMIT 100),
-                ARRAY(SELECT id FROM findings WHERE regression_of = $1 ORDER BY id + 0 LIMIT 100)",
+    // `id + 0` keeps the planner from walking the whole primary key.
+    let query = query!(
+        r#"SELECT ARRAY(SELECT id FROM findings WHERE (triage->>'duplicate_of')::bigint = $1 ORDER BY id + 0 LIMIT 100) AS "duplicates!",
+                  ARRAY(SELECT id FROM findings WHERE regression_of = $1 ORDER BY id + 0 LIMIT 100) AS "regressions!""#,
+        id,
     );
-    query.bind(id).fetch_one(pool).await
+    query.map(|row| (row.duplicates, row.regressions)).fetch_one(pool).await
 }
 
-/// The ids of those that may have changed since a `stamp`, or of all, and the next stamp.
-///
-/// A stamp is the oldest transaction that was still open. A restored dump can have another cluster's
-/// higher numbers, which are no news.
-pub(crate) async fn changed_since(pool: &PgPool, stamp: Option<i64>) -> Result<(Vec<i64>, i64)> {
-    let query = sqlx::query_as(
-        "SELECT ARRAY(SELECT id FROM findings WHERE changed >= $1 AND changed < greatest(pg_snapshot_xmax(now)::text::bigint, $2)),
-                pg_snapshot_xmin(now)::text::bigint
-         FROM pg_current_snapshot() now",
-    );
-    let [from, at_least_to] = stamp.map_or([0, i64::MAX], |stamp| [stamp, 0]);
-    query.bind(from).bind(at_least_to).fetch_one(pool).await
+/// Another finding that probably has the same cause.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct SuggestedMerge {
+    pub(crate) id: i64,
+    pub(crate) summary: String,
+    /// The likely causes that the two share.
+    pub(crate) causes: Vec<String>,
 }
 
-pub(crate) async fn evidence(database: impl PgExecutor<'_>, id: i64) -> Result<Evidence> {
-    let query = sqlx::query_scalar("SELECT evidence FROM findings WHERE id = $1");
-    query.bind(id).fetch_one(database).await.map(|Json(evidence)| evidence)
+/// Up to five, from among the oldest with each of its likely causes. Those that share most come first.
+pub(crate) async fn suggested_merges(pool: &PgPool, id: i64) -> Result<Vec<SuggestedMerge>> {
+    let query = query_as!(
+        SuggestedMerge,
+        r#"WITH standing AS NOT MATERIALIZED (SELECT * FROM findings WHERE triage->>'status' NOT IN ('duplicate', 'invalid')),
+           shared AS (
+               SELECT alike.id, array_agg(cause) AS causes
+               FROM standing own, jsonb_array_elements_text(own.likely_causes) cause,
+                    LATERAL (SELECT id FROM standing WHERE likely_causes ? cause AND id <> $1 ORDER BY id LIMIT 5) alike
+               WHERE own.id = $1 GROUP BY alike.id
+           )
+           SELECT id AS "id!", finding->>'summary' AS "summary!", causes AS "causes!"
+           FROM shared JOIN findings USING (id) ORDER BY cardinality(causes) DESC, id LIMIT 5"#,
+        id,
+    );
+    query.fetch_all(pool).await
+}
+
+pub(crate) async fn evidence(db: impl PgExecutor<'_>, id: i64) -> Result<Evidence> {
+    let query = query_scalar!(
+        r#"SELECT evidence AS "evidence: Json<Evidence>" FROM findings WHERE id = $1"#,
+        id
+    );
+    Ok(query.fetch_one(db).await?.0)
 }
 
 pub(crate) async fn count(pool: &PgPool) -> Result<i64> {
-    sqlx::query_scalar("SELECT count(*) FROM findings").fetch_one(pool).await
+    query_scalar!(r#"SELECT count(*) AS "count!" FROM findings"#).fetch_one(pool).await
 }
 
-/// The first `after` an id that has no reproducer's folder, and is not invalid.
-pub(crate) async fn lock_unfiled(connection: &mut PgConnection, after: i64) -> Result<Option<i64>> {
-    let query = sqlx::query_scalar(
+/// Locks the first finding `after` an id that has no reproducer folder and is not invalid.
+pub(crate) async fn lock_unfiled(db: &mut PgConnection, after: i64) -> Result<Option<i64>> {
+    let query = query_scalar!(
         "SELECT id FROM findings WHERE filed_as IS NULL AND id > $1 AND triage->>'status' <> 'invalid'
          ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED",
+        after,
     );
-    query.bind(after).fetch_optional(connection).await
+    query.fetch_optional(db).await
 }
 
-pub(crate) async fn mark_filed(connection: &mut PgConnection, id: i64, folder: &str) -> Result<()> {
-    let query = sqlx::query("UPDATE findings SET filed_as = $2 WHERE id = $1");
-    query.bind(id).bind(folder).execute(connection).await.map(drop)
+pub(crate) async fn mark_filed(db: &mut PgConnection, id: i64, folder: &str) -> Result<()> {
+    let query = query!("UPDATE findings SET filed_as = $2 WHERE id = $1", id, folder);
+    query.execute(db).await.map(drop)
 }

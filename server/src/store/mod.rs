@@ -1,4 +1,6 @@
-//! All the SQL, a file for each subject. Nothing here judges or knows of HTTP.
+//! All the SQL, with one file for each subject. Nothing here judges a program or knows of HTTP.
+//!
+//! The compiler checks each query against `.sqlx`. After changing a query or a migration, run `./x sql`.
 
 pub(crate) mod campaigns;
 pub(crate) mod cells;
@@ -6,12 +8,13 @@ pub(crate) mod corpus;
 pub(crate) mod events;
 pub(crate) mod filings;
 pub(crate) mod findings;
+pub(crate) mod health;
 pub(crate) mod jobs;
 pub(crate) mod notes;
-pub(crate) mod releases;
 pub(crate) mod retention;
 pub(crate) mod rounds;
 pub(crate) mod samples;
+pub(crate) mod search;
 pub(crate) mod signatures;
 pub(crate) mod statistics;
 pub(crate) mod streams;
@@ -19,11 +22,14 @@ pub(crate) mod tokens;
 pub(crate) mod trackers;
 pub(crate) mod workers;
 
-/// Within one epoch the database has lost nothing. A restored dump has new tables, and any other
-/// restore starts Postgres.
-pub(crate) async fn epoch(pool: &sqlx::PgPool) -> sqlx::Result<String> {
-    let query = sqlx::query_scalar(
-        "SELECT left(md5(concat(extract(epoch FROM pg_postmaster_start_time()), ' ', 'findings'::regclass::oid)), 16)",
-    );
-    query.fetch_one(pool).await
-}
+pub(crate) use events::StoredEvent;
+pub(crate) use filings::{Filing, FilingState};
+pub(crate) use findings::{Confirmation, StoredFinding};
+pub(crate) use jobs::{ClaimedJob, JobKind, JobRecord, LockedJob, NewJob, StoredTask};
+pub(crate) use rounds::{DeviceResult, DeviceRun, Disagreement, Round, RoundDetail};
+pub(crate) use samples::Sample;
+pub(crate) use search::Findings;
+pub(crate) use statistics::{Activity, Period};
+pub use tokens::TokenRecord;
+pub(crate) use trackers::TrackerLease;
+pub(crate) use workers::Worker;

@@ -1,18 +1,15 @@
-//! Some of a finding's divergences, as workers saw them.
+//! A few of each finding's divergences, as workers saw them before reduction.
 
 use canonball_findings::Divergence;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::{FromRow, PgConnection, PgPool, Result, types::Json};
+use sqlx::{PgConnection, PgPool, Result, query, query_as, types::Json};
 use utoipa::ToSchema;
 
-use super::jobs::Held;
+const MAX_KEPT: i32 = 16;
+const MAX_LISTED: i64 = 5;
 
-const MOST_KEPT: i32 = 16;
-/// The ones that a finding's page and JSON show.
-const MOST_SHOWN: i64 = 5;
-
-#[derive(Serialize, FromRow, ToSchema)]
+#[derive(Serialize, ToSchema)]
 pub(crate) struct Sample {
     pub(crate) received: DateTime<Utc>,
     pub(crate) worker: String,
@@ -21,26 +18,37 @@ pub(crate) struct Sample {
     pub(crate) minimized_by: String,
 }
 
-/// It is kept if the finding has room.
+/// When a divergence arrived, and the names of the workers that saw it and reduced it.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    pub(crate) received: DateTime<Utc>,
+    pub(crate) seen_by: &'a str,
+    pub(crate) reduced_by: &'a str,
+}
+
+/// Stores the divergence, unless the finding has enough samples.
 pub(crate) async fn offer(
-    connection: &mut PgConnection,
+    db: &mut PgConnection,
     finding: i64,
-    job: &Held,
+    Origin { received, seen_by, reduced_by }: Origin<'_>,
     divergence: &Divergence,
     instructions: usize,
 ) -> Result<()> {
-    let query = sqlx::query(
+    let query = query!(
         "WITH room AS (UPDATE findings SET samples = samples + 1 WHERE id = $1 AND samples < $2 RETURNING samples)
          INSERT INTO samples SELECT $1, samples, $3, $4, $5, $6, $7 FROM room",
+        finding, MAX_KEPT, received, seen_by, reduced_by, instructions as i32, Json(divergence) as _,
     );
-    let query =
-        query.bind(finding).bind(MOST_KEPT).bind(job.created).bind(&job.origin).bind(&job.worker);
-    query.bind(instructions as i32).bind(Json(divergence)).execute(connection).await.map(drop)
+    query.execute(db).await.map(drop)
 }
 
 pub(crate) async fn of(pool: &PgPool, finding: i64) -> Result<Vec<Sample>> {
-    let query = sqlx::query_as(
-        "SELECT *, divergence->>'program' AS program FROM samples WHERE finding = $1 ORDER BY number LIMIT $2",
+    let query = query_as!(
+        Sample,
+        r#"SELECT received, worker, instructions, divergence->>'program' AS "program!", minimized_by
+           FROM samples WHERE finding = $1 ORDER BY number LIMIT $2"#,
+        finding,
+        MAX_LISTED,
     );
-    query.bind(finding).bind(MOST_SHOWN).fetch_all(pool).await
+    query.fetch_all(pool).await
 }

@@ -1,102 +1,111 @@
-//! Which finding each signature stands for.
+//! Which finding each signature belongs to.
 
 use canonball_findings::SIGNATURE_VERSION;
-use canonball_protocol::{Count, Known, KnownFindings};
-use sqlx::{PgConnection, PgPool, Result, types::Json};
+use canonball_protocol::{Count, KnownFinding, KnownFindings};
+use sqlx::{PgConnection, PgPool, Result, query, query_scalar, types::Json};
 
 pub(crate) const SCHEME: i32 = SIGNATURE_VERSION as i32;
+const MAX_PER_HEARTBEAT: i64 = 5000;
 
-/// New findings and decisions are rare. Taking turns makes one finding for each signature, and commits
-/// ids and revisions in order, so that a reader who pages by them misses none. It comes before any
-/// lock on a finding.
-pub(crate) async fn take_turn(connection: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('signatures'))")
-        .execute(connection)
-        .await
-        .map(drop)
+/// Takes the signature lock until the transaction ends. It must come before any lock on a finding.
+///
+/// New findings and triage decisions are rare, so they all take it. That makes one finding for each
+/// signature, and commits ids and revisions in order, so that a reader who pages by them misses none.
+pub(crate) async fn lock(db: &mut PgConnection) -> Result<()> {
+    query!("SELECT FROM pg_advisory_xact_lock(hashtext('signatures'))").execute(db).await.map(drop)
 }
 
-/// A `column`, and what workers know of a signature. A duplicate is fixed and muted with its original.
-macro_rules! select_known {
-    ($column:literal, $rest:literal) => {
-        concat!(
-            "SELECT ", $column, ", coalesce(original.triage, '{}') || jsonb_strip_nulls(own.triage) || jsonb_build_object('signature', signature)
-             FROM signatures s JOIN findings own ON own.id = s.finding
-             LEFT JOIN findings original ON original.id = (own.triage->>'duplicate_of')::bigint
-             WHERE version = $1 AND ", $rest
+/// A query for what workers are told about signatures. A duplicate is fixed or muted when its original is.
+macro_rules! query_known {
+    ($condition:literal $(, $argument:expr)*) => {
+        query!(
+            r#"SELECT own.id, revision,
+                      coalesce(original.triage, '{}') || jsonb_strip_nulls(own.triage) || jsonb_build_object('signature', signature) AS "known!: Json<KnownFinding>"
+               FROM signatures s JOIN findings own ON own.id = s.finding
+               LEFT JOIN findings original ON original.id = (own.triage->>'duplicate_of')::bigint
+               WHERE version = $1 AND "# + $condition,
+            SCHEME $(, $argument)*
         )
     };
 }
 
-pub(crate) async fn holder(
-    connection: &mut PgConnection,
+/// The finding that has the signature, and whether it is fixed or muted.
+pub(crate) async fn owner(
+    db: &mut PgConnection,
     signature: &str,
-) -> Result<Option<(i64, Known)>> {
-    let query = sqlx::query_as(select_known!("own.id", "signature = $2"));
-    Ok(query
-        .bind(SCHEME)
-        .bind(signature)
-        .fetch_optional(connection)
-        .await?
-        .map(|(id, Json(known))| (id, known)))
+) -> Result<Option<(i64, KnownFinding)>> {
+    let query = query_known!("signature = $2", signature);
+    query.map(|row| (row.id, row.known.0)).fetch_optional(db).await
 }
 
-pub(crate) async fn assign(
-    connection: &mut PgConnection,
-    signature: &str,
-    finding: i64,
-) -> Result<()> {
-    let query = sqlx::query(
+pub(crate) async fn assign(db: &mut PgConnection, signature: &str, finding: i64) -> Result<()> {
+    let query = query!(
         "INSERT INTO signatures (version, signature, finding) VALUES ($1, $2, $3)
          ON CONFLICT (version, signature) DO UPDATE SET finding = $3, revision = DEFAULT",
+        SCHEME,
+        signature,
+        finding,
     );
-    query.bind(SCHEME).bind(signature).bind(finding).execute(connection).await.map(drop)
+    query.execute(db).await.map(drop)
 }
 
-/// The next divergence with its signature makes a new finding.
-pub(crate) async fn release(connection: &mut PgConnection, finding: i64) -> Result<()> {
-    let query = sqlx::query("DELETE FROM signatures WHERE version = $1 AND finding = $2");
-    query.bind(SCHEME).bind(finding).execute(connection).await.map(drop)
+/// Afterwards, the next divergence with the finding's signature makes a new finding.
+pub(crate) async fn release(db: &mut PgConnection, finding: i64) -> Result<()> {
+    let query =
+        query!("DELETE FROM signatures WHERE version = $1 AND finding = $2", SCHEME, finding);
+    query.execute(db).await.map(drop)
 }
 
-/// Those that stand for no finding, in any scheme.
+/// The signatures that belong to no finding in any scheme.
 pub(crate) async fn unknown_among(pool: &PgPool, counts: &[Count]) -> Result<Vec<String>> {
     if counts.is_empty() {
         return Ok(Vec::new());
     }
-    let query = sqlx::query_scalar(
-        "SELECT given FROM unnest($1) given WHERE NOT EXISTS (SELECT FROM signatures WHERE signature = given)",
+    let given: Vec<_> = counts.iter().map(|count| count.signature.clone()).collect();
+    let query = query_scalar!(
+        r#"SELECT given AS "given!" FROM unnest($1::text[]) given WHERE NOT EXISTS (SELECT FROM signatures WHERE signature = given)"#,
+        &given,
     );
-    let given: Vec<_> = counts.iter().map(|count| count.signature.as_str()).collect();
-    query.bind(given).fetch_all(pool).await
+    query.fetch_all(pool).await
 }
 
-/// Has workers hear of the finding and its duplicates again.
-pub(crate) async fn revise(connection: &mut PgConnection, finding: i64) -> Result<()> {
-    let query =
-        sqlx::query("UPDATE signatures SET revision = DEFAULT
-         WHERE version = $1 AND finding = ANY($2 || ARRAY(SELECT id FROM findings WHERE (triage->>'duplicate_of')::bigint = $2))");
-    query.bind(SCHEME).bind(finding).execute(connection).await.map(drop)
+/// Makes the next heartbeat of each worker tell it again about the finding and its duplicates.
+pub(crate) async fn revise(db: &mut PgConnection, finding: i64) -> Result<()> {
+    let query = query!(
+        "UPDATE signatures SET revision = DEFAULT
+         WHERE version = $1 AND finding = ANY($2::bigint || ARRAY(SELECT id FROM findings WHERE (triage->>'duplicate_of')::bigint = $2))",
+        SCHEME, finding,
+    );
+    query.execute(db).await.map(drop)
 }
 
-/// Those that came or changed after the `stamp`, or `None` if there are none. A stamp from another
-/// scheme or epoch starts again.
+/// Changes whenever the database may have lost data: restoring a dump makes new tables, and any other
+/// restore restarts Postgres.
+async fn epoch(pool: &PgPool) -> Result<String> {
+    let query = query_scalar!(
+        r#"SELECT left(md5(concat(extract(epoch FROM pg_postmaster_start_time()), ' ', 'findings'::regclass::oid)), 16) AS "epoch!""#
+    );
+    query.fetch_one(pool).await
+}
+
+/// The signatures that were added or changed after the `stamp`, or `None` if there are none. A stamp
+/// from another scheme or epoch starts again from the beginning.
 pub(crate) async fn known_since(
     pool: &PgPool,
     stamp: Option<&str>,
 ) -> Result<Option<KnownFindings>> {
-    const MOST: i64 = 5000;
-    let prefix = format!("{SCHEME}.{}.", super::epoch(pool).await?);
+    let prefix = format!("{SCHEME}.{}.", epoch(pool).await?);
     let after: Option<i64> = stamp.and_then(|stamp| stamp.strip_prefix(&prefix)?.parse().ok());
-    let query =
-        sqlx::query_as(select_known!("revision", "revision > $2 ORDER BY revision LIMIT $3"));
-    let rows: Vec<(i64, Json<Known>)> =
-        query.bind(SCHEME).bind(after.unwrap_or(0)).bind(MOST).fetch_all(pool).await?;
-    let is_from_start = after.is_none();
-    let last = rows.last().map(|&(last, _)| last).or(is_from_start.then_some(0));
+    let query = query_known!(
+        "revision > $2 ORDER BY revision LIMIT $3",
+        after.unwrap_or(0),
+        MAX_PER_HEARTBEAT
+    );
+    let (rows, is_from_start) = (query.fetch_all(pool).await?, after.is_none());
+    let last = rows.last().map(|row| row.revision).or(is_from_start.then_some(0));
     Ok(last.map(|last| KnownFindings {
         stamp: format!("{prefix}{last}"),
         is_from_start,
-        findings: rows.into_iter().map(|(_, Json(known))| known).collect(),
+        findings: rows.into_iter().map(|row| row.known.0).collect(),
     }))
 }

@@ -1,32 +1,44 @@
-//! Tokens, by their hashes.
+//! Access tokens. Only their hashes are stored.
 
-use sqlx::{PgPool, Result};
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use sqlx::{PgPool, Result, query, query_as};
 
-use crate::{Role, TokenRecord};
+use crate::model::Role;
 
-/// Says whether the name was free.
+#[derive(Serialize)]
+pub struct TokenRecord {
+    pub name: String,
+    pub role: String,
+    pub created: DateTime<Utc>,
+    pub revoked: Option<DateTime<Utc>>,
+}
+
+/// Returns false if the name is taken.
 pub(crate) async fn insert(pool: &PgPool, name: &str, role: Role, hash: &[u8]) -> Result<bool> {
-    let query = sqlx::query(
+    let query = query!(
         "INSERT INTO tokens (name, role, hash) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        name,
+        role.to_string(),
+        hash,
     );
-    Ok(query.bind(name).bind(role.to_string()).bind(hash).execute(pool).await?.rows_affected() > 0)
+    Ok(query.execute(pool).await?.rows_affected() > 0)
 }
 
 pub(crate) async fn revoke(pool: &PgPool, name: &str) -> Result<bool> {
     let query =
-        sqlx::query("UPDATE tokens SET revoked = now() WHERE name = $1 AND revoked IS NULL");
-    Ok(query.bind(name).execute(pool).await?.rows_affected() > 0)
+        query!("UPDATE tokens SET revoked = now() WHERE name = $1 AND revoked IS NULL", name);
+    Ok(query.execute(pool).await?.rows_affected() > 0)
 }
 
-/// Its name and its role, unless it is revoked.
+/// The token's name and role, unless it is unknown or revoked.
 pub(crate) async fn find(pool: &PgPool, hash: &[u8]) -> Result<Option<(String, Role)>> {
-    let query = sqlx::query_as("SELECT name, role FROM tokens WHERE hash = $1 AND revoked IS NULL");
-    let found: Option<(String, String)> = query.bind(hash).fetch_optional(pool).await?;
-    Ok(found.and_then(|(name, role)| Some((name, role.parse().ok()?))))
+    let query = query!("SELECT name, role FROM tokens WHERE hash = $1 AND revoked IS NULL", hash);
+    Ok(query.fetch_optional(pool).await?.and_then(|row| Some((row.name, row.role.parse().ok()?))))
 }
 
 pub(crate) async fn all(pool: &PgPool) -> Result<Vec<TokenRecord>> {
-    sqlx::query_as("SELECT name, role, created, revoked FROM tokens ORDER BY id")
-        .fetch_all(pool)
-        .await
+    let query =
+        query_as!(TokenRecord, "SELECT name, role, created, revoked FROM tokens ORDER BY id");
+    query.fetch_all(pool).await
 }

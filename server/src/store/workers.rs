@@ -1,37 +1,35 @@
-//! The workers, and what those that are present can run.
+//! The workers, and what they can run.
 
 use std::time::Duration;
 
-use canonball_findings::Release;
 use canonball_protocol::{Heartbeat, Profile};
+use canonball_route::{Binary, Release};
 use chrono::{DateTime, Utc};
 use itertools::Itertools;
 use serde::Serialize;
-use sqlx::{FromRow, PgConnection, PgPool, Result, types::Json};
+use sqlx::{PgConnection, PgPool, Result, query, query_as, query_scalar, types::Json};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::releases;
-
-#[derive(Serialize, FromRow, ToSchema)]
+#[derive(Serialize, ToSchema)]
 pub(crate) struct Worker {
     pub(crate) id: Uuid,
     #[serde(flatten)]
-    #[sqlx(json)]
-    pub(crate) profile: Profile,
-    /// Whether its last heartbeat still holds.
+    #[schema(value_type = Profile)]
+    pub(crate) profile: Json<Profile>,
+    /// Whether its last heartbeat has not expired yet.
     pub(crate) present: bool,
     pub(crate) address: String,
     pub(crate) spool_bytes: i64,
     pub(crate) is_spool_full: bool,
-    /// What else is wrong with it, such as a full disk.
+    /// Anything else that is wrong with it, such as a full disk.
     pub(crate) problem: Option<String>,
     pub(crate) started: DateTime<Utc>,
     pub(crate) seen: DateTime<Utc>,
 }
 
-/// Registers the worker too, if it is new or has changed.
-pub(crate) async fn hear(
+/// Also registers the worker, if it is new or has changed.
+pub(crate) async fn record_heartbeat(
     pool: &PgPool,
     heartbeat: &Heartbeat,
     address: &str,
@@ -39,105 +37,120 @@ pub(crate) async fn hear(
 ) -> Result<()> {
     let Heartbeat { worker, profile, spool_bytes, is_spool_full, problem, is_last, .. } = heartbeat;
     let releases = profile.releases().collect_vec();
-    let abilities = releases
-        .iter()
-        .flat_map(|release| [release.to_string(), release.subject.clone()])
-        .unique()
-        .collect_vec();
-    let is_known =
-        sqlx::query_scalar("SELECT EXISTS (SELECT FROM workers WHERE id = $1 AND abilities = $2)");
-    let is_known: bool = is_known.bind(worker).bind(&abilities).fetch_one(pool).await?;
-    if !is_known {
-        releases::insert(pool, &releases).await?;
+    let abilities =
+        releases.iter().flat_map(|release| [release.to_string(), release.subject.to_string()]);
+    let abilities = abilities.unique().collect_vec();
+    let is_known = query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM workers WHERE id = $1 AND abilities = $2) AS "exists!""#,
+        worker,
+        &abilities,
+    );
+    if !is_known.fetch_one(pool).await? {
+        insert_releases(pool, &releases).await?;
     }
-    sqlx::query(
+    let lease = if *is_last { Duration::ZERO } else { lease };
+    let query = query!(
         "INSERT INTO workers (id, profile, abilities, address, spool_bytes, is_spool_full, expires, problem)
          VALUES ($1, $2, $3, $4, $5, $6, now() + $7, $8)
          ON CONFLICT (id) DO UPDATE SET profile = $2, abilities = $3, address = $4, spool_bytes = $5,
                                         is_spool_full = $6, seen = now(), expires = now() + $7, problem = $8",
-    )
-    .bind(worker)
-    .bind(Json(profile))
-    .bind(abilities)
-    .bind(address)
-    .bind(*spool_bytes as i64)
-    .bind(is_spool_full)
-    .bind(if *is_last { Duration::ZERO } else { lease })
-.bind(problem)
-    .execute(pool)
-    .await
-    .map(drop)
-}
-
-/// Those that are present first, and then the last seen.
-pub(crate) async fn recent(pool: &PgPool, most: i64) -> Result<Vec<Worker>> {
-    let query = sqlx::query_as(
-        "SELECT *, expires > now() AS present FROM workers ORDER BY present DESC, seen DESC LIMIT $1",
+        worker, Json(profile) as _, &abilities, address, *spool_bytes as i64, is_spool_full, lease as _, problem.as_deref(),
     );
-    query.bind(most).fetch_all(pool).await
+    query.execute(pool).await.map(drop)
 }
 
-/// Those that need an operator, and those that fell silent in the last day and have no successor.
-pub(crate) async fn unhealthy(pool: &PgPool, most: i64) -> Result<Vec<Worker>> {
-    let query = sqlx::query_as(
-        "SELECT * FROM (
-             SELECT DISTINCT ON (profile->>'name') *, expires > now() AS present FROM workers
-             WHERE seen > now() - interval '1 day' ORDER BY profile->>'name', seen DESC
-         ) latest
-         WHERE CASE WHEN present THEN is_spool_full OR problem IS NOT NULL OR profile @? '$.devices[*].problem ? (@ != null)' ELSE expires > seen END
-         ORDER BY seen DESC LIMIT $1",
+/// Remembers every version of a tool or a driver that any worker has had.
+async fn insert_releases(pool: &PgPool, releases: &[Release]) -> Result<()> {
+    let query = query!(
+        "INSERT INTO releases (subject, version)
+         SELECT * FROM jsonb_to_recordset($1) AS new (subject text, version text) ORDER BY 1, 2 ON CONFLICT DO NOTHING",
+        Json(releases) as _,
     );
-    query.bind(most).fetch_all(pool).await
+    query.execute(pool).await.map(drop)
 }
 
-/// Those that are present, and those of them that need an operator.
+/// A release that has had no retests. The caller must queue them in this transaction.
+pub(crate) async fn take_new_release(db: &mut PgConnection) -> Result<Option<Release>> {
+    let query = query_as!(
+        Release,
+        "UPDATE releases SET has_retests = true WHERE (subject, version) =
+             (SELECT subject, version FROM releases WHERE NOT has_retests LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
+         RETURNING subject, version",
+    );
+    query.fetch_optional(db).await
+}
+
+/// Present workers come first, and then the most recently seen.
+pub(crate) async fn recent(pool: &PgPool, limit: i64) -> Result<Vec<Worker>> {
+    let query = query_as!(
+        Worker,
+        r#"SELECT id, profile AS "profile: _", expires > now() AS "present!", address, spool_bytes, is_spool_full, problem, started, seen
+           FROM workers ORDER BY expires > now() DESC, seen DESC LIMIT $1"#,
+        limit,
+    );
+    query.fetch_all(pool).await
+}
+
+/// Workers that need an operator, and workers that fell silent in the last day and were not restarted.
+pub(crate) async fn unhealthy(pool: &PgPool, limit: i64) -> Result<Vec<Worker>> {
+    let query = query_as!(
+        Worker,
+        r#"SELECT id, profile AS "profile: _", expires > now() AS "present!", address, spool_bytes, is_spool_full, problem, started, seen
+           FROM (SELECT DISTINCT ON (profile->>'name') * FROM workers WHERE seen > now() - interval '1 day' ORDER BY profile->>'name', seen DESC) latest
+           WHERE CASE WHEN expires > now() THEN is_spool_full OR problem IS NOT NULL OR profile @? '$.devices[*].problem ? (@ != null)' ELSE expires > seen END
+           ORDER BY seen DESC LIMIT $1"#,
+        limit,
+    );
+    query.fetch_all(pool).await
+}
+
+/// How many workers are present, and how many of those need an operator.
 pub(crate) async fn count(pool: &PgPool) -> Result<(i64, i64)> {
-    let query = sqlx::query_as(
-        "SELECT count(*), count(*) FILTER (WHERE is_spool_full OR problem IS NOT NULL OR profile @? '$.devices[*].problem ? (@ != null)')
-         FROM workers WHERE expires > now()",
+    let query = query!(
+        r#"SELECT count(*) AS "present!",
+                  count(*) FILTER (WHERE is_spool_full OR problem IS NOT NULL OR profile @? '$.devices[*].problem ? (@ != null)') AS "unhealthy!"
+           FROM workers WHERE expires > now()"#
     );
-    query.fetch_one(pool).await
+    query.map(|row| (row.present, row.unhealthy)).fetch_one(pool).await
 }
 
-/// One for each set of abilities.
-pub(crate) async fn kinds(
-    connection: &mut PgConnection,
-) -> Result<impl Iterator<Item = Profile> + use<>> {
-    let query = sqlx::query_scalar(
-        "SELECT DISTINCT ON (abilities) profile FROM workers WHERE expires > now()",
+/// The profile of one present worker for each distinct set of tools and devices.
+pub(crate) async fn distinct_profiles(db: &mut PgConnection) -> Result<Vec<Profile>> {
+    let query = query!(
+        r#"SELECT DISTINCT ON (abilities) profile AS "profile: Json<Profile>" FROM workers WHERE expires > now()"#
     );
-    let profiles: Vec<Json<Profile>> = query.fetch_all(connection).await?;
-    Ok(profiles.into_iter().map(|Json(profile)| profile))
+    query.map(|row| row.profile.0).fetch_all(db).await
 }
 
-pub(crate) async fn releases_at_hand(connection: &mut PgConnection) -> Result<Vec<Release>> {
-    Ok(kinds(connection)
-        .await?
-        .flat_map(|profile| profile.releases().collect_vec())
-        .sorted()
-        .dedup()
-        .collect())
+pub(crate) async fn available_releases(db: &mut PgConnection) -> Result<Vec<Release>> {
+    Ok(distinct_profiles(db).await?.iter().flat_map(Profile::releases).sorted().dedup().collect())
 }
 
-/// A processor counts only where there is a compiler for it.
-pub(crate) async fn executors_at_hand(connection: &mut PgConnection) -> Result<Vec<Release>> {
+/// A processor counts only on a worker that can compile for it.
+pub(crate) async fn available_executors(db: &mut PgConnection) -> Result<Vec<Release>> {
     let usable = |profile: Profile| {
-        let compiles = ["llc", "cc"]
-            .iter()
-            .all(|&wanted| profile.tools.iter().any(|tool| tool.subject == wanted));
-        profile.executors().filter(|executor| compiles || executor.device().is_some()).collect_vec()
+        let has = |wanted: Binary| {
+            profile.tools.iter().any(|tool| tool.subject.tool.name() == wanted.file_name())
+        };
+        let compiles = has(Binary::Llc) && has(Binary::Cc);
+        profile
+            .executors()
+            .filter(|executor| compiles || executor.subject.device.is_some())
+            .collect_vec()
     };
-    Ok(kinds(connection).await?.flat_map(usable).sorted().dedup().collect())
+    Ok(distinct_profiles(db).await?.into_iter().flat_map(usable).sorted().dedup().collect())
 }
 
-/// Whether a worker of another name has what a job `needs`.
+/// Whether a present worker with another `name` has what a job `needs`.
 pub(crate) async fn has_another(
-    connection: &mut PgConnection,
+    db: &mut PgConnection,
     name: &str,
     needs: &[String],
 ) -> Result<bool> {
-    let query = sqlx::query_scalar(
-        "SELECT EXISTS (SELECT FROM workers WHERE expires > now() AND profile->>'name' <> $1 AND abilities @> $2)",
+    let query = query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM workers WHERE expires > now() AND profile->>'name' <> $1 AND abilities @> $2) AS "exists!""#,
+        name,
+        needs,
     );
-    query.bind(name).bind(needs).fetch_one(connection).await
+    query.fetch_one(db).await
 }

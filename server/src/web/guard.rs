@@ -1,11 +1,12 @@
-//! Who gets in.
+//! Checks the token, the role, the form key and the rate of each request.
 
 use std::net::SocketAddr;
 
 use axum::{
+    Router,
     body::Bytes,
-    extract::{ConnectInfo, Request, State},
-    http::{HeaderMap, StatusCode, header},
+    extract::{ConnectInfo, FromRequestParts, Request, State},
+    http::{HeaderMap, StatusCode, header, request::Parts},
     middleware::Next,
     response::Response,
 };
@@ -14,22 +15,38 @@ use canonball_protocol::MAX_BODY_BYTES;
 use tokio::sync::Semaphore;
 
 use super::{
-    Error, Result,
-    turns::{receive, serve},
+    error::{HttpError, Result},
+    limits::{receive, serve},
 };
-use crate::{App, Role, access::hash, store::tokens};
+use crate::{app::App, domain::access::hash, model::Role, store::tokens};
 
 pub(super) const COOKIE: &str = "canonball";
 const FORM_KEY: &str = "form_key";
 const MAX_SIGN_IN_BYTES: usize = 8 << 10;
 
-/// Whoever sent a valid token.
+/// Routes, grouped by the role that they need.
+pub(super) struct RoutesByRole {
+    pub(super) reading: Router<App>,
+    pub(super) triaging: Router<App>,
+    pub(super) operating: Router<App>,
+}
+
+/// The sender of a valid token.
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(super) name: String,
     pub(super) role: Role,
-    /// What a form must carry. A foreign page can make a browser send its cookie, but cannot read this.
+    /// Every form must carry this. Another site can make a browser send its cookie, but cannot read this.
     pub(super) form_key: String,
+}
+
+/// For the routes that `require_role` never opens to the public.
+impl FromRequestParts<App> for Caller {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
+        parts.extensions.get().cloned().ok_or_else(|| HttpError::internal("a route has no guard"))
+    }
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<String> {
@@ -47,13 +64,13 @@ async fn identify(app: &App, token: &str) -> Result<Option<Caller>> {
     }))
 }
 
-/// The form without the key, if it has the right one.
+/// Checks the form's key, and returns the other fields.
 fn without_form_key(form: &[u8], caller: &Caller) -> Result<Bytes> {
     let (keys, fields): (Vec<_>, Vec<_>) =
         form_urlencoded::parse(form).partition(|(name, _)| name == FORM_KEY);
-    // Hashes are compared, so that the time it takes says nothing of the key.
+    // Hashes are compared, so that the timing reveals nothing about the key.
     if keys.first().is_none_or(|(_, key)| hash(key) != hash(&caller.form_key)) {
-        return Err(Error::new(
+        return Err(HttpError::new(
             StatusCode::FORBIDDEN,
             "this form is not from this site, or is from an earlier sign-in; reload its page",
         ));
@@ -64,16 +81,16 @@ fn without_form_key(form: &[u8], caller: &Caller) -> Result<Bytes> {
 fn check_rate(app: &App, caller: Option<&Caller>, peer: SocketAddr) -> Result<()> {
     let (name, most) = (caller.map(|caller| caller.name.clone()), app.options.requests_per_second);
     app.rates.check_key(&(name, peer.ip())).map_err(|_| {
-        Error::new(
+        HttpError::new(
             StatusCode::TOO_MANY_REQUESTS,
             format!("a token may make {most} requests a second from one address"),
         )
     })
 }
 
-/// For signing in. Whoever has no token gets no share of the memory that bodies have.
-pub(super) async fn let_anyone_in(
-    State(app): State<App>,
+/// For signing in. These requests have no token, so they do not use the shared memory budget for bodies.
+pub(super) async fn allow_anyone(
+    app: App,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
     next: Next,
@@ -84,7 +101,7 @@ pub(super) async fn let_anyone_in(
     serve(&app, Request::from_parts(head, body.into()), next).await
 }
 
-pub(super) async fn require(
+pub(super) async fn require_role(
     State((app, needed)): State<(App, Role)>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
@@ -113,11 +130,11 @@ pub(super) async fn require(
         _ if only_reads && needed == Role::Reader && app.options.public => {
             serve(&app, request, next).await
         }
-        Some(Caller { role, .. }) => Err(Error::new(
+        Some(Caller { role, .. }) => Err(HttpError::new(
             StatusCode::FORBIDDEN,
             format!("this needs the role {needed}, and the token's is {role}"),
         )),
-        None => Err(Error::new(
+        None => Err(HttpError::new(
             StatusCode::UNAUTHORIZED,
             format!("this needs a valid token with the role {needed}"),
         )),

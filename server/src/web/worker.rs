@@ -1,25 +1,24 @@
-//! What workers call.
+//! The routes that workers call.
 
 use std::net::SocketAddr;
 
-use axum::{
-    Json,
-    extract::{ConnectInfo, State},
-};
-use canonball_findings::{is_line, is_plain_name};
+use axum::{Json, extract::ConnectInfo};
 use canonball_protocol::{
     Claim, Claimed, Completed, Completion, CorpusOffer, CorpusShare, Heartbeat, Job, Lease,
     MAX_ITEMS, MAX_SHARED_PROGRAMS, Orders, Profile, Receipt, Task, Upload,
 };
+use canonball_route::{is_line, is_plain_name};
 
-use super::error::{Body, Error, Result};
+use super::{error::Result, extract::Body};
 use crate::{
-    App, completion,
-    ingest::{ingest, is_name},
+    app::App,
+    domain::{
+        self, completion,
+        ingest::{ingest, is_name},
+        require,
+    },
     store::{
-        campaigns, corpus, findings,
-        jobs::{self, Leased, Work},
-        rounds, signatures, workers,
+        ClaimedJob, StoredTask, campaigns, corpus, findings, jobs, rounds, signatures, workers,
     },
 };
 
@@ -27,85 +26,76 @@ const MAX_LEASES: usize = 20_000;
 const MAX_PROFILE_ITEMS: usize = 1000;
 const MAX_ENTRY_BYTES: usize = 4096;
 
-fn check(
-    Profile { name, version, processor, tools, devices, campaigns, .. }: &Profile,
-) -> Result<()> {
-    Error::unless(
+fn check(profile: &Profile) -> domain::Result<()> {
+    let Profile { name, version, processor, tools, devices, campaigns, .. } = profile;
+    require(
         [name, version].iter().all(|text| is_name(text)),
         "a worker's name and version are lines of 1 to 200 bytes",
     )?;
-    Error::unless(
+    require(
         tools.len() + devices.len() + campaigns.len() <= MAX_PROFILE_ITEMS,
         "a worker has at most 1000 tools, devices and campaigns",
     )?;
+    let mut releases = tools.iter().chain(devices.iter().map(|device| &device.release));
     let is_plain = is_plain_name(processor)
-        && tools
-            .iter()
-            .chain(devices.iter().map(|device| &device.release))
-            .all(|release| release.is_plain())
+        && releases.all(|release| release.is_plain())
         && devices.iter().flat_map(|device| &device.problem).all(|problem| is_line(problem, 2000));
-    Error::unless(is_plain, "a tool, a device or a version has a name that no route could hold")
+    require(is_plain, "a tool, a device or a version has a name that cannot be written in a route")
 }
 
 pub(super) async fn heartbeat(
-    State(app): State<App>,
+    app: App,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    body: Body<Heartbeat>,
+    Body(heartbeat): Body<Heartbeat>,
 ) -> Result<Json<Orders>> {
-    let (Json(heartbeat), lease) = (body?, app.options.lease);
+    let lease = app.options.lease;
     check(&heartbeat.profile)?;
-    Error::unless(heartbeat.leases.len() <= MAX_LEASES, "a worker holds at most 20,000 leases")?;
-    Error::unless(
+    require(heartbeat.leases.len() <= MAX_LEASES, "a worker holds at most 20,000 leases")?;
+    require(
         heartbeat.problem.iter().all(|problem| is_line(problem, 2000)),
         "a worker's problem is a line of at most 2000 bytes",
     )?;
     jobs::extend(&app.pool, &heartbeat.leases, lease).await?;
-    workers::hear(&app.pool, &heartbeat, &peer.ip().to_string(), lease).await?;
+    workers::record_heartbeat(&app.pool, &heartbeat, &peer.ip().to_string(), lease).await?;
+    let mut campaigns = campaigns::all(&app.pool).await?;
+    campaigns.retain(|campaign| !campaign.paused);
     Ok(Json(Orders {
-        campaigns: campaigns::all(&app.pool)
-            .await?
-            .into_iter()
-            .filter(|campaign| !campaign.paused)
-            .collect(),
+        campaigns,
         lease_seconds: lease.as_secs(),
         known: signatures::known_since(&app.pool, heartbeat.known_stamp.as_deref()).await?,
     }))
 }
 
-pub(super) async fn upload(State(app): State<App>, body: Body<Upload>) -> Result<Json<Receipt>> {
-    ingest(&app, body?.0).await.map(Json)
+pub(super) async fn upload(app: App, body: Body<Upload>) -> Result<Json<Receipt>> {
+    Ok(Json(ingest(&app, body.0).await?))
 }
 
-/// Whoever gets an entry reads it within limits of its own, so the server need not.
+/// The server does not parse the entries. Each worker that receives one does, within its own limits.
 pub(super) async fn corpus(
-    State(app): State<App>,
-    body: Body<CorpusOffer>,
+    app: App,
+    Body(mut offer): Body<CorpusOffer>,
 ) -> Result<Json<CorpusShare>> {
-    let Json(mut offer) = body?;
-    Error::unless(
-        offer.programs.len() <= MAX_SHARED_PROGRAMS,
-        "an offer has at most 500 programs",
-    )?;
+    require(offer.programs.len() <= MAX_SHARED_PROGRAMS, "an offer has at most 500 programs")?;
     offer.programs.retain(|program| program.len() <= MAX_ENTRY_BYTES);
     Ok(Json(corpus::exchange(&app.pool, &offer).await?))
 }
 
-pub(super) async fn claim(State(app): State<App>, body: Body<Claim>) -> Result<Json<Claimed>> {
-    let (Json(claim), pool) = (body?, &app.pool);
-    Error::unless(claim.limit <= MAX_ITEMS, "a claim is for at most 100 jobs")?;
+pub(super) async fn claim(app: App, Body(claim): Body<Claim>) -> Result<Json<Claimed>> {
+    let pool = &app.pool;
+    require(claim.limit <= MAX_ITEMS, "a claim is for at most 100 jobs")?;
     let mut claimed = Vec::new();
-    for Leased { id, token, task, finding, round } in
+    for ClaimedJob { id, token, task, finding, round } in
         jobs::claim(pool, &claim, app.options.lease, app.may_end_leases()).await?
     {
         let task = match task.0 {
-            Work::Minimize { divergence, .. } => Task::Minimize { divergence },
-            Work::Retest { route, .. } => Task::Retest {
+            StoredTask::Minimize { divergence, .. } => Task::Minimize { divergence },
+            StoredTask::Retest { route, .. } => Task::Retest {
                 route,
                 evidence: findings::evidence(pool, finding.unwrap_or_default()).await?.into(),
             },
-            Work::Matrix { table } => Task::Matrix { table },
-            Work::Draw { seed } => Task::Draw { seed },
-            Work::Compare { route, .. } => Task::Compare {
+            StoredTask::Matrix { table } => Task::Matrix { table },
+            StoredTask::Draw { seed } => Task::Draw { seed },
+            StoredTask::Compare { route, .. } => Task::Compare {
                 route,
                 specimens: rounds::specimens(pool, round.unwrap_or_default()).await?,
             },
@@ -115,9 +105,6 @@ pub(super) async fn claim(State(app): State<App>, body: Body<Claim>) -> Result<J
     Ok(Json(Claimed { jobs: claimed }))
 }
 
-pub(super) async fn complete(
-    State(app): State<App>,
-    body: Body<Completion>,
-) -> Result<Json<Completed>> {
-    completion::complete(&app, body?.0).await.map(Json)
+pub(super) async fn complete(app: App, body: Body<Completion>) -> Result<Json<Completed>> {
+    Ok(Json(completion::complete(&app, body.0).await?))
 }

@@ -4,13 +4,11 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
-use canonball_findings::{Route, Step};
-
-use crate::stage::{Lowering, known_passes};
+use canonball_route::{Flag, Route, Step, Tool};
 
 /// Tools, each with a flag.
 #[derive(Default)]
-pub(crate) struct Allowance(HashSet<(String, String)>);
+pub(crate) struct Allowance(HashSet<(Tool, Flag)>);
 
 impl Allowance {
     /// Allows the flags of these steps too, each for its own tool.
@@ -25,8 +23,9 @@ impl Allowance {
         for Step { tool, flags, .. } in route.steps() {
             for flag in flags {
                 ensure!(
-                    is_harmless(tool, flag) || self.0.contains(&(tool.clone(), flag.clone())),
-                    "{flag:?} is not on this worker's allow-list for {tool}; its operator can add it with --allow"
+                    flag.is_harmless(tool) || self.0.contains(&(tool.clone(), flag.clone())),
+                    "{:?} is not on this worker's allow-list for {tool}; its operator can add it with --allow",
+                    flag.text()
                 );
             }
         }
@@ -34,30 +33,11 @@ impl Allowance {
     }
 }
 
-fn is_harmless(tool: &str, flag: &str) -> bool {
-    let is_name =
-        |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "+-_,.".contains(c));
-    let is_level = ["-O", "-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"].contains(&flag);
-    let is_pass = |name| known_passes(tool).contains(&name);
-    match (tool, flag.split_once('=')) {
-        ("opt", Some(("-passes", passes))) => passes.split(',').all(is_pass),
-        ("opt" | "llc", Some(("-mtriple" | "-mcpu" | "-mattr", value))) => is_name(value),
-        ("opt" | "ptxas", None) => is_level || flag == "mix",
-        ("llc", None) => is_level || ["mix", "-global-isel", "-fast-isel"].contains(&flag),
-        ("spirv-opt", None) => {
-            is_level || flag == "mix" || flag.strip_prefix("--").is_some_and(is_pass)
-        }
-        ("llvm-spirv", None) => flag == "-r",
-        ("lower", None) => flag.parse::<Lowering>().is_ok(),
-        ("emit", None) | ("vulkan" | "opencl" | "cuda", Some(("device", _))) => true,
-        _ => false,
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use canonball_runner::built_in_routes;
+
     use super::*;
-    use crate::built_in_routes;
 
     #[test]
     fn the_default_routes_pass_and_what_reaches_outside_does_not() {
@@ -69,6 +49,8 @@ mod tests {
             "opt(-passes=instcombine,view-cfg) | model",
             "opt(-O2 -o other) | model",
             "opt(@flags) | model",
+            "llc(-mcpu) | cpu",
+            "spirv-opt(-Oconfig=flags) | model",
             "llc(-mtriple={output}) | cpu",
             "llc(env:LD_PRELOAD=x.so) | cpu",
             "lower(private.ll) | model",

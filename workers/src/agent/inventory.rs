@@ -3,13 +3,14 @@
 use std::{collections::HashMap, env::consts::ARCH, mem::take, time::Instant};
 
 use anyhow::Result;
-use canonball_findings::{Api, Release};
 use canonball_protocol::{DeviceState, Profile};
+use canonball_route::{Api, Binary, Release, Subject, Tool};
+use canonball_runner::{Device, Toolchains, require_room, self_test};
 use itertools::Itertools;
 use parking_lot::Mutex;
+use strum::{IntoEnumIterator, VariantArray};
 
 use super::Agent;
-use crate::{Device, TOOLS, Toolchains, self_test, shell::require_room};
 
 /// Between two inspections. A bug that hangs a driver is avoided once it is reduced, so it stays below this.
 const MOST_HANGS: u64 = 8;
@@ -57,18 +58,14 @@ impl<'a> Inventory<'a> {
     pub(super) fn inspect(&self) -> Result<Toolchains> {
         let Agent { name, threads, settings, .. } = self.agent;
         let (toolchains, hangs) = (Toolchains::discover(settings)?, take(&mut *self.hangs.lock()));
-        let installed = TOOLS
-            .iter()
-            .flat_map(|name| toolchains.all(name))
-            .map(|tool| Release { subject: tool.name, version: tool.version });
-        let declared = settings.config.stages.iter().flat_map(|(name, stage)| {
-            stage
-                .builds(&toolchains)
-                .into_iter()
-                .map(|tool| Release { subject: name.0.clone(), version: tool.version })
-        });
+        let stages = Tool::iter().chain(settings.config.declared_tools());
+        let helpers = Binary::iter()
+            .filter(|binary| Tool::iter().all(|tool| tool.binary().as_ref() != Some(binary)));
+        let helpers = helpers
+            .flat_map(|binary| toolchains.all(&binary))
+            .map(|build| Subject::from(build.binary.to_string()).at(&build.version));
         let state = |device: Device| {
-            let release = Release::of_driver(device.api, device.short_name(), &device.version);
+            let release = device.release();
             let problem = match hangs.get(&release) {
                 Some(count @ MOST_HANGS..) => Some(format!("it hung on {count} programs")),
                 _ => self_test(&device, &toolchains).err().map(|error| {
@@ -77,9 +74,9 @@ impl<'a> Inventory<'a> {
             };
             DeviceState { release, gpu: device.description.is_gpu, problem }
         };
-        let devices = Api::ALL
-            .into_iter()
-            .flat_map(|api| toolchains.devices(api))
+        let devices = Api::VARIANTS
+            .iter()
+            .flat_map(|&api| toolchains.devices(api))
             .flatten()
             .map(state)
             .collect_vec();
@@ -96,7 +93,7 @@ impl<'a> Inventory<'a> {
             version: env!("CARGO_PKG_VERSION").into(),
             processor: ARCH.into(),
             threads: *threads,
-            tools: installed.chain(declared).collect(),
+            tools: stages.flat_map(|tool| toolchains.releases_of(&tool)).chain(helpers).collect(),
             devices,
             campaigns: Vec::new(),
         };

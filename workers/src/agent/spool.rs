@@ -9,9 +9,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use canonball_protocol::{Completion, Upload};
+use canonball_runner::require_room;
 use serde::{Deserialize, Serialize};
-
-use crate::shell::require_room;
 
 const FORMAT_VERSION: u32 = 1;
 /// For what the server will never take, and what cannot be read. Only an operator empties it.

@@ -9,10 +9,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use canonball_findings::Route;
 use canonball_formats::llvm::{read_program, write_program};
 use canonball_fuzzer::{MAX_CORPUS, Observation};
 use canonball_ir::Program;
+use canonball_route::Route;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
@@ -31,9 +31,10 @@ struct Stored {
     programs: Vec<String>,
 }
 
+#[derive(Default)]
 pub(super) struct Corpus {
     /// Without versions, so that a corpus outlives an upgrade.
-    route: Route,
+    route: String,
     file: Option<PathBuf>,
     /// What the file held at the start.
     stored: Vec<Arc<Program>>,
@@ -56,7 +57,7 @@ impl Corpus {
             })?,
             _ => Vec::new(),
         };
-        Ok(Self { route, file, stored, entries: VecDeque::new(), added: 0, written: 0 })
+        Ok(Self { route: route.to_string(), file, stored, ..Self::default() })
     }
 
     pub(super) fn stored(&self) -> &[Arc<Program>] {
@@ -92,7 +93,7 @@ impl Corpus {
         programs.reverse();
         let json = serde_json::to_vec_pretty(&Stored {
             format_version: FORMAT_VERSION,
-            route: self.route.to_string(),
+            route: self.route.clone(),
             programs,
         })?;
         let replace = || {

@@ -17,25 +17,25 @@ pub(super) struct Yield {
 }
 
 #[derive(Default)]
-struct Account {
+struct Share {
     weight: u16,
-    charged: u64,
-    last_charge: u64,
+    spent: u64,
+    last_cost: u64,
     /// Each is expected to cost what the last one did.
     open_turns: u64,
 }
 
-pub(super) struct Schedule(Vec<Account>);
+pub(super) struct Schedule(Vec<Share>);
 
 impl Schedule {
     pub(super) fn new(weights: impl IntoIterator<Item = u16>) -> Self {
-        Self(weights.into_iter().map(|weight| Account { weight, ..Account::default() }).collect())
+        Self(weights.into_iter().map(|weight| Share { weight, ..Share::default() }).collect())
     }
 
     pub(super) fn open_turn(&mut self) -> usize {
-        let due = |account: &Account| {
-            (account.charged + account.open_turns * account.last_charge.max(1)) as f64
-                / f64::from(account.weight)
+        let due = |share: &Share| {
+            (share.spent + share.open_turns * share.last_cost.max(1)) as f64
+                / f64::from(share.weight)
         };
         let route =
             self.0.iter().map(due).position_min_by(f64::total_cmp).expect("a campaign has a route");
@@ -48,10 +48,10 @@ impl Schedule {
             0 => (turn.programs / (1 + turn.new_behaviours * FRUITFUL_ONE_IN)).clamp(1, BARREN),
             _ => 1,
         };
-        let account = &mut self.0[route];
-        account.last_charge = turn.effort * barrenness;
-        account.charged += account.last_charge;
-        account.open_turns -= 1;
+        let share = &mut self.0[route];
+        share.last_cost = turn.effort * barrenness;
+        share.spent += share.last_cost;
+        share.open_turns -= 1;
     }
 }
 

@@ -5,15 +5,8 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Result, ensure};
 use canonball_fuzzer::MAX_MUTABLE_INSTRUCTIONS;
 use canonball_ir::{Dialect, Program};
+use canonball_runner::{FileError, Interrupted, Toolchains, load, users_files};
 use itertools::Itertools;
-
-use crate::{
-    Toolchains,
-    check::{FileError, load},
-    shell::Shell,
-    stop::Interrupted,
-    users_files,
-};
 
 const MOST_SEEDS: usize = 65_536;
 
@@ -23,12 +16,11 @@ pub struct Seeds(Vec<(Dialect, Arc<Program>)>);
 impl Seeds {
     /// A compiler's tests hold much that is outside the subset or broken on purpose, so that is only counted.
     pub fn import(paths: &[PathBuf], toolchains: &Toolchains) -> Result<Self> {
-        let shell = Shell::new(&toolchains.settings)?;
         let (mut seeds, mut functions, mut unread) = (Vec::new(), 0, Vec::new());
         for path in users_files(paths)? {
             let mut import = || {
                 toolchains.settings.stop.check()?;
-                let document = load(&path, toolchains, &shell)?;
+                let document = load(&path, toolchains)?;
                 let module = document
                     .open()
                     .map_err(|error| FileError::unreadable(&path, &document, &error))?;
@@ -50,13 +42,13 @@ impl Seeds {
         let mistakes = unread.first().map(|first| {
             format!(" {} of the files cannot be read, such as {first:#}.", unread.len())
         });
-        let account = format!(
-            "{} of {functions} functions are seeds. A seed computes with floats, is within the subset and has at most {MAX_MUTABLE_INSTRUCTIONS} instructions.{}",
+        let counts = format!(
+            "{} of {functions} functions are seeds. A seed computes with floats, has no loops or memory, and has at most {MAX_MUTABLE_INSTRUCTIONS} instructions.{}",
             seeds.len(),
             mistakes.unwrap_or_default().replace(char::is_control, " ")
         );
-        ensure!(!seeds.is_empty(), "--seed-corpus gives nothing to mutate: {account}");
-        tracing::info!("{account}");
+        ensure!(!seeds.is_empty(), "--seed-corpus gives nothing to mutate: {counts}");
+        tracing::info!("{counts}");
         Ok(Self(seeds))
     }
 

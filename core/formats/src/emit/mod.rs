@@ -4,14 +4,14 @@
 //! An operation becomes the target's own where there is one, even if that promises less, since those
 //! are what a driver is tested on. The result is judged under its own contract.
 
-mod expansions;
+mod emitter;
 
 use canonball_ir::{
-    Builder, Def, Denormals, Dialect, Environment, Flags, Float, Literal, MathOp, Op, Program,
-    ToIntOp, Type, Value, ValueId,
+    Builder, Def, Denormals, Dialect, Environment, Float, Literal, MathOp, Op, Program, Value,
 };
+use emitter::Emitter;
 
-use crate::{expand, expresses, ptx, spirv};
+use crate::{expand, expresses};
 
 /// `source` in `dialect` and `environment`, unless it has something that cannot be said there.
 pub fn emit(source: &Program, dialect: Dialect, environment: Environment) -> Option<Program> {
@@ -41,51 +41,4 @@ pub fn emit(source: &Program, dialect: Dialect, environment: Environment) -> Opt
     let emitted = without_canonicalize.ok()?.rewrite(translate).ok()?;
     let emitted = emitted.without_result_promise().with_environment(environment);
     expresses(&emitted, dialect).then_some(emitted)
-}
-
-struct Emitter<'b> {
-    builder: &'b mut Builder,
-    dialect: Dialect,
-    /// Whether the source flushes float, which PTX says on each instruction.
-    flushes: bool,
-}
-
-impl Emitter<'_> {
-    fn op(&mut self, op: Op, ty: Type, args: &[ValueId]) -> ValueId {
-        self.flagged(op, Flags::empty(), ty, args)
-    }
-
-    /// What has neither a spelling nor an expansion is left in, and fails the program in the end.
-    fn flagged(&mut self, op: Op, flags: Flags, ty: Type, args: &[ValueId]) -> ValueId {
-        let ends = [args[0], args[args.len() - 1]].map(|arg| self.builder.type_of(arg));
-        let own = self.own_flags(op, flags, ends[0], ty);
-        let spelled = own.into_iter().find(|&flags| match self.dialect {
-            Dialect::Ptx => ptx::has(op, flags, ends[0], ty),
-            dialect => spirv::has(op, flags, ends, ty, dialect),
-        });
-        let expanded = spelled.is_none().then(|| self.expand(op, flags, ty, args)).flatten();
-        expanded.unwrap_or_else(|| self.builder.flagged(op, spelled.unwrap_or(flags), ty, args))
-    }
-
-    /// The strictest ways to flag the operation, the best first. Dropping LLVM's flags is always right.
-    fn own_flags(&self, op: Op, flags: Flags, from: Type, to: Type) -> Vec<Flags> {
-        let is_conversion = matches!(op, Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi));
-        let computes = matches!(op, Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_));
-        let kept = flags & (Flags::SAT | Flags::ROUNDING);
-        match self.dialect {
-            Dialect::Ptx if flags.contains(Flags::NVVM) => {
-                vec![flags - Flags::NVVM - Flags::FAST_MATH]
-            }
-            Dialect::Ptx => {
-                let has_single = [from, to].iter().any(|ty| ty.format() == Some(Float::Single));
-                let flush =
-                    Flags::FTZ.when(self.flushes && has_single && !matches!(op, Op::Sign(_)));
-                let rounding = if is_conversion { Flags::RZ } else { Flags::RN };
-                [rounding | flush, rounding, flush, Flags::empty()].map(|own| own | kept).to_vec()
-            }
-            Dialect::Kernel if op == Op::Math(MathOp::FRem) => vec![Flags::OPENCL],
-            Dialect::Shader => vec![kept | Flags::PRECISE.when(computes), kept],
-            Dialect::Kernel | Dialect::Llvm => vec![kept],
-        }
-    }
 }

@@ -6,7 +6,7 @@ use canonball_ir::{BlockId, Denormals, Flags, Float, Lane, Literal, Op, Terminat
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::{Block, Draft, Exit, Lifter, Meaning, Param, Passing, memory::Memory};
+use super::{Block, Draft, Exit, Lifter, Meaning, Memory, Param, Passing};
 use crate::{Unreadable, cursor::MAX_NESTING, unreadable::Result};
 
 /// The end of a block, with what memory holds there.

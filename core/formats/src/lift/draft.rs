@@ -226,6 +226,17 @@ pub(crate) struct Draft<N> {
 }
 
 impl<N: Copy + Eq + Hash> Draft<N> {
+    /// With no blocks yet, no buffers, and no promise about its result.
+    pub(crate) fn new(
+        at: usize,
+        environment: Environment,
+        params: Vec<Param<N>>,
+        result: Option<Type>,
+    ) -> Self {
+        let (buffers, blocks) = (Vec::new(), Vec::new());
+        Self { at, environment, params, buffers, blocks, result, result_promise: Promise::NONE }
+    }
+
     /// The reachable blocks with every edge pointing forwards, and otherwise in the file's order.
     pub(super) fn forward_order(&self) -> Result<Vec<&Block<N>>> {
         if let [only] = &self.blocks[..]

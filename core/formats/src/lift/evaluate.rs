@@ -14,6 +14,7 @@ use crate::{Unreadable, unreadable::Result};
 impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     pub(super) fn evaluate(&mut self, expr: &Expr<N>, frame: &Frame<N>) -> Result<Meaning> {
         self.spend(1)?;
+        let nothing = || Meaning::Tuple([].into());
         Ok(match expr {
             Expr::Named(name, ty) => self.named(frame.names.get(name), *ty)?,
             Expr::Const(literal) => Meaning::Number(self.builder.constant(literal.clone())),
@@ -38,30 +39,23 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                 let arguments = self.evaluate_all(arguments, frame)?;
                 self.call(*name, arguments)?
             }
-            _ => self.access(expr, frame)?,
-        })
-    }
-
-    /// An expression that makes or uses a pointer.
-    fn access(&mut self, expr: &Expr<N>, frame: &Frame<N>) -> Result<Meaning> {
-        match expr {
             Expr::Slot(size, initial) => {
                 let address = self.slot(*size);
                 if let Some(initial) = initial {
                     let initial = self.evaluate(initial, frame)?;
                     self.store(address, initial)?;
                 }
-                return Ok(Meaning::Pointer(address));
+                Meaning::Pointer(address)
             }
             Expr::Variable(name) => {
                 let address =
                     self.variables.get(name).copied().unwrap_or_else(|| self.slot(u64::MAX));
                 self.variables.insert(*name, address);
-                return Ok(Meaning::Pointer(address));
+                Meaning::Pointer(address)
             }
             Expr::Global(name) => {
                 let address = self.variables.get(name).copied().map(Meaning::Pointer);
-                return address.ok_or_else(|| Unreadable::outside("a global variable"));
+                address.ok_or_else(|| Unreadable::outside("a global variable"))?
             }
             Expr::Offset(base, index, size) => {
                 let (base, index) =
@@ -71,32 +65,36 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                 };
                 let index = ty.scalar.signed(lanes[0].bits().unwrap_or(u64::MAX));
                 let offset = base.offset.wrapping_add(size.wrapping_mul(index as u64));
-                return Ok(Meaning::Pointer(Address { offset, ..base }));
+                Meaning::Pointer(Address { offset, ..base })
             }
             Expr::Load(pointer, ty) => {
                 let address = self.pointer(pointer, frame)?;
-                return match (ty, self.memory.get(&address)) {
-                    (Some(ty), _) => self.load_visible(address, *ty).map(Meaning::Number),
-                    (None, Some(pointer @ Meaning::Pointer(_))) => Ok(pointer.clone()),
-                    (None, _) => Err(Unreadable::outside("a pointer of unknown origin")),
-                };
+                match (ty, self.memory.get(&address)) {
+                    (Some(ty), _) => {
+                        self.check_readable(address)?;
+                        Meaning::Number(self.load(address, *ty)?)
+                    }
+                    (None, Some(pointer @ Meaning::Pointer(_))) => pointer.clone(),
+                    (None, _) => return Err(Unreadable::outside("a pointer of unknown origin")),
+                }
             }
             Expr::Store(pointer, value) => {
                 let (address, value) =
                     (self.pointer(pointer, frame)?, self.evaluate(value, frame)?);
                 self.store(address, value)?;
+                nothing()
             }
             Expr::Copy(to, from, size) => {
                 let (to, from) = (self.pointer(to, frame)?, self.pointer(from, frame)?);
                 self.copy(to, from, *size)?;
+                nothing()
             }
             Expr::Clear(pointer) => {
                 let slot = self.pointer(pointer, frame)?.slot;
                 self.memory.extract_if(Address::whole(slot), |_, _| true).for_each(drop);
+                nothing()
             }
-            _ => unreachable!("evaluate takes the rest"),
-        }
-        Ok(Meaning::Tuple([].into()))
+        })
     }
 
     fn named(&self, meaning: Option<&Meaning>, ty: Option<Type>) -> Result<Meaning> {

@@ -1,32 +1,16 @@
 //! Stack slots, registers and buffers. Memory is little-endian cells at known offsets, each holding
 //! a value; an access that does not line up with them takes them apart.
 
-use std::{collections::BTreeMap, hash::Hash, ops::RangeInclusive};
+use std::hash::Hash;
 
 use canonball_ir::{Def, Inst, IntOp, Lane, Literal, MAX_LANES, Op, Resize, Scalar, Type, ValueId};
 
-use super::{Lifter, Meaning};
+use super::{Address, Lifter, Meaning};
 use crate::{Unreadable, unreadable::Result};
 
 const POINTER_BYTES: u64 = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Address {
-    pub(super) slot: usize,
-    pub(super) offset: u64,
-}
-
-impl Address {
-    pub(super) const fn whole(slot: usize) -> RangeInclusive<Self> {
-        Self { slot, offset: 0 }..=Self { slot, offset: u64::MAX }
-    }
-
-    const fn plus(self, bytes: u64) -> Self {
-        Self { offset: self.offset.saturating_add(bytes), ..self }
-    }
-}
-
-pub(super) type Memory = BTreeMap<Address, Meaning>;
+type Cell = (Address, Meaning);
 
 fn size_of(ty: Type) -> u64 {
     ty.width().div_ceil(8).into()
@@ -83,16 +67,11 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     }
 
     /// What a caller passes a pointer to is unknown, unless it is an argument.
-    fn check_readable(&self, address: Address) -> Result<()> {
+    pub(super) fn check_readable(&self, address: Address) -> Result<()> {
         if address.slot < self.first_own_slot && self.overlapping(address, 1).is_empty() {
             return Err(Unreadable::outside("a load from memory"));
         }
         Ok(())
-    }
-
-    pub(super) fn load_visible(&mut self, address: Address, ty: Type) -> Result<ValueId> {
-        self.check_readable(address)?;
-        self.load(address, ty)
     }
 
     /// What was never stored is undef.
@@ -139,7 +118,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         Ok(())
     }
 
-    fn overlapping(&self, address: Address, size: u64) -> Vec<(Address, Meaning)> {
+    fn overlapping(&self, address: Address, size: u64) -> Vec<Cell> {
         let before = self.memory.range(..address).next_back();
         let reaching = before
             .filter(|(at, value)| at.slot == address.slot && at.plus(self.size(value)) > address);
@@ -148,12 +127,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     }
 
     /// The cells that overlap some bytes, taken apart into those inside them and those outside.
-    #[expect(clippy::type_complexity, reason = "two lists of cells")]
-    fn cut_out(
-        &mut self,
-        address: Address,
-        size: u64,
-    ) -> Result<(Vec<(Address, Meaning)>, Vec<(Address, Meaning)>)> {
+    fn cut_out(&mut self, address: Address, size: u64) -> Result<(Vec<Cell>, Vec<Cell>)> {
         let (mut inside, mut outside) = (Vec::new(), Vec::new());
         let (mut pending, end) = (self.overlapping(address, size), address.plus(size));
         pending.reverse();

@@ -5,67 +5,28 @@ mod control;
 mod draft;
 mod evaluate;
 mod memory;
+mod state;
 
-use std::{collections::BTreeSet, hash::Hash, rc::Rc};
+use std::{collections::BTreeSet, hash::Hash};
 
-use canonball_ir::{BlockId, Builder, Def, Program, Promise, Terminator, Type, Value, ValueId};
+use canonball_ir::{Builder, Def, Program, Promise, Terminator, Type, Value, ValueId};
 use control::Edge;
 pub(crate) use draft::{Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement};
 use foldhash::HashMap;
 use itertools::Itertools;
-use memory::{Address, Memory};
+pub use state::SourceItem;
+use state::{Address, Lifter, Meaning, Memory};
 
 use crate::{Unreadable, unreadable::Result};
-
-/// Bounds the work on one function, calls included: an operand or a memory cell is a step.
-const MAX_STEPS: usize = 1 << 19;
 
 pub struct Lifted {
     pub program: Program,
     /// What the file says, in the order that it runs.
-    pub steps: Vec<Step>,
+    pub steps: Vec<SourceItem>,
     /// Where the file names each of the last arguments. Those before lie in buffers.
     pub argument_names: Vec<Option<usize>>,
     /// For a result that is stored in a buffer: the position of that, and the offset in it.
     pub(crate) stored_at: Option<(usize, u64)>,
-}
-
-/// One label, instruction or branch of the file.
-pub struct Step {
-    /// As in [`Unreadable::at`].
-    pub at: usize,
-    /// The number of calls that it is inside.
-    pub depth: usize,
-    pub block: BlockId,
-    /// `None` unless it gives a number that the result depends on.
-    pub value: Option<ValueId>,
-}
-
-/// What a name stands for.
-#[derive(Clone, PartialEq)]
-enum Meaning {
-    Number(ValueId),
-    Pointer(Address),
-    Tuple(Rc<[Self]>),
-}
-
-struct Lifter<'r, N> {
-    read: &'r dyn Fn(N) -> Result<Draft<N>>,
-    callees: HashMap<N, Rc<Draft<N>>>,
-    /// The functions that are being inlined, the innermost last.
-    calls: Vec<N>,
-    top: &'r Draft<N>,
-    builder: Builder,
-    memory: Memory,
-    slot_sizes: Vec<u64>,
-    variables: HashMap<N, Address>,
-    /// The slots before this one are the caller's, and what is written to them is the result.
-    first_own_slot: usize,
-    written: BTreeSet<(Address, Type)>,
-    /// The bitcasts that only memory asked for, each with its operand.
-    reinterpreted: HashMap<ValueId, ValueId>,
-    steps: Vec<Step>,
-    work: usize,
 }
 
 /// `read` gives the functions that `top` calls. A result that is stored is read as `stored_as`,
@@ -192,19 +153,5 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             (Some(_), _) => Err(Unreadable::outside("a function with several results")),
             (None, _) => Err(Unreadable::outside("a function without a number as its result")),
         }
-    }
-
-    fn spend(&mut self, steps: usize) -> Result<()> {
-        self.work += steps;
-        if self.work > MAX_STEPS || self.builder.is_full() {
-            return Err(canonball_ir::Invalid::TooLarge.into());
-        }
-        Ok(())
-    }
-
-    fn record(&mut self, at: usize, meaning: Option<&Meaning>) {
-        let value = meaning.and_then(|meaning| self.number(meaning).ok());
-        let block = self.builder.current_block();
-        self.steps.push(Step { at, depth: self.calls.len(), block, value });
     }
 }

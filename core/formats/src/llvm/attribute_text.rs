@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Module, attributes::is_modelled, module::Definition, tokens::Kind};
+use super::{Module, module::Definition, tokens::Kind};
 
 /// These stand among the attributes of a definition, and are none.
 const BEFORE: [&str; 3] = ["unnamed_addr", "local_unnamed_addr", "addrspace"];
@@ -43,13 +43,5 @@ impl Module<'_> {
                     _ => tokens,
                 })
             })
-    }
-
-    /// Those that the function's program does not have, such as `minsize`.
-    pub(crate) fn unmodelled_attributes(&self, name: &str) -> Vec<&str> {
-        let all = self.definition(name).into_iter().flat_map(|own| self.attributes_of(own));
-        all.filter(|tokens| !is_modelled(self.tokens.cursor(tokens.start).peek().name()))
-            .map(|tokens| &self.tokens.source[self.bytes_of(tokens)])
-            .collect()
     }
 }

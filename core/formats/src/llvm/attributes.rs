@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use canonball_ir::{
-    Classes, Controls, DenormalMode, Denormals, Environment, Flags, Float, Promise, Type,
+    Classes, Controls, DenormalMode, Denormals, Environment, Flags, Float, PerFormat, Promise, Type,
 };
 use itertools::Itertools;
 use strum::VariantArray;
@@ -55,8 +55,7 @@ pub(super) fn is_modelled(name: &str) -> bool {
 #[derive(Clone, Default)]
 pub(super) struct FunctionAttributes {
     general: Option<Denormals>,
-    /// Overrides for single widths.
-    widths: [Option<(Denormals, Controls)>; 3],
+    overrides: PerFormat<Option<(Denormals, Controls)>>,
     pub(super) flags: Flags,
     /// Those that decide in which registers vectors are passed, as they are written.
     pub(super) target: String,
@@ -65,8 +64,9 @@ pub(super) struct FunctionAttributes {
 impl FunctionAttributes {
     pub(super) fn environment(&self) -> Environment {
         let uniform = Environment::uniform(self.general.unwrap_or_default());
-        let overrides =
-            Float::ALL.into_iter().filter_map(|float| Some((float, self.widths[float as usize]?)));
+        let overrides = Float::ALL
+            .into_iter()
+            .filter_map(|float| Some((float, self.overrides[float as usize]?)));
         overrides.fold(uniform, |environment, (float, (denormals, controls))| {
             environment.with(float, denormals).with_controls(float, controls)
         })
@@ -74,7 +74,7 @@ impl FunctionAttributes {
 
     pub(super) fn include(&mut self, group: &Self) {
         self.general = group.general.or(self.general);
-        self.widths = std::array::from_fn(|width| group.widths[width].or(self.widths[width]));
+        self.overrides = std::array::from_fn(|at| group.overrides[at].or(self.overrides[at]));
         self.flags |= group.flags;
         self.target += &group.target;
     }
@@ -92,13 +92,12 @@ impl FunctionAttributes {
         }
         let unknown = cursor.expected("a denormal mode such as \"preserve-sign,ieee\"");
         let value = cursor.take(Kind::Quoted)?;
-        let own_width =
-            key.name().strip_prefix("canonball-f").and_then(|w| Float::with_width(w.parse().ok()?));
-        match (key.name(), own_width) {
+        let own_format = key.name().strip_prefix("canonball-").and_then(Float::from_suffix);
+        match (key.name(), own_format) {
             ("denormal-fp-math", _) => self.general = Some(denormals(value).ok_or(unknown)?),
             ("denormal-fp-math-f32", _) => self.set_single(denormals(value).ok_or(unknown)?),
             (_, Some(float)) => {
-                self.widths[float as usize] = Some(own_modes(value).ok_or(unknown)?)
+                self.overrides[float as usize] = Some(own_modes(value).ok_or(unknown)?)
             }
             ("target-cpu" | "target-features" | "min-legal-vector-width" | "use-soft-float", _) => {
                 self.target += &format!(" {}=\"{value}\"", key.text);
@@ -113,7 +112,7 @@ impl FunctionAttributes {
     }
 
     fn set_single(&mut self, denormals: Denormals) {
-        self.widths[Float::Single as usize] = Some((denormals, Controls::NONE));
+        self.overrides[Float::Single as usize] = Some((denormals, Controls::NONE));
     }
 
     /// `denormal_fpenv(OUT|IN, float: OUT|IN)`
@@ -186,13 +185,13 @@ pub(super) fn write_environment(environment: Environment, syntax: Syntax) -> Str
     };
     for float in Float::ALL {
         let (denormals, controls) = (environment.of(float), environment.controls(float));
-        if controls != Controls::NONE || float == Float::Half && denormals != general {
+        if controls != Controls::NONE || float != Float::Single && denormals != general {
             let words = (controls.preserves_specials.then(|| "specials".to_owned()).into_iter())
                 .chain(controls.rounding.into_iter().flat_map(|rounding| rounding.flag().words()))
                 .chain(controls.default_flags.map(|_| "default".to_owned()))
                 .chain(controls.default_flags.into_iter().flat_map(Flags::words));
             let words = [denormals.to_string()].into_iter().chain(words).join(" ");
-            write!(text, " \"canonball-f{}\"=\"{words}\"", float.width())
+            write!(text, " \"canonball-{}\"=\"{words}\"", float.suffix())
                 .expect("a string takes any text");
         }
     }

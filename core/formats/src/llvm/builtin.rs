@@ -2,12 +2,12 @@
 //! names, and definitions with which such IR can run on a CPU.
 
 use canonball_ir::{
-    Builder, Def, Environment, Flags, MathOp, Op, Program, Promise, Rounding, ToIntOp, Type,
+    Builder, Def, Environment, Flags, Float, MathOp, Op, Program, Promise, Rounding, Type,
 };
 
 use super::{
     Module,
-    instruction::Value,
+    constant::Value,
     tokens::{Cursor, Kind},
 };
 use crate::{
@@ -70,13 +70,8 @@ fn conversion<'a>(
         (false, false) if flags.contains(Flags::SAT) => return None,
         (false, false) => return Some(value.resized(from, ty.scalar, from_signed)),
         _ if from == ty => return Some(value),
-        (true, true) => {
-            Op::Math(if from.width() < ty.width() { MathOp::FpExt } else { MathOp::FpTrunc })
-        }
-        (true, false) => {
-            Op::ToInt(if target.starts_with('u') { ToIntOp::FpToUi } else { ToIntOp::FpToSi })
-        }
-        (false, true) => Op::Math(if from_signed { MathOp::SiToFp } else { MathOp::UiToFp }),
+        (true, _) => Op::conversion(from, ty, !target.starts_with('u')),
+        (false, true) => Op::conversion(from, ty, from_signed),
     };
     Some(Expr::Apply(op, flags | Flags::OPENCL, ty, vec![value]))
 }
@@ -84,13 +79,15 @@ fn conversion<'a>(
 /// The Itanium name of the built-in for `op`, if that takes only values of its result's type.
 pub(super) fn symbol(op: Op, ty: Type) -> Option<String> {
     use MathOp::*;
-    let (name, arity) = (library::opencl_name(op)?, op.arity()?);
-    let name = match op {
-        Op::Math(Ldexp | Frexp | Fract) | Op::ToInt(_) => return None,
-        Op::Math(FMin | FMax | NClamp) => name[1..].trim_end_matches("_common"),
-        _ => name,
+    if matches!(op, Op::Math(Ldexp | Frexp | Fract) | Op::ToInt(_)) {
+        return None;
+    }
+    let (name, arity) = (library::opencl_c_name(op)?, op.arity()?);
+    let lane = match ty.format()? {
+        Float::Half => "Dh",
+        Float::Single => "f",
+        Float::Double => "d",
     };
-    let lane = ["Dh", "f", "d"][ty.format()? as usize];
     let params = match ty.is_vector() {
         true => format!("Dv{}_{lane}{}", ty.lanes, "S_".repeat(arity - 1)),
         false => lane.repeat(arity),
@@ -112,23 +109,12 @@ fn declared<'a>(mut cursor: Cursor<'_, 'a>) -> Option<(&'a str, Program)> {
     let types = cursor
         .list(")", |cursor| cursor.ty().and_then(|ty| cursor.promise(|_| false).map(|_| ty)))
         .ok()?;
-    let params: Vec<_> = ["a", "b", "c"].into_iter().zip(types).collect();
-    let args = params.iter().map(|&(name, ty)| Expr::Named(name, Some(ty))).collect();
-    let draft = Draft {
-        at: 0,
-        environment: Environment::IEEE,
-        params: params
-            .iter()
-            .map(|&(name, ty)| Param { name, at: None, passing: Passing::Value(ty, Promise::NONE) })
-            .collect(),
-        buffers: Vec::new(),
-        blocks: vec![Block {
-            exit: Exit::Return(call(symbol, Flags::empty(), ty, args)?),
-            ..Block::new("", None)
-        }],
-        result: Some(ty),
-        result_promise: Promise::NONE,
-    };
+    let named = ["a", "b", "c"].into_iter().zip(types);
+    let args = named.clone().map(|(name, ty)| Expr::Named(name, Some(ty))).collect();
+    let param = |(name, ty)| Param { name, at: None, passing: Passing::Value(ty, Promise::NONE) };
+    let mut draft = Draft::new(0, Environment::IEEE, named.map(param).collect(), Some(ty));
+    let exit = Exit::Return(call(symbol, Flags::empty(), ty, args)?);
+    draft.blocks.push(Block { exit, ..Block::new("", None) });
     let program = lift::lift(&draft, None, &|_| Err(Unreadable::outside("a call"))).ok()?.program;
     let plain = program.rewrite(|builder: &mut Builder, _, mut value| {
         if let Def::Inst(inst) = &mut value.def {

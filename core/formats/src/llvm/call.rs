@@ -4,10 +4,10 @@ use canonball_ir::{Classes, Flags, IntOp, IntPredicate, MathOp, Op, ToIntOp, Typ
 
 use super::{
     builtin,
-    function::Reader,
-    instruction::Value,
+    constant::Value,
+    function::{Reader, flagged},
     nvvm,
-    spelling::{self, Syntax},
+    spelling::{self, Layout, without_types},
     tokens::{Cursor, Kind},
     types::Shape,
 };
@@ -18,7 +18,7 @@ const IGNORED: [&str; 5] =
     ["dbg.", "donothing", "experimental.noalias.scope.decl", "fake.use", "sideeffect"];
 
 /// The words that start a constant, and so end an argument's attributes.
-const CONSTANTS: [&str; 10] = [
+const CONSTANTS: [&str; 18] = [
     "true",
     "false",
     "undef",
@@ -29,6 +29,14 @@ const CONSTANTS: [&str; 10] = [
     "none",
     "c",
     "getelementptr",
+    "ptrtoint",
+    "inttoptr",
+    "ptrtoaddr",
+    "icmp",
+    "fcmp",
+    "addrspacecast",
+    "blockaddress",
+    "extractelement",
 ];
 
 impl<'a> Reader<'_, 'a> {
@@ -88,19 +96,8 @@ impl<'a> Reader<'_, 'a> {
         self.cursor.list(")", |cursor| {
             let shape = cursor.shape(module)?;
             let is_value = |cursor: &Cursor| {
-                CONSTANTS.contains(&cursor.peek().text)
-                    || Op::from_name(cursor.peek().text).is_some()
-                    || matches!(
-                        cursor.peek().text,
-                        "ptrtoint"
-                            | "inttoptr"
-                            | "ptrtoaddr"
-                            | "icmp"
-                            | "fcmp"
-                            | "addrspacecast"
-                            | "blockaddress"
-                            | "extractelement"
-                    )
+                let word = cursor.peek().text;
+                CONSTANTS.contains(&word) || Op::from_name(word).is_some()
             };
             let promise = cursor.promise(is_value)?;
             Ok(cursor.value(&shape)?.promised(promise))
@@ -122,27 +119,6 @@ impl<'a> Reader<'_, 'a> {
         }
         Ok(())
     }
-}
-
-/// The value flags of a call bear on its arguments and its result.
-pub(super) fn flagged(ty: Option<Type>, flags: Flags, value: Value) -> Value {
-    match ty.filter(|ty| ty.is_float() && flags.intersects(Flags::VALUE)) {
-        Some(ty) => Expr::Apply(Op::Bitcast, flags & Flags::VALUE, ty, vec![value]),
-        None => value,
-    }
-}
-
-/// `fabs` of `fabs.v2f32`.
-pub(super) fn without_types(mut name: &str) -> &str {
-    let is_type = |part: &str| {
-        let letters = part.trim_matches(|c: char| c.is_ascii_digit() || "nxvp".contains(c));
-        part.ends_with(|c: char| c.is_ascii_digit())
-            && matches!(letters, "" | "f" | "i" | "bf" | "cf")
-    };
-    while let Some((rest, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
-        name = rest;
-    }
-    name
 }
 
 fn constant(expr: &Value) -> Option<u64> {
@@ -210,7 +186,8 @@ fn intrinsic<'a>(
             return Some(Expr::of(Op::Int(IntOp::Sub), ty, [holds(greater), holds(less)]));
         }
         _ if symbol.starts_with("canonball.") => Op::from_name(name)?,
-        _ => Op::from_name(name).filter(|&op| spelling::syntax(op) == Syntax::Intrinsic)?,
+        _ => Op::from_name(name)
+            .filter(|&op| matches!(spelling::layout(op), Layout::Intrinsic { .. }))?,
     };
     Some(Expr::Apply(op, flags, ty, args))
 }
@@ -224,13 +201,7 @@ fn without_a_number<'a>(
 ) -> Option<Value<'a>> {
     Some(match (name, result, &args[..]) {
         ("frexp", Shape::Record(fields), _) => {
-            let parts = [Op::Math(MathOp::Frexp), Op::ToInt(ToIntOp::FrexpExponent)]
-                .into_iter()
-                .zip(fields);
-            let part = |(op, field): (_, &Shape)| {
-                Some(Expr::Apply(op, flags, field.number()?, args.clone()))
-            };
-            Expr::Tuple(parts.map(part).collect::<Option<_>>()?)
+            library::frexp(flags, fields.iter().map(Shape::number), &args)?
         }
         ("assume", ..) => Expr::Apply(Op::Assume, Flags::empty(), Type::BOOL, args),
         ("lifetime.start" | "lifetime.end", ..) => Expr::Clear(args.pop()?.into()),

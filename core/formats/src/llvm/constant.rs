@@ -8,13 +8,15 @@ use super::{
 };
 use crate::{Unreadable, lift::Expr, unreadable::Result};
 
+pub(super) type Value<'a> = Expr<&'a str>;
+
 impl<'a> Cursor<'_, 'a> {
-    pub(super) fn typed_operand(&mut self) -> Result<(Type, Expr<&'a str>)> {
+    pub(super) fn typed_operand(&mut self) -> Result<(Type, Value<'a>)> {
         let ty = self.ty()?;
         Ok((ty, self.operand(ty)?))
     }
 
-    pub(super) fn operand(&mut self, ty: Type) -> Result<Expr<&'a str>> {
+    pub(super) fn operand(&mut self, ty: Type) -> Result<Value<'a>> {
         if self.peek().kind == Kind::Local {
             return Ok(Expr::Named(self.advance().name(), Some(ty)));
         }
@@ -22,7 +24,7 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     /// An operand of any shape.
-    pub(super) fn value(&mut self, shape: &Shape) -> Result<Expr<&'a str>> {
+    pub(super) fn value(&mut self, shape: &Shape) -> Result<Value<'a>> {
         let token = self.peek();
         match (shape, token.kind) {
             (Shape::Number(ty), _) => self.operand(*ty),
@@ -113,12 +115,20 @@ fn integer_bits(text: &str) -> Option<u64> {
     }
 }
 
+/// What starts a literal that is the format's own bits, in every release, if there is such a literal.
+pub(super) const fn own_bits_prefix(float: Float) -> Option<&'static str> {
+    match float {
+        Float::Half => Some("0xH"),
+        Float::Single | Float::Double => None,
+    }
+}
+
 /// Plain hexadecimal is the bits of a double with the same value. `0xH` and, from release 23, `f0x`
 /// are the type's own bits; that release also rounds decimals, and names infinities and NaNs.
 pub(super) fn float_bits(text: &str, float: Float) -> Option<u64> {
     let hex = |digits| u64::from_str_radix(digits, 16).ok();
     if let Some(digits) =
-        text.strip_prefix("f0x").or(text.strip_prefix("0xH").filter(|_| float == Float::Half))
+        text.strip_prefix("f0x").or_else(|| text.strip_prefix(own_bits_prefix(float)?))
     {
         return hex(digits).filter(|&bits| bits <= Scalar::Float(float).mask());
     }

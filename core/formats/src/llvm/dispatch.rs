@@ -27,7 +27,7 @@ pub(super) fn kernel(programs: &[Named]) -> String {
             "  br i1 {is_chosen}, label %call{index}, label %after{index}\ncall{index}:\n"
         );
         let (mut next, mut arguments) = (cells.arguments(), Vec::new());
-        for ty in program.params().iter().map(|param| param.ty) {
+        for ty in program.param_types() {
             let (mut whole, scalar) = ("undef".to_owned(), ty.with_lanes(1));
             for (lane, cell) in next.by_ref().take(ty.lane_count()).enumerate() {
                 let address = address(&mut body, cell);

@@ -8,7 +8,7 @@ use super::{
     Form, Module, Style, dispatch::GLOBAL_ID_NAME, editor::Editor, tokens::Kind,
     write::write_callers,
 };
-use crate::{Named, caller_name};
+use crate::{Named, caller_name, language::Functions};
 
 /// A function must stay visible, or a tool may drop it or fit it to its callers. And the harness
 /// calls it as C would, with no promise about the spare bits of an argument.
@@ -36,8 +36,8 @@ const STRIPPED: [&str; 20] = [
 ];
 
 impl Module<'_> {
-    /// With the functions `names`, and those that they refer to.
-    pub(crate) fn excerpt(&self, names: &[&str]) -> String {
+    /// The text with only the functions `names`, and those that they refer to.
+    pub(super) fn keeping(&self, names: &[&str]) -> String {
         let mut is_kept = vec![false; self.definitions.len()];
         let mut pending: Vec<_> =
             names.iter().filter_map(|name| self.by_name.get(name).copied()).collect();
@@ -74,7 +74,7 @@ impl Module<'_> {
     }
 
     /// The excerpt with the `functions`, and for each a caller in the form of `style`, which is a kernel's.
-    pub(crate) fn with_entry_points(&self, functions: &[Named], style: Style) -> String {
+    pub(super) fn with_callers(&self, functions: &[Named], style: Style) -> String {
         let names = functions.iter().map(|(name, _)| name.as_str()).collect_vec();
         let is_spir = self.triple.is_some_and(|triple| triple.starts_with("spir"));
         let is_replaced = |line: &str| {
@@ -82,7 +82,7 @@ impl Module<'_> {
                 || line.starts_with("target ") && !is_spir
                 || line.starts_with("declare") && line.contains(GLOBAL_ID_NAME)
         };
-        let excerpt = self.excerpt(&names);
+        let excerpt = self.keeping(&names);
         let mut own: String = excerpt
             .split_inclusive('\n')
             .map(|line| if is_replaced(line.trim_start()) { "\n" } else { line })
@@ -91,16 +91,13 @@ impl Module<'_> {
         for space in names.iter().filter_map(|name| self.address_space_of_result(name)).unique() {
             own = own.replace(space, "");
         }
-        let callers = functions.iter().enumerate().map(|(index, (name, program))| {
-            let stores = self.convention(name).is_ok_and(|convention| convention.stores_result);
-            ((caller_name(index), *program), (name.as_str(), stores))
-        });
-        let (callers, callees): (Vec<_>, Vec<_>) = callers.unzip();
+        let programs = functions.iter().map(|(_, program)| *program);
+        let callers = (0..functions.len()).map(caller_name).zip(programs).collect_vec();
+        let callees =
+            names.iter().map(|&name| (name, self.convention(name).stores_result)).collect_vec();
         let triple = if is_spir { "" } else { Form::TRIPLE };
-        format!(
-            "{triple} {own}\n{}",
-            write_callers(&callers, &callees, style, self.unused_metadata())
-        )
+        format!("{triple} {own}\n")
+            + &write_callers(&callers, &callees, style, self.unused_metadata())
     }
 
     /// As the function's first argument spells it.

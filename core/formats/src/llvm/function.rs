@@ -1,14 +1,13 @@
 //! Reads a definition: its signature, attributes and blocks.
 
 use canonball_ir::{
-    Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Promise, Type,
+    Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Op, Promise, Type,
 };
 
 use super::{
     Module,
     attributes::FunctionAttributes,
-    call::flagged,
-    module::Definition,
+    constant::Value,
     tokens::{Cursor, Kind},
     types::Shape,
 };
@@ -37,7 +36,7 @@ pub(super) struct Reader<'m, 'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Numbering {
+pub(super) struct Numbering {
     next: usize,
 }
 
@@ -53,64 +52,68 @@ impl Numbering {
     }
 }
 
-pub(super) struct Header<'a> {
-    pub(super) result: Shape,
-    result_promise: Promise,
-    params: Vec<Param<&'a str>>,
-    pub(super) attributes: FunctionAttributes,
-    numbering: Numbering,
-}
-
-pub(super) fn header<'a>(module: &Module<'a>, definition: &Definition) -> Result<Header<'a>> {
-    let mut cursor = module.tokens.cursor(definition.tokens.start + 1);
-    let result_promise = cursor.promise(Cursor::is_at_type)?;
-    let result = cursor.shape(module)?;
-    cursor.take(Kind::Global)?;
-
-    let mut numbering = Numbering::default();
-    cursor.expect("(")?;
-    let params = cursor.list(")", |cursor| {
-        if cursor.peek().text.starts_with('.') {
-            return Err(cursor.outside("a variable number of arguments"));
+impl<'a> Module<'a> {
+    pub(super) fn draft(&self, name: &str) -> Result<Draft<&'a str>> {
+        let definition = self.definition(name)?;
+        let start = self.tokens.cursor(definition.tokens.start);
+        // A bitcast between shapes would put the lanes in another order.
+        if self.is_big_endian {
+            return Err(start.outside("a big-endian module"));
         }
-        let (start, shape, promise) = (*cursor, cursor.shape(module)?, cursor.promise(|_| false)?);
-        let at = (cursor.peek().kind == Kind::Local).then(|| cursor.peek().at);
-        let name = numbering.name(cursor.take(Kind::Local).ok())?;
-        match shape {
-            Shape::Number(ty) => Ok(Param { name, at, passing: Passing::Value(ty, promise) }),
-            Shape::Pointer => Ok(Param { name, at, passing: Passing::Pointer }),
-            _ => Err(start.outside("an aggregate argument")),
+        let (mut draft, attributes, numbering) =
+            self.header(name).map_err(|error| error.at(start.peek().at))?;
+        let cursor = self.tokens.cursor(definition.body + 1);
+        let mut reader =
+            Reader { module: self, cursor, function_flags: attributes.flags, numbering };
+        let mut instructions = 0;
+        while !reader.cursor.eat("}") && !reader.cursor.eat("uselistorder") {
+            let here = reader.cursor.peek().at;
+            draft.blocks.push(reader.block(&mut instructions).map_err(|error| error.at(here))?);
+            if draft.blocks.len() > MAX_BLOCKS {
+                return Err(Unreadable::from(Invalid::TooLarge).at(draft.at));
+            }
         }
-    })?;
-
-    let mut attributes = FunctionAttributes::default();
-    while cursor.position < definition.body {
-        if cursor.peek().kind != Kind::Group {
-            attributes.read(&mut cursor)?;
-        } else if let Some(group) = module.group(cursor.advance().text) {
-            attributes.include(group.as_ref().map_err(Clone::clone)?);
-        }
+        Ok(draft)
     }
-    Ok(Header { result, result_promise, params, attributes, numbering })
-}
 
-pub(super) fn read<'a>(module: &Module<'a>, definition: &Definition) -> Result<Draft<&'a str>> {
-    let at = module.tokens.cursor(definition.tokens.start).peek().at;
-    let Header { result, result_promise, params, attributes, numbering } =
-        header(module, definition).map_err(|error| error.at(at))?;
-    let cursor = module.tokens.cursor(definition.body + 1);
-    let mut reader = Reader { module, cursor, function_flags: attributes.flags, numbering };
-
-    let (mut blocks, mut instructions) = (Vec::new(), 0);
-    while !reader.cursor.eat("}") && !reader.cursor.eat("uselistorder") {
-        let here = reader.cursor.peek().at;
-        blocks.push(reader.block(&mut instructions).map_err(|error| error.at(here))?);
-        if blocks.len() > MAX_BLOCKS {
-            return Err(Unreadable::from(Invalid::TooLarge).at(at));
+    /// The function without its blocks.
+    pub(super) fn header(
+        &self,
+        name: &str,
+    ) -> Result<(Draft<&'a str>, FunctionAttributes, Numbering)> {
+        let definition = self.definition(name)?;
+        let mut cursor = self.tokens.cursor(definition.tokens.start);
+        let at = cursor.advance().at;
+        let result_promise = cursor.promise(Cursor::is_at_type)?;
+        let result = cursor.shape(self)?.number();
+        cursor.take(Kind::Global)?;
+        let mut numbering = Numbering::default();
+        cursor.expect("(")?;
+        let params = cursor.list(")", |cursor| {
+            if cursor.peek().text.starts_with('.') {
+                return Err(cursor.outside("a variable number of arguments"));
+            }
+            let (start, shape, promise) =
+                (*cursor, cursor.shape(self)?, cursor.promise(|_| false)?);
+            let at = (cursor.peek().kind == Kind::Local).then(|| cursor.peek().at);
+            let name = numbering.name(cursor.take(Kind::Local).ok())?;
+            match shape {
+                Shape::Number(ty) => Ok(Param { name, at, passing: Passing::Value(ty, promise) }),
+                Shape::Pointer => Ok(Param { name, at, passing: Passing::Pointer }),
+                _ => Err(start.outside("an aggregate argument")),
+            }
+        })?;
+        let mut attributes = FunctionAttributes::default();
+        while cursor.position < definition.body {
+            if cursor.peek().kind != Kind::Group {
+                attributes.read(&mut cursor)?;
+            } else if let Some(group) = self.groups.get(cursor.advance().text) {
+                attributes.include(group.as_ref().map_err(Clone::clone)?);
+            }
         }
+        let draft = Draft::new(at, attributes.environment(), params, result);
+        Ok((Draft { result_promise, ..draft }, attributes, numbering))
     }
-    let (environment, result) = (attributes.environment(), result.number());
-    Ok(Draft { at, environment, params, buffers: Vec::new(), blocks, result, result_promise })
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -168,7 +171,7 @@ impl<'a> Reader<'_, 'a> {
             while !cursor.eat("]") {
                 let test = [value.clone(), cursor.typed_operand()?.1];
                 cases.push((
-                    Expr::of(canonball_ir::Op::ICmp(IntPredicate::Eq), ty.as_bool(), test),
+                    Expr::of(Op::ICmp(IntPredicate::Eq), ty.as_bool(), test),
                     label(cursor)?,
                 ));
             }
@@ -219,5 +222,13 @@ impl<'a> Reader<'_, 'a> {
             operands.push(node.constant(ty).ok()?.bits().next()?);
         }
         Some(operands)
+    }
+}
+
+/// The value flags of a call bear on its arguments and its result.
+pub(super) fn flagged(ty: Option<Type>, flags: Flags, value: Value) -> Value {
+    match ty.filter(|ty| ty.is_float() && flags.intersects(Flags::VALUE)) {
+        Some(ty) => Expr::Apply(Op::Bitcast, flags & Flags::VALUE, ty, vec![value]),
+        None => value,
     }
 }

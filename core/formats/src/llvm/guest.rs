@@ -72,7 +72,7 @@ impl Processor {
             let Denormals { output, input } = program.environment().of(float);
             match (self, flushes(output)?, flushes(input)?) {
                 (_, false, false) => Some(0),
-                _ if float == Float::Half => None,
+                _ if !matches!(float, Float::Single | Float::Double) => None,
                 (Self::X86_64, output, input) => Some(
                     u32::from(output) * X86_FLUSH_TO_ZERO
                         + u32::from(input) * X86_DENORMALS_ARE_ZERO,

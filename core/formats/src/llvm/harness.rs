@@ -9,6 +9,7 @@ use foldhash::fast::FixedState;
 use itertools::Itertools;
 
 use super::{Form, Module, Style, dispatch::GLOBAL_ID, spelling, write_module};
+pub use crate::calling::Convention;
 
 /// The words to take out of IR before it is compiled for a CPU. The harness calls by the C
 /// convention; and given any other, `llc -O0` falls back to a selector that folds `x * 1.0`.
@@ -22,20 +23,10 @@ pub struct Callee<'p> {
     pub convention: Convention,
 }
 
-/// How a function is called.
-#[derive(Clone, Default, Hash)]
-pub struct Convention {
-    /// It gives its result through a first argument, as a kernel does.
-    pub stores_result: bool,
-    /// Those that decide in which registers vectors are passed, each with a space before it.
-    pub attributes: String,
-}
-
 impl Callee<'_> {
     /// The name of the function `void caller(void *program, void *arguments, void *result)`.
     pub fn caller(&self) -> String {
-        let types = self.source.params().iter().map(|param| param.ty);
-        let types = [self.source.result_type()].into_iter().chain(types).map(spelling::suffix);
+        let types = self.source.signature().map(spelling::suffix);
         let target = Some(&self.convention.attributes).filter(|attributes| !attributes.is_empty());
         let target =
             target.map(|attributes| format!("{:x}", FixedState::default().hash_one(attributes)));
@@ -110,8 +101,7 @@ fn caller(callee: &Callee) -> String {
     if stores_result {
         args.push(("i8*".to_owned(), "%out".to_owned()));
     }
-    for (n, param) in program.params().iter().enumerate() {
-        let ty = param.ty;
+    for (n, ty) in program.param_types().enumerate() {
         line(format!("%at{n} = getelementptr i8, i8* %in, i64 {offset}"));
         line(format!("%slot{n} = bitcast i8* %at{n} to {ty}*"));
         line(format!("%arg{n} = load {ty}, {ty}* %slot{n}, align 1"));

@@ -3,15 +3,13 @@
 use canonball_ir::{Flags, MAX_LANES, Op, Relations, Type};
 
 use super::{
-    call::flagged,
-    function::Reader,
-    spelling::{self, Syntax},
+    constant::Value,
+    function::{Reader, flagged},
+    spelling::{self, Layout},
     tokens::Kind,
     types::Shape,
 };
 use crate::{Unreadable, lift::Expr, unreadable::Result};
-
-pub(super) type Value<'a> = Expr<&'a str>;
 
 /// LLVM's other instructions. Any further word is a mistake.
 const OUTSIDE: [&str; 19] = [
@@ -84,7 +82,7 @@ impl<'a> Reader<'_, 'a> {
     fn computation(&mut self, word: &str) -> Result<Option<Value<'a>>> {
         let flags = self.flags();
         let (op, ty, operands) =
-            match (word, Op::from_name(word).map(|op| (op, spelling::syntax(op)))) {
+            match (word, Op::from_name(word).map(|op| (op, spelling::layout(op)))) {
                 ("extractelement" | "insertelement", _) => {
                     return self.lane_access(word, flags).map(Some);
                 }
@@ -106,11 +104,11 @@ impl<'a> Reader<'_, 'a> {
                     };
                     let op = op.ok_or_else(|| self.cursor.expected("a predicate"))?;
                     self.cursor.advance();
-                    let (ty, operands) = self.typed_once(2)?;
+                    let (ty, operands) = self.operands(2, Layout::TypedOnce)?;
                     (op, ty.as_bool(), operands)
                 }
                 ("shufflevector", _) => {
-                    let (ty, operands) = self.each_typed(2)?;
+                    let (ty, operands) = self.operands(2, Layout::EachTyped)?;
                     self.cursor.expect(",")?;
                     let mask_type = self.cursor.ty()?;
                     let mut mask = [None; MAX_LANES];
@@ -120,41 +118,30 @@ impl<'a> Reader<'_, 'a> {
                     }
                     (Op::Shuffle(mask), ty.with_lanes(mask_type.lanes), operands)
                 }
-                (_, Some((op, Syntax::TypedOnce))) => {
-                    let (ty, operands) = self.typed_once(op.arity().unwrap_or(1))?;
+                (_, Some((op, layout @ (Layout::TypedOnce | Layout::EachTyped)))) => {
+                    let (ty, operands) = self.operands(op.arity().unwrap_or(1), layout)?;
                     (op, ty, operands)
                 }
-                (_, Some((op, Syntax::EachTyped))) => {
-                    let (ty, operands) = self.each_typed(op.arity().unwrap_or(1))?;
-                    (op, ty, operands)
-                }
-                (_, Some((op, Syntax::Cast))) => {
-                    let (_, operands) = self.each_typed(1)?;
+                (_, Some((op, Layout::Cast))) => {
+                    let (_, operands) = self.operands(1, Layout::Cast)?;
                     self.cursor.expect("to")?;
                     (op, self.cursor.ty()?, operands)
                 }
-                (_, Some((_, Syntax::Phi))) => return self.phi(flags).map(Some),
+                (_, Some((_, Layout::Phi))) => return self.phi(flags).map(Some),
                 _ => return Ok(None),
             };
         Ok(Some(Expr::Apply(op, flags, ty, operands)))
     }
 
-    fn typed_once(&mut self, count: usize) -> Result<(Type, Vec<Value<'a>>)> {
-        let ty = self.cursor.ty()?;
+    /// With the type of the last.
+    fn operands(&mut self, count: usize, layout: Layout) -> Result<(Type, Vec<Value<'a>>)> {
+        let mut ty = self.cursor.ty()?;
         let mut operands = vec![self.cursor.operand(ty)?];
         while operands.len() < count {
             self.cursor.expect(",")?;
-            operands.push(self.cursor.operand(ty)?);
-        }
-        Ok((ty, operands))
-    }
-
-    /// The type is that of the last.
-    fn each_typed(&mut self, count: usize) -> Result<(Type, Vec<Value<'a>>)> {
-        let (mut ty, mut operands) = self.typed_once(1)?;
-        while operands.len() < count {
-            self.cursor.expect(",")?;
-            ty = self.cursor.ty()?;
+            if layout == Layout::EachTyped {
+                ty = self.cursor.ty()?;
+            }
             operands.push(self.cursor.operand(ty)?);
         }
         Ok((ty, operands))
@@ -162,7 +149,7 @@ impl<'a> Reader<'_, 'a> {
 
     fn lane_access(&mut self, word: &str, flags: Flags) -> Result<Value<'a>> {
         let inserts = word == "insertelement";
-        let (_, operands) = self.each_typed(1 + usize::from(inserts))?;
+        let (_, operands) = self.operands(1 + usize::from(inserts), Layout::EachTyped)?;
         self.cursor.expect(",")?;
         let (vector, (_, index)) =
             (operands[0].ty().unwrap_or(Type::BOOL), self.cursor.typed_operand()?);
@@ -250,15 +237,14 @@ impl<'a> Reader<'_, 'a> {
         let mut pointer = self.pointer()?;
         while self.cursor.peek_past(1).kind != Kind::Metadata && self.cursor.eat(",") {
             (pointer, shape) = match shape {
-                Shape::Record(mut fields) => {
-                    let (_, index) =
-                        (Shape::Record(fields.clone()).size()?, self.index()? as usize);
-                    let field = fields
-                        .get(index)
-                        .cloned()
-                        .ok_or_else(|| Unreadable::malformed("a struct has no such field"))?;
-                    fields.truncate(index);
-                    (pointer.plus_bytes(fields.iter().map(Shape::size).sum::<Result<_>>()?), field)
+                Shape::Record(ref fields) => {
+                    // A struct with padding has no size, and no known offsets either.
+                    shape.size()?;
+                    let index = self.index()? as usize;
+                    let missing = || Unreadable::malformed("a struct has no such field");
+                    let field = fields.get(index).ok_or_else(missing)?.clone();
+                    let offset = fields[..index].iter().map(Shape::size).sum::<Result<_>>()?;
+                    (pointer.plus_bytes(offset), field)
                 }
                 Shape::Array(_, element) => {
                     let index = self.cursor.typed_operand()?.1;

@@ -2,21 +2,13 @@
 
 use std::ops::Range;
 
-use canonball_ir::Type;
 use foldhash::{HashMap, HashSet};
 
 use super::{
     attributes::FunctionAttributes,
-    function,
-    harness::Convention,
     tokens::{Cursor, Kind},
 };
-use crate::{
-    Lifted, Unreadable,
-    cursor::Tokens,
-    lift::{self, Draft},
-    unreadable::Result,
-};
+use crate::{Unreadable, cursor::Tokens, unreadable::Result};
 
 /// The words that can start an entity, besides those that are read.
 const OTHER_ENTITIES: [&str; 5] =
@@ -33,6 +25,7 @@ pub(super) struct Definition<'a> {
     pub(super) body: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Module<'a> {
     pub(super) tokens: Tokens<'a, Kind>,
     pub(super) definitions: Vec<Definition<'a>>,
@@ -41,30 +34,20 @@ pub(crate) struct Module<'a> {
     pub(super) declarations: Vec<usize>,
     /// The declared functions that promise something of their arguments or result.
     pub(super) promising: HashSet<&'a str>,
-    groups: HashMap<&'a str, Result<FunctionAttributes>>,
+    /// LLVM takes a group that is never defined to be empty.
+    pub(super) groups: HashMap<&'a str, Result<FunctionAttributes>>,
     /// The tokens between the braces of each.
     pub(super) group_tokens: HashMap<&'a str, Range<usize>>,
     /// The token after the `=` of each named type and metadata node.
     entities: HashMap<&'a str, usize>,
     pub(crate) triple: Option<&'a str>,
-    is_big_endian: bool,
+    pub(super) is_big_endian: bool,
 }
 
 impl<'a> Module<'a> {
     pub(crate) fn index(source: &'a str) -> Result<Self> {
         let tokens = Tokens::of(source);
-        let mut module = Self {
-            tokens: Tokens::of(""),
-            definitions: Vec::new(),
-            by_name: HashMap::default(),
-            declarations: Vec::new(),
-            promising: HashSet::default(),
-            groups: HashMap::default(),
-            group_tokens: HashMap::default(),
-            entities: HashMap::default(),
-            triple: None,
-            is_big_endian: false,
-        };
+        let mut module = Self::default();
         let mut cursor = tokens.cursor(0);
         while !cursor.is_at_end() {
             module.entity(&mut cursor)?;
@@ -147,36 +130,10 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
-    pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {
-        let place = |definition: &Definition| self.tokens.cursor(definition.tokens.start).peek().at;
-        self.definitions.iter().map(move |definition| (definition.name, place(definition)))
-    }
-
-    pub(crate) fn lift(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {
-        lift::lift(&self.draft(name)?, stored_as, &|callee| self.draft(callee))
-    }
-
     pub(super) fn definition(&self, name: &str) -> Result<&Definition<'a>> {
         let index =
             self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
         Ok(&self.definitions[*index])
-    }
-
-    fn draft(&self, name: &str) -> Result<Draft<&'a str>> {
-        let definition = self.definition(name)?;
-        // A bitcast between shapes would put the lanes in another order.
-        if self.is_big_endian {
-            return Err(self.tokens.cursor(definition.tokens.start).outside("a big-endian module"));
-        }
-        function::read(self, definition)
-    }
-
-    pub(crate) fn convention(&self, name: &str) -> Result<Convention> {
-        let header = function::header(self, self.definition(name)?)?;
-        Ok(Convention {
-            stores_result: header.result.number().is_none(),
-            attributes: header.attributes.target,
-        })
     }
 
     /// There is at least one of the `tokens`.
@@ -189,11 +146,6 @@ impl<'a> Module<'a> {
     pub(super) fn unused_metadata(&self) -> u64 {
         let numbers = self.entities.keys().filter_map(|name| name.strip_prefix('!')?.parse().ok());
         numbers.max().map_or(0, |last: u32| u64::from(last) + 1)
-    }
-
-    /// LLVM takes a group that is never defined to be empty.
-    pub(super) fn group(&self, name: &str) -> Option<&Result<FunctionAttributes>> {
-        self.groups.get(name)
     }
 
     pub(super) fn named_type(&self, name: &str) -> Option<Cursor<'_, 'a>> {

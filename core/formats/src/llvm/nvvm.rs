@@ -2,7 +2,7 @@
 
 use canonball_ir::{Flags, Float, MathOp, Op, Scalar, SignOp, ToIntOp, Type};
 
-use super::instruction::Value;
+use super::constant::Value;
 use crate::lift::Expr;
 
 /// With whether the name has a rounding mode. `round` sends ties to even (llvm#151563).

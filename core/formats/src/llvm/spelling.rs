@@ -1,14 +1,17 @@
 //! What LLVM calls each operation, which the writer and the reader must agree on.
 
-use canonball_ir::{Flags, Float, IntOp, MathOp, Op, SignOp, ToIntOp, Type};
+use canonball_ir::{
+    DenormalMode, Denormals, Flags, Float, IntOp, MathOp, Op, Program, Scalar, SignOp, ToIntOp,
+    Type,
+};
 
 use super::{builtin, nvvm};
 
 /// How an instruction's operands are laid out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Syntax {
-    /// `call T @llvm.NAME.T(T a, T b)`
-    Intrinsic,
+pub(super) enum Layout {
+    /// `call T @llvm.NAME.T(T a, T b)`, from this release on. 0 stands for all that are supported.
+    Intrinsic { since: u32 },
     /// `NAME T a, b`
     TypedOnce,
     /// `NAME T a, U b`
@@ -21,14 +24,14 @@ pub(super) enum Syntax {
     Foreign,
 }
 
-pub(super) const fn syntax(op: Op) -> Syntax {
+pub(super) const fn layout(op: Op) -> Layout {
     use {IntOp::*, MathOp::*};
     match op {
         Op::Math(
             FMod | Remainder | Rcp | Fract | FMin | FMax | FClamp | NClamp | Saturate | Sign
             | Quantize,
         )
-        | Op::ToInt(ToIntOp::RemQuo) => Syntax::Foreign,
+        | Op::ToInt(ToIntOp::RemQuo) => Layout::Foreign,
         Op::Math(FAdd | FSub | FMul | FDiv | FRem)
         | Op::Sign(SignOp::FNeg)
         | Op::Int(
@@ -36,23 +39,52 @@ pub(super) const fn syntax(op: Op) -> Syntax {
         )
         | Op::FCmp(_)
         | Op::ICmp(_)
-        | Op::Freeze => Syntax::TypedOnce,
-        Op::Select | Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => Syntax::EachTyped,
+        | Op::Freeze => Layout::TypedOnce,
+        Op::Select | Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => Layout::EachTyped,
         Op::Math(FpExt | FpTrunc | SiToFp | UiToFp)
         | Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi)
         | Op::Resize(_)
-        | Op::Bitcast => Syntax::Cast,
-        Op::Phi => Syntax::Phi,
-        Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::Int(_) | Op::IsFpClass(_) | Op::Assume => {
-            Syntax::Intrinsic
+        | Op::Bitcast => Layout::Cast,
+        Op::Phi => Layout::Phi,
+        Op::Math(
+            Fma | FMulAdd | Sqrt | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt
+            | MinNum | MaxNum | Minimum | Maximum | Canonicalize,
+        )
+        | Op::Sign(SignOp::FAbs | SignOp::CopySign)
+        | Op::Int(
+            SMin | SMax | UMin | UMax | Abs | CtLz | CtTz | CtPop | BSwap | FShl | FShr | UAddSat
+            | USubSat | SAddSat | SSubSat,
+        )
+        | Op::Assume => Layout::Intrinsic { since: 0 },
+        Op::IsFpClass(_) => Layout::Intrinsic { since: 15 },
+        Op::Math(Ldexp | Frexp) | Op::ToInt(ToIntOp::FrexpExponent) => {
+            Layout::Intrinsic { since: 17 }
         }
+        Op::Math(MinimumNum | MaximumNum) => Layout::Intrinsic { since: 20 },
     }
 }
 
 /// A type as it appears in an intrinsic's name, such as `v2f32`.
 pub(super) fn suffix(ty: Type) -> String {
-    let (kind, width) = (if ty.is_float() { 'f' } else { 'i' }, ty.scalar.width());
-    if ty.is_vector() { format!("v{}{kind}{width}", ty.lanes) } else { format!("{kind}{width}") }
+    match (ty.scalar, ty.lanes) {
+        (Scalar::Float(float), 1) => float.suffix().to_owned(),
+        (Scalar::Float(float), lanes) => format!("v{lanes}{}", float.suffix()),
+        (Scalar::Int(width), 1) => format!("i{width}"),
+        (Scalar::Int(width), lanes) => format!("v{lanes}i{width}"),
+    }
+}
+
+/// An intrinsic's name without its type suffixes: `fabs` for `fabs.v2f32`.
+pub(super) fn without_types(mut name: &str) -> &str {
+    let is_type = |part: &str| {
+        let letters = part.trim_matches(|c: char| c.is_ascii_digit() || "nxvp".contains(c));
+        part.ends_with(|c: char| c.is_ascii_digit())
+            && matches!(letters, "" | "f" | "i" | "bf" | "cf")
+    };
+    while let Some((rest, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
+        name = rest;
+    }
+    name
 }
 
 /// How one instruction is written.
@@ -93,8 +125,8 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
         return named(Some(symbol), Flags::OPENCL);
     }
     let none = Flags::empty();
-    match (op, syntax(op)) {
-        (Op::ToInt(_), Syntax::Cast) if flags.contains(Flags::SAT) => {
+    match (op, layout(op)) {
+        (Op::ToInt(_), Layout::Cast) if flags.contains(Flags::SAT) => {
             named(intrinsic(&format!("{}.sat", op.name()), &[to, from]), Flags::SAT)
         }
         (Op::Math(MathOp::FTrunc), _) => named(intrinsic("trunc", &[to]), none),
@@ -106,8 +138,8 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
             named(intrinsic(op.name(), &[to]), Flags::INTEGER)
         }
         (Op::Assume, _) => named(intrinsic("assume", &[]), none),
-        (_, Syntax::Intrinsic) => named(intrinsic(op.name(), &[from]), none),
-        (_, Syntax::Foreign) => {
+        (_, Layout::Intrinsic { .. }) => named(intrinsic(op.name(), &[from]), none),
+        (_, Layout::Foreign) => {
             named(Some(format!("canonball.{}.{}", op.name(), suffix(from))), none)
         }
         _ => named(None, none),
@@ -116,7 +148,7 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
 
 /// The second field of the `llvm.frexp` from which a result of type `to` is taken.
 pub(super) fn frexp_exponent(from: Type, to: Type) -> Type {
-    if to.is_float() { from.with_scalar(canonball_ir::Scalar::Int(32)) } else { to }
+    if to.is_float() { from.with_scalar(Scalar::Int(32)) } else { to }
 }
 
 /// What LLVM calls `op` with these flags on float, if it has it.
@@ -126,9 +158,21 @@ pub(crate) fn spelling(op: Op, flags: Flags) -> Option<String> {
     let Spelled { callee, is_llvm, .. } =
         spell(op, flags, [operands[0], operands[operands.len() - 1]], to);
     is_llvm.then(|| {
-        callee.map_or_else(
-            || op.name().to_owned(),
-            |name| super::call::without_types(&name).to_owned(),
-        )
+        callee.map_or_else(|| op.name().to_owned(), |name| without_types(&name).to_owned())
     })
+}
+
+/// The first release that knows the program's intrinsics and denormal modes. An older one silently
+/// takes them for the user's own functions or for an unknown attribute. It refuses whatever else
+/// is new, such as a flag.
+pub fn first_release_with(program: &Program) -> u32 {
+    let of_operations = program.insts().map(|(_, inst)| match layout(inst.op) {
+        Layout::Intrinsic { since } => since,
+        _ => 0,
+    });
+    let of_modes = program.formats().map(|float| {
+        let Denormals { input, output } = program.environment().of(float);
+        if [input, output].contains(&DenormalMode::Dynamic) { 17 } else { 0 }
+    });
+    of_operations.chain(of_modes).max().unwrap_or(0)
 }

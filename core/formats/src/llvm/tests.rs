@@ -232,7 +232,7 @@ fn an_excerpt_keeps_its_callees_and_its_lines() {
         define float @named() {\n ret float 0.0\n}\n\
         define internal float @callee() { ret float 1.0 }\n\
         define hidden float @f() { %r = call float @callee() ret float %r }";
-    let excerpt = Module::index(text).unwrap().excerpt(&["f"]);
+    let excerpt = Module::index(text).unwrap().keeping(&["f"]);
     let words = excerpt.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
     let expected = [
         "@p = global ptr @named",

@@ -70,12 +70,9 @@ impl Shape {
 }
 
 fn scalar(word: &str) -> Option<Scalar> {
-    match word {
-        "half" => Some(Scalar::Float(Float::Half)),
-        "float" => Some(Scalar::Float(Float::Single)),
-        "double" => Some(Scalar::Float(Float::Double)),
-        _ => integer_width(word).filter(|n| (1..=64).contains(n)).map(|n| Scalar::Int(n as u8)),
-    }
+    let integer =
+        || integer_width(word).filter(|n| (1..=64).contains(n)).map(|n| Scalar::Int(n as u8));
+    Float::from_name(word).map(Scalar::Float).or_else(integer)
 }
 
 fn integer_width(word: &str) -> Option<u32> {
@@ -85,7 +82,8 @@ fn integer_width(word: &str) -> Option<u32> {
 impl<'a> Cursor<'_, 'a> {
     pub(super) fn is_at_type(&self) -> bool {
         let token = self.peek();
-        matches!(token.text, "float" | "double" | "half" | "<" | "{" | "[" | "void" | "ptr")
+        Float::from_name(token.text).is_some()
+            || matches!(token.text, "<" | "{" | "[" | "void" | "ptr")
             || token.kind == Kind::Local
             || integer_width(token.text).is_some()
             || FOREIGN.contains(&token.text)

@@ -5,69 +5,46 @@ use std::{
     fmt::{self, Write},
 };
 
-use canonball_ir::{Controls, Def, Denormals, Float, Program, Promise, Scalar, Terminator};
+use canonball_ir::{
+    Controls, Def, Denormals, Environment, Float, Program, Promise, Scalar, Terminator,
+};
 use itertools::Itertools;
 use rspirv::spirv::ExecutionMode;
-use serde::{Deserialize, Serialize};
 
 use super::{
-    Syntax,
+    Form, Style, Syntax,
     attributes::{write_environment, write_promise},
     dispatch,
-    write_instruction::{operand, spell, typed},
+    write_instruction::{InstWriter, operand, spell, typed},
 };
 use crate::{KERNEL_NAME, Named};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    pub form: Form,
-    /// The major release of the LLVM that will read it.
-    pub release: u32,
-}
-
-impl Style {
-    pub const STORED: Self = Self { form: Form::Function, release: 22 };
-}
-
-/// How a program is wrapped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Form {
-    /// A function that returns its result.
-    Function,
-    /// A SPIR kernel that stores its result through a first argument. Only a kernel can carry
-    /// SPIR-V's execution modes. ContractionOff must be named for `llc`, which drops its default
-    /// once any mode is; the translator derives that mode, and aborts if it is named as well.
-    Kernel { names_contraction_off: bool },
-    /// A SPIR function, which one kernel calls together with all the others. A device builds and
-    /// launches kernels one by one, which takes far too long. OpenCL offers no denormal mode.
-    Dispatched { names_contraction_off: bool },
-}
 
 impl Form {
     pub(super) const TRIPLE: &str = "target triple = \"spir64-unknown-unknown\"";
 
     /// Whether the form can say all that `program` means.
     pub fn expresses(self, program: &Program) -> bool {
-        let environment = program.environment();
-        let signature = program.params().iter().map(|p| p.ty).chain([program.result_type()]);
-        // LLVM has one attribute for both of these widths.
-        (environment.of(Float::Half) == environment.of(Float::Double))
-            && Float::ALL.iter().all(|&float| environment.controls(float) == Controls::NONE)
+        let mut modes = program.formats().map(|float| program.environment().of(float));
+        has_modes(program.environment())
             && program.insts().all(|(id, inst)| spell(program, id, inst).is_llvm)
             && match self {
                 Self::Function => true,
-                Self::Dispatched { .. } => {
-                    program.formats().all(|float| environment.of(float) == Denormals::IEEE)
-                        && program.result_promise() == Promise::NONE
-                }
+                _ if program.result_promise() != Promise::NONE => false,
+                Self::Dispatched { .. } => modes.all(|modes| modes == Denormals::IEEE),
                 Self::Kernel { .. } => {
-                    program.formats().all(|float| execution_mode(environment.of(float)).is_some())
-                        && signature.into_iter().all(|ty| ty.scalar != Scalar::BOOL)
-                        && program.result_promise() == Promise::NONE
+                    modes.all(|modes| execution_mode(modes).is_some())
+                        && program.signature().all(|ty| ty.scalar != Scalar::BOOL)
                 }
             }
     }
+}
+
+/// LLVM has one attribute for float's denormal mode, and one for all the other formats together.
+fn has_modes(environment: Environment) -> bool {
+    Float::ALL.into_iter().all(|float| {
+        (float == Float::Single || environment.of(float) == environment.of(Float::Double))
+            && environment.controls(float) == Controls::NONE
+    })
 }
 
 const fn execution_mode(denormals: Denormals) -> Option<ExecutionMode> {
@@ -88,13 +65,13 @@ pub fn write_module(programs: &[Named], style: Style) -> String {
 }
 
 /// A function of the user's, and whether it stores its result through a first argument.
-pub(super) type Callee<'a> = (&'a str, bool);
+pub(super) type UserFunction<'a> = (&'a str, bool);
 
 /// Like [`write_module`], but each function only calls its callee. The text follows the user's own,
 /// whose metadata has numbers below `first_metadata`.
 pub(super) fn write_callers(
     callers: &[Named],
-    callees: &[Callee],
+    callees: &[UserFunction],
     style: Style,
     first_metadata: u64,
 ) -> String {
@@ -113,11 +90,11 @@ fn quoted(name: &str) -> String {
     if is_plain { name.to_owned() } else { format!("\"{name}\"") }
 }
 
-pub(super) struct Writer {
+struct Writer {
     form: Form,
     release: u32,
-    pub(super) text: String,
-    pub(super) declared: BTreeSet<String>,
+    text: String,
+    declared: BTreeSet<String>,
     modes: Vec<String>,
 }
 
@@ -129,7 +106,7 @@ impl Writer {
     fn write(
         &mut self,
         programs: &[Named],
-        callees: &[Callee],
+        callees: &[UserFunction],
         first_metadata: u64,
     ) -> fmt::Result {
         for (index, (name, program)) in programs.iter().enumerate() {
@@ -207,7 +184,7 @@ impl Writer {
         writeln!(self.text, " {{")
     }
 
-    fn call_of(&mut self, (name, stores): Callee, program: &Program) -> fmt::Result {
+    fn call_of(&mut self, (name, stores): UserFunction, program: &Program) -> fmt::Result {
         let (name, ty) = (quoted(name), program.result_type());
         let params = program.values().take(program.params().len());
         let mut arguments = params.map(|(id, _)| typed(program, id).to_string());
@@ -240,7 +217,14 @@ impl Writer {
                 writeln!(self.text, "b{}:", block.index())?;
             }
             while let Some((id, inst)) = insts.next_if(|(_, inst)| inst.block == block) {
-                self.instruction(program, id, inst)?;
+                InstWriter {
+                    text: &mut self.text,
+                    declared: &mut self.declared,
+                    program,
+                    id,
+                    inst,
+                }
+                .write()?;
             }
             match terminator {
                 Terminator::Return(value) => self.give(typed(program, value), program),

@@ -1,50 +1,51 @@
 //! Writes one instruction, and its operands.
 
-use std::fmt::{self, Display, Write};
+use std::{
+    collections::BTreeSet,
+    fmt::{self, Display, Write},
+};
 
 use canonball_ir::{
-    Def, Flags, Float, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Scalar, ToIntOp, Type,
-    ValueId,
+    Def, Flags, Float, Inst, IntOp, Lane, Literal, Op, Program, Scalar, Type, ValueId,
 };
 use itertools::Itertools;
 
 use super::{
-    spelling::{self, Spelled, Syntax},
-    write::Writer,
+    constant::own_bits_prefix,
+    spelling::{self, Layout, Spelled},
 };
+use crate::library::FREXP_FIELDS;
 
 pub(super) fn spell(program: &Program, id: ValueId, inst: &Inst) -> Spelled {
     let ends = [0, inst.args.len() - 1].map(|at| program.type_of(inst.args[at]));
     spelling::spell(inst.op, inst.flags, ends, program.type_of(id))
 }
 
-impl Writer {
-    pub(super) fn instruction(
-        &mut self,
-        program: &Program,
-        id: ValueId,
-        inst: &Inst,
-    ) -> fmt::Result {
-        let Spelled { callee, words, has_fpmath, .. } = spell(program, id, inst);
+pub(super) struct InstWriter<'w> {
+    /// The text of a module so far, and the declarations that its calls need.
+    pub(super) text: &'w mut String,
+    pub(super) declared: &'w mut BTreeSet<String>,
+    pub(super) program: &'w Program,
+    pub(super) id: ValueId,
+    pub(super) inst: &'w Inst,
+}
+
+impl InstWriter<'_> {
+    pub(super) fn write(mut self) -> fmt::Result {
+        let Spelled { callee, words, has_fpmath, .. } = spell(self.program, self.id, self.inst);
         let words = fmt::from_fn(|f| words.words().try_for_each(|word| write!(f, " {word}")));
         match callee {
-            Some(callee) => self.call(program, id, inst, &callee, &words)?,
-            None => self.plain(program, id, inst, &words)?,
+            Some(callee) => self.call(&callee, &words)?,
+            None => self.plain(&words)?,
         }
         if has_fpmath {
-            self.text += ", !fpmath !{float 3.0}";
+            *self.text += ", !fpmath !{float 3.0}";
         }
         writeln!(self.text)
     }
 
-    fn call(
-        &mut self,
-        program: &Program,
-        id: ValueId,
-        inst: &Inst,
-        callee: &str,
-        words: &dyn Display,
-    ) -> fmt::Result {
+    fn call(&mut self, callee: &str, words: &dyn Display) -> fmt::Result {
+        let Self { program, id, inst, .. } = *self;
         let (value, ty, from) =
             (operand(program, id), program.type_of(id), program.type_of(inst.args[0]));
         let immediate = match inst.op {
@@ -57,9 +58,7 @@ impl Writer {
         let args =
             inst.args.iter().map(|&arg| (program.type_of(arg), operand(program, arg).to_string()));
         let args = args.chain(immediate).collect_vec();
-        let field = [Op::Math(MathOp::Frexp), Op::ToInt(ToIntOp::FrexpExponent)]
-            .iter()
-            .position(|&op| op == inst.op);
+        let field = FREXP_FIELDS.iter().position(|&op| op == inst.op);
         let (assignment, result) = match field {
             Some(_) => (
                 format!("{value}.pair = "),
@@ -78,14 +77,9 @@ impl Writer {
         })
     }
 
-    fn plain(
-        &mut self,
-        program: &Program,
-        id: ValueId,
-        inst: &Inst,
-        words: &dyn Display,
-    ) -> fmt::Result {
-        let (text, ty) = (&mut self.text, program.type_of(id));
+    fn plain(&mut self, words: &dyn Display) -> fmt::Result {
+        let Self { program, id, inst, .. } = *self;
+        let (text, ty) = (&mut *self.text, program.type_of(id));
         write!(text, "  {} = {}{words}", operand(program, id), inst.op.name())?;
         match inst.op {
             Op::FCmp(relations) => write!(text, " {}", relations.name())?,
@@ -93,12 +87,12 @@ impl Writer {
             _ => {}
         }
         let bare = inst.args.iter().map(|&arg| operand(program, arg));
-        let syntax = spelling::syntax(inst.op);
-        match syntax {
-            Syntax::TypedOnce => {
+        let layout = spelling::layout(inst.op);
+        match layout {
+            Layout::TypedOnce => {
                 write!(text, " {} {}", program.type_of(inst.args[0]), bare.format(", "))?
             }
-            Syntax::Phi => {
+            Layout::Phi => {
                 let incoming = bare.zip(program.predecessors(inst.block));
                 let incoming = incoming.format_with(", ", |(value, from), f| {
                     f(&format_args!("[ {value}, %b{} ]", from.index()))
@@ -110,7 +104,7 @@ impl Writer {
             }
         }
         match inst.op {
-            _ if syntax == Syntax::Cast => write!(text, " to {ty}"),
+            _ if layout == Layout::Cast => write!(text, " to {ty}"),
             Op::ExtractLane(lane) | Op::InsertLane(lane) => write!(text, ", i32 {lane}"),
             Op::Shuffle(mask) => {
                 let lanes = mask[..ty.lane_count()].iter();
@@ -159,8 +153,8 @@ pub(super) fn lane(scalar: Scalar, lane: Lane) -> impl Display {
             // LLVM takes a decimal only if it is exact, as small multiples of a quarter are.
             if value.abs() < 1e6 && (value * 4.0).fract() == 0.0 {
                 write!(f, "{value:?}")
-            } else if float == Float::Half {
-                write!(f, "0xH{bits:04X}")
+            } else if let Some(prefix) = own_bits_prefix(float) {
+                write!(f, "{prefix}{bits:04X}")
             } else {
                 write!(f, "0x{:016X}", float.convert(bits, Float::Double))
             }

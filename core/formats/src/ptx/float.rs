@@ -1,20 +1,16 @@
 //! Reads the instructions that have a float among their types.
 
-use canonball_ir::{Flags, MathOp, Op, Relations, Rounding, SignOp, ToIntOp, Type};
+use canonball_ir::{Flags, MathOp, Op, Relations, Rounding, SignOp, Type};
 
 use super::{
     function::{Reader, Value},
-    instruction::Parsed,
     integer,
+    operand::Parsed,
     spelling::{ARITHMETIC, CLASS_TESTS, COMPARISONS, TO_WHOLE},
 };
 use crate::{lift::Expr, unreadable::Result};
 
-/// `None` if the instruction is outside the subset.
-pub(super) fn read<'a>(
-    parsed: &Parsed<'a>,
-    reader: &Reader<'_, 'a>,
-) -> Result<Option<Vec<Value<'a>>>> {
+pub(super) fn read<'a>(parsed: &Parsed<'a>, reader: &Reader<'_, 'a>) -> Result<Vec<Value<'a>>> {
     let (to, from) = (parsed.types[0].ty, parsed.types[parsed.types.len() - 1].ty);
     let mut flags = Flags::empty();
     let mut others = Vec::new();
@@ -37,33 +33,27 @@ pub(super) fn read<'a>(
         .map(|source| source.read(from, reader))
         .collect::<Result<Vec<_>>>()?;
 
+    let unknown = || parsed.unknown();
     let op = match (parsed.base, &others[..]) {
         ("setp" | "set", [name, combination @ ..]) => {
-            let Some(relations) = COMPARISONS.iter().position(|known| known == name) else {
-                return Ok(None);
-            };
-            let op = Op::FCmp(Relations::from_bits_retain(relations as u8 + 1));
-            return integer::answer(
-                parsed,
-                combination,
-                Expr::Apply(op, flags, from.as_bool(), operands),
-                reader,
-            );
+            let position =
+                COMPARISONS.iter().position(|known| known == name).ok_or_else(unknown)?;
+            let op = Op::FCmp(Relations::from_bits_retain(position as u8 + 1));
+            let truth = Expr::Apply(op, flags, from.as_bool(), operands);
+            return integer::answer(parsed, combination, truth, reader);
         }
         ("testp", [name]) => {
-            let test = CLASS_TESTS.iter().find(|known| known.0 == *name);
-            return Ok(test.map(|test| {
-                vec![Expr::Apply(Op::IsFpClass(test.1), flags, Type::BOOL, operands)]
-            }));
+            let test = CLASS_TESTS.iter().find(|known| known.0 == *name).ok_or_else(unknown)?;
+            return Ok(vec![Expr::Apply(Op::IsFpClass(test.1), flags, Type::BOOL, operands)]);
         }
         ("cvt", _) if operands.len() == 1 => {
-            return Ok(conversion(parsed, flags, &others, operands).map(|value| vec![value]));
+            return Ok(vec![conversion(parsed, flags, &others, operands).ok_or_else(unknown)?]);
         }
         ("cvt", []) if operands.len() == 2 && to.lanes == 2 && from.is_float() => {
             let lane = |value| {
                 Expr::Apply(Op::Math(MathOp::FpTrunc), flags, to.with_lanes(1), vec![value])
             };
-            return Ok(Some(vec![Expr::vector(to, operands.into_iter().rev().map(lane))]));
+            return Ok(vec![Expr::vector(to, operands.into_iter().rev().map(lane))]);
         }
         // The sign comes from the first operand, the reverse of C.
         ("copysign", []) => {
@@ -73,15 +63,13 @@ pub(super) fn read<'a>(
         ("mad", []) => Op::Math(MathOp::Fma),
         ("min", ["NaN"]) => Op::Math(MathOp::Minimum),
         ("max", ["NaN"]) => Op::Math(MathOp::Maximum),
-        (base, []) => match ARITHMETIC.iter().find(|known| known.0 == base) {
-            Some(known) => known.1,
-            None => return Ok(None),
-        },
-        _ => return Ok(None),
+        (base, []) => ARITHMETIC.iter().find(|known| known.0 == base).ok_or_else(unknown)?.1,
+        _ => return Err(unknown()),
     };
-    let is_whole = from == to && op.arity() == Some(operands.len());
-    Ok(is_whole
-        .then(|| vec![saturated(parsed, Flags::empty(), to, Expr::Apply(op, flags, to, operands))]))
+    if from != to || op.arity() != Some(operands.len()) {
+        return Err(unknown());
+    }
+    Ok(vec![saturated(parsed, Flags::empty(), to, Expr::Apply(op, flags, to, operands))])
 }
 
 fn saturated<'a>(parsed: &Parsed, flags: Flags, ty: Type, value: Value<'a>) -> Value<'a> {
@@ -106,31 +94,17 @@ fn conversion<'a>(
     };
     let op = match (from.ty.is_float(), to.ty.is_float(), to_whole) {
         (true, false, Some(way)) => {
-            let op = Op::ToInt(if to.is_signed { ToIntOp::FpToSi } else { ToIntOp::FpToUi });
+            let op = Op::conversion(from.ty, to.ty, to.is_signed);
             return Some(Expr::Apply(op, flags | Rounding::ALL[way].flag(), to.ty, operands));
         }
-        (false, true, None) => {
-            if from.is_signed {
-                MathOp::SiToFp
-            } else {
-                MathOp::UiToFp
-            }
-        }
-        (true, true, Some(way)) if from.ty == to.ty => TO_WHOLE[way].1,
+        (true, true, Some(way)) if from.ty == to.ty => Op::Math(TO_WHOLE[way].1),
         (true, true, None) if from.ty == to.ty && parsed.has("sat") => {
             return Some(saturated(parsed, flags, to.ty, operands.pop()?));
         }
-        (true, true, None) if from.ty == to.ty => MathOp::Canonicalize,
-        (true, true, None) => {
-            if from.ty.width() < to.ty.width() {
-                MathOp::FpExt
-            } else {
-                MathOp::FpTrunc
-            }
-        }
+        (true, true, None) if from.ty == to.ty => Op::Math(MathOp::Canonicalize),
+        (_, true, None) => Op::conversion(from.ty, to.ty, from.is_signed),
         _ => return None,
     };
-    (from.ty.lanes == to.ty.lanes).then(|| {
-        saturated(parsed, Flags::empty(), to.ty, Expr::Apply(Op::Math(op), flags, to.ty, operands))
-    })
+    (from.ty.lanes == to.ty.lanes)
+        .then(|| saturated(parsed, Flags::empty(), to.ty, Expr::Apply(op, flags, to.ty, operands)))
 }

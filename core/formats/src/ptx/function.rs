@@ -4,7 +4,7 @@
 use canonball_ir::{Environment, Invalid, MAX_VALUES, Program, Promise, Scalar, Type};
 use foldhash::HashMap;
 
-use super::tokens::{Cursor, Kind, Spelled};
+use super::tokens::{Cursor, Kind, TypeModifier};
 use crate::{
     Unreadable,
     lift::{Block, Draft, Exit, Expr, Param, Passing, Statement},
@@ -23,7 +23,7 @@ pub(super) type Value<'a> = Expr<Name<'a>>;
 pub(super) struct Reader<'t, 'a> {
     pub(super) cursor: Cursor<'t, 'a>,
     /// By name, or for `%r<9>` by `%r`.
-    registers: HashMap<&'a str, Spelled>,
+    registers: HashMap<&'a str, TypeModifier>,
     /// The names that each open scope declares.
     scopes: Vec<Vec<&'a str>>,
     /// What each register was last given, which is the likeliest type for its next use.
@@ -88,15 +88,7 @@ pub(super) fn read<'a>(
     .blocks(entry, &returned)?;
     // PTX has no denormal mode: each instruction says whether it flushes.
     let environment = source.map_or(Environment::IEEE, Program::environment);
-    Ok(Draft {
-        at,
-        environment,
-        params,
-        buffers: Vec::new(),
-        blocks,
-        result: Some(result),
-        result_promise: Promise::NONE,
-    })
+    Ok(Draft { blocks, ..Draft::new(at, environment, params, Some(result)) })
 }
 
 /// Its name, its type unless it is an array, and its place.
@@ -106,7 +98,7 @@ pub(super) fn parameter<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<(&'a str, Opt
         return Err(cursor.outside("a parameter in a register"));
     }
     while cursor.peek().text.starts_with('.') || cursor.peek().kind == Kind::Number {
-        ty = ty.or(cursor.advance().text.strip_prefix('.').and_then(Spelled::parse));
+        ty = ty.or(cursor.advance().text.strip_prefix('.').and_then(TypeModifier::parse));
     }
     let name = cursor.advance();
     let is_array = cursor.peek().text == "[" && cursor.skip().is_ok();
@@ -162,7 +154,7 @@ impl<'a> Reader<'_, 'a> {
         let cursor = &mut self.cursor;
         match cursor.advance().text {
             ".reg" => {
-                let spelled = cursor.peek().text.strip_prefix('.').and_then(Spelled::parse);
+                let spelled = cursor.peek().text.strip_prefix('.').and_then(TypeModifier::parse);
                 let spelled = spelled.ok_or_else(|| {
                     cursor.outside(format!("a register of type {:.20}", cursor.peek().text))
                 })?;
@@ -196,7 +188,7 @@ impl<'a> Reader<'_, 'a> {
         Ok(())
     }
 
-    pub(super) fn register(&self, name: &str) -> Result<Spelled> {
+    pub(super) fn register(&self, name: &str) -> Result<TypeModifier> {
         let known = self
             .registers
             .get(name)

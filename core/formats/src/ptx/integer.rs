@@ -1,21 +1,18 @@
 //! Reads the instructions on integers and predicates.
 
-use canonball_ir::{Flags, IntOp, IntPredicate, Op, Scalar, Type};
+use canonball_ir::{IntOp, IntPredicate, Op, Scalar, Type};
 
 use super::{
     function::{Reader, Value},
-    instruction::Parsed,
+    operand::Parsed,
     spelling::INTEGER,
 };
 use crate::{lift::Expr, unreadable::Result};
 
 const WORD: Type = Type::int(32);
 
-/// `None` if the instruction is outside the subset.
-pub(super) fn read<'a>(
-    parsed: &Parsed<'a>,
-    reader: &Reader<'_, 'a>,
-) -> Result<Option<Vec<Value<'a>>>> {
+pub(super) fn read<'a>(parsed: &Parsed<'a>, reader: &Reader<'_, 'a>) -> Result<Vec<Value<'a>>> {
+    let unknown = || parsed.unknown();
     let spelled = parsed.types[parsed.types.len() - 1];
     let (ty, is_signed) = (spelled.ty, spelled.is_signed);
     let source = |position: usize, ty| match parsed.sources.get(position) {
@@ -31,15 +28,11 @@ pub(super) fn read<'a>(
     let binary = |op, ty, a, b| Expr::of(Op::Int(op), ty, [a, b]);
     let a = source(0, ty)?;
 
-    Ok(Some(vec![match (parsed.base, &parsed.modifiers[..]) {
+    Ok(vec![match (parsed.base, &parsed.modifiers[..]) {
         ("setp" | "set", [name, combination @ ..]) => {
-            let Some(predicate) = predicate(name, is_signed) else { return Ok(None) };
-            return answer(
-                parsed,
-                combination,
-                Expr::of(Op::ICmp(predicate), Type::BOOL, [a, source(1, ty)?]),
-                reader,
-            );
+            let op = Op::ICmp(predicate(name, is_signed).ok_or_else(unknown)?);
+            let truth = Expr::of(op, Type::BOOL, [a, source(1, ty)?]);
+            return answer(parsed, combination, truth, reader);
         }
         ("cvt", []) => a.resized(ty, parsed.types[0].ty.scalar, is_signed),
         ("not", []) => a.with(IntOp::Xor, ty, u64::MAX),
@@ -76,29 +69,24 @@ pub(super) fn read<'a>(
                 product
             }
         }
-        ("bfe", []) => match constant(1)
-            .zip(constant(2))
-            .filter(|&(first, count)| count > 0 && first + count < ty.width().into())
+        ("bfe", []) => {
+            let fits =
+                |&(first, count): &(u64, u64)| count > 0 && first + count < u64::from(ty.width());
+            let (first, count) = constant(1).zip(constant(2)).filter(fits).ok_or_else(unknown)?;
+            let field = a.with(IntOp::LShr, ty, first).resized(ty, Scalar::Int(count as u8), false);
+            field.resized(Type::int(count as u8), ty.scalar, is_signed)
+        }
+        ("prmt", [])
+            if ty == WORD
+                && let Some(selectors) = constant(2) =>
         {
-            Some((first, count)) => {
-                let field =
-                    a.with(IntOp::LShr, ty, first).resized(ty, Scalar::Int(count as u8), false);
-                field.resized(Type::int(count as u8), ty.scalar, is_signed)
-            }
-            None => return Ok(None),
-        },
-        ("prmt", []) if ty == WORD => match constant(2) {
-            Some(selectors) => permuted([a, source(1, ty)?], selectors),
-            None => return Ok(None),
-        },
-        (base, []) => match INTEGER.iter().find(|known| known.0 == base) {
-            Some(&(_, unsigned, signed)) => {
-                binary(if is_signed { signed } else { unsigned }, ty, a, source(1, ty)?)
-            }
-            None => return Ok(None),
-        },
-        _ => return Ok(None),
-    }]))
+            permuted([a, source(1, ty)?], selectors)
+        }
+        (base, []) if let Some(&(_, unsigned, signed)) = INTEGER.iter().find(|op| op.0 == base) => {
+            binary(if is_signed { signed } else { unsigned }, ty, a, source(1, ty)?)
+        }
+        _ => return Err(unknown()),
+    }])
 }
 
 fn predicate(name: &str, is_signed: bool) -> Option<IntPredicate> {
@@ -119,38 +107,29 @@ pub(super) fn answer<'a>(
     combination: &[&str],
     truth: Value<'a>,
     reader: &Reader<'_, 'a>,
-) -> Result<Option<Vec<Value<'a>>>> {
+) -> Result<Vec<Value<'a>>> {
     let shape = truth.ty().unwrap_or(Type::BOOL);
     let mut answers: Vec<_> =
         (0..shape.lanes).map(|lane| truth.clone().lane(shape, lane)).collect();
     answers.extend((!shape.is_vector()).then(|| truth.with(IntOp::Xor, Type::BOOL, 1)));
     match (combination, parsed.sources.get(2)) {
         ([], None) => {}
-        ([name @ ("and" | "or" | "xor")], Some(other)) => {
-            let (Some(op), other) = (Op::from_name(name), other.predicate(reader)?) else {
-                return Ok(None);
-            };
-            answers = answers
-                .into_iter()
-                .map(|answer| {
-                    Expr::Apply(op, Flags::empty(), Type::BOOL, vec![answer, other.clone()])
-                })
-                .collect();
+        ([name @ ("and" | "or" | "xor")], Some(other)) if let Some(op) = Op::from_name(name) => {
+            let other = other.predicate(reader)?;
+            let combine = |answer| Expr::of(op, Type::BOOL, [answer, other.clone()]);
+            answers = answers.into_iter().map(combine).collect();
         }
-        _ => return Ok(None),
+        _ => return Err(parsed.unknown()),
     }
-    Ok(match parsed.types[0].ty {
-        _ if parsed.base == "setp" => Some(answers),
-        to if to.is_vector() || shape.is_vector() => None,
+    match parsed.types[0].ty {
+        _ if parsed.base == "setp" => Ok(answers),
+        to if to.is_vector() || shape.is_vector() => Err(parsed.unknown()),
         to => {
             let when_true = to.format().map_or(u64::MAX, canonball_ir::Float::one);
-            Some(vec![Expr::of(
-                Op::Select,
-                to,
-                [answers.swap_remove(0), Expr::splat(to, when_true), Expr::splat(to, 0)],
-            )])
+            let operands = [answers.swap_remove(0), Expr::splat(to, when_true), Expr::splat(to, 0)];
+            Ok(vec![Expr::of(Op::Select, to, operands)])
         }
-    })
+    }
 }
 
 /// PTX clamps the amount, which is always a word.

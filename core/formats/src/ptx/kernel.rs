@@ -6,7 +6,10 @@ use std::fmt::Write;
 use canonball_ir::Type;
 use itertools::Itertools;
 
-use super::{Module, function::in_memory};
+use super::{
+    Module,
+    function::{self, in_memory},
+};
 use crate::{Cells, KERNEL_NAME, Named};
 
 const COMMENT: &str =
@@ -28,10 +31,27 @@ pub fn kernel_in(module: &str) -> Option<&str> {
     module.find(COMMENT).map(|start| &module[start..])
 }
 
-impl Module<'_> {
+impl<'a> Module<'a> {
+    /// The result of a function, and then its parameters.
+    fn parameters(&self, name: &str) -> Option<Vec<Declaration<'a>>> {
+        let (mut cursor, mut declarations) =
+            (self.tokens.cursor(*self.by_name.get(name)?), Vec::new());
+        while cursor.peek().text != "{" {
+            if cursor.peek().text != ".param" {
+                cursor.advance();
+                continue;
+            }
+            let start = cursor.peek().at;
+            let (name, scalar, _) = function::parameter(&mut cursor).ok()?;
+            let text = self.tokens.source[start..cursor.peek().at].trim_end();
+            declarations.push(Declaration { text, name, scalar });
+        }
+        Some(declarations)
+    }
+
     /// Its text, with a kernel for the `functions` in place of any that it got from here before.
     pub(crate) fn with_kernel(&self, functions: &[Named]) -> String {
-        let own = self.text().split(COMMENT).next().unwrap_or_default();
+        let own = self.tokens.source.split(COMMENT).next().unwrap_or_default();
         own.trim_start_matches('\u{feff}').to_owned()
             + &kernel_for(own, functions).unwrap_or_default()
     }
@@ -83,11 +103,11 @@ pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
 }
 
 /// A parameter or a result, as its function declares it.
-pub(super) struct Declaration<'a> {
-    pub(super) text: &'a str,
-    pub(super) name: &'a str,
+struct Declaration<'a> {
+    text: &'a str,
+    name: &'a str,
     /// Unless it is an array of bytes.
-    pub(super) scalar: Option<Type>,
+    scalar: Option<Type>,
 }
 
 impl Declaration<'_> {

@@ -1,16 +1,15 @@
 //! Finds the functions of a module, and checks that it is whole.
 
-use canonball_ir::Program;
 use foldhash::HashMap;
 
-use super::{function, kernel::Declaration, tokens::Kind};
-use crate::{Lifted, Unreadable, cursor::Tokens, lift, unreadable::Result};
+use super::tokens::Kind;
+use crate::{cursor::Tokens, unreadable::Result};
 
 pub(crate) struct Module<'a> {
-    tokens: Tokens<'a, Kind>,
+    pub(super) tokens: Tokens<'a, Kind>,
     /// The name and the `.func` or `.entry` token of each function with a body.
-    definitions: Vec<(&'a str, usize)>,
-    by_name: HashMap<&'a str, usize>,
+    pub(super) definitions: Vec<(&'a str, usize)>,
+    pub(super) by_name: HashMap<&'a str, usize>,
 }
 
 impl<'a> Module<'a> {
@@ -36,38 +35,5 @@ impl<'a> Module<'a> {
             cursor.skip()?;
         }
         Ok(Self { by_name: definitions.iter().copied().collect(), tokens, definitions })
-    }
-
-    pub(crate) const fn text(&self) -> &str {
-        self.tokens.source
-    }
-
-    pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.definitions.iter().map(|&(name, start)| (name, self.tokens.cursor(start).peek().at))
-    }
-
-    /// The result of a function, and then its parameters.
-    pub(super) fn parameters(&self, name: &str) -> Option<Vec<Declaration<'a>>> {
-        let (mut cursor, mut declarations) =
-            (self.tokens.cursor(*self.by_name.get(name)?), Vec::new());
-        while cursor.peek().text != "{" {
-            if cursor.peek().text != ".param" {
-                cursor.advance();
-                continue;
-            }
-            let start = cursor.peek().at;
-            let (name, scalar, _) = function::parameter(&mut cursor).ok()?;
-            let text = self.tokens.source[start..cursor.peek().at].trim_end();
-            declarations.push(Declaration { text, name, scalar });
-        }
-        Some(declarations)
-    }
-
-    /// PTX passes mere bits, so the types are those of the `source` where there is one.
-    pub(crate) fn lift(&self, name: &str, source: Option<&Program>) -> Result<Lifted> {
-        let start =
-            self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
-        let draft = function::read(self.tokens.cursor(*start), source)?;
-        lift::lift(&draft, None, &|_| Err(Unreadable::outside("a call")))
     }
 }

@@ -58,8 +58,13 @@ pub(super) fn type_name(scalar: Scalar, kind: char) -> String {
     match scalar {
         Scalar::BOOL => "pred".to_owned(),
         Scalar::Int(width) => format!("{kind}{width}"),
-        Scalar::Float(float) => format!("f{}", float.width()),
+        Scalar::Float(float) => float.suffix().to_owned(),
     }
+}
+
+/// Moves, selects and parameters take such a value only as bits.
+pub(super) const fn is_16_bit_float(scalar: Scalar) -> bool {
+    scalar.format().is_some() && scalar.width() == 16
 }
 
 /// For a move, which takes no `.f16`.
@@ -130,10 +135,7 @@ pub(super) fn opcode(op: Op, flags: Flags, from: Scalar, to: Scalar) -> Option<S
             format!("setp.{name}.{kind}{}", from.width())
         }
         Op::Resize(_) => format!("cvt.{result}.{operand}"),
-        Op::Select => format!(
-            "selp.{}",
-            if to == Scalar::Float(Float::Half) { bits_name(to) } else { result }
-        ),
+        Op::Select => format!("selp.{}", if is_16_bit_float(to) { bits_name(to) } else { result }),
         Op::Bitcast if from.width() == to.width() => format!("mov.{}", bits_name(to)),
         _ => return None,
     })
@@ -162,7 +164,11 @@ fn integer_opcode(op: IntOp, scalar: Scalar) -> Option<String> {
 /// roundings will do, and those that it may have besides. None if the type lacks it.
 fn modifier_sets(op: Op, from: Scalar, to: Scalar) -> Vec<(Flags, Flags)> {
     use MathOp::*;
-    let (none, is_half) = (Flags::empty(), from == Scalar::Float(Float::Half));
+    let none = Flags::empty();
+    let is_half = match from.format() {
+        Some(Float::Half) => true,
+        Some(Float::Single | Float::Double) | None => false,
+    };
     let has_single = [from, to].contains(&Scalar::Float(Float::Single));
     let rounding = if is_half { Flags::RN } else { Flags::ROUNDING };
     let (flush, flush_single) =
@@ -199,6 +205,6 @@ fn modifier_sets(op: Op, from: Scalar, to: Scalar) -> Vec<(Flags, Flags)> {
 pub(crate) fn spelling(op: Op, flags: Flags) -> Option<String> {
     let (operands, to) = op.usual_types(Type::float(Float::Single));
     let opcode = opcode(op, flags, operands[0].scalar, to.scalar)?;
-    let parts = opcode.split('.').filter(|part| super::tokens::Spelled::parse(part).is_none());
+    let parts = opcode.split('.').filter(|part| super::tokens::TypeModifier::parse(part).is_none());
     Some(parts.collect::<Vec<_>>().join("."))
 }

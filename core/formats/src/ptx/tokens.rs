@@ -26,23 +26,30 @@ pub(super) type Cursor<'t, 'a> = cursor::Cursor<'t, 'a, Kind>;
 
 /// A type modifier such as `s32`.
 #[derive(Clone, Copy)]
-pub(super) struct Spelled {
+pub(super) struct TypeModifier {
     pub(super) ty: Type,
     pub(super) is_signed: bool,
     /// A `.b` type, which says only how wide a value is.
     pub(super) is_bits: bool,
 }
 
-impl Spelled {
+impl TypeModifier {
     pub(super) fn parse(word: &str) -> Option<Self> {
         let ty = match word.split_at_checked(1)? {
             ("p", "red") => Type::BOOL,
-            ("f", "16x2") => Type::float(Float::Half).with_lanes(2),
-            ("f", "32x2") => Type::float(Float::Single).with_lanes(2),
-            ("f", width) => Type::float(Float::with_width(width.parse().ok()?)?),
             ("b" | "s" | "u", width @ ("8" | "16" | "32" | "64")) => Type::int(width.parse().ok()?),
-            _ => return None,
+            _ => match word.strip_suffix("x2") {
+                Some(lane) => {
+                    Type::float(Float::from_suffix(lane).filter(|lane| lane.width() <= 32)?)
+                        .with_lanes(2)
+                }
+                None => Type::float(Float::from_suffix(word)?),
+            },
         };
-        Some(Self { ty, is_signed: word.starts_with('s'), is_bits: word.starts_with('b') })
+        Some(Self {
+            ty,
+            is_signed: word.starts_with('s'),
+            is_bits: word.starts_with('b') && !ty.is_float(),
+        })
     }
 }

@@ -4,18 +4,19 @@ use std::fmt::Write;
 
 use canonball_ir::{
     BlockId, Controls, Def, Flags, Float, Inst, IntOp, Op, Program, Promise, Scalar, SignOp,
-    Terminator, Type, ValueId,
+    Terminator, ToIntOp, Type, ValueId,
 };
 use itertools::Itertools;
 
 use super::{
     function::in_memory,
-    spelling::{bits_name, opcode, type_name},
+    kernel::kernel_for,
+    spelling::{bits_name, is_16_bit_float, opcode, type_name},
 };
-use crate::{Named, kernel_for};
+use crate::{Named, language::LlvmInstruction};
 
-/// Whether PTX can say all that `program` means. It has no use for a denormal mode.
-pub(crate) fn expresses(program: &Program) -> bool {
+/// Each instruction says whether it flushes, so any denormal mode will do.
+pub(super) fn expresses(program: &Program) -> bool {
     let has_value = |(id, value): (ValueId, &canonball_ir::Value)| {
         matches!(value.ty.scalar.width(), 1 | 16 | 32 | 64)
             && match &value.def {
@@ -24,16 +25,28 @@ pub(crate) fn expresses(program: &Program) -> bool {
                 Def::Inst(inst) => lane_opcode(program, id, inst).is_some(),
             }
     };
-    program.result_promise() == Promise::NONE
-        && Float::ALL.iter().all(|&float| program.environment().controls(float) == Controls::NONE)
+    Float::ALL.into_iter().all(|float| program.environment().controls(float) == Controls::NONE)
+        && program.result_promise() == Promise::NONE
         && program.values().all(has_value)
 }
 
-/// Whether one instruction for each lane does `op` with these flags.
-pub(crate) fn has(op: Op, flags: Flags, from: Type, to: Type) -> bool {
+/// The strictest modifiers with which one instruction for each lane does what `instruction` does.
+pub(super) fn translate(instruction: LlvmInstruction) -> Option<Flags> {
+    let LlvmInstruction { op, flags, ends: [from, _], result: to, flushes } = instruction;
     let only_moves =
         matches!(op, Op::Phi | Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_));
-    only_moves && flags.is_empty() || opcode(op, flags, from.scalar, to.scalar).is_some()
+    let exists = |&flags: &Flags| {
+        only_moves && flags.is_empty() || opcode(op, flags, from.scalar, to.scalar).is_some()
+    };
+    if flags.contains(Flags::NVVM) {
+        return Some(flags - Flags::NVVM - Flags::FAST_MATH).filter(exists);
+    }
+    let has_single = [from, to].iter().any(|ty| ty.format() == Some(Float::Single));
+    let flush = Flags::FTZ.when(flushes && has_single && !matches!(op, Op::Sign(_)));
+    let truncates = matches!(op, Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi));
+    let rounding = if truncates { Flags::RZ } else { Flags::RN };
+    let choices = [rounding | flush, rounding, flush, Flags::empty()];
+    choices.into_iter().map(|own| own | instruction.required_flags()).find(exists)
 }
 
 fn lane_opcode(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
@@ -71,7 +84,7 @@ pub(crate) fn write_module(programs: &[Named]) -> String {
 fn parameter(name: &str, ty: Type) -> String {
     let bytes = (in_memory(ty).width() / 8).next_power_of_two();
     match ty.scalar {
-        _ if ty.is_vector() || ty.scalar == Scalar::Float(Float::Half) => {
+        _ if ty.is_vector() || is_16_bit_float(ty.scalar) => {
             format!(".param .align {bytes} .b8 {name}[{bytes}]")
         }
         Scalar::Int(width) => format!(".param .b{} {name}", width.max(32)),
@@ -100,11 +113,8 @@ impl Writer {
     }
 
     fn function(&mut self, name: &str, program: &Program) {
-        let params = program
-            .params()
-            .iter()
-            .enumerate()
-            .map(|(n, param)| parameter(&format!("a{n}"), param.ty));
+        let params =
+            program.param_types().enumerate().map(|(n, ty)| parameter(&format!("a{n}"), ty));
         self.text += &format!(
             "\n.func ({}) {name}({})\n{{\n",
             parameter("result", program.result_type()),
@@ -163,11 +173,9 @@ impl Writer {
             Op::Select => operands.rotate_left(1),
             Op::Sign(SignOp::CopySign) => operands.reverse(),
             Op::Int(IntOp::Shl | IntOp::LShr | IntOp::AShr) => {
-                let amount = program.constants().find(|(id, _)| *id == inst.args[1]);
-                operands[1] = amount
-                    .and_then(|(_, amount)| amount.lanes[lane].bits())
-                    .unwrap_or(0)
-                    .to_string();
+                if let Def::Const(amount) = &program.value(inst.args[1]).def {
+                    operands[1] = amount.lanes[lane].bits().unwrap_or(0).to_string();
+                }
             }
             Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
                 let (arg, lane) = inst
@@ -188,16 +196,11 @@ impl Writer {
 
     fn exit(&mut self, program: &Program, block: BlockId, terminator: Terminator) {
         // No path passes a block twice, so a phi's register can be filled ahead of the branch.
-        for (id, phi) in program.insts().filter(|(_, inst)| inst.op == Op::Phi) {
-            let Some(arm) = program.predecessors(phi.block).position(|from| from == block) else {
-                continue;
-            };
-            for lane in 0..program.type_of(id).lane_count() {
-                let [target, source] = [id, phi.args[arm]].map(|id| register(program, id, lane));
-                self.line(format_args!(
-                    "mov.{} {target}, {source}",
-                    bits_name(program.type_of(id).scalar)
-                ));
+        for (phi, operand) in program.phi_operands_from(block) {
+            let ty = program.type_of(phi);
+            for lane in 0..ty.lane_count() {
+                let [target, source] = [phi, operand].map(|id| register(program, id, lane));
+                self.line(format_args!("mov.{} {target}, {source}", bits_name(ty.scalar)));
             }
         }
         match terminator {

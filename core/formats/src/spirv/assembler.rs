@@ -17,6 +17,13 @@ const VERSION: Word = 0x0001_0400;
 /// It is declared wherever its capability is.
 pub(super) const FLOAT_CONTROLS2: &str = "SPV_KHR_float_controls2";
 
+/// Types and execution modes name a format by its width alone, which means one of IEEE 754's.
+pub(super) const fn width_of(float: Float) -> Word {
+    match float {
+        Float::Half | Float::Single | Float::Double => float.width(),
+    }
+}
+
 /// In the order of a module.
 #[derive(Clone, Copy)]
 pub(super) enum Section {
@@ -153,18 +160,27 @@ impl Assembler {
             Scalar::Int(8) => Some(Capability::Int8),
             Scalar::Int(16) => Some(Capability::Int16),
             Scalar::Int(64) => Some(Capability::Int64),
-            _ => None,
+            Scalar::Float(Float::Single) | Scalar::Int(_) => None,
         };
         capability.into_iter().for_each(|capability| self.require(capability));
         match ty.scalar {
             Scalar::BOOL => self.declare(Opcode::TypeBool, None, &[]),
             Scalar::Int(width) => self.declare(Opcode::TypeInt, None, &[width.into(), 0]),
-            Scalar::Float(float) => self.declare(Opcode::TypeFloat, None, &[float.width()]),
+            Scalar::Float(float) => self.declare(Opcode::TypeFloat, None, &[width_of(float)]),
         }
     }
 
     pub(super) fn pointer(&mut self, class: StorageClass, pointee: Word) -> Word {
         self.declare(Opcode::TypePointer, None, &[class as Word, pointee])
+    }
+
+    /// In the present function if that is its `class`, and otherwise global.
+    pub(super) fn variable(&mut self, class: StorageClass, ty: Word) -> Word {
+        let (pointer, id) = (self.pointer(class, ty), self.id());
+        let section =
+            if class == StorageClass::Function { Section::Functions } else { Section::Globals };
+        self.emit(section, Opcode::Variable, &[&[pointer, id, class as Word]]);
+        id
     }
 
     pub(super) fn constant(&mut self, literal: &Literal) -> Word {

@@ -66,9 +66,8 @@ impl Binary {
     }
 
     pub(super) fn instruction(&self, at: usize) -> Instruction<'_> {
-        let start = self.starts[at];
-        let (first, mut operands) = (self.words[start], &self.words[start + 1..]);
-        operands = &operands[..(first as usize >> 16) - 1];
+        let words = self.words_of(at);
+        let (first, mut operands) = (words[0], &words[1..]);
         let opcode = Opcode::from_u32(first & 0xffff);
         let grammar = opcode.map_or(&[][..], grammar_of);
         let [ty, id] = [OperandKind::IdResultType, OperandKind::IdResult].map(|kind| {

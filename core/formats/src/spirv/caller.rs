@@ -8,7 +8,7 @@ use rspirv::spirv::{Decoration, Op as Opcode, StorageClass, Word};
 use super::{
     Module,
     assembler::Assembler,
-    entry, function,
+    function,
     types::{STRIDE, Shape},
     write::start_function,
 };
@@ -40,7 +40,7 @@ pub(super) fn write(
     let id = module.by_name[callee];
     let draft = module.modes_of(id).and_then(|modes| function::read(module, id, modes));
     let (draft, lifted) =
-        draft.ok().zip(module.lift(callee, None).ok()).expect("it was lifted before");
+        draft.ok().zip(module.lift_function(callee, None).ok()).expect("it was lifted before");
     let (program, result_type) = (&lifted.program, lifted.program.result_type());
 
     let (function, signature) = start_function(assembler, name, program);
@@ -136,12 +136,8 @@ impl Caller<'_> {
                 (self.module.own_class(class), pointee, first)
             }
         };
-        let variable = if class == StorageClass::Function {
-            let pointer = self.assembler.pointer(class, whole);
-            self.assembler.result(Opcode::Variable, pointer, &[class as Word])
-        } else {
-            *globals.push_mut(entry::variable(self.assembler, class, whole))
-        };
+        let variable = self.assembler.variable(class, whole);
+        globals.extend((class != StorageClass::Function).then_some(variable));
         Some(Place { variable, class, path, ty })
     }
 

@@ -13,7 +13,7 @@ use rspirv::spirv::{
 };
 
 use super::{
-    assembler::{Assembler, Section},
+    assembler::{Assembler, Section, width_of},
     binary::string_words,
     modes::{execution_modes, fast_math_bits},
 };
@@ -40,7 +40,7 @@ pub(super) fn write_all(
 ) {
     let index = if assembler.dialect == Dialect::Kernel { Type::int(64) } else { WORD };
     let invocation = assembler.ty(index.with_lanes(3));
-    let invocation = variable(assembler, StorageClass::Input, invocation);
+    let invocation = assembler.variable(StorageClass::Input, invocation);
     assembler.decorate(invocation, Decoration::BuiltIn, &[BuiltIn::GlobalInvocationId as Word]);
     let mut writer = EntryWriter {
         assembler,
@@ -52,29 +52,17 @@ pub(super) fn write_all(
         pointer: 0,
         row: 0,
     };
-    for (number, environment) in
-        programs.iter().map(|program| program.environment()).unique().enumerate()
-    {
+    let callee = |(position, (&program, &function))| Callee { position, program, function };
+    let callees = programs.iter().zip(functions).enumerate().map(callee);
+    let environments = programs.iter().map(|program| program.environment()).unique();
+    for (number, environment) in environments.enumerate() {
         let entry = writer.start();
-        let own = programs
-            .iter()
-            .zip(functions)
-            .enumerate()
-            .filter(|(_, (p, _))| p.environment() == environment);
-        writer.body(
-            &own.map(|(position, (&program, &function))| Callee { position, program, function })
-                .collect_vec(),
-        );
+        let own = callees.clone().filter(|callee| callee.program.environment() == environment);
+        writer.body(&own.collect_vec());
         let stem = entry_point(writer.assembler.dialect);
         let name = if number == 0 { stem.to_owned() } else { format!("{stem}{number}") };
         writer.finish(entry, &name, environment, needs);
     }
-}
-
-pub(super) fn variable(assembler: &mut Assembler, class: StorageClass, ty: Word) -> Word {
-    let (pointer, id) = (assembler.pointer(class, ty), assembler.id());
-    assembler.emit(Section::Globals, Opcode::Variable, &[&[pointer, id, class as Word]]);
-    id
 }
 
 /// A cell of the row, and the view that it is seen in.
@@ -88,12 +76,8 @@ struct Callee<'p> {
 
 impl Callee<'_> {
     fn arguments(&self, cells: Cells) -> impl Iterator<Item = Place> {
-        let lanes = self
-            .program
-            .params()
-            .iter()
-            .flat_map(|param| std::iter::repeat_n(param.ty.scalar, param.ty.lane_count()));
-        cells.arguments().zip(lanes.map(Cells::view))
+        let lanes = |ty: Type| std::iter::repeat_n(Cells::view(ty.scalar), ty.lane_count());
+        cells.arguments().zip(self.program.param_types().flat_map(lanes))
     }
 
     fn result(&self, cells: Cells) -> impl Iterator<Item = Place> {
@@ -155,11 +139,7 @@ impl EntryWriter<'_> {
             callees.iter().filter(|_| callees.len() > 1).flat_map(|callee| callee.result(cells));
         let mut declare = |(cell, view): Place| {
             let ty = self.assembler.ty(type_of_view(view));
-            let pointer = self.assembler.pointer(StorageClass::Function, ty);
-            (
-                (cell, view),
-                self.assembler.result(Opcode::Variable, pointer, &[StorageClass::Function as Word]),
-            )
+            ((cell, view), self.assembler.variable(StorageClass::Function, ty))
         };
         let variables: BTreeMap<Place, Word> = shared.unique().map(&mut declare).collect();
         self.find_row();
@@ -225,7 +205,7 @@ impl EntryWriter<'_> {
     /// Returns the lanes of the result, in their view.
     fn call(&mut self, callee: &Callee, arguments: &BTreeMap<Place, Word>) -> Vec<Word> {
         let (mut places, mut operands) = (callee.arguments(self.cells), vec![callee.function]);
-        for ty in callee.program.params().iter().map(|param| param.ty) {
+        for ty in callee.program.param_types() {
             let lanes = places
                 .by_ref()
                 .take(ty.lane_count())
@@ -324,7 +304,7 @@ impl EntryWriter<'_> {
                     &[&[record, field, Decoration::Offset as Word, 4 * field]],
                 );
             }
-            let buffer = variable(assembler, StorageClass::StorageBuffer, block);
+            let buffer = assembler.variable(StorageClass::StorageBuffer, block);
             assembler.decorate(array, Decoration::ArrayStride, &[8]);
             assembler.decorate(block, Decoration::Block, &[]);
             assembler.decorate(buffer, Decoration::DescriptorSet, &[0]);
@@ -366,7 +346,7 @@ impl EntryWriter<'_> {
                 assembler.emit(
                     Section::ExecutionModes,
                     Opcode::ExecutionMode,
-                    &[&[entry, mode as Word, float.width()]],
+                    &[&[entry, mode as Word, width_of(float)]],
                 );
             }
             if let Some(flags) = controls.default_flags {

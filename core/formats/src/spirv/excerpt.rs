@@ -19,20 +19,6 @@ use super::{
 use crate::{Named, caller_name};
 
 impl Module {
-    /// Why the function cannot be given an entry point of Canonball's, if so.
-    pub(crate) fn obstacle_to_entry(&self, name: &str) -> Option<&'static str> {
-        let id = *self.by_name.get(name)?;
-        if self.modes_of(id).is_ok_and(|modes| modes.environment.is_unlinked) {
-            Some("no entry point reaches it, so it has no execution modes to run in")
-        } else if self.dialect == Dialect::Kernel
-            && !self.variables_in(&self.reached_by([id])).is_empty()
-        {
-            Some("it reads a built-in variable, which differs between the invocations of a device")
-        } else {
-            None
-        }
-    }
-
     /// Each of the `functions` has been lifted, and has no obstacle.
     pub(crate) fn with_entry_point(&self, functions: &[Named]) -> Vec<u8> {
         let ids = functions.iter().map(|(name, _)| self.by_name[name]).collect_vec();

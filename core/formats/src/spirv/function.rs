@@ -6,8 +6,8 @@ use rspirv::spirv::{BuiltIn, Decoration, Op as Opcode, StorageClass, Word};
 
 use super::{Module, binary::Instruction, modes::Modes, types::Shape};
 use crate::{
-    Unreadable,
-    lift::{Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement},
+    Lifted, Unreadable,
+    lift::{self, Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement},
     unreadable::Result,
 };
 
@@ -19,6 +19,27 @@ pub(super) struct Reader<'m> {
     /// The type of each result in the function.
     locals: HashMap<Word, Word>,
     buffers: Vec<Buffer<Word>>,
+}
+
+impl Module {
+    pub(super) fn lift_function(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {
+        let &id =
+            self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
+        let modes = self.modes_of(id)?;
+        let mut top = read(self, id, modes)?;
+        // A function that returns its result may use private variables, once it has written to them.
+        for (&name, &pointer) in self.globals.iter().filter(|_| top.result.is_some()) {
+            if let Some(&Shape::Pointer(StorageClass::Private, pointee)) = self.types.shape(pointer)
+            {
+                top.buffers.push(Buffer {
+                    name,
+                    size: self.types.size(pointee),
+                    members: Vec::new(),
+                });
+            }
+        }
+        lift::lift(&top, stored_as, &|callee| read(self, callee, modes))
+    }
 }
 
 pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word>> {
@@ -35,25 +56,15 @@ pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word
     let mut reader = Reader { module, modes, locals, buffers: Vec::new() };
 
     let (mut params, mut blocks) = (Vec::new(), Vec::<Block<Word>>::new());
-    for instruction in instructions.skip(1) {
+    for instruction @ Instruction { at, id, .. } in instructions.skip(1) {
         match (instruction.opcode, blocks.last_mut()) {
-            (Some(Opcode::FunctionParameter), None) => params.push(Param {
-                name: instruction.id,
-                at: Some(instruction.at),
-                passing: reader.passing(instruction)?,
-            }),
-            (Some(Opcode::Label), _) => {
-                blocks.push(Block::new(instruction.id, Some(instruction.at)))
+            (Some(Opcode::FunctionParameter), None) => {
+                params.push(Param { name: id, at: Some(at), passing: reader.passing(instruction)? })
             }
+            (Some(Opcode::Label), _) => blocks.push(Block::new(id, Some(at))),
             (Some(Opcode::Line | Opcode::NoLine), _) => {}
-            (_, Some(block)) => {
-                reader.add(instruction, block).map_err(|error| error.at(instruction.at))?
-            }
-            (_, None) => {
-                return Err(
-                    Unreadable::malformed("an instruction is in no block").at(instruction.at)
-                );
-            }
+            (_, Some(block)) => reader.add(instruction, block).map_err(|error| error.at(at))?,
+            (_, None) => return Err(Unreadable::malformed("an instruction is in no block").at(at)),
         }
     }
     if let Some(open) = blocks.iter().find(|block| block.exit_at == 0) {
@@ -67,25 +78,13 @@ pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word
     buffers.sort_by_key(|buffer| {
         (places.map(|kind| module.decoration(buffer.name, kind)), buffer.name)
     });
-    let mut ids = function
-        .instructions
-        .clone()
-        .map(|at| module.binary.instruction(at).id)
-        .chain(buffers.iter().map(|buffer| buffer.name));
+    let mut ids = reader.locals.into_keys().chain(buffers.iter().map(|buffer| buffer.name));
     if ids.any(|id| module.decoration(id, Decoration::RelaxedPrecision).is_some())
         || module.has_relaxed_members && !buffers.is_empty()
     {
         return Err(Unreadable::outside("the decoration RelaxedPrecision").at(at));
     }
-    Ok(Draft {
-        at,
-        environment: modes.environment,
-        params,
-        buffers,
-        blocks,
-        result,
-        result_promise: Promise::NONE,
-    })
+    Ok(Draft { buffers, blocks, ..Draft::new(at, modes.environment, params, result) })
 }
 
 impl Reader<'_> {
@@ -185,8 +184,7 @@ impl Reader<'_> {
                 Exit::Branch(cases.as_chunks().0.iter().map(case).collect(), *otherwise)
             }
             _ => {
-                let expr =
-                    self.access(instruction)?.map_or_else(|| self.computation(instruction), Ok)?;
+                let expr = self.expression(instruction)?;
                 block.statements.push(Statement { at, name: Some(id).filter(|&id| id != 0), expr });
                 return Ok(());
             }
@@ -195,18 +193,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `None` unless the instruction is about memory or calls.
-    fn access(&mut self, instruction: Instruction) -> Result<Option<Value>> {
+    /// For an instruction that does not end its block. Memory and calls are handled here.
+    fn expression(&mut self, instruction: Instruction) -> Result<Value> {
         let types = &self.module.types;
         let is_pointer = types.pointee(instruction.ty).is_some();
-        let Some(opcode) = instruction.opcode else { return Ok(None) };
-        Ok(Some(match (opcode, instruction.operands) {
+        Ok(match (instruction.opcode.ok_or_else(|| instruction.outside())?, instruction.operands) {
             (Opcode::Variable, [_, initial @ ..]) => {
                 let size = types.pointee(instruction.ty).map_or(0, |pointee| types.size(pointee));
-                Expr::Slot(
-                    size,
-                    initial.first().map(|&id| self.value(id)).transpose()?.map(Box::new),
-                )
+                let initial = initial.first().map(|&id| self.value(id)).transpose()?;
+                Expr::Slot(size, initial.map(Box::new))
             }
             (Opcode::Load, &[pointer, ..]) if is_pointer => {
                 Expr::Load(self.value(pointer)?.into(), None)
@@ -249,8 +244,8 @@ impl Reader<'_> {
                     None => call,
                 }
             }
-            _ => return Ok(None),
-        }))
+            _ => self.computation(instruction)?,
+        })
     }
 
     /// Under float_controls2 a load or a call has flags of its own, whatever is around it.
@@ -273,11 +268,7 @@ impl Reader<'_> {
             };
             (pointer, within) = match types.shape(within).ok_or_else(unknown)? {
                 Shape::Record(fields) => {
-                    let field = types
-                        .constants
-                        .get(&index)
-                        .and_then(|literal| literal.bits().next())
-                        .map(|n| n as usize);
+                    let field = types.bits(index).map(|n| n as usize);
                     let field = field.filter(|&field| field < fields.len()).ok_or_else(unknown)?;
                     (
                         pointer.plus_bytes(fields[..field].iter().map(|&ty| types.size(ty)).sum()),

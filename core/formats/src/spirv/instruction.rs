@@ -108,13 +108,7 @@ impl Reader<'_> {
             ("GLSL.std.450", Some(Shape::Record(fields)))
                 if number == GlslStd450Op::FrexpStruct as Word =>
             {
-                let parts = [Op::Math(MathOp::Frexp), Op::ToInt(ToIntOp::FrexpExponent)]
-                    .into_iter()
-                    .zip(fields);
-                let part = |(op, &field)| {
-                    Some(Expr::Apply(op, flags, types.number(field)?, operands.clone()))
-                };
-                parts.map(part).collect::<Option<_>>().map(Expr::Tuple)
+                library::frexp(flags, fields.iter().map(|&field| types.number(field)), &operands)
             }
             _ => None,
         };

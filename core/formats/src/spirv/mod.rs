@@ -15,28 +15,96 @@ mod write;
 
 use std::panic::catch_unwind;
 
-pub(crate) use module::Module;
-pub(crate) use opcodes::spelling;
+use canonball_ir::{Dialect, Flags, Op, Program};
+use itertools::Itertools;
+use module::Module;
 use rspirv::{binary::Disassemble, dr};
-pub(crate) use write::{expresses, has, write_module};
 
-/// rspirv panics on some malformed modules, such as one with a string that runs past its end.
-pub(crate) fn disassemble(bytes: &[u8]) -> Option<String> {
-    Module::index(bytes).ok()?;
-    catch_unwind(|| Some(dr::load_bytes(bytes).ok()?.disassemble() + "\n")).ok()?
+use crate::{
+    Lifted, Named, caller_name,
+    calling::Style,
+    language::{Functions, Language, LlvmInstruction},
+    unreadable::Result,
+};
+
+pub(crate) struct Spirv;
+
+impl Language for Spirv {
+    fn read<'a>(&self, file: &'a [u8]) -> Result<Box<dyn Functions + 'a>> {
+        Ok(Box::new(Module::index(file)?))
+    }
+
+    fn spelling(&self, op: Op, flags: Flags, dialect: Dialect) -> Option<String> {
+        opcodes::spelling(op, flags, dialect)
+    }
+
+    fn expresses(&self, program: &Program, dialect: Dialect) -> bool {
+        write::has_modes(program.environment(), dialect) && write::has_operations(program, dialect)
+    }
+
+    fn translate(&self, instruction: LlvmInstruction, dialect: Dialect) -> Option<Flags> {
+        write::translate(instruction, dialect)
+    }
+
+    fn write(&self, programs: &[Named], dialect: Dialect, _: Style) -> Option<Vec<u8>> {
+        Some(write::write_module(programs, dialect))
+    }
+
+    /// rspirv panics on some malformed modules, such as one with a string that runs past its end.
+    fn disassemble(&self, file: &[u8]) -> Option<String> {
+        Module::index(file).ok()?;
+        catch_unwind(|| Some(dr::load_bytes(file).ok()?.disassemble() + "\n")).ok()?
+    }
+
+    fn instruction_starts(&self, assembly: &str) -> Vec<usize> {
+        use logos::Logos;
+        #[derive(Logos, PartialEq)]
+        #[logos(skip(r#"\s+|;[^\n]*|"([^"\\]|\\.)*""#, allow_greedy = true))]
+        enum Word {
+            #[regex(r#"(%[^\s;="]+\s*=\s*)?Op[A-Z][A-Za-z0-9]*"#)]
+            Instruction,
+            #[regex(r#"[^\s;"]+"#, priority = 1)]
+            Operand,
+        }
+        let words = Word::lexer(assembly).spanned();
+        words.filter(|(word, _)| *word == Ok(Word::Instruction)).map(|(_, at)| at.start).collect()
+    }
 }
 
-/// The byte at which each instruction of some assembly starts.
-pub(crate) fn instruction_starts(assembly: &str) -> Vec<usize> {
-    use logos::Logos;
-    #[derive(Logos, PartialEq)]
-    #[logos(skip(r#"\s+|;[^\n]*|"([^"\\]|\\.)*""#, allow_greedy = true))]
-    enum Word {
-        #[regex(r#"(%[^\s;="]+\s*=\s*)?Op[A-Z][A-Za-z0-9]*"#)]
-        Instruction,
-        #[regex(r#"[^\s;"]+"#, priority = 1)]
-        Operand,
+impl Functions for Module {
+    fn dialect(&self) -> Dialect {
+        self.dialect
     }
-    let words = Word::lexer(assembly).spanned();
-    words.filter(|(word, _)| *word == Ok(Word::Instruction)).map(|(_, at)| at.start).collect()
+
+    fn functions(&self) -> Vec<(&str, usize)> {
+        let named = self.by_name.iter().map(|(name, id)| (name.as_str(), &self.functions[id]));
+        let computing = named.filter(|(_, function)| !function.is_wrapper);
+        let places = computing.map(|(name, function)| (name, function.instructions.start));
+        places.sorted_by_key(|&(_, at)| at).collect()
+    }
+
+    fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted> {
+        self.lift_function(name, source.map(Program::result_type))
+    }
+
+    fn write_excerpt(&self, names: &[&str]) -> Option<Vec<u8>> {
+        Some(self.without_inlining(names))
+    }
+
+    fn obstacle_to_entry(&self, name: &str) -> Option<&'static str> {
+        let id = *self.by_name.get(name)?;
+        if self.modes_of(id).is_ok_and(|modes| modes.environment.is_unlinked) {
+            Some("no entry point reaches it, so it has no execution modes to run in")
+        } else if self.dialect == Dialect::Kernel
+            && !self.variables_in(&self.reached_by([id])).is_empty()
+        {
+            Some("it reads a built-in variable, which differs between the invocations of a device")
+        } else {
+            None
+        }
+    }
+
+    fn write_entry_points(&self, functions: &[Named], _: Style) -> Option<(Vec<u8>, Vec<String>)> {
+        Some((self.with_entry_point(functions), (0..functions.len()).map(caller_name).collect()))
+    }
 }

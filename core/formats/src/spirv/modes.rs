@@ -56,13 +56,11 @@ pub(super) fn decoration_flags(decoration: &[Word], dialect: Dialect) -> Result<
         (Some(Decoration::Alignment | Decoration::Uniform | Decoration::NonUniform), _) => {
             Flags::empty()
         }
-        _ => MARKS.into_iter().find(|mark| Some(mark.0) == kind).map(|mark| mark.1).ok_or_else(
-            || {
-                Unreadable::outside(kind.map_or("an unknown decoration".into(), |kind| {
-                    format!("the decoration {kind:?}")
-                }))
-            },
-        )?,
+        (Some(kind), _) => {
+            let unknown = || Unreadable::outside(format!("the decoration {kind:?}"));
+            MARKS.into_iter().find(|mark| mark.0 == kind).ok_or_else(unknown)?.1
+        }
+        (None, _) => return Err(Unreadable::outside("an unknown decoration")),
     })
 }
 
@@ -86,9 +84,9 @@ impl Modes {
             (ContractionOff, _) => return Ok(Self { contraction: false, ..self }),
             (FPFastMathDefault, [ty, _]) => types.number(*ty).and_then(|ty| ty.format()),
             (DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve, &[width]) => {
-                Float::with_width(width)
+                Float::ieee_binary(width)
             }
-            (RoundingModeRTE | RoundingModeRTZ, &[width]) => Float::with_width(width),
+            (RoundingModeRTE | RoundingModeRTZ, &[width]) => Float::ieee_binary(width),
             (RoundingModeRTPINTEL | RoundingModeRTNINTEL | FloatingPointModeALTINTEL, _) => None,
             // The rest say how invocations are grouped, or belong to graphics.
             _ => return Ok(self),
@@ -100,10 +98,8 @@ impl Modes {
             (DenormPreserve, _) => denormals = Denormals::IEEE,
             (DenormFlushToZero, _) => denormals = Denormals::PRESERVE_SIGN,
             (FPFastMathDefault, _) => {
-                let bits =
-                    types.constants.get(&operands[1]).and_then(|literal| literal.bits().next());
-                controls.default_flags =
-                    Some(fast_math_flags(bits.ok_or_else(unknown)? as Word, dialect));
+                let bits = types.bits(operands[1]).ok_or_else(unknown)?;
+                controls.default_flags = Some(fast_math_flags(bits as Word, dialect));
                 self.contraction = false;
             }
             (SignedZeroInfNanPreserve, Dialect::Shader) => controls.preserves_specials = true,

@@ -2,28 +2,23 @@
 
 use std::ops::Range;
 
-use canonball_ir::{Dialect, Type};
+use canonball_ir::Dialect;
 use foldhash::HashMap;
-use rspirv::spirv::{Capability, Decoration, FunctionControl, Op as Opcode, StorageClass, Word};
+use rspirv::spirv::{Capability, Decoration, FunctionControl, Op as Opcode, Word};
 
 use super::{
     binary::{Binary, Instruction, string},
-    function,
     modes::Modes,
-    types::{Shape, Types},
+    types::Types,
 };
-use crate::{
-    Lifted, Unreadable,
-    lift::{self, Buffer},
-    unreadable::Result,
-};
+use crate::{Unreadable, unreadable::Result};
 
 pub(super) struct Function {
     /// From OpFunction to before OpFunctionEnd.
     pub(super) instructions: Range<usize>,
     pub(super) callees: Vec<Word>,
     /// It only hands arguments to other functions, and stores what they give.
-    is_plumbing: bool,
+    pub(super) is_wrapper: bool,
 }
 
 pub(crate) struct Module {
@@ -134,11 +129,11 @@ impl Module {
         for instruction in rest {
             match instruction.opcode {
                 Some(FunctionEnd) => {
-                    let is_plumbing = !computes && !callees.is_empty();
+                    let is_wrapper = !computes && !callees.is_empty();
                     let function = self::Function {
                         instructions: first.at..instruction.at,
                         callees,
-                        is_plumbing,
+                        is_wrapper,
                     };
                     self.functions.extend(has_body.then_some((first.id, function)));
                     return Ok(());
@@ -168,10 +163,10 @@ impl Module {
             // The translator gives a kernel's body the name of the entry point that calls it.
             let namesake = self.by_name.get(given).map(|other| &self.functions[other]);
             match namesake {
-                Some(entry) if entry.is_plumbing && entry.callees == [id] => {
+                Some(entry) if entry.is_wrapper && entry.callees == [id] => {
                     self.functions
                         .entry(self.by_name[given])
-                        .and_modify(|entry| entry.is_plumbing = false);
+                        .and_modify(|entry| entry.is_wrapper = false);
                 }
                 None if !given.is_empty() => drop(self.by_name.insert(given.to_owned(), id)),
                 _ => drop(self.by_name.insert(format!("%{id}"), id)),
@@ -217,40 +212,11 @@ impl Module {
         decorations.find_map(|decoration| decoration.operands.strip_prefix(&[id, kind as Word]))
     }
 
-    pub(crate) fn functions(&self) -> impl Iterator<Item = (&str, usize)> {
-        let named = self.by_name.iter().map(|(name, id)| (name.as_str(), &self.functions[id]));
-        let mut listed: Vec<_> = named
-            .filter(|(_, f)| !f.is_plumbing)
-            .map(|(name, f)| (name, f.instructions.start))
-            .collect();
-        listed.sort_by_key(|&(_, at)| at);
-        listed.into_iter()
-    }
-
     pub(super) fn modes_of(&self, id: Word) -> Result<Modes> {
         let mut unlinked = Modes::none(self.dialect);
         unlinked.environment.is_unlinked = self.dialect == Dialect::Shader;
         let modes = self.modes.get(&id).cloned().unwrap_or(Ok(unlinked));
         modes.map_err(|error| error.at(self.functions[&id].instructions.start))
-    }
-
-    pub(crate) fn lift(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {
-        let &id =
-            self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
-        let modes = self.modes_of(id)?;
-        let mut top = function::read(self, id, modes)?;
-        // A function that returns its result may use private variables, once it has written to them.
-        for (&name, &pointer) in self.globals.iter().filter(|_| top.result.is_some()) {
-            if let Some(&Shape::Pointer(StorageClass::Private, pointee)) = self.types.shape(pointer)
-            {
-                top.buffers.push(Buffer {
-                    name,
-                    size: self.types.size(pointee),
-                    members: Vec::new(),
-                });
-            }
-        }
-        lift::lift(&top, stored_as, &|callee| function::read(self, callee, modes))
     }
 
     /// The module, with DontInline on the functions `names`, so that they are there to read back.

@@ -54,6 +54,11 @@ impl Types {
         if let Shape::Pointer(_, pointee) = self.shape(pointer)? { Some(*pointee) } else { None }
     }
 
+    /// The first defined lane of a constant.
+    pub(super) fn bits(&self, id: Word) -> Option<u64> {
+        self.constants.get(&id)?.bits().next()
+    }
+
     /// The offset and type of each number in a type.
     pub(super) fn members(&self, id: Word) -> Vec<(u64, Type)> {
         let types = self.shapes.get(&id).into_iter().flat_map(|known| &known.1);
@@ -106,7 +111,7 @@ impl Types {
             (Opcode::TypeVoid, []) => Shape::Void,
             (Opcode::TypeBool, []) => Shape::Number(Type::BOOL),
             (Opcode::TypeInt, &[width @ 2..=64, _]) => Shape::Number(Type::int(width as u8)),
-            (Opcode::TypeFloat, &[width]) => Shape::Number(Type::float(Float::with_width(width)?)),
+            (Opcode::TypeFloat, &[width]) => Shape::Number(Type::float(Float::ieee_binary(width)?)),
             (Opcode::TypeVector, &[lane, lanes]) if (2..=MAX_LANES as Word).contains(&lanes) => {
                 Shape::Number(self.number(lane)?.with_lanes(lanes as u8))
             }
@@ -114,10 +119,9 @@ impl Types {
                 Shape::Pointer(StorageClass::from_u32(class)?, pointee)
             }
             (Opcode::TypeStruct, fields) => Shape::Record(fields.to_vec()),
-            (Opcode::TypeArray, [element, length]) => Shape::Array(
-                *element,
-                self.constants.get(length)?.bits().next()?.min(MAX_MEMBERS + 1),
-            ),
+            (Opcode::TypeArray, [element, length]) => {
+                Shape::Array(*element, self.bits(*length)?.min(MAX_MEMBERS + 1))
+            }
             (Opcode::TypeRuntimeArray, &[element]) => Shape::Array(element, 1),
             _ => return None,
         })

@@ -17,18 +17,21 @@ use super::{
     modes::{MARKS, execution_modes, fast_math_bits},
     opcodes::{self, Spelled},
 };
-use crate::Named;
+use crate::{Named, language::LlvmInstruction};
 
-/// Whether the dialect can say all that `program` means.
-pub(crate) fn expresses(program: &Program, dialect: Dialect) -> bool {
-    let (environment, is_kernel) = (program.environment(), dialect == Dialect::Kernel);
-    let has_modes = |float| {
+pub(super) fn has_modes(environment: Environment, dialect: Dialect) -> bool {
+    let can_declare = |float| {
         let controls = environment.controls(float);
         execution_modes(environment.of(float), controls).is_some()
-            && (!is_kernel || controls == Controls::NONE)
+            && (dialect != Dialect::Kernel || controls == Controls::NONE)
             && !(controls.preserves_specials && environment.has_default_flags())
             && !controls.default_flags.is_some_and(|flags| flags.contains(Flags::AFN))
     };
+    !environment.is_unlinked && Float::ALL.into_iter().all(can_declare)
+}
+
+pub(super) fn has_operations(program: &Program, dialect: Dialect) -> bool {
+    let (environment, is_kernel) = (program.environment(), dialect == Dialect::Kernel);
     let has_value = |(id, value): (ValueId, &canonball_ir::Value)| {
         let has_type = matches!(value.ty.scalar.width(), 1 | 8 | 16 | 32 | 64)
             && (value.ty.lanes <= 4 || is_kernel && matches!(value.ty.lanes, 8 | 16));
@@ -49,17 +52,24 @@ pub(crate) fn expresses(program: &Program, dialect: Dialect) -> bool {
     let branches =
         program.blocks().filter(|(_, end)| matches!(end, Terminator::Branch { .. })).count();
     (is_kernel || branches <= 1)
-        && !environment.is_unlinked
         && program.result_promise() == Promise::NONE
-        && Float::ALL.into_iter().all(has_modes)
         && program.values().all(has_value)
 }
 
-/// Whether one instruction does `op` with these flags, in a module without FPFastMathDefault. `ends`
-/// are the types of the first and last operands.
-pub(crate) fn has(op: Op, flags: Flags, ends: [Type; 2], to: Type, dialect: Dialect) -> bool {
-    opcodes::spell(op, flags, ends, to, dialect).is_some()
-        && decorations(op, flags, Environment::IEEE, dialect).contains(flags)
+/// The strictest decorations with which one instruction does what `instruction` does, in a module
+/// without FPFastMathDefault.
+pub(super) fn translate(instruction: LlvmInstruction, dialect: Dialect) -> Option<Flags> {
+    let (LlvmInstruction { op, ends, result, .. }, kept) =
+        (instruction, instruction.required_flags());
+    let choices: &[Flags] = match dialect {
+        Dialect::Shader => &[kept | Flags::PRECISE.when(op.row().computes_on_floats), kept],
+        _ if op == Op::Math(MathOp::FRem) => &[Flags::OPENCL],
+        _ => &[kept],
+    };
+    choices.iter().copied().find(|&flags| {
+        opcodes::spell(op, flags, ends, result, dialect).is_some()
+            && decorations(op, flags, Environment::IEEE, dialect).contains(flags)
+    })
 }
 
 fn spell(program: &Program, id: ValueId, inst: &Inst, dialect: Dialect) -> Option<Spelled> {
@@ -121,9 +131,7 @@ pub(super) fn start_function(
     name: &str,
     program: &Program,
 ) -> (Word, Vec<Word>) {
-    let signature =
-        [program.result_type()].into_iter().chain(program.params().iter().map(|param| param.ty));
-    let signature = signature.map(|ty| assembler.ty(ty)).collect_vec();
+    let signature = program.signature().map(|ty| assembler.ty(ty)).collect_vec();
     let ty = assembler.declare(Opcode::TypeFunction, None, &signature);
     let control = FunctionControl::DONT_INLINE.bits();
     let function = assembler.result(Opcode::Function, signature[0], &[control, ty]);
@@ -216,8 +224,7 @@ impl FunctionWriter<'_> {
             _ => return None,
         };
         let ty = self.assembler.ty(ty);
-        let pointer = self.assembler.pointer(StorageClass::Function, ty);
-        Some(self.assembler.result(Opcode::Variable, pointer, &[StorageClass::Function as Word]))
+        Some(self.assembler.variable(StorageClass::Function, ty))
     }
 
     fn instruction(&mut self, id: ValueId, inst: &Inst, labels: &[Word], variable: Option<Word>) {

@@ -13,8 +13,7 @@ use super::{
     kernels,
 };
 use crate::{
-    Freedom,
-    arithmetic::{self, Whole},
+    Freedom, arithmetic,
     contract::{NanRule, OpRules, OutOfRange, Quirk, Site, excluded_by},
 };
 
@@ -118,14 +117,12 @@ impl Execution<'_> {
     ) -> Vec<u64> {
         let poisons = rules.out_of_range == OutOfRange::Poison
             && matches!(op, ToIntOp::FpToSi | ToIntOp::FpToUi);
-        let cell =
-            |(&a, &b, mark): (_, _, &mut u8)| match arithmetic::whole(op, site, rules, [a, b, 0]) {
-                Whole::Exactly(bits) => bits,
-                Whole::Unrepresentable => {
-                    *mark |= if poisons { POISON } else { 0 };
-                    self.choices.arbitrary & site.to.mask()
-                }
-            };
+        let cell = |(&a, &b, mark): (_, _, &mut u8)| {
+            arithmetic::whole(op, site, rules, [a, b, 0]).unwrap_or_else(|| {
+                *mark |= if poisons { POISON } else { 0 };
+                self.choices.arbitrary & site.to.mask()
+            })
+        };
         izip!(a, b, marks).map(cell).collect()
     }
 
@@ -182,9 +179,8 @@ fn mark_excluded(flags: Flags, float: Float, bits: &[u64], marks: &mut [u8]) {
 fn math(op: MathOp, site: Site, rules: &OpRules, [a, b, c]: [&[u64]; 3]) -> Vec<u64> {
     use MathOp::*;
     let [from, to] = site.formats().expect("its result is a float");
-    let rounds = matches!(op, FAdd | FSub | FMul | FDiv | Fma | Sqrt | FpTrunc);
     let on_host = match op {
-        _ if rounds && rules.rounding != Rounding::Nearest => None,
+        _ if op.row().rounds && rules.rounding != Rounding::Nearest => None,
         FpExt | FpTrunc => Some(kernels::convert([from, to], a)),
         _ => kernels::arithmetic(op, to, [a, b, c]),
     };

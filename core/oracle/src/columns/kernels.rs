@@ -188,12 +188,14 @@ fn compute(op: MathOp, float: Float, operands: Operands, out: &mut [u64]) -> boo
         MathOp::FSub => each(operands, out, |a, b, _| float.nearest(wide(a) - wide(b))),
         MathOp::FMul => each(operands, out, |a, b, _| float.nearest(wide(a) * wide(b))),
         MathOp::FDiv => each(operands, out, |a, b, _| float.nearest(wide(a) / wide(b))),
-        MathOp::Fma if float == Float::Single => {
-            each(operands, out, |a, b, c| single(a).mul_add(single(b), single(c)).to_bits().into());
-        }
-        MathOp::Fma => {
-            each(operands, out, |a, b, c| float.nearest(wide(a).mul_add(wide(b), wide(c))))
-        }
+        MathOp::Fma => match float {
+            Float::Single => each(operands, out, |a, b, c| {
+                single(a).mul_add(single(b), single(c)).to_bits().into()
+            }),
+            Float::Half | Float::Double => {
+                each(operands, out, |a, b, c| float.nearest(wide(a).mul_add(wide(b), wide(c))))
+            }
+        },
         MathOp::Sqrt => each(operands, out, |a, _, _| float.nearest(wide(a).sqrt())),
         MathOp::Floor => each(operands, out, |a, _, _| float.nearest(wide(a).floor())),
         MathOp::Ceil => each(operands, out, |a, _, _| float.nearest(wide(a).ceil())),

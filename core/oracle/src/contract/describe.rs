@@ -1,4 +1,7 @@
-//! A contract's rules for one operation, in words. The manual's table is made of these.
+//! A contract's rules for one operation, as sentences. The manual's tables are made of these.
+//!
+//! They describe the operation on float. A shader is taken to have SignedZeroInfNanPreserve and
+//! NoContraction.
 
 use canonball_ir::{
     Controls, DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, ToIntOp, Type,
@@ -8,94 +11,134 @@ use super::{Accuracy, Contract, Flushing, MinMaxRule, OpRules, OutOfRange, Quirk
 use crate::freedom::is_disputed;
 
 impl Contract {
-    /// For `op` on float with `flags`. A shader is taken to have SignedZeroInfNanPreserve and
-    /// NoContraction. Only what departs from IEEE 754 is named.
-    pub fn describe(self, op: Op, flags: Flags) -> String {
-        let (operands, result) = op.usual_types(Type::float(Float::Single));
-        let (from, last) = (operands[0].scalar, operands[operands.len() - 1].scalar);
-        let site = Site { op, flags: flags | Flags::PRECISE, from, last, to: result.scalar };
-        let in_mode = |mode, flushing: Flags| {
-            let controls = Controls { preserves_specials: true, ..Controls::NONE };
-            let environment = Environment::uniform(Denormals::both(mode));
-            let environment =
-                Float::ALL.iter().fold(environment, |e, &f| e.with_controls(f, controls));
-            self.rules(Site { flags: site.flags | flushing, ..site }, environment)
-        };
-        let (Some(rules), Some(flushing)) = (
-            in_mode(DenormalMode::Ieee, Flags::empty()),
-            in_mode(DenormalMode::PreserveSign, Flags::FTZ),
-        ) else {
-            return String::new();
-        };
+    /// Four topics, each with its rule for `op`, or with `None` if the topic does not arise for it.
+    pub fn describe(self, op: Op, flags: Flags) -> [(&'static str, Option<String>); 4] {
+        let site = site_on_float(op, flags);
+        let keeping = self.rules_in(DenormalMode::Ieee, site);
+        let flushing = self
+            .rules_in(DenormalMode::PreserveSign, Site { flags: site.flags | Flags::FTZ, ..site });
+        let takes_float = site.from.format().is_some();
+        // A canonicalize that has flushed its operand has no subnormal result left to flush.
+        let gives_float = site.to.format().is_some() && op != Op::Math(MathOp::Canonicalize);
+        [
+            ("Accuracy", keeping.map(|rules| accuracy(op, rules.accuracy))),
+            (
+                "Subnormal operand, flushing on",
+                flushing.filter(|_| takes_float).map(|rules| when_flushing(rules.operands).into()),
+            ),
+            (
+                "Subnormal result, flushing on",
+                flushing.filter(|_| gives_float).map(|rules| when_flushing(rules.result).into()),
+            ),
+            ("Subnormal, flushing off", keeping.map(|rules| when_keeping(rules.operands).into())),
+        ]
+    }
 
-        let duties = [(from, flushing.operands), (result.scalar, flushing.result)];
-        let duties =
-            duties.map(|(scalar, flushing)| scalar.format().and(duty(flushing)).unwrap_or("–"));
-        let always = if rules.operands == Flushing::NEVER { "" } else { " †" };
-        let mut parts = vec![accuracy(op, rules.accuracy)];
-        parts.extend((duties != ["–"; 2]).then(|| format!("flush {}{always}", duties.join("/"))));
-        parts.extend(departures(op, &rules).into_iter().map(str::to_owned));
-        parts.join("; ")
+    /// The other ways in which `op` departs from IEEE 754.
+    pub fn describe_special_cases(self, op: Op, flags: Flags) -> Vec<&'static str> {
+        let rules = self.rules_in(DenormalMode::Ieee, site_on_float(op, flags));
+        rules.map(|rules| special_cases(op, &rules)).unwrap_or_default()
+    }
+
+    fn rules_in(self, mode: DenormalMode, site: Site) -> Option<OpRules> {
+        let controls = Controls { preserves_specials: true, ..Controls::NONE };
+        let uniform = Environment::uniform(Denormals::both(mode));
+        self.rules(site, uniform.map_controls(|_| controls))
     }
 }
 
-fn duty(flushing: Flushing) -> Option<&'static str> {
-    (flushing != Flushing::NEVER).then_some(match flushing.kept {
-        None => "must",
-        Some(freedoms) if is_disputed(freedoms) => "must?",
-        Some(_) => "may",
-    })
+fn site_on_float(op: Op, flags: Flags) -> Site {
+    let (operands, result) = op.usual_types(Type::float(Float::Single));
+    let (from, last) = (operands[0].scalar, operands[operands.len() - 1].scalar);
+    Site { op, flags: flags | Flags::PRECISE, from, last, to: result.scalar }
+}
+
+fn when_flushing(flushing: Flushing) -> &'static str {
+    match flushing.kept {
+        _ if flushing == Flushing::NEVER => "It must be kept.",
+        None => "It must be flushed.",
+        Some(freedoms) if is_disputed(freedoms) => "It must be flushed, but this rule is disputed.",
+        Some(_) => "It may be flushed or kept.",
+    }
+}
+
+fn when_keeping(flushing: Flushing) -> &'static str {
+    match flushing.same_sign {
+        None => "It must be kept.",
+        Some(freedoms) if is_disputed(freedoms) => "It must be kept, but this rule is disputed.",
+        Some(_) => "It may still be flushed.",
+    }
 }
 
 fn accuracy(op: Op, accuracy: Accuracy) -> String {
-    use MathOp::*;
-    let rounds = matches!(
-        op,
-        Op::Math(FAdd | FSub | FMul | FDiv | Fma | FMulAdd | Sqrt | Rcp | Fract | Ldexp)
-            | Op::Math(Quantize | FpTrunc | SiToFp | UiToFp)
-    );
+    let is_fusible = op == Op::Math(MathOp::FMulAdd);
     match accuracy {
-        Accuracy::HalfUlps(bound) => format!("{} ULP", bound as f64 / 2.0),
-        Accuracy::UlpsFromRounded(bound) => format!("{bound} ULP from the rounded result"),
-        Accuracy::OfRemainderFormula => "off by up to the divisor".into(),
-        Accuracy::Unspecified => "no bound".into(),
-        _ if !rounds => "exact".into(),
-        Accuracy::Correct if op == Op::Math(FMulAdd) => "rounded once or twice".into(),
-        Accuracy::Correct => "correctly rounded".into(),
-        Accuracy::OrTowardZero => "to nearest or toward zero".into(),
-        Accuracy::Adjacent => "either neighbour".into(),
+        Accuracy::HalfUlps(bound) => format!("The error is at most {} ULP.", bound as f64 / 2.0),
+        Accuracy::UlpsFromRounded(bound) => {
+            format!("The result is within {bound} ULP of the correctly rounded one.")
+        }
+        Accuracy::OfRemainderFormula => "The error may be as large as the divisor.".into(),
+        Accuracy::Unspecified => "The error has no bound.".into(),
+        _ if !op.row().rounds => "The result is exact.".into(),
+        Accuracy::Correct if is_fusible => "The result is rounded once or twice.".into(),
+        Accuracy::Correct => "The result is correctly rounded.".into(),
+        Accuracy::OrTowardZero => "The result is rounded to nearest or toward zero.".into(),
+        Accuracy::Adjacent if is_fusible => {
+            "The result is rounded once or twice, up or down.".into()
+        }
+        Accuracy::Adjacent => "The result is rounded up or down.".into(),
     }
 }
 
-fn departures(op: Op, rules: &OpRules) -> Vec<&'static str> {
+fn special_cases(op: Op, rules: &OpRules) -> Vec<&'static str> {
     let MinMaxRule { nan_for_quiet, nan_for_signalling, unordered_zeros, .. } = rules.min_max;
     let excludes = |flags| rules.flags.contains(flags);
     let conditions = [
-        (excludes(Flags::VALUE), "no specials"),
-        (excludes(Flags::NNAN | Flags::NINF) && !excludes(Flags::NSZ), "no NaN or Inf"),
-        (excludes(Flags::NINF | Flags::NSZ) && !excludes(Flags::NNAN), "no Inf or zero sign"),
-        (nan_for_quiet.is_some(), "a NaN may win"),
-        (nan_for_quiet.is_none() && nan_for_signalling.is_some(), "a signalling NaN may win"),
-        (unordered_zeros.is_some_and(is_disputed), "zeros ordered?"),
-        (unordered_zeros.is_some_and(|why| !is_disputed(why)), "zeros unordered"),
+        (
+            excludes(Flags::VALUE),
+            "A NaN or an infinity makes the result undefined, and a zero may have either sign.",
+        ),
+        (
+            excludes(Flags::NNAN | Flags::NINF) && !excludes(Flags::NSZ),
+            "A NaN or an infinity makes the result undefined.",
+        ),
+        (
+            excludes(Flags::NINF | Flags::NSZ) && !excludes(Flags::NNAN),
+            "An infinity makes the result undefined, and a zero may have either sign.",
+        ),
+        (nan_for_quiet.is_some(), "A number and a NaN may give a NaN."),
+        (
+            nan_for_quiet.is_none() && nan_for_signalling.is_some(),
+            "A number and a signalling NaN may give a NaN.",
+        ),
+        (
+            unordered_zeros.is_some_and(is_disputed),
+            "-0 counts as less than +0, but this rule is disputed.",
+        ),
+        (unordered_zeros.is_some_and(|why| !is_disputed(why)), "-0 and +0 may give either zero."),
     ];
     let is_conversion = matches!(op, Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi));
     let out_of_range = is_conversion.then_some(match rules.out_of_range {
-        OutOfRange::Poison => "poison out of range",
-        OutOfRange::AnyValue => "any value out of range",
-        OutOfRange::UndefinedBehaviour => "undefined behaviour out of range",
-        OutOfRange::Clamped { .. } => "clamps",
+        OutOfRange::Poison => "An operand that is out of range gives poison.",
+        OutOfRange::AnyValue => "An operand that is out of range may give any value.",
+        OutOfRange::UndefinedBehaviour => "An operand that is out of range is undefined behaviour.",
+        OutOfRange::Clamped { .. } => "An operand that is out of range is clamped.",
     });
     let quirks = rules.quirks.iter().filter_map(|quirk| match quirk {
-        Quirk::OpenTies => Some("ties either way"),
-        Quirk::OpenSignOfNan => Some("±1 or ±0 for NaN"),
-        Quirk::OpenZeroSign if !excludes(Flags::NSZ) => Some("either zero for -0"),
-        Quirk::FractBelowOne => Some("below 1"),
-        Quirk::NarrowExponent => Some("exponents of normal numbers only"),
-        Quirk::AbruptUnderflow => Some("gradual underflow?"),
-        Quirk::OpenExponent => Some("any value if invalid"),
-        Quirk::ShortQuotient => Some("3 bits"),
-        Quirk::NarrowDivisor => Some("divisors in 2^±126 only"),
+        Quirk::OpenTies => Some("A tie may round either way."),
+        Quirk::OpenSignOfNan => Some("A NaN may give 1, -1 or either zero."),
+        Quirk::OpenZeroSign if !excludes(Flags::NSZ) => Some("-0 may give either zero."),
+        Quirk::FractBelowOne => Some("The result is always less than 1."),
+        Quirk::NarrowExponent => Some(
+            "Overflow or an exponent above 128 makes the result undefined. An exponent below -126 \
+             may give zero.",
+        ),
+        Quirk::AbruptUnderflow => Some("Underflow is gradual, but this rule is disputed."),
+        Quirk::OpenExponent => Some("An infinity or a NaN may give any integer."),
+        Quirk::ShortQuotient => Some("Only the lowest 3 bits of the quotient are fixed."),
+        Quirk::NarrowDivisor => {
+            Some("The error bound holds only for divisors of magnitude 2^-126 to 2^126.")
+        }
         Quirk::UndefinedMath | Quirk::OpenZeroSign | Quirk::WideContraction | Quirk::UnusedNsz => {
             None
         }

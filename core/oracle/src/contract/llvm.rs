@@ -35,19 +35,31 @@ pub(super) fn rules(
         rules.accuracy = Accuracy::HalfUlps(FPMATH_HALF_ULPS);
     }
 
-    match site.op {
-        Op::Math(MathOp::Canonicalize) => {
-            (rules.operands, rules.result) = (canonical_flushing(modes), Flushing::NEVER);
-            rules.nan = Some(NanRule { unchanged: false, any_signalling: false, ..nan });
+    if let Op::Math(op) = site.op {
+        use MathOp::*;
+        match op {
+            Canonicalize => {
+                (rules.operands, rules.result) = (canonical_flushing(modes), Flushing::NEVER);
+                rules.nan = Some(NanRule { unchanged: false, any_signalling: false, ..nan });
+            }
+            MinNum | MaxNum => rules.min_max = minnum(version, rules.min_max),
+            // "llvm.ldexp" says that underflow gives zero, and does not mention subnormals.
+            Ldexp => rules.quirks |= Quirk::AbruptUnderflow,
+            // As in IEEE 754, or not in LLVM.
+            FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
+            | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Frexp
+            | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp | NClamp
+            | Saturate | Sign | Quantize | FpExt | FpTrunc | SiToFp | UiToFp => {}
         }
-        Op::Math(MathOp::MinNum | MathOp::MaxNum) => rules.min_max = minnum(version, rules.min_max),
-        // "llvm.ldexp" says that underflow gives zero, and does not mention subnormals.
-        Op::Math(MathOp::Ldexp) => rules.quirks |= Quirk::AbruptUnderflow,
-        // "llvm.frexp"
-        Op::ToInt(ToIntOp::FrexpExponent) => rules.quirks |= Quirk::OpenExponent,
-        // C11, 7.12.10.3, which also leaves the quotient of an invalid operation unspecified.
-        Op::ToInt(ToIntOp::RemQuo) => rules.quirks |= Quirk::ShortQuotient | Quirk::OpenExponent,
-        _ => {}
+    }
+    if let Op::ToInt(op) = site.op {
+        match op {
+            // "llvm.frexp"
+            ToIntOp::FrexpExponent => rules.quirks |= Quirk::OpenExponent,
+            // C11, 7.12.10.3, which also leaves the quotient of an invalid operation unspecified.
+            ToIntOp::RemQuo => rules.quirks |= Quirk::ShortQuotient | Quirk::OpenExponent,
+            ToIntOp::FpToSi | ToIntOp::FpToUi => {}
+        }
     }
     // From release 23 each minimum and maximum has its own nsz: it may pick either of two zeros, and
     // gives no zero that it was not given (llvm#172012).
@@ -55,7 +67,7 @@ pub(super) fn rules(
         rules.flags -= Flags::NSZ;
         rules.min_max.unordered_zeros = by(Freedom::InsignificantZeroSign);
     }
-    // So 23 adds nsz where an older release would take more from it, and must not be charged for that.
+    // So 23 adds nsz where an older release would take more from it, and must not be blamed for that.
     if shared_with_23 && is_min_or_max(site.op) {
         rules.quirks |= Quirk::UnusedNsz;
     }

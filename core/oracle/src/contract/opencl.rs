@@ -13,6 +13,7 @@ pub(super) fn rules(
     environment: Environment,
     declared: Declared,
 ) -> OpRules {
+    use MathOp::*;
     let mut rules = OpRules::ieee(site);
     rules.flags = vulkan::float_controls2(site, [from, to], environment).unwrap_or(rules.flags);
     if site.is_move() {
@@ -45,15 +46,19 @@ pub(super) fn rules(
     let Op::Math(op) = site.op else { return rules };
     match op {
         // "fmin" only may take a signalling NaN for a quiet one, and C leaves its zeros unordered.
-        MathOp::MinNum | MathOp::MaxNum | MathOp::FMin | MathOp::FMax => {
+        MinNum | MaxNum | FMin | FMax => {
             rules.min_max.nan_for_signalling = by(Freedom::SignallingMinMax);
             rules.min_max.unordered_zeros = by(Freedom::MinMaxZero);
             // "fmin_common" is undefined for an infinity as well.
-            let is_common = matches!(op, MathOp::FMin | MathOp::FMax);
+            let is_common = matches!(op, FMin | FMax);
             rules.flags |= (Flags::NNAN | Flags::NINF).when(is_common);
         }
-        MathOp::Fract => rules.quirks |= Quirk::FractBelowOne,
-        _ => {}
+        Fract => rules.quirks |= Quirk::FractBelowOne,
+        // As in IEEE 754 but for their `accuracy`, or not in OpenCL.
+        FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
+        | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Ldexp | Frexp
+        | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate | Sign
+        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp => {}
     }
     rules
 }
@@ -87,6 +92,6 @@ fn accuracy(site: Site, to: Float) -> Accuracy {
         (Op::Math(MathOp::Sqrt), Float::Single) => Accuracy::HalfUlps(6),
         (Op::Math(MathOp::Sqrt), Float::Half) => Accuracy::HalfUlps(3),
         (Op::Math(_), Float::Half) if site.flags.rounding().is_none() => Accuracy::OrTowardZero,
-        _ => Accuracy::Correct,
+        (_, Float::Half | Float::Single | Float::Double) => Accuracy::Correct,
     }
 }

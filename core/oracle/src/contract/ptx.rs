@@ -27,6 +27,7 @@ pub(super) fn intrinsic_rules(
 }
 
 pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
+    use MathOp::*;
     let mut rules = OpRules::ieee(site);
     // 9.7.3.2: copysign works on bits, unlike neg and abs (9.7.3.9, 9.7.3.10).
     if site.is_move() || site.op == Op::Sign(SignOp::CopySign) {
@@ -34,11 +35,15 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
     }
     // 9.7.3: .ftz flushes operands and result. 9.7.9.21: in a conversion, only the float side.
     let converts = site.from != site.to && !matches!(site.op, Op::FCmp(_));
-    let flushing = |float| match site.flags.contains(Flags::FTZ) {
-        true if !converts || float == Float::Single => {
-            Flushing::in_mode(DenormalMode::PreserveSign, None)
+    let flushing = |float| {
+        let is_covered = match float {
+            Float::Single => true,
+            Float::Half | Float::Double => !converts,
+        };
+        match site.flags.contains(Flags::FTZ) && is_covered {
+            true => Flushing::in_mode(DenormalMode::PreserveSign, None),
+            false => Flushing::NEVER,
         }
-        _ => Flushing::NEVER,
     };
     (rules.operands, rules.result) = (flushing(from), flushing(to));
     // 9.7.3, 9.7.4: a NaN result is unspecified, and nothing is said of the quiet bit.
@@ -54,28 +59,30 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
     let is_approximate = site.flags.contains(Flags::APPROX);
     match op {
         // 9.7.3.3 to 9.7.3.5: only an explicit rounding keeps these from fusing.
-        MathOp::FAdd | MathOp::FSub | MathOp::FMul if site.flags.rounding().is_none() => {
+        FAdd | FSub | FMul if site.flags.rounding().is_none() => {
             rules.flags |= Flags::CONTRACT;
         }
         // 9.7.3.8
-        MathOp::FDiv if is_approximate => {
+        FDiv if is_approximate => {
             rules.accuracy = Accuracy::UlpsFromRounded(2);
             rules.quirks |= Quirk::NarrowDivisor;
         }
-        MathOp::FDiv if site.flags.contains(Flags::FULL) => {
-            rules.accuracy = Accuracy::UlpsFromRounded(2)
-        }
+        FDiv if site.flags.contains(Flags::FULL) => rules.accuracy = Accuracy::UlpsFromRounded(2),
         // 9.7.3.14: only the upper word of a double goes in and comes out.
-        MathOp::Rcp if is_approximate && to == Float::Double => {
+        Rcp if is_approximate && to == Float::Double => {
             rules.accuracy = Accuracy::UlpsFromRounded(1 << 35);
         }
         // 9.7.3.13
-        MathOp::Rcp if is_approximate => rules.accuracy = Accuracy::UlpsFromRounded(1),
+        Rcp if is_approximate => rules.accuracy = Accuracy::UlpsFromRounded(1),
         // 9.7.3.15: a relative error of 2^-23, which is up to two units.
-        MathOp::Sqrt if is_approximate => rules.accuracy = Accuracy::UlpsFromRounded(2),
+        Sqrt if is_approximate => rules.accuracy = Accuracy::UlpsFromRounded(2),
         // 9.7.3.3 does not say what .sat makes of -0.
-        MathOp::Saturate => rules.quirks |= Quirk::OpenZeroSign,
-        _ => {}
+        Saturate => rules.quirks |= Quirk::OpenZeroSign,
+        // As in IEEE 754, or not in PTX.
+        FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
+        | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Ldexp | Frexp
+        | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp
+        | NClamp | Sign | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp => {}
     }
     rules
 }

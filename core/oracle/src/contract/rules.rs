@@ -1,6 +1,6 @@
 //! The terms in which every contract is stated.
 
-use canonball_ir::{Classes, DenormalMode, Flags, Float, MathOp, Op, Rounding};
+use canonball_ir::{Classes, DenormalMode, Flags, Float, Monotonicity, Op, Rounding};
 use enumset::{EnumSet, EnumSetType};
 
 use super::Site;
@@ -15,7 +15,7 @@ pub(super) fn by(freedom: Freedom) -> Allowed {
     Some(freedom.into())
 }
 
-/// One row of a contract.
+/// What a contract says of one instruction.
 #[derive(Clone, Copy)]
 pub(crate) struct OpRules {
     /// The fast-math flags in force, whether the instruction carries them or not.
@@ -41,7 +41,8 @@ impl OpRules {
     pub(super) fn ieee(site: Site) -> Self {
         let usual =
             if let Op::ToInt(_) = site.op { Rounding::TowardZero } else { Rounding::Nearest };
-        let propagates_nan = matches!(site.op, Op::Math(MathOp::Minimum | MathOp::Maximum));
+        let propagates_nan =
+            matches!(site.op.row().monotonicity, Monotonicity::MinOrNan | Monotonicity::MaxOrNan);
         Self {
             flags: site.flags & Flags::FAST_MATH,
             doubted: Flags::empty(),

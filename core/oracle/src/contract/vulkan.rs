@@ -3,7 +3,7 @@
 
 use canonball_ir::{
     Classes, DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, Program, Relations,
-    Rounding, SignOp, ToIntOp,
+    Rounding, SignOp, ToIntOp, Typing,
 };
 use serde::{Deserialize, Serialize};
 
@@ -53,9 +53,14 @@ impl Declared {
             .find(|known| known.properties().any(|own| own.eq_ignore_ascii_case(name)))
     }
 
-    /// `half` is the property's flag for that width, which the other two follow.
+    /// `half` is the property's flag for half, which those for float and double follow.
     const fn has(self, half: Self, float: Float) -> bool {
-        self.contains(Self::from_bits_retain(half.bits() << float as u32))
+        let shift = match float {
+            Float::Half => 0,
+            Float::Single => 1,
+            Float::Double => 2,
+        };
+        self.contains(Self::from_bits_retain(half.bits() << shift))
     }
 
     pub const fn preserves_specials(self, float: Float) -> bool {
@@ -82,22 +87,22 @@ impl Declared {
     pub fn covers(self, program: &Program) -> bool {
         let environment = program.environment();
         let uses_controls2 = environment.has_default_flags() || program.carries(Flags::EXPLICIT);
-        let covers_width = |float: Float| {
+        let covers_format = |float: Float| {
             let controls = environment.controls(float);
             // VUID-RuntimeSpirv-shaderSignedZeroInfNanPreserveFloat16-09559 and those after it.
             let is_strict = |flags: Flags| !flags.contains(Flags::VALUE);
-            let mut on_width = program.insts().filter(|(id, inst)| {
+            let mut on_format = program.insts().filter(|(id, inst)| {
                 [*id, inst.args[0]].iter().any(|&id| program.type_of(id).format() == Some(float))
             });
             let keeps_specials = controls.preserves_specials
                 || environment.has_default_flags() && controls.default_flags.is_none_or(is_strict)
-                || on_width.any(|(_, i)| i.flags.contains(Flags::EXPLICIT) && is_strict(i.flags));
+                || on_format.any(|(_, i)| i.flags.contains(Flags::EXPLICIT) && is_strict(i.flags));
             (!keeps_specials || self.preserves_specials(float))
                 && self.has_denormals(float, environment.of(float))
                 && controls.rounding.is_none_or(|rounding| self.has_rounding(float, rounding))
         };
         (!uses_controls2 || self.contains(Self::FLOAT_CONTROLS2))
-            && program.formats().all(covers_width)
+            && program.formats().all(covers_format)
     }
 }
 
@@ -133,7 +138,10 @@ pub(super) fn rules(site: Site, formats: [Float; 2], environment: Environment) -
             rules.accuracy = accuracy(op, to, mode);
             amend(op, &mut rules);
         }
-        Op::ToInt(ToIntOp::FrexpExponent) => amend(MathOp::Frexp, &mut rules),
+        Op::ToInt(op) => match op {
+            ToIntOp::FrexpExponent => amend(MathOp::Frexp, &mut rules),
+            ToIntOp::FpToSi | ToIntOp::FpToUi | ToIntOp::RemQuo => {}
+        },
         _ => {}
     }
     rules
@@ -158,8 +166,8 @@ fn default_flags(site: Site, formats: [Float; 2], environment: Environment) -> (
     let may_rewrite = !site.is_move() && !site.flags.contains(Flags::PRECISE);
     // SPIR-V, NoContraction, applies only to an arithmetic instruction, so conversions can still merge.
     let converts = matches!(
-        site.op,
-        Op::Math(MathOp::FpExt | MathOp::FpTrunc | MathOp::SiToFp | MathOp::UiToFp)
+        site.op.row().typing,
+        Typing::WiderFloat | Typing::NarrowerFloat | Typing::IntToFloat
     );
     let rewriting = (Flags::REASSOC | Flags::CONTRACT | Flags::ARCP).when(may_rewrite)
         | Flags::CONTRACT.when(converts);
@@ -184,8 +192,9 @@ fn is_preserved(op: Op) -> bool {
             relations != Relations::UNORDERED && !relations != Relations::UNORDERED
         }
         Op::IsFpClass(classes) => classes == Classes::NAN || classes == Classes::INFINITY,
-        Op::ToInt(_) => false,
-        _ => true,
+        Op::Bitcast | Op::Select | Op::Phi | Op::Freeze => true,
+        Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => true,
+        _ => false,
     }
 }
 
@@ -194,7 +203,7 @@ fn is_preserved(op: Op) -> bool {
 fn flushing(op: Op, mode: DenormalMode, unflushed: super::Allowed) -> Flushing {
     use MathOp::*;
     let (must_preserve, must_flush) = match op {
-        Op::Sign(_)
+        Op::Sign(SignOp::FNeg | SignOp::FAbs | SignOp::CopySign)
         | Op::Math(FAdd | FSub | FMul | Fma | FMulAdd | FpExt | FpTrunc)
         | Op::Math(FMin | FMax | FClamp | MinNum | MaxNum | NClamp) => (true, true),
         Op::Math(FDiv | FRem | FMod | Sqrt | Round | RoundEven | FTrunc | Floor | Ceil | Fract) => {
@@ -247,6 +256,9 @@ fn amend(op: MathOp, rules: &mut OpRules) {
             rules.min_max.nan_for_quiet = by(Freedom::EitherOperand);
             rules.min_max.nan_for_signalling = by(Freedom::EitherOperand);
         }
-        _ => {}
+        // As in IEEE 754 but for their `accuracy` and `flushing`, or not in Vulkan.
+        FAdd | FSub | FMul | Remainder | Fma | FMulAdd | Rcp | Rint | NearbyInt | MinNum
+        | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate
+        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp => {}
     }
 }

@@ -1,12 +1,12 @@
-//! The results of the rounding operations on one combination of readings.
+//! The results of the rounding operations on one combination of operand ranges.
 
 use std::cmp;
 
-use canonball_ir::{Classes, MathOp, Rounding};
+use canonball_ir::{Classes, MathOp, Monotonicity, Rounding};
 
 use super::{
     hull::Hull,
-    pipeline::{Operation, Reading},
+    pipeline::{ClassRange, Operation},
     set::{Member, Set},
 };
 use crate::{Freedom, Freedoms, arithmetic, contract::Accuracy, real::Real};
@@ -14,9 +14,9 @@ use crate::{Freedom, Freedoms, arithmetic, contract::Accuracy, real::Real};
 /// An operation that is not monotonic is tried on each pattern of an operand with at most so many.
 const MAX_ENUMERATED: u64 = 16;
 
-/// Each combination of the operands' ends. Within one class and sign, most operations are monotonic
-/// in every operand, so these give the ends of the result, and a NaN comes from all or none.
-pub(super) fn corners(operands: &[Reading]) -> impl Iterator<Item = [u64; 3]> {
+/// Each combination of the operands' ends. Within one class and sign, these give the ends of a
+/// monotonic operation's result, and either all of them give a NaN or none does.
+pub(super) fn corners(operands: &[ClassRange]) -> impl Iterator<Item = [u64; 3]> {
     let varying = operands
         .iter()
         .rev()
@@ -30,8 +30,8 @@ pub(super) fn corners(operands: &[Reading]) -> impl Iterator<Item = [u64; 3]> {
 
 /// Calls `visit` with every operand narrowed to a single pattern, or to NaNs. False, with no call
 /// made, if there are too many.
-pub(super) fn each_point(operands: &[Reading], visit: &mut impl FnMut(&[Reading])) -> bool {
-    let spread = |operand: &Reading| match operand.is(Classes::NAN) {
+pub(super) fn each_point(operands: &[ClassRange], visit: &mut impl FnMut(&[ClassRange])) -> bool {
+    let spread = |operand: &ClassRange| match operand.is(Classes::NAN) {
         true => 0,
         false => operand.bits.last - operand.bits.first,
     };
@@ -50,32 +50,34 @@ pub(super) fn each_point(operands: &[Reading], visit: &mut impl FnMut(&[Reading]
 }
 
 impl Operation {
-    pub(super) fn math(&self, op: MathOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
-        use MathOp::*;
-        match op {
-            MinNum | Minimum | MinimumNum | FMin => self.min_max(operands, i64::min, taken, raw),
-            MaxNum | Maximum | MaximumNum | FMax => self.min_max(operands, i64::max, taken, raw),
-            UiToFp if arithmetic::breaks_nneg(self.site, operands[0].bits.first) => {
+    pub(super) fn math(&self, op: MathOp, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
+        use Monotonicity::*;
+        match op.row().monotonicity {
+            _ if op == MathOp::UiToFp
+                && arithmetic::breaks_nneg(self.site, operands[0].bits.first) =>
+            {
                 raw.add_poison(taken);
             }
-            FRem | FMod | Remainder | Fract | Frexp => {
+            Min | MinOrNan => self.min_max(operands, i64::min, taken, raw),
+            Max | MaxOrNan => self.min_max(operands, i64::max, taken, raw),
+            Monotonic => self.monotonic(op, operands, taken, raw),
+            Irregular => {
                 if !each_point(operands, &mut |points| self.monotonic(op, points, taken, raw)) {
                     raw.add_any(self.site.to, taken | Freedom::Widened);
                 }
             }
-            _ => self.monotonic(op, operands, taken, raw),
         }
         if self.rules.accuracy == Accuracy::Unspecified {
             raw.add_poison(taken | Freedom::NoAccuracy);
         }
     }
 
-    fn monotonic(&self, op: MathOp, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+    fn monotonic(&self, op: MathOp, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
         let (to, mut reference, mut tolerated) = (self.to, Hull::new(self.to), Hull::new(self.to));
         let is_range = operands.iter().any(|operand| operand.bits.first != operand.bits.last);
         for corner in corners(operands) {
             let value = arithmetic::exact(op, self.site, &self.rules, corner);
-            self.add_latitude(op, corner, value, taken, raw);
+            self.add_quirks(op, corner, value, taken, raw);
             let Some(rounded) = value.round(to, self.rules.rounding) else {
                 return self.add_nans(operands, taken, raw);
             };
@@ -143,7 +145,7 @@ impl Operation {
     }
 
     /// The reference is the first NaN operand quieted, or else the preferred NaN.
-    pub(super) fn add_nans(&self, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+    pub(super) fn add_nans(&self, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
         let Some(rule) = self.rules.nan else { return };
         let (from, to) = (self.from, self.to);
         let moved = (operands.iter().filter(|operand| operand.is(Classes::NAN)))

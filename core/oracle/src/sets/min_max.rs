@@ -4,7 +4,7 @@ use canonball_ir::Classes;
 
 use super::{
     hull::{Hull, rank},
-    pipeline::{Operation, Reading},
+    pipeline::{ClassRange, Operation},
     set::{Member, Set},
 };
 use crate::{Freedom, Freedoms};
@@ -12,7 +12,7 @@ use crate::{Freedom, Freedoms};
 impl Operation {
     pub(super) fn min_max(
         &self,
-        operands: &[Reading],
+        operands: &[ClassRange],
         pick: fn(i64, i64) -> i64,
         taken: Freedoms,
         raw: &mut Set,

@@ -5,10 +5,10 @@
 
 mod bits;
 mod hull;
-mod latitude;
 mod math;
 mod min_max;
 mod pipeline;
+mod quirks;
 mod rewrites;
 mod set;
 mod to_int;
@@ -16,11 +16,10 @@ mod to_int;
 use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Classes, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations,
-    Scalar, Terminator, Type, ValueId,
+    BlockId, Classes, Def, Flags, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise,
+    Relations, Scalar, Terminator, Type, ValueId,
 };
 use pipeline::Operation;
-use rewrites::Lineage;
 use set::allow;
 pub(crate) use set::{Member, Set};
 use smallvec::SmallVec;
@@ -39,40 +38,28 @@ pub(crate) struct Evaluation {
     pub(crate) undefined: Allowed,
 }
 
-/// With `waived`, as if the contract did not give that guarantee.
+/// A change to the contract, which shows what a result depends on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum AsIf {
+    /// It does not give this guarantee.
+    Waived(Guarantee),
+    /// Each undefined value is poison, and so spreads to all that is computed from it.
+    Open,
+}
+
 pub(crate) fn evaluate(
     program: &Program,
     contract: Contract,
     input: &[Literal],
-    waived: Option<Guarantee>,
-) -> Evaluation {
-    evaluate_with(program, contract, input, waived, contract.has_poison())
-}
-
-/// As if each undefined value were poison, and so spread to all that is computed from it.
-pub(crate) fn evaluate_open(
-    program: &Program,
-    contract: Contract,
-    input: &[Literal],
-) -> Evaluation {
-    evaluate_with(program, contract, input, None, true)
-}
-
-fn evaluate_with(
-    program: &Program,
-    contract: Contract,
-    input: &[Literal],
-    waived: Option<Guarantee>,
-    keeps_poison: bool,
+    as_if: Option<AsIf>,
 ) -> Evaluation {
     let count = program.values().len();
     let mut evaluator = Evaluator {
         program,
         contract,
-        waived,
-        keeps_poison,
+        as_if,
         values: Vec::with_capacity(count),
-        lineages: Vec::with_capacity(count),
+        ancestors: Vec::with_capacity(count),
         reach: Vec::new(),
         undefined: (!contract.admits(program)).then(|| Freedom::UndeclaredMode.into()),
     };
@@ -93,7 +80,7 @@ fn evaluate_with(
         let mut lanes: Lanes = (0..value.ty.lane_count()).map(lane).collect();
         lanes.iter_mut().for_each(|set| evaluator.trap(block, set.traps.take()));
         evaluator.values.push(lanes);
-        evaluator.lineages.push(evaluator.lineage_of(id));
+        evaluator.ancestors.push(evaluator.ancestors_and_self(id));
     }
     evaluator.finish()
 }
@@ -106,13 +93,22 @@ fn literal_lane(literal: &Literal, lane: usize) -> Set {
     }
 }
 
+/// Whether a value is computed from any operation that can be rewritten, and the rewriting flags
+/// on those operations.
+#[derive(Clone, Copy, Default)]
+struct Ancestors {
+    is_rewritable: bool,
+    flags: Flags,
+    /// The multiplication that the value is, and whether it is negated.
+    product: Option<(ValueId, bool)>,
+}
+
 struct Evaluator<'p> {
     program: &'p Program,
     contract: Contract,
-    waived: Option<Guarantee>,
-    keeps_poison: bool,
+    as_if: Option<AsIf>,
     values: Vec<Lanes>,
-    lineages: Vec<Lineage>,
+    ancestors: Vec<Ancestors>,
     /// Whether control can reach each block so far.
     reach: Vec<Allowed>,
     undefined: Allowed,
@@ -122,7 +118,7 @@ impl Evaluator<'_> {
     fn operation(&self, site: Site) -> Operation {
         let rules = self.contract.rules(site, self.program.environment());
         let (mut rules, [from, to]) = rules.zip(site.formats()).expect("it takes or gives a float");
-        if let Some(guarantee) = self.waived {
+        if let Some(AsIf::Waived(guarantee)) = self.as_if {
             guarantee.waive(site.op, &mut rules);
         }
         Operation { site, rules, from, to }
@@ -167,7 +163,8 @@ impl Evaluator<'_> {
 
     /// Where the contract has no poison, any value takes its place.
     fn settled(&self, set: Set, scalar: Scalar) -> Set {
-        if self.keeps_poison { set } else { defined(set, scalar) }
+        let keeps_poison = self.contract.has_poison() || self.as_if == Some(AsIf::Open);
+        if keeps_poison { set } else { defined(set, scalar) }
     }
 
     fn instruction(&self, inst: &Inst, ty: Type, lane: usize) -> Set {

@@ -13,9 +13,9 @@ use crate::{
 /// Bounds the work of one lane. Operands this open leave next to nothing forbidden.
 const MAX_COMBINATIONS: usize = 1024;
 
-/// One way to read an operand: patterns of a single class and sign.
+/// Some of the bit patterns that an operand or a result may have, all of one class and sign.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct ClassRange {
     /// Empty for an integer.
     pub(super) class: Classes,
     pub(super) bits: Member,
@@ -23,7 +23,7 @@ pub(super) struct Reading {
     pub(super) unflushed: Option<Member>,
 }
 
-impl Reading {
+impl ClassRange {
     pub(super) fn is(&self, classes: Classes) -> bool {
         classes.intersects(self.class)
     }
@@ -45,20 +45,20 @@ pub(super) struct Operation {
 impl Operation {
     pub(super) fn apply(&self, operands: &[&Set]) -> Set {
         let mut result = Set::after(operands);
-        let mut readings: SmallVec<[_; 3]> = SmallVec::new();
+        let mut ranges: SmallVec<[_; 3]> = SmallVec::new();
         for (position, operand) in operands.iter().enumerate() {
-            readings.push(match if position == 0 { self.site.from } else { self.site.last } {
+            ranges.push(match if position == 0 { self.site.from } else { self.site.last } {
                 Scalar::Float(float) => self.read(operand, float, self.rules.operands, &mut result),
                 integer @ Scalar::Int(_) => read_integer(operand, integer),
             });
         }
 
         let mut raw = Set::default();
-        if readings.iter().map(SmallVec::len).product::<usize>() > MAX_COMBINATIONS {
+        if ranges.iter().map(SmallVec::len).product::<usize>() > MAX_COMBINATIONS {
             raw.add_any(self.site.to, Freedom::Widened.into());
         } else {
-            combinations(&readings, &mut SmallVec::new(), &mut |chosen| {
-                let taken = chosen.iter().map(|reading| reading.bits.freedoms).sum();
+            combinations(&ranges, &mut SmallVec::new(), &mut |chosen| {
+                let taken = chosen.iter().map(|range| range.bits.freedoms).sum();
                 self.compute(chosen, taken, &mut raw);
             });
         }
@@ -69,11 +69,11 @@ impl Operation {
             result.members = raw.members;
             return result;
         }
-        for mut reading in self.read(&raw, self.to, self.rules.result, &mut result) {
+        for mut range in self.read(&raw, self.to, self.rules.result, &mut result) {
             if self.rules.nan.is_some() {
-                reading.bits.origin = Origin::Computed;
+                range.bits.origin = Origin::Computed;
             }
-            result.add(reading.bits);
+            result.add(range.bits);
         }
         if let (Op::Math(MathOp::Canonicalize), [operand]) = (self.site.op, operands) {
             add_uncanonicalized(operand, self.from, &mut result);
@@ -88,19 +88,19 @@ impl Operation {
         float: Float,
         flushing: Flushing,
         result: &mut Set,
-    ) -> SmallVec<[Reading; 4]> {
+    ) -> SmallVec<[ClassRange; 4]> {
         let OpRules { flags, doubted, .. } = self.rules;
         let other_zero = match flags.contains(Flags::NSZ) {
             true => Some(Freedom::InsignificantZeroSign),
             false => doubted.contains(Flags::NSZ).then_some(Freedom::UnprotectedSpecial),
         };
-        let mut readings = SmallVec::new();
+        let mut ranges = SmallVec::new();
         let mut offer = |bits: Member, unflushed| {
             let class = float.classify(bits.first);
-            readings.push(Reading { class, bits, unflushed });
+            ranges.push(ClassRange { class, bits, unflushed });
             if let Some(freedom) = other_zero.filter(|_| Classes::ZERO.contains(class)) {
                 let bits = bits.map(|bits| bits ^ float.sign_bit()).using(freedom);
-                readings.push(Reading { class: class ^ Classes::ZERO, bits, unflushed });
+                ranges.push(ClassRange { class: class ^ Classes::ZERO, bits, unflushed });
             }
         };
         for (class, piece) in set.pieces(float) {
@@ -118,10 +118,10 @@ impl Operation {
                 flushing.kept.into_iter().for_each(|taken| offer(piece.using(taken), None));
             }
         }
-        readings
+        ranges
     }
 
-    fn compute(&self, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+    fn compute(&self, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
         let sign = self.from.sign_bit();
         let first = operands[0].bits.using(taken);
         let moved = match self.site.op {
@@ -150,16 +150,16 @@ impl Operation {
         }
     }
 
-    fn relations(&self, a: &Reading, b: &Reading) -> Relations {
+    fn relations(&self, a: &ClassRange, b: &ClassRange) -> Relations {
         if a.is(Classes::NAN) || b.is(Classes::NAN) {
             return Relations::UNORDERED;
         }
-        let ends = |reading: &Reading| {
+        let ends = |range: &ClassRange| {
             let value = |bits| {
                 let magnitude = self.from.magnitude(bits) as i64;
                 if self.from.is_negative(bits) { -magnitude } else { magnitude }
             };
-            let (first, last) = (value(reading.bits.first), value(reading.bits.last));
+            let (first, last) = (value(range.bits.first), value(range.bits.last));
             (first.min(last), first.max(last))
         };
         let ((a_low, a_high), (b_low, b_high)) = (ends(a), ends(b));
@@ -171,19 +171,19 @@ impl Operation {
     }
 }
 
-fn read_integer(set: &Set, scalar: Scalar) -> SmallVec<[Reading; 4]> {
+fn read_integer(set: &Set, scalar: Scalar) -> SmallVec<[ClassRange; 4]> {
     let halves = set.examined().flat_map(|member| member.halves(scalar));
-    halves.map(|bits| Reading { class: Classes::empty(), bits, unflushed: None }).collect()
+    halves.map(|bits| ClassRange { class: Classes::empty(), bits, unflushed: None }).collect()
 }
 
 fn combinations(
-    choices: &[SmallVec<[Reading; 4]>],
-    chosen: &mut SmallVec<[Reading; 3]>,
-    visit: &mut impl FnMut(&[Reading]),
+    choices: &[SmallVec<[ClassRange; 4]>],
+    chosen: &mut SmallVec<[ClassRange; 3]>,
+    visit: &mut impl FnMut(&[ClassRange]),
 ) {
     let Some((next, rest)) = choices.split_first() else { return visit(chosen) };
-    for &reading in next {
-        chosen.push(reading);
+    for &range in next {
+        chosen.push(range);
         combinations(rest, chosen, visit);
         chosen.pop();
     }

@@ -1,10 +1,10 @@
 //! What lets an expression be replaced by another: contract, arcp, reassoc and afn.
 
-use canonball_ir::{Def, Flags, Inst, MathOp, Op, SignOp, Type, ValueId};
+use canonball_ir::{Def, Flags, Identities, Inst, MathOp, Op, SignOp, Type, ValueId};
 use itertools::Itertools;
 
 use super::{
-    Evaluator,
+    Ancestors, Evaluator,
     set::{Member, Set},
 };
 use crate::{
@@ -14,32 +14,18 @@ use crate::{
 
 const REWRITING: Flags = Flags::CONTRACT.union(Flags::ARCP).union(Flags::REASSOC).union(Flags::AFN);
 
-/// The rounding operations among some values, and the rewriting flags in force on those.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Lineage {
-    rounds: bool,
-    flags: Flags,
-    /// The multiplication that the value is, and whether it is negated.
-    product: Option<(ValueId, bool)>,
-}
-
-impl Lineage {
+impl Ancestors {
     fn and(self, other: Self) -> Self {
-        Self { rounds: self.rounds || other.rounds, flags: self.flags | other.flags, product: None }
+        Self {
+            is_rewritable: self.is_rewritable || other.is_rewritable,
+            flags: self.flags | other.flags,
+            product: None,
+        }
     }
 }
 
-/// Whether an identity of real numbers can change the operation's result.
-const fn rounds(op: Op) -> bool {
-    use MathOp::*;
-    is_algebraic(op)
-        || matches!(op, Op::Math(Sqrt | Rcp | Fract | Ldexp | FpExt | FpTrunc | SiToFp | UiToFp))
-}
-
-/// Whether there are such identities for the operation alone, given a constant or a repeated operand.
-const fn is_algebraic(op: Op) -> bool {
-    use MathOp::*;
-    matches!(op, Op::Math(FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd))
+const fn can_be_rewritten(op: Op) -> bool {
+    !matches!(op.row().identities, Identities::Never)
 }
 
 impl Evaluator<'_> {
@@ -48,30 +34,30 @@ impl Evaluator<'_> {
         self.contract.rules(site, self.program.environment())
     }
 
-    /// Of a value and all that it is computed from.
-    pub(super) fn lineage_of(&self, id: ValueId) -> Lineage {
-        let Some(inst) = self.program.inst(id) else { return Lineage::default() };
-        let own = rounds(inst.op).then(|| self.rules_of(id)).flatten();
-        let own = own.map(|rules| Lineage {
-            rounds: true,
+    /// Sums up a value and all that it is computed from.
+    pub(super) fn ancestors_and_self(&self, id: ValueId) -> Ancestors {
+        let Some(inst) = self.program.inst(id) else { return Ancestors::default() };
+        let own = can_be_rewritten(inst.op).then(|| self.rules_of(id)).flatten();
+        let own = own.map(|rules| Ancestors {
+            is_rewritable: true,
             flags: rules.flags & REWRITING,
             product: None,
         });
         let product = match inst.op {
             Op::Math(MathOp::FMul) => Some((id, false)),
             Op::Sign(SignOp::FNeg) => {
-                self.lineages[inst.args[0].index()].product.map(|(id, negated)| (id, !negated))
+                self.ancestors[inst.args[0].index()].product.map(|(id, negated)| (id, !negated))
             }
             _ => None,
         };
-        Lineage { product, ..self.lineage_before(inst).and(own.unwrap_or_default()) }
+        Ancestors { product, ..self.ancestors_of(inst).and(own.unwrap_or_default()) }
     }
 
-    fn lineage_before(&self, inst: &Inst) -> Lineage {
+    fn ancestors_of(&self, inst: &Inst) -> Ancestors {
         inst.args
             .iter()
-            .map(|arg| self.lineages[arg.index()])
-            .fold(Lineage::default(), Lineage::and)
+            .map(|arg| self.ancestors[arg.index()])
+            .fold(Ancestors::default(), Ancestors::and)
     }
 
     /// Adds the results of the expressions that `inst` may be rewritten to.
@@ -128,7 +114,7 @@ impl Evaluator<'_> {
 
     /// The multiplication that a value is, or is the negation of.
     fn product_behind(&self, id: ValueId) -> Option<(ValueId, &Inst, bool)> {
-        let (product, negated) = self.lineages[id.index()].product?;
+        let (product, negated) = self.ancestors[id.index()].product?;
         Some((product, self.program.inst(product)?, negated))
     }
 
@@ -136,24 +122,26 @@ impl Evaluator<'_> {
     /// arcp or contract instructions that is more than the one step above: simplifying what lies
     /// between them can bring any two together.
     fn is_unbounded(&self, inst: &Inst, rules: &OpRules) -> bool {
-        let before = self.lineage_before(inst);
+        let before = self.ancestors_of(inst);
         let is_argument = |&arg: &ValueId| matches!(self.program.value(arg).def, Def::Param(_));
         let is_opaque = || inst.args.iter().all(is_argument) && inst.args.iter().all_unique();
         let chained = inst.args.iter().map(|&arg| match self.product_behind(arg) {
             Some((id, product, _)) if can_fuse(inst, rules) => {
-                (self.lineages[id.index()].flags - Flags::CONTRACT)
-                    | self.lineage_before(product).flags
+                (self.ancestors[id.index()].flags - Flags::CONTRACT)
+                    | self.ancestors_of(product).flags
             }
-            _ => self.lineages[arg.index()].flags,
+            _ => self.ancestors[arg.index()].flags,
         });
         let has = |flag| rules.flags.contains(flag);
         has(Flags::AFN) && matches!(inst.op, Op::Math(_))
-            || has(Flags::REASSOC) && (before.rounds || is_algebraic(inst.op) && !is_opaque())
+            || has(Flags::REASSOC)
+                && (before.is_rewritable
+                    || inst.op.row().identities == Identities::Alone && !is_opaque())
             || has(Flags::CONTRACT)
-                && before.rounds
+                && before.is_rewritable
                 && !inst.flags.contains(Flags::PRECISE)
                 && rules.quirks.contains(Quirk::WideContraction)
-            || rounds(inst.op) && chained.collect::<Flags>().intersects(rules.flags)
+            || can_be_rewritten(inst.op) && chained.collect::<Flags>().intersects(rules.flags)
     }
 }
 

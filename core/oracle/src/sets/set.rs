@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::{
     Freedom, Freedoms,
     contract::Allowed,
-    freedom::{is_disputed, is_unbounded, weight},
+    freedom::{is_disputed, is_unbounded, lightest, weight},
 };
 
 const MAX_MEMBERS: usize = 48;
@@ -133,8 +133,7 @@ impl Set {
     /// How a condition may come to be poison or undef, where that is undefined behaviour.
     pub(crate) fn undefined(&self) -> Allowed {
         let undef = self.members.iter().map(|member| member.freedoms);
-        let undef = undef.filter(|why| why.contains(Freedom::UndefinedValue));
-        undef.chain(self.poison).min_by_key(|&why| weight(why))
+        lightest(undef.filter(|why| why.contains(Freedom::UndefinedValue)).chain(self.poison))
     }
 
     /// Adds all that `other` holds, as reached by taking `freedoms`.
@@ -154,8 +153,7 @@ impl Set {
 
     /// The best justification for `bits`, poison aside.
     pub(crate) fn find(&self, bits: u64) -> Allowed {
-        let holding = self.examined().filter(|member| member.holds(bits));
-        holding.map(|member| member.freedoms).min_by_key(|&freedoms| weight(freedoms))
+        lightest(self.examined().filter(|member| member.holds(bits)).map(|member| member.freedoms))
     }
 
     /// Merges the closest neighbours until half the members are left. Both readings only grow.

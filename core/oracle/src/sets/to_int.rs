@@ -1,16 +1,15 @@
-//! The integers that one combination of float readings can give.
+//! The integers that one combination of operand ranges can give.
 
-use canonball_ir::{Classes, ToIntOp};
+use canonball_ir::{Classes, Monotonicity, ToIntOp};
 use itertools::Itertools;
 
 use super::{
     math::{corners, each_point},
-    pipeline::{Operation, Reading},
+    pipeline::{ClassRange, Operation},
     set::{Member, Set, allow},
 };
 use crate::{
-    Freedom, Freedoms,
-    arithmetic::{self, Whole},
+    Freedom, Freedoms, arithmetic,
     contract::{OpRules, OutOfRange},
 };
 
@@ -18,20 +17,32 @@ impl Operation {
     pub(super) fn integer_result(
         &self,
         op: ToIntOp,
-        operands: &[Reading],
+        operands: &[ClassRange],
+        taken: Freedoms,
+        raw: &mut Set,
+    ) {
+        let mut compute = |operands: &[ClassRange]| match op {
+            ToIntOp::RemQuo => self.quotient(operands, taken, raw),
+            ToIntOp::FpToSi | ToIntOp::FpToUi | ToIntOp::FrexpExponent => {
+                self.between_corners(op, operands, taken, raw)
+            }
+        };
+        if op.row().monotonicity == Monotonicity::Monotonic {
+            compute(operands);
+        } else if !each_point(operands, &mut compute) {
+            raw.add_any(self.site.to, taken | Freedom::Widened);
+        }
+    }
+
+    fn between_corners(
+        &self,
+        op: ToIntOp,
+        operands: &[ClassRange],
         taken: Freedoms,
         raw: &mut Set,
     ) {
         let to = self.site.to;
-        if op == ToIntOp::RemQuo {
-            if !each_point(operands, &mut |points| self.quotient(points, taken, raw)) {
-                raw.add_any(to, taken | Freedom::Widened);
-            }
-            return;
-        }
-        let fits = |corner| {
-            arithmetic::whole(op, self.site, &self.rules, corner) != Whole::Unrepresentable
-        };
+        let fits = |corner| arithmetic::whole(op, self.site, &self.rules, corner).is_some();
         if !corners(operands).all(fits) {
             match self.rules.out_of_range {
                 _ if op == ToIntOp::FrexpExponent => {
@@ -57,9 +68,9 @@ impl Operation {
         let rules = OpRules { out_of_range, ..self.rules };
         let ends = corners(operands).map(|corner| {
             match arithmetic::whole(op, self.site, &rules, corner) {
-                Whole::Exactly(bits) if op == ToIntOp::FpToUi => i128::from(bits),
-                Whole::Exactly(bits) => to.signed(bits).into(),
-                Whole::Unrepresentable => 0,
+                Some(bits) if op == ToIntOp::FpToUi => i128::from(bits),
+                Some(bits) => to.signed(bits).into(),
+                None => 0,
             }
         });
         let Some((low, high)) = ends.minmax().into_option() else { return };
@@ -75,10 +86,9 @@ impl Operation {
     }
 
     /// Any integer with the quotient's sign and low bits.
-    fn quotient(&self, operands: &[Reading], taken: Freedoms, raw: &mut Set) {
+    fn quotient(&self, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
         let (to, [x, y]) = (self.site.to, [0, 1].map(|position| operands[position].bits.first));
-        let Whole::Exactly(bits) =
-            arithmetic::whole(ToIntOp::RemQuo, self.site, &self.rules, [x, y, 0])
+        let Some(bits) = arithmetic::whole(ToIntOp::RemQuo, self.site, &self.rules, [x, y, 0])
         else {
             return raw.add_any(to, taken | Freedom::OutsideDomain);
         };

@@ -1,13 +1,14 @@
 //! Comparison rounds.
 
-use axum::{Json, extract::State};
+use axum::Json;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    App,
-    store::rounds::{self, Round, RoundDetail},
-    web::{Error, Result, error::Id},
+    app::App,
+    domain,
+    store::{Round, RoundDetail, rounds},
+    web::{HttpError, Path, Result},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -15,30 +16,24 @@ pub(crate) struct Comparisons {
     pub(crate) comparisons: Vec<Round>,
 }
 
-async fn load(app: &App, id: i64) -> Result<Json<RoundDetail>> {
-    rounds::get(&app.pool, id)
-        .await?
-        .map(Json)
-        .ok_or_else(|| Error::not_found(format!("there is no comparison {id}")))
-}
-
-/// The last 100, and the newest first.
+/// The last 100 rounds, newest first.
 #[utoipa::path(get, path = "/api/v1/comparisons", responses((status = OK, body = Comparisons)))]
-pub(crate) async fn list_comparisons(State(app): State<App>) -> Result<Json<Comparisons>> {
+pub(crate) async fn list_comparisons(app: App) -> Result<Json<Comparisons>> {
     Ok(Json(Comparisons { comparisons: rounds::all(&app.pool).await? }))
 }
 
-/// With samples of where the devices disagree: each one's bits and verdict, side by side.
+/// A round, with samples of where the devices disagree and each device's bits and verdict.
 #[utoipa::path(get, path = "/api/v1/comparisons/{id}", params(("id" = i64, Path)), responses((status = OK, body = RoundDetail)))]
-pub(crate) async fn get_comparison(State(app): State<App>, id: Id) -> Result<Json<RoundDetail>> {
-    load(&app, id?.0).await
+pub(crate) async fn get_comparison(app: App, Path(id): Path<i64>) -> Result<Json<RoundDetail>> {
+    let round = rounds::get(&app.pool, id).await?;
+    round.map(Json).ok_or_else(|| HttpError::not_found(format!("there is no comparison {id}")))
 }
 
 /// Starts a round on every kind of device that is present. For an admin.
 #[utoipa::path(post, path = "/api/v1/comparisons", responses((status = OK, body = RoundDetail)))]
-pub(crate) async fn start_comparison(State(app): State<App>) -> Result<Json<RoundDetail>> {
+pub(crate) async fn start_comparison(app: App) -> Result<Json<RoundDetail>> {
     let mut transaction = app.pool.begin().await?;
-    let id = crate::rounds::start(&mut transaction).await?;
+    let id = domain::rounds::start(&mut transaction).await?;
     transaction.commit().await?;
-    load(&app, id).await
+    get_comparison(app, Path(id)).await
 }

@@ -1,9 +1,6 @@
 //! Findings.
 
-use axum::{
-    Extension, Json,
-    extract::{RawQuery, State},
-};
+use axum::{Json, extract::RawQuery};
 use canonball_findings::Evidence;
 use canonball_protocol::FILTERS;
 use serde::Serialize;
@@ -15,32 +12,17 @@ use utoipa::{
     },
 };
 
-use super::Queued;
+use super::fleet::Queued;
 use crate::{
-    App,
-    catalogue::{Answer, Counts, Query},
-    retests,
+    app::App,
+    domain::{retests, triage},
+    model::FindingQuery,
     store::{
-        events::{self, Event},
-        filings::{self, Filing},
-        findings::{self, StoredFinding},
-        samples::{self, Sample},
+        Filing, Findings, Sample, StoredEvent, StoredFinding, events, filings, findings, samples,
+        search::search,
     },
-    triage,
-    web::{Error, Result, error::Id, guard::Caller},
+    web::{Caller, HttpError, Path, Result},
 };
-
-#[derive(Serialize, ToSchema)]
-pub(crate) struct Findings {
-    pub(crate) findings: Vec<StoredFinding>,
-    /// The `cursor` of the next page.
-    pub(crate) next: Option<String>,
-    /// On all pages.
-    pub(crate) total: usize,
-    /// For each filter and each of its values, the total with that value chosen.
-    #[schema(value_type = BTreeMap<String, BTreeMap<String, usize>>)]
-    pub(crate) counts: Counts,
-}
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct FindingDetail {
@@ -48,17 +30,18 @@ pub(crate) struct FindingDetail {
     pub(crate) stored: StoredFinding,
     /// Some of its divergences, before they were reduced.
     pub(crate) samples: Vec<Sample>,
-    /// The last 200.
-    pub(crate) events: Vec<Event>,
+    /// Its last 200 events.
+    pub(crate) events: Vec<StoredEvent>,
     pub(crate) filing: Option<Filing>,
-    /// Up to 100 of each.
+    /// Up to 100 duplicates. The regressions have the same limit.
     pub(crate) duplicates: Vec<i64>,
     pub(crate) regressions: Vec<i64>,
+    pub(crate) suggested_merges: Vec<findings::SuggestedMerge>,
 }
 
-struct Filters;
+struct FindingParams;
 
-impl IntoParams for Filters {
+impl IntoParams for FindingParams {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let paging = [
             ("limit", "From 1 to 500; 100 by default"),
@@ -80,31 +63,16 @@ impl IntoParams for Filters {
     }
 }
 
-impl Findings {
-    pub(crate) async fn of(app: &App, query: &str) -> Result<Self> {
-        let query = Query::parse(query).map_err(Error::bad_request)?;
-        let Answer { ids, next, total, counts } = app.catalogue().await?.answer(&query);
-        Ok(Self {
-            findings: findings::many(&app.pool, &ids).await?,
-            next: next.map(|cursor| cursor.to_string()),
-            total,
-            counts,
-        })
-    }
-}
-
-/// The oldest first, unless `sort` says otherwise. A filter with several values takes a finding that has any.
-#[utoipa::path(get, path = "/api/v1/findings", params(Filters), responses((status = OK, body = Findings)))]
-pub(crate) async fn list_findings(
-    State(app): State<App>,
-    RawQuery(query): RawQuery,
-) -> Result<Json<Findings>> {
-    Findings::of(&app, &query.unwrap_or_default()).await.map(Json)
+/// The oldest first, unless `sort` says otherwise. A filter with several values matches a finding that has any of them.
+#[utoipa::path(get, path = "/api/v1/findings", params(FindingParams), responses((status = OK, body = Findings)))]
+pub(crate) async fn list_findings(app: App, RawQuery(query): RawQuery) -> Result<Json<Findings>> {
+    let query = FindingQuery::parse(&query.unwrap_or_default()).map_err(HttpError::bad_request)?;
+    Ok(Json(search(&app.pool, &query, true).await?))
 }
 
 #[utoipa::path(get, path = "/api/v1/findings/{id}", params(("id" = i64, Path)), responses((status = OK, body = FindingDetail)))]
-pub(crate) async fn get_finding(State(app): State<App>, id: Id) -> Result<Json<FindingDetail>> {
-    let (pool, id) = (&app.pool, id?.0);
+pub(crate) async fn get_finding(app: App, Path(id): Path<i64>) -> Result<Json<FindingDetail>> {
+    let pool = &app.pool;
     let (stored, (duplicates, regressions)) =
         (triage::load(pool, id).await?, findings::related(pool, id).await?);
     Ok(Json(FindingDetail {
@@ -114,22 +82,23 @@ pub(crate) async fn get_finding(State(app): State<App>, id: Id) -> Result<Json<F
         filing: filings::get(pool, id).await?,
         duplicates,
         regressions,
+        suggested_merges: findings::suggested_merges(pool, id).await?,
     }))
 }
 
 /// Its reproducer's `evidence.json`, from which every export is made.
 #[utoipa::path(get, path = "/api/v1/findings/{id}/evidence", params(("id" = i64, Path)), responses((status = OK, body = Object)))]
-pub(crate) async fn get_evidence(State(app): State<App>, id: Id) -> Result<Json<Evidence>> {
-    let id = triage::load(&app.pool, id?.0).await?.id;
+pub(crate) async fn get_evidence(app: App, Path(id): Path<i64>) -> Result<Json<Evidence>> {
+    let id = triage::load(&app.pool, id).await?.id;
     Ok(Json(findings::evidence(&app.pool, id).await?))
 }
 
 /// Runs it again on every version and device that the fleet has now. For a triager.
 #[utoipa::path(post, path = "/api/v1/findings/{id}/retest", params(("id" = i64, Path)), responses((status = OK, body = Queued)))]
 pub(crate) async fn retest_finding(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
+    app: App,
+    caller: Caller,
+    Path(id): Path<i64>,
 ) -> Result<Json<Queued>> {
-    Ok(Json(Queued { jobs: retests::on_request(&app.pool, id?.0, &caller.name).await? }))
+    Ok(Json(Queued { jobs: retests::on_request(&app.pool, id, &caller.name).await? }))
 }

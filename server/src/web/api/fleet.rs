@@ -1,24 +1,18 @@
 //! Workers and jobs.
 
-use axum::{
-    Json,
-    extract::{Query, State, rejection::QueryRejection},
-};
+use axum::Json;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Queued;
 use crate::{
-    App,
-    store::{
-        jobs::{self, JobRecord},
-        workers::{self, Worker},
-    },
-    web::{Error, Result, error::Id},
+    app::App,
+    domain::require,
+    store::{JobRecord, Worker, jobs, workers},
+    web::{HttpError, Path, Query, Result},
 };
 
 pub(crate) const JOB_STATES: [&str; 4] = ["open", "done", "dismissed", "parked"];
-const MOST_WORKERS: i64 = 5000;
+const MAX_WORKERS: i64 = 5000;
 const JOBS_PER_PAGE: usize = 100;
 
 #[derive(Serialize, ToSchema)]
@@ -33,6 +27,11 @@ pub(crate) struct Jobs {
     pub(crate) next: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Queued {
+    pub(super) jobs: u64,
+}
+
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -44,31 +43,27 @@ pub(crate) struct JobFilter {
     pub(crate) cursor: Option<i64>,
 }
 
-/// Up to 5,000 of the last week's, and those that are present first.
+/// Up to 5,000 workers from the last week. Those that are present come first.
 #[utoipa::path(get, path = "/api/v1/workers", responses((status = OK, body = Workers)))]
-pub(crate) async fn list_workers(State(app): State<App>) -> Result<Json<Workers>> {
-    Ok(Json(Workers { workers: workers::recent(&app.pool, MOST_WORKERS).await? }))
+pub(crate) async fn list_workers(app: App) -> Result<Json<Workers>> {
+    Ok(Json(Workers { workers: workers::recent(&app.pool, MAX_WORKERS).await? }))
 }
 
 /// The newest first.
 #[utoipa::path(get, path = "/api/v1/jobs", params(JobFilter), responses((status = OK, body = Jobs)))]
-pub(crate) async fn list_jobs(
-    State(app): State<App>,
-    filter: Result<Query<JobFilter>, QueryRejection>,
-) -> Result<Json<Jobs>> {
-    let Query(JobFilter { state, cursor }) = filter?;
+pub(crate) async fn list_jobs(app: App, filter: Query<JobFilter>) -> Result<Json<Jobs>> {
+    let Query(JobFilter { state, cursor }) = filter;
     let is_known = state.as_deref().is_none_or(|state| JOB_STATES.contains(&state));
-    Error::unless(is_known, "state is one of open, done, dismissed and parked")?;
+    require(is_known, "state is one of open, done, dismissed and parked")?;
     let jobs = jobs::page(&app.pool, state, cursor, JOBS_PER_PAGE as i64).await?;
     Ok(Json(Jobs { next: jobs.get(JOBS_PER_PAGE - 1).map(|last| last.id.to_string()), jobs }))
 }
 
-/// Gives a parked job its attempts back. For an admin.
+/// Queues a parked job again, with a fresh count of attempts. For an admin.
 #[utoipa::path(post, path = "/api/v1/jobs/{id}/retry", params(("id" = i64, Path)), responses((status = OK, body = Queued)))]
-pub(crate) async fn retry_job(State(app): State<App>, id: Id) -> Result<Json<Queued>> {
-    let id = id?.0;
+pub(crate) async fn retry_job(app: App, Path(id): Path<i64>) -> Result<Json<Queued>> {
     let was_parked = jobs::retry(&app.pool, id).await?;
     was_parked
         .then_some(Json(Queued { jobs: 1 }))
-        .ok_or_else(|| Error::not_found(format!("there is no parked job {id}")))
+        .ok_or_else(|| HttpError::not_found(format!("there is no parked job {id}")))
 }

@@ -1,26 +1,18 @@
-//! Where a triager starts the day.
+//! A summary of what needs attention.
 
-use axum::{
-    Json,
-    extract::{Query, State, rejection::QueryRejection},
-};
+use axum::Json;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::findings::Findings;
 use crate::{
-    App,
-    store::{
-        filings,
-        findings::StoredFinding,
-        statistics::{self, Activity},
-        workers::{self, Worker},
-    },
-    web::Result,
+    app::App,
+    model::FindingQuery,
+    store::{Activity, StoredFinding, Worker, filings, search::search, statistics, workers},
+    web::{HttpError, Query, Result},
 };
 
-const MOST_FINDINGS: usize = 6;
-const MOST_WORKERS: i64 = 20;
+const MAX_FINDINGS: usize = 6;
+const MAX_WORKERS: i64 = 20;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -34,7 +26,7 @@ pub(crate) enum Unit {
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-pub(crate) struct Span {
+pub(crate) struct OverviewParams {
     /// The timeline has 48 hours, or 60 days.
     #[param(inline)]
     pub(crate) by: Unit,
@@ -50,11 +42,11 @@ pub(crate) struct Queue {
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Overview {
-    /// What nobody has looked at.
+    /// Findings that nobody has looked at.
     pub(crate) new: Queue,
-    /// What is confirmed and has no report.
+    /// Confirmed findings that have no report.
     pub(crate) to_file: Queue,
-    /// What is open, and passes on the newest build.
+    /// Open findings that pass on the newest build.
     pub(crate) to_close: Queue,
     /// Reports that a tracker has refused or is not taking.
     pub(crate) troubled_filings: i64,
@@ -64,34 +56,26 @@ pub(crate) struct Overview {
 }
 
 async fn queue(app: &App, query: &str) -> Result<Queue> {
-    let Findings { findings, total, .. } =
-        Findings::of(app, &format!("{query}&limit={MOST_FINDINGS}")).await?;
-    Ok(Queue { query: query.to_owned(), total, first: findings })
+    let limited = FindingQuery::parse(&format!("{query}&limit={MAX_FINDINGS}"))
+        .map_err(HttpError::internal)?;
+    let found = search(&app.pool, &limited, false).await?;
+    Ok(Queue { query: query.to_owned(), total: found.total, first: found.findings })
 }
 
-#[utoipa::path(get, path = "/api/v1/overview", params(Span), responses((status = OK, body = Overview)))]
+#[utoipa::path(get, path = "/api/v1/overview", params(OverviewParams), responses((status = OK, body = Overview)))]
 pub(crate) async fn get_overview(
-    State(app): State<App>,
-    span: Result<Query<Span>, QueryRejection>,
+    app: App,
+    Query(given): Query<OverviewParams>,
 ) -> Result<Json<Overview>> {
-    let (pool, unit) = (&app.pool, span?.by);
-    let mut timeline =
-        statistics::timeline(pool, &unit.to_string(), if unit == Unit::Hour { 48 } else { 60 })
-            .await?;
-    for first_seen in app.catalogue().await?.first_sightings() {
-        if let Some(at) =
-            timeline.partition_point(|period| period.since <= first_seen).checked_sub(1)
-        {
-            timeline[at].findings += 1;
-        }
-    }
+    let (pool, unit) = (&app.pool, given.by);
+    let periods = if unit == Unit::Hour { 48 } else { 60 };
     Ok(Json(Overview {
         new: queue(&app, "status=new&muted=no&sort=newest").await?,
         to_file: queue(&app, "status=confirmed&newest=fails&sort=oldest").await?,
         to_close: queue(&app, "status=open&newest=passes&sort=oldest").await?,
-        troubled_filings: filings::count_troubled(pool).await?,
-        timeline,
+        troubled_filings: filings::count_with_problems(pool).await?,
+        timeline: statistics::timeline(pool, &unit.to_string(), periods).await?,
         present_workers: workers::count(pool).await?.0,
-        unhealthy_workers: workers::unhealthy(pool, MOST_WORKERS).await?,
+        unhealthy_workers: workers::unhealthy(pool, MAX_WORKERS).await?,
     }))
 }

@@ -1,30 +1,18 @@
 //! The tables of `canonball matrix`.
 
-use axum::{
-    Json,
-    extract::{
-        Path, Query, State,
-        rejection::{PathRejection, QueryRejection},
-    },
-};
+use axum::Json;
 use canonball_findings::{Cell, Note, Table};
 use canonball_protocol::Profile;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::Queued;
+use super::fleet::Queued;
 use crate::{
-    App,
-    store::{
-        cells,
-        jobs::{self, Kind, NewJob, Work},
-        notes, workers,
-    },
-    web::Result,
+    app::App,
+    store::{JobKind, NewJob, StoredTask, cells, jobs, notes, workers},
+    web::{Path, Query, Result},
 };
-
-pub(crate) type Named = Result<Path<Table>, PathRejection>;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Cells {
@@ -44,12 +32,11 @@ pub(crate) struct Columns {
 /// The newest 20,000 cells.
 #[utoipa::path(get, path = "/api/v1/matrix/{table}", params(("table" = String, Path), Columns), responses((status = OK, body = Cells)))]
 pub(crate) async fn get_table(
-    State(app): State<App>,
-    table: Named,
-    columns: Result<Query<Columns>, QueryRejection>,
+    app: App,
+    Path(table): Path<Table>,
+    Query(Columns { column, row }): Query<Columns>,
 ) -> Result<Json<Cells>> {
-    let Query(Columns { column, row }) = columns?;
-    Ok(Json(Cells { cells: cells::of(&app.pool, table?.0, &column, row.as_deref()).await? }))
+    Ok(Json(Cells { cells: cells::of(&app.pool, table, &column, row.as_deref()).await? }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -57,26 +44,27 @@ pub(crate) struct Notes {
     pub(crate) notes: Vec<Note>,
 }
 
-/// What stages refuse or weaken, up to 500. These are no findings.
+/// What stages refuse or weaken, up to 500. These are not findings.
 #[utoipa::path(get, path = "/api/v1/notes", responses((status = OK, body = Notes)))]
-pub(crate) async fn list_notes(State(app): State<App>) -> Result<Json<Notes>> {
+pub(crate) async fn list_notes(app: App) -> Result<Json<Notes>> {
     Ok(Json(Notes { notes: notes::all(&app.pool).await? }))
 }
 
-/// Has one worker of each kind measure it. For an admin.
+/// Asks one worker of each kind to measure the table. For an admin.
 #[utoipa::path(post, path = "/api/v1/matrix/{table}", params(("table" = String, Path)), responses((status = OK, body = Queued)))]
-pub(crate) async fn measure_table(State(app): State<App>, table: Named) -> Result<Json<Queued>> {
-    let (Path(table), mut connection) = (table?, app.pool.acquire().await?);
+pub(crate) async fn measure_table(app: App, Path(table): Path<Table>) -> Result<Json<Queued>> {
+    let mut connection = app.pool.acquire().await?;
     let job = |profile: Profile| NewJob {
-        kind: Kind::Matrix,
+        kind: JobKind::Matrix,
         key: Uuid::new_v4().to_string(),
-        task: Work::Matrix { table },
+        task: StoredTask::Matrix { table },
         needs: profile.releases().map(|release| release.to_string()).collect(),
         route: table.to_string(),
         origin: None,
         finding: None,
         round: None,
     };
-    let all: Vec<_> = workers::kinds(&mut connection).await?.map(job).collect();
+    let all: Vec<_> =
+        workers::distinct_profiles(&mut connection).await?.into_iter().map(job).collect();
     Ok(Json(Queued { jobs: jobs::insert(&mut connection, &all).await? }))
 }

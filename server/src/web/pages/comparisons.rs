@@ -1,23 +1,21 @@
 //! The same programs on every device, side by side.
 
 use askama::Template;
-use axum::{extract::State, response::Redirect};
+use axum::response::Redirect;
 
 use super::{
-    Frame, Page,
     drawing::{
-        bits::{self, Lane},
+        bits::{self, LaneRows},
         code::highlight,
     },
-    render,
+    frame::{Frame, Page, render},
 };
 use crate::{
-    App,
-    store::rounds::{DeviceResult, Disagreement, Round, RoundDetail},
+    app::App,
+    store::{DeviceResult, Disagreement, Round, RoundDetail},
     web::{
-        Error, Result,
+        HttpError, Path, Result,
         api::comparisons::{get_comparison, list_comparisons, start_comparison},
-        error::Id,
     },
 };
 
@@ -41,7 +39,7 @@ struct SamplePage<'a> {
     frame: Frame,
     round: i64,
     sample: &'a Disagreement,
-    lanes: Vec<Lane>,
+    lanes: Vec<LaneRows>,
 }
 
 impl Disagreement {
@@ -50,18 +48,18 @@ impl Disagreement {
     }
 }
 
-pub(super) async fn list(app: State<App>, frame: Frame) -> Page {
+pub(super) async fn list(app: App, frame: Frame) -> Page {
     render(&RoundsPage { frame, rounds: list_comparisons(app).await?.0.comparisons })
 }
 
-pub(super) async fn show(app: State<App>, frame: Frame, id: Id) -> Page {
+pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
     let detail = get_comparison(app, id).await?.0;
     if frame.parameter("sample").is_empty() {
         return render(&RoundPage { frame, detail });
     }
     let sample =
         frame.parameter("sample").parse().ok().and_then(|at: usize| detail.samples.get(at));
-    let sample = sample.ok_or_else(|| Error::not_found("the round has no such sample"))?;
+    let sample = sample.ok_or_else(|| HttpError::not_found("the round has no such sample"))?;
     render(&SamplePage {
         frame,
         round: detail.round.id,
@@ -70,6 +68,6 @@ pub(super) async fn show(app: State<App>, frame: Frame, id: Id) -> Page {
     })
 }
 
-pub(super) async fn start(app: State<App>) -> Result<Redirect> {
+pub(super) async fn start(app: App) -> Result<Redirect> {
     Ok(Redirect::to(&format!("/comparisons/{}", start_comparison(app).await?.round.id)))
 }

@@ -1,23 +1,21 @@
-//! Previewing, editing and approving a report, and what became of those that were.
+//! The page to edit and approve a report, and the list of approved reports.
 
 use askama::Template;
-use axum::{
-    Extension, Form,
-    extract::{Path, State},
-    response::{IntoResponse, Redirect, Response},
-};
+use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
-use super::{Frame, Page, Submitted, drawing::markdown, frame::after, render};
+use super::{
+    drawing::markdown,
+    frame::{Frame, Page, after, render},
+};
 use crate::{
-    App,
-    filing::{Report, approve},
-    store::filings::Filing,
+    app::App,
+    domain::filing::approve,
+    model::Report,
+    store::Filing,
     web::{
-        Result,
+        Caller, Form, HttpError, Path, Result,
         api::filings::{Preview, get_filing, list_filings},
-        error::Id,
-        guard::Caller,
     },
 };
 
@@ -27,7 +25,7 @@ struct FilingPage {
     frame: Frame,
     id: i64,
     preview: Preview,
-    /// Why an approval was turned down.
+    /// Why an approval was refused.
     problem: Option<String>,
 }
 
@@ -47,42 +45,36 @@ pub(super) struct Edit {
     approve: Option<String>,
 }
 
-pub(super) async fn list(app: State<App>, frame: Frame) -> Page {
+pub(super) async fn list(app: App, frame: Frame) -> Page {
     render(&FilingsPage { frame, filings: list_filings(app).await?.0.filings })
 }
 
-pub(super) async fn show(app: State<App>, frame: Frame, id: Id) -> Page {
-    let id = id?.0;
-    render(&FilingPage {
-        frame,
-        id,
-        preview: get_filing(app, Ok(Path(id))).await?.0,
-        problem: None,
-    })
+pub(super) async fn show(app: App, frame: Frame, Path(id): Path<i64>) -> Page {
+    let preview = get_filing(app, Path(id)).await?.0;
+    render(&FilingPage { frame, id, preview, problem: None })
 }
 
-/// A report that is turned down comes back as it was edited.
+/// If the approval is refused, the page keeps the edits.
 pub(super) async fn submit(
-    app: State<App>,
-    Extension(caller): Extension<Caller>,
+    app: App,
+    caller: Caller,
     frame: Frame,
-    id: Id,
-    form: Submitted<Edit>,
+    Path(id): Path<i64>,
+    Form(edit): Form<Edit>,
 ) -> Result<Response> {
-    let (id, Form(Edit { tracker, title, body, approve: is_approved })) = (id?.0, form?);
+    let Edit { tracker, title, body, approve: is_approved } = edit;
     let (report, mut error) = (Report { tracker, title, body }, None);
     if is_approved.is_some() {
         match approve(&app, id, report.clone(), &caller.name).await {
             Ok(event) => {
-                return Ok(
-                    Redirect::to(&after(&format!("/findings/{id}"), &[event])).into_response()
-                );
+                let address = after(&format!("/findings/{id}"), &[event]);
+                return Ok(Redirect::to(&address).into_response());
             }
-            Err(refusal) => error = Some(refusal),
+            Err(refusal) => error = Some(HttpError::from(refusal)),
         }
     }
     let (status, problem) = error.map(|error| (error.status, error.message)).unzip();
-    let preview = Preview { report, ..get_filing(app, Ok(Path(id))).await?.0 };
+    let preview = Preview { report, ..get_filing(app, Path(id)).await?.0 };
     Ok((status.unwrap_or_default(), render(&FilingPage { frame, id, preview, problem })?)
         .into_response())
 }

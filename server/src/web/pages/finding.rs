@@ -2,32 +2,31 @@
 
 use askama::Template;
 use axum::{
-    extract::{Path, State, rejection::PathRejection},
     http::header,
     response::{IntoResponse, Response},
 };
-use canonball_findings::{
-    Evidence, Finding, PROPOSAL_NOTICE, ReproducerFile, Shown, commands, reproducer,
+use canonball_findings::Evidence;
+use canonball_report::{
+    Finding, PROPOSAL_NOTICE, ReproducerFile, Shown, annotated_lines, commands, reproducer,
 };
 
 use super::{
-    Frame, Page,
     drawing::{
-        bits::{self, Lane},
-        chain::{self, Hop},
+        bits::{self, LaneRows},
+        chain::{self, ChainStep},
         code::highlight,
     },
-    render,
+    frame::{Frame, Page, render},
 };
 use crate::{
-    App,
-    reproducers::{self, folder_name},
-    store::findings::{self, StoredFinding},
-    triage::{self, Deed, TriageStatus},
+    app::App,
+    delivery::{self, folder_name},
+    domain::triage,
+    model::{Event, TriageStatus},
+    store::{StoredFinding, findings},
     web::{
-        Error, Result,
+        HttpError, Path, Result,
         api::findings::{FindingDetail, get_finding},
-        error::Id,
     },
 };
 
@@ -37,15 +36,15 @@ struct FindingPage {
     frame: Frame,
     detail: FindingDetail,
     lines: Vec<(String, Option<Shown>)>,
-    lanes: Vec<Lane>,
-    hops: Vec<Hop>,
+    lanes: Vec<LaneRows>,
+    steps: Vec<ChainStep>,
     files: Vec<ReproducerFile>,
     folder: String,
     commands: String,
 }
 
 impl FindingPage {
-    /// Those that need nothing but a click, with their buttons' words.
+    /// The statuses that one click can set, with the labels of their buttons.
     fn next_statuses(&self) -> impl Iterator<Item = (TriageStatus, &'static str)> {
         use TriageStatus::*;
         let StoredFinding { finding, triage, .. } = &self.detail.stored;
@@ -72,23 +71,23 @@ async fn files_of(
     finding: &Finding,
 ) -> Result<(Vec<ReproducerFile>, Evidence)> {
     let evidence = findings::evidence(&app.pool, id).await?;
-    Ok((reproducer(finding, &evidence).map_err(Error::internal)?, evidence))
+    Ok((reproducer(finding, &evidence).map_err(HttpError::internal)?, evidence))
 }
 
-pub(super) async fn show(app: State<App>, frame: Frame, id: Id) -> Page {
+pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
     let detail = get_finding(app.clone(), id).await?.0;
     let StoredFinding { id, finding, .. } = &detail.stored;
     let (files, evidence) = files_of(&app, *id, finding).await?;
     let (program, input) = evidence.divergence.read()?;
     render(&FindingPage {
         frame,
-        lines: evidence.annotated_lines()?,
+        lines: annotated_lines(&evidence)?,
         lanes: finding
             .witness
             .as_ref()
             .map(|witness| bits::of_witness(witness, &input, program.result_type()))
             .unwrap_or_default(),
-        hops: chain::hops(finding, &evidence)?,
+        steps: chain::steps(finding, &evidence)?,
         files,
         folder: folder_name(id, finding),
         commands: commands(finding, &evidence),
@@ -101,23 +100,17 @@ fn download(name: &str, contents: Vec<u8>) -> Response {
         .into_response()
 }
 
-pub(super) async fn file(
-    State(app): State<App>,
-    path: Result<Path<(i64, String)>, PathRejection>,
-) -> Result<Response> {
-    let Path((id, name)) = path?;
+pub(super) async fn file(app: App, Path((id, name)): Path<(i64, String)>) -> Result<Response> {
     let (files, _) = files_of(&app, id, &triage::load(&app.pool, id).await?.finding).await?;
     let file = files.into_iter().find(|file| file.name == name);
     let file =
-        file.ok_or_else(|| Error::not_found(format!("finding {id} has no file {name:?}")))?;
+        file.ok_or_else(|| HttpError::not_found(format!("finding {id} has no file {name:?}")))?;
     Ok(download(&file.name, file.contents))
 }
 
-pub(super) async fn archive(State(app): State<App>, id: Id) -> Result<Response> {
-    let StoredFinding { id, finding, first_seen, .. } = triage::load(&app.pool, id?.0).await?;
+pub(super) async fn archive(app: App, Path(id): Path<i64>) -> Result<Response> {
+    let StoredFinding { id, finding, first_seen, .. } = triage::load(&app.pool, id).await?;
     let (name, (files, _)) = (folder_name(id, &finding), files_of(&app, id, &finding).await?);
-    Ok(download(
-        &format!("{name}.tar"),
-        reproducers::archive(&name, &files, first_seen.timestamp()).map_err(Error::internal)?,
-    ))
+    let tar = delivery::archive(&name, &files, first_seen.timestamp());
+    Ok(download(&format!("{name}.tar"), tar.map_err(HttpError::internal)?))
 }

@@ -1,25 +1,20 @@
 //! Workers, campaigns and jobs, with the operator's controls.
 
 use askama::Template;
-use axum::{
-    Form, Json,
-    extract::{Query, State, rejection::QueryRejection},
-    response::Redirect,
-};
+use axum::response::Redirect;
 use canonball_protocol::{Campaign, CampaignChange, NewCampaign};
 use serde::Deserialize;
 
-use super::{Frame, Page, Submitted, render};
+use super::frame::{Frame, Page, render};
 use crate::{
-    App,
-    store::workers::Worker,
+    app::App,
+    store::Worker,
     web::{
-        Error, Result,
+        Body, Form, HttpError, Path, Query, Result,
         api::{
             campaigns,
             fleet::{self, JOB_STATES, JobFilter, Jobs},
         },
-        error::Id,
     },
 };
 
@@ -34,7 +29,7 @@ struct WorkersPage {
 #[template(path = "campaigns.html")]
 struct CampaignsPage {
     frame: Frame,
-    /// Each with the number of workers that run it.
+    /// Each campaign, with the number of workers that run it.
     campaigns: Vec<(Campaign, usize)>,
 }
 
@@ -52,11 +47,11 @@ pub(super) struct CampaignForm {
     focus: String,
 }
 
-pub(super) async fn workers(app: State<App>, frame: Frame) -> Page {
+pub(super) async fn workers(app: App, frame: Frame) -> Page {
     render(&WorkersPage { frame, workers: fleet::list_workers(app).await?.0.workers })
 }
 
-pub(super) async fn campaigns(app: State<App>, frame: Frame) -> Page {
+pub(super) async fn campaigns(app: App, frame: Frame) -> Page {
     let workers = fleet::list_workers(app.clone()).await?.0.workers;
     let runners = |id| {
         workers
@@ -71,37 +66,30 @@ pub(super) async fn campaigns(app: State<App>, frame: Frame) -> Page {
     })
 }
 
-pub(super) async fn jobs(
-    app: State<App>,
-    frame: Frame,
-    filter: Result<Query<JobFilter>, QueryRejection>,
-) -> Page {
+pub(super) async fn jobs(app: App, frame: Frame, filter: Query<JobFilter>) -> Page {
     render(&JobsPage { frame, list: fleet::list_jobs(app, filter).await?.0 })
 }
 
-pub(super) async fn create_campaign(
-    app: State<App>,
-    form: Submitted<CampaignForm>,
-) -> Result<Redirect> {
-    let Form(CampaignForm { route, weight, focus }) = form?;
+pub(super) async fn create_campaign(app: App, form: Form<CampaignForm>) -> Result<Redirect> {
+    let Form(CampaignForm { route, weight, focus }) = form;
     let focus =
         focus.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_lowercase).collect();
     let new = NewCampaign {
-        route: route.parse().map_err(Error::bad_request)?,
+        route: route.parse().map_err(HttpError::bad_request)?,
         weight: Some(weight),
         focus,
     };
-    campaigns::create_campaign(app, Ok(Json(new))).await.map(|_| Redirect::to("/campaigns"))
+    campaigns::create_campaign(app, Body(new)).await.map(|_| Redirect::to("/campaigns"))
 }
 
 pub(super) async fn change_campaign(
-    app: State<App>,
-    id: Id,
-    form: Submitted<CampaignChange>,
+    app: App,
+    id: Path<i64>,
+    form: Form<CampaignChange>,
 ) -> Result<Redirect> {
-    campaigns::change_campaign(app, id, Ok(Json(form?.0))).await.map(|_| Redirect::to("/campaigns"))
+    campaigns::change_campaign(app, id, Body(form.0)).await.map(|_| Redirect::to("/campaigns"))
 }
 
-pub(super) async fn retry_job(app: State<App>, id: Id) -> Result<Redirect> {
+pub(super) async fn retry_job(app: App, id: Path<i64>) -> Result<Redirect> {
     fleet::retry_job(app, id).await.map(|_| Redirect::to("/jobs?state=parked"))
 }

@@ -1,12 +1,17 @@
 //! What surrounds every page: where it is, who is looking, and what they have just done.
+//! Also how a page is rendered, and where a form leads.
 
 use std::convert::Infallible;
 
-use axum::{extract::FromRequestParts, http::request::Parts};
+use askama::Template;
+use axum::{extract::FromRequestParts, http::request::Parts, response::Html};
 
-use crate::{Role, web::guard::Caller};
+use crate::{
+    model::Role,
+    web::{Caller, HttpError, Result},
+};
 
-/// The parameter that names the events of the form before, so that the page can offer to undo them.
+/// The parameter that names the events made by the previous form, so that the page can offer to undo them.
 const DONE: &str = "done";
 
 #[rustfmt::skip]
@@ -21,7 +26,7 @@ pub(super) struct Frame {
     pub(super) caller: Option<Caller>,
     pub(super) path: String,
     pub(super) query: Vec<(String, String)>,
-    /// Events, with commas between.
+    /// The ids of those events, separated by commas.
     pub(super) done: Option<String>,
 }
 
@@ -42,6 +47,20 @@ impl<S: Sync> FromRequestParts<S> for Frame {
     }
 }
 
+pub(super) type Page = Result<Html<String>>;
+
+pub(super) fn render(page: &impl Template) -> Page {
+    page.render().map(Html).map_err(HttpError::internal)
+}
+
+/// A form says where to go afterwards, and that must be on this site.
+pub(super) fn local(path: &str) -> &str {
+    let is_local = path.starts_with('/')
+        && !path.starts_with("//")
+        && path.chars().all(|c| c.is_ascii_graphic() && c != '\\');
+    if is_local { path } else { "/" }
+}
+
 pub(super) fn encoded<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }
@@ -57,7 +76,7 @@ pub(super) fn after(address: &str, events: &[i64]) -> String {
 }
 
 impl Frame {
-    /// Each with its address, and whether this page is in it.
+    /// The name and address of each section, and whether this page is in it.
     pub(super) fn sections(&self) -> [(&'static str, &'static str, bool); SECTIONS.len()] {
         let path = if self.path == "/notes" { "/matrix" } else { &self.path };
         SECTIONS.map(|(name, start)| {
@@ -73,21 +92,19 @@ impl Frame {
         self.pairs().find(|&(name, _)| name == wanted).map_or("", |(_, value)| value)
     }
 
-    fn address(path: &str, query: String) -> String {
-        if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+    fn address<'a>(&self, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+        let query = encoded(pairs);
+        if query.is_empty() { self.path.clone() } else { format!("{}?{query}", self.path) }
     }
 
     pub(super) fn here(&self) -> String {
-        Self::address(&self.path, encoded(self.pairs()))
+        self.address(self.pairs())
     }
 
     /// The first page of this view with one parameter changed. An empty value takes it away.
     pub(super) fn with(&self, name: &str, value: &str) -> String {
         let others = self.pairs().filter(|(other, _)| ![name, "cursor"].contains(other));
-        Self::address(
-            &self.path,
-            encoded(others.chain([(name, value)]).filter(|(_, value)| !value.is_empty())),
-        )
+        self.address(others.chain([(name, value)]).filter(|(_, value)| !value.is_empty()))
     }
 
     pub(super) fn json(&self) -> String {

@@ -1,23 +1,23 @@
 //! The list of findings.
 
 use askama::Template;
-use axum::extract::State;
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::{Frame, Page, frame::encoded, render};
+use super::frame::{Frame, Page, encoded, render};
 use crate::{
-    App,
-    catalogue::{Facet, Order, Query},
-    web::{Error, api::findings::Findings},
+    app::App,
+    model::{Facet, FindingQuery, Order},
+    store::{Findings, search::search},
+    web::HttpError,
 };
 
-/// The page's own, where the API's differ.
+/// The page's defaults that differ from the API's.
 const DEFAULTS: [(&str, &str); 2] = [("sort", "newest"), ("limit", "50")];
-/// Those that the search form has fields for.
+/// The parameters that the search form has fields for.
 const TYPED: [&str; 6] = ["q", "regressed", "since", "until", "sort", "cursor"];
-/// Of one filter, the commonest.
-const MOST_VALUES: usize = 24;
+/// A filter shows only its most common values.
+const MAX_VALUES: usize = 24;
 
 #[derive(Template)]
 #[template(path = "findings.html")]
@@ -38,12 +38,12 @@ struct Choice {
     value: String,
     count: usize,
     is_chosen: bool,
-    /// The list with it chosen if it is not, and the other way round.
+    /// The address of the list with this choice toggled.
     address: String,
 }
 
 impl ListPage {
-    /// What the search form must pass on.
+    /// The parameters that the search form must keep.
     fn kept(&self) -> impl Iterator<Item = (&str, &str)> {
         self.frame.pairs().filter(|(name, _)| !TYPED.contains(name))
     }
@@ -58,7 +58,7 @@ fn filter(facet: Facet, chosen: &[String], list: &Findings, frame: &Frame) -> Fi
     let commonest = counts
         .iter()
         .sorted_by_key(|&(_, count)| std::cmp::Reverse(count))
-        .take(MOST_VALUES)
+        .take(MAX_VALUES)
         .map(|(value, _)| value);
     let choice = |value: &String| {
         let is_chosen = chosen.contains(value);
@@ -67,17 +67,11 @@ fn filter(facet: Facet, chosen: &[String], list: &Findings, frame: &Frame) -> Fi
             .filter(|&other| other != value)
             .chain((!is_chosen).then_some(value))
             .join(",");
-        let count = counts.get(value).copied().unwrap_or(if facet == Facet::Version {
-            list.total
-        } else {
-            0
-        });
-        Choice {
-            value: value.clone(),
-            count,
-            is_chosen,
-            address: frame.with(&facet.to_string(), &toggled),
-        }
+        // A version such as `22` has no count of its own, since it stands for several.
+        let uncounted = if facet == Facet::Version { list.total } else { 0 };
+        let count = counts.get(value).copied().unwrap_or(uncounted);
+        let address = frame.with(&facet.to_string(), &toggled);
+        Choice { value: value.clone(), count, is_chosen, address }
     };
     Filter {
         facet,
@@ -86,7 +80,7 @@ fn filter(facet: Facet, chosen: &[String], list: &Findings, frame: &Frame) -> Fi
     }
 }
 
-pub(super) async fn show(State(app): State<App>, mut frame: Frame) -> Page {
+pub(super) async fn show(app: App, mut frame: Frame) -> Page {
     let is_filtered =
         frame.pairs().any(|(name, _)| DEFAULTS.iter().all(|&(usual, _)| name != usual));
     for (name, value) in DEFAULTS {
@@ -94,9 +88,8 @@ pub(super) async fn show(State(app): State<App>, mut frame: Frame) -> Page {
             frame.query.push((name.into(), value.into()));
         }
     }
-    let text = encoded(frame.pairs());
-    let (query, list) =
-        (Query::parse(&text).map_err(Error::bad_request)?, Findings::of(&app, &text).await?);
+    let query = FindingQuery::parse(&encoded(frame.pairs())).map_err(HttpError::bad_request)?;
+    let list = search(&app.pool, &query, true).await?;
     let filters = Facet::VARIANTS.iter().map(|facet| {
         filter(*facet, query.facets.get(facet).map_or(&[], Vec::as_slice), &list, &frame)
     });

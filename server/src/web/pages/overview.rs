@@ -1,14 +1,16 @@
 //! The first page.
 
 use askama::Template;
-use axum::extract::{Query, State};
 
-use super::{Frame, Page, drawing::chart::Chart, render};
+use super::{
+    drawing::chart::Chart,
+    frame::{Frame, Page, render},
+};
 use crate::{
-    App,
+    app::App,
     web::{
-        Error,
-        api::overview::{Overview, Span, Unit, get_overview},
+        HttpError, Query,
+        api::overview::{Overview, OverviewParams, Unit, get_overview},
     },
 };
 
@@ -21,23 +23,17 @@ struct OverviewPage {
     charts: [Chart; 3],
 }
 
-pub(super) async fn show(app: State<App>, frame: Frame) -> Page {
-    let span: Query<Span> =
-        Query::try_from_uri(&frame.here().parse().map_err(Error::bad_request)?)?;
-    let by = span.by;
-    let overview = get_overview(app, Ok(span)).await?.0;
+pub(super) async fn show(app: App, frame: Frame) -> Page {
+    let address = frame.here().parse().map_err(HttpError::bad_request)?;
+    let given = axum::extract::Query::<OverviewParams>::try_from_uri(&address);
+    let by = given.map_err(HttpError::bad_request)?.by;
+    let overview = get_overview(app, Query(OverviewParams { by })).await?.0;
     let label = if by == Unit::Hour { "%b %-d, %H:%M" } else { "%b %-d" };
-    let labels: Vec<_> =
-        overview.timeline.iter().map(|period| period.since.format(label).to_string()).collect();
-    let periods = || overview.timeline.iter();
+    let periods = &overview.timeline;
     let charts = [
-        Chart::new("Programs run", &labels, periods().map(|period| period.programs as u64)),
-        Chart::new("New findings", &labels, periods().map(|period| period.findings as u64)),
-        Chart::new(
-            "Coverage: new behaviours",
-            &labels,
-            periods().map(|period| period.behaviours as u64),
-        ),
+        Chart::new("Programs run", periods, label, |period| period.programs),
+        Chart::new("New findings", periods, label, |period| period.findings),
+        Chart::new("Coverage: new behaviours", periods, label, |period| period.behaviours),
     ];
     render(&OverviewPage { frame, overview, by, charts })
 }

@@ -2,20 +2,18 @@
 
 use askama::Template;
 use axum::{
-    Form,
-    extract::{Query, State, rejection::QueryRejection},
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Redirect, Response},
 };
 use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
 use serde::Deserialize;
 
-use super::{Frame, Page, Submitted, error_page, local, render};
+use super::frame::{Frame, Page, local, render};
 use crate::{
-    App,
-    access::hash,
+    app::App,
+    domain::access::hash,
     store::tokens,
-    web::{Error, Result, guard::COOKIE},
+    web::{Form, HttpError, Query, Result, guard::COOKIE},
 };
 
 #[derive(Deserialize)]
@@ -37,12 +35,12 @@ pub(super) fn form(problem: Option<&str>, next: &str) -> Page {
     render(&SignInPage { frame: Frame::default(), problem, next })
 }
 
-/// There is no key before a sign-in, so the browser's own word on who sent it here must do.
-fn is_foreign(headers: &HeaderMap) -> bool {
+/// There is no form key before a sign-in, so this relies on the browser to say which site sent the request.
+fn is_cross_site(headers: &HeaderMap) -> bool {
     headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none")
 }
 
-/// The redirection takes the token out of the address bar.
+/// The redirect takes the token out of the address bar.
 async fn sign_in(
     app: &App,
     headers: &HeaderMap,
@@ -52,11 +50,8 @@ async fn sign_in(
         return Ok(form(None, &next).into_response());
     };
     if tokens::find(&app.pool, &hash(token)).await?.is_none() {
-        return Ok(error_page(
-            &Error::new(StatusCode::UNAUTHORIZED, "that token is unknown or revoked"),
-            &next,
-        )
-        .into_response());
+        let page = form(Some("that token is unknown or revoked"), &next);
+        return Ok((StatusCode::UNAUTHORIZED, page).into_response());
     }
     let is_secure = app.options.tls.is_some()
         || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
@@ -69,28 +64,22 @@ async fn sign_in(
 }
 
 pub(super) async fn by_link(
-    State(app): State<App>,
+    app: App,
     headers: HeaderMap,
-    query: Result<Query<SignIn>, QueryRejection>,
+    Query(given): Query<SignIn>,
 ) -> Result<Response> {
-    let Query(given) = query?;
-    sign_in(
-        &app,
-        &headers,
-        SignIn { token: given.token.filter(|_| !is_foreign(&headers)), ..given },
-    )
-    .await
+    let token = given.token.filter(|_| !is_cross_site(&headers));
+    sign_in(&app, &headers, SignIn { token, ..given }).await
 }
 
 pub(super) async fn by_form(
-    State(app): State<App>,
+    app: App,
     headers: HeaderMap,
-    submitted: Submitted<SignIn>,
+    Form(given): Form<SignIn>,
 ) -> Result<Response> {
-    if is_foreign(&headers) {
-        return Err(Error::new(StatusCode::FORBIDDEN, "this form is not from this site"));
+    if is_cross_site(&headers) {
+        return Err(HttpError::new(StatusCode::FORBIDDEN, "this form is not from this site"));
     }
-    let Form(given) = submitted?;
     sign_in(&app, &headers, given).await
 }
 

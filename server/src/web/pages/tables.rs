@@ -1,20 +1,20 @@
 //! The tables of `canonball matrix`, as heat maps.
 
 use askama::Template;
-use axum::{
-    extract::{Path, Query, State, rejection::QueryRejection},
-    response::Redirect,
-};
+use axum::response::Redirect;
 use canonball_findings::{Cell, Note, Table};
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::{Frame, Page, drawing::code::highlight, frame::encoded, render};
+use super::{
+    drawing::code::highlight,
+    frame::{Frame, Page, encoded, render},
+};
 use crate::{
-    App,
+    app::App,
     web::{
-        Result,
-        api::tables::{Columns, Named, get_table, list_notes, measure_table},
+        Path, Query, Result,
+        api::tables::{Columns, get_table, list_notes, measure_table},
     },
 };
 
@@ -24,7 +24,7 @@ struct TablePage<'a> {
     frame: Frame,
     table: Table,
     columns: Vec<&'a str>,
-    /// Each with a place for every column.
+    /// Each row has a place for every column.
     rows: Vec<(&'a str, Vec<Option<&'a Cell>>)>,
 }
 
@@ -48,13 +48,12 @@ fn address(cell: &Cell) -> String {
 }
 
 pub(super) async fn show(
-    app: State<App>,
+    app: App,
     frame: Frame,
-    table: Named,
-    columns: Result<Query<Columns>, QueryRejection>,
+    Path(table): Path<Table>,
+    columns: Query<Columns>,
 ) -> Page {
-    let table = table?.0;
-    let cells = get_table(app, Ok(Path(table)), columns).await?.0.cells;
+    let cells = get_table(app, Path(table), columns).await?.0.cells;
     if !frame.parameter("row").is_empty() {
         return render(&EvidencePage { frame, table, cells });
     }
@@ -72,10 +71,10 @@ pub(super) async fn show(
     render(&TablePage { frame, table, columns, rows })
 }
 
-pub(super) async fn measure(app: State<App>, table: Named) -> Result<Redirect> {
+pub(super) async fn measure(app: App, table: Path<Table>) -> Result<Redirect> {
     measure_table(app, table).await.map(|_| Redirect::to("/jobs"))
 }
 
-pub(super) async fn notes(app: State<App>, frame: Frame) -> Page {
+pub(super) async fn notes(app: App, frame: Frame) -> Page {
     render(&NotesPage { frame, notes: list_notes(app).await?.0.notes })
 }

@@ -1,17 +1,23 @@
 //! The forms of a triager.
 
-use axum::{Extension, extract::State, response::Redirect};
+use axum::response::Redirect;
 use itertools::Itertools;
+use serde::Deserialize;
 
-use super::{Submitted, frame::after, local};
+use super::frame::{after, local};
 use crate::{
-    App, retests,
-    triage::{self, Change},
-    web::{Error, Result, error::Id, guard::Caller},
+    app::App,
+    domain::{
+        require, retests,
+        triage::{self, Change},
+    },
+    web::{Caller, Form, HttpError, Path, Result},
 };
 
 /// A form's fields, of which several may have one name.
-struct Fields(Vec<(String, String)>);
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Fields(Vec<(String, String)>);
 
 impl Fields {
     fn text(&self, wanted: &str) -> Option<String> {
@@ -27,7 +33,7 @@ impl Fields {
         let number = |text: &str| {
             text.trim_start_matches('#')
                 .parse()
-                .map_err(|_| Error::bad_request(format!("{text:?} is no number")))
+                .map_err(|_| HttpError::bad_request(format!("{text:?} is not a number")))
         };
         texts.map(str::trim).filter(|text| !text.is_empty()).map(number).try_collect()
     }
@@ -38,11 +44,10 @@ impl Fields {
 }
 
 pub(super) async fn change(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    form: Submitted<Vec<(String, String)>>,
+    app: App,
+    caller: Caller,
+    Form(mut fields): Form<Fields>,
 ) -> Result<Redirect> {
-    let mut fields = Fields(form?.0);
     // A list has one menu for all actions: `status=invalid`, say, or `assignee` with a value beside it.
     if let Some(action) = fields.text("action") {
         let value = fields.text("value").unwrap_or_default();
@@ -50,21 +55,15 @@ pub(super) async fn change(
         fields.0.push((name.to_owned(), value.to_owned()));
     }
     let duplicate_of = fields.numbers("duplicate_of")?.pop();
-    Error::unless(
+    require(
         duplicate_of.is_some() || fields.text("duplicate_of").is_none(),
         "give the number of the original",
     )?;
+    let is_whole_page = fields.text("scope").as_deref() == Some("page");
+    let status = fields.text("status").map(|status| status.parse()).transpose();
     let change = Change {
-        findings: fields.numbers(if fields.text("scope").as_deref() == Some("page") {
-            "page"
-        } else {
-            "findings"
-        })?,
-        status: fields
-            .text("status")
-            .map(|status| status.parse())
-            .transpose()
-            .map_err(|_| Error::bad_request("there is no such status"))?,
+        findings: fields.numbers(if is_whole_page { "page" } else { "findings" })?,
+        status: status.map_err(|_| HttpError::bad_request("there is no such status"))?,
         duplicate_of,
         assignee: fields.text("assignee"),
         upstream: fields.text("upstream"),
@@ -74,22 +73,12 @@ pub(super) async fn change(
     Ok(fields.back(&triage::apply(&app.pool, &change, &caller.name).await?))
 }
 
-pub(super) async fn undo(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    form: Submitted<Vec<(String, String)>>,
-) -> Result<Redirect> {
-    let fields = Fields(form?.0);
+pub(super) async fn undo(app: App, caller: Caller, Form(fields): Form<Fields>) -> Result<Redirect> {
     triage::undo(&app.pool, &fields.numbers("events")?, &caller.name).await?;
     Ok(fields.back(&[]))
 }
 
-pub(super) async fn retest(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    id: Id,
-) -> Result<Redirect> {
-    let id = id?.0;
+pub(super) async fn retest(app: App, caller: Caller, Path(id): Path<i64>) -> Result<Redirect> {
     retests::on_request(&app.pool, id, &caller.name).await?;
     Ok(Redirect::to(&format!("/findings/{id}#history")))
 }

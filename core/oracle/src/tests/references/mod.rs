@@ -10,16 +10,15 @@ use std::io::Write;
 
 use canonball_ir::{
     Builder, Denormals, Dialect, Environment, Flags, Float, MathOp, Op, Program, Relations,
-    Rounding, Scalar, ToIntOp, Type,
+    Rounding, Scalar, ToIntOp, Type, Typing,
 };
 use itertools::Itertools;
 use rayon::prelude::*;
+use strum::VariantArray;
 
 use crate::{
-    Choices, Column, Contract, Freedom, Inputs, Outcome, Permitted, Standing,
-    arithmetic::{self, Whole},
-    contract::Site,
-    execute,
+    Choices, Column, Contract, Freedom, Inputs, Outcome, Permitted, Standing, arithmetic,
+    contract::Site, execute,
 };
 
 const LLVM: Contract = Contract::of(Dialect::Llvm);
@@ -63,15 +62,28 @@ impl Question {
     /// Each operation on each width, rounding to nearest.
     fn all() -> Vec<Self> {
         use MathOp::*;
-        let uniform = [
-            FAdd, FSub, FMul, FDiv, Fma, Sqrt, Rcp, FRem, FMod, Remainder, Floor, Ceil, FTrunc,
-            Round, RoundEven, Fract, Ldexp, Frexp, MinimumNum, MaximumNum, Minimum, Maximum, Sign,
-            Saturate,
+        // These are made of the others, or depend on the contract. Quantize is on float only.
+        let left_out = [
+            FMulAdd,
+            Rint,
+            NearbyInt,
+            MinNum,
+            MaxNum,
+            FMin,
+            FMax,
+            FClamp,
+            NClamp,
+            Quantize,
+            Canonicalize,
         ];
+        let uniform = MathOp::VARIANTS.iter().copied().filter(|op| {
+            matches!(op.row().typing, Typing::Floats | Typing::FloatAndInt)
+                && !left_out.contains(op)
+        });
         let mut all =
             vec![(Op::Math(Quantize), Scalar::Float(Float::Single), Scalar::Float(Float::Single))];
         for float in Float::ALL.map(Scalar::Float) {
-            all.extend(uniform.map(|op| (Op::Math(op), float, float)));
+            all.extend(uniform.clone().map(|op| (Op::Math(op), float, float)));
             all.extend(
                 [ToIntOp::FrexpExponent, ToIntOp::RemQuo]
                     .map(|op| (Op::ToInt(op), float, Scalar::Int(32))),
@@ -140,10 +152,7 @@ impl Question {
                     MathOp::MinimumNum | MathOp::MaximumNum | MathOp::Minimum | MathOp::Maximum,
                 ) => None,
                 Op::Math(op) => Some(arithmetic::rounded(op, site, &rules, operands)),
-                Op::ToInt(op) => Some(match arithmetic::whole(op, site, &rules, operands) {
-                    Whole::Exactly(bits) => Some(bits),
-                    Whole::Unrepresentable => None,
-                }),
+                Op::ToInt(op) => Some(arithmetic::whole(op, site, &rules, operands)),
                 _ => None,
             };
             assert_eq!(

@@ -1,14 +1,15 @@
 //! Values as sign, exponent and mantissa, with the bits that differ marked.
 
-use canonball_findings::{PermittedBits, Rejection, Shown, Witness, read_program};
+use canonball_findings::{Rejection, read_program};
 use canonball_ir::{Literal, Program, Scalar, Type};
 use canonball_oracle::Verdict;
+use canonball_report::{PermittedBits, Shown, Witness};
 use itertools::Itertools;
 
-use crate::store::rounds::{DeviceResult, Disagreement};
+use crate::store::{DeviceResult, Disagreement};
 
 /// The rows of one lane of the result, or of the arguments.
-pub(crate) struct Lane {
+pub(crate) struct LaneRows {
     pub(crate) heading: Option<String>,
     pub(crate) rows: Vec<Row>,
 }
@@ -69,7 +70,7 @@ fn lane_meaning(shown: &Shown, lane: usize) -> String {
     shown.meaning.split("; ").nth(lane).unwrap_or(&shown.meaning).to_owned()
 }
 
-fn arguments(input: &[Literal]) -> Lane {
+fn arguments(input: &[Literal]) -> LaneRows {
     let rows = Shown::arguments(input).into_iter().zip(input).flat_map(|(shown, value)| {
         value.bits().enumerate().map(move |(lane, bits)| Row {
             label: format!(
@@ -82,18 +83,22 @@ fn arguments(input: &[Literal]) -> Lane {
             ..Row::default()
         })
     });
-    Lane { heading: None, rows: rows.collect() }
+    LaneRows { heading: None, rows: rows.collect() }
 }
 
-fn with_arguments(input: &[Literal], ty: Type, rows_of: impl Fn(usize) -> Vec<Row>) -> Vec<Lane> {
-    let lanes = (0..ty.lane_count()).map(|lane| Lane {
+fn with_arguments(
+    input: &[Literal],
+    ty: Type,
+    rows_of: impl Fn(usize) -> Vec<Row>,
+) -> Vec<LaneRows> {
+    let lanes = (0..ty.lane_count()).map(|lane| LaneRows {
         heading: ty.is_vector().then(|| format!("Lane {lane}")),
         rows: rows_of(lane),
     });
     [arguments(input)].into_iter().chain(lanes).collect()
 }
 
-pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<Lane> {
+pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<LaneRows> {
     with_arguments(input, ty, |lane| {
         let observed = lane_bits(&witness.observed.bits, ty, lane);
         let ends = |range: &PermittedBits| {
@@ -143,17 +148,17 @@ pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<
     })
 }
 
-/// Each is marked against the first that has the reference bits, or else against the first.
+/// Marks the bits that differ from the first device that gave the reference result, or else from the first device.
 pub(crate) fn of_disagreement(
     Disagreement { program, input, results, .. }: &Disagreement,
-) -> Result<Vec<Lane>, Rejection> {
+) -> Result<Vec<LaneRows>, Rejection> {
     let program: Program = read_program(program)?;
     let input: Vec<_> = input
         .iter()
         .zip(program.params())
         .map(|(text, param)| Literal::parse(text, param.ty))
         .try_collect()?;
-    let (ty, measure) = (
+    let (ty, baseline) = (
         program.result_type(),
         results.iter().min_by_key(|result| result.ruled.verdict != Verdict::Agree),
     );
@@ -164,7 +169,7 @@ pub(crate) fn of_disagreement(
             is_wrong: result.ruled.verdict.is_fileable(),
             patterns: bits(result)
                 .iter()
-                .map(|&own| pattern(ty.scalar, own, measure.and_then(bits)))
+                .map(|&own| pattern(ty.scalar, own, baseline.and_then(bits)))
                 .collect(),
             meaning: result.ruled.verdict.to_string(),
             notes: result.ruled.freedoms.clone(),

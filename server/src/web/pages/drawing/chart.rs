@@ -1,6 +1,8 @@
 //! A bar chart, for a template to write as SVG.
 
-/// Of the tallest bar, in the drawing's units. A period is 10 wide.
+use crate::store::Activity;
+
+/// The height of the tallest bar, in the drawing's units. A period is 10 wide.
 const HEIGHT: u64 = 100;
 
 pub(crate) struct Chart {
@@ -25,22 +27,21 @@ fn brief(number: u64) -> String {
 }
 
 impl Chart {
+    /// Of one `measure` of each period. A bar's label is the start of its period, in the `time_format`.
     pub(crate) fn new(
         title: &'static str,
-        labels: &[String],
-        values: impl Iterator<Item = u64> + Clone,
+        periods: &[Activity],
+        time_format: &str,
+        measure: fn(&Activity) -> i64,
     ) -> Self {
+        let values = periods.iter().map(|period| measure(period) as u64);
         let peak = values.clone().max().unwrap_or(0);
-        let bar = |(label, value): (&String, u64)| Bar {
-            label: label.clone(),
+        let bar = |(period, value): (&Activity, u64)| Bar {
+            label: period.since.format(time_format).to_string(),
             value,
             height: (value * HEIGHT).div_ceil(peak.max(1)),
         };
-        Self {
-            title,
-            total: brief(values.clone().sum()),
-            peak: brief(peak),
-            bars: labels.iter().zip(values).map(bar).collect(),
-        }
+        let bars = periods.iter().zip(values.clone()).map(bar).collect();
+        Self { title, total: brief(values.sum()), peak: brief(peak), bars }
     }
 }

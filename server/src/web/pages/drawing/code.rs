@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Each with the class that styles it. The first that matches counts.
+/// Each CSS class, with its pattern. The first pattern that matches wins.
 const TOKENS: [(&str, &str); 8] = [
     ("comment", ";.*"),
     ("string", r#""[^"\n]*""#),

@@ -4,17 +4,12 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html::push_html};
 
 /// HTML in the text stays text, an image is its description, and a link leads only to the web.
 pub(crate) fn to_html(text: &str) -> String {
+    let is_web = |url: &str| url.starts_with("https://") || url.starts_with("http://");
     let harmless = |event| match event {
         Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
         Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
-        Event::Start(Tag::Link { link_type, dest_url, title, id }) => {
-            let is_web = ["https://", "http://"].iter().any(|scheme| dest_url.starts_with(scheme));
-            Some(Event::Start(Tag::Link {
-                link_type,
-                dest_url: if is_web { dest_url } else { "#".into() },
-                title,
-                id,
-            }))
+        Event::Start(Tag::Link { link_type, dest_url, title, id }) if !is_web(&dest_url) => {
+            Some(Event::Start(Tag::Link { link_type, dest_url: "#".into(), title, id }))
         }
         // An alignment would be written as a style, which the pages' policy forbids.
         Event::Start(Tag::Table(columns)) => {

@@ -1,0 +1,217 @@
+//! The one judgement of a run. A search, the reducer, `check`, `matrix` and the server all ask it.
+
+use std::sync::Arc;
+
+use canonball_ir::{Classes, Literal, Program};
+use canonball_oracle::{Freedoms, Outcome, Referee, Ruling, Verdict};
+
+use crate::{Diagnosis, Failure, FailureKind, NoBlame, Results, Run, Snapshot, blame::Suspects};
+
+/// The first rows hold one value of each class, so the first few forbidden ones differ in kind.
+const SEARCHED_ROWS: usize = 6;
+
+/// How closely to look.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// For a search, which wants to know what the inputs met, and not which freedoms the model took.
+    Search,
+    /// Blame is sought for at most so many forbidden rows of each execution.
+    Rows(usize),
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    /// The worst on any input.
+    pub verdict: Verdict,
+    /// The program as the last stage left it; `None` if that cannot be read.
+    pub output: Option<Arc<Program>>,
+    /// Whether the route's tools left it as it was.
+    pub is_unchanged: bool,
+    pub freedoms: Freedoms,
+    pub evaluations: usize,
+    /// Of the evaluations, those that have no sound permitted set.
+    pub unjudged_rows: usize,
+    /// Those on which the source has no value. Only a search counts them.
+    pub poison_rows: usize,
+    /// That each value of the source had. Only a search gathers them.
+    pub classes: Vec<Classes>,
+    pub diagnoses: Vec<Diagnosis>,
+    pub unblamed: Vec<Unblamed>,
+    /// Why it was not judged, or why no stage is to blame for forbidden bits.
+    pub skipped: Option<String>,
+    /// An input and its result that show the verdict, unless there is a diagnosis.
+    pub example: Option<(Vec<Literal>, Outcome)>,
+}
+
+/// Forbidden bits that are no finding.
+pub struct Unblamed {
+    pub input: Vec<Literal>,
+    pub observed: Outcome,
+    pub reason: NoBlame,
+}
+
+pub fn judge(run: &Run, depth: Depth) -> Judgement {
+    let mut judgement = Judgement {
+        output: run.output.as_ref().ok().map(|output| output.program.clone()),
+        is_unchanged: run.output.as_ref().is_ok_and(|output| output.is(run.source, run.contract()))
+            && run.outputs.only_rewrites(),
+        ..Judgement::default()
+    };
+    match &run.results {
+        Results::Untouched => {}
+        Results::Unavailable(reason) => judgement.skip(Verdict::Unjudged, reason),
+        Results::Failed(step, failure) => match undefined_row(run, *step, failure) {
+            Some(row) => {
+                let died = Results::One { row, outcome: Outcome::UndefinedBehaviour };
+                judgement.judge_bits(run, &died, depth);
+            }
+            None => {
+                let (input, given) = (run.inputs.row(0), run.output.clone().ok());
+                judgement.add(Diagnosis::of_failure(input, *step, failure.clone(), given));
+            }
+        },
+        bits => judgement.judge_bits(run, bits, depth),
+    }
+    judgement
+}
+
+/// A driver may die of undefined behaviour. The fault is then with whoever brought that in.
+fn undefined_row(run: &Run, step: usize, failure: &Failure) -> Option<usize> {
+    let has_died = run.outputs.route.is_driver(step) && failure.kind != FailureKind::Refusal;
+    let Snapshot { program, contract } = run.output.as_ref().ok().filter(|_| has_died)?;
+    let referee = Referee::new(program, *contract, &run.inputs);
+    (0..run.inputs.rows())
+        .find(|&row| !referee.permitted(row).judge(&Outcome::UndefinedBehaviour).is_forbidden())
+}
+
+impl Judgement {
+    fn judge_bits(&mut self, run: &Run, results: &Results, depth: Depth) {
+        let Run { outputs, index, source, inputs, .. } = run;
+        let referee = &Referee::new(source, run.contract(), inputs);
+        let mut forbidden = self.forbidden(run, results, referee, depth);
+        if depth == Depth::Search && self.evaluations > 0 {
+            (self.classes, self.poison_rows) = (referee.classes(), referee.poison_rows());
+        }
+        if forbidden.is_empty() {
+            return;
+        }
+        // What `emit` gave away must not crowd out what its own output forbids.
+        if let Some(Ok(emitted)) = outputs.emit().and_then(|at| outputs.after(at, *index, source)) {
+            let emits = Referee::new(&emitted.program, emitted.contract, inputs);
+            let mut more = self.forbidden(run, results, &emits, depth);
+            more.retain(|found| {
+                !forbidden.contains(found)
+                    && referee.permitted(found.0).judge(&found.1).is_forbidden()
+            });
+            forbidden.extend(more);
+        }
+        let suspects = Suspects::of(run);
+        for (row, observed) in forbidden {
+            let input = inputs.row(row);
+            match suspects.diagnose(&input, &observed, referee.permitted(row)) {
+                Ok(diagnosis) => self.add(diagnosis),
+                Err(reason) => {
+                    let verdict = match reason {
+                        NoBlame::Disputed => Verdict::Disputed,
+                        NoBlame::Emitted => Verdict::Legal,
+                        _ => Verdict::Unjudged,
+                    };
+                    self.exemplify(verdict, || (input.clone(), observed.clone()));
+                    self.skip(verdict, reason);
+                    self.unblamed.push(Unblamed { input, observed, reason });
+                }
+            }
+        }
+    }
+
+    /// Records what the `referee` permits, and returns the rows and outcomes that it forbids.
+    fn forbidden(
+        &mut self,
+        Run { inputs, .. }: &Run,
+        results: &Results,
+        referee: &Referee,
+        depth: Depth,
+    ) -> Vec<(usize, Outcome)> {
+        let mut forbidden = Vec::new();
+        if let Results::One { row, outcome } = results {
+            let ruling = referee.permitted(*row).judge(outcome);
+            self.rule(ruling, || (inputs.row(*row), outcome.clone()));
+            forbidden.extend(ruling.is_forbidden().then(|| (*row, outcome.clone())));
+        }
+        let Results::Columns(columns) = results else { return forbidden };
+        for (number, column) in columns.iter().enumerate() {
+            let ruled = match (depth, number) {
+                (Depth::Search, 0) => referee.judge(column, SEARCHED_ROWS),
+                (Depth::Search, _) => referee.screen(column, SEARCHED_ROWS),
+                (Depth::Rows(most), _) => referee.judge(column, most),
+            };
+            self.rule(ruled.ruling, || (inputs.row(ruled.example), column.outcome(ruled.example)));
+            self.evaluations = column.rows();
+            self.unjudged_rows = self.unjudged_rows.max(ruled.unjudged_rows);
+            for found in ruled.forbidden_rows.iter().map(|&row| (row, column.outcome(row))) {
+                if !forbidden.contains(&found) {
+                    forbidden.push(found);
+                }
+            }
+        }
+        forbidden
+    }
+
+    fn skip(&mut self, verdict: Verdict, reason: impl ToString) {
+        self.verdict = self.verdict.max(verdict);
+        self.skipped = Some(reason.to_string());
+    }
+
+    fn add(&mut self, diagnosis: Diagnosis) {
+        self.verdict = self.verdict.max(diagnosis.verdict());
+        self.diagnoses.push(diagnosis);
+    }
+
+    fn rule(&mut self, ruling: Ruling, example: impl FnOnce() -> (Vec<Literal>, Outcome)) {
+        if let Some(verdict) = Verdict::of(ruling.standing) {
+            self.exemplify(verdict, example);
+        }
+        self.freedoms |= ruling.freedoms;
+    }
+
+    /// Takes the verdict, and its example, if it is the worst so far.
+    fn exemplify(&mut self, verdict: Verdict, example: impl FnOnce() -> (Vec<Literal>, Outcome)) {
+        if verdict > self.verdict || self.example.is_none() {
+            (self.verdict, self.example) = (self.verdict.max(verdict), Some(example()));
+        }
+    }
+
+    /// Whether it was judged, and nothing forbidden came of it.
+    pub const fn is_clean(&self) -> bool {
+        self.diagnoses.is_empty() && self.skipped.is_none()
+    }
+
+    /// Bits that agree say nothing of tools that did nothing.
+    pub fn final_verdict(&self) -> Verdict {
+        if self.is_unchanged && self.verdict == Verdict::Agree {
+            Verdict::Unchanged
+        } else {
+            self.verdict
+        }
+    }
+
+    /// An input whose result is forbidden, where a smaller program may show who is to blame.
+    pub fn imprecise_input(&self) -> Option<&[Literal]> {
+        self.unblamed.iter().find(|one| one.reason == NoBlame::Imprecise).map(|one| &one.input[..])
+    }
+
+    /// For two runs of one program on different inputs. Of the unblamed, it keeps only one that is imprecise.
+    pub fn and(self, other: Self) -> Self {
+        let is_worse =
+            (other.verdict, other.example.is_some()) > (self.verdict, self.example.is_some());
+        let (mut worse, better) = if is_worse { (other, self) } else { (self, other) };
+        let mut unblamed = worse.unblamed.into_iter().chain(better.unblamed);
+        worse.unblamed =
+            unblamed.find(|one| one.reason == NoBlame::Imprecise).into_iter().collect();
+        worse.output = worse.output.or(better.output);
+        worse.is_unchanged |= better.is_unchanged;
+        worse.evaluations += better.evaluations;
+        worse.diagnoses.extend(better.diagnoses);
+        worse
+    }
+}

@@ -1,0 +1,71 @@
+//! Likely causes: wider views of a case than its signature. Findings that share one are suggested as a merge,
+//! and a person decides.
+
+use canonball_ir::{MathOp, Op};
+use canonball_oracle::Guarantee;
+use canonball_route::{Subject, Tool};
+use itertools::Itertools;
+
+use super::{Signature, preconditions::Precondition};
+use crate::{ConfirmedCase, Problem};
+
+/// A compiler often has one piece of code for all operations of a family.
+fn family(op: Op) -> &'static str {
+    use MathOp::*;
+    match op.plainer().unwrap_or(op) {
+        Op::Math(MinNum | Minimum | MinimumNum | FMin | FClamp | NClamp) => "min or max",
+        Op::Math(FAdd | FMul) => "arithmetic",
+        Op::Math(Floor) => "rounding",
+        Op::Math(SiToFp | UiToFp) => "conversion from an integer",
+        Op::Sign(_) => "sign operation",
+        Op::ToInt(_) => "conversion to an integer",
+        Op::FCmp(_) | Op::IsFpClass(_) => "test",
+        Op::Phi => Op::Select.name(),
+        other => other.name(),
+    }
+}
+
+impl ConfirmedCase {
+    /// Each is a phrase for a triager. A tool's passes and targets share code, so they are left out.
+    pub fn likely_causes(&self) -> Vec<String> {
+        let (culprit, signature) = (&self.diagnosis.culprit, Signature::of(self));
+        let tool = match (self.executors_compiler(culprit.step), self.route.step(culprit.step)) {
+            (Some(_), _) => Tool::Llc.to_string(),
+            (None, step) if step.tool == Tool::Lower => signature.stage,
+            (None, step) => Subject::of_step(step).to_string(),
+        };
+        let program = culprit.given.as_ref().map_or(&self.program, |given| &given.program);
+        let families = program.insts().map(|(_, inst)| family(inst.op)).sorted().dedup();
+        let families = families.pad_using(1, |_| "an empty function").join(" and ");
+        let wrong = match &self.diagnosis.problem {
+            Problem::Failure(failure) => {
+                let words = failure.words().take(4).join(" ");
+                return vec![format!("{tool} fails on {families}, saying \"{words}\"")];
+            }
+            Problem::WrongBits(wrong) => wrong,
+        };
+        let (mut needs, mut causes) = (Vec::new(), Vec::new());
+        for precondition in &signature.preconditions {
+            match precondition {
+                Precondition::FastMath { .. } => needs.push("fast-math flags".to_owned()),
+                Precondition::Flushing | Precondition::Mode(_) => {
+                    needs.push(precondition.to_string())
+                }
+                // What a tool believes of a value, or of a rare mode, shows in many operations.
+                Precondition::OperandFlag(_) | Precondition::PositiveZero => {
+                    needs.push(precondition.to_string());
+                    causes.push(format!("{tool} is wrong with {precondition}"));
+                }
+                Precondition::Constants | Precondition::Vectors | Precondition::NarrowFormat(_) => {
+                }
+            }
+        }
+        causes.extend(
+            (wrong.guarantee == Guarantee::NanBits)
+                .then(|| format!("{tool} is wrong about a NaN's bits")),
+        );
+        let needs = needs.iter().dedup().map(|need| format!(", with {need}")).join("");
+        causes.insert(0, format!("{tool} is wrong on {families}{needs}"));
+        causes
+    }
+}

@@ -1,0 +1,9 @@
+//! The values that programs are tried on: special ones, awkward ones, and those at which a program's
+//! comparisons turn.
+
+mod sampling;
+mod search;
+pub mod values;
+
+pub use sampling::{inputs_for, obscurity};
+pub use search::Search;

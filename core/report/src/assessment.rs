@@ -1,0 +1,199 @@
+//! What `check` and `eval` say of one function in a user's file.
+
+use canonball_findings::ConfirmedCase;
+use canonball_formats::{Document, Lifted};
+use canonball_ir::{Literal, Program, ValueId};
+use canonball_oracle::{
+    Choices, Contract, Guarantee, Inputs, Outcome, Permitted, Verdict, execute,
+};
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::{PermittedBits, Shown, Witness, culprit::blame, summary, witness::sentence};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Assessment {
+    pub file: String,
+    pub function: String,
+    /// Of the function, or of what kept it from being read.
+    pub line: Option<usize>,
+    pub verdict: Verdict,
+    /// What decided the verdict, with its source; or why there is no judgement.
+    pub rule: String,
+    /// Whether the function is within the subset.
+    pub read: bool,
+    /// With the full version of each tool.
+    pub route: Option<String>,
+    /// For a verdict that is a finding.
+    pub summary: Option<String>,
+    pub blame: Option<String>,
+    /// What a tool that failed printed.
+    #[serde(rename = "diagnosis")]
+    pub printed: Option<String>,
+    /// The newest earlier build of that tool which gets the function right, so that this is a regression.
+    pub last_good: Option<String>,
+    /// Why the device did not get the user's own text, if it did not.
+    pub rewritten: Option<String>,
+    /// The inputs that were judged.
+    pub evaluations: u64,
+    /// Whether those were all that there are.
+    pub exhaustive: bool,
+    #[serde(flatten)]
+    pub example: Option<Example>,
+    /// Where several routes are compared: the same inputs for each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub samples: Option<Vec<Sample>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Sample {
+    pub input: Vec<String>,
+    /// `None` if the route gave no bits.
+    pub observed: Option<String>,
+    pub verdict: Verdict,
+}
+
+impl Sample {
+    pub fn new(input: &[Literal], observed: Option<String>, verdict: Verdict) -> Self {
+        Self { input: input.iter().map(Literal::to_string).collect(), observed, verdict }
+    }
+}
+
+/// An input that shows the verdict.
+#[derive(Clone, Debug, Serialize)]
+pub struct Example {
+    pub input: Vec<Shown>,
+    pub permitted: Vec<PermittedBits>,
+    /// The result that takes no freedom.
+    pub reference: Shown,
+    pub observed: Option<Shown>,
+    #[serde(skip)]
+    pub listing: Vec<Line>,
+}
+
+/// A line of the user's file, or an argument.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: String,
+    /// The number of calls that it is inside.
+    pub depth: usize,
+    pub annotation: Option<Annotation>,
+}
+
+/// What a value is in the reference execution, and what else it may be.
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub reference: Shown,
+    pub permitted: Vec<PermittedBits>,
+}
+
+impl Assessment {
+    /// Whether something was decided.
+    pub const fn is_judged(&self) -> bool {
+        self.is_fileable() || !matches!(self.verdict, Verdict::Unjudged | Verdict::Unsupported)
+    }
+
+    pub const fn is_fileable(&self) -> bool {
+        self.verdict.is_fileable() || self.last_good.is_some()
+    }
+
+    /// Says how `observed` stands, or without it the reference, and keeps the input as the example.
+    /// Forbidden bits are a miscompile by whatever gave them.
+    pub fn explain(&mut self, source: Source, input: &[Literal], observed: Option<&Outcome>) {
+        let Source { lifted: Lifted { program, .. }, contract, .. } = source;
+        let permitted = Permitted::of(program, contract, input);
+        let run = |choices| execute(program, contract, choices, &Inputs::single(input)).result();
+        let reference = run(Choices::REFERENCE).outcome(0);
+        let outcome = observed.unwrap_or(&reference);
+        let ruling = permitted.judge(outcome);
+        self.verdict = Verdict::of(ruling.standing).unwrap_or(Verdict::Miscompile);
+        self.rule = sentence(&match ruling.is_forbidden() {
+            true => {
+                Guarantee::broken_by(outcome, &permitted, program, contract, input).rule(&permitted)
+            }
+            false => permitted.rule(ruling),
+        });
+        self.example = Some(Example {
+            input: Shown::arguments(input),
+            permitted: PermittedBits::all(&permitted),
+            reference: match reference {
+                Outcome::Value(_) => Shown::computed(&run(Choices::OPEN).literal(0), contract),
+                Outcome::UndefinedBehaviour => Shown::result(&reference),
+            },
+            observed: observed.map(Shown::result),
+            listing: source.listing(input),
+        });
+    }
+
+    /// For a function that has gone wrong alone.
+    pub fn explain_case(&mut self, source: Source, case: &ConfirmedCase) {
+        let ConfirmedCase { route, program, diagnosis, .. } = case;
+        if let Some(wrong) = diagnosis.wrong_bits() {
+            self.explain(source, &diagnosis.input, Some(&wrong.observed));
+        }
+        self.verdict = diagnosis.verdict();
+        self.rule = match (Witness::of(diagnosis, route), self.verdict) {
+            (Some(witness), _) => witness.rule,
+            (None, Verdict::Unsupported) => {
+                "A tool must still accept what an earlier build did.".into()
+            }
+            (None, _) => "A tool must finish on valid input.".into(),
+        };
+        (self.blame, self.summary) = (Some(blame(case)), Some(summary(route, program, diagnosis)));
+    }
+
+    /// In place of what the bits alone would say.
+    pub fn overrule(&mut self, verdict: Verdict, reason: &str) {
+        (self.verdict, self.rule) = (verdict, sentence(reason));
+    }
+}
+
+/// A function, in its file.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub document: &'a Document,
+    pub lifted: &'a Lifted,
+    /// Where the function starts.
+    pub at: usize,
+    pub contract: Contract,
+}
+
+impl Source<'_> {
+    /// The header, the arguments, and the lines that the reference execution passes.
+    fn listing(self, input: &[Literal]) -> Vec<Line> {
+        let Self { document, lifted: Lifted { program, steps, argument_names, .. }, at, contract } =
+            self;
+        let run = execute(program, contract, Choices::REFERENCE, &Inputs::single(input));
+        let sets = Permitted::of_each_value(program, contract, input);
+        let open = execute(program, contract, Choices::OPEN, &Inputs::single(input));
+        let annotate = |id: ValueId| Annotation {
+            reference: match input.get(id.index()) {
+                Some(argument) => Shown::new(String::new(), argument),
+                None => Shown::computed(&open.value(id).literal(0), contract),
+            },
+            permitted: PermittedBits::all(&sets[id.index()]),
+        };
+        let header = Line { text: document.line(at).to_owned(), depth: 0, annotation: None };
+        let places =
+            std::iter::repeat_n(&None, input.len() - argument_names.len()).chain(argument_names);
+        // Summaries call the arguments x, y and so on.
+        let arguments = program.values().zip(places).map(|((id, _), place)| {
+            let own = place
+                .and_then(|at| document.line(at).split([' ', '\t', ',', ')', '[', '=']).next());
+            let text = own.into_iter().map(|own| format!("{own}, ")).join("")
+                + "argument "
+                + &Program::param_name(id.index());
+            Line { text, depth: 1, annotation: Some(annotate(id)) }
+        });
+        let passed = steps
+            .iter()
+            .filter(|step| step.at != at && run.reaches(step.block, 0))
+            .dedup_by(|a, b| a.at == b.at);
+        let lines = passed.map(|step| Line {
+            text: document.line(step.at).to_owned(),
+            depth: step.depth + 1,
+            annotation: step.value.map(annotate),
+        });
+        [header].into_iter().chain(arguments).chain(lines).collect()
+    }
+}

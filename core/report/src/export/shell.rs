@@ -1,0 +1,32 @@
+//! Commands as a shell reads them.
+
+use canonball_findings::Invocation;
+use canonball_formats::llvm::harness::SPIR_CONVENTIONS;
+
+/// As distributions that install several releases of LLVM name a tool, such as `opt-22`.
+pub(super) fn versioned_name(run: &Invocation) -> String {
+    let name = run.tool.file_name();
+    run.llvm_release().map_or_else(|| name.to_owned(), |major| format!("{name}-{major}"))
+}
+
+/// The commands that make that `run`, where `tool` is a word for the program.
+pub(super) fn shell_lines(run: &Invocation, tool: &str) -> Vec<String> {
+    let edits = SPIR_CONVENTIONS.map(|word| format!("s/{word}//")).join("; ");
+    let preparation =
+        run.without_spir_conventions.then(|| format!("sed -i '{edits}' {}", run.input));
+    let [environment, arguments] = [&run.environment, &run.arguments()]
+        .map(|words| shell_words(words.iter().map(String::as_str)));
+    let start =
+        if environment.is_empty() { tool.to_owned() } else { format!("env {environment} {tool}") };
+    preparation.into_iter().chain([format!("{start} {arguments}")]).collect()
+}
+
+/// `words` as a shell reads them back, quoted only where they need it.
+pub(super) fn shell_words<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+    let quote = |word: &'w str| {
+        let plain = !word.is_empty()
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=+,./:@".contains(c));
+        if plain { word.into() } else { shlex::try_quote(word).unwrap_or_default() }
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

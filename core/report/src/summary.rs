@@ -1,0 +1,65 @@
+//! What went wrong, in one sentence. Code is between backticks.
+
+use canonball_findings::{
+    BlamedStep, Diagnosis, Ending, ExecutionMode, Failure, FailureKind, Problem, WrongBits,
+};
+use canonball_ir::{Lane, Program};
+use canonball_oracle::Outcome;
+use canonball_route::{Route, is_plain_name};
+use itertools::Itertools;
+
+/// For a `diagnosis` of the `source` on that route.
+pub fn summary(route: &Route, source: &Program, diagnosis: &Diagnosis) -> String {
+    let Diagnosis { culprit, exposer, problem, .. } = diagnosis;
+    let WrongBits { observed, guarantee, dropped_mode, .. } = match problem {
+        Problem::Failure(failure) => return failed(&name(route, culprit), source, failure),
+        Problem::WrongBits(wrong) => wrong,
+    };
+    let is_unwritten =
+        matches!(observed, Outcome::Value(value) if value.lanes.contains(&Lane::Undef));
+    let clause = |blamed: &BlamedStep, drops_a_mode: bool| {
+        let given = blamed.given.as_ref().map_or(source, |given| &given.program);
+        let (name, old, made) = (name(route, blamed), given.expression(), blamed.made.as_deref());
+        match made.map(Program::expression) {
+            _ if drops_a_mode => format!("{name} drops {}", ExecutionMode::dropped(given, made)),
+            Some(new) if new == old => format!("{name} keeps `{old}` under weaker rules"),
+            Some(new) => format!("{name} turns `{old}` into `{new}`"),
+            None if is_unwritten => format!("{name} never writes the result of `{old}`"),
+            None => format!("{name} compiles `{old}` to code that gives `{observed}`"),
+        }
+    };
+    let then = exposer.iter().map(|exposer| clause(exposer, false));
+    let clauses = [clause(culprit, *dropped_mode)].into_iter().chain(then).join(", then ");
+    format!("{clauses}, which {}", guarantee.consequence())
+}
+
+fn failed(name: &str, source: &Program, failure: &Failure) -> String {
+    let (expression, message) = (source.expression(), failure.message.replace('`', "'"));
+    match failure.ending {
+        _ if failure.kind == FailureKind::Timeout => {
+            format!("{name} does not finish on `{expression}`")
+        }
+        Ending::Death => format!("{name} dies on `{expression}` with `{message}`"),
+        Ending::Diagnostic => {
+            format!("{name} no longer accepts `{expression}`, and says `{message}`")
+        }
+        Ending::Output(_) | Ending::Memory(_) => {
+            format!("{name} is stopped on `{expression}`, since `{message}`")
+        }
+    }
+}
+
+/// As the subject of a sentence.
+fn name(route: &Route, blamed: &BlamedStep) -> String {
+    let step = route.step(blamed.step);
+    match (&blamed.pass, &step.flags[..]) {
+        (Some(pass), _) => pass.clone(),
+        // One plain word, such as a lowering's name, is short enough to keep.
+        (None, [flag])
+            if blamed.through.is_none() && is_plain_name(flag.text().trim_start_matches('-')) =>
+        {
+            step.without_version().to_string()
+        }
+        (None, _) => blamed.steps().map(|step| &route.step(step).tool).join(" or "),
+    }
+}

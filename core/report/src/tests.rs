@@ -1,0 +1,346 @@
+//! Blame, on routes whose artifacts are written out by hand.
+
+use canonball_findings::{
+    Divergence, Evidence, Invocation, NoBlame, PassRecord, Rejection,
+    Role::{self, *},
+    StageRecord, Symptom,
+};
+use canonball_formats::{Artifact, llvm::Form};
+use canonball_oracle::{Contract, Guarantee, Verdict};
+use canonball_route::Binary;
+
+use crate::{Finding, reproducer};
+
+const FLUSHING: &str = "preserve-sign";
+const CANONICALIZE: &str = "%r = call float @llvm.canonicalize.f32(float %x)";
+const TIMES_ONE: &str = "%r = fmul float %x, 1.0";
+const COPY: &str = "%r = bitcast float %x to float";
+const SUBNORMAL: &str = "0x80000001";
+
+fn function(mode: &str, body: &str) -> String {
+    format!(
+        "define float @f0(float %x) \"denormal-fp-math\"=\"{mode}\" {{\n{body}\nret float %r\n}}"
+    )
+}
+
+fn stage(role: Role, output: Artifact) -> StageRecord {
+    let [tool, version, input, file] = ["tool", "1.0", "in", "out"].map(str::to_owned);
+    let command = Invocation {
+        tool: tool.into(),
+        version,
+        flags: vec![],
+        input,
+        output: file,
+        environment: vec![],
+        without_spir_conventions: false,
+        probed_syntax: None,
+    };
+    StageRecord {
+        role,
+        commands: [command].into_iter().filter(|_| role != Proposal).collect(),
+        output: Some(output),
+        passes: vec![],
+    }
+}
+
+/// Stages are called `a`, `b` and so on, and each is its role, mode and body.
+fn evidence(
+    source: &str,
+    stages: &[(Role, &str, &str)],
+    executor: &str,
+    [input, observed]: [&str; 2],
+) -> Evidence {
+    let names: String = ('a'..).take(stages.len()).map(|name| format!("{name} | ")).collect();
+    let records = stages
+        .iter()
+        .map(|&(role, mode, body)| stage(role, Artifact::LlvmIr(function(mode, body))));
+    let native = (executor == "cpu").then(|| stage(Rewrite, Artifact::Object(vec![0])));
+    let divergence = Divergence {
+        format_version: 1,
+        route: (names + executor).parse().unwrap(),
+        drawn_from: None,
+        contract: Contract::llvm(22, false),
+        program: function(FLUSHING, source),
+        input: vec![input.into()],
+        symptom: Symptom::WrongBits { observed: observed.into() },
+    };
+    Evidence {
+        wording: Default::default(),
+        divergence,
+        form: Form::Function,
+        later_contracts: vec![],
+        follow_up: Default::default(),
+        stages: records.chain(native).collect(),
+    }
+}
+
+fn blame(evidence: &Evidence) -> String {
+    Finding::derive(evidence).unwrap().blame
+}
+
+fn reason_for_no_blame(evidence: &Evidence) -> NoBlame {
+    match Finding::derive(evidence) {
+        Err(Rejection::NoBlame(reason)) => reason,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_lost_guarantee_names_who_weakened_it_and_who_used_that() {
+    let stages = [
+        (Proposal, FLUSHING, TIMES_ONE),
+        (Translation, "ieee", TIMES_ONE),
+        (Rewrite, "ieee", COPY),
+    ];
+    let mut evidence = evidence(CANONICALIZE, &stages, "cpu", [SUBNORMAL; 2]);
+    evidence.stages[2].passes = [("idle", TIMES_ONE), ("fold", COPY), ("later", COPY)]
+        .map(|(name, body)| PassRecord {
+            name: name.into(),
+            output: Artifact::LlvmIr(function("ieee", body)),
+        })
+        .to_vec();
+
+    let finding = Finding::derive(&evidence).unwrap();
+    assert_eq!((finding.verdict, finding.proposal), (Verdict::LostGuarantee, true));
+    assert_eq!(finding.blame, "weakened by a, exposed by fold in c");
+    assert_eq!(
+        finding.summary,
+        "a turns `canonicalize(x)` into `fmul(x, 1.0)`, then fold turns `fmul(x, 1.0)` into `bitcast(x)`, \
+         which erases a required flush"
+    );
+    assert_eq!(
+        finding.signature,
+        "a: canonicalize -> breaks canonical-flush, exposed by c/fold [flushing]"
+    );
+    let witness = finding.witness.unwrap();
+    assert_eq!(witness.guarantee, Guarantee::CanonicalFlush);
+    assert_eq!(witness.input[0].meaning, "negative subnormal, -1e-45");
+    assert_eq!(
+        witness.permitted.iter().map(|range| &range.bits).collect::<Vec<_>>(),
+        ["0x80000000"]
+    );
+}
+
+#[test]
+fn a_gap_is_a_finding_only_once_something_exposes_it() {
+    let lowered = [(Proposal, FLUSHING, TIMES_ONE)];
+    let signalling = ["0x7fa00000"; 2];
+    assert_eq!(
+        reason_for_no_blame(&evidence(CANONICALIZE, &lowered, "model", signalling)),
+        NoBlame::UnexposedGap
+    );
+    assert_eq!(
+        blame(&evidence(CANONICALIZE, &lowered, "cpu", signalling)),
+        "weakened by a, exposed by cpu's own tool@1.0"
+    );
+}
+
+#[test]
+fn a_stage_that_leaves_no_way_to_be_right_has_miscompiled() {
+    for role in [Rewrite, Translation] {
+        let stages =
+            [(Rewrite, FLUSHING, CANONICALIZE), (role, FLUSHING, COPY), (Rewrite, FLUSHING, COPY)];
+        let finding =
+            Finding::derive(&evidence(CANONICALIZE, &stages, "model", [SUBNORMAL; 2])).unwrap();
+        assert_eq!((finding.verdict, finding.blame.as_str()), (Verdict::Miscompile, "b"));
+    }
+}
+
+#[test]
+fn a_gap_that_a_later_stage_closed_is_not_the_cause() {
+    let stages = [
+        (Translation, FLUSHING, TIMES_ONE),
+        (Rewrite, FLUSHING, CANONICALIZE),
+        (Rewrite, FLUSHING, COPY),
+    ];
+    assert_eq!(blame(&evidence(CANONICALIZE, &stages, "model", [SUBNORMAL; 2])), "c");
+}
+
+#[test]
+fn a_rewrite_that_is_wrong_only_on_a_disputed_reading_is_not_blamed() {
+    let stages = [(Rewrite, FLUSHING, TIMES_ONE), (Rewrite, FLUSHING, COPY)];
+    assert_eq!(
+        reason_for_no_blame(&evidence(CANONICALIZE, &stages, "cpu", [SUBNORMAL; 2])),
+        NoBlame::Disputed
+    );
+}
+
+#[test]
+fn a_rewrite_that_trusted_a_dropped_mode_is_not_the_culprit() {
+    let choose = |test: &str| format!("%z = {test}\n%r = select i1 %z, float 1.0, float 2.0");
+    let by_class = choose("call i1 @llvm.is.fpclass.f32(float %x, i32 96)");
+    let by_comparison = choose("fcmp oeq float %x, 0.0");
+    let stages = [(Translation, "ieee", &*by_class), (Rewrite, "ieee", &*by_comparison)];
+    let finding =
+        Finding::derive(&evidence(&by_class, &stages, "cpu", [SUBNORMAL, "0x3f800000"])).unwrap();
+    assert_eq!(finding.blame, "weakened by a, exposed by b");
+    assert_eq!(finding.signature, "a: drops the denormal mode");
+
+    assert_eq!(
+        reason_for_no_blame(&evidence(&by_class, &stages[..1], "cpu", [SUBNORMAL, "0x3f800000"])),
+        NoBlame::DroppedMode
+    );
+    // With no subnormal in sight, the mode cannot be why.
+    assert_eq!(
+        blame(&evidence(&by_class, &stages[..1], "cpu", ["0x40000000", "0x3f800000"])),
+        "cpu's own tool@1.0"
+    );
+}
+
+#[test]
+fn a_translation_is_not_blamed_for_what_it_was_given() {
+    let negated = "%r = fneg float %x";
+    let stages = [(Rewrite, FLUSHING, COPY), (Translation, FLUSHING, negated)];
+    assert_eq!(
+        reason_for_no_blame(&evidence(CANONICALIZE, &stages, "model", [SUBNORMAL, "0x1"])),
+        NoBlame::AlreadyWrong
+    );
+}
+
+#[test]
+fn a_flush_is_erased_only_by_a_stage_that_loses_a_canonicalize() {
+    let test_for = |mask| {
+        format!(
+            "%c = call float @llvm.canonicalize.f32(float %x)
+        %z = call i1 @llvm.is.fpclass.f32(float %c, i32 {mask})
+        %r = select i1 %z, float 1.0, float 2.0"
+        )
+    };
+    let stages = [(Rewrite, FLUSHING, &*test_for(0x40))];
+    let evidence = evidence(&test_for(0x60), &stages, "model", [SUBNORMAL, "0x40000000"]);
+    assert_eq!(Finding::derive(&evidence).unwrap().witness.unwrap().guarantee, Guarantee::Value);
+}
+
+#[test]
+fn nobody_is_blamed_for_the_harness_builtins() {
+    let stages = [(Proposal, FLUSHING, "%r = call spir_func float @_Z4fminff(float %x, float %x)")];
+    assert_eq!(
+        reason_for_no_blame(&evidence(CANONICALIZE, &stages, "cpu", [SUBNORMAL; 2])),
+        NoBlame::Builtin
+    );
+}
+
+#[test]
+fn evidence_that_does_not_stand_is_rejected() {
+    let rejection = |tamper: fn(&mut Evidence)| {
+        let mut evidence =
+            evidence(CANONICALIZE, &[(Rewrite, FLUSHING, COPY)], "model", [SUBNORMAL; 2]);
+        tamper(&mut evidence);
+        Finding::derive(&evidence).unwrap_err().to_string()
+    };
+    assert_eq!(rejection(|e| e.divergence.input[0] = "poison".into()), "an input must be bits");
+    assert_eq!(
+        rejection(|e| e.divergence.program = function("ieee", CANONICALIZE)),
+        "the contract permits the observed bits"
+    );
+    assert_eq!(
+        rejection(|e| e.stages[0].commands.clear()),
+        "a stage's role does not fit what it did"
+    );
+    assert!(
+        rejection(|e| e.divergence.program =
+            e.divergence.program.replace("(float %x) ", "(float byval(i8) %x) "))
+        .starts_with("the program or an artifact")
+    );
+    assert_eq!(rejection(|e| e.stages.clear()), "the stage records do not match the route");
+    assert_eq!(rejection(|e| e.divergence.input.clear()), "the input does not match the arguments");
+    assert!(
+        rejection(|e| e.divergence.format_version = 3).starts_with("format version 3 is unknown")
+    );
+    assert!(
+        rejection(|e| e.stages[0].commands[0].tool = Binary::Other("$(id)".into()))
+            .ends_with("is not plain")
+    );
+    assert!(rejection(|e| e.stages[0].output = Some(Artifact::LlvmIr(function(FLUSHING, CANONICALIZE)))).starts_with("no stage is to blame"));
+}
+
+#[test]
+fn text_from_outside_stays_text_in_a_reproducer() {
+    let mut evidence = evidence(COPY, &[(Rewrite, FLUSHING, COPY)], "model", [SUBNORMAL; 2]);
+    evidence.divergence.route = "a('` @everyone') | model".parse().unwrap();
+    evidence.divergence.symptom = Symptom::Crash {
+        step: 0,
+        message: "Assertion `x' failed @all".into(),
+        ending: Default::default(),
+    };
+    evidence.stages[0].output = None;
+    evidence.stages[0].commands[0].flags = vec!["$(touch x); ```".into()];
+
+    let files = reproducer(&Finding::derive(&evidence).unwrap(), &evidence).unwrap();
+    let text = |name| {
+        String::from_utf8_lossy(&files.iter().find(|file| file.name == name).unwrap().contents)
+    };
+    assert!(
+        text("report.md")
+            .starts_with("# crash: a dies on `bitcast(x)` with `Assertion 'x' failed @all`\n")
+    );
+    assert!(text("report.md").contains("\n````sh\n"));
+    assert!(text("report.md").contains("- At fault: `` a('` @everyone') ``"));
+    assert!(
+        text("reproduce.sh")
+            .contains("\"${TOOL:-$(tool tool)}\" '$(touch x); ```' in -o out >printed")
+    );
+}
+
+#[test]
+fn a_reproducer_spells_a_mode_as_the_release_that_will_read_it() {
+    let exported = |version, name: &str| {
+        let mut evidence =
+            evidence(CANONICALIZE, &[(Rewrite, FLUSHING, COPY)], "model", [SUBNORMAL; 2]);
+        evidence.divergence.contract = Contract::llvm(version, false);
+        evidence.stages[0].commands[0].tool = Binary::Opt;
+        evidence.stages[0].commands[0].version = format!("{version}.1");
+        let files = reproducer(&Finding::derive(&evidence).unwrap(), &evidence).unwrap();
+        String::from_utf8(files.into_iter().find(|file| file.name == name).unwrap().contents)
+            .unwrap()
+    };
+    for name in ["report.md", "program.ll", "alive2.ll"] {
+        assert!(!exported(22, name).contains("denormal_fpenv"), "{name}");
+        assert!(!exported(23, name).contains("\"denormal-fp-math\""), "{name}");
+    }
+    assert_eq!(exported(22, "link.txt"), exported(23, "link.txt"));
+}
+
+#[test]
+fn two_rewrites_are_two_findings_and_a_merge_is_suggested_only_if_they_are_alike() {
+    let finding = |mode: &str, source: &str, made: &str| {
+        let mut evidence =
+            evidence(source, &[(Rewrite, mode, made)], "model", ["0x7fc00000", "0xffc00000"]);
+        evidence.divergence.program = function(mode, source);
+        Finding::derive(&evidence).unwrap()
+    };
+    let magnitude = |mode: &str, inner: &str, outer: &str| {
+        finding(mode, &format!("%a = {inner}\n%r = call float {outer}"), &format!("%r = {inner}"))
+    };
+    let (square, floor) = ("fmul float %x, %x", "call float @llvm.floor.f32(float %x)");
+    let (fabs, copysign) = ("@llvm.fabs.f32(float %a)", "@llvm.copysign.f32(float %a, float 1.0)");
+    let share_a_cause = |a: &Finding, b: &Finding| {
+        a.likely_causes.iter().any(|cause| b.likely_causes.contains(cause))
+    };
+
+    let first = magnitude("ieee", square, fabs);
+    assert_eq!(first.signature, "a: fabs fmul -> no new operation");
+    assert_eq!(magnitude("ieee", "fmul float %x, 3.0", fabs).signature, first.signature);
+    let twin = magnitude("ieee", square, copysign);
+    assert!(twin.signature != first.signature && share_a_cause(&twin, &first));
+    let other = finding(
+        "ieee",
+        "%c = fcmp uno float %x, %x\n%r = select i1 %c, float 1.0, float %x",
+        "%r = fneg float %x",
+    );
+    assert!(other.signature != first.signature && !share_a_cause(&other, &first));
+
+    // A mode that a fault needs does not make all the faults of a pass one.
+    let [product, whole] = [square, floor].map(|inner| magnitude("positive-zero", inner, fabs));
+    assert_eq!(product.signature, "a: fabs fmul -> no new operation [flushing to +0]");
+    assert!(whole.signature != product.signature && share_a_cause(&whole, &product));
+}
+
+#[test]
+fn an_operation_that_loses_a_modifier_is_rewritten_to_another() {
+    let source = "%r = call float @llvm.nvvm.fabs.ftz.f(float %x)";
+    let made = "%r = call float @llvm.fabs.f32(float %x)";
+    let mut evidence = evidence(source, &[(Rewrite, "ieee", made)], "model", ["0x00000001"; 2]);
+    evidence.divergence.program = function("ieee", source);
+    assert_eq!(Finding::derive(&evidence).unwrap().signature, "a: fabs+nvvm+ftz -> fabs");
+}

@@ -1,0 +1,147 @@
+//! The input, the permitted bits and the observed bits of a finding, ready to show.
+
+use canonball_findings::{Diagnosis, WrongBits};
+use canonball_ir::{Lane, Literal, Program};
+use canonball_oracle::{Contract, Guarantee, Outcome, Permitted, PermittedRange, Standing};
+use canonball_route::Route;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Witness {
+    #[schema(value_type = String)]
+    pub guarantee: Guarantee,
+    /// The guarantee in words, with its source.
+    pub rule: String,
+    pub input: Vec<Shown>,
+    pub permitted: Vec<PermittedBits>,
+    pub observed: Shown,
+    /// `model`, or the executor whose device gave the bits.
+    pub seen_on: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Shown {
+    pub name: String,
+    pub bits: String,
+    /// Such as `negative subnormal, -1e-45`.
+    pub meaning: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct PermittedBits {
+    /// `None` for a scalar.
+    pub lane: Option<usize>,
+    /// One pattern, or `first..=last`.
+    pub bits: String,
+    pub meaning: String,
+    /// The rules that allow it. The reference result needs none.
+    pub because: Vec<String>,
+    pub disputed: bool,
+}
+
+impl Witness {
+    /// `None` for a crash or a timeout.
+    pub(crate) fn of(diagnosis: &Diagnosis, route: &Route) -> Option<Self> {
+        let WrongBits { observed, guarantee, reference, .. } = diagnosis.wrong_bits()?;
+        let permitted = &Permitted::of(&reference.program, reference.contract, &diagnosis.input);
+        Some(Self {
+            guarantee: *guarantee,
+            rule: sentence(&guarantee.rule(permitted)),
+            input: Shown::arguments(&diagnosis.input),
+            permitted: PermittedBits::all(permitted),
+            observed: Shown::result(observed),
+            seen_on: route.executor().name().to_owned(),
+        })
+    }
+}
+
+/// With a capital and a full stop.
+pub(crate) fn sentence(clause: &str) -> String {
+    let (first, rest) = clause.split_at_checked(1).unwrap_or(("", clause));
+    format!("{}{rest}.", first.to_ascii_uppercase())
+}
+
+impl Shown {
+    pub(crate) fn new(name: String, value: &Literal) -> Self {
+        Self { name, bits: value.to_string(), meaning: meaning(value) }
+    }
+
+    /// Where the contract has no poison, that stands for an undefined value, which has no bits of its own.
+    pub(crate) fn computed(value: &Literal, contract: Contract) -> Self {
+        let shown = Self::new("result".to_owned(), value);
+        if contract.has_poison() {
+            shown
+        } else {
+            Self { bits: shown.bits.replace("poison", "undefined"), ..shown }
+        }
+    }
+
+    pub fn arguments(input: &[Literal]) -> Vec<Self> {
+        input
+            .iter()
+            .enumerate()
+            .map(|(n, value)| Self::new(Program::param_name(n), value))
+            .collect()
+    }
+
+    pub(crate) fn result(observed: &Outcome) -> Self {
+        let name = "result".to_owned();
+        match observed {
+            Outcome::Value(value) => Self::new(name, value),
+            Outcome::UndefinedBehaviour => {
+                Self { name, bits: observed.to_string(), meaning: "no value".into() }
+            }
+        }
+    }
+}
+
+impl PermittedBits {
+    pub(crate) fn all(permitted: &Permitted) -> Vec<Self> {
+        let of_lane = |lane| {
+            permitted
+                .ranges(lane)
+                .into_iter()
+                .map(move |range| permitted_bits(permitted, lane, range))
+        };
+        (0..permitted.ty().lane_count()).flat_map(of_lane).collect()
+    }
+}
+
+fn permitted_bits(permitted: &Permitted, lane: usize, range: PermittedRange) -> PermittedBits {
+    let result = permitted.ty();
+    let [first, last] =
+        [range.first, range.last].map(|bits| Literal::splat(result.with_lanes(1), bits));
+    let ends = |show: fn(&Literal) -> String, between| {
+        [&first, &last].map(show).iter().dedup().join(between)
+    };
+    PermittedBits {
+        lane: result.is_vector().then_some(lane),
+        bits: ends(Literal::to_string, "..="),
+        meaning: if range.last - range.first == result.scalar.mask() {
+            "anything".into()
+        } else if range.step > 1 {
+            format!("{} in steps of {}", ends(meaning, " to "), range.step)
+        } else {
+            ends(meaning, " to ")
+        },
+        because: permitted.reasons(range.ruling),
+        disputed: range.ruling.standing == Standing::Disputed,
+    }
+}
+
+fn meaning(value: &Literal) -> String {
+    let lane = |lane: &Lane| match (lane.bits(), value.ty.format()) {
+        (None, _) if *lane == Lane::Undef => "never written".to_owned(),
+        (None, _) => "no value".to_owned(),
+        (Some(bits), None) if value.ty.scalar.width() == 1 => (bits == 1).to_string(),
+        (Some(bits), None) => value.ty.scalar.signed(bits).to_string(),
+        (Some(bits), Some(float)) => {
+            let class = float.classify(bits).describe();
+            let has_digits = (1..float.infinity()).contains(&float.magnitude(bits));
+            if has_digits { format!("{class}, {}", float.decimal(bits)) } else { class }
+        }
+    };
+    value.lanes.iter().map(lane).join("; ")
+}

@@ -1,0 +1,253 @@
+//! Swarm testing: each run of programs is drawn from a configuration that leaves most features out,
+//! so that the rest occur often enough to interact. Every weight and rate of the generator is here.
+
+use arbitrary::{Result, Unstructured};
+use canonball_ir::{
+    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, InstructionSet, MathOp,
+    Op, Rounding, SignOp,
+};
+
+use super::Focus;
+
+pub(crate) const MAX_PARAMS: usize = 4;
+
+/// A way to make a float.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Recipe {
+    Math(MathOp),
+    Sign(SignOp),
+    Convert,
+    /// To another width and back, with arithmetic between.
+    RoundTrip,
+    FromInteger,
+    Select,
+    Branch,
+    FromBits,
+    MoveLanes,
+    SignIdiom,
+    /// An operation whose other operand should change nothing, like `x * 1.0`.
+    Identity,
+    /// A min or a max of arithmetic and of something that may not have been flushed.
+    MixedMinMax,
+}
+
+/// With their weights. Each is in half of the swarm configurations.
+const RECIPES: [(Recipe, usize); 17] = [
+    (Recipe::Math(MathOp::Canonicalize), 2),
+    (Recipe::Math(MathOp::FAdd), 2),
+    (Recipe::Math(MathOp::FSub), 2),
+    (Recipe::Math(MathOp::FMul), 2),
+    (Recipe::Math(MathOp::FDiv), 2),
+    (Recipe::Math(MathOp::Fma), 1),
+    (Recipe::Math(MathOp::MinNum), 1),
+    (Recipe::Math(MathOp::MaxNum), 1),
+    (Recipe::Sign(SignOp::FNeg), 2),
+    (Recipe::Sign(SignOp::FAbs), 2),
+    (Recipe::Sign(SignOp::CopySign), 2),
+    (Recipe::Convert, 1),
+    (Recipe::RoundTrip, 1),
+    (Recipe::Select, 4),
+    (Recipe::Branch, 1),
+    (Recipe::FromBits, 1),
+    (Recipe::MoveLanes, 1),
+];
+
+/// Each is in one swarm configuration of eight.
+const fn rarer_operations(language: InstructionSet) -> &'static [MathOp] {
+    use MathOp::*;
+    match language {
+        InstructionSet::LLVM => &[
+            FRem, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, RoundEven, Rint, Ldexp, Frexp,
+            Minimum, Maximum, MinimumNum, MaximumNum,
+        ],
+        InstructionSet::Plain(Dialect::Kernel) => &[
+            FRem, FMod, Remainder, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, Rint, Fract, Ldexp,
+            Frexp, FMin, FMax, NClamp, Sign,
+        ],
+        InstructionSet::Plain(Dialect::Shader) => &[
+            FRem, FMod, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, RoundEven, Fract, Ldexp, Frexp,
+            FMin, FMax, FClamp, NClamp, Sign, Quantize,
+        ],
+        InstructionSet::Plain(Dialect::Ptx) | InstructionSet::Nvvm => {
+            &[Sqrt, Rcp, Floor, Ceil, FTrunc, RoundEven, Minimum, Maximum, Saturate]
+        }
+    }
+}
+
+/// Every operation of the language that gives a float and may round.
+pub(super) fn operations(language: InstructionSet) -> impl Iterator<Item = MathOp> {
+    let common = RECIPES.into_iter().filter_map(move |(recipe, _)| match recipe {
+        Recipe::Math(op) if recipe.exists_in(language.dialect()) => Some(op),
+        _ => None,
+    });
+    common.chain(rarer_operations(language).iter().copied())
+}
+
+impl Recipe {
+    const fn exists_in(self, dialect: Dialect) -> bool {
+        !matches!(
+            (self, dialect),
+            (Self::Math(MathOp::Canonicalize), Dialect::Kernel | Dialect::Shader)
+                | (Self::Math(MathOp::Fma) | Self::Sign(SignOp::CopySign), Dialect::Shader)
+        )
+    }
+}
+
+/// reassoc and afn are missing because nothing that depends on them can be judged.
+pub(crate) const FLAGS: [Flags; 11] = [
+    Flags::NNAN,
+    Flags::NNAN,
+    Flags::NINF,
+    Flags::NINF,
+    Flags::NSZ,
+    Flags::NSZ,
+    Flags::NSZ,
+    Flags::NNAN.union(Flags::NSZ),
+    Flags::NNAN.union(Flags::NINF).union(Flags::NSZ),
+    Flags::ARCP,
+    Flags::CONTRACT,
+];
+
+/// One swarm configuration.
+#[derive(Clone, Debug)]
+pub(crate) struct Swarm {
+    pub(crate) language: InstructionSet,
+    /// Repeated by weight, like the other lists.
+    pub(crate) recipes: Vec<Recipe>,
+    pub(crate) floats: Vec<Float>,
+    pub(crate) lanes: &'static [u8],
+    /// The share of integers that come from a conversion, and not from a float's bits.
+    pub(crate) conversion_percent: u8,
+    /// The share of instructions that carry flags.
+    pub(crate) flag_percent: u8,
+    /// The share of new operands that are constants, not arguments.
+    pub(crate) constant_percent: u8,
+    /// The share of constants that are hard to compute with, and are not special values.
+    pub(crate) awkward_percent: u8,
+    /// The share of float arguments that a compiler can tell something about.
+    pub(crate) known_class_percent: u8,
+    /// The share of a shader's instructions that have NoContraction, which some tools
+    /// take as a reason to do nothing.
+    pub(crate) precise_percent: u8,
+    /// Each program is one operation on constants.
+    pub(crate) folds: bool,
+    /// One instruction gets a flag when the program is done.
+    pub(crate) has_one_flag: bool,
+    /// The operation that each program is built around.
+    pub(crate) focus: Option<Op>,
+}
+
+impl Swarm {
+    pub(crate) fn draw(
+        language: InstructionSet,
+        focus: &Focus,
+        u: &mut Unstructured,
+    ) -> Result<Self> {
+        let mut recipes = vec![u.choose(&RECIPES)?.0];
+        for (recipe, weight) in RECIPES {
+            if u.arbitrary()? {
+                recipes.extend(std::iter::repeat_n(recipe, weight));
+            }
+        }
+        for &op in rarer_operations(language) {
+            recipes
+                .extend(std::iter::repeat_n(Recipe::Math(op), if u.ratio(1, 8)? { 2 } else { 0 }));
+        }
+        for idiom in [Recipe::SignIdiom, Recipe::Identity, Recipe::MixedMinMax] {
+            recipes.extend(u.ratio(1, 8)?.then_some(idiom));
+        }
+        let conversion_percent = *u.choose(&[0, 0, 0, 60])?;
+        recipes.extend(std::iter::repeat_n(
+            Recipe::FromInteger,
+            if conversion_percent > 0 { 3 } else { 0 },
+        ));
+        recipes.retain(|recipe| recipe.exists_in(language.dialect()));
+        recipes.extend(recipes.is_empty().then_some(Recipe::Select));
+        let main = *u.choose(&[Float::Single, Float::Single, Float::Double, Float::Half])?;
+        let flag_percent = *u.choose(&[0, 0, 0, 0, 15, 50])?;
+        Ok(Self {
+            language,
+            conversion_percent,
+            recipes,
+            floats: vec![main, main, main, *u.choose(&Float::ALL)?],
+            lanes: u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?,
+            flag_percent,
+            precise_percent: *u.choose(&[100, 100, 90, 0])?,
+            folds: u.ratio(1, 6)?,
+            has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
+            constant_percent: *u.choose(&[20, 20, 20, 40, 40, 40, 40, 60, 60, 100])?,
+            awkward_percent: *u.choose(&[5, 5, 5, 60])?,
+            known_class_percent: *u.choose(&[0, 0, 30, 70])?,
+            focus: u.choose(&focus.0).ok().copied(),
+        })
+    }
+}
+
+/// Mostly 2 to 12 instructions, and now and then up to 50.
+pub(crate) fn size(u: &mut Unstructured) -> Result<usize> {
+    let most =
+        if u.ratio(1, 64)? { 50 } else { *u.choose(&[2, 3, 3, 4, 4, 4, 5, 5, 6, 6, 8, 12])? };
+    u.int_in_range(most / 2..=most)
+}
+
+pub(crate) fn environment(dialect: Dialect, u: &mut Unstructured) -> Result<Environment> {
+    let spirv_modes =
+        [Denormals::DYNAMIC, Denormals::DYNAMIC, Denormals::IEEE, Denormals::PRESERVE_SIGN];
+    match dialect {
+        Dialect::Llvm => llvm_environment(u),
+        Dialect::Kernel => Ok(Environment::uniform(*u.choose(&spirv_modes)?)),
+        Dialect::Shader => {
+            // Some tools leave a module alone once it declares any mode, so each is mostly absent.
+            let rounding = *u.choose(&[
+                None,
+                None,
+                None,
+                None,
+                Some(Rounding::Nearest),
+                Some(Rounding::Nearest),
+                Some(Rounding::TowardZero),
+            ])?;
+            let default_flags = *u.choose(&[
+                None,
+                None,
+                None,
+                None,
+                Some(Flags::empty()),
+                Some(Flags::empty()),
+                Some(Flags::NSZ),
+            ])?;
+            let preserves_specials = default_flags.is_none() && u.ratio(3, 5)?;
+            let (controls, plain) = (
+                Controls { preserves_specials, rounding, default_flags },
+                Environment::uniform(*u.choose(&spirv_modes)?),
+            );
+            // Many GPUs declare a denormal or rounding mode for one width only.
+            let only = u.ratio(1, 4)?.then_some(*u.choose(&Float::ALL)?);
+            let in_format =
+                |environment: Environment, float| match only.is_none_or(|only| only == float) {
+                    true => environment.with_controls(float, controls),
+                    false => environment
+                        .with(float, Denormals::DYNAMIC)
+                        .with_controls(float, Controls { rounding: None, ..controls }),
+                };
+            Ok(Float::ALL.into_iter().fold(plain, in_format))
+        }
+        Dialect::Ptx => Ok(Environment::IEEE),
+    }
+}
+
+fn llvm_environment(u: &mut Unstructured) -> Result<Environment> {
+    use DenormalMode::*;
+    let denormals = |u: &mut Unstructured| {
+        let mut mode = || u.choose(&[Ieee, PreserveSign, PositiveZero, Dynamic]).copied();
+        let (output, input) = (mode()?, mode()?);
+        Ok(match u.int_in_range(0..=9)? {
+            0..4 => Denormals::IEEE,
+            4..7 => Denormals::PRESERVE_SIGN,
+            7..9 => Denormals::both(input),
+            _ => Denormals { output, input },
+        })
+    };
+    let general = Environment::uniform(denormals(u)?);
+    Ok(if u.ratio(1, 8)? { general.with(Float::Single, denormals(u)?) } else { general })
+}

@@ -1,0 +1,84 @@
+//! The `portability` table's share of a search: where a device legally departs from the reference.
+
+use std::collections::BTreeMap;
+
+use canonball_findings::{Answer, Cell, Judgement, Table, portability_entry};
+use canonball_formats::llvm::write_program;
+use canonball_ir::{Literal, Program};
+use canonball_oracle::{Outcome, Permitted, Standing, Verdict};
+use canonball_route::Route;
+use canonball_runner::Pipeline;
+use itertools::Itertools;
+
+/// For one route: the first legal departure from the reference that each operation showed on each class of inputs.
+#[derive(Default)]
+pub struct Differences(BTreeMap<String, Difference>);
+
+pub struct Difference {
+    pub program: Program,
+    pub input: Vec<Literal>,
+    text: String,
+}
+
+impl Differences {
+    pub(crate) fn observe(
+        &mut self,
+        pipeline: &Pipeline,
+        program: &Program,
+        judgement: &Judgement,
+    ) {
+        let is_telling = judgement.verdict == Verdict::Legal
+            && !pipeline.route.is_modelled()
+            && program.instruction_count() == 1;
+        let Some((input, observed @ Outcome::Value(_))) =
+            judgement.example.as_ref().filter(|_| is_telling)
+        else {
+            return;
+        };
+        let ruling = Permitted::of(program, pipeline.contract(), input).judge(observed);
+        let freedoms = ruling.freedoms.iter().map(|freedom| freedom.to_string()).collect_vec();
+        if ruling.standing == Standing::Legal
+            && let Some((row, text)) =
+                portability_entry(program, input, &observed.to_string(), &freedoms)
+        {
+            self.0.entry(row).or_insert_with(|| Difference {
+                program: program.clone(),
+                input: input.clone(),
+                text,
+            });
+        }
+    }
+
+    /// Each with its row.
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &Difference)> {
+        self.0.iter()
+    }
+
+    /// Takes over those of `other` that are new, and gives their cells. A campaign keeps no files, so it
+    /// is what their commands run.
+    pub fn merge(&mut self, other: Self, route: &Route) -> Vec<Cell> {
+        let new = other.0.into_iter().filter(|(row, _)| !self.0.contains_key(row)).collect_vec();
+        let cells = new
+            .iter()
+            .map(|(row, difference)| {
+                difference.cell(row, route, Table::Portability.command(&route.to_string()))
+            })
+            .collect();
+        self.0.extend(new);
+        cells
+    }
+}
+
+impl Difference {
+    pub fn cell(&self, row: &str, route: &Route, command: String) -> Cell {
+        Cell {
+            table: Table::Portability,
+            row: row.to_owned(),
+            column: route.to_string(),
+            verdict: Answer::Judged(Verdict::Legal),
+            text: self.text.clone(),
+            program: Some(write_program(&self.program)),
+            command,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What a campaign has done. Whatever is skipped is counted, with its reason.
+
+use std::collections::BTreeMap;
+
+use canonball_findings::Judgement;
+use canonball_ir::Program;
+use canonball_oracle::Verdict;
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Tally {
+    pub programs: u64,
+    /// Pairs of a program and an input that were judged.
+    pub evaluations: u64,
+    /// Those that test nothing, since the source has no value on them.
+    pub poison_evaluations: u64,
+    /// Those for which no sound permitted set exists.
+    pub unjudged_evaluations: u64,
+    /// Programs that came back from the stages other than they went in.
+    pub changed: u64,
+    /// Those of them that were read back and judged.
+    pub changed_judged: u64,
+    /// Programs that did something that their thread had not seen.
+    pub behaviours: u64,
+    /// The programs in the corpora of all routes.
+    pub corpus: u64,
+    /// Programs that diverged, once for each fault.
+    pub divergences: u64,
+    /// Those of them that were chosen to be reduced.
+    pub reduced: u64,
+    /// Of a driver that crashed, hung, lost its device or returned a stale buffer.
+    pub restarts: u64,
+    /// Programs that were not sent, or not all the way, since a tool crashes or hangs on their like.
+    pub withheld: u64,
+    /// Programs, by the worst verdict on any of their inputs.
+    pub verdicts: BTreeMap<Verdict, u64>,
+    pub skipped: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    pub fn has_judged(&self) -> bool {
+        self.verdicts
+            .keys()
+            .any(|verdict| !matches!(verdict, Verdict::Unjudged | Verdict::Unsupported))
+    }
+
+    /// Whether some programs were judged, and the tools left each of those as it was.
+    pub fn is_all_unchanged(&self) -> bool {
+        let untested = [Verdict::Unchanged, Verdict::Unjudged, Verdict::Unsupported];
+        self.has_judged() && self.verdicts.keys().all(|verdict| untested.contains(verdict))
+    }
+
+    pub(crate) fn count(&mut self, program: &Program, judgement: &Judgement) {
+        let came_back = !judgement.diagnoses.iter().any(|seen| seen.failure().is_some());
+        let changed = came_back && judgement.output.as_deref() != Some(program);
+        self.programs += 1;
+        self.evaluations += judgement.evaluations as u64;
+        self.poison_evaluations += judgement.poison_rows as u64;
+        self.unjudged_evaluations += judgement.unjudged_rows as u64;
+        self.changed += u64::from(changed);
+        self.changed_judged +=
+            u64::from(changed && judgement.output.is_some() && judgement.evaluations > 0);
+        *self.verdicts.entry(judgement.final_verdict()).or_default() += 1;
+        judgement.skipped.iter().for_each(|reason| self.skip(reason.clone()));
+    }
+
+    /// For a program that a stage turned into something that a later one is known to refuse.
+    pub(crate) fn count_refused(&mut self) {
+        self.programs += 1;
+        *self.verdicts.entry(Verdict::Unsupported).or_default() += 1;
+    }
+
+    pub(crate) fn count_unjudged(&mut self, reason: &str) {
+        self.programs += 1;
+        *self.verdicts.entry(Verdict::Unjudged).or_default() += 1;
+        self.skip(reason.to_owned());
+    }
+
+    pub fn skip(&mut self, reason: String) {
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.programs += other.programs;
+        self.evaluations += other.evaluations;
+        self.poison_evaluations += other.poison_evaluations;
+        self.unjudged_evaluations += other.unjudged_evaluations;
+        self.divergences += other.divergences;
+        self.reduced += other.reduced;
+        self.changed += other.changed;
+        self.changed_judged += other.changed_judged;
+        self.behaviours += other.behaviours;
+        self.corpus += other.corpus;
+        self.restarts += other.restarts;
+        self.withheld += other.withheld;
+        other.verdicts.into_iter().for_each(|(key, n)| *self.verdicts.entry(key).or_default() += n);
+        other.skipped.into_iter().for_each(|(key, n)| *self.skipped.entry(key).or_default() += n);
+    }
+}

@@ -1,0 +1,120 @@
+//! From a function's judgement to its assessment. What went wrong is first confirmed alone.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use canonball_findings::{Diagnosis, FailureKind, Judgement};
+use canonball_inputs::{inputs_for, obscurity};
+use canonball_ir::{Dialect, Flags, InstructionSet};
+use canonball_oracle::{Inputs, Verdict};
+use canonball_report::Assessment;
+use canonball_route::{Flag, Step};
+use canonball_runner::{Batch, Pipeline};
+
+use super::{examine::Examination, file::Function};
+
+impl Examination<'_> {
+    pub(super) fn assess(
+        &self,
+        batch: &Batch,
+        member: usize,
+        function: &Function,
+        judgement: Judgement,
+    ) -> Result<Assessment> {
+        let (program, source) =
+            (&function.lifted.program, self.file.source(function, self.pipeline.contract()));
+        let mut assessment = Assessment {
+            evaluations: judgement.evaluations as u64,
+            exhaustive: function.input.is_none()
+                && self.search(function).is_exhaustive()
+                && judgement.evaluations > 0
+                && judgement.diagnoses.is_empty(),
+            ..self.file.assessment(function.name, function.at)
+        };
+        let plainest = |seen: &&Diagnosis| (Reverse(seen.verdict()), obscurity(&seen.input));
+        if let Some(seen) = judgement.diagnoses.iter().min_by_key(plainest) {
+            self.confirm(batch, member, function, seen, &mut assessment)?;
+            return Ok(assessment);
+        }
+        let is_unchanged = judgement.final_verdict() == Verdict::Unchanged;
+        match (&judgement.example, &judgement.skipped) {
+            (Some((input, observed)), _) => assessment.explain(source, input, Some(observed)),
+            (None, None) if judgement.output.is_none() => assessment.overrule(
+                Verdict::Unjudged,
+                "its behaviour is undefined on every input that was tried",
+            ),
+            (None, None) => {
+                let input =
+                    function.input.clone().unwrap_or_else(|| inputs_for(program, 1, 0).row(0));
+                assessment.explain(source, &input, None);
+                assessment.overrule(Verdict::Agree, "the route gives back the same program");
+            }
+            (None, Some(_)) => {}
+        }
+        if let Some(reason) = judgement.skipped.filter(|_| assessment.verdict != judgement.verdict)
+        {
+            assessment.overrule(judgement.verdict, &reason);
+        } else if is_unchanged {
+            let cause = self.cause_of_no_change(function);
+            assessment.overrule(
+                Verdict::Unchanged,
+                &format!("the route left it as it was, probably because {cause}"),
+            );
+        }
+        Ok(assessment)
+    }
+
+    fn cause_of_no_change(&self, Function { name, lifted, .. }: &Function) -> &'static str {
+        let Pipeline { route, language, .. } = self.pipeline;
+        let is_idle = |step: &Step| {
+            step.tool.passes().is_some() && !step.flags.iter().any(Flag::chooses_passes)
+        };
+        if route.stages.iter().all(is_idle) {
+            "it names no pass; try 'opt(-O2) | model'"
+        } else if self.file.module.unmodelled_attributes(name).contains(&"optnone") {
+            "it is optnone; give clang -O1 -Xclang -disable-llvm-passes in place of -O0"
+        } else if lifted.program.carries(Flags::NVVM)
+            && *language == InstructionSet::Plain(Dialect::Llvm)
+        {
+            "NVVM intrinsics are folded only for NVPTX; give opt -mtriple=nvptx64-nvidia-cuda"
+        } else if lifted.program.environment().is_unlinked {
+            "its passes work only on what an entry point calls or the module exports"
+        } else {
+            "its passes found nothing to do"
+        }
+    }
+
+    fn confirm(
+        &self,
+        batch: &Batch,
+        member: usize,
+        function: &Function,
+        seen: &Diagnosis,
+        assessment: &mut Assessment,
+    ) -> Result<()> {
+        let Self { pipeline, bench, toolchains, .. } = *self;
+        let inputs = Inputs::single(&seen.input);
+        let case = match bench.confirm(batch, member, inputs.clone(), None, pipeline)? {
+            Ok(case) => case,
+            Err(dismissal) => {
+                assessment.overrule(Verdict::Unjudged, &dismissal.to_string());
+                return Ok(());
+            }
+        };
+        if let (Some(failure), step) = (case.diagnosis.failure(), case.diagnosis.culprit.step) {
+            let is_right = |earlier: &Pipeline| {
+                Ok(bench.judge_alone(&batch.down(earlier), member, &inputs)?.1.is_clean())
+            };
+            assessment.last_good = pipeline.last_good(step, &case.program, toolchains, is_right)?;
+            assessment.printed.clone_from(&failure.printed);
+            if failure.kind == FailureKind::Refusal && assessment.last_good.is_none() {
+                let refusal =
+                    format!("refused by {}: {}", pipeline.route.step(step), failure.message);
+                assessment.overrule(Verdict::Unsupported, &refusal);
+                return Ok(());
+            }
+        }
+        assessment.explain_case(self.file.source(function, pipeline.contract()), &case);
+        Ok(())
+    }
+}

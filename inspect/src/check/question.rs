@@ -1,0 +1,89 @@
+//! What a user asks about a file.
+
+use anyhow::{Result, anyhow, bail, ensure};
+use canonball_ir::{Dialect, Literal, Program};
+use canonball_oracle::{Contract, Declared};
+use canonball_route::{Route, Step};
+use itertools::Itertools;
+
+#[derive(Default)]
+pub struct Question {
+    /// For `check`. Without any, `@tgt` is judged against `@src`.
+    pub routes: Vec<Route>,
+    /// Only these functions, if there are any.
+    pub functions: Vec<String>,
+    /// Values with commas between them. Without it, inputs are searched.
+    pub input: Option<String>,
+    /// For `eval`.
+    pub observed: Option<String>,
+    pub contract: Option<Contract>,
+    pub samples: u64,
+    pub exhaustive: bool,
+}
+
+impl Question {
+    /// Fails if a function that was asked for is none of those that were `seen`, in any file.
+    pub fn require_named<'n>(&self, seen: impl Iterator<Item = &'n str> + Clone) -> Result<()> {
+        let is_missing = |name: &&String| !seen.clone().contains(name.trim_start_matches('@'));
+        let missing = self.functions.iter().filter(is_missing).join(" or ");
+        ensure!(missing.is_empty(), "no function is called {missing}");
+        Ok(())
+    }
+
+    /// The given input as arguments of `program`, or why it does not fit.
+    pub(super) fn input_for(&self, program: &Program) -> Option<Result<Vec<Literal>>> {
+        let text = self.input.as_deref()?.trim();
+        let is_empty = text.is_empty() || text.eq_ignore_ascii_case("none");
+        let values = Literal::split_list(text).filter(|_| !is_empty).collect_vec();
+        let types = || program.params().iter().map(|param| param.ty);
+        let parse = || {
+            ensure!(
+                values.len() == types().len(),
+                "it takes ({}), and --input has {} values",
+                types().join(", "),
+                values.len()
+            );
+            let input: Vec<_> = values
+                .iter()
+                .zip(types())
+                .map(|(text, ty)| Literal::parse(text, ty))
+                .try_collect()?;
+            ensure!(
+                input.iter().all(Literal::is_defined),
+                "an input must be bits, and not undef or poison"
+            );
+            Ok(input)
+        };
+        Some(parse())
+    }
+}
+
+/// `llvm@19`, `opencl`, `ptx`, `vulkan`, or `vulkan(PROPERTY …)` for a device that declares only those.
+pub fn parse_contract(text: &str) -> Result<Contract> {
+    let unknown = || anyhow!("write llvm@RELEASE, opencl, ptx, vulkan or vulkan(PROPERTY …)");
+    // A contract is written as a step is.
+    let step = Step::parse(text.trim()).ok_or_else(unknown)?;
+    let property = |name: &str| {
+        Declared::from_property(name).ok_or_else(|| {
+            anyhow!("{name} is no float-control property, as shaderDenormPreserveFloat32 is")
+        })
+    };
+    Ok(match (step.tool.name(), &step.version, &step.flags[..]) {
+        ("llvm", Some(version), []) => {
+            let release = version.split('.').next().and_then(|major| major.parse().ok());
+            Contract::llvm(release.ok_or_else(unknown)?, false)
+        }
+        ("llvm", None, []) => Contract::of(Dialect::Llvm),
+        ("opencl", None, []) => Contract::of(Dialect::Kernel),
+        ("ptx", None, []) => Contract::Ptx,
+        ("vulkan", None, []) if !text.contains('(') => Contract::of(Dialect::Shader),
+        ("vulkan", None, names) => {
+            let names = names
+                .iter()
+                .flat_map(|name| name.text().split(','))
+                .filter(|name| !name.is_empty());
+            Contract::Vulkan { declared: names.map(property).try_collect()? }
+        }
+        _ => bail!(unknown()),
+    })
+}

@@ -1,0 +1,120 @@
+//! Executes the programs of a sub-batch, each on request.
+
+use anyhow::Result;
+use canonball_findings::{Outputs, Results, Run, Snapshot};
+use canonball_formats::Unreadable;
+use canonball_ir::Program;
+use canonball_oracle::{Choices, Inputs, execute};
+use parking_lot::Mutex;
+
+use super::SubBatch;
+use crate::{Pipeline, Settings, executor::Child};
+
+/// The warm processes for compiled code that no thread is using.
+pub(super) struct Children {
+    idle: Mutex<Vec<Child>>,
+    settings: Settings,
+}
+
+impl Children {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self { idle: Mutex::default(), settings: settings.clone() }
+    }
+
+    fn lend<T>(&self, work: impl FnOnce(&mut Child) -> T) -> T {
+        let mut child = self.idle.lock().pop().unwrap_or_else(|| Child::new(&self.settings));
+        let done = work(&mut child);
+        self.idle.lock().push(child);
+        done
+    }
+}
+
+pub struct Runs<'a> {
+    pub outputs: Outputs<'a>,
+    sub_batch: &'a SubBatch,
+    children: &'a Children,
+}
+
+impl<'a> Runs<'a> {
+    pub(super) fn new(
+        pipeline: &'a Pipeline,
+        sub_batch: &'a SubBatch,
+        children: &'a Children,
+    ) -> Self {
+        let SubBatch { stages, names, .. } = sub_batch;
+        Self {
+            outputs: Outputs::new(&pipeline.route, &pipeline.contracts, stages, names),
+            sub_batch,
+            children,
+        }
+    }
+
+    /// Of `source`, which is program `index` of the sub-batch. The `inputs` are made only if there is
+    /// something to try them on.
+    pub fn of<'r>(
+        &'r self,
+        index: usize,
+        source: &'r Program,
+        inputs: impl FnOnce() -> Inputs,
+    ) -> Result<Run<'r, 'a>> {
+        self.children.settings.stop.check()?;
+        let outputs = &self.outputs;
+        let output = outputs.last(index, source);
+        let is_untouched = outputs.route.is_modelled()
+            && self.sub_batch.failure.is_none()
+            && output.as_ref().is_ok_and(|output| output.is(source, outputs.contracts.source));
+        if is_untouched {
+            let (inputs, results) = (Inputs::single(&[]), Results::Untouched);
+            return Ok(Run { outputs, index, source, output, inputs, results });
+        }
+        let inputs = inputs();
+        let results = self
+            .execute(index, source, &inputs)?
+            .unwrap_or_else(|| self.model(source, &output, &inputs));
+        Ok(Run { outputs, index, source, output, inputs, results })
+    }
+
+    /// What the compiled code gives, with nothing read back. `None` if the route ends on the model.
+    pub fn execute(
+        &self,
+        index: usize,
+        source: &Program,
+        inputs: &Inputs,
+    ) -> Result<Option<Results>> {
+        Ok(match (&self.sub_batch.failure, &self.sub_batch.runnable) {
+            (Some((step, failure)), _) => Some(Results::Failed(*step, failure.clone())),
+            (None, Some(runnable)) => {
+                let results =
+                    self.children.lend(|child| runnable.run(index, source, inputs, child))?;
+                Some(results.unwrap_or_else(|failure| {
+                    Results::Failed(self.outputs.route.stages.len(), failure)
+                }))
+            }
+            (None, None) => None,
+        })
+    }
+
+    /// The `model` executor evaluates what was read back. It needs no device, sees poison, and makes each
+    /// free choice in more than one way.
+    fn model(
+        &self,
+        source: &Program,
+        output: &Result<Snapshot, Unreadable>,
+        inputs: &Inputs,
+    ) -> Results {
+        let Snapshot { program, contract } = match output {
+            Ok(output) => output,
+            Err(Unreadable { construct, .. }) => {
+                return Results::Unavailable(format!("cannot read {construct} in the output"));
+            }
+        };
+        // Like a processor, it runs in the source's denormal mode even where a stage dropped that.
+        let in_mode = self.outputs.emit().is_none().then(|| program.in_mode_of(source));
+        let program = in_mode.as_ref().unwrap_or(program);
+        Results::Columns(
+            Choices::STRICT
+                .map(|choices| execute(program, *contract, choices, inputs).result())
+                .into(),
+        )
+    }
+}

@@ -1,0 +1,15 @@
+//! Drivers, each in a child process of its own. They crash, hang and change the floating-point control
+//! register, so none is ever loaded into the worker. Adding an API is a file here, and its arms in `serve.rs`.
+
+mod cuda;
+mod interface;
+mod opencl;
+mod process;
+mod serve;
+mod vulkan;
+
+pub use interface::Description;
+#[cfg(test)]
+pub(crate) use interface::Independence;
+pub(crate) use process::{Process, TIME_TO_OPEN, list_devices};
+pub(crate) use serve::{Request, serve};

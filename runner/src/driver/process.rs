@@ -1,0 +1,104 @@
+//! The worker's end of a driver's process.
+
+use std::{ffi::OsString, fs::File, io::ErrorKind, process::Command, time::Duration};
+
+use anyhow::{Result, bail};
+use canonball_findings::{Ending, Failure};
+use canonball_route::Api;
+use tempfile::TempDir;
+
+use super::{Description, Request, serve::Answer};
+use crate::{
+    Settings,
+    process::{MOST_OUTPUT, Peer, ToolResult, failure, frames, read_log, scratch_folder},
+};
+
+/// Every module is new, so a cache would only fill the disk.
+const NO_CACHES: [(&str, &str); 7] = [
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    ("POCL_KERNEL_CACHE", "0"),
+    ("CUDA_CACHE_DISABLE", "1"),
+    ("__GL_SHADER_DISK_CACHE", "0"),
+    ("NEO_CACHE_PERSISTENT", "0"),
+    ("AMD_COMGR_CACHE", "0"),
+    ("AMD_VK_USE_PIPELINE_CACHE", "false"),
+];
+/// Whatever a driver still writes, it writes to a folder that goes with its process.
+const FOLDERS: [&str; 3] = ["TMPDIR", "XDG_CACHE_HOME", "POCL_CACHE_DIR"];
+/// A cold GPU can take many seconds to wake.
+pub(crate) const TIME_TO_OPEN: Duration = Duration::from_secs(60);
+
+pub(crate) struct Process {
+    peer: Peer,
+    log: File,
+    folder: TempDir,
+}
+
+impl Process {
+    pub(crate) fn start(
+        api: Api,
+        environment: &[(OsString, OsString)],
+        settings: &Settings,
+    ) -> Result<Self> {
+        let folder = scratch_folder(settings)?;
+        let log = File::options().create(true).append(true).open(folder.path().join("log"))?;
+        let (program, argument) = &settings.executor_command;
+        let mut command = Command::new(program);
+        command.arg(argument).arg(api.to_string()).current_dir(&folder);
+        command
+            .envs(NO_CACHES)
+            .envs(FOLDERS.map(|name| (name, folder.path())))
+            .envs(environment.iter().cloned());
+        let peer = Peer::start(&mut command, Some(log.try_clone()?), settings)?;
+        Ok(Self { peer, log, folder })
+    }
+
+    /// What it has printed since the last request other than a run.
+    pub(crate) fn log(&self) -> Result<String> {
+        read_log(&self.folder.path().join("log"))
+    }
+
+    /// An error that the driver itself reports is a failure with the ending `if_refused`.
+    pub(crate) fn ask(
+        &mut self,
+        request: &Request,
+        bytes: &[u8],
+        time: Duration,
+        if_refused: Ending,
+    ) -> ToolResult<Vec<u8>> {
+        if !matches!(request, Request::Run { .. }) {
+            self.log.set_len(0)?;
+        }
+        let peer = self.peer.allow(time);
+        let sent = frames::send(peer, &[&postcard::to_stdvec(request)?, bytes]);
+        Ok(match sent.and_then(|()| Ok([frames::receive(peer)?, frames::receive(peer)?])) {
+            Ok([answer, bytes]) => {
+                let answer: Answer = postcard::from_bytes(&answer)?;
+                answer.map(|()| bytes).map_err(|message| failure::saying(if_refused, &message))
+            }
+            Err(error) => Err(match error.kind() {
+                ErrorKind::TimedOut => Failure::timeout(),
+                ErrorKind::OutOfMemory => Failure::too_much_memory(self.peer.mebibytes),
+                ErrorKind::FileTooLarge => Failure::too_much_output(MOST_OUTPUT),
+                _ => failure::ended(Ending::Death, self.peer.end()?, &self.log()?),
+            }),
+        })
+    }
+}
+
+/// The devices that a process sees in `environment`, or why it sees none.
+pub(crate) fn list_devices(
+    api: Api,
+    environment: &[(OsString, OsString)],
+    settings: &Settings,
+) -> Result<Vec<Description>> {
+    match Process::start(api, environment, settings)?.ask(
+        &Request::List,
+        &[],
+        TIME_TO_OPEN,
+        Ending::Diagnostic,
+    )? {
+        Ok(bytes) => Ok(postcard::from_bytes(&bytes)?),
+        Err(failure) => bail!(failure.message),
+    }
+}

@@ -1,0 +1,116 @@
+//! The warm child process in which compiled code runs, and both ends of the socket to it. Such code
+//! can crash, hang and change the floating-point control register, so it never runs in the worker.
+
+use std::{
+    io,
+    os::{
+        fd::AsFd,
+        unix::{net::UnixStream, process::ExitStatusExt},
+    },
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::Result;
+use canonball_route::Api;
+use nix::sys::signal::Signal;
+
+use super::native::{Call, Loaded};
+use crate::{
+    Settings, driver,
+    process::{
+        Peer,
+        frames::{receive, send},
+    },
+};
+
+pub(super) enum Reply {
+    Results(Vec<u8>),
+    /// It crashed or hung. The next call starts another.
+    Died,
+    Unavailable(&'static str),
+}
+
+/// The worker's end. A process starts with the first call that needs it.
+pub(crate) struct Child {
+    settings: Settings,
+    native: Option<Peer>,
+    /// With the program that it emulates.
+    guest: Option<(PathBuf, Peer)>,
+}
+
+impl Child {
+    pub(crate) fn new(settings: &Settings) -> Self {
+        Self { settings: settings.clone(), native: None, guest: None }
+    }
+
+    pub(super) fn call(&mut self, call: &Call, arguments: &[u8]) -> Result<Reply> {
+        self.settings.stop.check()?;
+        let (program, argument) = &self.settings.executor_command;
+        let start = || Peer::start(Command::new(program).arg(argument), None, &self.settings);
+        let mut peer = self.native.take().map_or_else(start, Ok)?;
+        let sent =
+            send(peer.allow(self.settings.limits.time), &[&postcard::to_stdvec(call)?, arguments]);
+        let reply = match sent.and_then(|()| receive(&mut peer)) {
+            Ok(results) if results.is_empty() => {
+                Reply::Unavailable("a function that is missing from the library")
+            }
+            Ok(results) if results.len() == call.rows * call.result_size => Reply::Results(results),
+            _ => return self.death_of(peer),
+        };
+        self.native = Some(peer);
+        Ok(reply)
+    }
+
+    /// Has `emulator` run `program`, and sends that a request whose answer has `size` bytes.
+    pub(super) fn ask_guest(
+        &mut self,
+        emulator: &Path,
+        program: &Path,
+        request: &[u8],
+        size: usize,
+    ) -> Result<Reply> {
+        self.settings.stop.check()?;
+        let mut peer = match self.guest.take().filter(|(running, _)| running == program) {
+            Some((_, peer)) => peer,
+            // QEMU dumps core into its working folder.
+            None => Peer::start(
+                Command::new(emulator).arg(program).current_dir(program.with_file_name("")),
+                None,
+                &self.settings,
+            )?,
+        };
+        let Ok(answer) = peer.allow(self.settings.limits.time).exchange(request, size) else {
+            return self.death_of(peer);
+        };
+        self.guest = Some((program.to_owned(), peer));
+        Ok(Reply::Results(answer))
+    }
+
+    fn death_of(&self, mut peer: Peer) -> Result<Reply> {
+        self.settings.stop.check()?;
+        Ok(match peer.end()?.signal() == Some(Signal::SIGILL as i32) {
+            true => Reply::Unavailable("an instruction that this processor lacks"),
+            false => Reply::Died,
+        })
+    }
+}
+
+/// The child's end: answers on standard input, which is a socket, until it closes. With an `api` the
+/// child is for a driver, and without one for compiled code.
+pub fn serve_executor(api: Option<Api>) -> Result<()> {
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    if let Some(api) = api {
+        return driver::serve(api, socket);
+    }
+    let mut loaded: Option<Loaded> = None;
+    while let Ok(header) = receive(&mut socket) {
+        let (call, arguments): (Call, _) = (postcard::from_bytes(&header)?, receive(&mut socket)?);
+        loaded = loaded
+            .filter(|loaded| loaded.path() == call.library)
+            .or_else(|| Loaded::open(&call.library));
+        let results = loaded.as_ref().and_then(|loaded| loaded.run(&call, &arguments));
+        send(&mut socket, &[&results.unwrap_or_default()])?;
+    }
+    Ok(())
+}

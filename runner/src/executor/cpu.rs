@@ -1,0 +1,200 @@
+//! The `cpu` executor: links a batch with its harness, and has a child call each program. That is
+//! this program again for the host's code, and QEMU for another processor's.
+
+use std::{env::consts::ARCH, fs, ops::Range, path::PathBuf};
+
+use anyhow::Result;
+use canonball_findings::{Failure, Results};
+use canonball_formats::{
+    Artifact,
+    llvm::{
+        guest::{self, Processor},
+        harness::{self, Callee},
+    },
+};
+use canonball_ir::Program;
+use canonball_oracle::{Column, Inputs, Outcome};
+use canonball_route::Binary;
+use itertools::Itertools;
+use uuid::Uuid;
+
+use super::{
+    child::{Child, Reply},
+    native::Call,
+};
+use crate::{
+    Executable, Toolchains,
+    command::Command,
+    process::{Shell, ToolResult},
+};
+
+pub(crate) struct Cpu {
+    linker: Executable,
+    pub(super) target: Target,
+}
+
+#[derive(Clone)]
+pub(super) enum Target {
+    Host,
+    Guest { processor: Processor, emulator: PathBuf },
+}
+
+impl Target {
+    /// What the control register needs for the program's denormal mode, if there is such a mode.
+    pub(super) fn control_bits(&self, program: &Program) -> Option<u32> {
+        match self {
+            Self::Host => Processor::X86_64
+                .control_bits(program)
+                .filter(|&bits| bits == 0 || ARCH == "x86_64"),
+            Self::Guest { processor, .. } => processor.control_bits(program),
+        }
+    }
+}
+
+/// A batch as a shared library or a guest's program, for as long as this lives.
+pub(crate) struct Library {
+    path: PathBuf,
+    target: Target,
+    /// The name of each program, and of its caller.
+    symbols: Vec<[String; 2]>,
+}
+
+impl Cpu {
+    pub(super) fn new(processor: Option<Processor>, toolchains: &Toolchains) -> Result<Self> {
+        let Some(processor) = processor.filter(|processor| processor.name() != ARCH) else {
+            return Ok(Self { linker: toolchains.newest(&Binary::Cc)?, target: Target::Host });
+        };
+        let emulator = toolchains.newest(&format!("qemu-{}", processor.name()).into())?.path;
+        Ok(Self {
+            linker: toolchains.newest(&Binary::Lld)?,
+            target: Target::Guest { processor, emulator },
+        })
+    }
+
+    /// `llc` made `object` of the IR `compiled`, which a route made of the named `sources`.
+    pub(crate) fn link<'p>(
+        &self,
+        sources: impl Iterator<Item = (&'p String, &'p Program)>,
+        [compiled, object]: [&Artifact; 2],
+        llc: &Command,
+        shell: &Shell,
+    ) -> ToolResult<Library> {
+        let module = compiled.open().ok();
+        let callee = |(name, source): (&String, _)| {
+            let convention = module.as_ref().map(|module| module.convention(name));
+            Callee { name: name.clone(), source, convention: convention.unwrap_or_default() }
+        };
+        let callees = sources.map(callee).collect_vec();
+        let mut modules =
+            vec![("harness", harness::write(&callees, compiled.text().unwrap_or_default()))];
+        // The loader remembers a library by its name, so each gets a new one.
+        let name = format!("{}.so", Uuid::new_v4());
+        let mut arguments = ["-o", &name, "programs.o", "harness.o"].map(PathBuf::from).to_vec();
+        match self.target {
+            Target::Host => arguments
+                .extend(["-shared", "-Wl,--no-undefined,-Bsymbolic", "-lm"].map(PathBuf::from)),
+            Target::Guest { processor, .. } => {
+                modules.push(("guest", guest::write(processor, &callees)));
+                let archives = processor
+                    .archives()
+                    .into_iter()
+                    .filter_map(|pattern| glob::glob(&pattern).ok()?.flatten().last());
+                arguments.extend(["guest.o".into()].into_iter().chain(archives));
+            }
+        }
+
+        shell.write("programs.o", object.bytes())?;
+        let mut built = Ok(String::new());
+        for (module, text) in modules {
+            let invocation = llc.invocation.on(&format!("{module}.ll"), &format!("{module}.o"));
+            built =
+                built.and(llc.with(invocation).invoke(text.as_bytes(), callees.len(), shell)?);
+        }
+        if built.is_ok() {
+            built = shell.run(&self.linker.path, arguments, callees.len())?;
+        }
+        let symbols = callees.iter().map(|callee| [callee.name.clone(), callee.caller()]).collect();
+        let library = Library { path: shell.path(&name), target: self.target.clone(), symbols };
+        // What goes wrong with the harness is no fault of the program's, so never a finding.
+        Ok(built.map(|_| library).map_err(|failure| Failure {
+            printed: failure.printed,
+            ..Failure::refusal(failure.message)
+        }))
+    }
+}
+
+impl Library {
+    /// Runs program `index`, which was made of `source`.
+    pub(crate) fn run(
+        &self,
+        index: usize,
+        source: &Program,
+        inputs: &Inputs,
+        child: &mut Child,
+    ) -> Result<Results> {
+        let mut call = |rows| self.call(index, source, inputs, rows, child);
+        let results = match call(0..inputs.rows())? {
+            Reply::Results(results) => results,
+            Reply::Unavailable(reason) => return Ok(Results::Unavailable(reason.to_owned())),
+            // Row by row, to find the one that kills it, or to recover if it was killed from outside.
+            Reply::Died => {
+                let mut results = Vec::new();
+                for row in 0..inputs.rows() {
+                    match call(row..row + 1)? {
+                        Reply::Results(result) => results.extend(result),
+                        Reply::Died | Reply::Unavailable(_) => {
+                            return Ok(Results::One { row, outcome: Outcome::UndefinedBehaviour });
+                        }
+                    }
+                }
+                results
+            }
+        };
+        let (ty, rows) = (source.result_type(), results.chunks(results.len() / inputs.rows()));
+        let lane = |lane| rows.clone().map(move |row| harness::unpack(ty.scalar, row, lane));
+        Ok(Results::Columns(vec![Column::new(ty, (0..ty.lane_count()).flat_map(lane).collect())]))
+    }
+
+    fn call(
+        &self,
+        index: usize,
+        source: &Program,
+        inputs: &Inputs,
+        rows: Range<usize>,
+        child: &mut Child,
+    ) -> Result<Reply> {
+        let mut arguments = Vec::new();
+        for (row, column) in rows.clone().cartesian_product(inputs.columns()) {
+            harness::pack(column.ty(), column.row_bits(row), &mut arguments);
+        }
+        let (ty, rows, control_bits) =
+            (source.result_type(), rows.len(), self.target.control_bits(source).unwrap_or(0));
+        match &self.target {
+            Target::Host => {
+                let [function, caller] = self.symbols[index].clone();
+                let (library, result_size) = (self.path.clone(), harness::size_of(ty));
+                child.call(
+                    &Call { library, function, caller, control_bits, rows, result_size },
+                    &arguments,
+                )
+            }
+            Target::Guest { .. }
+                if arguments.len().max(rows * guest::result_stride(ty)) > guest::BUFFER_BYTES =>
+            {
+                Ok(Reply::Unavailable("more arguments than the guest has room for"))
+            }
+            Target::Guest { emulator, .. } => {
+                let request =
+                    [guest::header(index, source, control_bits, rows), arguments].concat();
+                child.ask_guest(emulator, &self.path, &request, rows * guest::result_stride(ty))
+            }
+        }
+    }
+}
+
+impl Drop for Library {
+    fn drop(&mut self) {
+        // The scratch folder goes in the end, and takes whatever is left.
+        let _ = fs::remove_file(&self.path);
+    }
+}

@@ -1,0 +1,51 @@
+//! Everything that touches a compiler. A route is fitted to this machine's tools as a [`Pipeline`], and a
+//! [`Workbench`] sends a [`Batch`] of programs down it and gives back their runs.
+//!
+//! Tools are the user's own binaries and always run as child processes, so any build can be tested
+//! and a crash is data. Threads do the work, and nothing here is asynchronous.
+
+mod batch;
+mod builds;
+mod command;
+mod config;
+mod confirm;
+mod defaults;
+mod device;
+mod driver;
+mod executor;
+mod files;
+mod flaky;
+pub mod mix;
+mod obstacles;
+mod pipeline;
+mod preflight;
+mod probes;
+mod process;
+mod retest;
+mod self_test;
+mod settings;
+mod stage;
+mod stop;
+mod toolchain;
+
+pub use batch::{Batch, LeftOut, Runs, SubBatch, Workbench, Worklist};
+pub use builds::Build;
+pub use command::Executable;
+pub use config::Config;
+pub use confirm::Dismissal;
+pub use defaults::{built_in_routes, default_routes, usual_routes};
+pub use device::Device;
+pub use driver::Description;
+pub use executor::serve_executor;
+pub use files::{FileError, load, users_files};
+pub use flaky::{Flaky, Suspect, plainest_program};
+pub use obstacles::{Obstacle, Obstacles};
+pub use pipeline::{Pipeline, Start};
+pub use probes::{FailedProbes, Survey};
+pub use process::{require_room, scratch_folder};
+pub use retest::retest;
+pub use self_test::self_test;
+pub use settings::{Settings, ToolLimits};
+pub use stage::dialect_read_by;
+pub use stop::{Interrupted, Stop};
+pub use toolchain::Toolchains;

@@ -1,0 +1,77 @@
+//! A route whose steps have been fitted to this machine.
+
+use canonball_findings::{Contracts, Note, NoteKind, Role};
+use canonball_formats::{Format, llvm::Style};
+use canonball_ir::{Dialect, Environment, InstructionSet, Program};
+use canonball_oracle::Contract;
+use canonball_route::{Api, Route};
+
+use super::Start;
+use crate::{
+    Device,
+    executor::Platform,
+    stage::{Stage, Work},
+};
+
+pub struct Pipeline {
+    /// With each tool's full version, and the device's name.
+    pub route: Route,
+    /// One for each of the route's, then the executor's compiler if it needs one.
+    pub(crate) stages: Vec<Stage>,
+    pub(crate) platform: Platform,
+    pub start: Start,
+    /// How a source in LLVM IR is written.
+    pub style: Style,
+    pub(crate) contracts: Contracts,
+    pub language: InstructionSet,
+}
+
+impl Pipeline {
+    /// The source's.
+    pub const fn contract(&self) -> Contract {
+        self.contracts.source
+    }
+
+    pub const fn device(&self) -> Option<&Device> {
+        self.platform.device()
+    }
+
+    /// Roughly the CPU time that so many programs take together, in tenths of a millisecond. Schedules
+    /// go by this and not by a clock, so that a seed replays.
+    pub fn effort(&self, programs: usize) -> u64 {
+        let of_stage = |stage: &Stage| match stage.output {
+            _ if stage.commands().is_empty() => (0, 1),
+            Format::LlvmIr => (150, 1),
+            Format::Object | Format::Cubin => (500, 10),
+            _ => (150, 4),
+        };
+        let of_device = self.device().map(|device| device.api.row().effort);
+        self.stages
+            .iter()
+            .map(of_stage)
+            .chain(of_device)
+            .map(|(start, each)| start + each * programs as u64)
+            .sum()
+    }
+
+    pub fn note(&self, kind: NoteKind, step: usize, subject: String, detail: String) -> Note {
+        Note { kind, stage: self.route.step(step).to_string(), subject, detail }
+    }
+
+    pub fn has_emit(&self) -> bool {
+        self.stages.iter().any(|stage| stage.role == Role::Emit)
+    }
+
+    /// Where a module may have only one entry point, the modes that the program needs of it.
+    pub(crate) fn modes_of_entry_point(&self, program: &Program) -> Option<Environment> {
+        // A shader's modes need capabilities, which change what a tool does to the whole module.
+        let has_one = self.contract().dialect() == Dialect::Shader
+            || self.route.executor().api() == Some(Api::Vulkan)
+            || self.stages.iter().any(|stage| stage.keeps_one_entry_point);
+        let emitted = |modes, stage: &Stage| match &stage.work {
+            Work::BuiltIn(work) => work.environment(modes),
+            Work::Commands(_) => modes,
+        };
+        has_one.then(|| self.stages.iter().fold(program.environment(), emitted))
+    }
+}

@@ -1,0 +1,23 @@
+//! Messages on the socket to a child process. Each frame is its length and its bytes.
+
+use std::io::{self, ErrorKind, Read, Write};
+
+use super::MOST_OUTPUT;
+
+pub(crate) fn send(socket: &mut impl Write, frames: &[&[u8]]) -> io::Result<()> {
+    frames.iter().try_for_each(|frame| {
+        socket.write_all(&(frame.len() as u32).to_le_bytes())?;
+        socket.write_all(frame)
+    })
+}
+
+pub(crate) fn receive(socket: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut length = [0; 4];
+    socket.read_exact(&mut length)?;
+    let length = u32::from_le_bytes(length);
+    if length >> 20 > MOST_OUTPUT {
+        return Err(ErrorKind::FileTooLarge.into());
+    }
+    let mut frame = vec![0; length as usize];
+    socket.read_exact(&mut frame).map(|()| frame)
+}

@@ -1,0 +1,11 @@
+//! Child processes, within limits on their time, memory and output.
+
+mod confined;
+pub(crate) mod failure;
+pub(crate) mod frames;
+mod peer;
+mod shell;
+
+pub(crate) use peer::Peer;
+pub(crate) use shell::{MOST_OUTPUT, Shell, ToolResult, read_log};
+pub use shell::{require_room, scratch_folder};

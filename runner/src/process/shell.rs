@@ -1,0 +1,158 @@
+//! Runs a tool in a scratch folder, within limits on its time, memory and output.
+
+use std::{
+    ffi::OsStr,
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, ensure};
+use canonball_findings::{Failure, Invocation};
+use nix::sys::statvfs::statvfs;
+use tempfile::TempDir;
+
+use super::{confined::Confined, failure};
+use crate::{Settings, Stop, ToolLimits};
+
+/// Added to the time limit for each program: over twenty times what the slowest tool needs.
+const TIME_PER_PROGRAM: Duration = Duration::from_millis(20);
+pub(super) const STOP_POLL: Duration = Duration::from_millis(100);
+const MAX_LOG_BYTES: u64 = 1 << 20;
+const LOG: &str = "log";
+
+/// In mebibytes, a file that a tool writes may have the least, and so many times the size of its input, up to the most.
+const LEAST_OUTPUT: u32 = 8;
+const OUTPUT_PER_INPUT: u64 = 16;
+pub(crate) const MOST_OUTPUT: u32 = 256;
+/// With less than this free, a tool may fail for want of room.
+const LEAST_FREE_BYTES: u64 = 1 << 20;
+
+/// The outer error is ours and ends the work. The inner one is the tool's, and is a result.
+pub(crate) type ToolResult<T> = Result<Result<T, Failure>>;
+
+pub(crate) struct Shell {
+    folder: TempDir,
+    limits: ToolLimits,
+    stop: Stop,
+}
+
+pub fn scratch_folder(settings: &Settings) -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("canonball-").tempdir_in(&settings.scratch);
+    folder.context("cannot make a scratch folder; point TMPDIR at a writable one")
+}
+
+pub(crate) fn read_log(path: &Path) -> Result<String> {
+    let mut printed = Vec::new();
+    File::open(path)?.take(MAX_LOG_BYTES).read_to_end(&mut printed)?;
+    Ok(String::from_utf8_lossy(&printed).into_owned())
+}
+
+/// Fails if the disk that holds the folder is full.
+pub fn require_room(folder: &Path) -> Result<()> {
+    let disk = statvfs(folder).with_context(|| format!("cannot use {folder:?}"))?;
+    let is_full =
+        disk.blocks() > 0 && disk.blocks_available() * disk.fragment_size() < LEAST_FREE_BYTES;
+    ensure!(!is_full, "the disk of {folder:?} is full");
+    Ok(())
+}
+
+impl Shell {
+    pub(crate) fn new(settings: &Settings) -> Result<Self> {
+        let folder = scratch_folder(settings)?;
+        Ok(Self { folder, limits: settings.limits, stop: settings.stop.clone() })
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
+        let path = self.path(name);
+        fs::write(&path, contents).with_context(|| format!("cannot write {path:?}"))
+    }
+
+    /// Runs `tool` on `programs` programs, and returns all that it printed.
+    pub(crate) fn run(
+        &self,
+        tool: &Path,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        programs: usize,
+    ) -> ToolResult<String> {
+        self.watch(Command::new(tool).args(arguments), programs, LOG, MOST_OUTPUT)
+    }
+
+    pub(crate) fn invoke(
+        &self,
+        tool: &Path,
+        invocation: &Invocation,
+        programs: usize,
+    ) -> ToolResult<String> {
+        let Invocation { input, output, environment, .. } = invocation;
+        let variables = environment.iter().filter_map(|setting| setting.split_once('='));
+        let most =
+            MOST_OUTPUT.min(LEAST_OUTPUT + ((self.size_of(input) * OUTPUT_PER_INPUT) >> 20) as u32);
+        let mut command = Command::new(tool);
+        let ran = self.watch(
+            command.args(invocation.arguments()).envs(variables),
+            programs,
+            output,
+            most,
+        )?;
+        if ran.is_err() && self.path(output).is_file() {
+            // Or a later run could pass it off as its own.
+            fs::remove_file(self.path(output))?;
+        }
+        Ok(ran)
+    }
+
+    fn size_of(&self, name: &str) -> u64 {
+        fs::metadata(self.path(name)).map_or(0, |file| file.len())
+    }
+
+    fn watch(
+        &self,
+        command: &mut Command,
+        programs: usize,
+        output: &str,
+        most_mebibytes: u32,
+    ) -> ToolResult<String> {
+        self.stop.check()?;
+        let log_path = self.path(LOG);
+        let log = File::create(&log_path).with_context(|| format!("cannot write {log_path:?}"))?;
+        let mut tool = Confined::start(
+            command
+                .current_dir(self.folder.path())
+                // Symbolizing a backtrace takes longer than compiling a batch.
+                .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+                .stdin(Stdio::null())
+                .stdout(log.try_clone()?)
+                .stderr(log),
+        )?;
+        let most_bytes = u64::from(most_mebibytes) << 20;
+        tool.limit_files(most_bytes + 1);
+
+        let deadline = Instant::now() + self.limits.time + TIME_PER_PROGRAM * programs as u32;
+        let status = loop {
+            let status = tool.wait(STOP_POLL)?;
+            self.stop.check()?;
+            if self.size_of(LOG).max(self.size_of(output)) > most_bytes {
+                return Ok(Err(Failure::too_much_output(most_mebibytes)));
+            } else if let Some(status) = status {
+                break status;
+            } else if tool.uses_more_than(self.limits.mebibytes) {
+                return Ok(Err(Failure::too_much_memory(self.limits.mebibytes)));
+            } else if Instant::now() > deadline {
+                return Ok(Err(Failure::timeout()));
+            }
+        };
+
+        let printed = read_log(&log_path)?;
+        if status.success() {
+            return Ok(Ok(printed));
+        }
+        require_room(self.folder.path()).map(|()| Err(failure::of(status, &printed)))
+    }
+}

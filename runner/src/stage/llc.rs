@@ -1,0 +1,74 @@
+//! LLVM's code generator, to SPIR-V, to PTX or to machine code.
+
+use std::env::consts::ARCH;
+
+use anyhow::{Result, bail};
+use canonball_findings::Role;
+use canonball_formats::{
+    Format,
+    llvm::{Form, guest::Processor},
+};
+use canonball_route::{Binary, Executor, Step, Tool, flag_value};
+
+use super::{Slot, Stage, slot::allow_float_controls};
+
+pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
+    slot.expect(&[Format::LlvmIr])?;
+    let tool = slot.toolchains.for_step(step)?;
+    let mut flags = step.arguments();
+    let triple = step.triple().map_or_else(|| default_triple(slot), str::to_owned);
+    flags.extend(step.triple().is_none().then(|| format!("-mtriple={triple}")));
+
+    let processor = Processor::of(&triple);
+    let (role, output) = if triple.starts_with("spirv") {
+        allow_float_controls(&mut flags);
+        (Role::Translation, Format::Spirv)
+    } else if triple.starts_with("nvptx") {
+        // The default is older than half. Every release that has NVPTX knows these two.
+        let capability = slot.device.and_then(|device| device.description.compute_capability);
+        let target =
+            if capability.is_some_and(|own| own < 80) { "-mcpu=sm_53" } else { "-mcpu=sm_80" };
+        flags.extend(flag_value(&step.flags, "mcpu").is_none().then(|| target.into()));
+        (Role::Translation, Format::Ptx)
+    } else if triple.starts_with(ARCH) || processor.is_some_and(Processor::can_be_guest) {
+        flags.push("-relocation-model=pic".into());
+        (Role::Rewrite, Format::Object)
+    } else {
+        bail!(
+            "{step} makes code that nothing here can run or read; \
+             use an {ARCH}, aarch64, arm, riscv64, nvptx64 or spirv64 triple"
+        )
+    };
+    // Without floating-point registers there would be little to test, and no library to link.
+    if processor == Some(Processor::RiscV64) {
+        flags.insert(0, "-mattr=+m,+a,+f,+d,+c".into());
+        flags
+            .extend(flag_value(&flags, "target-abi").is_none().then(|| "-target-abi=lp64d".into()));
+    }
+    flags.extend((output != Format::Ptx).then(|| "-filetype=obj".into()));
+
+    let mut stage = slot.stage(&tool, flags, role, output);
+    stage.commands_mut()[0].invocation.without_spir_conventions =
+        output != Format::Spirv && slot.after_spirv;
+    let form = (output == Format::Spirv).then_some(Form::Kernel { names_contraction_off: true });
+    Ok(Stage { form, processor, ..stage })
+}
+
+/// The source's own target where the route can end in it, and otherwise the executor's.
+fn default_triple(slot: &Slot) -> String {
+    let (own, executor) = (slot.triple.filter(|_| !slot.after_spirv), slot.route.executor());
+    match (own, own.and_then(Processor::of)) {
+        (_, Some(processor)) if processor.can_be_guest() => processor.triple(),
+        (Some(triple), None) if executor != Executor::Cpu => triple.to_owned(),
+        _ => (executor.api().and_then(|api| api.row().triple))
+            .map_or_else(|| format!("{ARCH}-unknown-linux-gnu"), str::to_owned),
+    }
+}
+
+/// The compiler that the `cpu` executor puts after a route that ends in IR. That is the newest `llc`, unless
+/// the `last` stage is newer still and has one of its own.
+pub(crate) fn plan_native_compiler(slot: &Slot, last: Option<&Stage>) -> Result<Stage> {
+    let release = last.and_then(Stage::llvm_release).unwrap_or(0);
+    let fitting = slot.toolchains.all(&Binary::Llc).into_iter().find(|llc| llc.major() >= release);
+    plan(&Step { version: fitting.map(|llc| llc.version), ..Step::new(Tool::Llc, &["-O0"]) }, slot)
+}

@@ -1,0 +1,157 @@
+//! A worker's threads, from its start until it has drained.
+
+use std::{thread, time::Duration};
+
+use anyhow::{Result, anyhow};
+use canonball_fuzzer::Tally;
+use canonball_protocol::{Campaign, Profile};
+use canonball_route::Release;
+use canonball_runner::{Interrupted, Pipeline, Settings, Stop, Toolchains, require_room};
+use itertools::Itertools;
+use parking_lot::Mutex;
+
+use super::{
+    Agent, connection::Connection, inventory::Inventory, jobs, sink::FleetSink, spool::Spool,
+};
+use crate::campaign::{Plan, Target, run};
+
+/// How long work that has begun may go on after a request to drain.
+const DRAIN_TIME: Duration = Duration::from_secs(20);
+/// So that a campaign that fails at once does not spin.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
+
+impl Agent {
+    /// Until it is told to drain or to stop. A full disk only pauses it.
+    pub fn run(&self, tally: &Mutex<Tally>) -> Result<()> {
+        let connection = &Connection::new(self, Spool::open(&self.spool, self.spool_bytes)?);
+        let inventory = &Inventory::take(self)?;
+        if self.drain.is_requested() {
+            return Ok(());
+        }
+        connection.describe(|profile| *profile = inventory.profile());
+        let done = &Stop::default();
+        let worked = thread::scope(|scope| {
+            scope.spawn(|| connection.keep_in_touch(done));
+            scope.spawn(|| {
+                self.drain.wait(Duration::MAX);
+                if !done.wait(DRAIN_TIME) {
+                    self.settings.stop.request();
+                }
+            });
+            let job_thread = scope.spawn(move || {
+                let worked = jobs::run(self, connection, inventory);
+                self.drain.request();
+                worked
+            });
+            self.fuzz(connection, inventory, tally);
+            let worked = job_thread.join().unwrap_or_else(|_| Err(anyhow!("a job panicked")));
+            done.request();
+            worked
+        });
+        worked.and(connection.leave())
+    }
+
+    /// Each change of the campaigns, the tools or the devices makes a new plan.
+    fn fuzz(&self, connection: &Connection, inventory: &Inventory, tally: &Mutex<Tally>) {
+        let mut seed = self.seed;
+        while self.await_room() {
+            let (campaigns, drain) = connection.assignment();
+            if let Err(error) =
+                self.run_campaigns(campaigns, drain.clone(), seed, (connection, inventory), tally)
+                && !error.is::<Interrupted>()
+            {
+                tracing::warn!("the campaigns stopped, and will start again: {error:#}");
+                connection.state.lock().failure = Some(format!("{error:#}"));
+                inventory.suspect();
+                if self.has_room() {
+                    drain.wait(PAUSE_AFTER_FAILURE);
+                }
+            }
+            seed = seed.wrapping_add(1);
+        }
+    }
+
+    /// Until the `drain`.
+    fn run_campaigns(
+        &self,
+        campaigns: Option<Vec<Campaign>>,
+        drain: Stop,
+        seed: u64,
+        (connection, inventory): (&Connection, &Inventory),
+        tally: &Mutex<Tally>,
+    ) -> Result<()> {
+        let settings = Settings { stop: self.settings.stop.child(), ..self.settings.clone() };
+        let toolchains = Toolchains::discover(&settings)?;
+        let targets = campaigns
+            .iter()
+            .flatten()
+            .flat_map(|campaign| self.targets(campaign, &inventory.profile(), &toolchains))
+            .collect_vec();
+        require_room(&settings.scratch)?;
+        connection.describe(|profile| {
+            profile.campaigns =
+                targets.iter().filter_map(|target| target.campaign).dedup().collect()
+        });
+        if targets.is_empty() {
+            campaigns.inspect(|_| {
+                tracing::info!("No campaign fits this worker; see `canonball campaign --help`.")
+            });
+            connection.state.lock().failure = None;
+            drain.wait(Duration::MAX);
+            return Ok(());
+        }
+        let plan = Plan {
+            threads: self.threads,
+            seeds: self.seeds.clone(),
+            drain,
+            ..Plan::new(targets, toolchains, seed)
+        };
+        plan.announce();
+        tally.lock().corpus = 0;
+        run(&plan, &FleetSink::new(connection, inventory), tally)
+    }
+
+    /// One for each device here that the campaign fits and that can be trusted.
+    fn targets(
+        &self,
+        campaign: &Campaign,
+        profile: &Profile,
+        toolchains: &Toolchains,
+    ) -> Vec<Target> {
+        let Campaign { id, route, weight, focus, .. } = campaign;
+        let route = route.parse().map_err(anyhow::Error::new);
+        if !self.routes.is_empty() && !route.as_ref().is_ok_and(|route| self.routes.contains(route))
+        {
+            return Vec::new();
+        }
+        let focus = if focus.is_empty() {
+            Ok(Default::default())
+        } else {
+            focus.join(",").parse().map_err(anyhow::Error::msg)
+        };
+        let (route, focus) =
+            match route.and_then(|route| self.allowance().check(&route).and(Ok((route, focus?)))) {
+                Ok(accepted) => accepted,
+                Err(error) => {
+                    tracing::warn!("campaign {id} is refused: {error}");
+                    return Vec::new();
+                }
+            };
+        let is_trusted = |pipeline: &Pipeline| {
+            Release::of_step(pipeline.route.last_step())
+                .is_none_or(|device| profile.executors().contains(&device))
+        };
+        let fitting = Pipeline::all(&route, toolchains).into_iter().filter_map(|pipeline| {
+            pipeline
+                .inspect_err(|error| tracing::debug!("campaign {id} does not fit: {error:#}"))
+                .ok()
+        });
+        let target = |pipeline| Target {
+            pipeline,
+            focus: Clone::clone(&focus),
+            weight: (*weight).max(1),
+            campaign: Some(*id),
+        };
+        fitting.filter(is_trusted).map(target).collect()
+    }
+}
