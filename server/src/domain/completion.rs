@@ -20,15 +20,18 @@ pub(crate) async fn complete(app: &App, completion: Completion) -> Result<Comple
     }
     let completed = match result {
         JobResult::Released => {
-            jobs::release(&mut transaction, lease.job).await.map(|()| Ok(None))?
+            jobs::release(&mut transaction, lease.job).await?;
+            Ok(None)
         }
         JobResult::Failed { error } => {
-            jobs::fail(&mut transaction, lease.job, &error).await.map(|()| Ok(None))?
+            jobs::fail(&mut transaction, lease.job, &error).await?;
+            Ok(None)
         }
         JobResult::Dismissed { reason }
             if matches!(job.task.as_deref(), Some(StoredTask::Minimize { .. })) =>
         {
-            jobs::dismiss(&mut transaction, lease.job, &reason).await.map(|()| Ok(None))?
+            jobs::dismiss(&mut transaction, lease.job, &reason).await?;
+            Ok(None)
         }
         result => {
             // A rejected result must leave nothing behind but the failed attempt.
@@ -36,7 +39,8 @@ pub(crate) async fn complete(app: &App, completion: Completion) -> Result<Comple
             match accept(&mut attempt, job, result).await {
                 Ok(finding) => {
                     jobs::finish(&mut attempt, lease.job, finding).await?;
-                    attempt.commit().await.map(|()| Ok(finding))?
+                    attempt.commit().await?;
+                    Ok(finding)
                 }
                 Err(error) if error.is_callers_fault() => {
                     attempt.rollback().await?;
