@@ -45,6 +45,13 @@ pub struct Passes {
     pub known: &'static [&'static str],
 }
 
+impl Passes {
+    /// The passes that may hold a fault that showed in `pass`, the most basic first.
+    pub const fn suspects_for<'p>(&self, pass: &'p str) -> [&'p str; 2] {
+        [self.known[0], pass]
+    }
+}
+
 struct Row<'t> {
     name: &'t str,
     /// `None` for what is part of Canonball.

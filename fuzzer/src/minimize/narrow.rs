@@ -134,7 +134,7 @@ fn isolations(case @ ConfirmedCase { route, diagnosis, .. }: &ConfirmedCase) -> 
     };
     let single_passes = own.tool.passes().into_iter().flat_map(|passes| {
         let suspects = match pass.as_deref().or(own.only_pass()) {
-            Some(pass) => vec![passes.known[0], pass],
+            Some(pass) => passes.suspects_for(pass).to_vec(),
             None => passes.known.to_vec(),
         };
         // A tool can die of reading or writing a module, and then no pass is to blame.
@@ -163,9 +163,10 @@ fn lesser_routes(ConfirmedCase { route, diagnosis, .. }: &ConfirmedCase) -> Vec<
         let exposer = diagnosis.exposer.as_ref().filter(|exposer| exposer.step == at);
         let exposing_pass =
             exposer.and_then(|exposer| exposer.pass.as_deref()).zip(step.tool.passes());
-        let alone = (exposing_pass.into_iter().flat_map(|(pass, passes)| [passes.known[0], pass]))
-            .map(|pass| step.running_only(Some(pass)))
-            .take_while(move |alone| alone != step);
+        let alone =
+            (exposing_pass.into_iter().flat_map(|(pass, passes)| passes.suspects_for(pass)))
+                .map(|pass| step.running_only(Some(pass)))
+                .take_while(move |alone| alone != step);
         alone.chain(lesser_steps(step)).map(move |step| {
             let mut route = route.clone();
             route.stages[at] = step;
