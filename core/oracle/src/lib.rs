@@ -27,6 +27,7 @@ pub use contract::{Contract, Declared};
 pub use freedom::{Freedom, Freedoms};
 pub use guarantee::Guarantee;
 pub use permitted::{Outcome, Permitted, PermittedRange, Ruling, Standing};
+pub use real::Real;
 pub use referee::{ColumnRuling, Referee};
 pub use verdict::Verdict;
 

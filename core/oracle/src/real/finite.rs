@@ -4,7 +4,7 @@ use canonball_ir::{Float, Rounding};
 
 /// How to round to a whole number.
 #[derive(Clone, Copy)]
-pub(crate) enum Direction {
+pub enum Direction {
     Ieee(Rounding),
     TiesAway,
     TiesTowardZero,
@@ -18,7 +18,7 @@ impl From<Rounding> for Direction {
 
 /// `significand * 2^exponent`. Where bits were lost the lowest is set, far below any rounding.
 #[derive(Clone, Copy)]
-pub(crate) struct Finite {
+pub struct Finite {
     pub(super) negative: bool,
     pub(super) significand: u128,
     pub(super) exponent: i32,

@@ -8,7 +8,7 @@ pub(crate) use finite::Direction;
 use finite::Finite;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Real {
+pub enum Real {
     Finite(Finite),
     Infinite {
         negative: bool,
@@ -18,11 +18,11 @@ pub(crate) enum Real {
 }
 
 impl Real {
-    pub(crate) const fn integer(value: i128) -> Self {
+    pub const fn integer(value: i128) -> Self {
         Self::Finite(Finite { negative: value < 0, significand: value.unsigned_abs(), exponent: 0 })
     }
 
-    pub(crate) fn decode(float: Float, bits: u64) -> Self {
+    pub fn decode(float: Float, bits: u64) -> Self {
         let (negative, magnitude) = (float.is_negative(bits), float.magnitude(bits));
         if magnitude >= float.infinity() {
             return if float.is_nan(bits) { Self::Nan } else { Self::Infinite { negative } };
@@ -51,7 +51,7 @@ impl Real {
         if self.is_negative() == negative { self } else { self.negated() }
     }
 
-    pub(crate) const fn negated(mut self) -> Self {
+    pub const fn negated(mut self) -> Self {
         if let Self::Finite(Finite { negative, .. }) | Self::Infinite { negative } = &mut self {
             *negative = !*negative;
         }
@@ -59,7 +59,7 @@ impl Real {
     }
 
     /// `rounding` only decides the sign of a sum that is exactly zero.
-    pub(crate) fn add(self, other: Self, rounding: Rounding) -> Self {
+    pub fn add(self, other: Self, rounding: Rounding) -> Self {
         match (self, other) {
             (Self::Finite(a), Self::Finite(b)) => Self::Finite(a.add(b, rounding)),
             (Self::Infinite { negative: a }, Self::Infinite { negative: b }) if a == b => self,
@@ -70,7 +70,7 @@ impl Real {
     }
 
     /// For operands that were decoded, not computed: two products would not fit.
-    pub(crate) fn mul(self, other: Self) -> Self {
+    pub fn mul(self, other: Self) -> Self {
         let negative = self.is_negative() != other.is_negative();
         match (self, other) {
             (Self::Finite(a), Self::Finite(b)) => Self::Finite(Finite {
@@ -129,7 +129,7 @@ impl Real {
     }
 
     /// To a whole number. A zero keeps the sign.
-    pub(crate) fn integral(self, direction: impl Into<Direction>) -> Self {
+    pub fn integral(self, direction: impl Into<Direction>) -> Self {
         match self {
             Self::Finite(finite) if finite.exponent < 0 => {
                 let significand = finite.in_units(0, direction.into());
@@ -152,7 +152,7 @@ impl Real {
     }
 
     /// Times `2^power`.
-    pub(crate) fn scaled(mut self, power: i64) -> Self {
+    pub fn scaled(mut self, power: i64) -> Self {
         if let Self::Finite(Finite { exponent, significand: 1.., .. }) = &mut self {
             // Far enough to take any number out of any format.
             *exponent += power.clamp(-4096, 4096) as i32;
@@ -161,13 +161,13 @@ impl Real {
     }
 
     /// As `frexp` gives it: 0 for a zero, and `None` for what is not finite.
-    pub(crate) fn exponent(self) -> Option<i64> {
+    pub fn exponent(self) -> Option<i64> {
         let Self::Finite(finite) = self else { return None };
         Some(if self.is_zero() { 0 } else { i64::from(finite.magnitude()) + 1 })
     }
 
     /// `None` for a NaN, whose bits are the contract's to choose.
-    pub(crate) fn round(self, float: Float, rounding: Rounding) -> Option<u64> {
+    pub fn round(self, float: Float, rounding: Rounding) -> Option<u64> {
         match self {
             Self::Finite(finite) => Some(finite.round(float, rounding)),
             Self::Infinite { negative: false } => Some(float.infinity()),
@@ -177,7 +177,7 @@ impl Real {
     }
 
     /// Whether the value is not zero, and below the smallest normal before rounding.
-    pub(crate) fn is_tiny(self, float: Float) -> bool {
+    pub fn is_tiny(self, float: Float) -> bool {
         matches!(self, Self::Finite(finite) if !self.is_zero() && finite.magnitude() < 1 - float.bias())
     }
 
