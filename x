@@ -25,7 +25,7 @@ Usage:
   ./x up [ARGUMENT...]           install what is missing, build, and run `canonball up`
   ./x test [ARGUMENT...]         install what is missing, lint, and run `cargo test`
   ./x test-long [ARGUMENT...]    run the slow tests: campaigns that must discover a bug, and the retest of bugs/
-  ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, and naga
+  ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, naga and Mesa 25's RADV
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, memory and reduction, or one of those; or else
                                    reduction [CASES], rediscovery [SECONDS], feedback [SECONDS [SEEDS]], load, dashboard or executors [ROUTE...]
@@ -79,6 +79,24 @@ set_up() {
     fi
 }
 
+# Unpacks RADV from Debian's backports, with a list of packages of its own. Only the other folder gets the shim.
+unpack_radv() {
+    local prefix=$1 with_shim=$2 scratch
+    scratch=$(mktemp -d)
+    mkdir -p "$scratch/lists/partial" "$prefix/share/vulkan/icd.d" "$with_shim"
+    apt-get indextargets --format "\$(REPO_URI)" 'Origin: Debian' 'Codename: bookworm' |
+        sed -n '1s/.*/deb [signed-by=\/usr\/share\/keyrings\/debian-archive-keyring.gpg] & bookworm-backports main/p' >"$scratch/backports.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/backports.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch" -o APT::Sandbox::User=root)
+    "${apt[@]}" update
+    (cd "$scratch" && "${apt[@]}" download {mesa-vulkan-drivers,mesa-drm-shim,libdrm2,libdrm-amdgpu1}/bookworm-backports)
+    for package in "$scratch"/*.deb; do dpkg --extract "$package" "$scratch"; done
+    cp -r "$scratch"/usr/lib "$prefix"
+    cp "$scratch"/usr/share/vulkan/icd.d/radeon_* "$prefix/share/vulkan/icd.d"
+    cp -rl "$prefix"/{lib,share} "$with_shim"
+    rm -r "$scratch" "$prefix"/lib/*/*_shim.so
+}
+
 root=$(cd "$(dirname "$0")" && pwd)
 verb=${1:-}
 (($#)) && shift
@@ -125,6 +143,7 @@ test-newer)
         [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
     done
     [[ -d $CANONBALL_TEST_NEWER_TOOLS/naga ]] || cargo install --locked --root "$CANONBALL_TEST_NEWER_TOOLS/naga" naga-cli
+    [[ -d $CANONBALL_TEST_NEWER_TOOLS/radv/lib ]] || unpack_radv "$CANONBALL_TEST_NEWER_TOOLS"/radv{,/with-shim}
     cargo test --locked --package canonball -- --include-ignored cases:: with_newer_tools "$@"
     ;;
 gpu-test)

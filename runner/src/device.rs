@@ -118,6 +118,7 @@ mod tests {
                 denormal_independence,
                 rounding_independence: Independence::All,
                 takes_spirv: true,
+                radv_family: None,
                 compute_capability: None,
             };
             let device = Device {

@@ -55,7 +55,12 @@ impl Alu<'_> {
         self.rounded_in(self.mode.rounding(float), float, exact)
     }
 
-    pub(crate) fn rounded_in(&mut self, rounding: Rounding, float: Float, exact: Real) -> Option<u64> {
+    pub(crate) fn rounded_in(
+        &mut self,
+        rounding: Rounding,
+        float: Float,
+        exact: Real,
+    ) -> Option<u64> {
         let bits = exact.round(float, rounding)?;
         // `conversion.h` finds a conversion tiny before it is rounded, and `division.h` after.
         if self.mode.flushes_outputs(float) && !float.is_subnormal(bits) && exact.is_tiny(float) {
@@ -66,11 +71,18 @@ impl Alu<'_> {
 
     /// The same, but quicker, for a result that the host has already rounded to `nearest`, perhaps in
     /// a format with over twice the precision.
-    pub(crate) fn rounded_like(&mut self, float: Float, nearest: f64, exact: impl FnOnce() -> Real) -> Option<u64> {
+    pub(crate) fn rounded_like(
+        &mut self,
+        float: Float,
+        nearest: f64,
+        exact: impl FnOnce() -> Real,
+    ) -> Option<u64> {
         let bits = float.nearest(nearest);
         match self.mode.rounding(float) {
             _ if nearest.is_nan() => None,
-            Rounding::Nearest if float.magnitude(bits) != float.min_normal() => Some(self.output(float, bits)),
+            Rounding::Nearest if float.magnitude(bits) != float.min_normal() => {
+                Some(self.output(float, bits))
+            }
             _ => self.rounded(float, exact()),
         }
     }
@@ -82,7 +94,11 @@ impl Alu<'_> {
     /// The NaN that an instruction gives for these `operands`. Cards give the first one that is a
     /// NaN, quieted, or else the negative quiet NaN (`division.h`). The guides promise neither, and
     /// outside IEEE mode they promise no quieting.
-    pub(crate) fn nan(&mut self, to: Float, operands: impl Iterator<Item = (Float, u64)> + Clone) -> u64 {
+    pub(crate) fn nan(
+        &mut self,
+        to: Float,
+        operands: impl Iterator<Item = (Float, u64)> + Clone,
+    ) -> u64 {
         let mut nans = operands.filter(|&(from, bits)| from.is_nan(bits));
         let position = match nans.clone().count() {
             0 | 1 => 0,
@@ -120,7 +136,9 @@ impl Alu<'_> {
         match float.is_nan(bits) {
             true if keeps_nans => bits,
             true => 0,
-            false if bits == float.sign_bit() && !self.chip.is_measured => self.either(Doubt::ZeroSign, [0, bits]),
+            false if bits == float.sign_bit() && !self.chip.is_measured => {
+                self.either(Doubt::ZeroSign, [0, bits])
+            }
             false if float.is_negative(bits) => 0,
             false => bits.min(float.one()),
         }

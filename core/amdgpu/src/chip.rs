@@ -1,5 +1,7 @@
 //! The generations of AMD's GPUs, and all that the model knows to differ between them.
 
+use canonball_ir::{Float, MathOp, Op, Program};
+
 /// What a 16-bit result leaves in the other half of its register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OtherHalf {
@@ -25,8 +27,8 @@ pub struct Generation {
     /// In a short encoding, a register from 128 up is the high half of a lower one (RDNA3 guide,
     /// "16-bit Math and VGPRs").
     pub(crate) has_true16: bool,
-    pub has_half_med3: bool,
-    pub has_fma_legacy: bool,
+    has_half_med3: bool,
+    has_fma_legacy: bool,
 }
 
 const GFX8: Generation = Generation {
@@ -43,7 +45,17 @@ const GFX8: Generation = Generation {
 
 const GFX9: Generation = Generation {
     name: "gfx9",
-    chips: &["gfx9", "vega1", "vega2", "raven", "renoir", "arcturus", "aldebaran", "mi100", "mi200"],
+    chips: &[
+        "gfx9",
+        "vega1",
+        "vega2",
+        "raven",
+        "renoir",
+        "arcturus",
+        "aldebaran",
+        "mi100",
+        "mi200",
+    ],
     other_half: OtherHalf::ZeroedByOlderOpcodes,
     min_max_flushes: true,
     has_half_med3: true,
@@ -86,5 +98,33 @@ impl Generation {
     pub fn of(chip: &str) -> Option<&'static Self> {
         let chip = chip.to_ascii_lowercase();
         Self::ALL.into_iter().find(|known| known.chips.iter().any(|start| chip.starts_with(start)))
+    }
+
+    /// Why `llc` cannot be asked to compile the program for it, if so.
+    pub fn lack_for(&self, program: &Program) -> Option<String> {
+        let lacking = program.insts().find(|(id, inst)| match inst.op {
+            Op::Math(MathOp::FMed3) => {
+                !self.has_half_med3 && program.type_of(*id).format() == Some(Float::Half)
+            }
+            Op::Math(MathOp::FmaLegacy) => !self.has_fma_legacy,
+            _ => false,
+        });
+        lacking.map(|(id, inst)| {
+            format!("{} has no {} on {}", self.name, inst.op.name(), program.type_of(id))
+        })
+    }
+
+    /// Why a function with this `attribute` of LLVM's would not run as the model runs it, if so.
+    pub fn conflict_with(&self, attribute: &str) -> Option<String> {
+        let (name, value) = attribute.split_once('=')?;
+        match [name, value].map(|word| word.trim().trim_matches('"')) {
+            ["amdgpu-ieee" | "amdgpu-dx10-clamp", "false"] => {
+                Some(format!("the model does not run a function with {attribute}"))
+            }
+            ["target-cpu", chip] if Self::of(chip) != Some(self) => {
+                Some(format!("it has {attribute}; give llc the same -mcpu"))
+            }
+            _ => None,
+        }
     }
 }

@@ -55,8 +55,13 @@ impl Code {
                 continue;
             }
             // RADV prints a run of equal instructions once. Only hints come in such runs.
-            let is_ignored = ["", "(then repeated"].contains(&text.trim_end_matches(|c: char| c.is_ascii_digit() || " times)".contains(c)));
-            if is_ignored || text.starts_with('.') && !is_data(text) || IGNORED.iter().any(|start| text.starts_with(start)) {
+            let is_ignored = ["", "(then repeated"].contains(
+                &text.trim_end_matches(|c: char| c.is_ascii_digit() || " times)".contains(c)),
+            );
+            if is_ignored
+                || text.starts_with('.') && !is_data(text)
+                || IGNORED.iter().any(|start| text.starts_with(start))
+            {
                 continue;
             }
             let mut line = Line::new(text);
@@ -67,7 +72,8 @@ impl Code {
                     Instruction::Branch { source, if_zero, target: 0 }
                 }
                 _ if let Some((first, second)) = text.split_once("::") => {
-                    let [first, second] = [first, second].map(|half| parts(&mut Line::new(half), "", chip));
+                    let [first, second] =
+                        [first, second].map(|half| parts(&mut Line::new(half), "", chip));
                     Instruction::Compute(first?.into_iter().chain(second?).collect())
                 }
                 _ => Instruction::Compute(parts(&mut line, comment, chip)?),
@@ -103,7 +109,9 @@ fn condition(mnemonic: &str) -> Option<(Source, bool)> {
     let mask = |register| Source::register(register, Kind::unsigned(64));
     Some(match mnemonic {
         "s_branch" => (Source::ZERO, true),
-        "s_cbranch_scc0" | "s_cbranch_scc1" => (Source::register(SCC, Kind::FLAG), mnemonic.ends_with('0')),
+        "s_cbranch_scc0" | "s_cbranch_scc1" => {
+            (Source::register(SCC, Kind::FLAG), mnemonic.ends_with('0'))
+        }
         "s_cbranch_vccz" | "s_cbranch_vccnz" => (mask(VCC), !mnemonic.ends_with("nz")),
         "s_cbranch_execz" | "s_cbranch_execnz" => (mask(EXEC), !mnemonic.ends_with("nz")),
         _ => return None,
@@ -117,7 +125,9 @@ fn parts(line: &mut Line, comment: &str, chip: &Generation) -> Result<Parts, Unm
     let decoded = transfers::parts(line).or_else(|| decode::parts(line, Encoding(&words), chip));
     match (decoded, line.untaken()) {
         (Some(parts), None) => Ok(parts),
-        (Some(_), Some(modifier)) => Err(Unmodelled::new(format!("{modifier:.20} on {:.40}", line.mnemonic))),
+        (Some(_), Some(modifier)) => {
+            Err(Unmodelled::new(format!("{modifier:.20} on {:.40}", line.mnemonic)))
+        }
         (None, _) => Err(Unmodelled::new(match line.mnemonic {
             "s_getpc_b64" | "s_swappc_b64" => "a call or a global".to_owned(),
             "(invalid" => "an instruction that the driver cannot disassemble".to_owned(),

@@ -63,8 +63,12 @@ fn irregular(line: &mut Line) -> Option<Parts> {
         Some(Part { operation, result, is_per_lane, ..Part::scalar_move(source, register(to)?) })
     };
     let part = match (line.mnemonic, &line.operands[..]) {
-        ("s_round_mode", [value]) => Part::scalar_move(word(value)?, Destination::field(MODE, 0, 4)),
-        ("s_denorm_mode", [value]) => Part::scalar_move(word(value)?, Destination::field(MODE, 4, 4)),
+        ("s_round_mode", [value]) => {
+            Part::scalar_move(word(value)?, Destination::field(MODE, 0, 4))
+        }
+        ("s_denorm_mode", [value]) => {
+            Part::scalar_move(word(value)?, Destination::field(MODE, 4, 4))
+        }
         ("s_setreg_b32" | "s_setreg_imm32_b32", [field, value]) => {
             let (shift, width) = field_of_mode(field)?;
             Part::scalar_move(word(value)?, Destination::field(MODE, shift, width))
@@ -83,7 +87,8 @@ fn irregular(line: &mut Line) -> Option<Parts> {
             let mut part = converted(Source { shift, width, ..word(from)? }, to)?;
             if let Some(selected) = line.take("src0_sel") {
                 let (start, selected) = selection(selected).filter(|field| shift < field.1)?;
-                part.sources[0] = Source { shift: start + shift, width: selected.min(8), ..part.sources[0] };
+                part.sources[0] =
+                    Source { shift: start + shift, width: selected.min(8), ..part.sources[0] };
                 part.sources[0].extends_sign = false;
                 line.take("dst_sel").filter(|&all| all == "DWORD").and(line.take("dst_unused"))?;
             }
@@ -101,7 +106,8 @@ fn irregular(line: &mut Line) -> Option<Parts> {
         ("v_pk_mov_b32", &[to, a, b]) => {
             let (first, high) = (syntax::registers(to)?.first, line.take_bits("op_sel"));
             let moved = |at: usize, from| {
-                let shift = 32 * u32::from(high.as_ref().is_some_and(|high| high.get(at) == Some(&true)));
+                let shift =
+                    32 * u32::from(high.as_ref().is_some_and(|high| high.get(at) == Some(&true)));
                 let source = Source { shift, ..syntax::source(from, Kind::unsigned(64))? };
                 let to = Destination::whole(first + at, 32);
                 Some(Part { is_per_lane: true, ..Part::scalar_move(source, to) })
@@ -154,7 +160,8 @@ struct Decoder<'d, 'a> {
 impl Decoder<'_, '_> {
     /// With the operands as they are written.
     fn part(&mut self) -> Option<Part> {
-        let Opcode { mut operation, result, ref operands, layout, flag, is_vector, .. } = self.opcode;
+        let Opcode { mut operation, result, ref operands, layout, flag, is_vector, .. } =
+            self.opcode;
         let all = self.line.operands.clone();
         let mut written = all.iter().copied();
         let wanted = operands.len() * (1 + usize::from(layout == Layout::Pair));
@@ -166,7 +173,9 @@ impl Decoder<'_, '_> {
         };
         let flag = match flag {
             Some(flag) if !is_vector => Some((flag, Destination::whole(SCC, 32))),
-            Some(Flag::Carry) if written.len() > wanted => Some((Flag::Carry, lane_mask(written.next()?)?)),
+            Some(Flag::Carry) if written.len() > wanted => {
+                Some((Flag::Carry, lane_mask(written.next()?)?))
+            }
             _ => None,
         };
         let mut sources = [Source::ZERO; 3];
@@ -174,19 +183,24 @@ impl Decoder<'_, '_> {
             sources[at] = match (written.next(), layout) {
                 (Some(text), _) => self.source(text, kind, at)?,
                 (None, _) if at + 1 < wanted => return None,
-                (None, Layout::Accumulating) => {
-                    Source { shift: destination.shift, ..Source::register(destination.register, kind) }
-                }
+                (None, Layout::Accumulating) => Source {
+                    shift: destination.shift,
+                    ..Source::register(destination.register, kind)
+                },
                 (None, Layout::SaveExec) => Source::register(EXEC, kind),
-                (None, _) if kind == Kind::FLAG => Source::register(if is_vector { VCC } else { SCC }, kind),
+                (None, _) if kind == Kind::FLAG => {
+                    Source::register(if is_vector { VCC } else { SCC }, kind)
+                }
                 (None, _) => return None,
             };
         }
         if let Operation::Bitwise(table) = &mut operation {
             *table = self.line.take("bitop3").map_or(Some(0), syntax::number)? as u8;
         }
-        let crosses_lanes =
-            matches!(operation, Operation::ReadLane | Operation::ReadFirstLane | Operation::WriteLane);
+        let crosses_lanes = matches!(
+            operation,
+            Operation::ReadLane | Operation::ReadFirstLane | Operation::WriteLane
+        );
         let part = Part {
             operation,
             sources,
@@ -201,7 +215,10 @@ impl Decoder<'_, '_> {
     /// Of a 16-bit operand, where the short encoding keeps the half in the register's number.
     fn split_half(&self, registers: Registers, kind: Kind) -> Registers {
         let is_high = kind.width == 16 && registers.first >= VGPRS + 128;
-        match is_high && self.chip.has_true16 && (self.line.is_short || self.line.mnemonic.contains("k_f16")) {
+        match is_high
+            && self.chip.has_true16
+            && (self.line.is_short || self.line.mnemonic.contains("k_f16"))
+        {
             true => Registers { first: registers.first - 128, half: Some(16), ..registers },
             false => registers,
         }
@@ -216,7 +233,8 @@ impl Decoder<'_, '_> {
             (Origin::Register(first), _) => {
                 let Registers { first, half, .. } =
                     self.split_half(Registers { first, count: 1, half: None }, kind);
-                (source.origin, source.shift) = (Origin::Register(first), half.unwrap_or(source.shift));
+                (source.origin, source.shift) =
+                    (Origin::Register(first), half.unwrap_or(source.shift));
             }
             (Origin::Constant(_), _) => {}
         }
@@ -267,7 +285,9 @@ impl Decoder<'_, '_> {
             let (shift, width) = selection(selected)?;
             let rest = match self.line.take("dst_unused")? {
                 // No source says whether gfx10 clears the other half here.
-                _ if width > part.destination.width && part.destination.rest == Rest::Kept => Rest::KeptOrZeroed,
+                _ if width > part.destination.width && part.destination.rest == Rest::Kept => {
+                    Rest::KeptOrZeroed
+                }
                 "UNUSED_PAD" => Rest::Zeroed,
                 "UNUSED_SEXT" => Rest::SignExtended,
                 "UNUSED_PRESERVE" => Rest::Kept,
@@ -283,10 +303,12 @@ impl Decoder<'_, '_> {
     fn packed(&mut self, part: Part) -> Option<Parts> {
         let width = part.result.width;
         let half = |at: u32, [selector, negation]: [&str; 2]| {
-            let (selected, negated) = (self.line.take_bits(selector), self.line.take_bits(negation));
+            let (selected, negated) =
+                (self.line.take_bits(selector), self.line.take_bits(negation));
             let mut part = part;
             for (position, source) in part.sources.iter_mut().enumerate() {
-                let bit = |bits: &Option<SmallVec<[bool; 4]>>| bits.as_ref()?.get(position).copied();
+                let bit =
+                    |bits: &Option<SmallVec<[bool; 4]>>| bits.as_ref()?.get(position).copied();
                 source.shift = width * u32::from(bit(&selected).unwrap_or(at == 1));
                 source.neg = bit(&negated) == Some(true);
             }
@@ -298,19 +320,25 @@ impl Decoder<'_, '_> {
             let negates = part.sources.iter().any(|source| source.neg);
             (width < 64 && (!negates || part.result.format().is_some())).then_some(part)
         };
-        (0..).zip([["op_sel", "neg_lo"], ["op_sel_hi", "neg_hi"]]).map({
-            let mut half = half;
-            move |(at, names)| half(at, names)
-        }).collect()
+        (0..)
+            .zip([["op_sel", "neg_lo"], ["op_sel_hi", "neg_hi"]])
+            .map({
+                let mut half = half;
+                move |(at, names)| half(at, names)
+            })
+            .collect()
     }
 
     fn mixed(&mut self, mut part: Part, shift: u32) -> Option<Part> {
         let [high, halves] = ["op_sel", "op_sel_hi"].map(|name| self.line.take_bits(name));
         for at in 0..3 {
-            let is_set = |bits: &Option<SmallVec<[bool; 4]>>| bits.as_ref().is_some_and(|bits| bits.get(at) == Some(&true));
+            let is_set = |bits: &Option<SmallVec<[bool; 4]>>| {
+                bits.as_ref().is_some_and(|bits| bits.get(at) == Some(&true))
+            };
             let float = if is_set(&halves) { Float::Half } else { Float::Single };
             let source = self.source(self.line.operands[at + 1], Kind::float(float), at)?;
-            part.sources[at] = Source { shift: 16 * u32::from(is_set(&halves) && is_set(&high)), ..source };
+            part.sources[at] =
+                Source { shift: 16 * u32::from(is_set(&halves) && is_set(&high)), ..source };
         }
         part.destination = Destination::field(part.destination.register, shift, part.result.width);
         Some(part)
@@ -340,7 +368,9 @@ fn arranged(part: Part, layout: Layout) -> Option<Parts> {
             let exec = Destination::whole(EXEC, destination.width);
             smallvec![Part::scalar_move(b, destination), Part { destination: exec, ..part }]
         }
-        Layout::CompareToExec => smallvec![part, Part { destination: Destination::whole(EXEC, 64), ..part }],
+        Layout::CompareToExec => {
+            smallvec![part, Part { destination: Destination::whole(EXEC, 64), ..part }]
+        }
         Layout::Plain | Layout::Accumulating | Layout::Packed | Layout::Mix(_) => smallvec![part],
     })
 }

@@ -53,7 +53,11 @@ pub(crate) fn fmas(alu: &mut Alu, float: Float, operands: [u64; 3], scales: bool
 }
 
 /// Gives the `quotient` its sign, and replaces it where the operands are special.
-pub(crate) fn fixup(alu: &mut Alu, float: Float, [quotient, denominator, numerator]: [u64; 3]) -> Option<u64> {
+pub(crate) fn fixup(
+    alu: &mut Alu,
+    float: Float,
+    [quotient, denominator, numerator]: [u64; 3],
+) -> Option<u64> {
     let [below, above] = [denominator, numerator].map(|bits| alu.input(float, bits));
     let sign = (below ^ above) & float.sign_bit();
     let is_ordinary = |bits| (1..float.infinity()).contains(&float.magnitude(bits));
@@ -61,7 +65,8 @@ pub(crate) fn fixup(alu: &mut Alu, float: Float, [quotient, denominator, numerat
         let special = float.to_f64(above) / float.to_f64(below);
         return (!special.is_nan()).then(|| float.nearest(special));
     }
-    let mut beyond = |power| alu.rounded(float, Real::decode(float, sign | float.one()).scaled(power));
+    let mut beyond =
+        |power| alu.rounded(float, Real::decode(float, sign | float.one()).scaled(power));
     let range = float.bias() + float.mantissa_width() as i32;
     if float != Float::Half && exponent(float, below) - exponent(float, above) > range {
         beyond(-4096)

@@ -15,7 +15,13 @@ const DOUBLE_ESTIMATE_ERROR: u64 = 1 << 29;
 
 impl Alu<'_> {
     /// The result, and the flag of `div_scale`. `vcc` is this lane's bit.
-    pub(crate) fn compute(&mut self, op: FloatOp, part: &Part, given: [u64; 3], vcc: bool) -> (u64, bool) {
+    pub(crate) fn compute(
+        &mut self,
+        op: FloatOp,
+        part: &Part,
+        given: [u64; 3],
+        vcc: bool,
+    ) -> (u64, bool) {
         use FloatOp::*;
         let [from, to] = [part.sources[0].kind, part.result];
         let float = from.format().or(to.format()).expect("it takes or gives a float");
@@ -38,7 +44,9 @@ impl Alu<'_> {
                 self.rounded(float, scaled)
             }
             // `frexp.h`. The guides pass a NaN through, and cards quiet it.
-            FrexpMantissa if float.is_nan(a) => Some(self.either(Doubt::NanQuieting, [a | float.quiet_bit(), a])),
+            FrexpMantissa if float.is_nan(a) => {
+                Some(self.either(Doubt::NanQuieting, [a | float.quiet_bit(), a]))
+            }
             FrexpMantissa => {
                 let x = self.real(float, a);
                 x.scaled(-x.exponent().unwrap_or(0)).round(float, Rounding::Nearest)
@@ -70,7 +78,9 @@ impl Alu<'_> {
         };
         if let Some(to) = to.format() {
             let order = if op == DivFixup { [2, 1, 0] } else { [0, 1, 2] };
-            let operands = order.into_iter().filter_map(|at| Some((part.sources[at].kind.format()?, [a, b, c][at])));
+            let operands = order
+                .into_iter()
+                .filter_map(|at| Some((part.sources[at].kind.format()?, [a, b, c][at])));
             let mut bits = result.unwrap_or_else(|| self.nan(to, operands));
             bits = if part.scale == 0 { bits } else { self.scaled(to, bits, part.scale) };
             result = Some(if part.clamp { self.clamped(to, bits) } else { bits });
@@ -100,7 +110,8 @@ impl Alu<'_> {
             // LLVM selects these only where subnormals are flushed, since they have none.
             Mad | MadLegacy => {
                 let [a, b, c] = [a, b, c].map(|bits| flushed(float, bits));
-                let product = self.arithmetic(if op == Mad { Mul } else { MulLegacy }, float, [a, b, 0])?;
+                let product =
+                    self.arithmetic(if op == Mad { Mul } else { MulLegacy }, float, [a, b, 0])?;
                 let product = self.either(Doubt::Flush, [flushed(float, product), product]);
                 self.arithmetic(Add, float, [product, c, 0]).map(|sum| flushed(float, sum))
             }
@@ -137,10 +148,14 @@ impl Alu<'_> {
         if part.result.format() == Some(SINGLE) {
             return Some(sum);
         }
-        let ([a, b, c], twice) = (operands.map(|bits| Real::decode(SINGLE, bits)), Real::decode(SINGLE, sum));
+        let ([a, b, c], twice) =
+            (operands.map(|bits| Real::decode(SINGLE, bits)), Real::decode(SINGLE, sum));
         let rounding = self.conversion_rounding(SINGLE, HALF);
         let once = if is_fused { a.mul(b).add(c, rounding) } else { twice };
-        let kept = self.either(Doubt::DoubleRounding, [twice.round(HALF, rounding)?, once.round(HALF, rounding)?]);
+        let kept = self.either(
+            Doubt::DoubleRounding,
+            [twice.round(HALF, rounding)?, once.round(HALF, rounding)?],
+        );
         let by_mode = self.output(HALF, kept);
         Some(doubt_flush(self, by_mode, kept))
     }
@@ -153,10 +168,24 @@ impl Alu<'_> {
         let is_signalling = |bits| float.is_nan(bits) && bits & float.quiet_bit() == 0;
         let rank = |bits| float.magnitude(bits) as i64 ^ -i64::from(float.is_negative(bits));
         let pick = |rule, extreme, a, b| match (float.is_nan(a), float.is_nan(b), rule) {
-            (false, false, _) => if (rank(a) < rank(b)) == (extreme == Min) { a } else { b },
+            (false, false, _) => {
+                if (rank(a) < rank(b)) == (extreme == Min) {
+                    a
+                } else {
+                    b
+                }
+            }
             (true, true, _) | (.., NanRule::Nan) => float.preferred_nan(),
-            (.., NanRule::ByMode) if is_ieee && (is_signalling(a) || is_signalling(b)) => float.preferred_nan(),
-            (is_first_nan, ..) => if is_first_nan { b } else { a },
+            (.., NanRule::ByMode) if is_ieee && (is_signalling(a) || is_signalling(b)) => {
+                float.preferred_nan()
+            }
+            (is_first_nan, ..) => {
+                if is_first_nan {
+                    b
+                } else {
+                    a
+                }
+            }
         };
         let picked = match op {
             FloatOp::Pick(rule, first, second) => {
@@ -208,7 +237,7 @@ impl Alu<'_> {
             let size = float.magnitude(result);
             let sizes = [size, size.saturating_sub(error), (size + error).min(float.infinity())];
             let subject = operand ^ self.opcode.rotate_right(8);
- result = result & float.sign_bit() | sizes[self.reading.choose(doubt, subject, 3)];
+            result = result & float.sign_bit() | sizes[self.reading.choose(doubt, subject, 3)];
         }
         Some(always(self.output(float, result)))
     }

@@ -168,7 +168,9 @@ pub(crate) enum FloatOp {
     FmaLegacy,
     MadLegacy,
     /// Each operand is a half or a float, and so is the result.
-    Mix { is_fused: bool },
+    Mix {
+        is_fused: bool,
+    },
     /// The second step takes the third operand.
     Pick(NanRule, Extreme, Option<Extreme>),
     Median(NanRule),
@@ -215,8 +217,14 @@ pub(crate) enum Operation {
     ReadFirstLane,
     WriteLane,
     /// The last two sources and the offset add up to the address. A store's data is the first.
-    Load { offset: u32, bytes: u32 },
-    Store { offset: u32, bytes: u32 },
+    Load {
+        offset: u32,
+        bytes: u32,
+    },
+    Store {
+        offset: u32,
+        bytes: u32,
+    },
 }
 
 /// What a part's second result says.
@@ -265,6 +273,10 @@ pub(crate) type Parts = SmallVec<[Part; 1]>;
 pub(crate) enum Instruction {
     Compute(Parts),
     /// It is taken if whether the source is zero is `if_zero`.
-    Branch { source: Source, if_zero: bool, target: usize },
+    Branch {
+        source: Source,
+        if_zero: bool,
+        target: usize,
+    },
     End,
 }

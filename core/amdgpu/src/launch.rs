@@ -54,18 +54,27 @@ impl Launch {
         if arguments.max(lanes_in_registers([result].into_iter()).1) > ARGUMENT_REGISTERS {
             return Err(Unmodelled::new("a value that is passed on the stack"));
         }
-        let contradicted = Float::ALL.map(|float| environment.of(float)).map(|modes| {
-            [modes.input, modes.output].contains(&DenormalMode::PositiveZero)
-        });
+        let contradicted = Float::ALL
+            .map(|float| environment.of(float))
+            .map(|modes| [modes.input, modes.output].contains(&DenormalMode::PositiveZero));
         let mut modes = [DenormalMode::Ieee, DenormalMode::PreserveSign]
             .map(|dynamic_as| Mode::of_function(environment, dynamic_as))
             .to_vec();
         modes.dedup();
         let code = Arc::new(code);
-        Ok(modes.into_iter().map(|mode| Self { code: code.clone(), mode, contradicted, result, row: None }).collect())
+        Ok(modes
+            .into_iter()
+            .map(|mode| Self { code: code.clone(), mode, contradicted, result, row: None })
+            .collect())
     }
 
-    pub(crate) fn of_shader(code: Arc<Code>, modes: Environment, cells: Cells, position: usize, result: Type) -> Self {
+    pub(crate) fn of_shader(
+        code: Arc<Code>,
+        modes: Environment,
+        cells: Cells,
+        position: usize,
+        result: Type,
+    ) -> Self {
         let row = Some((cells, Cells::selector(position, result.scalar)));
         Self { code, mode: Mode::of_shader(modes), contradicted: PerFormat::default(), result, row }
     }

@@ -37,7 +37,10 @@ pub struct Shader<'a> {
 impl fmt::Display for Shader<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { family, inputs, nir, assembly } = self;
-        write!(f, "{HEADING}NIR for {family}, with {inputs} inputs\n{nir}\n{HEADING}Assembly\n{assembly}\n")
+        write!(
+            f,
+            "{HEADING}NIR for {family}, with {inputs} inputs\n{nir}\n{HEADING}Assembly\n{assembly}\n"
+        )
     }
 }
 
@@ -45,7 +48,8 @@ impl<'a> Shader<'a> {
     fn read(nir: &'a str, assembly: &'a str) -> Option<Self> {
         let (title, nir) = nir.strip_prefix("NIR for ")?.split_once('\n')?;
         let (family, inputs) = title.strip_suffix(" inputs")?.split_once(", with ")?;
-        let inputs = if inputs == "uniform" { ShaderInputs::Uniform } else { ShaderInputs::PerInvocation };
+        let inputs =
+            if inputs == "uniform" { ShaderInputs::Uniform } else { ShaderInputs::PerInvocation };
         Some(Self { family, inputs, nir, assembly: assembly.strip_prefix("Assembly\n")? })
     }
 
@@ -63,7 +67,13 @@ pub struct DecodedShader(Arc<Code>);
 
 impl DecodedShader {
     /// For the program at `position` of a module with these `modes` and `cells`.
-    pub fn launch(&self, modes: Environment, cells: Cells, position: usize, result: Type) -> Launch {
+    pub fn launch(
+        &self,
+        modes: Environment,
+        cells: Cells,
+        position: usize,
+        result: Type,
+    ) -> Launch {
         Launch::of_shader(self.0.clone(), modes, cells, position, result)
     }
 }
@@ -73,7 +83,10 @@ fn generation(chip: &str) -> Result<&'static Generation, Unmodelled> {
 }
 
 pub enum Listing<'a> {
-    Functions { chip: &'a str, bodies: HashMap<&'a str, &'a str> },
+    Functions {
+        chip: &'a str,
+        bodies: HashMap<&'a str, &'a str>,
+    },
     /// Each program has one for each kind of inputs, in the programs' order.
     Shaders(Vec<Shader<'a>>),
 }
@@ -82,22 +95,34 @@ impl<'a> Listing<'a> {
     pub fn read(text: &'a str) -> Self {
         if let Some(parts) = text.strip_prefix(HEADING) {
             let parts: Vec<_> = parts.split("\n;; ").collect();
-            let shaders = parts.as_chunks().0.iter().map_while(|[nir, assembly]| Shader::read(nir, assembly));
+            let shaders =
+                parts.as_chunks().0.iter().map_while(|[nir, assembly]| Shader::read(nir, assembly));
             return Self::Shaders(shaders.collect());
         }
         // The target is named first for some systems, and last for others.
-        let target = [".amdgcn_target ", ".amd_amdgpu_isa "].iter().find_map(|start| text.split_once(start));
-        let chip = target.and_then(|(_, rest)| rest.lines().next()?.rsplit_once("-gfx")?.0.len().checked_add(1).map(|at| &rest[at..]));
+        let target =
+            [".amdgcn_target ", ".amd_amdgpu_isa "].iter().find_map(|start| text.split_once(start));
+        let chip = target.and_then(|(_, rest)| {
+            rest.lines().next()?.rsplit_once("-gfx")?.0.len().checked_add(1).map(|at| &rest[at..])
+        });
         let chip = chip.and_then(|chip| chip.split(['"', ':', '+']).next());
         let function = |text: &'a str| {
             let (name, rest) = text.split_once(",@function\n")?;
             Some((name.trim_matches('"'), rest.split_once(".Lfunc_end")?.0))
         };
-        Self::Functions { chip: chip.unwrap_or("no known chip"), bodies: text.split("\t.type\t").filter_map(function).collect() }
+        Self::Functions {
+            chip: chip.unwrap_or("no known chip"),
+            bodies: text.split("\t.type\t").filter_map(function).collect(),
+        }
     }
 
     /// The ways to run what was compiled of `program`, which is called `name` and is at that `position`.
-    pub fn launches(&self, name: &str, position: usize, program: &Program) -> Result<Vec<Launch>, Unmodelled> {
+    pub fn launches(
+        &self,
+        name: &str,
+        position: usize,
+        program: &Program,
+    ) -> Result<Vec<Launch>, Unmodelled> {
         let missing = || Unmodelled::new("a missing function");
         match self {
             Self::Functions { chip, bodies } => {
@@ -106,7 +131,9 @@ impl<'a> Listing<'a> {
             }
             Self::Shaders(all) => {
                 let (modes, cells) = (program.environment(), Cells::of([program]));
-                let launch = |shader: &Shader| Ok(shader.decode()?.launch(modes, cells, 0, program.result_type()));
+                let launch = |shader: &Shader| {
+                    Ok(shader.decode()?.launch(modes, cells, 0, program.result_type()))
+                };
                 all.chunks(2).nth(position).ok_or_else(missing)?.iter().map(launch).collect()
             }
         }

@@ -10,8 +10,8 @@ use crate::{
     code::{Code, Unmodelled},
     float::relation,
     instruction::{
-        Destination, EXEC, Flag, Instruction, MODE, Operation, Origin, Part, Register, Rest, Source,
-        VCC, VGPRS, mask, sign_extended,
+        Destination, EXEC, Flag, Instruction, MODE, Operation, Origin, Part, Register, Rest,
+        Source, VCC, VGPRS, mask, sign_extended,
     },
     mode::Mode,
     readings::{Doubt, Reading},
@@ -80,7 +80,8 @@ impl<'c> Machine<'c> {
                         self.execute(part, self.operands(part), exec)?;
                         continue;
                     }
-                    let operands: SmallVec<[_; 4]> = parts.iter().map(|part| self.operands(part)).collect();
+                    let operands: SmallVec<[_; 4]> =
+                        parts.iter().map(|part| self.operands(part)).collect();
                     for (part, operands) in parts.iter().zip(operands) {
                         self.execute(part, operands, exec)?;
                     }
@@ -126,7 +127,9 @@ impl<'c> Machine<'c> {
         self.registers[register] = match rest {
             Rest::Zeroed => field,
             Rest::Kept => kept,
-            Rest::KeptOrZeroed => self.reading.either(Doubt::OtherHalf, register as u64, [kept, field]),
+            Rest::KeptOrZeroed => {
+                self.reading.either(Doubt::OtherHalf, register as u64, [kept, field])
+            }
             Rest::SignExtended => (sign_extended(bits, width) << shift) as u64,
         } as u32;
     }
@@ -137,7 +140,8 @@ impl<'c> Machine<'c> {
             self.move_other_lanes(part, operands, exec)?;
             if exec & 1 == 0 {
                 // RDNA3 guide, "Vector Compares": an inactive lane's bit of a mask is cleared.
-                let masks = [Some(part.destination), part.flag.map(|(_, to)| to)].into_iter().flatten();
+                let masks =
+                    [Some(part.destination), part.flag.map(|(_, to)| to)].into_iter().flatten();
                 masks.filter(|to| to.register < VGPRS).for_each(|to| self.write(to, 0));
                 return Ok(());
             }
@@ -148,7 +152,11 @@ impl<'c> Machine<'c> {
             Operation::Move => a,
             Operation::Float(op) => {
                 let (mode, vcc) = (Mode(self.registers[MODE]), self.registers[VCC] & 1 == 1);
-                let (chip, contradicted, opcode) = (self.code.chip, self.contradicted, op.number() + 256 * u64::from(part.result.width));
+                let (chip, contradicted, opcode) = (
+                    self.code.chip,
+                    self.contradicted,
+                    op.number() + 256 * u64::from(part.result.width),
+                );
                 let mut alu = Alu { chip, mode, contradicted, reading: &mut self.reading, opcode };
                 let bits;
                 (bits, carry) = alu.compute(op, part, operands, vcc);
@@ -160,16 +168,22 @@ impl<'c> Machine<'c> {
                 carry = fitted != exact;
                 (if part.clamp { fitted } else { exact }) as u64
             }
-            Operation::Compare(holds) => holds.intersects(relation(value(0).partial_cmp(&value(1)))).into(),
+            Operation::Compare(holds) => {
+                holds.intersects(relation(value(0).partial_cmp(&value(1)))).into()
+            }
             Operation::Bitwise(table) => {
-                let term = |row: u8| [(a, 4), (b, 2), (c, 1)].map(|(bits, own)| if row & own == 0 { !bits } else { bits });
+                let term = |row: u8| {
+                    [(a, 4), (b, 2), (c, 1)]
+                        .map(|(bits, own)| if row & own == 0 { !bits } else { bits })
+                };
                 let terms = (0..8).filter(|row| table >> row & 1 == 1).map(term);
                 terms.fold(0, |sum, [a, b, c]| sum | a & b & c)
             }
             Operation::ReadFirstLane if exec == 0 || exec & 1 == 1 => a,
             Operation::ReadLane if b == 0 => a,
             Operation::ReadLane | Operation::ReadFirstLane => {
-                let spilled = source_place(part).and_then(|place| self.other_lanes.get(&(place, b)));
+                let spilled =
+                    source_place(part).and_then(|place| self.other_lanes.get(&(place, b)));
                 (*spilled.ok_or_else(|| Unmodelled::new("a read of another lane"))?).into()
             }
             Operation::WriteLane if b == 0 => a,
@@ -183,7 +197,8 @@ impl<'c> Machine<'c> {
                 part.result.value(bits) as u64
             }
             Operation::Store { offset, bytes } => {
-                self.bytes(part, offset, bytes, operands)?.copy_from_slice(&a.to_le_bytes()[..bytes as usize]);
+                self.bytes(part, offset, bytes, operands)?
+                    .copy_from_slice(&a.to_le_bytes()[..bytes as usize]);
                 return Ok(());
             }
         };
@@ -201,7 +216,13 @@ impl<'c> Machine<'c> {
         Ok(())
     }
 
-    fn bytes(&mut self, part: &Part, offset: u32, count: u32, [_, lane, wave]: [u64; 3]) -> Result<&mut [u8], Unmodelled> {
+    fn bytes(
+        &mut self,
+        part: &Part,
+        offset: u32,
+        count: u32,
+        [_, lane, wave]: [u64; 3],
+    ) -> Result<&mut [u8], Unmodelled> {
         // A scalar load ignores the low bits of its address (RDNA3 guide, "Scalar Memory Addressing").
         let alignment = if part.is_per_lane { 1 } else { count };
         let start = (offset.wrapping_add((lane + wave) as u32) & !(alignment - 1)) as usize;
@@ -214,9 +235,16 @@ impl<'c> Machine<'c> {
     }
 
     /// Code turns the other lanes on only to move a register that holds spills.
-    fn move_other_lanes(&mut self, part: &Part, operands: [u64; 3], exec: u64) -> Result<(), Unmodelled> {
+    fn move_other_lanes(
+        &mut self,
+        part: &Part,
+        operands: [u64; 3],
+        exec: u64,
+    ) -> Result<(), Unmodelled> {
         let own = Some(Place::Register(part.destination.register));
-        let slot = |offset: u32| Some(Place::Memory((operands[1] + operands[2]) as usize + offset as usize));
+        let slot = |offset: u32| {
+            Some(Place::Memory((operands[1] + operands[2]) as usize + offset as usize))
+        };
         let (from, to) = match part.operation {
             _ if exec <= 1 => return Ok(()),
             Operation::Move => (source_place(part), own),
@@ -225,8 +253,12 @@ impl<'c> Machine<'c> {
             _ => return Err(Unmodelled::new("arithmetic in other lanes")),
         };
         let is_active = |lane: u64| exec >> lane & 1 == 1;
-        let moved = self.other_lanes.iter().filter(|&(&(place, lane), _)| Some(place) == from && is_active(lane));
-        let moved: Vec<_> = moved.filter_map(|(&(_, lane), &bits)| Some(((to?, lane), bits))).collect();
+        let moved = self
+            .other_lanes
+            .iter()
+            .filter(|&(&(place, lane), _)| Some(place) == from && is_active(lane));
+        let moved: Vec<_> =
+            moved.filter_map(|(&(_, lane), &bits)| Some(((to?, lane), bits))).collect();
         self.other_lanes.retain(|&(place, lane), _| Some(place) != to || !is_active(lane));
         self.other_lanes.extend(moved);
         Ok(())

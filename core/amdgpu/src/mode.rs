@@ -34,7 +34,8 @@ impl Mode {
         };
         let field = |float| {
             let Denormals { input, output } = environment.of(float);
-            ((keeps(input) * KEEPS_INPUTS) | (keeps(output) * KEEPS_OUTPUTS)) << denormal_shift(float)
+            ((keeps(input) * KEEPS_INPUTS) | (keeps(output) * KEEPS_OUTPUTS))
+                << denormal_shift(float)
         };
         Self(field(Float::Single) | field(Float::Double) | DX10_CLAMP | IEEE)
     }

@@ -74,7 +74,7 @@ impl Opcode {
             stem.rsplit_once('_').and_then(|(rest, last)| Some((rest, kind(last)?)))
         {
             kinds.push(last);
- stem = rest;
+            stem = rest;
         }
         let (&from, &to) = kinds.first().zip(kinds.last())?;
         // The estimates of gfx12 that work on scalar registers are spelled `v_s_`.
@@ -126,7 +126,8 @@ fn on_floats(stem: &str, from: Kind, to: Kind) -> Option<Opcode> {
     // On halves, `legacy` names only gfx8's encoding.
     let stem = stem.strip_suffix("_legacy").filter(|_| from.width == 16).unwrap_or(stem);
     let of = |op, arity: usize| Opcode::new(Operation::Float(op), to, &[from; 3][..arity]);
-    let halves = |op| Opcode { result: Kind::float(Float::Half), ..of(op, 1) }.laid_out(Layout::Pair);
+    let halves =
+        |op| Opcode { result: Kind::float(Float::Half), ..of(op, 1) }.laid_out(Layout::Pair);
     let mix = |shift| of(Mix { is_fused: stem.starts_with("fma") }, 3).laid_out(Layout::Mix(shift));
     Some(match stem {
         "add" => of(Add, 2),
@@ -162,7 +163,9 @@ fn on_floats(stem: &str, from: Kind, to: Kind) -> Option<Opcode> {
         "trunc" => of(Trunc, 1),
         "rndne" => of(RoundEven, 1),
         "fract" => of(Fract, 1),
-        "ldexp" => Opcode::new(Operation::Float(Ldexp), to, &[from, Kind::signed(from.width.min(32))]),
+        "ldexp" => {
+            Opcode::new(Operation::Float(Ldexp), to, &[from, Kind::signed(from.width.min(32))])
+        }
         "frexp_mant" => of(FrexpMantissa, 1),
         "frexp_exp" => of(FrexpExponent, 1),
         "rcp" | "rcp_iflag" => of(Rcp, 1),
@@ -240,7 +243,9 @@ fn on_integers(stem: &str, from: Kind, to: Kind, is_vector: bool) -> Option<Opco
         "bfe" => tested(match (is_vector, from.class == Class::Signed) {
             (true, false) => with(&[from, amount, amount], unsigned_field),
             (true, true) => with(&[from, amount, amount], signed_field),
-            (false, false) => with(&[from, word], |a, b, _| unsigned_field(a, b & 63, b >> 16 & 127)),
+            (false, false) => {
+                with(&[from, word], |a, b, _| unsigned_field(a, b & 63, b >> 16 & 127))
+            }
             (false, true) => with(&[from, word], |a, b, _| signed_field(a, b & 63, b >> 16 & 127)),
         }),
         "bitset0" => with(&[amount, from], |a, b, _| b & !(1 << a)).laid_out(Layout::Accumulating),
@@ -262,7 +267,9 @@ fn on_integers(stem: &str, from: Kind, to: Kind, is_vector: bool) -> Option<Opco
             of(1, |a, _, _| leading_like_sign(a, 32))
         }
         "flbit" | "clz" | "cls" => of(1, |a, _, _| leading_like_sign(a, 64)),
-        "ffbl" | "ff1" | "ctz" => of(1, |a, _, _| if a == 0 { -1 } else { a.trailing_zeros().into() }),
+        "ffbl" | "ff1" | "ctz" => {
+            of(1, |a, _, _| if a == 0 { -1 } else { a.trailing_zeros().into() })
+        }
         "bcnt" => of(2, |a, b, _| i128::from(a.count_ones()) + b),
         "bcnt1" => tested(of(1, |a, _, _| a.count_ones().into())),
 

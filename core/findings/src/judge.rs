@@ -1,11 +1,15 @@
 //! The one judgement of a run. A search, the reducer, `check`, `matrix` and the server all ask it.
 
-use std::sync::Arc;
+use std::{cell::LazyCell, sync::Arc};
 
 use canonball_ir::{Classes, Literal, Program};
 use canonball_oracle::{Freedoms, Outcome, Referee, Ruling, Verdict};
 
-use crate::{Diagnosis, Failure, FailureKind, NoBlame, Results, Run, Snapshot, blame::Suspects};
+use crate::{
+    Diagnosis, Failure, FailureKind, NoBlame, Results, Run, Snapshot,
+    blame::Suspects,
+    readings::{certainly_wrong, open_ruling},
+};
 
 /// The first rows hold one value of each class, so the first few forbidden ones differ in kind.
 const SEARCHED_ROWS: usize = 6;
@@ -127,32 +131,54 @@ impl Judgement {
     /// Records what the `referee` permits, and returns the rows and outcomes that it forbids.
     fn forbidden(
         &mut self,
-        Run { inputs, .. }: &Run,
+        run: &Run,
         results: &Results,
         referee: &Referee,
         depth: Depth,
     ) -> Vec<(usize, Outcome)> {
-        let mut forbidden = Vec::new();
+        let (inputs, mut forbidden) = (&run.inputs, Vec::new());
+        let (has_readings, launches) =
+            (run.outputs.assembly().is_some(), LazyCell::new(|| run.launches()));
+        let wrong = |launch, row| certainly_wrong(run, launch, row, referee.permitted(row));
         if let Results::One { row, outcome } = results {
-            let ruling = referee.permitted(*row).judge(outcome);
+            let mut ruling = referee.permitted(*row).judge(outcome);
+            let is_shown =
+                || launches.iter().any(|launch| wrong(launch, *row).as_ref() == Some(outcome));
+            if ruling.is_forbidden() && has_readings && !is_shown() {
+                ruling = open_ruling();
+            }
             self.rule(ruling, || (inputs.row(*row), outcome.clone()));
             forbidden.extend(ruling.is_forbidden().then(|| (*row, outcome.clone())));
         }
         let Results::Columns(columns) = results else { return forbidden };
+        let most = if let Depth::Rows(most) = depth { most } else { SEARCHED_ROWS };
+        // Rows that turn out to be open must not crowd out the others.
+        let limit = if has_readings { usize::MAX } else { most };
         for (number, column) in columns.iter().enumerate() {
-            let ruled = match (depth, number) {
-                (Depth::Search, 0) => referee.judge(column, SEARCHED_ROWS),
-                (Depth::Search, _) => referee.screen(column, SEARCHED_ROWS),
-                (Depth::Rows(most), _) => referee.judge(column, most),
+            let mut ruled = match (depth, number) {
+                (Depth::Search, 1..) => referee.screen(column, limit),
+                _ => referee.judge(column, limit),
             };
             self.rule(ruled.ruling, || (inputs.row(ruled.example), column.outcome(ruled.example)));
-            self.evaluations = column.rows();
-            self.unjudged_rows = self.unjudged_rows.max(ruled.unjudged_rows);
-            for found in ruled.forbidden_rows.iter().map(|&row| (row, column.outcome(row))) {
+            let shown = |&row: &usize| {
+                let outcome = if has_readings {
+                    wrong(&launches[number], row)
+                } else {
+                    Some(column.outcome(row))
+                };
+                if outcome.is_none() {
+                    ruled.unjudged_rows += 1;
+                    self.rule(open_ruling(), || (inputs.row(row), column.outcome(row)));
+                }
+                Some((row, outcome?))
+            };
+            for found in ruled.forbidden_rows.iter().filter_map(shown).take(most) {
                 if !forbidden.contains(&found) {
                     forbidden.push(found);
                 }
             }
+            self.evaluations = column.rows();
+            self.unjudged_rows = self.unjudged_rows.max(ruled.unjudged_rows);
         }
         forbidden
     }

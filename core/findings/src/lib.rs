@@ -14,6 +14,7 @@ mod failure;
 mod follow_up;
 mod judge;
 mod note;
+mod readings;
 mod record;
 mod rejection;
 mod run;

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use canonball_formats::{Imports, Module, Unreadable};
+use canonball_amdgpu::{Launch, Listing, Unmodelled};
+use canonball_formats::{Artifact, Imports, Module, Unreadable};
 use canonball_ir::Program;
 use canonball_oracle::{Column, Contract, Inputs, Outcome};
 use canonball_route::{Executor, Route, Step, Tool};
@@ -67,6 +68,7 @@ pub struct Outputs<'a> {
     modules: Vec<OnceLock<Result<Module<'a>, Unreadable>>>,
     /// Of each program's machine code.
     imports: OnceLock<Vec<Imports>>,
+    assembly: OnceLock<Listing<'a>>,
 }
 
 impl<'a> Outputs<'a> {
@@ -79,7 +81,15 @@ impl<'a> Outputs<'a> {
         let passed_on =
             stages.iter().take_while(|stage| stage.output.is_some() && !stage.is_final());
         let modules = passed_on.map(|_| OnceLock::new()).collect();
-        Self { route, contracts, stages, names, modules, imports: OnceLock::new() }
+        Self {
+            route,
+            contracts,
+            stages,
+            names,
+            modules,
+            imports: OnceLock::new(),
+            assembly: OnceLock::new(),
+        }
     }
 
     /// What that stage wrote, unless it is only run.
@@ -134,6 +144,21 @@ impl<'a> Outputs<'a> {
         self.stages.iter().rposition(|stage| stage.role == Role::Emit)
     }
 
+    /// The AMD assembly that the last stage wrote, if it wrote any.
+    pub fn assembly(&self) -> Option<&Listing<'a>> {
+        let Some(Artifact::Amdgpu(text)) = &self.stages.last()?.output else { return None };
+        Some(self.assembly.get_or_init(|| Listing::read(text)))
+    }
+
+    /// The ways to run that of program `index`, which the compiler was `given` in that form.
+    pub fn launches(
+        &self,
+        index: usize,
+        given: &Program,
+    ) -> Option<Result<Vec<Launch>, Unmodelled>> {
+        Some(self.assembly()?.launches(&self.names[index], index, given))
+    }
+
     pub(crate) fn imports(&self, index: usize) -> Imports {
         let code = self.stages.last().and_then(|stage| stage.output.as_ref());
         code.map(|code| self.imports.get_or_init(|| code.imports(self.names))[index])
@@ -170,6 +195,14 @@ impl<'r, 'o> Run<'r, 'o> {
     ) -> Self {
         let output = outputs.last(0, source);
         Self { outputs, index: 0, source, output, inputs, results }
+    }
+
+    /// One for each column of results, if those are the model's of AMD assembly.
+    pub(crate) fn launches(&self) -> Vec<Launch> {
+        let given = self.output.as_ref().ok();
+        given
+            .and_then(|given| self.outputs.launches(self.index, &given.program)?.ok())
+            .unwrap_or_default()
     }
 
     /// The source's.

@@ -44,6 +44,7 @@ fn follows_the_route(Outputs { route, stages, .. }: &Outputs, failed_step: Optio
     // What is only run comes from the last stage, or from the executor's own compiler.
     let reaches_the_executor = match (route.executor(), rest) {
         (Executor::Model | Executor::Driver(_), []) => passed_on == named,
+        (Executor::Model, [Some(Format::Amdgpu)]) => passed_on + 1 == named,
         (Executor::Cpu, [Some(Format::Object)])
         | (Executor::Driver(_), [Some(Format::OpenclC | Format::Cubin)]) => {
             [passed_on, passed_on + 1].contains(&named)

@@ -81,6 +81,7 @@ formats! {
     Ptx(String),     "PTX",          "ptx",   final: false, Ptx for Ptx;
     Glsl(String),    "GLSL",         "comp",  final: false;
     OpenclC(String), "OpenCL C",     "cl",    final: true;
+    Amdgpu(String),  "AMD assembly", "s",     final: true;
     Object(Vec<u8>), "machine code", "o",     final: true;
     Cubin(Vec<u8>),  "a cubin",      "cubin", final: true;
 }

@@ -38,6 +38,7 @@ pub use module::Module;
 use names::KERNEL_NAME;
 pub use names::{Named, caller_name, entry_point, function_name, numbered};
 pub use ptx::{kernel_for, kernel_in};
+pub use spirv::with_uniform_inputs;
 pub use unreadable::Unreadable;
 pub use wording::Wording;
 pub use write::{expresses, spelling, write_module};

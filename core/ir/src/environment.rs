@@ -27,6 +27,8 @@ pub enum InstructionSet {
     Plain(Dialect),
     /// LLVM IR with NVVM's intrinsics.
     Nvvm,
+    /// LLVM IR with the intrinsics of AMD's GPUs.
+    Amdgcn,
 }
 
 impl InstructionSet {
@@ -35,7 +37,7 @@ impl InstructionSet {
     pub const fn dialect(self) -> Dialect {
         match self {
             Self::Plain(dialect) => dialect,
-            Self::Nvvm => Dialect::Llvm,
+            Self::Nvvm | Self::Amdgcn => Dialect::Llvm,
         }
     }
 }

@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const PRECISE = 1 << 24;
         /// The fast-math flags are an FPFastMathMode decoration, which overrides every default.
         const EXPLICIT = 1 << 25;
+        /// A call of the `llvm.amdgcn` intrinsic, which means AMD's instruction wherever it appears.
+        const AMDGCN = 1 << 26;
     }
 }
 
@@ -69,6 +71,8 @@ impl Flags {
     /// The fast-math flags that speak of values, and not of rewriting.
     pub const VALUE: Self = Self::NNAN.union(Self::NINF).union(Self::NSZ);
     pub const INTEGER: Self = Self::from_bits_retain(0x7f << 7);
+    /// Those that make an instruction an intrinsic of one target.
+    pub const TARGET: Self = Self::NVVM.union(Self::AMDGCN);
     pub const ROUNDING: Self = Self::from_bits_retain(0xf << 16);
 
     /// The flags' names in lower case, as LLVM and PTX spell them.

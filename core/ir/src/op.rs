@@ -49,8 +49,12 @@ operations! {
         Fma          "fma"          3 (Floats,        FAST, ROUNDS, Monotonic, Alone),
         /// A multiplication and an addition that may fuse.
         FMulAdd      "fmuladd"      3 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        /// AMD's forms, in which a product with a zero is +0, whatever the other factor is.
+        FMulLegacy   "fmul.legacy"  2 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        FmaLegacy    "fma.legacy"   3 (Floats,        FAST, ROUNDS, Monotonic, Alone),
         Sqrt         "sqrt"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
         Rcp          "rcp"          1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Rsqrt        "rsqrt"        1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
         Floor        "floor"        1 (Floats,        FAST, EXACT,  Monotonic, Never),
         Ceil         "ceil"         1 (Floats,        FAST, EXACT,  Monotonic, Never),
         FTrunc       "ftrunc"       1 (Floats,        FAST, EXACT,  Monotonic, Never),
@@ -75,6 +79,8 @@ operations! {
         FClamp       "fclamp"       3 (Floats,        FAST, EXACT,  Monotonic, Never),
         /// `minnum(maxnum(x, low), high)`
         NClamp       "nclamp"       3 (Floats,        FAST, EXACT,  Monotonic, Never),
+        /// The middle one of three, or the least if any is a NaN.
+        FMed3        "fmed3"        3 (Floats,        FAST, EXACT,  Monotonic, Never),
         Saturate     "saturate"     1 (Floats,        FAST, EXACT,  Monotonic, Never),
         Sign         "sign"         1 (Floats,        FAST, EXACT,  Monotonic, Never),
         /// To a value that half can hold, without its subnormals.
@@ -82,6 +88,8 @@ operations! {
         Canonicalize "canonicalize" 1 (Floats,        FAST, EXACT,  Monotonic, Never),
         FpExt        "fpext"        1 (WiderFloat,    FAST, EXACT,  Monotonic, InChains),
         FpTrunc      "fptrunc"      1 (NarrowerFloat, FAST, ROUNDS, Monotonic, InChains),
+        /// Two floats, rounded toward zero, as the lanes of a vector of halves.
+        PackRtz      "cvt.pkrtz"    2 (FloatPair,     FAST, ROUNDS, Monotonic, InChains),
         SiToFp       "sitofp"       1 (IntToFloat,    NONE, ROUNDS, Monotonic, InChains),
         UiToFp       "uitofp"       1 (IntToFloat,    NNEG, ROUNDS, Monotonic, InChains),
     }

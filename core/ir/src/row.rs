@@ -30,6 +30,8 @@ pub enum Typing {
     FloatAndInt,
     WiderFloat,
     NarrowerFloat,
+    /// Two scalar floats, to a vector of two halves.
+    FloatPair,
     IntToFloat,
     FloatsToInt,
     FloatsToBool,

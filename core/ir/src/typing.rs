@@ -4,6 +4,9 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Flags, Float, MathOp, Op, Scalar, ToIntOp, Type, Typing};
 
+const SINGLE: Type = Type::float(Float::Single);
+const TWO_HALVES: Type = Type::float(Float::Half).with_lanes(2);
+
 impl Op {
     /// Between two types of which at least one is a float. `is_signed` is about the other.
     pub const fn conversion(from: Type, to: Type, is_signed: bool) -> Self {
@@ -47,6 +50,7 @@ impl Op {
                 }
                 Typing::WiderFloat => converts([true, true]) && widens,
                 Typing::NarrowerFloat => converts([true, true]) && narrows,
+                Typing::FloatPair => all_are(SINGLE) && result == TWO_HALVES,
                 Typing::IntToFloat => converts([false, true]),
                 Typing::FloatsToInt => converts([true, false]) && all_are(first),
                 Typing::FloatsToBool => {
@@ -103,6 +107,7 @@ impl Op {
                 uniform(float, as_format(Float::Single))
             }
             Typing::NarrowerFloat => uniform(float, as_format(Float::Half)),
+            Typing::FloatPair => uniform(SINGLE, TWO_HALVES),
             Typing::IntToFloat => uniform(word, float),
             Typing::FloatsToInt => uniform(float, word),
             Typing::FloatsToBool => uniform(float, float.as_bool()),

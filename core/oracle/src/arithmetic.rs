@@ -24,11 +24,15 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
     match op {
         FAdd => x.add(operand(1), rounding),
         FSub => x.add(operand(1).negated(), rounding),
-        FMul => x.mul(operand(1)),
+        FMulLegacy | FmaLegacy if x.is_zero() || operand(1).is_zero() => Real::integer(0)
+            .add(if op == FmaLegacy { operand(2) } else { Real::integer(0) }, rounding),
+        FMul | FMulLegacy => x.mul(operand(1)),
         FDiv => x.div(operand(1)),
         Rcp => ONE.div(x),
-        Fma => x.mul(operand(1)).add(operand(2), rounding),
+        Fma | FmaLegacy => x.mul(operand(1)).add(operand(2), rounding),
         Sqrt => x.sqrt(),
+        // The root has over 60 bits, and no contract has this correctly rounded.
+        Rsqrt => ONE.div(x.sqrt()),
         FRem => x.divide(operand(1), false).0,
         Remainder => x.divide(operand(1), true).0,
         FMod => match x.divide(operand(1), false).0 {
@@ -40,7 +44,7 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
         FTrunc => x.integral(Rounding::TowardZero),
         Round => x.integral(Direction::TiesAway),
         RoundEven | Rint | NearbyInt => x.integral(Rounding::Nearest),
-        Fract => fract(float, operands[0], rules.quirks.contains(Quirk::FractBelowOne)),
+        Fract => fract(float, operands[0], rules),
         Ldexp => x.scaled(site.last.signed(operands[1])),
         Frexp => x.scaled(-x.exponent().unwrap_or(0)),
         Sign | Saturate if float.is_nan(operands[0]) => Real::integer(0),
@@ -49,9 +53,9 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
         Saturate if x.is_negative() => Real::integer(0),
         Saturate => Real::decode(float, operands[0].min(float.one())),
         Quantize => quantized(x, Rounding::Nearest),
-        Canonicalize | FpExt | FpTrunc => x,
+        Canonicalize | FpExt | FpTrunc | PackRtz => x,
         SiToFp | UiToFp => unreachable!("validation gives this operation an integer"),
-        FMulAdd | FClamp | NClamp | MinNum | MaxNum | Minimum | Maximum | MinimumNum
+        FMulAdd | FClamp | NClamp | FMed3 | MinNum | MaxNum | Minimum | Maximum | MinimumNum
         | MaximumNum | FMin | FMax => {
             unreachable!("{} picks an operand, or is made of other operations", op.row().name)
         }
@@ -63,13 +67,14 @@ pub(crate) fn rounded(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3
     exact(op, site, rules, operands).round(site.to.format()?, rules.rounding)
 }
 
-fn fract(float: Float, bits: u64, below_one: bool) -> Real {
+fn fract(float: Float, bits: u64, rules: &OpRules) -> Real {
+    let keeps_specials = rules.quirks.contains(Quirk::FractBelowOne);
     let x = Real::decode(float, bits);
     let difference = x.add(x.integral(Rounding::Down).negated(), Rounding::Nearest);
     match x {
-        _ if !below_one => difference,
-        Real::Infinite { negative } => Real::integer(0).with_sign(negative),
-        _ if x.is_zero() => x,
+        _ if !keeps_specials && !rules.quirks.contains(Quirk::CappedFract) => difference,
+        Real::Infinite { negative } if keeps_specials => Real::integer(0).with_sign(negative),
+        _ if keeps_specials && x.is_zero() => x,
         _ if difference.round(float, Rounding::Up) == Some(float.one()) => {
             Real::decode(float, float.one() - 1)
         }

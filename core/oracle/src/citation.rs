@@ -9,6 +9,7 @@ pub(crate) enum Spec {
     OpenCl,
     Vulkan,
     Ptx,
+    Amdgpu,
 }
 
 pub(crate) type Specs = EnumSet<Spec>;
@@ -28,6 +29,7 @@ impl Rule {
                 Spec::OpenCl => "OpenCL SPIR-V Environment",
                 Spec::Vulkan => "Vulkan Environment for SPIR-V",
                 Spec::Ptx => "PTX ISA",
+                Spec::Amdgpu => "AMD's instruction set guides",
             };
             // A document that the environment builds on is named by the section itself.
             section

@@ -46,11 +46,13 @@ pub enum Freedom {
     UndefinedMath,
     AbruptUnderflow,
     FractOfZero,
+    UnflushedEstimate,
 
     UnboundedRewrite,
     NoAccuracy,
     UndeclaredMode,
     UndefinedBehaviour,
+    OpenHardware,
 
     Widened,
 }
@@ -71,11 +73,16 @@ impl Freedom {
             | Self::UndefinedMath
             | Self::AbruptUnderflow
             | Self::FractOfZero
+            | Self::UnflushedEstimate
     );
 
     /// What leaves no sound set to judge by.
     pub const UNBOUNDED: Freedoms = enum_set!(
-        Self::UnboundedRewrite | Self::NoAccuracy | Self::UndeclaredMode | Self::UndefinedBehaviour
+        Self::UnboundedRewrite
+            | Self::NoAccuracy
+            | Self::UndeclaredMode
+            | Self::UndefinedBehaviour
+            | Self::OpenHardware
     );
 
     /// What it allows, and every place where that is written.
@@ -95,7 +102,7 @@ impl Freedom {
             Self::UnstatedZeroSign => Rule(
                 "the specification does not say which sign this zero has",
                 &[(OpenCl, "@OpenCL.std, sign"), (Vulkan, "@GLSL.std.450; SPIR-V, OpQuantizeToF16"),
-                  (Ptx, "9.7.3.3")]),
+                  (Ptx, "9.7.3.3"), (Amdgpu, "V_FMA_DX9_ZERO_F32")]),
             Self::OptionalFlush => Rule(
                 "flushing is allowed here, not required",
                 &[LLVM_DENORMALS, OPENCL_SPECIALS, VULKAN_PRECISION]),
@@ -117,10 +124,11 @@ impl Freedom {
                 &[(Vulkan, "Evaluation of Expressions")]),
             Self::SignallingMinMax => Rule(
                 "min and max of a number and a signalling NaN may give a NaN",
-                &[(LangRef, "llvm.minnum"), (OpenCl, "@OpenCL.std, fmin")]),
+                &[(LangRef, "llvm.minnum"), (OpenCl, "@OpenCL.std, fmin"), (Amdgpu, "V_MIN_F32")]),
             Self::MinMaxZero => Rule(
                 "min and max of -0 and +0 may give either zero",
-                &[(LangRef, "llvm.minnum up to release 20"), (OpenCl, "@C99, fmin")]),
+                &[(LangRef, "llvm.minnum up to release 20"), (OpenCl, "@C99, fmin"),
+                  (Amdgpu, "V_MED3_F32")]),
             Self::EitherOperand => Rule(
                 "FMin and FMax may give either operand if one is a NaN",
                 &[(Vulkan, "@GLSL.std.450, FMin")]),
@@ -149,7 +157,8 @@ impl Freedom {
                 &[LLVM_FLAGS, (OpenCl, "@SPIR-V, FP Fast Math Mode"), VULKAN_PRECISION]),
             Self::Accuracy => Rule(
                 "the result need not be correctly rounded",
-                &[(LangRef, "fpmath Metadata"), OPENCL_ULPS, VULKAN_OPERATIONS, (Ptx, "9.7.3.8")]),
+                &[(LangRef, "fpmath Metadata"), OPENCL_ULPS, VULKAN_OPERATIONS, (Ptx, "9.7.3.8"),
+                  (Amdgpu, "V_RCP_F32")]),
             Self::OutsideDomain => Rule(
                 "the specification does not fix the result for these operands",
                 &[(LangRef, "llvm.frexp"), (OpenCl, "Out-of-Range Conversions; OpenCL.std"),
@@ -213,6 +222,10 @@ impl Freedom {
                  rule",
                 &[(OpenCl, "Edge Case Behavior; OpenCL-Docs#998")]),
 
+            Self::UnflushedEstimate => Rule(
+                "AMD's estimates of a float always flush, but LLVM folds their intrinsics as if \
+                 they did not",
+                &[(Amdgpu, "V_RCP_F32")]),
             Self::UnboundedRewrite => Rule(
                 "the flags allow rewrites with no error bound",
                 &[(LangRef, "Rewrite-based flags"), (OpenCl, "@SPIR-V, FP Fast Math Mode"),
@@ -227,6 +240,10 @@ impl Freedom {
                 "the behaviour is undefined on this input",
                 &[(LangRef, "Undefined Behavior"), (OpenCl, "@SPIR-V, Terms"),
                   (Vulkan, "@SPIR-V, Terms and OpConvertFToS")]),
+            Self::OpenHardware => Rule(
+                "AMD's documents and measurements do not settle whether this code gives a \
+                 permitted result",
+                &[]),
             Self::Widened => Rule(
                 "the permitted results were too many to list, so a wider range stands in for \
                  them",

@@ -21,6 +21,8 @@ pub enum Binary {
     Glslang,
     Naga,
     Ptxas,
+    /// It is a driver, and no program. A reproducer builds one that calls it.
+    Radv,
     Cc,
     Lld,
     QemuAArch64,
@@ -53,6 +55,10 @@ impl Binary {
             Self::Glslang => ("glslangValidator", "glslang (Debian: glslang-tools)"),
             Self::Naga => ("naga", "naga (cargo install naga-cli)"),
             Self::Ptxas => ("ptxas", "the CUDA toolkit"),
+            Self::Radv => (
+                "radv",
+                "Mesa's RADV and the Vulkan loader (Debian: mesa-vulkan-drivers and libvulkan1)",
+            ),
             Self::Cc => ("cc", "a C compiler (Debian: gcc and libc6-dev)"),
             Self::Lld => ("ld.lld", "LLVM's linker (Debian: lld-22)"),
             Self::QemuAArch64 => ("qemu-aarch64", QEMU),

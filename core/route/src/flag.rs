@@ -67,6 +67,7 @@ impl Flag {
             }
             (Opt | Llc | SpirvOpt, _) if text == "mix" => FlagKind::Mix,
             (LlvmSpirv, _) if text == "-r" => FlagKind::Variant,
+            (Tool::Radv, _) => FlagKind::Tuning,
             _ if !text.starts_with('-') => FlagKind::Variant,
             (Opt | Llc | SpirvOpt | Ptxas, _) if LEVELS.contains(&&*text) => FlagKind::Level,
             (_, "mtriple") => FlagKind::Triple,
@@ -108,6 +109,7 @@ impl Flag {
                 let names = self.text.strip_prefix(passes.prefix);
                 names.is_some_and(|names| names.split(',').all(|name| passes.known.contains(&name)))
             }),
+            FlagKind::Tuning if *tool == Tool::Radv => is_list(&self.text),
             // Without a value of its own, such a flag would take the next argument.
             FlagKind::Triple | FlagKind::Tuning => {
                 matches!(tool, Tool::Opt | Tool::Llc)

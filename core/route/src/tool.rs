@@ -20,6 +20,7 @@ pub enum Tool {
     Glslang,
     Naga,
     Ptxas,
+    Radv,
     #[strum(disabled)]
     Executor(Executor),
     /// A stage that some machine's `canonball.toml` may declare.
@@ -117,6 +118,7 @@ impl Tool {
             Self::Glslang => runs("glslang", Binary::Glslang, &[Shader]),
             Self::Naga => runs("naga", Binary::Naga, &[Shader]),
             Self::Ptxas => runs("ptxas", Binary::Ptxas, &[Ptx]),
+            Self::Radv => runs("radv", Binary::Radv, &[Shader]),
             Self::Executor(executor) => own(executor.name(), &[]),
             Self::Other(name) => own(name, &[]),
         }

@@ -105,6 +105,15 @@ impl<'a, 'u> Composer<'a, 'u> {
                 let width = if is_odd { *self.u.choose(&[8, 16, 64])? } else { 32 };
                 self.apply(Op::Math(op), ty, &[ty, ty.with_scalar(Scalar::Int(width))], size)
             }
+            Recipe::Math(op) if let Some(own) = self.type_of_intrinsic(op, ty) => {
+                let operands = [own.with_lanes(1); 3];
+                let (operands, result) = match op {
+                    MathOp::PackRtz => Op::Math(op).usual_types(own),
+                    _ => (operands[..Op::Math(op).arity().unwrap_or(1)].into(), own),
+                };
+                let value = self.apply(Op::Math(op), result, &operands, size)?;
+                self.fitted(value, ty)
+            }
             Recipe::Math(op) => uniform(self, Op::Math(op)),
             Recipe::FromInteger => {
                 let (op, from) = (
@@ -131,6 +140,16 @@ impl<'a, 'u> Composer<'a, 'u> {
             }
             Recipe::Identity => self.identity(ty, size),
             Recipe::MixedMinMax => self.mixed_min_max(ty, size),
+            Recipe::Reshape => self.reshape(ty, size),
+            Recipe::Fraction => self.fraction(ty, size),
+            Recipe::Clamp => {
+                let (x, one) = (self.value(ty, size)?, ty.format().expect("it is a float").one());
+                let [low, high] = [0, one].map(|bits| self.builder.splat(ty, bits));
+                match self.type_of_intrinsic(MathOp::FMed3, ty) == Some(ty) && self.u.arbitrary()? {
+                    true => self.emit(Op::Math(MathOp::FMed3), ty, &[x, low, high]),
+                    false => Ok(self.strict().clamp([x, low, high])),
+                }
+            }
         }
     }
 

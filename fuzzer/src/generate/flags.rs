@@ -27,7 +27,10 @@ impl Composer<'_, '_> {
             InstructionSet::Nvvm if computes && has_intrinsic && self.percent(80)? => {
                 Flags::NVVM | self.modifiers(op, from, to)?
             }
-            InstructionSet::LLVM | InstructionSet::Nvvm => {
+            InstructionSet::Amdgcn if is_amdgcn_intrinsic(op, from, to, self.u.arbitrary()?) => {
+                Flags::AMDGCN | fast_math & op.llvm_flags(to)
+            }
+            InstructionSet::LLVM | InstructionSet::Nvvm | InstructionSet::Amdgcn => {
                 fast_math & op.llvm_flags(to) | saturating
             }
             InstructionSet::Plain(Dialect::Kernel) => match op {
@@ -66,5 +69,18 @@ impl Composer<'_, '_> {
             from.is_float() && [from, to].iter().any(|ty| ty.format() == Some(Float::Single));
         Ok(rounding
             | Flags::FTZ.when(can_flush && op != Op::Sign(SignOp::CopySign) && self.u.arbitrary()?))
+    }
+}
+
+/// `is_wanted` decides for the operations that LLVM has too.
+fn is_amdgcn_intrinsic(op: Op, from: Type, to: Type, is_wanted: bool) -> bool {
+    use MathOp::*;
+    match op {
+        Op::Math(FMed3 | Fract | Rcp | Rsqrt | FMulLegacy | FmaLegacy | PackRtz) => true,
+        Op::Math(Sqrt | Frexp) | Op::IsFpClass(_) => is_wanted && !from.is_vector(),
+        Op::ToInt(ToIntOp::FrexpExponent) => {
+            is_wanted && !from.is_vector() && to.width() == from.width().min(32)
+        }
+        _ => false,
     }
 }

@@ -18,7 +18,11 @@ impl Composer<'_, '_> {
             .flat_map(|op| std::iter::repeat_n(op, 1 << (arity(op) - 1)));
         let op = *self.u.choose(&weighted.collect::<Vec<_>>())?;
         let lanes =
-            if self.swarm.language != InstructionSet::Nvvm && self.percent(75)? { 4 } else { 1 };
+            if matches!(self.swarm.language, InstructionSet::Plain(_)) && self.percent(75)? {
+                4
+            } else {
+                1
+            };
         let (ty, random) =
             (Type::float(float).with_lanes(lanes), &mut Rng::with_seed(self.u.arbitrary()?));
         if !Op::Math(op).accepts(&[ty; 3][..arity(op)], ty) {

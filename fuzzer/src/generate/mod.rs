@@ -20,7 +20,7 @@ pub(crate) use mutate::Mutation;
 pub(crate) use swarm::Swarm;
 
 pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
-    let mut builder = Builder::new(swarm::environment(swarm.language.dialect(), u)?);
+    let mut builder = Builder::new(swarm::environment(swarm.language, u)?);
     let size = swarm::size(u)?;
     let mut composer = Composer::new(&mut builder, u, swarm);
     let lanes = *composer.u.choose(swarm.lanes)?;

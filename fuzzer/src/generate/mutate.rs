@@ -59,7 +59,7 @@ impl Mutation {
     ) -> Result<Option<Program>> {
         let mutant = match self {
             Self::ChangeMode => {
-                Some(program.with_environment(swarm::environment(swarm.language.dialect(), u)?))
+                Some(program.with_environment(swarm::environment(swarm.language, u)?))
             }
             Self::Retype => {
                 let mut formats = Float::ALL;
@@ -172,7 +172,10 @@ impl Mutation {
                 inst.args[position] = composer.value(ty, size)?;
             }
             (Self::ToggleFlag, Def::Inst(inst))
-                if composer.swarm.language == InstructionSet::LLVM =>
+                if matches!(
+                    composer.swarm.language,
+                    InstructionSet::LLVM | InstructionSet::Amdgcn
+                ) =>
             {
                 inst.flags ^= *composer.u.choose(&FLAGS)? & inst.op.llvm_flags(ty);
             }

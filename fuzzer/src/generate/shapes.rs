@@ -2,7 +2,8 @@
 
 use arbitrary::Result;
 use canonball_ir::{
-    Def, Flags, Float, InstructionSet, MathOp, Op, Scalar, Terminator, Type, ValueId,
+    Def, Flags, Float, InstructionSet, MAX_LANES, MathOp, Op, Relations, Scalar, Terminator, Type,
+    ValueId,
 };
 
 use super::{Composer, Strict};
@@ -41,6 +42,64 @@ impl Composer<'_, '_> {
 
     pub(super) fn convert(&mut self, value: ValueId, to: Type) -> Result<ValueId> {
         self.emit(Op::conversion(self.builder.type_of(value), to, false), to, &[value])
+    }
+
+    /// The type nearest to `wanted` that AMD has an intrinsic for, if `op` is only there as one.
+    pub(super) fn type_of_intrinsic(&self, op: MathOp, wanted: Type) -> Option<Type> {
+        use MathOp::*;
+        let (scalar, single) = (wanted.with_lanes(1), Type::float(Float::Single));
+        match op {
+            _ if self.swarm.language != InstructionSet::Amdgcn => None,
+            FMulLegacy | FmaLegacy | PackRtz => Some(single),
+            FMed3 if scalar.width() > single.width() => Some(single),
+            FMed3 | Fract | Rcp | Rsqrt => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// A float or a vector of them as a `ty`, by way of its last lane if their lengths differ.
+    pub(super) fn fitted(&mut self, mut value: ValueId, ty: Type) -> Result<ValueId> {
+        let own = self.builder.type_of(value);
+        if own.is_vector() && own.lanes != ty.lanes {
+            value = self.emit(Op::ExtractLane(own.lanes - 1), own.with_lanes(1), &[value])?;
+        }
+        let lanes = self.builder.type_of(value).lanes;
+        if own.scalar != ty.scalar {
+            value = self.convert(value, ty.with_lanes(lanes))?;
+        }
+        if lanes == ty.lanes {
+            return Ok(value);
+        }
+        let (vector, lane) = (self.leaf(ty)?, self.u.int_in_range(0..=ty.lanes - 1)?);
+        self.emit(Op::InsertLane(lane), ty, &[vector, value])
+    }
+
+    pub(super) fn reshape(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        let other = self.other_width(ty)?.scalar;
+        let width = ty.width().next_multiple_of(other.width());
+        let [from, to] =
+            [other, ty.scalar].map(|scalar| Type { scalar, lanes: (width / scalar.width()) as u8 });
+        if usize::from(from.lanes.max(to.lanes)) > MAX_LANES / 2 {
+            return self.apply(Op::Bitcast, ty, &[ty.as_int()], size);
+        }
+        let value = self.apply(Op::Bitcast, to, &[from], size)?;
+        self.fitted(value, ty)
+    }
+
+    pub(super) fn fraction(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        let (x, float) = (self.value(ty, size / 2)?, ty.format().expect("it is a float"));
+        let whole = self.emit(Op::Math(MathOp::Floor), ty, &[x])?;
+        let mut fraction = self.emit(Op::Math(MathOp::FSub), ty, &[x, whole])?;
+        if self.percent(80)? {
+            let below_one = self.builder.splat(ty, float.one() - 1);
+            fraction = self.emit(Op::Math(MathOp::MinNum), ty, &[fraction, below_one])?;
+        }
+        if self.u.arbitrary()? {
+            let zero = self.builder.splat(ty, 0);
+            let is_nan = self.emit(Op::FCmp(Relations::UNORDERED), ty.as_bool(), &[x, zero])?;
+            fraction = self.emit(Op::Select, ty, &[is_nan, x, fraction])?;
+        }
+        Ok(fraction)
     }
 
     /// Converts to another width, computes there, and converts back.

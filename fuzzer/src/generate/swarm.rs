@@ -29,6 +29,12 @@ pub(crate) enum Recipe {
     Identity,
     /// A min or a max of arithmetic and of something that may not have been flushed.
     MixedMinMax,
+    /// A bitcast from floats of another width, with more or fewer lanes.
+    Reshape,
+    /// `x - floor(x)`, perhaps with the guards that a library gives it.
+    Fraction,
+    /// To the range from 0 to 1, which a GPU has as a modifier.
+    Clamp,
 }
 
 /// With their weights. Each is in half of the swarm configurations.
@@ -56,7 +62,7 @@ const RECIPES: [(Recipe, usize); 17] = [
 const fn rarer_operations(language: InstructionSet) -> &'static [MathOp] {
     use MathOp::*;
     match language {
-        InstructionSet::LLVM => &[
+        InstructionSet::LLVM | InstructionSet::Amdgcn => &[
             FRem, FMulAdd, Sqrt, Floor, Ceil, FTrunc, Round, RoundEven, Rint, Ldexp, Frexp,
             Minimum, Maximum, MinimumNum, MaximumNum,
         ],
@@ -74,12 +80,33 @@ const fn rarer_operations(language: InstructionSet) -> &'static [MathOp] {
     }
 }
 
+/// Each is in one swarm configuration of six, for AMD's GPUs.
+const AMDGCN_RECIPES: [Recipe; 13] = [
+    Recipe::Math(MathOp::FMed3),
+    Recipe::Math(MathOp::FMed3),
+    Recipe::Math(MathOp::Fract),
+    Recipe::Math(MathOp::Rcp),
+    Recipe::Math(MathOp::Rsqrt),
+    Recipe::Math(MathOp::FMulLegacy),
+    Recipe::Math(MathOp::FmaLegacy),
+    Recipe::Math(MathOp::PackRtz),
+    Recipe::Reshape,
+    Recipe::Reshape,
+    Recipe::Fraction,
+    Recipe::Clamp,
+    Recipe::Clamp,
+];
+
 /// Every operation of the language that gives a float and may round.
 pub(super) fn operations(language: InstructionSet) -> impl Iterator<Item = MathOp> {
-    let common = RECIPES.into_iter().filter_map(move |(recipe, _)| match recipe {
-        Recipe::Math(op) if recipe.exists_in(language.dialect()) => Some(op),
-        _ => None,
-    });
+    let own = AMDGCN_RECIPES.into_iter().filter(move |_| language == InstructionSet::Amdgcn);
+    let common =
+        RECIPES.into_iter().map(|(recipe, _)| recipe).chain(own).filter_map(move |recipe| {
+            match recipe {
+                Recipe::Math(op) if recipe.exists_in(language.dialect()) => Some(op),
+                _ => None,
+            }
+        });
     common.chain(rarer_operations(language).iter().copied())
 }
 
@@ -156,6 +183,9 @@ impl Swarm {
         for idiom in [Recipe::SignIdiom, Recipe::Identity, Recipe::MixedMinMax] {
             recipes.extend(u.ratio(1, 8)?.then_some(idiom));
         }
+        for &recipe in AMDGCN_RECIPES.iter().filter(|_| language == InstructionSet::Amdgcn) {
+            recipes.extend(u.ratio(1, 6)?.then_some(recipe));
+        }
         let conversion_percent = *u.choose(&[0, 0, 0, 60])?;
         recipes.extend(std::iter::repeat_n(
             Recipe::FromInteger,
@@ -190,10 +220,11 @@ pub(crate) fn size(u: &mut Unstructured) -> Result<usize> {
     u.int_in_range(most / 2..=most)
 }
 
-pub(crate) fn environment(dialect: Dialect, u: &mut Unstructured) -> Result<Environment> {
+pub(crate) fn environment(language: InstructionSet, u: &mut Unstructured) -> Result<Environment> {
     let spirv_modes =
         [Denormals::DYNAMIC, Denormals::DYNAMIC, Denormals::IEEE, Denormals::PRESERVE_SIGN];
-    match dialect {
+    match language.dialect() {
+        Dialect::Llvm if language == InstructionSet::Amdgcn => amdgcn_environment(u),
         Dialect::Llvm => llvm_environment(u),
         Dialect::Kernel => Ok(Environment::uniform(*u.choose(&spirv_modes)?)),
         Dialect::Shader => {
@@ -234,6 +265,19 @@ pub(crate) fn environment(dialect: Dialect, u: &mut Unstructured) -> Result<Envi
         }
         Dialect::Ptx => Ok(Environment::IEEE),
     }
+}
+
+/// The MODE register has a bit for inputs and one for outputs, for float and for the others. It cannot
+/// flush to +0.
+fn amdgcn_environment(u: &mut Unstructured) -> Result<Environment> {
+    use DenormalMode::*;
+    let denormals = |u: &mut Unstructured| {
+        let mut mode = || u.choose(&[Ieee, Ieee, PreserveSign, PreserveSign, Dynamic]).copied();
+        let mixed = Denormals { output: mode()?, input: mode()? };
+        u.choose(&[Denormals::IEEE, Denormals::PRESERVE_SIGN, mixed]).copied()
+    };
+    let general = Environment::uniform(denormals(u)?);
+    Ok(if u.ratio(1, 4)? { general.with(Float::Single, denormals(u)?) } else { general })
 }
 
 fn llvm_environment(u: &mut Unstructured) -> Result<Environment> {

@@ -77,6 +77,8 @@ impl Examination<'_> {
             && *language == InstructionSet::Plain(Dialect::Llvm)
         {
             "NVVM intrinsics are folded only for NVPTX; give opt -mtriple=nvptx64-nvidia-cuda"
+        } else if lifted.program.carries(Flags::AMDGCN) && *language != InstructionSet::Amdgcn {
+            "AMD's intrinsics are folded only for its GPUs; give opt -mtriple=amdgcn-amd-amdhsa"
         } else if lifted.program.environment().is_unlinked {
             "its passes work only on what an entry point calls or the module exports"
         } else {

@@ -60,7 +60,7 @@ impl<'a> Runs<'a> {
         self.children.settings.stop.check()?;
         let outputs = &self.outputs;
         let output = outputs.last(index, source);
-        let is_untouched = outputs.route.is_modelled()
+        let is_untouched = outputs.route.is_modelled() && outputs.assembly().is_none()
             && self.sub_batch.failure.is_none()
             && output.as_ref().is_ok_and(|output| output.is(source, outputs.contracts.source));
         if is_untouched {
@@ -70,7 +70,7 @@ impl<'a> Runs<'a> {
         let inputs = inputs();
         let results = self
             .execute(index, source, &inputs)?
-            .unwrap_or_else(|| self.model(source, &output, &inputs));
+            .unwrap_or_else(|| self.model(index, source, &output, &inputs));
         Ok(Run { outputs, index, source, output, inputs, results })
     }
 
@@ -98,6 +98,7 @@ impl<'a> Runs<'a> {
     /// free choice in more than one way.
     fn model(
         &self,
+        index: usize,
         source: &Program,
         output: &Result<Snapshot, Unreadable>,
         inputs: &Inputs,
@@ -108,6 +109,12 @@ impl<'a> Runs<'a> {
                 return Results::Unavailable(format!("cannot read {construct} in the output"));
             }
         };
+        if let Some(launches) = self.outputs.launches(index, program) {
+            let columns = launches
+                .and_then(|all| all.iter().map(|launch| launch.likeliest(inputs)).collect());
+            return columns
+                .map_or_else(|why| Results::Unavailable(why.to_string()), Results::Columns);
+        }
         // Like a processor, it runs in the source's denormal mode even where a stage dropped that.
         let in_mode = self.outputs.emit().is_none().then(|| program.in_mode_of(source));
         let program = in_mode.as_ref().unwrap_or(program);

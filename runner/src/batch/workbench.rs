@@ -21,8 +21,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::{Batch, LeftOut, Runs, SubBatch, Worklist, runs::Children, worklist::Group};
 use crate::{
     Device, Pipeline, Settings,
-    executor::{Image, Platform, Runnable, Session},
+    executor::{Image, Platform, Runnable},
     process::{Shell, ToolResult},
+    session::Session,
 };
 
 /// A driver inlines a whole module into one function, and past this size each program costs it more.
@@ -114,7 +115,7 @@ impl Workbench {
                 .modes_of_entry_point(batch.programs[member])
                 .filter(|_| batch.is_divisible())
         };
-        let most = if batch.pipeline.device().is_some() { MOST_ON_A_DEVICE } else { usize::MAX };
+        let most = if batch.pipeline.target().is_some() { MOST_ON_A_DEVICE } else { usize::MAX };
         let mut worklist = Worklist::new(batch.alone.clone(), batch.together.clone());
         while let Some(mut group) = worklist.pop_some(|a, b| modes(a) == modes(b), most) {
             let sub_batch = self.build(batch, &group)?;
@@ -203,7 +204,9 @@ impl Workbench {
             }
             let (sources, given) = (sub_batch.sources(batch), sub_batch.artifacts().next_back());
             let given = given.expect("there is the source");
-            let output = match stage.run(given, &sources, batch.style, &self.shell)? {
+            let output = match stage
+                .run(given, &sources, batch.style, &self.shell, |device| self.session(device))?
+            {
                 Ok((_, Some(kept))) if kept.is_empty() && group.members.len() == 1 => {
                     Err(Failure::refusal("it cannot write what it is given"))
                 }

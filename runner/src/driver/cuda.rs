@@ -111,6 +111,7 @@ impl Driver {
             denormal_independence: Independence::All,
             rounding_independence: Independence::All,
             takes_spirv: false,
+            radv_family: None,
             compute_capability: Some((10 * major + minor) as u32),
         })
     }

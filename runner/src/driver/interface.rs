@@ -21,6 +21,15 @@ pub struct Description {
     pub(crate) takes_spirv: bool,
     /// As in `sm_90`.
     pub(crate) compute_capability: Option<u32>,
+    /// The chip, as Mesa names it, if the driver is RADV and shows what it compiles.
+    pub(crate) radv_family: Option<String>,
+}
+
+/// What a driver shows of a module that it has compiled. Only RADV is asked.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Compiled {
+    pub(crate) nir: String,
+    pub(crate) assembly: String,
 }
 
 /// `VkShaderFloatControlsIndependence`: which widths may have a mode of their own.
@@ -45,6 +54,11 @@ impl Independence {
 /// An open device. Nothing needs to be released but what one module or one run takes.
 pub(super) trait Open {
     fn load(&mut self, module: &[u8], format: Format, entry_point: &str) -> Result<()>;
+
+    /// Of the module that was loaded last.
+    fn compiled(&self) -> Result<Compiled> {
+        Ok(Compiled::default())
+    }
     /// `rows` is a multiple of [`Cells::WORKGROUP`](canonball_formats::Cells::WORKGROUP).
     fn run(&mut self, cells: &mut [u8], rows: usize) -> Result<()>;
 }

@@ -68,6 +68,7 @@ fn describe(device: &Device) -> Result<Description> {
         denormal_independence: Independence::All,
         rounding_independence: Independence::All,
         takes_spirv: device.il_version().is_ok_and(|versions| versions.contains("SPIR-V_1.4")),
+        radv_family: None,
         compute_capability: None,
     })
 }

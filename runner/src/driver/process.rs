@@ -13,6 +13,9 @@ use crate::{
     process::{MOST_OUTPUT, Peer, ToolResult, failure, frames, read_log, scratch_folder},
 };
 
+/// Those that a driver's process is given, besides the worker's own.
+pub(crate) type Variables = Vec<(OsString, OsString)>;
+
 /// Every module is new, so a cache would only fill the disk.
 const NO_CACHES: [(&str, &str); 7] = [
     ("MESA_SHADER_CACHE_DISABLE", "true"),
@@ -35,11 +38,7 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn start(
-        api: Api,
-        environment: &[(OsString, OsString)],
-        settings: &Settings,
-    ) -> Result<Self> {
+    pub(crate) fn start(api: Api, environment: &Variables, settings: &Settings) -> Result<Self> {
         let folder = scratch_folder(settings)?;
         let log = File::options().create(true).append(true).open(folder.path().join("log"))?;
         let (program, argument) = &settings.executor_command;
@@ -89,7 +88,7 @@ impl Process {
 /// The devices that a process sees in `environment`, or why it sees none.
 pub(crate) fn list_devices(
     api: Api,
-    environment: &[(OsString, OsString)],
+    environment: &Variables,
     settings: &Settings,
 ) -> Result<Vec<Description>> {
     match Process::start(api, environment, settings)?.ask(

@@ -17,7 +17,7 @@ pub(crate) enum Request {
     List,
     /// By its position in that list.
     Open(usize),
-    /// The bytes are a module, which replaces the one before.
+    /// The bytes are a module, which replaces the one before. The answer's are what was [`Compiled`](super::Compiled).
     Load(Format),
     /// The bytes are cells, and come back as the entry point left them.
     Run { rows: usize },
@@ -53,7 +53,9 @@ pub(crate) fn serve(api: Api, mut socket: UnixStream) -> Result<()> {
                 open(api, ordinal).map(|opened| device = Some(opened)).map(|()| Vec::new())
             }
             (Request::Load(format), device) => {
-                device?.load(&bytes, format, entry_point(api.dialect())).map(|()| Vec::new())
+                let device = device?;
+                let loaded = device.load(&bytes, format, entry_point(api.dialect()));
+                loaded.and_then(|()| Ok(postcard::to_stdvec(&device.compiled()?)?))
             }
             (Request::Run { rows }, device) => device?.run(&mut bytes, rows).map(|()| bytes),
         };

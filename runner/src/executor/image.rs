@@ -8,8 +8,8 @@ use canonball_ir::{Program, Type};
 use canonball_oracle::{Column, Inputs};
 use parking_lot::Mutex;
 
-use super::session::{Loadable, Session};
 use crate::process::ToolResult;
+use crate::session::{Loadable, Session};
 
 pub(crate) struct Image {
     session: Arc<Mutex<Session>>,

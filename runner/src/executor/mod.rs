@@ -5,10 +5,8 @@ mod cpu;
 mod image;
 mod native;
 mod platform;
-mod session;
 
 pub(crate) use child::Child;
 pub use child::serve_executor;
 pub(crate) use image::Image;
 pub(crate) use platform::{Platform, Runnable};
-pub(crate) use session::Session;

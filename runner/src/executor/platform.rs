@@ -19,6 +19,8 @@ use crate::{
 
 pub(crate) enum Platform {
     Model,
+    /// The model, after RADV has compiled for this device.
+    Radv(Device),
     Cpu(Cpu),
     Driver(Device),
 }
@@ -56,7 +58,7 @@ impl BuiltIn for ToOpenClC {
 impl Platform {
     /// For the end of a route, with the compiler that it needs in front of it.
     pub(crate) fn plan(slot: &Slot, last: Option<&Stage>) -> Result<(Self, Option<Stage>)> {
-        if let Some(device) = slot.device {
+        if let Some(device) = slot.device.filter(|_| !slot.route.is_modelled()) {
             slot.expect(device.api.row().formats)?;
             slot.expect_dialect(device.api.dialect())?;
             let needs_source = device.api == Api::OpenCl && !device.description.takes_spirv;
@@ -71,8 +73,8 @@ impl Platform {
             step.tool
         );
         if slot.route.executor() == Executor::Model {
-            slot.expect(&[Format::LlvmIr, Format::Spirv, Format::Ptx])?;
-            return Ok((Self::Model, None));
+            slot.expect(&[Format::LlvmIr, Format::Spirv, Format::Ptx, Format::Amdgpu])?;
+            return Ok((slot.device.cloned().map_or(Self::Model, Self::Radv), None));
         }
         slot.expect(&[Format::LlvmIr, Format::Object])?;
         let compiler = (slot.input == Format::LlvmIr)
@@ -85,6 +87,14 @@ impl Platform {
     pub(crate) const fn device(&self) -> Option<&Device> {
         match self {
             Self::Driver(device) => Some(device),
+            Self::Model | Self::Radv(_) | Self::Cpu(_) => None,
+        }
+    }
+
+    /// The device that programs are compiled for, whether or not it runs them.
+    pub(crate) const fn target(&self) -> Option<&Device> {
+        match self {
+            Self::Driver(device) | Self::Radv(device) => Some(device),
             Self::Model | Self::Cpu(_) => None,
         }
     }
@@ -98,7 +108,7 @@ impl Platform {
                 .control_bits(program)
                 .is_none()
                 .then(|| "the processor has no such denormal mode".to_owned()),
-            Self::Driver(device) => device.obstacle(program),
+            Self::Driver(device) | Self::Radv(device) => device.obstacle(program),
         }
     }
 }

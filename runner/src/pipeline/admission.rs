@@ -1,5 +1,6 @@
 //! Which programs can go down a route.
 
+use canonball_amdgpu::Generation;
 use canonball_findings::Role;
 use canonball_formats::{
     Format, Module, expresses,
@@ -19,6 +20,10 @@ impl Pipeline {
             || oldest.is_none_or(|oldest| oldest >= first_release_with(program))
     }
 
+    fn generation(&self) -> Option<&Generation> {
+        self.stages.last()?.generation
+    }
+
     /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
     pub fn obstacle(&self, program: &Program) -> Option<String> {
         // LangRef, "denormal-fp-math": a mode only says what the hardware does. PTX can flush only to
@@ -33,6 +38,11 @@ impl Pipeline {
             && self.stages.iter().any(|stage| stage.output == Format::Ptx);
         match self.style.form {
             _ if self.has_emit() => None,
+            _ if let Some(lack) =
+                self.generation().and_then(|generation| generation.lack_for(program)) =>
+            {
+                Some(lack)
+            }
             _ if is_compiled_to_ptx && program.formats().any(is_foreign) => {
                 Some("PTX has no such denormal mode".to_owned())
             }
@@ -51,8 +61,17 @@ impl Pipeline {
         name: &str,
         program: &Program,
     ) -> Result<bool, String> {
-        let (on_device, form) = (self.device().is_some(), self.style.form);
-        match (self.obstacle(program), self.contract().dialect()) {
+        let (on_device, form) = (self.target().is_some(), self.style.form);
+        let changes_the_hardware = |generation: &Generation| {
+            module
+                .unmodelled_attributes(name)
+                .into_iter()
+                .find_map(|attribute| generation.conflict_with(attribute))
+        };
+        match (
+            self.obstacle(program).or_else(|| changes_the_hardware(self.generation()?)),
+            self.contract().dialect(),
+        ) {
             (Some(obstacle), _) => Err(obstacle),
             (None, Dialect::Llvm) if form == Form::Function => Ok(false),
             (None, Dialect::Llvm) if on_device && !form.expresses(program) => {

@@ -36,6 +36,10 @@ impl Pipeline {
         self.platform.device()
     }
 
+    pub(crate) const fn target(&self) -> Option<&Device> {
+        self.platform.target()
+    }
+
     /// Roughly the CPU time that so many programs take together, in tenths of a millisecond. Schedules
     /// go by this and not by a clock, so that a seed replays.
     pub fn effort(&self, programs: usize) -> u64 {
@@ -43,6 +47,8 @@ impl Pipeline {
             _ if stage.commands().is_empty() => (0, 1),
             Format::LlvmIr => (150, 1),
             Format::Object | Format::Cubin => (500, 10),
+            Format::Amdgpu if stage.generation.is_some() => (300, 20),
+            Format::Amdgpu => (0, 20),
             _ => (150, 4),
         };
         let of_device = self.device().map(|device| device.api.row().effort);
@@ -70,7 +76,7 @@ impl Pipeline {
             || self.stages.iter().any(|stage| stage.keeps_one_entry_point);
         let emitted = |modes, stage: &Stage| match &stage.work {
             Work::BuiltIn(work) => work.environment(modes),
-            Work::Commands(_) => modes,
+            Work::Commands(_) | Work::Radv(_) => modes,
         };
         has_one.then(|| self.stages.iter().fold(program.environment(), emitted))
     }

@@ -22,9 +22,13 @@ use crate::{
 /// The targets for which LangRef says that no NaN payloads are added.
 const PLAIN_NAN_TARGETS: [&str; 5] = ["x86", "i386", "i686", "aarch64", "arm"];
 
-/// Those that the route can end on, or one `None` if it needs none.
+/// Those that the route can end on or compiles for, or one `None` if it needs none.
 fn devices_for(route: &Route, toolchains: &Toolchains) -> Vec<Result<Option<Device>>> {
-    let Some(api) = route.executor().api() else { return vec![Ok(None)] };
+    let Some(api) = route.executor().api() else {
+        let radv =
+            route.stages.last().filter(|step| step.tool == Tool::Radv && route.is_modelled());
+        return vec![radv.map(|step| stage::radv::target(step, toolchains)).transpose()];
+    };
     let (step, environment) = (route.last_step(), route.last_step().environment());
     let with_environment =
         |device: Device| device.under(&environment, &toolchains.settings).map(Some);
@@ -85,10 +89,12 @@ impl Pipeline {
                 after_spirv: formats.contains(&Format::Spirv),
                 triple: start.triple.as_deref(),
             };
-            if slot.index < route.stages.len() {
+            let takes_a_module =
+                route.is_driver(slot.index) || route.step(slot.index).tool == Tool::Radv;
+            if takes_a_module && slot.input == Format::LlvmIr {
+                route.stages.insert(stages.len(), Step::new(Tool::Emit, &[]));
+            } else if slot.index < route.stages.len() {
                 stages.push(stage::plan(&slot)?);
-            } else if device.is_some() && slot.input == Format::LlvmIr {
-                route.stages.push(Step::new(Tool::Emit, &[]));
             } else {
                 break Platform::plan(&slot, stages.last())?;
             }
@@ -98,7 +104,7 @@ impl Pipeline {
             .iter_mut()
             .zip(&stages)
             .for_each(|(step, stage)| step.version.clone_from(&stage.version));
-        if let Some(device) = &device {
+        if let Some(device) = platform.device() {
             route = route.pinned(route.stages.len(), &device.release());
         }
         stages.extend(compiler);
@@ -130,7 +136,7 @@ impl Pipeline {
             _ => (release, release < 23 && newest >= 23),
         };
         let llvm = Contract::Llvm { version, extra_nans, shared_with_23 };
-        let on_device = platform.device().map(Device::contract);
+        let on_device = platform.target().map(Device::contract);
         let contract = Contract::among(
             [llvm].into_iter().chain(start.contract).chain(on_device),
             start.dialect,
@@ -149,10 +155,15 @@ impl Pipeline {
             }
             form => form.unwrap_or(Form::Function),
         };
-        let is_nvvm = start.dialect == Dialect::Llvm
-            && triples.iter().any(|triple| triple.starts_with("nvptx"));
-        let language =
-            if is_nvvm { InstructionSet::Nvvm } else { InstructionSet::Plain(start.dialect) };
+        let targets = |architecture| {
+            start.dialect == Dialect::Llvm
+                && triples.iter().any(|triple| triple.starts_with(architecture))
+        };
+        let language = match (targets("nvptx"), targets("amdgcn")) {
+            (true, _) => InstructionSet::Nvvm,
+            (_, true) => InstructionSet::Amdgcn,
+            _ => InstructionSet::Plain(start.dialect),
+        };
         // Respelling takes time, so a route is spared it if all its text is in one syntax anyway.
         let mut syntaxes =
             stages.iter().flat_map(Stage::commands).filter_map(|run| run.invocation.syntax());

@@ -32,7 +32,7 @@ pub(super) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub(super) fn new(folder: &Path, pipeline: &Pipeline, probes: &'a [Program]) -> Result<Self> {
-        let device = pipeline.device().map(|device| &device.description);
+        let device = pipeline.target().map(|device| &device.description);
         let key =
             serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &pipeline.route, device, probes))?;
         Ok(Self { file: folder.join(format!("{:032x}.json", xxh3_128(&key))), probes })

@@ -76,6 +76,7 @@ fn in_language(
         InstructionSet::Plain(Dialect::Shader) => &[Flags::PRECISE, Flags::empty()],
         InstructionSet::Plain(Dialect::Ptx) => &[Flags::RN, Flags::empty()],
         InstructionSet::Nvvm => &[Flags::empty(), Flags::NVVM.union(Flags::RN), Flags::NVVM],
+        InstructionSet::Amdgcn => &[Flags::empty(), Flags::AMDGCN],
         InstructionSet::Plain(Dialect::Llvm | Dialect::Kernel) => &[Flags::empty()],
     };
     let spelled = |probe: Program| {
@@ -87,7 +88,7 @@ fn in_language(
             .map(|probe| probe.with_environment(Environment::plain(dialect)))
             .filter(|probe| expresses(probe, dialect));
         // An intrinsic is another operation to a tool than the instruction that it is named for.
-        expressed.take(if language == InstructionSet::Nvvm { 2 } else { 1 }).collect_vec()
+        expressed.take(if language == InstructionSet::Plain(dialect) { 1 } else { 2 }).collect_vec()
     };
     probes.into_iter().flat_map(spelled).unique().collect()
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use canonball_route::Tool;
 
 use super::{
-    Slot, Stage, custom, emit, glslang, link, llc, llvm_spirv, lower, naga, opt, ptxas,
+    Slot, Stage, custom, emit, glslang, link, llc, llvm_spirv, lower, naga, opt, ptxas, radv,
     spirv_cross, spirv_opt,
 };
 use crate::mix;
@@ -23,6 +23,7 @@ pub(crate) fn plan(slot: &Slot) -> Result<Stage> {
         Tool::Glslang => glslang::plan,
         Tool::Naga => naga::plan,
         Tool::Ptxas => ptxas::plan,
+        Tool::Radv => radv::plan,
         Tool::Other(_) | Tool::Executor(_) => custom::plan,
     };
     let mut stage = plan(&step, slot)?;

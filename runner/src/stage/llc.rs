@@ -1,8 +1,9 @@
-//! LLVM's code generator, to SPIR-V, to PTX or to machine code.
+//! LLVM's code generator, to SPIR-V, to PTX, to AMD assembly or to machine code.
 
 use std::env::consts::ARCH;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use canonball_amdgpu::Generation;
 use canonball_findings::Role;
 use canonball_formats::{
     Format,
@@ -19,7 +20,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     let triple = step.triple().map_or_else(|| default_triple(slot), str::to_owned);
     flags.extend(step.triple().is_none().then(|| format!("-mtriple={triple}")));
 
-    let processor = Processor::of(&triple);
+    let (processor, mut generation) = (Processor::of(&triple), None);
     let (role, output) = if triple.starts_with("spirv") {
         allow_float_controls(&mut flags);
         (Role::Translation, Format::Spirv)
@@ -30,13 +31,22 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
             if capability.is_some_and(|own| own < 80) { "-mcpu=sm_53" } else { "-mcpu=sm_80" };
         flags.extend(flag_value(&step.flags, "mcpu").is_none().then(|| target.into()));
         (Role::Translation, Format::Ptx)
+    } else if triple.starts_with("amdgcn") {
+        // The default is a generation before half. Every release that is supported knows this one.
+        flags.extend(flag_value(&flags, "mcpu").is_none().then(|| "-mcpu=gfx90a".into()));
+        generation = flag_value(&flags, "mcpu").and_then(Generation::of);
+        ensure!(
+            generation.is_some(),
+            "{step} names no processor from gfx8 to gfx12; use one such as -mcpu=gfx90a"
+        );
+        (Role::Rewrite, Format::Amdgpu)
     } else if triple.starts_with(ARCH) || processor.is_some_and(Processor::can_be_guest) {
         flags.push("-relocation-model=pic".into());
         (Role::Rewrite, Format::Object)
     } else {
         bail!(
             "{step} makes code that nothing here can run or read; \
-             use an {ARCH}, aarch64, arm, riscv64, nvptx64 or spirv64 triple"
+             use an {ARCH}, aarch64, arm, riscv64, amdgcn, nvptx64 or spirv64 triple"
         )
     };
     // Without floating-point registers there would be little to test, and no library to link.
@@ -45,13 +55,13 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
         flags
             .extend(flag_value(&flags, "target-abi").is_none().then(|| "-target-abi=lp64d".into()));
     }
-    flags.extend((output != Format::Ptx).then(|| "-filetype=obj".into()));
+    flags.extend(matches!(output, Format::Spirv | Format::Object).then(|| "-filetype=obj".into()));
 
     let mut stage = slot.stage(&tool, flags, role, output);
     stage.commands_mut()[0].invocation.without_spir_conventions =
         output != Format::Spirv && slot.after_spirv;
     let form = (output == Format::Spirv).then_some(Form::Kernel { names_contraction_off: true });
-    Ok(Stage { form, processor, ..stage })
+    Ok(Stage { form, processor, generation, ..stage })
 }
 
 /// The source's own target where the route can end in it, and otherwise the executor's.

@@ -13,6 +13,7 @@ mod naga;
 mod opt;
 mod planned;
 mod ptxas;
+pub(crate) mod radv;
 mod slot;
 mod spirv_cross;
 mod spirv_opt;

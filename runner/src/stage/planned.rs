@@ -1,6 +1,9 @@
 //! A stage that is ready to run.
 
+use std::{slice, sync::Arc};
+
 use anyhow::Result;
+use canonball_amdgpu::Generation;
 use canonball_findings::{PassRecord, Role};
 use canonball_formats::{
     Artifact, Format, Named,
@@ -10,10 +13,14 @@ use canonball_formats::{
 use canonball_ir::{Dialect, Environment, Program};
 use canonball_route::Tool;
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use crate::{
     command::Command,
+    device::Device,
     process::{Shell, ToolResult},
+    radv::Radv,
+    session::Session,
 };
 
 pub(crate) struct Stage {
@@ -27,6 +34,8 @@ pub(crate) struct Stage {
     pub(crate) form: Option<Form>,
     /// What its machine code is for.
     pub(crate) processor: Option<Processor>,
+    /// What its AMD assembly is for, if `llc` writes that.
+    pub(crate) generation: Option<&'static Generation>,
     /// So programs with different modes must go through it apart.
     pub(crate) keeps_one_entry_point: bool,
     pub(crate) work: Work,
@@ -36,6 +45,8 @@ pub(crate) struct Stage {
 pub(crate) enum Work {
     BuiltIn(Box<dyn BuiltIn>),
     Commands(Vec<Command>),
+    /// The driver's own process does what the command says.
+    Radv(Box<Radv>),
 }
 
 /// A stage that is part of Canonball. It reads each function back, and writes a new module.
@@ -69,6 +80,7 @@ impl Stage {
             dialect: None,
             form: None,
             processor: None,
+            generation: None,
             keeps_one_entry_point: false,
             work,
             tracer: None,
@@ -100,6 +112,7 @@ impl Stage {
         match &self.work {
             Work::BuiltIn(_) => &[],
             Work::Commands(commands) => commands,
+            Work::Radv(radv) => slice::from_ref(&radv.command),
         }
     }
 
@@ -107,6 +120,7 @@ impl Stage {
         match &mut self.work {
             Work::BuiltIn(_) => &mut [],
             Work::Commands(commands) => commands,
+            Work::Radv(radv) => slice::from_mut(&mut radv.command),
         }
     }
 
@@ -118,7 +132,12 @@ impl Stage {
         sources: &[Named],
         style: Style,
         shell: &Shell,
+        session: impl FnOnce(&Device) -> Arc<Mutex<Session>>,
     ) -> ToolResult<(Artifact, Option<Vec<String>>)> {
+        if let Work::Radv(radv) = &self.work {
+            let listing = radv.compile(&mut session(&radv.device).lock(), input, sources)?;
+            return Ok(listing.map(|listing| (listing, None)));
+        }
         if let Work::BuiltIn(work) = &self.work {
             let (output, kept) = self.rewrite(work.as_ref(), input, sources, style);
             return Ok(Ok((output, Some(kept))));

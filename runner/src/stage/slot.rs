@@ -50,6 +50,7 @@ impl Slot<'_> {
         let remedy = match (self.input, readable[0]) {
             _ if readable.contains(&self.input) => return Ok(()),
             (Format::Object, _) => "end the route with cpu there",
+            (Format::Amdgpu, _) => "end the route with model there",
             (Format::Cubin, _) => "end the route with cuda there",
             (Format::Glsl, _) => "put glslang before it",
             (_, Format::Glsl) => "put spirv-cross before it",

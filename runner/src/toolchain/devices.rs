@@ -1,8 +1,7 @@
 //! Finds the drivers and asks each for its devices, and picks those that a step names.
 
 use std::{
-    env,
-    ffi::OsString,
+    env::{self, consts::ARCH},
     fs,
     path::{Path, PathBuf},
 };
@@ -12,9 +11,12 @@ use canonball_route::{Api, FlagKind, Step, has_version};
 use itertools::Itertools;
 
 use super::prefix::{Prefix, version_in};
-use crate::{Description, Device, Settings, driver::list_devices};
+use crate::{
+    Description, Device, Settings,
+    driver::{Variables, list_devices},
+};
 
-type Variables = Vec<(OsString, OsString)>;
+pub(super) const MANIFESTS: &str = "share/vulkan/icd.d";
 
 /// The system's devices, and then those of the drivers in each prefix. The error says why there are none.
 pub(super) fn discover(
@@ -84,47 +86,60 @@ impl Description {
     }
 }
 
+pub(super) fn files_in(
+    folder: &Path,
+    extension: &'static str,
+) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.filter(move |path| path.extension().is_some_and(|own| own == extension)).sorted()
+}
+
+/// As conda, Debian and Fedora lay a prefix out.
+pub(super) fn library_folders(prefix: &Path) -> [PathBuf; 3] {
+    ["lib", &format!("lib/{ARCH}-linux-gnu"), "lib64"].map(|folder| prefix.join(folder))
+}
+
+/// A driver finds its own libraries beside it, and PoCL its linker.
+fn paths(prefix: &Path, more_libraries: Vec<PathBuf>) -> Variables {
+    let first = |name: &str, folders: Vec<PathBuf>| {
+        let inherited =
+            env::var_os(name).into_iter().flat_map(|list| env::split_paths(&list).collect_vec());
+        (name.into(), env::join_paths(folders.into_iter().chain(inherited)).unwrap_or_default())
+    };
+    let libraries = [library_folders(prefix).into(), more_libraries].concat();
+    vec![first("PATH", vec![prefix.join("bin")]), first("LD_LIBRARY_PATH", libraries)]
+}
+
+/// The environment in which a process sees only the driver with that `manifest`.
+pub(super) fn vulkan_variables(prefix: Option<&Path>, manifest: &Path) -> Variables {
+    let choice = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name.into(), manifest.into()));
+    choice
+        .into_iter()
+        .chain(prefix.into_iter().flat_map(|prefix| paths(prefix, Vec::new())))
+        .collect()
+}
+
 /// For each driver in `prefix`, the environment in which a process sees only that.
 fn drivers_in(api: Api, prefix: &Path) -> Vec<Variables> {
-    let files = |folder: &str, extension: &'static str| {
-        let entries = fs::read_dir(prefix.join(folder)).into_iter().flatten().flatten();
-        entries
-            .map(|entry| entry.path())
-            .filter(move |path| path.extension().is_some_and(|own| own == extension))
-            .sorted()
-    };
-    // A driver finds its own libraries beside it, and PoCL its linker.
-    let with_paths = |variables: &[(&str, &Path)], libraries: Vec<PathBuf>| {
-        let first = |name: &str, folders: Vec<PathBuf>| {
-            let inherited = env::var_os(name)
-                .into_iter()
-                .flat_map(|list| env::split_paths(&list).collect_vec());
-            (name.into(), env::join_paths(folders.into_iter().chain(inherited)).unwrap_or_default())
-        };
-        let paths = [
-            first("PATH", vec![prefix.join("bin")]),
-            first("LD_LIBRARY_PATH", [vec![prefix.join("lib")], libraries].concat()),
-        ];
-        variables.iter().map(|&(name, value)| (name.into(), value.into())).chain(paths).collect()
-    };
     match api {
-        Api::Vulkan => files("share/vulkan/icd.d", "json")
-            .map(|manifest| {
-                with_paths(
-                    &[("VK_ICD_FILENAMES", &manifest), ("VK_DRIVER_FILES", &manifest)],
-                    Vec::new(),
-                )
-            })
+        Api::Vulkan => files_in(&prefix.join(MANIFESTS), "json")
+            .map(|manifest| vulkan_variables(Some(prefix), &manifest))
             .collect(),
         Api::OpenCl => {
             const VENDORS: &str = "etc/OpenCL/vendors";
-            let libraries = files(VENDORS, "icd").flat_map(fs::read_to_string);
+            let libraries = files_in(&prefix.join(VENDORS), "icd").flat_map(fs::read_to_string);
             let folders = libraries
                 .map(|library| prefix.join("lib").join(library.trim()).with_file_name(""))
                 .collect_vec();
             let is_there = !folders.is_empty();
             is_there
-                .then(|| with_paths(&[("OCL_ICD_VENDORS", &prefix.join(VENDORS))], folders))
+                .then(|| {
+                    [
+                        vec![("OCL_ICD_VENDORS".into(), prefix.join(VENDORS).into())],
+                        paths(prefix, folders),
+                    ]
+                    .concat()
+                })
                 .into_iter()
                 .collect()
         }
@@ -132,7 +147,7 @@ fn drivers_in(api: Api, prefix: &Path) -> Vec<Variables> {
             .join("lib")
             .join(api.row().library)
             .exists()
-            .then(|| with_paths(&[], Vec::new()))
+            .then(|| paths(prefix, Vec::new()))
             .into_iter()
             .collect(),
     }

@@ -20,6 +20,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{
     devices,
     prefix::{Prefix, version_in},
+    radv,
 };
 use crate::{Device, Executable, Settings, command::Command, process::Shell};
 
@@ -35,6 +36,8 @@ pub struct Toolchains {
     /// Asking takes a process, so each name and each API is looked up once, on demand.
     tools: Mutex<HashMap<Binary, Vec<Executable>>>,
     devices: Mutex<HashMap<Api, Result<Vec<Device>, String>>>,
+    /// By RADV's manifest, the family and the route's variables.
+    null_devices: Mutex<HashMap<(PathBuf, String, Vec<String>), Device>>,
     /// Of declared stages.
     syntaxes: Mutex<HashMap<CommandLine, Option<Syntax>>>,
 }
@@ -69,6 +72,7 @@ impl Toolchains {
             shell,
             tools: Mutex::default(),
             devices: Mutex::default(),
+            null_devices: Mutex::default(),
             syntaxes: Mutex::default(),
         })
     }
@@ -124,6 +128,29 @@ impl Toolchains {
         self.devices.lock().entry(api).or_insert_with(discover).clone().map_err(anyhow::Error::msg)
     }
 
+    /// One that this build of `radv` compiles for, with no card.
+    pub(crate) fn null_device(
+        &self,
+        radv: &Executable,
+        family: &str,
+        variables: &[String],
+    ) -> Result<Device> {
+        let (key, mut known) =
+            ((radv.path.clone(), family.to_owned(), variables.to_vec()), self.null_devices.lock());
+        if !known.contains_key(&key) {
+            let device = radv::pretending(&radv.path, family, variables, &self.settings).map_err(
+                |cause| {
+                    anyhow!(
+                        "RADV {} cannot compile for {family} ({cause}); name another family",
+                        radv.version
+                    )
+                },
+            )?;
+            known.insert(key.clone(), device);
+        }
+        Ok(known[&key].clone())
+    }
+
     pub(crate) fn syntax_of(&self, command: &Command) -> Result<Option<Syntax>> {
         let key = (command.path.clone(), command.invocation.flags.clone());
         if let Some(&known) = self.syntaxes.lock().get(&key) {
@@ -157,8 +184,12 @@ impl Toolchains {
         });
         let files = files
             .unique_by(|(prefix, path)| (Prefix::labelled(*prefix, ""), path.canonicalize().ok()));
-        let mut tools =
-            files.filter_map(|(prefix, path)| self.identify(path, binary, prefix)).collect_vec();
+        let mut tools = match binary {
+            Binary::Radv => radv::builds(&self.prefixes, &self.settings),
+            _ => {
+                files.filter_map(|(prefix, path)| self.identify(path, binary, prefix)).collect_vec()
+            }
+        };
         tools.sort_by_key(|tool| {
             (tool.version.contains('+'), Reverse(release_order(&tool.version)))
         });

@@ -3,6 +3,8 @@
 mod devices;
 mod installed;
 mod prefix;
+mod radv;
 
 pub(crate) use devices::select;
 pub use installed::Toolchains;
+pub(crate) use radv::USUAL_FAMILY;

@@ -17,6 +17,8 @@ pub(super) struct Chain<'a> {
     pub(super) executor: Executor,
     /// Whether stages after the last link wrote what cannot be read. They share the executor's blame.
     pub(super) ends_unread: bool,
+    /// Whether the model ran AMD assembly, and not the last link.
+    pub(super) ends_in_assembly: bool,
     /// Of the machine code, if there is any.
     pub(super) imports: Imports,
 }
@@ -90,6 +92,7 @@ impl<'a> Links<'a> {
             links: &self.readable,
             executor: run.outputs.route.executor(),
             ends_unread: self.ends_unread,
+            ends_in_assembly: run.outputs.assembly().is_some(),
             imports: run.outputs.imports(run.index),
         }
     }

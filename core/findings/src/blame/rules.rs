@@ -143,9 +143,9 @@ impl Suspicion<'_> {
             NoBlame::Imprecise
         };
         let previous = suspect.checked_sub(1).map(|at| &links[at]);
-        // To replace an NVVM intrinsic with generic IR is to translate from PTX's rules to LLVM's.
+        // To replace a target's intrinsic with generic IR is to translate from its rules to LLVM's.
         let intrinsics = |program: &Program| {
-            program.insts().filter(|(_, inst)| inst.flags.contains(Flags::NVVM)).count()
+            program.insts().filter(|(_, inst)| inst.flags.intersects(Flags::TARGET)).count()
         };
         let given = previous.map_or(self.chain.source, |link| &*link.program);
         let translates = link.role.translates() || intrinsics(&link.program) < intrinsics(given);
@@ -252,7 +252,7 @@ impl Suspicion<'_> {
             true => self.chain.imports.builtins,
             false => self.chain.links.last().is_some_and(|link| self.calls_the_harness(link)),
         };
-        if self.chain.executor == Executor::Model {
+        if self.chain.executor == Executor::Model && !self.chain.ends_in_assembly {
             Err(NoBlame::UnexposedGap)
         } else if calls_the_harness {
             Err(NoBlame::Builtin)
@@ -269,10 +269,12 @@ impl Suspicion<'_> {
         !matches!(self.chain.executor, Executor::Driver(_)) && link.program.carries(Flags::OPENCL)
     }
 
-    /// A driver knows only the modes that its module declares. The other executors run in the source's
+    /// A driver knows only the modes that its module declares, and AMD assembly runs in those. The other executors run in the source's
     /// denormal mode even where a stage dropped it, unless `emit` chose another.
     fn runs_as_declared(&self) -> bool {
-        matches!(self.chain.executor, Executor::Driver(_)) || self.chain.after_emit().is_some()
+        matches!(self.chain.executor, Executor::Driver(_))
+            || self.chain.ends_in_assembly
+            || self.chain.after_emit().is_some()
     }
 
     fn in_source_mode(&self, link: &Link) -> Program {

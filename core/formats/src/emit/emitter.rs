@@ -35,7 +35,7 @@ impl Emitter<'_> {
     fn expand(&mut self, op: Op, flags: Flags, ty: Type, args: &[ValueId]) -> Option<ValueId> {
         use MathOp::*;
         let (x, from) = (args[0], self.builder.type_of(args[0]));
-        if flags.intersects(Flags::NVVM | Flags::ROUNDING) {
+        if flags.intersects(Flags::TARGET | Flags::ROUNDING) {
             return None;
         }
         Some(match op {

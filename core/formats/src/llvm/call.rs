@@ -3,7 +3,7 @@
 use canonball_ir::{Classes, Flags, IntOp, IntPredicate, MathOp, Op, ToIntOp, Type};
 
 use super::{
-    builtin,
+    amdgcn, builtin,
     constant::Value,
     function::{Reader, flagged},
     nvvm,
@@ -151,6 +151,15 @@ fn intrinsic<'a>(
             Op::IsFpClass(Classes::from_bits(u16::try_from(constant(&args.pop()?)?).ok()?)?)
         }
         "trunc" => Op::Math(MathOp::FTrunc),
+        _ if let Some(op) = name.strip_prefix("amdgcn.").and_then(amdgcn::operation) => {
+            flags |= Flags::AMDGCN;
+            match op {
+                Op::IsFpClass(_) => {
+                    Op::IsFpClass(Classes::from_bits_truncate(constant(&args.pop()?)? as u16))
+                }
+                op => op,
+            }
+        }
         "fptosi.sat" | "fptoui.sat" => {
             flags |= Flags::SAT;
             Op::from_name(name.strip_suffix(".sat")?)?

@@ -4,6 +4,7 @@
 //! as further flags, as `@canonball.` functions and as `"canonball-…"` attributes, none of which
 //! [`Form::expresses`] lets through to a tool.
 
+mod amdgcn;
 mod attribute_text;
 mod attributes;
 mod builtin;

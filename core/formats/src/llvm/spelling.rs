@@ -5,7 +5,7 @@ use canonball_ir::{
     Type,
 };
 
-use super::{builtin, nvvm};
+use super::{amdgcn, builtin, nvvm};
 
 /// How an instruction's operands are laid out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub(super) const fn layout(op: Op) -> Layout {
     match op {
         Op::Math(
             FMod | Remainder | Rcp | Fract | FMin | FMax | FClamp | NClamp | Saturate | Sign
-            | Quantize,
+            | Quantize | FMulLegacy | FmaLegacy | Rsqrt | FMed3 | PackRtz,
         )
         | Op::ToInt(ToIntOp::RemQuo) => Layout::Foreign,
         Op::Math(FAdd | FSub | FMul | FDiv | FRem)
@@ -121,6 +121,9 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
     {
         return named(Some(symbol), !Flags::FAST_MATH);
     }
+    if let Some(symbol) = amdgcn::symbol(op, flags, from, to) {
+        return named(Some(symbol), Flags::AMDGCN);
+    }
     if let Some(symbol) = flags.contains(Flags::OPENCL).then(|| builtin::symbol(op, to)).flatten() {
         return named(Some(symbol), Flags::OPENCL);
     }
@@ -167,7 +170,7 @@ pub(crate) fn spelling(op: Op, flags: Flags) -> Option<String> {
 /// is new, such as a flag.
 pub fn first_release_with(program: &Program) -> u32 {
     let of_operations = program.insts().map(|(_, inst)| match layout(inst.op) {
-        Layout::Intrinsic { since } => since,
+        Layout::Intrinsic { since } if !inst.flags.contains(Flags::AMDGCN) => since,
         _ => 0,
     });
     let of_modes = program.formats().map(|float| {

@@ -58,7 +58,10 @@ impl InstWriter<'_> {
         let args =
             inst.args.iter().map(|&arg| (program.type_of(arg), operand(program, arg).to_string()));
         let args = args.chain(immediate).collect_vec();
-        let field = FREXP_FIELDS.iter().position(|&op| op == inst.op);
+        let field = FREXP_FIELDS
+            .iter()
+            .position(|&op| op == inst.op)
+            .filter(|_| callee.starts_with("llvm.frexp"));
         let (assignment, result) = match field {
             Some(_) => (
                 format!("{value}.pair = "),

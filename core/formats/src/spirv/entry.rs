@@ -14,7 +14,7 @@ use rspirv::spirv::{
 
 use super::{
     assembler::{Assembler, Section, width_of},
-    binary::string_words,
+    binary::{Binary, string_words},
     modes::{execution_modes, fast_math_bits},
 };
 use crate::{Cells, entry_point};
@@ -63,6 +63,25 @@ pub(super) fn write_all(
         let name = if number == 0 { stem.to_owned() } else { format!("{stem}{number}") };
         writer.finish(entry, &name, environment, needs);
     }
+}
+
+/// The shader, with each workgroup serving one row in place of each invocation. A compiler then knows that
+/// all the invocations of a wave have the same inputs.
+pub fn with_uniform_inputs(shader: &[u8]) -> Vec<u8> {
+    let Ok(Binary { mut words, starts }) = Binary::parse(shader) else { return shader.to_vec() };
+    let wanted = [
+        4 << 16 | Opcode::Decorate as Word,
+        Decoration::BuiltIn as Word,
+        BuiltIn::GlobalInvocationId as Word,
+    ];
+    for start in starts {
+        if let [first, _, kind, built_in, ..] = &mut words[start..]
+            && [*first, *kind, *built_in] == wanted
+        {
+            *built_in = BuiltIn::WorkgroupId as Word;
+        }
+    }
+    words.into_iter().flat_map(Word::to_le_bytes).collect()
 }
 
 /// A cell of the row, and the view that it is seen in.

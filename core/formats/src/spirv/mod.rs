@@ -27,6 +27,8 @@ use crate::{
     unreadable::Result,
 };
 
+pub use entry::with_uniform_inputs;
+
 pub(crate) struct Spirv;
 
 impl Language for Spirv {

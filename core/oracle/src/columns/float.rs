@@ -37,6 +37,26 @@ impl Execution<'_> {
             {
                 step(min, site.flags, &[&step(max, site.flags, &[x, low]), high])
             }
+            (Op::Math(MathOp::FMed3), &[a, b, c]) => {
+                let [min, max] = [MathOp::MinNum, MathOp::MaxNum]
+                    .map(|op| move |x: &Column, y: &Column| step(op, site.flags, &[x, y]));
+                let (lower, float) = (min(a, b), ty.format().expect("it gives a float"));
+                let has_nan =
+                    |(&a, &b, &c)| u64::from([a, b, c].into_iter().any(|bits| float.is_nan(bits)));
+                let has_nan: Vec<_> = izip!(&a.bits, &b.bits, &c.bits).map(has_nan).collect();
+                let mut median = max(&lower, &min(&max(a, b), c));
+                self.blend(&has_nan, &min(&lower, c), &mut median);
+                median
+            }
+            (Op::Math(MathOp::PackRtz), &[low, high]) => {
+                let (bits, marks) =
+                    ([&low.bits[..], &high.bits].concat(), [&low.marks[..], &high.marks].concat());
+                self.single_operation(
+                    site,
+                    ty,
+                    &[&Column { ty: low.ty.with_lanes(2), bits, marks }],
+                )
+            }
             _ => self.single_operation(site, ty, operands),
         }
     }

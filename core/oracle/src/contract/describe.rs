@@ -125,6 +125,7 @@ fn special_cases(op: Op, rules: &OpRules) -> Vec<&'static str> {
         OutOfRange::Clamped { .. } => "An operand that is out of range is clamped.",
     });
     let quirks = rules.quirks.iter().filter_map(|quirk| match quirk {
+        Quirk::CappedFract => Some("The result stays below 1, and is a NaN for an infinity."),
         Quirk::OpenTies => Some("A tie may round either way."),
         Quirk::OpenSignOfNan => Some("A NaN may give 1, -1 or either zero."),
         Quirk::OpenZeroSign if !excludes(Flags::NSZ) => Some("-0 may give either zero."),

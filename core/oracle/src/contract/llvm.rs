@@ -49,7 +49,8 @@ pub(super) fn rules(
             FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
             | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Frexp
             | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp | NClamp
-            | Saturate | Sign | Quantize | FpExt | FpTrunc | SiToFp | UiToFp => {}
+            | Saturate | Sign | Quantize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy
+            | FmaLegacy | Rsqrt | FMed3 | PackRtz => {}
         }
     }
     if let Op::ToInt(op) = site.op {

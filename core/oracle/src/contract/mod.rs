@@ -1,5 +1,6 @@
 //! Contracts, and the rules that each gives an operation. Nothing here computes a result.
 
+mod amdgpu;
 mod describe;
 mod llvm;
 mod opencl;
@@ -81,7 +82,11 @@ impl Contract {
             Self::Vulkan { .. } => Spec::Vulkan,
             Self::Ptx => Spec::Ptx,
         };
-        let borrowed = [(Flags::OPENCL, Spec::OpenCl), (Flags::NVVM, Spec::Ptx)];
+        let borrowed = [
+            (Flags::OPENCL, Spec::OpenCl),
+            (Flags::NVVM, Spec::Ptx),
+            (Flags::AMDGCN, Spec::Amdgpu),
+        ];
         let borrowed = borrowed.into_iter().filter(|(flag, _)| program.carries(*flag));
         borrowed.map(|(_, spec)| spec).chain([own]).collect()
     }
@@ -115,7 +120,12 @@ impl Contract {
                 opencl::builtin_rules(site, formats, environment)
             }
             Self::Llvm { version, extra_nans, shared_with_23 } => {
-                llvm::rules(site, formats, environment, version, extra_nans, shared_with_23)
+                let rules =
+                    llvm::rules(site, formats, environment, version, extra_nans, shared_with_23);
+                match site.flags.contains(Flags::AMDGCN) {
+                    true => amdgpu::intrinsic_rules(site, formats[0], rules),
+                    false => rules,
+                }
             }
             Self::OpenCl { declared } => opencl::rules(site, formats, environment, declared),
             Self::Vulkan { .. } => vulkan::rules(site, formats, environment),

@@ -58,7 +58,8 @@ pub(super) fn rules(
         FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
         | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Ldexp | Frexp
         | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate | Sign
-        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp => {}
+        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy | FmaLegacy
+        | Rsqrt | FMed3 | PackRtz => {}
     }
     rules
 }

@@ -82,7 +82,8 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
         FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
         | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Ldexp | Frexp
         | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp
-        | NClamp | Sign | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp => {}
+        | NClamp | Sign | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp
+        | FMulLegacy | FmaLegacy | Rsqrt | FMed3 | PackRtz => {}
     }
     rules
 }

@@ -1,6 +1,6 @@
 //! The terms in which every contract is stated.
 
-use canonball_ir::{Classes, DenormalMode, Flags, Float, Monotonicity, Op, Rounding};
+use canonball_ir::{Classes, DenormalMode, Flags, Float, MathOp, Monotonicity, Op, Rounding};
 use enumset::{EnumSet, EnumSetType};
 
 use super::Site;
@@ -39,8 +39,11 @@ pub(crate) struct OpRules {
 impl OpRules {
     /// What IEEE 754 says, and the instruction's own flags. Each contract amends this.
     pub(super) fn ieee(site: Site) -> Self {
-        let usual =
-            if let Op::ToInt(_) = site.op { Rounding::TowardZero } else { Rounding::Nearest };
+        let usual = if let Op::ToInt(_) | Op::Math(MathOp::PackRtz) = site.op {
+            Rounding::TowardZero
+        } else {
+            Rounding::Nearest
+        };
         let propagates_nan =
             matches!(site.op.row().monotonicity, Monotonicity::MinOrNan | Monotonicity::MaxOrNan);
         Self {
@@ -196,6 +199,8 @@ pub(crate) enum Quirk {
     OpenSignOfNan,
     /// `fract` stays below 1, keeps the sign of a zero, and makes a zero of an infinity.
     FractBelowOne,
+    /// `fract` stays below 1, and is otherwise `x - floor(x)`.
+    CappedFract,
     /// `ldexp` is undefined on overflow or above the largest exponent, and may give zero below the
     /// least.
     NarrowExponent,

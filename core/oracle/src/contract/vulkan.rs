@@ -259,6 +259,7 @@ fn amend(op: MathOp, rules: &mut OpRules) {
         // As in IEEE 754 but for their `accuracy` and `flushing`, or not in Vulkan.
         FAdd | FSub | FMul | Remainder | Fma | FMulAdd | Rcp | Rint | NearbyInt | MinNum
         | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate
-        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp => {}
+        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy | FmaLegacy
+        | Rsqrt | FMed3 | PackRtz => {}
     }
 }

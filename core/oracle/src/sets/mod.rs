@@ -173,6 +173,7 @@ impl Evaluator<'_> {
         let given = |set| self.moved(site, from.scalar, Cow::Borrowed(set));
         let moved = |set| self.moved(site, ty.scalar, Cow::Owned(set)).into_owned();
         let mut result = match inst.op {
+            Op::Math(MathOp::PackRtz) => self.computed(site, &operands[lane..=lane]),
             Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) => {
                 self.computed(site, &operands)
             }
@@ -259,6 +260,17 @@ impl Evaluator<'_> {
                 let greater = Site { op: Op::FCmp(Relations::GREATER), to: Scalar::BOOL, ..site };
                 if let Some(taken) = self.operation(greater).apply(&[low, high]).find(1) {
                     result.add_poison(taken | Freedom::OutsideDomain);
+                }
+                result
+            }
+            (Op::Math(MathOp::FMed3), &[a, b, c]) => {
+                let (min, max, float) = (MathOp::MinNum, MathOp::MaxNum, self.operation(site).from);
+                let [x, y, z] = [a, b, c].map(|set| set.within(float, !Classes::NAN));
+                let upper = step(min, &[&step(max, &[&x, &y]), &z]);
+                let mut result = step(max, &[&step(min, &[&x, &y]), &upper]);
+                let [x, y, z] = [a, b, c].map(|set| set.within(float, Classes::NAN));
+                for [a, b, c] in [[&x, b, c], [a, &y, c], [a, b, &z]] {
+                    result.unite(&step(min, &[&step(min, &[a, b]), c]), Freedoms::empty());
                 }
                 result
             }

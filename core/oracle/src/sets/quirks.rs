@@ -54,6 +54,10 @@ impl Operation {
             {
                 add(&[0], Freedom::FractOfZero);
             }
+            // V_FMA_DX9_ZERO_F32 gives the addend as it is, and LLVM takes it to be added to +0.
+            MathOp::FmaLegacy if exact.is_zero() && operands[2] == float.sign_bit() => {
+                add(&[0], Freedom::UnstatedZeroSign);
+            }
             MathOp::Ldexp if has(Quirk::AbruptUnderflow) && exact.is_tiny(float) => {
                 raw.add(Member::point(x & float.sign_bit(), taken | Freedom::AbruptUnderflow));
             }

@@ -151,6 +151,14 @@ impl Set {
         self.members.iter().flat_map(move |member| member.pieces(float))
     }
 
+    /// Its members in those `classes`, and its poison.
+    pub(crate) fn within(&self, float: Float, classes: Classes) -> Self {
+        let mut part = Self::after(&[self]);
+        let pieces = self.pieces(float).filter(|(class, _)| classes.contains(*class));
+        pieces.for_each(|(_, piece)| part.add(piece));
+        part
+    }
+
     /// The best justification for `bits`, poison aside.
     pub(crate) fn find(&self, bits: u64) -> Allowed {
         lightest(self.examined().filter(|member| member.holds(bits)).map(|member| member.freedoms))

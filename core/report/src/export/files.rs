@@ -67,7 +67,7 @@ fn alive2(materials: &Materials) -> Option<String> {
     let read = |text| {
         llvm::read_program(text)
             .ok()
-            .filter(|program| !program.carries(Flags::NVVM) && !program.carries(Flags::OPENCL))
+            .filter(|program| !program.carries(Flags::TARGET | Flags::OPENCL))
     };
     let (source, target) = (read(&rewrite.before)?, read(&rewrite.after)?);
     let module = write_module(

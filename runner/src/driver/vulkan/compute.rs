@@ -1,12 +1,15 @@
 //! Compute pipelines over one buffer that the host can see.
 
-use std::{ffi::CString, io::Cursor};
+use std::{
+    ffi::{CStr, CString},
+    io::Cursor,
+};
 
 use anyhow::{Context, Result};
-use ash::{Device, vk};
+use ash::{Device, khr::pipeline_executable_properties::Device as Executables, vk};
 use canonball_formats::{Cells, Format};
 
-use crate::driver::interface::Open;
+use crate::driver::interface::{Compiled, Open};
 
 const BINDINGS: u32 = Cells::VIEWS.len() as u32;
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
@@ -20,6 +23,8 @@ pub(crate) struct Compute {
     set: vk::DescriptorSet,
     pipeline: vk::Pipeline,
     buffer: Option<Buffer>,
+    /// If the driver is to keep the code of each pipeline.
+    executables: Option<Executables>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +40,7 @@ impl Compute {
         device: Device,
         family: u32,
         memories: vk::PhysicalDeviceMemoryProperties,
+        executables: Option<Executables>,
     ) -> Result<Self> {
         let binding = |number| {
             vk::DescriptorSetLayoutBinding::default()
@@ -78,6 +84,7 @@ impl Compute {
                 )?[0],
                 pipeline: vk::Pipeline::null(),
                 buffer: None,
+                executables,
                 memories,
                 device,
             })
@@ -149,13 +156,47 @@ impl Open for Compute {
                 .stage(vk::ShaderStageFlags::COMPUTE)
                 .module(shader)
                 .name(&name);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            let mut info =
+                vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
+            if self.executables.is_some() {
+                info.flags = vk::PipelineCreateFlags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR;
+            }
             let made = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             self.pipeline =
                 made.map_err(|(_, error)| error).context("vkCreateComputePipelines")?[0];
             device.destroy_shader_module(shader, None);
         }
         Ok(())
+    }
+
+    fn compiled(&self) -> Result<Compiled> {
+        let Some(executables) = &self.executables else { return Ok(Compiled::default()) };
+        let info = vk::PipelineExecutableInfoKHR::default().pipeline(self.pipeline);
+        // SAFETY: the pipeline was made to be captured, and has one executable. The first call gives
+        // the size of each text, and the second fills buffers of those sizes.
+        let (forms, texts) = unsafe {
+            let mut forms = executables.get_pipeline_executable_internal_representations(&info)?;
+            let mut texts: Vec<_> = forms.iter().map(|form| vec![0u8; form.data_size]).collect();
+            forms
+                .iter_mut()
+                .zip(&mut texts)
+                .for_each(|(form, text)| form.p_data = text.as_mut_ptr().cast());
+            let fill = executables.fp().get_pipeline_executable_internal_representations_khr;
+            fill(self.device.handle(), &info, &mut (forms.len() as u32), forms.as_mut_ptr())
+                .result()?;
+            (forms, texts)
+        };
+        let text = |name: &str| {
+            let is_it = |form: &vk::PipelineExecutableInternalRepresentationKHR| {
+                form.name_as_c_str().is_ok_and(|own| own.to_bytes().starts_with(name.as_bytes()))
+            };
+            let text = forms
+                .iter()
+                .position(is_it)
+                .and_then(|at| CStr::from_bytes_until_nul(&texts[at]).ok());
+            text.unwrap_or_default().to_string_lossy().into_owned()
+        };
+        Ok(Compiled { nir: text("NIR"), assembly: text("Assembly") })
     }
 
     fn run(&mut self, cells: &mut [u8], rows: usize) -> Result<()> {

@@ -41,15 +41,18 @@ struct Features {
     half: bool,
     bytes: bool,
     controls2: bool,
+    /// Whether it is RADV, and can show the code of a pipeline.
+    shows_code: bool,
 }
 
 impl Features {
     fn of(instance: &Instance, device: vk::PhysicalDevice) -> Result<Self> {
         // SAFETY: the device is the instance's.
         let extensions = unsafe { instance.enumerate_device_extension_properties(device) }?;
-        let has_controls2 = extensions
-            .iter()
-            .any(|known| known.extension_name_as_c_str() == Ok(khr::shader_float_controls2::NAME));
+        let has = |name| extensions.iter().any(|known| known.extension_name_as_c_str() == Ok(name));
+        let has_controls2 = has(khr::shader_float_controls2::NAME);
+        // SAFETY: the device is the instance's.
+        let properties = unsafe { instance.get_physical_device_properties(device) };
         let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
         let mut narrow = vk::PhysicalDeviceShaderFloat16Int8Features::default();
         let mut controls2 = vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::default();
@@ -73,6 +76,8 @@ impl Features {
             half: narrow.shader_float16 == vk::TRUE,
             bytes: narrow.shader_int8 == vk::TRUE,
             controls2: controls2.shader_float_controls2 == vk::TRUE,
+            shows_code: has(khr::pipeline_executable_properties::NAME)
+                && radv_family(&properties).is_some(),
         })
     }
 
@@ -86,6 +91,12 @@ impl Features {
         ];
         types.into_iter().filter(|(_, has)| !has).map(|(scalar, _)| scalar).collect()
     }
+}
+
+/// RADV's names end as in "AMD Radeon RX 6800 (RADV NAVI21)".
+fn radv_family(properties: &vk::PhysicalDeviceProperties) -> Option<String> {
+    let name = properties.device_name_as_c_str().ok()?.to_str().ok()?;
+    Some(name.split_once("(RADV ")?.1.split_once(')')?.0.to_ascii_lowercase())
 }
 
 pub(super) fn list() -> Result<Vec<Description>> {
@@ -141,6 +152,7 @@ fn describe(instance: &Instance, device: vk::PhysicalDevice) -> Result<Descripti
         rounding_independence: independence(controls.rounding_mode_independence),
         takes_spirv: true,
         compute_capability: None,
+        radv_family: radv_family(&properties).filter(|_| features.shows_code),
     })
 }
 
@@ -168,17 +180,28 @@ pub(super) fn open(ordinal: usize) -> Result<Compute> {
         .shader_int8(features.bytes);
     let mut controls2 =
         vk::PhysicalDeviceShaderFloatControls2FeaturesKHR::default().shader_float_controls2(true);
-    let extensions = [khr::shader_float_controls2::NAME.as_ptr()];
+    let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+        .pipeline_executable_info(true);
+    let mut extensions = Vec::new();
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_features(&features.core)
         .push_next(&mut storage)
         .push_next(&mut narrow);
     if features.controls2 {
-        info = info.enabled_extension_names(&extensions).push_next(&mut controls2);
+        extensions.push(khr::shader_float_controls2::NAME.as_ptr());
+        info = info.push_next(&mut controls2);
     }
+    if features.shows_code {
+        extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());
+        info = info.push_next(&mut executables);
+    }
+    let info = info.enabled_extension_names(&extensions);
     // SAFETY: it asks only for what the device has said that it has.
     let device =
         unsafe { instance.create_device(physical, &info, None) }.context("vkCreateDevice")?;
-    Compute::new(device, family, memories)
+    let executables = features
+        .shows_code
+        .then(|| khr::pipeline_executable_properties::Device::new(&instance, &device));
+    Compute::new(device, family, memories, executables)
 }

@@ -4,17 +4,19 @@ use std::{sync::LazyLock, thread, time::Duration};
 
 use anyhow::{Result, bail};
 use canonball_findings::{Ending, Failure, FailureKind};
-use canonball_formats::Artifact;
+use canonball_formats::{Artifact, Format};
 use regex::Regex;
 
 use crate::{
     Device, Settings,
-    driver::{Process, Request, TIME_TO_OPEN},
+    driver::{Compiled, Process, Request, TIME_TO_OPEN},
     process::ToolResult,
 };
 
 /// That bounds the files that a driver writes, and what it leaks.
 const MODULES_PER_PROCESS: usize = 256;
+/// These are single programs, and RADV writes no files.
+const SHADERS_PER_PROCESS: usize = 1 << 14;
 
 /// Before each attempt. A device that was lost needs a while to be reset.
 const PAUSES_TO_OPEN: [u64; 4] = [0, 1, 4, 16];
@@ -34,18 +36,32 @@ fn may_pass(failure: &Failure) -> bool {
 }
 
 /// A module as a driver is given it.
-pub(super) struct Loadable {
-    pub(super) id: u64,
-    pub(super) artifact: Artifact,
-    pub(super) programs: usize,
+pub(crate) struct Loadable {
+    pub(crate) id: u64,
+    pub(crate) artifact: Artifact,
+    pub(crate) programs: usize,
 }
 
 /// A driver's process, and what it has been given.
 struct Warm {
     process: Process,
     modules: usize,
+    /// Those that it has only compiled.
+    shaders: usize,
+    /// What it showed of the last module that it loaded to run.
+    compiled: Compiled,
     /// The id of the module that it holds.
     loaded: Option<u64>,
+}
+
+impl Warm {
+    fn load(&mut self, format: Format, module: &[u8], time: Duration) -> ToolResult<Compiled> {
+        let answer = self.process.ask(&Request::Load(format), module, time, Ending::Diagnostic)?;
+        match answer {
+            Ok(bytes) => Ok(Ok(postcard::from_bytes(&bytes)?)),
+            Err(failure) => Ok(Err(failure)),
+        }
+    }
 }
 
 /// One device, for one thread.
@@ -79,27 +95,53 @@ impl Session {
         self.process.as_ref().map_or(Ok(String::new()), |warm| warm.process.log())
     }
 
-    /// Runs the module on `cells`, and gives them back unless `is_intact` finds them to be others. A
-    /// process can die of anything, so only what fails in a fresh one too is the module's failure.
-    pub(super) fn run(
+    /// The assembly of the module that was run last, if the driver shows that.
+    pub(crate) fn assembly(&self) -> Option<&str> {
+        Some(&*self.process.as_ref()?.compiled.assembly).filter(|text| !text.is_empty())
+    }
+
+    /// Runs the module on `cells`, and gives them back unless `is_intact` finds them to be others.
+    pub(crate) fn run(
         &mut self,
         module: &Loadable,
         cells: &[u8],
         rows: usize,
         is_intact: impl Fn(&[u8]) -> bool,
     ) -> ToolResult<Vec<u8>> {
+        // Some drivers build a module only when it first runs.
+        let time = self.time_for(module.programs);
+        self.attempt(|warm| {
+            if warm.loaded.replace(module.id) != Some(module.id) {
+                warm.modules += 1;
+                match warm.load(module.artifact.format(), module.artifact.bytes(), time)? {
+                    Ok(compiled) => warm.compiled = compiled,
+                    Err(failure) => return Ok(Err(failure)),
+                }
+            }
+            let damaged = || Failure::new(Ending::Death, "it returned a stale or damaged buffer");
+            let results = warm.process.ask(&Request::Run { rows }, cells, time, Ending::Death)?;
+            Ok(results
+                .and_then(|results| Some(results).filter(|all| is_intact(all)).ok_or_else(damaged)))
+        })
+    }
+
+    pub(crate) fn compile(&mut self, shader: &[u8]) -> ToolResult<Compiled> {
+        let time = self.time_for(1);
+        self.attempt(|warm| {
+            (warm.shaders, warm.loaded) = (warm.shaders + 1, None);
+            warm.load(Format::Spirv, shader, time)
+        })
+    }
+
+    fn time_for(&self, programs: usize) -> Duration {
+        self.settings.limits.time + TIME_PER_MODULE + TIME_PER_PROGRAM * programs as u32
+    }
+
+    /// A process can die of anything, so only what fails in a fresh one too is the work's failure.
+    fn attempt<T>(&mut self, work: impl Fn(&mut Warm) -> ToolResult<T>) -> ToolResult<T> {
         let mut attempt = || {
             let mut process = self.process()?;
-            let results =
-                self.run_in(&mut process, module, cells, rows)?.and_then(
-                    |results| match is_intact(&results) {
-                        true => Ok(results),
-                        false => Err(Failure::new(
-                            Ending::Death,
-                            "it returned a stale or damaged buffer",
-                        )),
-                    },
-                );
+            let results = work(&mut process)?;
             self.settings.stop.check()?;
             self.restarts += u64::from(results.as_ref().is_err_and(may_pass));
             self.process = results.is_ok().then_some(process);
@@ -117,31 +159,10 @@ impl Session {
         }
     }
 
-    fn run_in(
-        &self,
-        Warm { process, modules, loaded }: &mut Warm,
-        module: &Loadable,
-        cells: &[u8],
-        rows: usize,
-    ) -> ToolResult<Vec<u8>> {
-        let Loadable { id, artifact, programs } = module;
-        // Some drivers build a module only when it first runs.
-        let time =
-            self.settings.limits.time + TIME_PER_MODULE + TIME_PER_PROGRAM * *programs as u32;
-        if loaded.replace(*id) != Some(*id) {
-            *modules += 1;
-            let load = Request::Load(artifact.format());
-            if let Err(failure) = process.ask(&load, artifact.bytes(), time, Ending::Diagnostic)? {
-                return Ok(Err(failure));
-            }
-        }
-        process.ask(&Request::Run { rows }, cells, time, Ending::Death)
-    }
-
     fn process(&mut self) -> Result<Warm> {
-        if let Some(process) =
-            self.process.take().filter(|process| process.modules < MODULES_PER_PROCESS)
-        {
+        if let Some(process) = self.process.take().filter(|process| {
+            process.modules < MODULES_PER_PROCESS && process.shaders < SHADERS_PER_PROCESS
+        }) {
             return Ok(process);
         }
         let (Device { api, ordinal, environment, .. }, mut cause) = (&self.device, String::new());
@@ -152,7 +173,13 @@ impl Session {
             match process.ask(&Request::Open(*ordinal), &[], TIME_TO_OPEN, Ending::Death)? {
                 Ok(_) => {
                     self.has_worked = true;
-                    return Ok(Warm { process, modules: 0, loaded: None });
+                    return Ok(Warm {
+                        process,
+                        modules: 0,
+                        shaders: 0,
+                        compiled: Compiled::default(),
+                        loaded: None,
+                    });
                 }
                 Err(failure) => cause = failure.message,
             }
