@@ -120,6 +120,14 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
             HumanCount(tally.withheld)
         )?;
     }
+    if tally.model_checks > 0 {
+        writeln!(
+            text,
+            "Model      {} results of an AMD card were compared with the model's, and {} differ",
+            HumanCount(tally.model_checks),
+            HumanCount(tally.model_faults)
+        )?;
+    }
     if tally.restarts > 0 {
         writeln!(text, "Restarts   {}, each after a driver failed", HumanCount(tally.restarts))?;
     }

@@ -8,7 +8,9 @@ use canonball_findings::{Depth, FailureKind, Judgement, judge};
 use canonball_inputs::inputs_for;
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
-use canonball_runner::{Batch, Flaky, LeftOut, Obstacles, Pipeline, SubBatch, Suspect, Workbench};
+use canonball_runner::{
+    Batch, Flaky, LeftOut, ModelCheck, Obstacles, Pipeline, SubBatch, Suspect, Workbench,
+};
 use foldhash::fast::FixedState;
 use itertools::Itertools;
 
@@ -24,6 +26,8 @@ pub struct BatchResults<'a> {
     pub failures: usize,
     /// The steps that failed, but not because of a program.
     pub flaky_steps: BTreeSet<usize>,
+    /// The smallest program on which the model differs from an AMD card, and how.
+    pub model_fault: Option<(Arc<Program>, String)>,
     pub observations: Vec<Observation>,
     /// Once for each program and fault, with the route that it went down.
     pub divergences: Vec<(&'a Pipeline, Divergent)>,
@@ -140,9 +144,23 @@ impl<'a> BatchResults<'a> {
             {
                 let run = runs.of(index, program, || search_inputs(program))?;
                 self.observe(pipeline, program, judge(&run, Depth::Search));
+                if let Some(check) = runs.check_model(&run) {
+                    self.count_model_check(program, check);
+                }
             }
         }
         Ok(())
+    }
+
+    fn count_model_check(&mut self, program: &Arc<Program>, check: ModelCheck) {
+        self.tally.model_checks += check.compared;
+        self.tally.model_faults += check.differing;
+        let faults = self
+            .model_fault
+            .take()
+            .into_iter()
+            .chain(check.example.map(|how| (program.clone(), how)));
+        self.model_fault = faults.min_by_key(|(program, _)| program.instruction_count());
     }
 
     fn observe(&mut self, pipeline: &'a Pipeline, program: &Arc<Program>, judgement: Judgement) {

@@ -32,6 +32,10 @@ pub struct Tally {
     pub restarts: u64,
     /// Programs that were not sent, or not all the way, since a tool crashes or hangs on their like.
     pub withheld: u64,
+    /// Results of an AMD card that were compared with the model's.
+    pub model_checks: u64,
+    /// Those that no reading of the model gives.
+    pub model_faults: u64,
     /// Programs, by the worst verdict on any of their inputs.
     pub verdicts: BTreeMap<Verdict, u64>,
     pub skipped: BTreeMap<String, u64>,
@@ -93,6 +97,8 @@ impl Tally {
         self.corpus += other.corpus;
         self.restarts += other.restarts;
         self.withheld += other.withheld;
+        self.model_checks += other.model_checks;
+        self.model_faults += other.model_faults;
         other.verdicts.into_iter().for_each(|(key, n)| *self.verdicts.entry(key).or_default() += n);
         other.skipped.into_iter().for_each(|(key, n)| *self.skipped.entry(key).or_default() += n);
     }

@@ -38,7 +38,7 @@ pub use confirm::Dismissal;
 pub use defaults::{built_in_routes, default_routes, usual_routes};
 pub use device::Device;
 pub use driver::Description;
-pub use executor::serve_executor;
+pub use executor::{ModelCheck, serve_executor};
 pub use files::{FileError, load, users_files};
 pub use flaky::{Flaky, Suspect, plainest_program};
 pub use obstacles::{Obstacle, Obstacles};

@@ -3,6 +3,7 @@
 use std::{sync::LazyLock, thread, time::Duration};
 
 use anyhow::{Result, bail};
+use canonball_amdgpu::{DecodedShader, Shader, ShaderInputs};
 use canonball_findings::{Ending, Failure, FailureKind};
 use canonball_formats::{Artifact, Format};
 use regex::Regex;
@@ -95,9 +96,11 @@ impl Session {
         self.process.as_ref().map_or(Ok(String::new()), |warm| warm.process.log())
     }
 
-    /// The assembly of the module that was run last, if the driver shows that.
-    pub(crate) fn assembly(&self) -> Option<&str> {
-        Some(&*self.process.as_ref()?.compiled.assembly).filter(|text| !text.is_empty())
+    /// That of the module that was run last, if the driver is RADV and the model can read it.
+    pub(crate) fn shader(&self) -> Option<DecodedShader> {
+        let (family, Compiled { nir, assembly }) =
+            (self.device.description.radv_family.as_deref()?, &self.process.as_ref()?.compiled);
+        Shader { family, inputs: ShaderInputs::PerInvocation, nir, assembly }.decode().ok()
     }
 
     /// Runs the module on `cells`, and gives them back unless `is_intact` finds them to be others.

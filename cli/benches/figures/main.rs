@@ -17,10 +17,12 @@ fn main() -> Result<()> {
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let number = |at: usize, usual: u64| arguments.get(at).map_or(Ok(usual), |text| text.parse());
     match arguments.first().map(String::as_str) {
-        None => {
-            speed::ratios().and_then(|()| speed::memory()).and_then(|()| reduction::run(u64::MAX))
-        }
+        None => speed::ratios()
+            .and_then(|()| speed::amd())
+            .and_then(|()| speed::memory())
+            .and_then(|()| reduction::run(u64::MAX)),
         Some("speed") => speed::ratios(),
+        Some("amd") => speed::amd(),
         Some("memory") => speed::memory(),
         Some("reduction") => reduction::run(number(1, u64::MAX)?),
         Some("rediscovery") => rediscovery::times(number(1, 120)?),

@@ -47,19 +47,31 @@ pub(crate) fn first_processor() -> Result<String> {
     Ok(list.trim().chars().take_while(char::is_ascii_digit).collect())
 }
 
+/// Prints a row, and returns the campaign's seconds.
+fn over_its_tools(route: &str, count: u64) -> Result<f64> {
+    // This fills the cache of probes for both.
+    lines(&mut campaign(route, 1))?;
+    let whole = figure(&mut campaign(route, count), "cpu_seconds")?;
+    let tools = figure(campaign(route, count).arg("--search-only"), "tool_cpu_seconds")?;
+    println!(
+        "| A campaign over its tools, on `{}` | {whole:.1} s and {tools:.1} s for {count} programs | {:.2} |",
+        route.replace('|', "\\|"),
+        whole / tools
+    );
+    Ok(whole)
+}
+
+pub(crate) fn amd() -> Result<()> {
+    println!("| Figure | Measured | Ratio |\n|---|---|---|");
+    over_its_tools("llc@22(-mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a) | model", 150_000)?;
+    over_its_tools("radv(navi21) | model", 150_000).map(|_| println!())
+}
+
 pub(crate) fn ratios() -> Result<()> {
     let [two, one] = [rate(2)?, rate(1)?];
     println!("| Figure | Measured | Ratio |\n|---|---|---|");
     for (route, count) in [(INSTCOMBINE, 400_000), ("cpu", 40_000), ("vulkan", 8_000)] {
-        // This fills the cache of probes for both.
-        lines(&mut campaign(route, 1))?;
-        let whole = figure(&mut campaign(route, count), "cpu_seconds")?;
-        let tools = figure(campaign(route, count).arg("--search-only"), "tool_cpu_seconds")?;
-        println!(
-            "| A campaign over its tools, on `{}` | {whole:.1} s and {tools:.1} s for {count} programs | {:.2} |",
-            route.replace('|', "\\|"),
-            whole / tools
-        );
+        let whole = over_its_tools(route, count)?;
         if route == INSTCOMBINE {
             let (together, apart) = (count as f64 / whole, one_process_each()?);
             println!(

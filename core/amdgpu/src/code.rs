@@ -47,19 +47,16 @@ pub(crate) struct Code {
 impl Code {
     pub(crate) fn read(body: &str, chip: &'static Generation) -> Result<Self, Unmodelled> {
         let (mut instructions, mut labels, mut branches) = (Vec::new(), Vec::new(), Vec::new());
-        for line in body.lines() {
+        for line in lines(body) {
             let (text, comment) = line.split_once(';').unwrap_or((line, ""));
             let text = text.trim();
             if let Some(label) = text.strip_suffix(':') {
                 labels.push((label, instructions.len()));
                 continue;
             }
-            // RADV prints a run of equal instructions once. Only hints come in such runs.
-            let is_ignored = ["", "(then repeated"].contains(
-                &text.trim_end_matches(|c: char| c.is_ascii_digit() || " times)".contains(c)),
-            );
-            if is_ignored
-                || text.starts_with('.') && !is_data(text)
+            let is_directive = text.starts_with('.') && !is_data(text);
+            if text.is_empty()
+                || is_directive
                 || IGNORED.iter().any(|start| text.starts_with(start))
             {
                 continue;
@@ -97,6 +94,20 @@ impl Code {
         let registers = instructions.iter().flat_map(touched).fold(VGPRS + 32, Register::max) + 2;
         Ok(Self { chip, instructions, registers })
     }
+}
+
+/// RADV prints a run of equal instructions once, and then says how many it left out.
+fn lines(body: &str) -> impl Iterator<Item = &str> {
+    let mut previous = "";
+    body.lines().flat_map(move |line| {
+        let repeats = line
+            .trim()
+            .strip_prefix("(then repeated ")
+            .and_then(|rest| rest.strip_suffix(" times)"));
+        let repeats = repeats.and_then(|count| count.parse::<u8>().ok());
+        previous = if repeats.is_some() { previous } else { line };
+        std::iter::repeat_n(previous, repeats.map_or(1, usize::from))
+    })
 }
 
 /// Whether a directive puts bytes among the instructions.

@@ -47,7 +47,8 @@ pub(crate) fn parts(line: &mut Line, encoding: Encoding, chip: &Generation) -> O
     let mut decoder = Decoder { opcode: Opcode::named(line.mnemonic)?, line, encoding, chip };
     let part = decoder.part()?;
     match decoder.opcode.layout {
-        Layout::Packed => decoder.packed(part),
+        Layout::Plain | Layout::Accumulating if decoder.opcode.is_packed => decoder.packed(part),
+        _ if decoder.opcode.is_packed => None,
         Layout::Mix(shift) => decoder.mixed(part, shift).map(|part| smallvec![part]),
         layout => decoder.with_selections(part).and_then(|part| arranged(part, layout)),
     }
@@ -106,8 +107,7 @@ fn irregular(line: &mut Line) -> Option<Parts> {
         ("v_pk_mov_b32", &[to, a, b]) => {
             let (first, high) = (syntax::registers(to)?.first, line.take_bits("op_sel"));
             let moved = |at: usize, from| {
-                let shift =
-                    32 * u32::from(high.as_ref().is_some_and(|high| high.get(at) == Some(&true)));
+                let shift = 32 * u32::from(high.get(at) == Some(&true));
                 let source = Source { shift, ..syntax::source(from, Kind::unsigned(64))? };
                 let to = Destination::whole(first + at, 32);
                 Some(Part { is_per_lane: true, ..Part::scalar_move(source, to) })
@@ -182,15 +182,15 @@ impl Decoder<'_, '_> {
         for (at, &kind) in operands.iter().cycle().take(wanted).enumerate() {
             sources[at] = match (written.next(), layout) {
                 (Some(text), _) => self.source(text, kind, at)?,
+                (None, _) if kind == Kind::FLAG => {
+                    Source::register(if is_vector { VCC } else { SCC }, kind)
+                }
                 (None, _) if at + 1 < wanted => return None,
                 (None, Layout::Accumulating) => Source {
                     shift: destination.shift,
                     ..Source::register(destination.register, kind)
                 },
                 (None, Layout::SaveExec) => Source::register(EXEC, kind),
-                (None, _) if kind == Kind::FLAG => {
-                    Source::register(if is_vector { VCC } else { SCC }, kind)
-                }
                 (None, _) => return None,
             };
         }
@@ -259,7 +259,8 @@ impl Decoder<'_, '_> {
     /// Applies `op_sel` and SDWA's selections.
     fn with_selections(&mut self, mut part: Part) -> Option<Part> {
         let written = self.line.take_bits("op_sel");
-        if let Some(high) = self.encoding.op_sel().or(written) {
+        let high = self.encoding.op_sel().unwrap_or(written);
+        if high.contains(&true) {
             // A comparison has no destination to select.
             let (destination, sources) = match high.split_last() {
                 Some((&last, sources)) if part.result != Kind::FLAG => (last, sources),
@@ -302,39 +303,36 @@ impl Decoder<'_, '_> {
     /// RDNA3 guide, "Packed Math". A pair of floats takes two registers.
     fn packed(&mut self, part: Part) -> Option<Parts> {
         let width = part.result.width;
-        let half = |at: u32, [selector, negation]: [&str; 2]| {
-            let (selected, negated) =
-                (self.line.take_bits(selector), self.line.take_bits(negation));
-            let mut part = part;
-            for (position, source) in part.sources.iter_mut().enumerate() {
-                let bit =
-                    |bits: &Option<SmallVec<[bool; 4]>>| bits.as_ref()?.get(position).copied();
-                source.shift = width * u32::from(bit(&selected).unwrap_or(at == 1));
-                source.neg = bit(&negated) == Some(true);
+        let negates = self.line.has("neg_lo") || self.line.has("neg_hi");
+        // The generations differ on how `v_pk_fmac_f16` spreads a constant.
+        let is_constant = matches!(part.sources[0].origin, Origin::Constant(_));
+        if width == 64
+            || negates && part.result.format().is_none()
+            || is_constant && self.opcode.layout == Layout::Accumulating
+        {
+            return None;
+        }
+        let mut halves: Parts = smallvec![part; 2];
+        for ((at, half), [selector, negation]) in
+            (0..).zip(&mut halves).zip([["op_sel", "neg_lo"], ["op_sel_hi", "neg_hi"]])
+        {
+            let [selected, negated] = [selector, negation].map(|name| self.line.take_bits(name));
+            for (position, source) in half.sources.iter_mut().enumerate() {
+                source.shift = width * u32::from(*selected.get(position).unwrap_or(&(at == 1)));
+                source.neg = negated.get(position) == Some(&true);
             }
-            let register = part.destination.register;
-            part.destination = match width {
-                16 => Destination::field(register, 16 * at, 16),
-                _ => Destination::whole(register + at as usize, 32),
+            half.destination = match width {
+                16 => Destination::field(part.destination.register, 16 * at, 16),
+                _ => Destination::whole(part.destination.register + at as usize, 32),
             };
-            let negates = part.sources.iter().any(|source| source.neg);
-            (width < 64 && (!negates || part.result.format().is_some())).then_some(part)
-        };
-        (0..)
-            .zip([["op_sel", "neg_lo"], ["op_sel_hi", "neg_hi"]])
-            .map({
-                let mut half = half;
-                move |(at, names)| half(at, names)
-            })
-            .collect()
+        }
+        Some(halves)
     }
 
     fn mixed(&mut self, mut part: Part, shift: u32) -> Option<Part> {
         let [high, halves] = ["op_sel", "op_sel_hi"].map(|name| self.line.take_bits(name));
         for at in 0..3 {
-            let is_set = |bits: &Option<SmallVec<[bool; 4]>>| {
-                bits.as_ref().is_some_and(|bits| bits.get(at) == Some(&true))
-            };
+            let is_set = |bits: &[bool]| bits.get(at) == Some(&true);
             let float = if is_set(&halves) { Float::Half } else { Float::Single };
             let source = self.source(self.line.operands[at + 1], Kind::float(float), at)?;
             part.sources[at] =
@@ -371,6 +369,6 @@ fn arranged(part: Part, layout: Layout) -> Option<Parts> {
         Layout::CompareToExec => {
             smallvec![part, Part { destination: Destination::whole(EXEC, 64), ..part }]
         }
-        Layout::Plain | Layout::Accumulating | Layout::Packed | Layout::Mix(_) => smallvec![part],
+        Layout::Plain | Layout::Accumulating | Layout::Mix(_) => smallvec![part],
     })
 }

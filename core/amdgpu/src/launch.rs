@@ -25,7 +25,7 @@ const SHADER_INPUTS: usize = 16;
 /// Some code, with the state that it starts in.
 pub struct Launch {
     code: Arc<Code>,
-    mode: Mode,
+    pub(crate) mode: Mode,
     contradicted: PerFormat<bool>,
     result: Type,
     /// For a shader, the layout of its row and the selector in it.

@@ -26,4 +26,4 @@ mod transfers;
 pub use chip::Generation;
 pub use code::Unmodelled;
 pub use launch::Launch;
-pub use listing::{DecodedShader, Listing, Shader, ShaderInputs};
+pub use listing::{DecodedShader, Listing, Shader, ShaderInputs, Shown};

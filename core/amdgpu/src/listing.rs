@@ -82,6 +82,16 @@ fn generation(chip: &str) -> Result<&'static Generation, Unmodelled> {
     Generation::of(chip).ok_or_else(|| Unmodelled::new(format!("code for {chip:.20}")))
 }
 
+/// Some code as a report shows it.
+pub struct Shown<'a> {
+    /// Without directives and comments.
+    pub assembly: String,
+    /// The MODE register that it starts with.
+    pub mode: u32,
+    /// If it is a shader.
+    pub shader: Option<Shader<'a>>,
+}
+
 pub enum Listing<'a> {
     Functions {
         chip: &'a str,
@@ -102,10 +112,9 @@ impl<'a> Listing<'a> {
         // The target is named first for some systems, and last for others.
         let target =
             [".amdgcn_target ", ".amd_amdgpu_isa "].iter().find_map(|start| text.split_once(start));
-        let chip = target.and_then(|(_, rest)| {
-            rest.lines().next()?.rsplit_once("-gfx")?.0.len().checked_add(1).map(|at| &rest[at..])
-        });
-        let chip = chip.and_then(|chip| chip.split(['"', ':', '+']).next());
+        let target = target.and_then(|(_, rest)| rest.lines().next());
+        let chip =
+            target.and_then(|target| target[target.find("gfx")?..].split(['"', ':', '+']).next());
         let function = |text: &'a str| {
             let (name, rest) = text.split_once(",@function\n")?;
             Some((name.trim_matches('"'), rest.split_once(".Lfunc_end")?.0))
@@ -114,6 +123,19 @@ impl<'a> Listing<'a> {
             chip: chip.unwrap_or("no known chip"),
             bodies: text.split("\t.type\t").filter_map(function).collect(),
         }
+    }
+
+    /// For a listing of the one program `name`, whose `launch` has that `number`.
+    pub fn shown(&self, name: &str, number: usize, launch: &Launch) -> Option<Shown<'a>> {
+        let (body, shader) = match self {
+            Self::Functions { bodies, .. } => (*bodies.get(name)?, None),
+            Self::Shaders(all) => (all.get(number)?.assembly, Some(all[number])),
+        };
+        let code = body.lines().map(|line| line.split(';').next().unwrap_or(line).trim_end());
+        let assembly = code
+            .filter(|line| !line.is_empty() && !line.starts_with("\t."))
+            .flat_map(|line| [line, "\n"]);
+        Some(Shown { assembly: assembly.collect(), mode: launch.mode.0, shader })
     }
 
     /// The ways to run what was compiled of `program`, which is called `name` and is at that `position`.

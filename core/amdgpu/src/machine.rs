@@ -181,10 +181,11 @@ impl<'c> Machine<'c> {
             }
             Operation::ReadFirstLane if exec == 0 || exec & 1 == 1 => a,
             Operation::ReadLane if b == 0 => a,
-            Operation::ReadLane | Operation::ReadFirstLane => {
+            Operation::ReadFirstLane => return Err(Unmodelled::new("a read of another lane")),
+            Operation::ReadLane => {
                 let spilled =
                     source_place(part).and_then(|place| self.other_lanes.get(&(place, b)));
-                (*spilled.ok_or_else(|| Unmodelled::new("a read of another lane"))?).into()
+                spilled.copied().unwrap_or(GARBAGE).into()
             }
             Operation::WriteLane if b == 0 => a,
             Operation::WriteLane => {

@@ -16,6 +16,8 @@ pub(crate) struct Opcode {
     /// What a scalar instruction leaves in SCC, or a vector one in its second destination.
     pub(crate) flag: Option<Flag>,
     pub(crate) is_vector: bool,
+    /// The operation is done on each half of its operands.
+    pub(crate) is_packed: bool,
     /// Whether gfx9 still has it as gfx8 did, without `op_sel`.
     pub(crate) is_older: bool,
 }
@@ -28,8 +30,6 @@ pub(crate) enum Layout {
     Reversed,
     /// The destination is also the last source.
     Accumulating,
-    /// The operation is done on each half of its operands.
-    Packed,
     /// The operation is done on each of two operands, for one half of the result.
     Pair,
     /// `op_sel_hi` says which operands are halves. With the shift of a half result.
@@ -55,7 +55,16 @@ fn kind(word: &str) -> Option<Kind> {
 impl Opcode {
     fn new(operation: Operation, result: Kind, operands: &[Kind]) -> Self {
         let (operands, layout) = (SmallVec::from_slice(operands), Layout::Plain);
-        Self { operation, result, operands, layout, flag: None, is_vector: true, is_older: true }
+        Self {
+            operation,
+            result,
+            operands,
+            layout,
+            flag: None,
+            is_vector: true,
+            is_packed: false,
+            is_older: true,
+        }
     }
 
     fn laid_out(self, layout: Layout) -> Self {
@@ -89,11 +98,7 @@ impl Opcode {
             None => on_integers(stem, from, to, is_vector),
         }?;
         let is_older = opcode.operands.len() < 3 || stem.ends_with("legacy");
-        match (packed, opcode.layout) {
-            (None, _) => Some(Self { is_vector, is_older, ..opcode }),
-            (Some(_), Layout::Plain) => Some(opcode.laid_out(Layout::Packed)),
-            (Some(_), _) => None,
-        }
+        Some(Self { is_vector, is_packed: packed.is_some(), is_older, ..opcode })
     }
 }
 
@@ -207,6 +212,11 @@ fn on_integers(stem: &str, from: Kind, to: Kind, is_vector: bool) -> Option<Opco
         "movk" => with(&[Kind { used: 16, ..from }], |a, _, _| a),
         "cvt" | "sext" => of(1, |a, _, _| a),
         "cndmask" => with(&[from, from, Kind::FLAG], |a, b, c| if c == 0 { a } else { b }),
+        "cmov" | "cmovk" => {
+            let value = if stem == "cmovk" { Kind { used: 16, ..from } } else { from };
+            with(&[value, Kind::FLAG, from], |a, scc, old| if scc == 0 { old } else { a })
+                .laid_out(Layout::Accumulating)
+        }
         "cselect" => with(&[from, from, Kind::FLAG], |a, b, c| if c == 0 { b } else { a }),
 
         "not" => tested(of(1, |a, _, _| !a)),

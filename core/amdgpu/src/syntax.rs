@@ -51,9 +51,14 @@ impl<'a> Line<'a> {
         Some(self.modifiers.remove(position).1)
     }
 
-    /// One such as `op_sel:[0,1,0]`.
-    pub(crate) fn take_bits(&mut self, name: &str) -> Option<SmallVec<[bool; 4]>> {
-        Some(self.take(name)?.bytes().filter(u8::is_ascii_digit).map(|bit| bit == b'1').collect())
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.modifiers.iter().any(|modifier| modifier.0 == name)
+    }
+
+    /// One such as `op_sel:[0,1,0]`. It has no bits if it is not there.
+    pub(crate) fn take_bits(&mut self, name: &str) -> SmallVec<[bool; 4]> {
+        let digits = self.take(name).unwrap_or_default().bytes().filter(u8::is_ascii_digit);
+        digits.map(|digit| digit == b'1').collect()
     }
 
     pub(crate) fn untaken(&self) -> Option<&'a str> {

@@ -18,6 +18,8 @@ pub enum NoteKind {
     Gap,
     /// Something went wrong that does not repeat every time.
     Flaky,
+    /// An AMD card gave bits that Canonball's model of it does not.
+    ModelFault,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]

@@ -46,6 +46,15 @@ if [ "$(body {{ file }})" = "$(body "$here/{{ file }}")" ]; then
     exit 1
 fi
 echo "the function has changed"
+{% when Check::SameInstructions { file } %}
+# Without a card, the check is whether the compiler still writes the same instructions.
+code() { sed -n 's/ *;.*//; /^\t[a-z]/p' "$1"; }
+code {{ file }}
+if [ "$(code {{ file }})" = "$(code "$here/{{ file }}")" ]; then
+    echo "wrong: this is the code that gives the forbidden result"
+    exit 1
+fi
+echo "the code has changed"
 {% when Check::SameBytes { file } %}
 # These tools alone cannot show the result, so the check is whether the tools still write the same module.
 if cmp -s {{ file }} "$here/{{ file }}"; then

@@ -145,6 +145,11 @@ impl Tool {
         self.row().reads
     }
 
+    /// Whether it is a device's driver, which takes a module with an entry point.
+    pub const fn is_driver(&self) -> bool {
+        matches!(self, Self::Radv | Self::Executor(Executor::Driver(_)))
+    }
+
     /// Whether it is part of Canonball, so that every worker has it.
     pub const fn is_built_in(&self) -> bool {
         matches!(self, Self::Lower | Self::Emit | Self::Executor(Executor::Model | Executor::Cpu))

@@ -173,18 +173,22 @@ fn lesser_routes(ConfirmedCase { route, diagnosis, .. }: &ConfirmedCase) -> Vec<
             route
         })
     });
-    // A device's route gets its `emit` back, so dropping that is no progress.
+    // A route to a driver gets its `emit` back, so dropping that is no progress.
     let emits = |route: &Route| route.stages.iter().any(|step| step.tool == Tool::Emit);
-    let is_less =
-        |lesser: &Route| route.executor().api().is_none() || emits(lesser) == emits(route);
+    let is_less = |lesser: &Route| {
+        !route.steps().any(|step| step.tool.is_driver()) || emits(lesser) == emits(route)
+    };
     shorter.filter(is_less).chain(plainer).collect()
 }
 
 /// Without one flag, or one item of a flag's list. What says which tool it is, or for what target, stays.
 fn lesser_steps(step: &Step) -> Vec<Step> {
+    let is_amdgcn =
+        step.tool == Tool::Llc && step.triple().is_some_and(|triple| triple.starts_with("amdgcn"));
     let is_essential = |flag: &Flag| match flag.kind() {
         FlagKind::Variant => true,
         FlagKind::Triple => step.tool == Tool::Llc,
+        FlagKind::Tuning => step.tool == Tool::Radv || is_amdgcn && flag.text().contains("mcpu"),
         FlagKind::Passes => step.only_pass().is_some(),
         _ => false,
     };

@@ -21,11 +21,13 @@ use super::{
     measurement::{Measurement, TestCase, inputs},
 };
 
-const ROUTES: [&str; 7] = [
+const ROUTES: [&str; 9] = [
     COST,
     "llc(-O0 -mtriple=spirv64-unknown-unknown) | llvm-spirv(-r) | opt(-passes=instsimplify) | cpu",
     "llvm-spirv | model",
     "llc(-O2 -mtriple=nvptx64-nvidia-cuda) | model",
+    "llc(-O2 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a) | model",
+    "opt(-O2) | emit | radv(navi21) | model",
     "llvm-spirv | opencl",
     "opt(-O2) | emit | vulkan",
     "llc(-O2 -mtriple=nvptx64-nvidia-cuda) | cuda",

@@ -14,10 +14,11 @@ use super::{
     measurement::{Measurement, TestCase, inputs},
 };
 
-const ROUTES: [&str; 5] = [
+const ROUTES: [&str; 6] = [
     "opt(-passes=instcombine) | model",
     "opt(-O2) | llc(-O2) | cpu",
     "llc(-O2 -mtriple=nvptx64-nvidia-cuda) | model",
+    "llc(-O2 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a) | model",
     "llc(-O0 -mtriple=spirv64-unknown-unknown) | model",
     "opt(-O2) | emit | vulkan",
 ];

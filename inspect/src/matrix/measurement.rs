@@ -4,7 +4,7 @@ use anyhow::Result;
 use canonball_findings::{Answer, BlamedStep, Depth, Judgement, NoBlame, Results, Snapshot, judge};
 use canonball_ir::{Literal, Program};
 use canonball_oracle::{
-    Choices, Column, Contract, Inputs, Outcome, Permitted, Ruling, Verdict, execute,
+    Choices, Column, Contract, Inputs, Outcome, Permitted, Ruling, Standing, Verdict, execute,
 };
 use canonball_route::Executor;
 use canonball_runner::{Batch, Pipeline, Workbench};
@@ -69,7 +69,16 @@ impl Measurement<'_> {
             .iter()
             .rev()
             .map(|column| (column.outcome(row), permitted.judge(&column.outcome(row))));
-        judged.max_by_key(|(_, ruling)| ruling.standing)
+        let (observed, mut ruling) = judged.max_by_key(|(_, ruling)| ruling.standing)?;
+        // The judge has let it pass if another reading of AMD's hardware gives a permitted result.
+        let (input, Judgement { diagnoses, unblamed, .. }) =
+            (self.case.inputs.row(row), &self.judgement);
+        let is_upheld = diagnoses.iter().any(|seen| seen.input == input)
+            || unblamed.iter().any(|one| one.input == input);
+        if ruling.is_forbidden() && !is_upheld {
+            ruling.standing = Standing::Unjudged;
+        }
+        Some((observed, ruling))
     }
 
     pub(super) fn wrong_rows(&self) -> impl Iterator<Item = (usize, Outcome)> {

@@ -16,6 +16,10 @@ use super::{
     measurement::{Measurement, TestCase, in_words, inputs},
 };
 
+/// The first of AMD's does not flush in min and max, and the second does.
+const ROUTES: [&str; 5] =
+    ["vulkan", "radv(polaris10) | model", "radv(navi21) | model", "opencl", "cuda"];
+
 const FLOAT: Type = Type::float(Float::Single);
 const ONE: u64 = 0x3f80_0000;
 const HALF: u64 = 0x3f00_0000;
@@ -58,8 +62,7 @@ enum Feed {
 }
 
 pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
-    let routes = lab
-        .routes(&["vulkan", "opencl", "cuda"], &[Dialect::Shader, Dialect::Kernel, Dialect::Ptx])?;
+    let routes = lab.routes(&ROUTES, &[Dialect::Shader, Dialect::Kernel, Dialect::Ptx])?;
     lab.on_each(&routes, |pipeline, bench| {
         let (dialect, strictest) =
             (pipeline.contract().dialect(), strictest_modes(pipeline, bench)?);

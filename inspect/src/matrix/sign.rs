@@ -13,11 +13,12 @@ use super::{
     measurement::{Measurement, TestCase, in_words, inputs},
 };
 
-const ROUTES: [&str; 6] = [
+const ROUTES: [&str; 7] = [
     "vulkan",
     "spirv-opt(-O) | vulkan",
     "spirv-cross | glslang | vulkan",
     "naga | vulkan",
+    "radv(navi21) | model",
     "opencl",
     "llvm-spirv(-r) | opt(-O2) | model",
 ];

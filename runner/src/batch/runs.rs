@@ -8,7 +8,10 @@ use canonball_oracle::{Choices, Inputs, execute};
 use parking_lot::Mutex;
 
 use super::SubBatch;
-use crate::{Pipeline, Settings, executor::Child};
+use crate::{
+    Pipeline, Settings,
+    executor::{Child, ModelCheck, Runnable},
+};
 
 /// The warm processes for compiled code that no thread is using.
 pub(super) struct Children {
@@ -60,7 +63,8 @@ impl<'a> Runs<'a> {
         self.children.settings.stop.check()?;
         let outputs = &self.outputs;
         let output = outputs.last(index, source);
-        let is_untouched = outputs.route.is_modelled() && outputs.assembly().is_none()
+        let is_untouched = outputs.route.is_modelled()
+            && outputs.assembly().is_none()
             && self.sub_batch.failure.is_none()
             && output.as_ref().is_ok_and(|output| output.is(source, outputs.contracts.source));
         if is_untouched {
@@ -92,6 +96,12 @@ impl<'a> Runs<'a> {
             }
             (None, None) => None,
         })
+    }
+
+    /// `None` unless an AMD card gave the results of that `run`, and the model can read its code.
+    pub fn check_model(&self, run: &Run) -> Option<ModelCheck> {
+        let Some(Runnable::Image(image)) = &self.sub_batch.runnable else { return None };
+        image.check_model(run.index, &run.output.as_ref().ok()?.program)
     }
 
     /// The `model` executor evaluates what was read back. It needs no device, sees poison, and makes each

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use canonball_amdgpu::DecodedShader;
 use canonball_findings::Results;
 use canonball_formats::{Artifact, Cells};
 use canonball_ir::{Program, Type};
 use canonball_oracle::{Column, Inputs};
 use parking_lot::Mutex;
 
+use super::beside_card::ModelCheck;
 use crate::process::ToolResult;
 use crate::session::{Loadable, Session};
 
@@ -19,6 +21,8 @@ pub(crate) struct Image {
     /// Of each program: what it was first run on, and what that gave.
     inputs: Vec<Inputs>,
     results: Vec<Column>,
+    /// The code that an AMD card ran.
+    shader: Option<DecodedShader>,
 }
 
 impl Image {
@@ -40,9 +44,22 @@ impl Image {
             result_types: sources.iter().map(|source| source.result_type()).collect(),
             inputs,
             results: Vec::new(),
+            shader: None,
         };
         let results = image.dispatch(&image.inputs.iter().enumerate().collect::<Vec<_>>())?;
-        Ok(results.map(|results| Self { results, ..image }))
+        let shader = image.session.lock().shader();
+        Ok(results.map(|results| Self { results, shader, ..image }))
+    }
+
+    /// For program `index`, which the driver was `given` in that form.
+    pub(crate) fn check_model(&self, index: usize, given: &Program) -> Option<ModelCheck> {
+        let launch = self.shader.as_ref()?.launch(
+            given.environment(),
+            self.cells,
+            index,
+            self.result_types[index],
+        );
+        Some(ModelCheck::of(&launch, given, &self.inputs[index], &self.results[index]))
     }
 
     /// Other inputs than the first take another dispatch.

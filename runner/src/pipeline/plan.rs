@@ -89,9 +89,7 @@ impl Pipeline {
                 after_spirv: formats.contains(&Format::Spirv),
                 triple: start.triple.as_deref(),
             };
-            let takes_a_module =
-                route.is_driver(slot.index) || route.step(slot.index).tool == Tool::Radv;
-            if takes_a_module && slot.input == Format::LlvmIr {
+            if route.step(slot.index).tool.is_driver() && slot.input == Format::LlvmIr {
                 route.stages.insert(stages.len(), Step::new(Tool::Emit, &[]));
             } else if slot.index < route.stages.len() {
                 stages.push(stage::plan(&slot)?);
@@ -135,7 +133,10 @@ impl Pipeline {
             Some(Contract::Llvm { version, shared_with_23, .. }) => (version, shared_with_23),
             _ => (release, release < 23 && newest >= 23),
         };
-        let llvm = Contract::Llvm { version, extra_nans, shared_with_23 };
+        let is_compiled = stages
+            .last()
+            .is_some_and(|stage| matches!(stage.output, Format::Object | Format::Amdgpu));
+        let llvm = Contract::Llvm { version, extra_nans, shared_with_23, is_compiled };
         let on_device = platform.target().map(Device::contract);
         let contract = Contract::among(
             [llvm].into_iter().chain(start.contract).chain(on_device),

@@ -3,8 +3,9 @@
 use std::{mem::take, sync::Arc};
 
 use anyhow::Result;
-use canonball_findings::{FailureKind, NoteKind};
+use canonball_findings::{FailureKind, Note, NoteKind};
 use canonball_fuzzer::Divergent;
+use canonball_ir::Program;
 use canonball_runner::{Batch, Obstacle, Obstacles, Survey};
 
 use super::turn::Turn;
@@ -80,7 +81,23 @@ impl Turn<'_> {
     pub(super) fn note_flaky(&self, step: usize, detail: impl ToString) -> Result<()> {
         let note =
             self.pipeline.note(NoteKind::Flaky, step, "some programs".into(), detail.to_string());
-        let is_new = self.state.flaky_notes.lock().insert(note.clone());
+        self.note_once(note)
+    }
+
+    /// There is one for each last operation, which is the likeliest to be the model's mistake.
+    pub(super) fn note_model_fault(&self, program: &Program, detail: String) -> Result<()> {
+        let operation = program.insts().last().map_or("a move", |(_, inst)| inst.op.name());
+        let driver = self.pipeline.route.stages.len();
+        self.note_once(self.pipeline.note(NoteKind::ModelFault, driver, operation.into(), detail))
+    }
+
+    fn note_once(&self, note: Note) -> Result<()> {
+        let topic = if note.kind == NoteKind::Flaky {
+            note.clone()
+        } else {
+            Note { detail: String::new(), ..note.clone() }
+        };
+        let is_new = self.state.noted.lock().insert(topic);
         self.shared.sink.note(is_new.then_some(note).into_iter().collect())
     }
 }

@@ -81,7 +81,7 @@ pub(super) struct RouteState {
     pub(super) unreported: Mutex<Vec<Arc<Obstacle>>>,
     /// The probes that showed a gap, until they have been queued.
     pub(super) gapped: Mutex<Vec<Arc<Program>>>,
-    pub(super) flaky_notes: Mutex<BTreeSet<Note>>,
+    pub(super) noted: Mutex<BTreeSet<Note>>,
     pub(super) duplicates: Mutex<DuplicateFilter>,
     pub(super) archive: Archive,
     pub(super) corpus: Mutex<Corpus>,

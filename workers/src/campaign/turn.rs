@@ -124,12 +124,16 @@ impl<'a> Turn<'a> {
             differences,
             failures,
             flaky_steps,
+            model_fault,
             observations,
             mut divergences,
         } = BatchResults::gather(pipeline, pipelines, make_batch, obstacles, bench)?;
         divergences.extend(drawn.iter().flatten().filter_map(Draw::divergence));
         tally.withheld += withheld.get();
         flaky_steps.into_iter().try_for_each(|step| self.note_flaky(step, Flaky::Erratic))?;
+        model_fault
+            .into_iter()
+            .try_for_each(|(program, how)| self.note_model_fault(&program, how))?;
         self.adjust_level(level, failures > TOLERATED_FAILURES * batches);
         state.duplicates.lock().earn(bench.effort() - effort_before);
 

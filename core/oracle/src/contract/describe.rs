@@ -50,7 +50,7 @@ impl Contract {
 fn site_on_float(op: Op, flags: Flags) -> Site {
     let (operands, result) = op.usual_types(Type::float(Float::Single));
     let (from, last) = (operands[0].scalar, operands[operands.len() - 1].scalar);
-    Site { op, flags: flags | Flags::PRECISE, from, last, to: result.scalar }
+    Site { op, flags: flags | Flags::PRECISE, from, last, to: result.scalar, is_irreducible: false }
 }
 
 fn when_flushing(flushing: Flushing) -> &'static str {

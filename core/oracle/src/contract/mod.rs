@@ -29,6 +29,9 @@ pub enum Contract {
         /// Whether release 23 or a later one has a say too, in IR that an older one handles.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         shared_with_23: bool,
+        /// Whether results come from machine code, and not from IR that has choices left.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_compiled: bool,
     },
     /// A SPIR-V kernel on a full-profile device. Of `declared`, only DenormPreserve counts: it stands
     /// for `CL_FP_DENORM`, which needs no execution mode.
@@ -44,7 +47,7 @@ impl Contract {
     pub const NEWEST_LLVM: u32 = 22;
 
     pub const fn llvm(version: u32, extra_nans: bool) -> Self {
-        Self::Llvm { version, extra_nans, shared_with_23: false }
+        Self::Llvm { version, extra_nans, shared_with_23: false, is_compiled: false }
     }
 
     /// The contract of a dialect when nothing is known of the tools or the device.
@@ -119,9 +122,12 @@ impl Contract {
             Self::Llvm { .. } if site.flags.contains(Flags::OPENCL) => {
                 opencl::builtin_rules(site, formats, environment)
             }
-            Self::Llvm { version, extra_nans, shared_with_23 } => {
-                let rules =
+            Self::Llvm { version, extra_nans, shared_with_23, is_compiled } => {
+                let mut rules =
                     llvm::rules(site, formats, environment, version, extra_nans, shared_with_23);
+                // "llvm.canonicalize" lets IR count on an operation's result being canonical. Code that does so
+                // must then make it so (llvm#82937), so there the two readings agree.
+                rules.assumes_canonical = !is_compiled;
                 match site.flags.contains(Flags::AMDGCN) {
                     true => amdgpu::intrinsic_rules(site, formats[0], rules),
                     false => rules,

@@ -33,6 +33,8 @@ pub(crate) struct OpRules {
     pub(crate) out_of_range: OutOfRange,
     /// Whether an add that may contract can take in a multiplication that may not.
     pub(crate) one_sided_contraction: Allowed,
+    /// Whether `canonicalize` may, on a disputed reading, be dropped after another operation.
+    pub(crate) assumes_canonical: bool,
     pub(crate) quirks: EnumSet<Quirk>,
 }
 
@@ -60,6 +62,7 @@ impl OpRules {
                 false => OutOfRange::Poison,
             },
             one_sided_contraction: None,
+            assumes_canonical: false,
             quirks: EnumSet::empty(),
         }
     }

@@ -118,7 +118,8 @@ pub(super) fn rules(site: Site, formats: [Float; 2], environment: Environment) -
         return rules;
     }
     let [from, to] = formats;
-    let may_vanish = rules.flags.contains(Flags::REASSOC);
+    // "Evaluation of Expressions" allows only what holds in precise arithmetic.
+    let may_vanish = rules.flags.contains(Flags::REASSOC) && !site.is_irreducible;
     rules.operands = flushing(site.op, environment.of(from).input, by(Freedom::OptionalFlush));
     rules.result = flushing(
         site.op,

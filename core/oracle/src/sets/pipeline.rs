@@ -71,12 +71,14 @@ impl Operation {
         }
         for mut range in self.read(&raw, self.to, self.rules.result, &mut result) {
             if self.rules.nan.is_some() {
-                range.bits.origin = Origin::Computed;
+                // Nothing can take a subnormal to have been flushed by an operation that must keep it.
+                let is_owed = range.is(Classes::SUBNORMAL) && self.rules.result == Flushing::NEVER;
+                range.bits.origin = if is_owed { Origin::Given } else { Origin::Computed };
             }
             result.add(range.bits);
         }
         if let (Op::Math(MathOp::Canonicalize), [operand]) = (self.site.op, operands) {
-            add_uncanonicalized(operand, self.from, &mut result);
+            add_uncanonicalized(operand, self.from, &self.rules, &mut result);
         }
         result
     }
@@ -191,12 +193,12 @@ fn combinations(
 
 /// LangRef lets canonicalize go if its operand is known to be canonical, or if nothing examines
 /// the bits of its result.
-fn add_uncanonicalized(operand: &Set, float: Float, result: &mut Set) {
+fn add_uncanonicalized(operand: &Set, float: Float, rules: &OpRules, result: &mut Set) {
     for (class, piece) in operand.pieces(float) {
         if !(Classes::SUBNORMAL | Classes::SIGNALLING_NAN).contains(class) {
             continue;
         }
-        if piece.origin == Origin::Computed {
+        if piece.origin == Origin::Computed && rules.assumes_canonical {
             result.add(piece.using(Freedom::AssumedCanonical));
         }
         let unexamined = Member { origin: Origin::Uncanonicalized, ..piece };

@@ -44,6 +44,15 @@ fn canonicalize_may_go_unless_its_bits_are_examined() {
 
     let computed = "%s = fadd float %x, %y\n%r = call float @llvm.canonicalize.f32(float %s)";
     example(LLVM, "ieee", computed, [0x7fa0_0000, 0]).has(&[("0x7fa00000", Disputed)]);
+    let compiled =
+        Contract::Llvm { version: 22, extra_nans: false, shared_with_23: false, is_compiled: true };
+    example(compiled, "ieee", computed, [0x7fa0_0000, 0])
+        .breaks("0x7fa00000", Guarantee::CanonicalQuiet);
+
+    // A difference of two normal numbers, which only a flushing output mode can have flushed.
+    let tiny = [0x0080_0001, 0x8080_0000];
+    example(LLVM, "preserve-sign", computed, tiny).has(&[("0x1", Disputed)]);
+    example(LLVM, "ieee,preserve-sign", computed, tiny).breaks("0x1", Guarantee::CanonicalFlush);
 }
 
 #[test]

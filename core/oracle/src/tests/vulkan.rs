@@ -78,9 +78,18 @@ fn each_denormal_mode_binds_the_operations_on_its_list() {
         .has(&[("0", Agree), ("-0", Legal)])
         .breaks("0x1", Guarantee::Flush);
     shader(flushing, PRODUCT, [1, 0x7f00_0000]).has(&[("0", Agree), ("0x34800000", Legal)]);
-    shader(flushing, "%r = fmul float %x, %y", [1, ONE])
-        .has(&[("0x1", Legal)])
-        .needs("0x1", Freedom::VanishedOperation);
+    let clamp =
+        |high| format!("%r = call float @canonball.fclamp(float %x, float 0.0, float {high})");
+    for vanishing in [
+        "%r = fmul float %x, 1.0",
+        "%r = call float @canonball.fmin(float %x, float %x)",
+        &clamp("0x47EFFFFFE0000000"),
+    ] {
+        shader(flushing, vanishing, [1, ONE]).needs("0x1", Freedom::VanishedOperation);
+    }
+    for staying in ["%r = fmul float %x, %y", &clamp("1.0")] {
+        shader(flushing, staying, [1, ONE]).breaks("0x1", Guarantee::Flush);
+    }
     shader(flushing, "%r = select i1 true, float %x, float %y", [1, 0]).has(&[("0", Forbidden)]);
     shader(keeping, PRODUCT, [1, ONE]).breaks("0", Guarantee::SubnormalsKept);
     shader(keeping, "%r = fdiv precise float %x, %y", [8, ONE]).has(&[("0", Legal)]);

@@ -4,10 +4,12 @@ use askama::Template;
 use canonball_findings::Evidence;
 use itertools::Itertools;
 
+use canonball_amdgpu::Shown;
+
 use super::{
-    explorer,
+    assembly, explorer,
     materials::{Materials, steps_to_run},
-    shell::{shell_lines, versioned_name},
+    shell::{radv_lines, shell_lines, versioned_name},
 };
 use crate::{Finding, PROPOSAL_NOTICE};
 
@@ -19,13 +21,16 @@ struct Report<'a> {
     commands: String,
     link: Option<String>,
     has_listing: bool,
+    code: Option<Shown<'a>>,
 }
 
 /// The shell commands that run the tools on the reproducer's files.
 pub fn commands(finding: &Finding, evidence: &Evidence) -> String {
     let stages = &evidence.stages[steps_to_run(finding, evidence)];
     let commands = stages.iter().flat_map(|stage| &stage.commands);
-    commands.flat_map(|run| shell_lines(run, &versioned_name(run))).join("\n")
+    commands
+        .flat_map(|run| radv_lines(run).unwrap_or_else(|| shell_lines(run, &versioned_name(run))))
+        .join("\n")
 }
 
 pub(super) fn write(materials: &Materials) -> String {
@@ -35,6 +40,7 @@ pub(super) fn write(materials: &Materials) -> String {
         finding,
         commands: commands(finding, evidence),
         link: explorer::link(materials),
+        code: assembly::at_fault(materials),
         has_listing: evidence.follow_up.listing.is_some(),
     }
     .to_string()

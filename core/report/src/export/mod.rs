@@ -1,5 +1,6 @@
 //! The files of a reproducer. They need nothing of Canonball to be read or run.
 
+mod assembly;
 mod explorer;
 mod files;
 mod host;

@@ -3,13 +3,13 @@
 use askama::Template;
 use canonball_findings::{Ending, Invocation, Rejection, Symptom, artifact_name};
 use canonball_formats::{Artifact, kernel_in};
-use canonball_route::Executor;
+use canonball_route::{Binary, Executor};
 
 use super::{
     host,
     materials::{Materials, ReproducerFile, steps_to_run},
     native::Native,
-    shell::{shell_lines, shell_words, versioned_name},
+    shell::{radv_lines, shell_lines, shell_words, versioned_name},
 };
 
 const KERNEL_FILE: &str = "kernel.ptx";
@@ -46,6 +46,9 @@ enum Check {
     SameText {
         file: String,
         function: String,
+    },
+    SameInstructions {
+        file: String,
     },
     SameBytes {
         file: String,
@@ -86,6 +89,9 @@ pub(super) fn write(materials: &Materials) -> Result<Vec<ReproducerFile>, Reject
             ));
             files.push(ReproducerFile::new(format!("respelled-{given}"), text));
         }
+        if stage.commands.iter().any(|run| run.tool == Binary::Radv) {
+            files.push(ReproducerFile::new("radv.c", include_str!("../../templates/radv.c")));
+        }
         commands.extend(stage.commands.iter().flat_map(lines));
         let Some((file, artifact)) = output(step) else { continue };
         let is_new = std::mem::replace(&mut given, artifact.format()) != artifact.format();
@@ -120,6 +126,9 @@ pub(super) fn write(materials: &Materials) -> Result<Vec<ReproducerFile>, Reject
         }
         (Executor::Model, Some(Some((file, Artifact::LlvmIr(_))))) => {
             Check::SameText { file, function: evidence.wording.function(0) }
+        }
+        (Executor::Model, Some(Some((file, Artifact::Amdgpu(_))))) => {
+            Check::SameInstructions { file }
         }
         (Executor::Model, Some(Some((file, _)))) => Check::SameBytes { file },
         (Executor::Cpu, Some(Some((object, _))))
@@ -174,5 +183,5 @@ fn lines(run: &Invocation) -> Vec<String> {
         .to_ascii_uppercase()
         .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let tool = format!("\"${{{variable}:-$(tool {})}}\"", versioned_name(run));
-    shell_lines(run, &tool)
+    radv_lines(run).unwrap_or_else(|| shell_lines(run, &tool))
 }

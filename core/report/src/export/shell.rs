@@ -2,6 +2,7 @@
 
 use canonball_findings::Invocation;
 use canonball_formats::llvm::harness::SPIR_CONVENTIONS;
+use canonball_route::Binary;
 
 /// As distributions that install several releases of LLVM name a tool, such as `opt-22`.
 pub(super) fn versioned_name(run: &Invocation) -> String {
@@ -19,6 +20,12 @@ pub(super) fn shell_lines(run: &Invocation, tool: &str) -> Vec<String> {
     let start =
         if environment.is_empty() { tool.to_owned() } else { format!("env {environment} {tool}") };
     preparation.into_iter().chain([format!("{start} {arguments}")]).collect()
+}
+
+/// If the `run` is RADV's. That is a driver, so the reproducer has a program that calls it.
+pub(super) fn radv_lines(run: &Invocation) -> Option<Vec<String>> {
+    let build = "\"${CC:-cc}\" radv.c -l:libvulkan.so.1 -o radv".to_owned();
+    (run.tool == Binary::Radv).then(|| [vec![build], shell_lines(run, "./radv")].concat())
 }
 
 /// `words` as a shell reads them back, quoted only where they need it.
