@@ -1,10 +1,9 @@
 //! The body of a function or a shader, decoded.
 
-use smallvec::SmallVec;
-
 use crate::{
     chip::Generation,
-    decode::{self, Encoding},
+    decode,
+    encoding::Encoding,
     instruction::{EXEC, Instruction, Kind, Origin, Parts, Register, SCC, Source, VCC, VGPRS},
     syntax::Line,
     transfers,
@@ -12,8 +11,10 @@ use crate::{
 
 const MAX_INSTRUCTIONS: usize = 1 << 16;
 
-/// By the starts of their names: waits and hints, which one lane of a sequential model does not need.
-const IGNORED: [&str; 9] = [
+/// By the starts of their names: waits, hints and the loads of descriptors. A sequential model with one
+/// memory needs none of them.
+const IGNORED: [&str; 10] = [
+    "s_load_",
     "s_wait",
     "s_nop",
     "v_nop",
@@ -61,6 +62,8 @@ impl Code {
             {
                 continue;
             }
+            let encoding = &Encoding::in_comment(comment);
+
             let mut line = Line::new(text);
             instructions.push(match (line.mnemonic, &line.operands[..]) {
                 ("s_endpgm", _) | ("s_setpc_b64", ["s[30:31]"]) => Instruction::End,
@@ -68,12 +71,15 @@ impl Code {
                     branches.push((instructions.len(), label));
                     Instruction::Branch { source, if_zero, target: 0 }
                 }
+                _ if let Some(text) = encoding.as_half_move().filter(|_| chip.has_true16) => {
+                    Instruction::Compute(parts(&mut Line::new(&text), encoding, chip)?)
+                }
                 _ if let Some((first, second)) = text.split_once("::") => {
-                    let [first, second] =
-                        [first, second].map(|half| parts(&mut Line::new(half), "", chip));
+                    let [first, second] = [first, second]
+                        .map(|half| parts(&mut Line::new(half), &Encoding::default(), chip));
                     Instruction::Compute(first?.into_iter().chain(second?).collect())
                 }
-                _ => Instruction::Compute(parts(&mut line, comment, chip)?),
+                _ => Instruction::Compute(parts(&mut line, encoding, chip)?),
             });
             if instructions.len().max(labels.len()) > MAX_INSTRUCTIONS {
                 return Err(Unmodelled::new(format!("more than {MAX_INSTRUCTIONS} instructions")));
@@ -129,11 +135,8 @@ fn condition(mnemonic: &str) -> Option<(Source, bool)> {
     })
 }
 
-/// RADV's `comment` is the encoding.
-fn parts(line: &mut Line, comment: &str, chip: &Generation) -> Result<Parts, Unmodelled> {
-    let word = |text: &str| u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8);
-    let words: SmallVec<[u32; 4]> = comment.split_whitespace().map_while(word).collect();
-    let decoded = transfers::parts(line).or_else(|| decode::parts(line, Encoding(&words), chip));
+fn parts(line: &mut Line, encoding: &Encoding, chip: &Generation) -> Result<Parts, Unmodelled> {
+    let decoded = transfers::parts(line).or_else(|| decode::parts(line, encoding, chip));
     match (decoded, line.untaken()) {
         (Some(parts), None) => Ok(parts),
         (Some(_), Some(modifier)) => {
@@ -141,7 +144,9 @@ fn parts(line: &mut Line, comment: &str, chip: &Generation) -> Result<Parts, Unm
         }
         (None, _) => Err(Unmodelled::new(match line.mnemonic {
             "s_getpc_b64" | "s_swappc_b64" => "a call or a global".to_owned(),
-            "(invalid" => "an instruction that the driver cannot disassemble".to_owned(),
+            "(invalid instruction)" => {
+                "an instruction that the driver cannot disassemble".to_owned()
+            }
             other => format!("{other:.40}"),
         })),
     }

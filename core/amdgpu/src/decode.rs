@@ -1,10 +1,11 @@
 //! From the line of an arithmetic instruction to its parts.
 
 use canonball_ir::Float;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use crate::{
     chip::{Generation, OtherHalf},
+    encoding::Encoding,
     instruction::{
         Destination, EXEC, Flag, FloatOp, Kind, MODE, Operation, Origin, Part, Parts, Rest, SCC,
         Source, VCC, VGPRS,
@@ -13,34 +14,8 @@ use crate::{
     syntax::{self, Line, Registers},
 };
 
-/// The words of an instruction's encoding, where the listing has them. RADV's disassembler is often
-/// older than the chip, and then its text lacks bits of a literal or of `op_sel`.
-#[derive(Clone, Copy)]
-pub(crate) struct Encoding<'a>(pub(crate) &'a [u32]);
-
-impl Encoding<'_> {
-    /// The first two words of the VOP3 and VOP3P formats (RDNA3 guide, "Microcode Formats").
-    fn long_form(self, is_packed: bool) -> Option<[u32; 2]> {
-        let &[first, second] = self.0.first_chunk()?;
-        let has_packed_format = first >> 26 == 0x33 || first >> 23 == 0x1a7;
-        let is_long = has_packed_format || matches!(first >> 26, 0x34 | 0x35);
-        (is_long && has_packed_format == is_packed).then_some([first, second])
-    }
-
-    fn literal_at(self, position: usize) -> Option<u32> {
-        let [_, sources] = self.long_form(true).or(self.long_form(false))?;
-        self.0.get(2).copied().filter(|_| sources >> (9 * position) & 0x1ff == 0xff)
-    }
-
-    /// For three sources and the destination.
-    fn op_sel(self) -> Option<SmallVec<[bool; 4]>> {
-        let [first, _] = self.long_form(false)?;
-        Some((11..15).map(|bit| first >> bit & 1 == 1).collect())
-    }
-}
-
 /// `None` for whatever is not understood.
-pub(crate) fn parts(line: &mut Line, encoding: Encoding, chip: &Generation) -> Option<Parts> {
+pub(crate) fn parts(line: &mut Line, encoding: &Encoding, chip: &Generation) -> Option<Parts> {
     if let Some(part) = irregular(line) {
         return Some(part);
     }
@@ -152,7 +127,7 @@ fn output_modifiers(line: &mut Line, part: Part) -> Option<Part> {
 
 struct Decoder<'d, 'a> {
     line: &'d mut Line<'a>,
-    encoding: Encoding<'d>,
+    encoding: &'d Encoding,
     chip: &'d Generation,
     opcode: Opcode,
 }
@@ -225,20 +200,23 @@ impl Decoder<'_, '_> {
     }
 
     fn source(&self, text: &str, kind: Kind, position: usize) -> Option<Source> {
-        let mut source = syntax::source(text, kind)?;
-        match (source.origin, self.encoding.literal_at(position)) {
-            (Origin::Constant(_), Some(literal)) if kind.width < 64 => {
-                source.origin = Origin::Constant(literal.into());
-            }
-            (Origin::Register(first), _) => {
-                let Registers { first, half, .. } =
-                    self.split_half(Registers { first, count: 1, half: None }, kind);
-                (source.origin, source.shift) =
-                    (Origin::Register(first), half.unwrap_or(source.shift));
-            }
-            (Origin::Constant(_), _) => {}
+        if let Some(literal) = self.encoding.literal_at(position).filter(|_| kind.width < 64) {
+            let Source { abs, neg, .. } = syntax::source(text, Kind::WORD)?;
+            return Some(Source {
+                abs,
+                neg,
+                ..Source::new(Origin::Constant(literal.into()), kind)
+            });
         }
-        Some(source)
+        let source = syntax::source(text, kind)?;
+        let Origin::Register(first) = source.origin else { return Some(source) };
+        let Registers { first, half, .. } =
+            self.split_half(Registers { first, count: 1, half: None }, kind);
+        Some(Source {
+            origin: Origin::Register(first),
+            shift: half.unwrap_or(source.shift),
+            ..source
+        })
     }
 
     fn destination(&self, text: &str) -> Option<Destination> {

@@ -55,6 +55,7 @@ impl Alu<'_> {
             Rcp => self.estimate(float, a, f64::recip),
             Rsq => self.estimate(float, a, |x| x.sqrt().recip()),
             Sqrt => self.estimate(float, a, f64::sqrt),
+            Exp2 => self.estimate(float, a, f64::exp2),
             DivScale => {
                 let scaled;
                 (scaled, flag) = division::scale(self, float, given);
@@ -223,7 +224,7 @@ impl Alu<'_> {
         Some(self.rounded(float, difference)?.min(float.one() - 1))
     }
 
-    /// The guides' V_RCP, V_RSQ and V_SQRT: a float is always flushed, and is within one unit.
+    /// The guides' V_RCP, V_RSQ, V_SQRT and V_EXP: a float is always flushed, and is within one unit.
     fn estimate(&mut self, float: Float, bits: u64, function: fn(f64) -> f64) -> Option<u64> {
         let always = |bits| if float == Float::Single { flushed(float, bits) } else { bits };
         let operand = always(self.input(float, bits));

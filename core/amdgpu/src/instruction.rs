@@ -185,6 +185,7 @@ pub(crate) enum FloatOp {
     Rcp,
     Rsq,
     Sqrt,
+    Exp2,
     DivScale,
     DivFmas,
     DivFixup,

@@ -115,7 +115,8 @@ impl Launch {
 
 struct Run<'a> {
     launch: &'a Launch,
-    inputs: &'a Inputs,
+    /// For each lane of the arguments, its bits in every row.
+    lanes: Vec<&'a [u64]>,
     machine: Machine<'a>,
     arguments: Vec<(Register, u32, u32)>,
     results: Vec<(Register, u32, u32)>,
@@ -127,13 +128,14 @@ impl<'a> Run<'a> {
         (machine.contradicted, machine.has_stack) = (launch.contradicted, launch.row.is_none());
         let arguments = lanes_in_registers(inputs.columns().iter().map(Column::ty)).0;
         let results = lanes_in_registers([launch.result].into_iter()).0;
-        Self { launch, inputs, machine, arguments, results }
+        let lanes = inputs.columns().iter().flat_map(Column::lanes).collect();
+        Self { launch, lanes, machine, arguments, results }
     }
 
     fn execute(&mut self, row: usize) -> Result<(), Unmodelled> {
         let machine = &mut self.machine;
         machine.reset(self.launch.mode);
-        let lanes = self.inputs.columns().iter().flat_map(|column| column.row_bits(row));
+        let lanes = self.lanes.iter().map(|lane| lane[row]);
         if let Some((cells, selector)) = self.launch.row {
             // It is the first invocation of the first workgroup.
             machine.registers[..SHADER_INPUTS].fill(0);

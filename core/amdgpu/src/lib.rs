@@ -12,6 +12,7 @@ mod chip;
 mod code;
 mod decode;
 mod division;
+mod encoding;
 mod float;
 mod instruction;
 mod launch;

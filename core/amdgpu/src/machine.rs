@@ -95,6 +95,7 @@ impl<'c> Machine<'c> {
         u64::from(self.registers[register]) | u64::from(self.registers[register + 1]) << 32
     }
 
+    #[inline(always)]
     fn operands(&self, part: &Part) -> [u64; 3] {
         let [a, b, c] = &part.sources;
         [self.read(a), self.read(b), self.read(c)]
@@ -105,6 +106,7 @@ impl<'c> Machine<'c> {
     fn read(&self, &Source { origin, kind, shift, width, extends_sign, abs, neg }: &Source) -> u64 {
         let whole = match origin {
             Origin::Register(register) => self.pair(register),
+            Origin::Constant(0) if !neg => return 0,
             Origin::Constant(bits) => bits,
         };
         let field = whole >> shift & mask(width);

@@ -176,6 +176,7 @@ fn on_floats(stem: &str, from: Kind, to: Kind) -> Option<Opcode> {
         "rcp" | "rcp_iflag" => of(Rcp, 1),
         "rsq" => of(Rsq, 1),
         "sqrt" => of(Sqrt, 1),
+        "exp" => of(Exp2, 1),
         "div_scale" => of(DivScale, 3).setting(Flag::Carry),
         "div_fmas" => of(DivFmas, 3),
         "div_fixup" => of(DivFixup, 3),
@@ -272,6 +273,7 @@ fn on_integers(stem: &str, from: Kind, to: Kind, is_vector: bool) -> Option<Opco
         "cvt_pk" => of(1, |a, _, _| a.min(0xffff)).laid_out(Layout::Pair),
 
         "brev" | "bfrev" if from.width == 32 => of(1, |a, _, _| (a as u32).reverse_bits().into()),
+        "bitreplicate" => of(1, |a, _, _| (0..32).map(|at| (3 * (a >> at & 1)) << (2 * at)).sum()),
         "brev" => of(1, |a, _, _| (a as u64).reverse_bits().into()),
         "ffbh" | "flbit" | "clz" | "cls" if from.width == 32 => {
             of(1, |a, _, _| leading_like_sign(a, 32))
@@ -306,6 +308,7 @@ fn on_integers(stem: &str, from: Kind, to: Kind, is_vector: bool) -> Option<Opco
         }
         "add3" => of(3, |a, b, c| a + b + c),
         "xad" => of(3, |a, b, c| (a ^ b) + c),
+        "absdiff" => tested(of(2, |a, b, _| i128::from((a - b) as i32).abs())),
         "abs" => tested(of(1, |a, _, _| a.abs())),
         "mul" | "mul_lo" => of(2, |a, b, _| a.wrapping_mul(b)),
         "mul_hi" => of(2, |a, b, _| (a * b) >> 32),

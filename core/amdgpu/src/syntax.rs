@@ -3,7 +3,9 @@
 use canonball_ir::Float;
 use smallvec::SmallVec;
 
-use crate::instruction::{AGPRS, EXEC, Kind, M0, NULL, Origin, Register, SCC, Source, VCC, VGPRS};
+use crate::instruction::{
+    AGPRS, EXEC, Kind, M0, NULL, Origin, Register, SCC, Source, VCC, VGPRS, sign_extended,
+};
 
 /// The modifiers that have no value.
 const SWITCHES: [&str; 8] = ["clamp", "offen", "glc", "slc", "dlc", "nt", "sc0", "sc1"];
@@ -135,6 +137,10 @@ pub(crate) fn source(text: &str, kind: Kind) -> Option<Source> {
         // RDNA3 guide, "Instruction Operands": a literal is the high word of a double.
         (_, Some(bits)) if kind.format() == Some(Float::Double) && text.contains("0x") => {
             if bits >> 32 == 0 { bits << 32 } else { bits }
+        }
+        // The same section: a signed operand extends the sign of its literal.
+        (_, Some(bits)) if kind == Kind::signed(64) && bits >> 32 == 0 => {
+            sign_extended(bits, 32) as u64
         }
         (_, Some(bits)) => bits,
         // The generations differ on what a 16-bit integer makes of a float constant.

@@ -21,7 +21,6 @@ pub(crate) fn parts(line: &mut Line) -> Option<Parts> {
         ("s_buffer", &[data, _, wave]) => (data, ["off", wave]),
         ("scratch", &[lane, data, wave]) if is_store => (data, [lane, wave]),
         ("scratch", &[data, lane, wave]) => (data, [lane, wave]),
-        ("s", &[data, ..]) if !is_store => (data, ["off"; 2]),
         _ => return None,
     };
     let [lane, wave] = address.map(|text| match text {
@@ -43,20 +42,16 @@ pub(crate) fn parts(line: &mut Line) -> Option<Parts> {
             destination = Destination { shift, width: 16, rest: Rest::KeptOrZeroed, ..destination };
         }
         let stored = Source { shift, ..Source::register(data.first + at, Kind::WORD) };
-        let plain = Part::scalar_move(Source::ZERO, destination);
-        Some(match space {
-            // Only descriptors are loaded so, and the one memory needs none.
-            "s" => plain,
-            _ => Part {
-                operation: match is_store {
-                    true => Operation::Store { offset, bytes },
-                    false => Operation::Load { offset, bytes },
-                },
-                sources: [stored, lane?, wave?],
-                result: kind,
-                is_per_lane: space != "s_buffer",
-                ..plain
+
+        Some(Part {
+            operation: match is_store {
+                true => Operation::Store { offset, bytes },
+                false => Operation::Load { offset, bytes },
             },
+            sources: [stored, lane?, wave?],
+            result: kind,
+            is_per_lane: space != "s_buffer",
+            ..Part::scalar_move(Source::ZERO, destination)
         })
     };
     (0..data.count).map(word).collect()

@@ -154,12 +154,17 @@ impl Judgement {
         let most = if let Depth::Rows(most) = depth { most } else { SEARCHED_ROWS };
         // Rows that turn out to be open must not crowd out the others.
         let limit = if has_readings { usize::MAX } else { most };
+        let mut cleared = Vec::new();
         for (number, column) in columns.iter().enumerate() {
+            if cleared.contains(&column) {
+                continue;
+            }
             let mut ruled = match (depth, number) {
                 (Depth::Search, 1..) => referee.screen(column, limit),
                 _ => referee.judge(column, limit),
             };
             self.rule(ruled.ruling, || (inputs.row(ruled.example), column.outcome(ruled.example)));
+            cleared.extend(ruled.forbidden_rows.is_empty().then_some(column));
             let shown = |&row: &usize| {
                 let outcome = if has_readings {
                     wrong(&launches[number], row)

@@ -187,6 +187,21 @@ impl Float {
         ]
     }
 
+    /// The last bit pattern with the class and the sign of `bits`.
+    #[inline]
+    pub const fn last_of_class(self, bits: u64) -> u64 {
+        let last = match self.magnitude(bits) {
+            0 => 0,
+            m if m < self.min_normal() => self.min_normal() - 1,
+            m if m < self.infinity() => self.infinity() - 1,
+            m if m == self.infinity() => m,
+            m if m < self.preferred_nan() => self.preferred_nan() - 1,
+            _ => self.sign_bit() - 1,
+        };
+        bits & self.sign_bit() | last
+    }
+
+    #[inline]
     pub fn classify(self, bits: u64) -> Classes {
         let signed = |classes: [Classes; 2]| classes[usize::from(self.is_negative(bits))];
         match self.magnitude(bits) {

@@ -103,6 +103,11 @@ pub struct Permitted {
     specs: Specs,
 }
 
+/// Why a lane that is poison in an open evaluation may be anything.
+fn spread(open: &Set) -> Allowed {
+    Some((open.poison? - Freedom::Poison) | Freedom::UndefinedValue)
+}
+
 impl Permitted {
     /// `input` has one value of the right type for each argument.
     pub fn of(program: &Program, contract: Contract, input: &[Literal]) -> Self {
@@ -121,12 +126,23 @@ impl Permitted {
             let open =
                 LazyCell::new(|| sets::evaluate(program, contract, input, Some(AsIf::Open)).result);
             for (lane, set) in result.iter_mut().enumerate() {
-                let spread =
-                    || Some((open[lane].poison? - Freedom::Poison) | Freedom::UndefinedValue);
-                set.poison = why_undefined(set).or_else(spread);
+                set.poison = why_undefined(set).or_else(|| spread(&open[lane]));
             }
         }
         Self { ty, lanes: result, undefined, specs: contract.specs(program) }
+    }
+
+    /// For a contract without poison: it permits the same bits, but does not work out what an undefined value
+    /// can lead to. That is most of the work in a shader.
+    pub(crate) fn without_following_undefined(
+        program: &Program,
+        contract: Contract,
+        input: &[Literal],
+    ) -> Self {
+        let sets::Evaluation { mut result, undefined, .. } =
+            sets::evaluate(program, contract, input, Some(AsIf::Open));
+        result.iter_mut().for_each(|set| set.poison = spread(set));
+        Self { ty: program.result_type(), lanes: result, undefined, specs: contract.specs(program) }
     }
 
     /// What each value of the program may be, in their order.

@@ -3,10 +3,10 @@
 
 use std::cell::OnceCell;
 
-use canonball_ir::{Classes, Program};
+use canonball_ir::{Classes, Dialect, Program};
 
 use crate::{
-    Choices, Column, Contract, Execution, Inputs, Permitted, Ruling, Standing,
+    Choices, Column, Contract, Execution, Freedom, Inputs, Permitted, Ruling, Standing,
     columns::{
         column::NO_VALUE,
         kernels::{self, SAME, UNEXPLAINED},
@@ -14,8 +14,14 @@ use crate::{
     execute,
 };
 
-const EXECUTIONS: [Choices; 5] =
-    [Choices::STRICT[0], Choices::STRICT[1], Choices::STRICT[2], Choices::OPEN, Choices::LENIENT];
+const EXECUTIONS: [Choices; 6] = [
+    Choices::STRICT[0],
+    Choices::STRICT[1],
+    Choices::STRICT[2],
+    Choices::OPEN,
+    Choices::LENIENT,
+    Choices::GPU,
+];
 
 /// One source program and its inputs. It remembers what it has computed from column to column.
 pub struct Referee<'a> {
@@ -107,10 +113,26 @@ impl<'a> Referee<'a> {
 
     fn judge_with(&self, observed: &Column, limit: usize, names_freedoms: bool) -> ColumnRuling {
         let rows = self.inputs.rows();
-        let rule_on = |row: usize| self.permitted(row).judge(&observed.outcome(row));
+        let rule_on = |row: usize| {
+            let (Self { program, contract, inputs, .. }, outcome) = (self, observed.outcome(row));
+            let quick = || {
+                Permitted::without_following_undefined(program, *contract, &inputs.row(row))
+                    .judge(&outcome)
+            };
+            let quick = (!contract.has_poison() && self.sets[row].get().is_none()).then(quick);
+            // It takes a branch on an undefined value to be undefined behaviour and nothing else.
+            let is_settled = |ruling: &Ruling| {
+                ruling.standing < Standing::Disputed
+                    && !ruling.freedoms.contains(Freedom::UndefinedBehaviour)
+            };
+            quick.filter(is_settled).unwrap_or_else(|| self.permitted(row).judge(&outcome))
+        };
         let mut judgement = ColumnRuling::default();
         let mut unexplained = vec![true; observed.bits.len()];
-        for (number, &choices) in EXECUTIONS.iter().enumerate() {
+        let is_shader = self.contract.dialect() == Dialect::Shader;
+        for (number, &choices) in
+            EXECUTIONS.iter().enumerate().filter(|(_, own)| is_shader || **own != Choices::GPU)
+        {
             let is_reference = choices == Choices::REFERENCE;
             let sample = explain(self.execution(number), observed, is_reference, &mut unexplained);
             let sample = sample.filter(|_| names_freedoms || number >= Choices::STRICT.len());

@@ -26,9 +26,6 @@ use crate::{
     session::Session,
 };
 
-/// A driver inlines a whole module into one function, and past this size each program costs it more.
-const MOST_ON_A_DEVICE: usize = 128;
-
 pub struct Workbench {
     pub(crate) shell: Shell,
     children: Children,
@@ -115,7 +112,7 @@ impl Workbench {
                 .modes_of_entry_point(batch.programs[member])
                 .filter(|_| batch.is_divisible())
         };
-        let most = if batch.pipeline.target().is_some() { MOST_ON_A_DEVICE } else { usize::MAX };
+        let most = batch.pipeline.most_together();
         let mut worklist = Worklist::new(batch.alone.clone(), batch.together.clone());
         while let Some(mut group) = worklist.pop_some(|a, b| modes(a) == modes(b), most) {
             let sub_batch = self.build(batch, &group)?;

@@ -40,6 +40,19 @@ impl Pipeline {
         self.platform.target()
     }
 
+    /// How many programs one module may hold.
+    pub(crate) fn most_together(&self) -> usize {
+        let starts_a_process =
+            self.stages.iter().any(|stage| matches!(stage.work, Work::Commands(_)));
+        match self.platform {
+            // Each shader that is cut from a module costs as much as the module's declarations.
+            Platform::Radv(_) if !starts_a_process => 16,
+            // A driver inlines a whole module into one function, and past this size each program costs it more.
+            Platform::Radv(_) | Platform::Driver(_) => 128,
+            Platform::Model | Platform::Cpu(_) => usize::MAX,
+        }
+    }
+
     /// Roughly the CPU time that so many programs take together, in tenths of a millisecond. Schedules
     /// go by this and not by a clock, so that a seed replays.
     pub fn effort(&self, programs: usize) -> u64 {

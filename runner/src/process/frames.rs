@@ -5,10 +5,13 @@ use std::io::{self, ErrorKind, Read, Write};
 use super::MOST_OUTPUT;
 
 pub(crate) fn send(socket: &mut impl Write, frames: &[&[u8]]) -> io::Result<()> {
-    frames.iter().try_for_each(|frame| {
-        socket.write_all(&(frame.len() as u32).to_le_bytes())?;
-        socket.write_all(frame)
-    })
+    // One write wakes the reader once.
+    let mut message = Vec::new();
+    for frame in frames {
+        message.extend((frame.len() as u32).to_le_bytes());
+        message.extend(*frame);
+    }
+    socket.write_all(&message)
 }
 
 pub(crate) fn receive(socket: &mut impl Read) -> io::Result<Vec<u8>> {

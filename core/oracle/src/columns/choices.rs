@@ -29,6 +29,8 @@ pub struct Choices {
     pub(super) flipped_operand: Option<usize>,
     /// Whether `fmuladd` rounds once.
     pub(super) fuses: bool,
+    /// Whether a shader's division is a product with the reciprocal.
+    pub(super) inverts_divisors: bool,
     /// The bits of undef, and of frozen poison.
     pub(super) arbitrary: u64,
     /// Whether an undefined value stays poison under a contract that has none.
@@ -41,6 +43,7 @@ impl Choices {
         flush: FlushChoice::Reference,
         flipped_operand: None,
         fuses: false,
+        inverts_divisors: false,
         arbitrary: 0,
         keeps_undefined: false,
     };
@@ -68,6 +71,14 @@ impl Choices {
 
     /// An execution that only the lenient reading is sure to allow. It is never evidence.
     pub const LENIENT: Self = Self { flush: FlushChoice::WhereUndisputed, ..Self::REFERENCE };
+
+    /// What GPUs do with a shader. It is never evidence.
+    pub const GPU: Self = Self {
+        flush: FlushChoice::WhereAllowed,
+        fuses: true,
+        inverts_divisors: true,
+        ..Self::REFERENCE
+    };
 
     /// No execution, but it shows which results come from an undefined value, and so may be anything.
     pub const OPEN: Self = Self { keeps_undefined: true, ..Self::REFERENCE };

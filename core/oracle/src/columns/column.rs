@@ -62,6 +62,11 @@ impl Column {
         self.marks.resize(self.marks.len() + rows, mark);
     }
 
+    /// The bits of every row, for each lane.
+    pub fn lanes(&self) -> impl Iterator<Item = &[u64]> {
+        self.bits.chunks(self.rows())
+    }
+
     /// The bits of each lane of `row`, poison or not.
     pub fn row_bits(&self, row: usize) -> impl Iterator<Item = u64> {
         self.bits[row..].iter().step_by(self.rows()).copied()

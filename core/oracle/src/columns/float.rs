@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use canonball_ir::{Classes, Flags, Float, MathOp, Op, Rounding, SignOp, ToIntOp, Type};
+use canonball_ir::{Classes, Dialect, Flags, Float, MathOp, Op, Rounding, SignOp, ToIntOp, Type};
 use itertools::izip;
 use smallvec::SmallVec;
 
@@ -36,6 +36,17 @@ impl Execution<'_> {
                 if let Some([max, min]) = arithmetic::clamp_steps(op) =>
             {
                 step(min, site.flags, &[&step(max, site.flags, &[x, low]), high])
+            }
+            // That is within 1.5 units, wherever Vulkan bounds a division at all.
+            (Op::Math(MathOp::FDiv), &[a, b])
+                if self.choices.inverts_divisors && self.contract.dialect() == Dialect::Shader =>
+            {
+                let one = Column::new(
+                    ty,
+                    vec![ty.format().expect("it gives a float").one(); a.bits.len()],
+                );
+                let reciprocal = self.single_operation(site, ty, &[&one, b]);
+                step(MathOp::FMul, site.flags, &[a, &reciprocal])
             }
             (Op::Math(MathOp::FMed3), &[a, b, c]) => {
                 let [min, max] = [MathOp::MinNum, MathOp::MaxNum]

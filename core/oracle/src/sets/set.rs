@@ -70,8 +70,13 @@ impl Member {
 
     /// Cut where the class or the sign changes.
     pub(crate) fn pieces(self, float: Float) -> impl Iterator<Item = (Classes, Self)> {
-        let ranges = float.class_ranges().into_iter();
-        ranges.filter_map(move |(class, first, last)| Some((class, self.clipped(first, last)?)))
+        let mut next = Some(self.first);
+        std::iter::from_fn(move || {
+            let (first, last) =
+                next.map(|first| (first, self.last.min(float.last_of_class(first))))?;
+            next = (last < self.last).then(|| last + 1);
+            Some((float.classify(first), Self { first, last, fixed_low_bits: 0, ..self }))
+        })
     }
 }
 
