@@ -20,9 +20,10 @@ use crate::{
     generate::{Mutation, Swarm, generate},
 };
 
-const LANGUAGES: [InstructionSet; 5] = [
+const LANGUAGES: [InstructionSet; 6] = [
     InstructionSet::LLVM,
     InstructionSet::Nvvm,
+    InstructionSet::Amdgcn,
     InstructionSet::Plain(Dialect::Kernel),
     InstructionSet::Plain(Dialect::Shader),
     InstructionSet::Plain(Dialect::Ptx),
@@ -154,6 +155,7 @@ fn every_execution_lies_inside_the_permitted_set() {
         let inputs = inputs_for(&program, 32, n as u64);
         let run = |choices| execute(&program, contract, choices, &inputs).result();
         let (strict, lenient) = (Choices::STRICT.map(run), run(Choices::LENIENT));
+        let like_a_gpu = (contract.dialect() == Dialect::Shader).then(|| run(Choices::GPU));
         for row in 0..inputs.rows() {
             let permitted = Permitted::of(&program, contract, &inputs.row(row));
             let check = |column: &Column, worst: Standing| {
@@ -166,6 +168,7 @@ fn every_execution_lies_inside_the_permitted_set() {
                 );
             };
             strict.iter().for_each(|column| check(column, Standing::Unjudged));
+            like_a_gpu.iter().for_each(|column| check(column, Standing::Disputed));
             check(&lenient, Standing::Disputed);
         }
     }

@@ -1,4 +1,4 @@
-//! The known bugs of `tests/cases`.
+//! The known bugs of `tests/cases`, without those in its folders.
 
 use std::{fs, path::PathBuf};
 
@@ -34,7 +34,7 @@ fn bugs() -> Result<Vec<Case>> {
         .map_ok(|entry| entry.path())
         .try_collect()?;
     let mut cases = Vec::new();
-    for path in paths.into_iter().sorted() {
+    for path in paths.into_iter().filter(|path| path.is_file()).sorted() {
         let text = fs::read_to_string(&path)?;
         let header = |name: &str| {
             text.lines()

@@ -1,6 +1,7 @@
 //! The figures of `docs/benchmarks.md`, as Markdown. `./x bench` runs this, and it runs the binary
 //! as a user would.
 
+mod amd;
 mod burial;
 mod cases;
 mod dashboard;
@@ -18,11 +19,12 @@ fn main() -> Result<()> {
     let number = |at: usize, usual: u64| arguments.get(at).map_or(Ok(usual), |text| text.parse());
     match arguments.first().map(String::as_str) {
         None => speed::ratios()
-            .and_then(|()| speed::amd())
+            .and_then(|()| amd::cost())
             .and_then(|()| speed::memory())
             .and_then(|()| reduction::run(u64::MAX)),
         Some("speed") => speed::ratios(),
-        Some("amd") => speed::amd(),
+        Some("amd") => amd::cost(),
+        Some("read-back") => amd::read_back(),
         Some("memory") => speed::memory(),
         Some("reduction") => reduction::run(number(1, u64::MAX)?),
         Some("rediscovery") => rediscovery::times(number(1, 120)?),

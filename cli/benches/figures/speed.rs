@@ -22,7 +22,7 @@ use crate::run::{BINARY, canonball, costed, figure, lines, peak_megabytes, tool}
 pub(crate) const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
 const ROWS: usize = 256;
 
-fn campaign(route: &str, programs: u64) -> Command {
+pub(crate) fn campaign(route: &str, programs: u64) -> Command {
     canonball(&[
         "fuzz",
         "--jobs=1",
@@ -48,7 +48,7 @@ pub(crate) fn first_processor() -> Result<String> {
 }
 
 /// Prints a row, and returns the campaign's seconds.
-fn over_its_tools(route: &str, count: u64) -> Result<f64> {
+pub(crate) fn over_its_tools(route: &str, count: u64) -> Result<f64> {
     // This fills the cache of probes for both.
     lines(&mut campaign(route, 1))?;
     let whole = figure(&mut campaign(route, count), "cpu_seconds")?;
@@ -59,12 +59,6 @@ fn over_its_tools(route: &str, count: u64) -> Result<f64> {
         whole / tools
     );
     Ok(whole)
-}
-
-pub(crate) fn amd() -> Result<()> {
-    println!("| Figure | Measured | Ratio |\n|---|---|---|");
-    over_its_tools("llc@22(-mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a) | model", 150_000)?;
-    over_its_tools("radv(navi21) | model", 150_000).map(|_| println!())
 }
 
 pub(crate) fn ratios() -> Result<()> {

@@ -1,21 +1,27 @@
 //! Known bugs, and known surprises that are no bugs, on each version that they name.
 //! `cases/README.md` says what the headers mean.
 
-use std::{collections::HashMap, fs, path::PathBuf, process::Command};
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use canonball_oracle::Verdict;
 use serde_json::Value;
 
-use crate::support::{NEWER_TOOLS, announce, canonball, json_lines, string};
+use crate::support::{NEWER_TOOLS, ROOT, announce, canonball, json_lines, string};
 
 /// What `./x test` installs. `./x test-newer` installs the rest.
-const DEBIAN: [(&str, &[&str]); 6] = [
+const DEBIAN: [(&str, &[&str]); 7] = [
     ("opt", &["14", "15", "16", "19", "22"]),
     ("llc", &["14", "15", "16", "19", "22"]),
     ("llvm-spirv", &["14", "15"]),
     ("spirv-opt", &["2023.1"]),
     ("glslang", &["12.0.0"]),
     ("vulkan", &["22.3.6"]),
+    ("radv", &["22.3.6"]),
 ];
 
 struct Case {
@@ -24,9 +30,10 @@ struct Case {
 }
 
 fn cases() -> Vec<Case> {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
+    let folder = |name| fs::read_dir(Path::new(ROOT).join("cli/tests").join(name)).unwrap();
     let paths =
-        folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() != "md");
+        ["cases", "cases/amd"].into_iter().flat_map(folder).map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension != "md"));
     let case = |path| {
         let text = fs::read_to_string(&path).unwrap();
         let headers = text.lines().map_while(|line| line.strip_prefix("; ")?.split_once(": "));
@@ -37,7 +44,7 @@ fn cases() -> Vec<Case> {
     };
     let mut cases: Vec<_> = paths.map(case).collect();
     cases.sort_by(|a, b| a.path.cmp(&b.path));
-    assert!(cases.len() >= 37);
+    assert!(cases.len() >= 56);
     cases
 }
 
@@ -116,8 +123,10 @@ fn each_case_gets_its_verdict_and_its_bits() {
         }
         for line in lines {
             assert_eq!(line["verdict"], case.headers["verdict"], "{line:#}");
-            // The model has executions of its own, in which a NaN or poison may be another.
-            if !case.headers["route"].ends_with("model") {
+            // The model has executions of its own for IR, in which a NaN or poison may be another.
+            if !case.headers["route"].ends_with("model")
+                || case.path.parent().unwrap().ends_with("amd")
+            {
                 assert_eq!(line["observed"]["bits"], case.headers["observed"], "{line:#}");
             }
         }
@@ -164,8 +173,11 @@ fn eval_judges_the_bits_that_each_case_observed() {
             "--observed",
             observed,
         ]));
-        let expected =
-            if case.verdict().is_fileable() { Verdict::Miscompile } else { case.verdict() };
+        let expected = match case.headers.get("without-route") {
+            Some(verdict) => verdict.parse().unwrap(),
+            None if case.verdict().is_fileable() => Verdict::Miscompile,
+            None => case.verdict(),
+        };
         assert_eq!(
             lines.iter().map(|line| string(&line["verdict"])).collect::<Vec<_>>(),
             [expected.to_string()],

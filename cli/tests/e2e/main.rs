@@ -1,6 +1,7 @@
 //! Canonball as its users run it, with real compilers, drivers and Postgres. A missing tool fails a test.
 
 mod access;
+mod amd;
 mod bad_input;
 mod browser;
 mod cases;

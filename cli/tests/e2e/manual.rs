@@ -49,11 +49,12 @@ fn operations() -> String {
         let dialects = [Dialect::Llvm, Dialect::Kernel, Dialect::Shader, Dialect::Ptx];
         let cells = dialects.map(|dialect| cell(spellings(op, dialect))).join(" | ");
         let nvvm = cell(with_rounding(op, Flags::NVVM, Dialect::Llvm).into_iter().collect());
-        format!("| {} | {cells} | {nvvm} |\n", op.name())
+        let amdgcn = cell(spelled(op, Flags::AMDGCN, Dialect::Llvm).into_iter().collect());
+        format!("| {} | {cells} | {nvvm} | {amdgcn} |\n", op.name())
     };
     let rows: String = float_operations().map(row).collect();
     format!(
-        "| Operation | LLVM | OpenCL | Vulkan | PTX | NVVM |\n|---|---|---|---|---|---|\n{rows}"
+        "| Operation | LLVM | OpenCL | Vulkan | PTX | NVVM | AMD |\n|---|---|---|---|---|---|---|\n{rows}"
     )
 }
 

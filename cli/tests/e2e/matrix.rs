@@ -175,6 +175,18 @@ fn a_mode_that_is_not_declared_is_not_offered() {
     );
 }
 
+#[test]
+fn amds_compilers_fill_the_cells_that_need_flushing() {
+    let table =
+        Table::of("minmax", &["--route=radv(polaris10) | model", "--route=radv(navi21) | model"]);
+    assert!(table.cells.iter().all(|cell| cell["verdict"] != "not-offered"));
+    table.says("min of select, flush", &["polaris10"], "legal", "a subnormal is flushed");
+    table.says("min of load, no mode", &["polaris10"], "legal", "a subnormal is kept");
+    table.says("min of load, no mode", &["navi21"], "legal", "a subnormal is flushed");
+    let table = Table::of("sign", &["--route=radv(navi21) | model"]);
+    table.says("float(a > 0) - float(a < 0)", &["run time"], "miscompile", "wrong: NaN → 1.0");
+}
+
 fn with_flushless_gpu() -> TempDir {
     let (folder, program) =
         (tempfile::tempdir().unwrap(), binary().with_file_name("examples/flushless_gpu"));

@@ -20,9 +20,9 @@ use crate::support::{
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
-struct Reduced {
-    finding: Value,
-    folder: PathBuf,
+pub(crate) struct Reduced {
+    pub(crate) finding: Value,
+    pub(crate) folder: PathBuf,
     out: TempDir,
 }
 
@@ -37,23 +37,23 @@ impl Reduced {
         Self { folder: string(&finding["reproducer"]).into(), finding, out }
     }
 
-    fn case(name: &str, route: &str) -> Self {
+    pub(crate) fn case(name: &str, route: &str) -> Self {
         Self::of(&Path::new(CASES).join(name), route)
     }
 
-    fn export(&self, format: &str) -> String {
+    pub(crate) fn export(&self, format: &str) -> String {
         let output = canonball(&["export", "--format", format]).arg(&self.folder).output().unwrap();
         assert!(output.status.success(), "{}", text(&output.stderr));
         text(&output.stdout)
     }
 
     /// What it says, and its exit status.
-    fn retest(&self, build: &str) -> (String, i32) {
+    pub(crate) fn retest(&self, build: &str) -> (String, i32) {
         let (lines, status) = json_lines(canonball(&["retest", "--with", build]).arg(&self.folder));
         (string(&lines[0]["status"]).to_owned(), status.unwrap())
     }
 
-    fn passes_lit(&self, release: u32) -> bool {
+    pub(crate) fn passes_lit(&self, release: u32) -> bool {
         let suite = self.out.path().join("suite");
         let exported = canonball(&["export", "--format=lit", "--out"])
             .args([&suite, &self.folder])

@@ -42,6 +42,7 @@ fn llvm_verifies_generated_programs_and_prints_them_back_the_same() {
         (InstructionSet::LLVM, Form::Function),
         (InstructionSet::LLVM, kernel),
         (InstructionSet::Nvvm, Form::Function),
+        (InstructionSet::Amdgcn, Form::Function),
     ] {
         let programs = programs(language, 3000);
         let programs: Vec<_> = programs.iter().filter(|program| form.expresses(program)).collect();

@@ -49,7 +49,7 @@ pub(crate) fn fmas(alu: &mut Alu, float: Float, operands: [u64; 3], scales: bool
     let [a, b, c] = operands.map(|bits| Real::decode(float, bits));
     let direction = if exponent(float, operands[2]) > float.bias() { 1 } else { -1 };
     let power = if scales { direction * limits(float).0 } else { 0 };
-    alu.rounded(float, a.mul(b).add(c, alu.mode.rounding(float)).scaled(power))
+    alu.rounded(float, (a * b).add(c, alu.mode.rounding(float)).scaled(power))
 }
 
 /// Gives the `quotient` its sign, and replaces it where the operands are special.

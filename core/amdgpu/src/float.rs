@@ -107,7 +107,7 @@ impl Alu<'_> {
                 let sum = self.arithmetic(Add, float, [0, c, 0])?;
                 Some(self.either(Doubt::ZeroSign, [sum, c]))
             }
-            Mul | MulLegacy => self.rounded_like(float, wide(a) * wide(b), || real(a).mul(real(b))),
+            Mul | MulLegacy => self.rounded_like(float, wide(a) * wide(b), || real(a) * real(b)),
             // LLVM selects these only where subnormals are flushed, since they have none.
             Mad | MadLegacy => {
                 let [a, b, c] = [a, b, c].map(|bits| flushed(float, bits));
@@ -122,7 +122,7 @@ impl Alu<'_> {
                     Float::Single => single(a).mul_add(single(b), single(c)).into(),
                     Float::Half | Float::Double => wide(a).mul_add(wide(b), wide(c)),
                 };
-                self.rounded_like(float, nearest, || real(a).mul(real(b)).add(real(c), rounding))
+                self.rounded_like(float, nearest, || (real(a) * real(b)).add(real(c), rounding))
             }
         }
     }
@@ -152,7 +152,7 @@ impl Alu<'_> {
         let ([a, b, c], twice) =
             (operands.map(|bits| Real::decode(SINGLE, bits)), Real::decode(SINGLE, sum));
         let rounding = self.conversion_rounding(SINGLE, HALF);
-        let once = if is_fused { a.mul(b).add(c, rounding) } else { twice };
+        let once = if is_fused { (a * b).add(c, rounding) } else { twice };
         let kept = self.either(
             Doubt::DoubleRounding,
             [twice.round(HALF, rounding)?, once.round(HALF, rounding)?],

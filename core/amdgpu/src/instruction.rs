@@ -270,7 +270,6 @@ impl Part {
 pub(crate) type Parts = SmallVec<[Part; 1]>;
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "nearly every instruction is the large one")]
 pub(crate) enum Instruction {
     Compute(Parts),
     /// It is taken if whether the source is zero is `if_zero`.

@@ -22,6 +22,8 @@ mod mode;
 mod opcodes;
 mod readings;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod transfers;
 
 pub use chip::Generation;

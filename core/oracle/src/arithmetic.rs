@@ -26,10 +26,10 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
         FSub => x.add(operand(1).negated(), rounding),
         FMulLegacy | FmaLegacy if x.is_zero() || operand(1).is_zero() => Real::integer(0)
             .add(if op == FmaLegacy { operand(2) } else { Real::integer(0) }, rounding),
-        FMul | FMulLegacy => x.mul(operand(1)),
+        FMul | FMulLegacy => x * operand(1),
         FDiv => x.div(operand(1)),
         Rcp => ONE.div(x),
-        Fma | FmaLegacy => x.mul(operand(1)).add(operand(2), rounding),
+        Fma | FmaLegacy => (x * operand(1)).add(operand(2), rounding),
         Sqrt => x.sqrt(),
         // The root has over 60 bits, and no contract has this correctly rounded.
         Rsqrt => ONE.div(x.sqrt()),

@@ -48,7 +48,7 @@ fi
 echo "the function has changed"
 {% when Check::SameInstructions { file } %}
 # Without a card, the check is whether the compiler still writes the same instructions.
-code() { sed -n 's/ *;.*//; /^\t[a-z]/p' "$1"; }
+code() { sed -n 's/ *;.*//; /^\t[a-z]*_/p' "$1"; }
 code {{ file }}
 if [ "$(code {{ file }})" = "$(code "$here/{{ file }}")" ]; then
     echo "wrong: this is the code that gives the forbidden result"

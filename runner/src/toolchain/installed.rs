@@ -29,6 +29,9 @@ fn content_hash(path: &Path) -> io::Result<u128> {
     io::copy(&mut File::open(path)?, &mut hasher).map(|_| hasher.digest128())
 }
 
+/// RADV's manifest, the family and the route's variables.
+type NullDeviceKey = (PathBuf, String, Vec<String>);
+
 pub struct Toolchains {
     pub settings: Settings,
     prefixes: Vec<Prefix>,
@@ -36,8 +39,7 @@ pub struct Toolchains {
     /// Asking takes a process, so each name and each API is looked up once, on demand.
     tools: Mutex<HashMap<Binary, Vec<Executable>>>,
     devices: Mutex<HashMap<Api, Result<Vec<Device>, String>>>,
-    /// By RADV's manifest, the family and the route's variables.
-    null_devices: Mutex<HashMap<(PathBuf, String, Vec<String>), Device>>,
+    null_devices: Mutex<HashMap<NullDeviceKey, Device>>,
     /// Of declared stages.
     syntaxes: Mutex<HashMap<CommandLine, Option<Syntax>>>,
 }

@@ -69,21 +69,6 @@ impl Real {
         }
     }
 
-    /// For operands that were decoded, not computed: two products would not fit.
-    pub fn mul(self, other: Self) -> Self {
-        let negative = self.is_negative() != other.is_negative();
-        match (self, other) {
-            (Self::Finite(a), Self::Finite(b)) => Self::Finite(Finite {
-                negative,
-                significand: a.significand * b.significand,
-                exponent: a.exponent + b.exponent,
-            }),
-            (Self::Nan, _) | (_, Self::Nan) => Self::Nan,
-            _ if self.is_zero() || other.is_zero() => Self::Nan,
-            _ => Self::Infinite { negative },
-        }
-    }
-
     /// For operands that were decoded, not computed.
     pub(crate) fn div(self, other: Self) -> Self {
         let negative = self.is_negative() != other.is_negative();
@@ -223,5 +208,24 @@ impl Real {
         };
         let outer = sign | (magnitude + ulps).min(float.infinity());
         Some(if sign == 0 { [inner, outer] } else { [outer, inner] })
+    }
+}
+
+impl std::ops::Mul for Real {
+    type Output = Self;
+
+    /// For operands that were decoded, not computed: two products would not fit.
+    fn mul(self, other: Self) -> Self {
+        let negative = self.is_negative() != other.is_negative();
+        match (self, other) {
+            (Self::Finite(a), Self::Finite(b)) => Self::Finite(Finite {
+                negative,
+                significand: a.significand * b.significand,
+                exponent: a.exponent + b.exponent,
+            }),
+            (Self::Nan, _) | (_, Self::Nan) => Self::Nan,
+            _ if self.is_zero() || other.is_zero() => Self::Nan,
+            _ => Self::Infinite { negative },
+        }
     }
 }

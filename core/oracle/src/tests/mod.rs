@@ -1,6 +1,7 @@
 //! Each rule against an example. The two tiers are checked against each other, on generated
 //! programs, in the fuzzer's tests.
 
+mod amdgpu;
 mod llvm;
 mod opencl;
 mod ptx;
