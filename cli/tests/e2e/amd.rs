@@ -117,7 +117,7 @@ fn what_the_model_cannot_run_is_no_agreement() {
     );
     let mut check = run("check", &without_ieee, &["--route", &llc("-O2", "gfx90a")]);
     let (lines, status) = json_lines(&mut check);
-    assert!(lines[0]["verdict"] == "skipped" && status != Some(0), "{lines:#?}");
+    assert!(lines[0]["verdict"] == "unjudged" && status != Some(0), "{lines:#?}");
     for (route, cause) in
         [(llc("-O2", "gfx700"), "gfx8 to gfx12"), ("radv(navi99) | model".into(), "navi99")]
     {

@@ -38,6 +38,8 @@ static VkResult own_vkEnumerateDeviceExtensionProperties(VkPhysicalDevice device
 static VkResult own_vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *asked, const VkAllocationCallbacks *allocator, VkDevice *device) {
     VkDeviceCreateInfo info = *asked;
     if (!info.enabledExtensionCount || strcmp(info.ppEnabledExtensionNames[--info.enabledExtensionCount], EXTENSION)) abort();
+    /* The extension's features are the first in the chain. */
+    info.pNext = ((const VkBaseInStructure *)info.pNext)->pNext;
     return real_vkCreateDevice(physical, &info, allocator, device);
 }
 

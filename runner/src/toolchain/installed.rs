@@ -62,9 +62,11 @@ impl Toolchains {
         }
         for (label, path) in &settings.config.builds {
             let path = settings.config.folder.join(path);
-            fs::read_dir(&path).with_context(|| {
-                format!("the build {} should be a prefix, but cannot open {path:?}", label.0)
-            })?;
+            if !radv::is_manifest(&path) {
+                fs::read_dir(&path).with_context(|| {
+                    format!("the build {} should be a prefix, but cannot open {path:?}", label.0)
+                })?;
+            }
             prefixes.push(Prefix { path, label: Some(label.0.clone()) });
         }
         let (shell, settings) = (Shell::new(settings)?, settings.clone());

@@ -1,6 +1,6 @@
 //! Finds the builds of RADV, and has one pretend that it has a card.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use canonball_route::{Api, Binary};
@@ -30,17 +30,18 @@ const RENAMED: [[&str; 2]; 5] = [
 
 const SHIM: &str = "libamdgpu_noop_drm_shim.so";
 
+pub(super) fn is_manifest(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("radeon_") && name.ends_with(".json") && path.is_file()
+}
+
 /// The path of each is its manifest for the Vulkan loader. A labelled build may be just that file.
 pub(super) fn builds(prefixes: &[Prefix], settings: &Settings) -> Vec<Executable> {
     let system = ["/usr/local", "/usr"].map(|path| Prefix { path: path.into(), label: None });
     let in_prefix = |prefix: &Prefix| {
-        let is_radvs = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("radeon_") && name.ends_with(".json")
-        };
         let manifests = files_in(&prefix.path.join(MANIFESTS), "json").chain([prefix.path.clone()]);
         // A prefix may have one for another architecture too.
-        manifests.filter(is_radvs).find_map(|path| {
+        manifests.filter(|path| is_manifest(path)).find_map(|path| {
             let version = pretending(&path, USUAL_FAMILY, &[], settings).ok()?.version;
             Some(Executable {
                 binary: Binary::Radv,

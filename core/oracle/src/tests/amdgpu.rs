@@ -32,6 +32,11 @@ fn an_estimate_is_within_one_unit_and_flushes_in_every_mode() {
         ("0x3eaaaaaa", Legal),
         ("0x3eaaaaa9", Forbidden),
     ]);
+    amdgcn("ieee", "rsq.f32", "float %x", [bits(2.0), 0]).has(&[
+        ("0x3f3504f3", Agree),
+        ("0x3f3504f4", Legal),
+        ("0x3f3504f5", Forbidden),
+    ]);
     amdgcn("ieee", "rcp.f32", "float %x", [0x40_0000, 0])
         .has(&[("inf", Agree), ("0x7f000000", Disputed)])
         .needs("0x7f000000", Freedom::UnflushedEstimate);

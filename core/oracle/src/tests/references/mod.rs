@@ -65,6 +65,10 @@ impl Question {
         // These are made of the others, or depend on the contract. Quantize is on float only.
         let left_out = [
             FMulAdd,
+            FMulLegacy,
+            FmaLegacy,
+            Rsqrt,
+            FMed3,
             Rint,
             NearbyInt,
             MinNum,
