@@ -14,11 +14,10 @@ use super::{
     measurement::{Measurement, TestCase, inputs},
 };
 
-const ROUTES: [&str; 6] = [
+const ROUTES: [&str; 5] = [
     "opt(-passes=instcombine) | model",
     "opt(-O2) | llc(-O2) | cpu",
     "llc(-O2 -mtriple=nvptx64-nvidia-cuda) | model",
-    "llc(-O2 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a) | model",
     "llc(-O0 -mtriple=spirv64-unknown-unknown) | model",
     "opt(-O2) | emit | vulkan",
 ];
@@ -111,11 +110,14 @@ fn describe(measurements: &[Measurement], twins: Option<&[Measurement]>) -> Stri
     };
     let rows = 0..measurements[0].case.inputs.rows();
     let is_wrong = |measured: &Measurement| measured.wrong_rows().next().is_some();
+    let is_read_back = measurements.iter().any(|one| one.outputs.iter().any(Option::is_some));
+    let usual =
+        if is_read_back { "nothing that flushing changes" } else { "only its results are seen" };
     let mut parts = vec![
         count("wrong", &|_, measured| measured.verdict.is_fileable() && is_wrong(measured)),
         count("no result", &|_, measured| measured.results.is_empty()),
         count("a comparison that flushing changes", &|_, measured| depends_on_flushing(measured))
-            .or_else(|| Some("nothing that flushing changes".into())),
+            .or_else(|| Some(usual.into())),
     ];
     if let Some(twins) = twins {
         let differs = |at: usize, measured: &Measurement| {
@@ -133,7 +135,7 @@ fn describe(measurements: &[Measurement], twins: Option<&[Measurement]>) -> Stri
         let split = count("split into lanes", &|_, measured| {
             measured.outputs.iter().flatten().any(|output| is_split(&output.program))
         });
-        parts.push(split.or_else(|| Some("stays a vector".into())));
+        parts.push(split.or_else(|| is_read_back.then(|| "stays a vector".into())));
     }
     parts.into_iter().flatten().join("; ")
 }
