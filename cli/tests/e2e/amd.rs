@@ -42,7 +42,8 @@ fn assert_is_read_back(command: &mut Command) {
 
 #[test]
 fn generated_programs_are_read_back_and_agree_with_the_oracle() {
-    for route in [llc("-O0", "gfx803"), llc("-O3", "gfx1100"), "radv(navi21) | model".into()] {
+    let oldest = llc("-O0", "gfx803").replace("llc", "llc@14");
+    for route in [oldest, llc("-O3", "gfx1100"), "radv(navi21) | model".into()] {
         assert_is_read_back(&mut fuzz(&route, 500));
     }
 }

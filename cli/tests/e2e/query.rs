@@ -125,7 +125,7 @@ fn a_cursor_keeps_its_place_and_a_wrong_filter_is_named_with_its_values() {
     for (path, status, cause) in [
         ("/api/v1/findings?verdict=legal", 400, "use one of lost-guarantee, miscompile"),
         ("/api/v1/findings?verdcit=", 400, "use one of verdict, status"),
-        ("/api/v1/findings?operation=fmull", 400, "fmul, fmuladd"),
+        ("/api/v1/findings?operation=fmull", 400, "fmod, fmul, "),
         ("/api/v1/findings?regressed=22..19", 400, "the older first"),
         ("/api/v1/findings?since=yesterday", 400, "2026-12-01"),
         ("/api/v1/findings?cursor=x", 400, "`next`"),

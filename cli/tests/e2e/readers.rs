@@ -31,7 +31,8 @@ fn printed(tool: &str, flags: &[&str], input: &Path) -> Option<Vec<u8>> {
 fn cases(extension: &str) -> Vec<std::path::PathBuf> {
     let paths =
         fs::read_dir(Path::new(TESTS).join("cases")).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == extension).collect();
+    let mut paths: Vec<_> =
+        paths.filter(|path| path.extension() == Some(extension.as_ref())).collect();
     paths.sort();
     paths
 }

@@ -43,6 +43,9 @@ impl Pipeline {
             {
                 Some(lack)
             }
+            _ if self.generation().is_some() && !self.knows(program) => {
+                Some("this release of LLVM lacks one of its operations or modes".to_owned())
+            }
             _ if is_compiled_to_ptx && program.formats().any(is_foreign) => {
                 Some("PTX has no such denormal mode".to_owned())
             }

@@ -17,6 +17,8 @@ use crate::{
 };
 
 pub(super) const MANIFESTS: &str = "share/vulkan/icd.d";
+/// The variables that name manifests to the Vulkan loader, the newer first.
+pub(super) const DRIVER_CHOICES: [&str; 2] = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"];
 
 /// The system's devices, and then those of the drivers in each prefix. The error says why there are none.
 pub(super) fn discover(
@@ -112,7 +114,7 @@ fn paths(prefix: &Path, more_libraries: Vec<PathBuf>) -> Variables {
 
 /// The environment in which a process sees only the driver with that `manifest`.
 pub(super) fn vulkan_variables(prefix: Option<&Path>, manifest: &Path) -> Variables {
-    let choice = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name.into(), manifest.into()));
+    let choice = DRIVER_CHOICES.map(|name| (name.into(), manifest.into()));
     choice
         .into_iter()
         .chain(prefix.into_iter().flat_map(|prefix| paths(prefix, Vec::new())))

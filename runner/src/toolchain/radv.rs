@@ -1,12 +1,16 @@
 //! Finds the builds of RADV, and has one pretend that it has a card.
 
-use std::path::Path;
+use std::{
+    env,
+    path::{self, Path},
+};
 
 use anyhow::{Result, anyhow};
 use canonball_route::{Api, Binary};
+use itertools::Itertools;
 
 use super::{
-    devices::{MANIFESTS, files_in, library_folders, vulkan_variables},
+    devices::{DRIVER_CHOICES, MANIFESTS, files_in, library_folders, vulkan_variables},
     prefix::{Prefix, version_in},
 };
 use crate::{
@@ -37,7 +41,13 @@ pub(super) fn is_manifest(path: &Path) -> bool {
 
 /// The path of each is its manifest for the Vulkan loader. A labelled build may be just that file.
 pub(super) fn builds(prefixes: &[Prefix], settings: &Settings) -> Vec<Executable> {
-    let system = ["/usr/local", "/usr"].map(|path| Prefix { path: path.into(), label: None });
+    // As for the loader, these take the place of the system's drivers.
+    let chosen = DRIVER_CHOICES.into_iter().find_map(env::var_os);
+    let system = chosen.unwrap_or_else(|| "/usr/local:/usr".into());
+    let system = env::split_paths(&system)
+        .flat_map(path::absolute)
+        .map(|path| Prefix { path, label: None })
+        .collect_vec();
     let in_prefix = |prefix: &Prefix| {
         let manifests = files_in(&prefix.path.join(MANIFESTS), "json").chain([prefix.path.clone()]);
         // A prefix may have one for another architecture too.

@@ -2,8 +2,6 @@
 
 use canonball_ir::{Classes, Flags, Float, MathOp, Op, Scalar, ToIntOp, Type};
 
-use super::spelling::suffix;
-
 /// With whether the name ends in the operand's type. If it does not, the operands are floats.
 const NAMES: [(&str, Op, bool); 11] = [
     ("fmed3", Op::Math(MathOp::FMed3), true),
@@ -24,17 +22,17 @@ pub(super) fn operation(name: &str) -> Option<Op> {
     NAMES.iter().find(|known| known.0 == name).map(|known| known.1)
 }
 
-/// The intrinsic for an instruction, if AMD's GPUs have an instruction for those types.
-pub(super) fn symbol(op: Op, flags: Flags, from: Type, to: Type) -> Option<String> {
+/// The intrinsic for an instruction, and the types in its name, if AMD's GPUs have an instruction for those types.
+pub(super) fn intrinsic(op: Op, flags: Flags, from: Type, to: Type) -> Option<(String, Vec<Type>)> {
     let &(name, _, is_typed) = NAMES.iter().find(|known| known.1.name() == op.name())?;
     let float =
         from.format().filter(|_| !from.is_vector() && flags.modifiers() == Flags::AMDGCN)?;
     let types = match op {
-        _ if !is_typed => (float == Float::Single).then(String::new)?,
+        _ if !is_typed => (float == Float::Single).then(Vec::new)?,
         Op::Math(MathOp::FMed3) if float == Float::Double => return None,
         Op::ToInt(_) if to.scalar != Scalar::Int(float.width().min(32) as u8) => return None,
-        Op::ToInt(_) => format!(".{}.{}", suffix(to), suffix(from)),
-        _ => format!(".{}", suffix(from)),
+        Op::ToInt(_) => vec![to, from],
+        _ => vec![from],
     };
-    Some(format!("llvm.amdgcn.{name}{types}"))
+    Some((format!("amdgcn.{name}"), types))
 }

@@ -121,8 +121,8 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
     {
         return named(Some(symbol), !Flags::FAST_MATH);
     }
-    if let Some(symbol) = amdgcn::symbol(op, flags, from, to) {
-        return named(Some(symbol), Flags::AMDGCN);
+    if let Some((name, types)) = amdgcn::intrinsic(op, flags, from, to) {
+        return named(intrinsic(&name, &types), Flags::AMDGCN);
     }
     if let Some(symbol) = flags.contains(Flags::OPENCL).then(|| builtin::symbol(op, to)).flatten() {
         return named(Some(symbol), Flags::OPENCL);
