@@ -10,14 +10,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use canonball_amdgpu::{Generation, Launch, Listing};
 use canonball_formats::{Artifact, Document, Format, llvm, numbered, write_module};
 use canonball_inputs::inputs_for;
 use canonball_ir::Dialect;
 use canonball_ir::InstructionSet;
-use canonball_oracle::{Choices, Contract, Permitted, execute};
+use canonball_oracle::{Choices, Contract, Inputs, Permitted, execute};
 use fastrand::Rng;
+use itertools::Itertools;
 
-use crate::support::{announce, programs};
+use crate::support::{announce, programs, text};
 
 const MUTANTS: usize = 6000;
 const MAX_CORPUS: usize = 20_000;
@@ -158,7 +160,23 @@ fn answers(artifact: Artifact) -> Vec<String> {
         .collect()
 }
 
+/// Runs AMD assembly, as if it took three floats.
+fn runs(artifact: Artifact) -> Vec<String> {
+    let program = "define float @f0(float %x, float %y, float %z) { ret float %x }";
+    let (program, text) = (llvm::read_program(program).unwrap(), text(artifact.bytes()));
+    let inputs = Inputs::single(&inputs_for(&program, 24, 0).row(7));
+    let run = |launch: Launch| match launch.likeliest(&inputs) {
+        Ok(_) => format!("{:?}", launch.results(&inputs, 0).map(|all| all.len())),
+        Err(unmodelled) => unmodelled.to_string(),
+    };
+    match Listing::read(&text).launches("f0", 0, &program) {
+        Ok(launches) => launches.into_iter().map(run).collect(),
+        Err(unmodelled) => vec![unmodelled.to_string().chars().take(20).collect()],
+    }
+}
+
 fn survives(format: Format, mut corpus: Vec<Vec<u8>>) {
+    let answers = if format == Format::Amdgpu { runs } else { answers };
     let time = std::env::var("CANONBALL_FUZZ_SECONDS")
         .ok()
         .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
@@ -190,8 +208,14 @@ fn the_llvm_reader_survives() {
     let cases = cases("ll").into_iter().map(|path| fs::read(path).unwrap()).collect();
     survives(
         Format::LlvmIr,
-        [cases, from_c(Some), written(InstructionSet::LLVM), written(InstructionSet::Nvvm)]
-            .concat(),
+        [
+            cases,
+            from_c(Some),
+            written(InstructionSet::LLVM),
+            written(InstructionSet::Nvvm),
+            written(InstructionSet::Amdgcn),
+        ]
+        .concat(),
     );
 }
 
@@ -220,6 +244,29 @@ fn the_ptx_reader_survives() {
         Format::Ptx,
         [by_llc, from_c(compile), written(InstructionSet::Plain(Dialect::Ptx))].concat(),
     );
+}
+
+#[test]
+fn the_model_of_amds_gpus_survives() {
+    let shader = ";; NIR for navi31, with uniform inputs\n\n;; Assembly\nBB0:\n\
+                  \tbuffer_load_b32 v1, v0, s[4:7], 0 offen offset:8 ; e0500008 80410100\n\
+                  \tv_fma_mix_f32 v1, v1, 0, v1 op_sel_hi:[1,0,0] ; cc200001 0c05ff01 80000000\n\
+                  \t(then repeated 2 times)\n\tv_mov_b16 v1, v129 ; 7e023981\n\ts_endpgm ; bfb00000\n";
+    let mut corpus = vec![shader.as_bytes().to_vec(); 10];
+    let programs = programs(InstructionSet::Amdgcn, 60);
+    for processor in ["gfx900", "gfx1100", "gfx1200"] {
+        let chip = Generation::of(processor).unwrap();
+        let fitting = programs.iter().filter(|program| chip.lack_for(program).is_none());
+        let module = write_module(&numbered(fitting), Dialect::Llvm, llvm::Style::STORED);
+        let flags = ["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={processor}"), "-asm-verbose=0"];
+        let listing = text(&compiled(&flags)(module.bytes().to_vec()).unwrap());
+        corpus.extend(listing.split(",@function\n").skip(1).map(|rest| {
+            let body = rest.lines().take_while(|line| !line.starts_with(".Lfunc_end")).join("\n");
+            format!(".amdgcn_target {processor}\n\t.type\tf0,@function\n{body}\n.Lfunc_end")
+                .into_bytes()
+        }));
+    }
+    survives(Format::Amdgpu, corpus);
 }
 
 fn compiled(flags: &[&str]) -> impl Fn(Vec<u8>) -> Option<Vec<u8>> {

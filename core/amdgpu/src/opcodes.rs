@@ -115,7 +115,9 @@ fn comparison(stem: &str, kind: Kind) -> Option<Opcode> {
         _ => outcomes(predicate).or_else(|| Some(!outcomes(predicate.strip_prefix('n')?)?)),
     };
     let (operation, second) = match (predicate, kind.format(), family) {
-        ("class", ..) => (Operation::Float(FloatOp::Class), Kind::unsigned(kind.width.min(32))),
+        ("class", Some(_), _) => {
+            (Operation::Float(FloatOp::Class), Kind::unsigned(kind.width.min(32)))
+        }
         (_, Some(_), _) => (Operation::Float(FloatOp::Compare(holds?)), kind),
         (_, None, "cmpk") => (Operation::Compare(holds?), Kind { used: 16, ..kind }),
         (_, None, _) => (Operation::Compare(holds?), kind),
@@ -130,6 +132,9 @@ fn on_floats(stem: &str, from: Kind, to: Kind) -> Option<Opcode> {
         stem.strip_suffix("_num").map_or((stem, NanRule::ByMode), |stem| (stem, NanRule::Number));
     // On halves, `legacy` names only gfx8's encoding.
     let stem = stem.strip_suffix("_legacy").filter(|_| from.width == 16).unwrap_or(stem);
+    if from != to && !["cvt", "frexp_exp", "pack"].iter().any(|start| stem.starts_with(start)) {
+        return None;
+    }
     let of = |op, arity: usize| Opcode::new(Operation::Float(op), to, &[from; 3][..arity]);
     let halves =
         |op| Opcode { result: Kind::float(Float::Half), ..of(op, 1) }.laid_out(Layout::Pair);
