@@ -1,6 +1,12 @@
 //! The worker's end of a driver's process.
 
-use std::{ffi::OsString, fs::File, io::ErrorKind, process::Command, time::Duration};
+use std::{
+    ffi::OsString,
+    fs::File,
+    io::{BufReader, ErrorKind},
+    process::Command,
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
 use canonball_findings::{Ending, Failure};
@@ -65,11 +71,13 @@ impl Process {
         time: Duration,
         if_refused: Ending,
     ) -> ToolResult<Vec<u8>> {
-        if !matches!(request, Request::Run { .. }) {
+        if !matches!(request, Request::Run { .. }) && self.log.metadata()?.len() > 0 {
             self.log.set_len(0)?;
         }
         let peer = self.peer.allow(time);
         let sent = frames::send(peer, &[&postcard::to_stdvec(request)?, bytes]);
+        // Nothing follows the answer, so nothing is lost with the buffer.
+        let peer = &mut BufReader::new(peer);
         Ok(match sent.and_then(|()| Ok([frames::receive(peer)?, frames::receive(peer)?])) {
             Ok([answer, bytes]) => {
                 let answer: Answer = postcard::from_bytes(&answer)?;

@@ -45,8 +45,8 @@ impl Pipeline {
         let starts_a_process =
             self.stages.iter().any(|stage| matches!(stage.work, Work::Commands(_)));
         match self.platform {
-            // Each shader that is cut from a module costs as much as the module's declarations.
-            Platform::Radv(_) if !starts_a_process => 16,
+            // RADV gets each shader alone, and to write it so is quicker than to cut it from a module.
+            Platform::Radv(_) if !starts_a_process => 1,
             // A driver inlines a whole module into one function, and past this size each program costs it more.
             Platform::Radv(_) | Platform::Driver(_) => 128,
             Platform::Model | Platform::Cpu(_) => usize::MAX,

@@ -215,10 +215,7 @@ impl Assembler {
         if self.capabilities.contains(&(Capability::FloatControls2 as Word)) {
             encode(&mut words, Opcode::Extension, &[&string_words(FLOAT_CONTROLS2)]);
         }
-        words
-            .into_iter()
-            .chain(self.sections.into_iter().flatten())
-            .flat_map(Word::to_le_bytes)
-            .collect()
+        self.sections.iter().for_each(|section| words.extend(section));
+        words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 }
