@@ -177,7 +177,7 @@ fn mesa_25_has_mended_it_with_or_without_the_shim_with_newer_tools() {
     let reduced = Reduced::case(UNFLUSHED_CLAMP, "radv@22(polaris10) | model");
     for prefix in ["radv", "radv/with-shim"] {
         let prefix = newer_tools().join(prefix);
-        assert_eq!(reduced.retest(prefix.to_str().unwrap()), ("fixed".into(), 0));
+        assert_eq!(reduced.retest(prefix.to_str().unwrap()), ("good".into(), 0));
     }
 }
 
