@@ -208,6 +208,16 @@ impl Decoder<'_, '_> {
                 ..Source::new(Origin::Constant(literal.into()), kind)
             });
         }
+        if kind.width == 16
+            && kind.format().is_none()
+            && let Some(value) =
+                syntax::inline_float(text).or_else(|| self.encoding.inline_float(text))
+        {
+            // LLVM's `getInlineEncodingV216`, and ACO: a pair of integers gets the bits of a float.
+            let is_known = self.opcode.is_packed && value.abs() >= 0.5;
+            return is_known
+                .then(|| Source::new(Origin::Constant(Float::Single.nearest(value)), kind));
+        }
         let source = syntax::source(text, kind)?;
         let Origin::Register(first) = source.origin else { return Some(source) };
         let Registers { first, half, .. } =

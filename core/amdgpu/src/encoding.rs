@@ -1,6 +1,7 @@
 //! The words that RADV prints beside an instruction. Its disassembler is often older than the chip, and then
 //! the text lacks bits of a literal or of `op_sel`. The formats are in the guides' "Microcode Formats".
 
+use canonball_ir::Float;
 use smallvec::SmallVec;
 
 #[derive(Default)]
@@ -38,6 +39,15 @@ impl Encoding {
     pub(crate) fn literal_at(&self, position: usize) -> Option<u32> {
         let [_, sources] = self.long_form(true).or(self.long_form(false))?;
         self.0.get(2).copied().filter(|_| sources >> (9 * position) & 0x1ff == 0xff)
+    }
+
+    /// The inline constant that the `text` of a 16-bit integer operand stands for, if any. The
+    /// disassembler prints such a float as the bits of a half, just as it would a literal.
+    pub(crate) fn inline_float(&self, text: &str) -> Option<f64> {
+        let bits = u16::from_str_radix(text.strip_prefix("0x")?, 16).ok()?;
+        let own_words = 1 + usize::from(self.long_form(true).or(self.long_form(false)).is_some());
+        let is_literal = self.0.get(own_words..)?.iter().any(|&word| word as u16 == bits);
+        (!is_literal).then(|| Float::Half.to_f64(bits.into()))
     }
 
     /// For three sources and the destination.

@@ -143,14 +143,14 @@ pub(crate) fn source(text: &str, kind: Kind) -> Option<Source> {
             sign_extended(bits, 32) as u64
         }
         (_, Some(bits)) => bits,
-        // The generations differ on what a 16-bit integer makes of a float constant.
+        // The guides and LLVM differ on what a 16-bit integer makes of a float constant.
         _ if kind.width == 16 && kind.format().is_none() => return None,
         _ => Float::ieee_binary(kind.width)?.nearest(inline_float(text)?),
     };
     Some(Source::new(Origin::Constant(bits), kind))
 }
 
-fn inline_float(text: &str) -> Option<f64> {
+pub(crate) fn inline_float(text: &str) -> Option<f64> {
     match text {
         // The hardware's 1 / (2 * pi) is one unit below the nearest double.
         _ if text.starts_with("0.15915494") => Some(f64::from_bits(0x3fc4_5f30_6dc9_c882)),

@@ -193,6 +193,11 @@ fn a_shaders_listing_is_read_as_it_is_meant() {
     let short_literal =
         "v_fma_mix_f32 v0, v0, 0, v1 op_sel_hi:[1,0,0] ; cc200000 0c05ff00 80000000";
     gives("navi21", SHADER, short_literal, &[0x3c00, SIGN], &[SIGN]);
+    let add = "v_pk_add_u16 v0, v0, 0x4000 op_sel:[0,1] ; cc0a1000";
+    gives("navi21", SHADER, &format!("{add} 1801e900"), &[0], &[0x4000_4000]);
+    gives("navi21", SHADER, &format!("{add} 1801ff00 00004000"), &[0], &[0]);
+    let unpacked = results("vega10", SHADER, "v_add_u16_e32 v0, 0x4000, v0 ; 4c0000f4", &[0]);
+    assert!(unpacked.is_err());
     let repeated = "v_add_f32 v0, v0, v0 / (then repeated 2 times)";
     gives("navi21", SHADER, repeated, &[ONE], &[0x4100_0000]);
 }
