@@ -105,13 +105,14 @@ impl Alu<'_> {
             count => self.reading.choose(Doubt::NanOperand, self.opcode, count),
         };
         let given = nans.nth(position).map(|(from, bits)| from.move_nan(bits, to));
+        let subject = self.opcode << 1 | u64::from(given.is_some());
         let given = given.unwrap_or(to.preferred_nan() | to.sign_bit());
         let quiet = given | to.quiet_bit();
         let nan = match self.quiets() || !to.is_nan(given) {
             true => quiet,
             false => self.either(Doubt::NanQuieting, [quiet, given]),
         };
-        self.either(Doubt::NanSign, [nan, nan ^ to.sign_bit()])
+        self.reading.either(Doubt::NanSign, subject, [nan, nan ^ to.sign_bit()])
     }
 
     /// Times two to the power `scale` (`output_modifier.h`).

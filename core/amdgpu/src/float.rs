@@ -202,7 +202,17 @@ impl Alu<'_> {
                 // The guides' comparisons take the two zeros to be equal, and cards do not.
                 let has_both_zeros = sorted.contains(&0) && sorted.contains(&float.sign_bit());
                 match has_both_zeros && !self.chip.is_measured && float.magnitude(sorted[1]) == 0 {
-                    true => self.either(Doubt::ZeroSign, [sorted[1], sorted[1] ^ float.sign_bit()]),
+                    true => {
+                        // Which zero the guides pick depends on the order of the operands.
+                        let order = [a, b, c].iter().fold(self.opcode, |all, &bits| {
+                            all << 2 | (rank(bits).clamp(-2, 1) + 2) as u64
+                        });
+                        self.reading.either(
+                            Doubt::ZeroSign,
+                            order << 32,
+                            [sorted[1], sorted[1] ^ float.sign_bit()],
+                        )
+                    }
                     false => sorted[1],
                 }
             }

@@ -154,6 +154,7 @@ pub(crate) fn inline_float(text: &str) -> Option<f64> {
     match text {
         // The hardware's 1 / (2 * pi) is one unit below the nearest double.
         _ if text.starts_with("0.15915494") => Some(f64::from_bits(0x3fc4_5f30_6dc9_c882)),
+        _ if !text.contains('.') => None,
         _ => text.parse().ok().filter(|value: &f64| [0.5, 1.0, 2.0, 4.0].contains(&value.abs())),
     }
 }

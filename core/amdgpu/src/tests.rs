@@ -91,6 +91,9 @@ fn a_median_with_a_nan_is_a_minimum() {
     gives("gfx90a", KEEPS, median, &[TWO, QUIET, ONE], &[ONE]);
     gives("gfx1100", KEEPS, median, &[SIGN, 0, ONE], &[0]);
     gives("gfx90a", KEEPS, median, &[SIGN, 0, ONE], &[0, SIGN]);
+    let in_two_orders =
+        "v_med3_f32 v2, v0, v1, v0 / v_med3_f32 v0, v0, v1, v1 / v_and_b32 v0, v0, v2";
+    gives("gfx90a", KEEPS, in_two_orders, &[SIGN, 0], &[0, SIGN]);
 }
 
 #[test]
@@ -138,6 +141,8 @@ fn each_way_to_name_a_half_register_selects_it() {
         ("gfx1030", "v_fma_f16 v0, v0, v1, 0 op_sel:[1,0,0,1]", 0x4600_3c00),
         ("gfx1100", "v_add_f16 v0.h, v0.l, v1.h", 0x4500_3c00),
         ("gfx90a", "v_pk_add_f16 v0, v0, v1", 0x4600_4400),
+        ("gfx90a", "v_pk_add_u16 v0, v0, 1 op_sel_hi:[1,0]", 0x4001_3c01),
+        ("gfx90a", "v_pk_add_u16 v0, v0, 1.0", 0x7f80_3c00),
         (
             "gfx90a",
             "v_pk_add_f16 v0, v0, v1 op_sel:[1,0] op_sel_hi:[0,1] neg_hi:[0,1]",
