@@ -276,17 +276,20 @@ fn a_mode_that_the_device_does_not_declare_is_never_sent() {
 
 /// A child of `parent` that drives Vulkan, has been at it for a while, and is at work now.
 fn busy_driver(parent: u32) -> Option<Pid> {
-    let threads = fs::read_dir(format!("/proc/{parent}/task")).ok()?.flatten();
-    let children: String =
-        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    let of_threads = |process: &str, file| -> String {
+        let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join(file))).collect()
+    };
     let is_busy = |child: &&str| {
         let [command, stat] = ["cmdline", "stat"]
             .map(|file| fs::read_to_string(format!("/proc/{child}/{file}")).unwrap_or_default());
-        let fields: Vec<_> = stat.split(' ').collect();
+        let ticks = stat.split(' ').nth(13).and_then(|ticks| ticks.parse::<u64>().ok());
+        // Its first thread mostly waits for the others.
         command.ends_with("executor\0vulkan\0")
-            && fields.get(2) == Some(&"R")
-            && fields[13].parse().is_ok_and(|ticks: u64| ticks > 100)
+            && ticks > Some(100)
+            && of_threads(child, "stat").contains(") R ")
     };
+    let children = of_threads(&parent.to_string(), "children");
     children.split_whitespace().find(is_busy).map(|child| Pid::from_raw(child.parse().unwrap()))
 }
 

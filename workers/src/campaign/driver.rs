@@ -54,5 +54,8 @@ fn take_turns(thread: usize, shared: &Shared) -> Result<()> {
     }
     let mut routes =
         (0..plan.targets.len()).take_while(|_| !plan.search_only && !plan.drain.is_requested());
-    routes.try_for_each(|route| Turn::new(route, bench, shared).report_probes())
+    routes.try_for_each(|route| Turn::new(route, bench, shared).report_probes())?;
+    // No batch follows the last reductions to count theirs.
+    shared.tally.lock().restarts += bench.take_restarts();
+    Ok(())
 }
