@@ -74,7 +74,8 @@ fn fuzzing_finds_a_canonicalize_that_llc_22_erases() {
     let findings = Campaign::run(&mut fuzz(&llc("-O2", "gfx90a"), 100_000)).findings;
     let erases = |finding: &Value| {
         string(&finding["program"]).contains("llvm.canonicalize")
-            && ["flush", "quieting"].contains(&string(&finding["witness"]["guarantee"]))
+            && ["canonical-flush", "canonical-quiet"]
+                .contains(&string(&finding["witness"]["guarantee"]))
     };
     assert!(findings.iter().any(erases) && findings.len() > 5, "{findings:#?}");
 }
