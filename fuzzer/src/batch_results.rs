@@ -118,7 +118,6 @@ impl<'a> BatchResults<'a> {
             (compiled, made) = (Some(newly_compiled), newly_made);
         }
         compiled.map_or(Ok(()), |compiled| results.add(compiled, bench))?;
-        results.tally.restarts += bench.take_restarts();
         Ok(results)
     }
 

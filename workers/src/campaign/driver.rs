@@ -24,7 +24,13 @@ pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
             .with_context(|| format!("cannot create {folder:?} for the corpus"))?;
     }
     let shared = Shared::new(plan, sink, tally)?;
-    let work = |thread| match take_turns(thread, &shared) {
+    let fuzz = |thread| {
+        let bench = Workbench::new(&plan.toolchains.settings)?;
+        let ending = take_turns(thread, &bench, &shared);
+        tally.lock().restarts += bench.take_restarts();
+        ending
+    };
+    let work = |thread| match fuzz(thread) {
         Err(error) if !error.is::<Interrupted>() => {
             plan.toolchains.settings.stop.request();
             Err(error)
@@ -41,9 +47,8 @@ pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
     worked.and(shared.routes.iter().try_for_each(|route| route.corpus.lock().write()))
 }
 
-fn take_turns(thread: usize, shared: &Shared) -> Result<()> {
+fn take_turns(thread: usize, bench: &Workbench, shared: &Shared) -> Result<()> {
     let (plan, settings) = (shared.plan, &shared.plan.toolchains.settings);
-    let bench = &Workbench::new(settings)?;
     let mut explorers: Vec<_> =
         (0..plan.targets.len()).map(|route| Explorer::new(plan, route, thread)).try_collect()?;
     while !shared.is_over() {
@@ -54,8 +59,5 @@ fn take_turns(thread: usize, shared: &Shared) -> Result<()> {
     }
     let mut routes =
         (0..plan.targets.len()).take_while(|_| !plan.search_only && !plan.drain.is_requested());
-    routes.try_for_each(|route| Turn::new(route, bench, shared).report_probes())?;
-    // No batch follows the last reductions to count theirs.
-    shared.tally.lock().restarts += bench.take_restarts();
-    Ok(())
+    routes.try_for_each(|route| Turn::new(route, bench, shared).report_probes())
 }
