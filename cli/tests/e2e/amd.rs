@@ -182,27 +182,32 @@ fn mesa_25_has_mended_it_with_or_without_the_shim_with_newer_tools() {
     }
 }
 
-fn compile(output: &Path, source: &str, flags: &[&str]) {
-    let mut compiler = Command::new("cc");
-    compiler.args(["-Wall", "-Werror", "-o"]).arg(output).arg(Path::new(ROOT).join(source));
-    let compiled = compiler.args(flags).output().unwrap();
-    assert!(compiled.status.success(), "{}", text(&compiled.stderr));
-}
-
 /// The stand-in gives lavapipe's results with RADV's assembly. They mostly agree, but lavapipe never flushes.
 #[test]
 fn a_card_that_differs_from_the_model_shows_a_fault_of_the_model() {
     let folder = Folder::new();
-    let (prefix, radv) = (folder.0.path().join("card"), folder.0.path().join("radv"));
+    let prefix = folder.0.path().join("card");
     for part in ["lib", "share/vulkan/icd.d"] {
         fs::create_dir_all(prefix.join(part)).unwrap();
     }
     fs::copy(manifest("lvp"), prefix.join("share/vulkan/icd.d/card.json")).unwrap();
-    compile(&radv, "core/report/templates/radv.c", &["-l:libvulkan.so.1"]);
+    let compile = |name, source, flags: &[&str]| {
+        folder.made(
+            name,
+            "cc",
+            &[&["-Wall", "-Werror"], flags].concat(),
+            &Path::new(ROOT).join(source),
+        )
+    };
+    let radv = compile(
+        "radv",
+        "core/report/templates/radv.c",
+        &["-Wl,--no-as-needed", "-l:libvulkan.so.1"],
+    );
     let loader = format!("/usr/lib/{}-linux-gnu/libvulkan.so.1", std::env::consts::ARCH);
     let names = [format!("-DREAL_LOADER={loader:?}"), format!("-DRADV_PROGRAM={radv:?}")];
     let flags = ["-shared", "-fPIC", &names[0], &names[1]];
-    compile(&prefix.join("lib/libvulkan.so.1"), "cli/tests/radv_card/loader.c", &flags);
+    compile("card/lib/libvulkan.so.1", "cli/tests/radv_card/loader.c", &flags);
 
     let mut command = fuzz("vulkan(device=Stand-in)", 100);
     let campaign = Campaign::run(command.arg("--search-only").env("CANONBALL_TOOLCHAINS", &prefix));
