@@ -208,7 +208,7 @@ impl Freedom {
             Self::UnprotectedSpecial => Rule(
                 "Vulkan lets OpBitcast and FSign assume that no value is a NaN, an infinity or \
                  -0, but other specifications rely on their handling those values",
-                &[(Vulkan, "@VK_KHR_shader_float_controls, issue 6; GLSL.std.450, FSign")]),
+                &[(Vulkan, "@VK_KHR_shader_float_controls, Issues, item 6; GLSL.std.450, FSign")]),
             Self::UndefinedMath => Rule(
                 "Vulkan gives a division by zero an error bound but also leaves its result \
                  undefined, and so too for a formula that contains one",

@@ -174,7 +174,7 @@ fn default_flags(site: Site, formats: [Float; 2], environment: Environment) -> (
         | Flags::CONTRACT.when(converts);
     let preserves = formats.iter().all(|&float| environment.controls(float).preserves_specials);
     let (value, doubted) = match site.op {
-        // VK_KHR_shader_float_controls, issue 6, counts on bitcasts that the mode does not list.
+        // VK_KHR_shader_float_controls, Issues, item 6, counts on bitcasts that the mode does not list.
         Op::Bitcast if preserves => (Flags::empty(), Flags::VALUE),
         // "FSign" gives the result for a NaN regardless of any float controls.
         Op::Math(MathOp::Sign) => (Flags::NINF | Flags::NSZ, Flags::NNAN),
