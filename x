@@ -97,6 +97,15 @@ unpack_radv() {
     rm -r "$scratch" "$prefix"/lib/*/*_shim.so
 }
 
+# LLVM 23 and its translator are packaged only as libraries, so their tools are one small program of the tests.
+build_llvm_23() {
+    local prefix=$1 source=$root/cli/tests/llvm_23/tools.cpp tool
+    [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge libllvm23=23.1.3 libllvmspirv23
+    [[ $prefix/bin/opt-23 -nt $source ]] && return
+    g++ -std=c++20 -Wall -Wextra -Werror "$source" "$prefix"/lib/libLLVM{,SPIRVLib}.so.23.1 -Wl,-rpath,"$prefix/lib" -o "$prefix/bin/opt-23"
+    for tool in llc llvm-{as,dis,spirv}; do ln -f "$prefix"/bin/{opt,"$tool"}-23; done
+}
+
 root=$(cd "$(dirname "$0")" && pwd)
 verb=${1:-}
 (($#)) && shift
@@ -134,7 +143,7 @@ test-long)
     cargo test --locked --workspace -- --ignored --skip with_newer_tools --skip gpu:: "$@"
     ;;
 test-newer)
-    set_up "${test_packages[@]}"
+    set_up "${test_packages[@]}" g++
     have micromamba || fail "there is no micromamba; install it"
     cd "$root"
     export CANONBALL_TEST_NEWER_TOOLS=$root/target/newer-tools
@@ -144,6 +153,8 @@ test-newer)
     done
     [[ -d $CANONBALL_TEST_NEWER_TOOLS/naga ]] || cargo install --locked --root "$CANONBALL_TEST_NEWER_TOOLS/naga" naga-cli
     [[ -d $CANONBALL_TEST_NEWER_TOOLS/radv/lib ]] || unpack_radv "$CANONBALL_TEST_NEWER_TOOLS"/radv{,/with-shim}
+    # It is a level deeper, so that only the tests which ask for it get it as the newest release.
+    build_llvm_23 "$CANONBALL_TEST_NEWER_TOOLS/from-libraries/llvm-23"
     cargo test --locked --package canonball -- --include-ignored cases:: with_newer_tools "$@"
     ;;
 gpu-test)
