@@ -2,6 +2,7 @@
 
 mod assessment;
 mod culprit;
+mod definition;
 mod export;
 mod finding;
 mod summary;
@@ -10,6 +11,7 @@ mod witness;
 
 pub use assessment::{Annotation, Assessment, Example, Line, Sample, Source};
 pub use culprit::NamedStep;
+pub use definition::Definition;
 pub use export::{Export, ReproducerFile, code_span, commands, reproducer};
 pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite};
 pub use summary::summary;
