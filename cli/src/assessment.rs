@@ -8,7 +8,7 @@ use canonball_report::{Annotation, Assessment, Example, Line, PermittedBits, Sam
 use indicatif::HumanCount;
 use itertools::{Itertools, chain};
 
-use crate::output::{aligned, printable};
+use crate::output::{aligned, printable, severity};
 
 /// A longer line has its value below it.
 const MAX_CODE_WIDTH: usize = 64;
@@ -142,6 +142,8 @@ fn fields(
         fields.push(("observed", format!("{bits} ({meaning})")));
     }
     fields.extend(has_verdict.then(|| ("rule", assessment.rule.clone())));
+    let weighed = assessment.severity.zip(assessment.preconditions.as_deref());
+    fields.extend(weighed.map(|(level, needs)| ("severity", severity(level, needs))));
     fields.extend(assessment.blame.iter().map(|blame| ("blame", blame.clone())));
     fields.extend(assessment.route.iter().map(|route| ("route", route.clone())));
     fields.extend(assessment.rewritten.iter().map(|why| ("rewritten", why.clone())));

@@ -8,16 +8,19 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use canonball_findings::Evidence;
-use canonball_inspect::Reproducer;
-use canonball_report::{Export, Finding, ReproducerFile};
+use canonball_findings::{ConfirmedCase, Evidence};
+use canonball_inspect::{Reproducer, Trials};
+use canonball_report::{Export, Finding, ReproducerFile, reproducer};
+use canonball_runner::Toolchains;
 use canonball_server::{folder_name, write_reproducer};
 
 use crate::{
     arguments::{ExportTo, Form, query::Selection},
+    export_check::{Origin, check},
     findings::create_out,
     output::{FAILED, print_error},
     query::Listed,
+    setup,
 };
 
 /// A duplicate or an invalid finding makes no test, unless it is asked for.
@@ -27,17 +30,18 @@ struct Exported {
     /// Of its folder, and of its file.
     number: usize,
     name: String,
-    finding: Finding,
+    origin: Origin,
     evidence: Evidence,
+    case: ConfirmedCase,
 }
 
 fn read(paths: &[PathBuf]) -> Result<Vec<Result<Exported>>> {
-    let subject = |(number, reproducer): (_, Result<_>)| {
-        let Reproducer { path, evidence, case } = reproducer?;
+    let subject = |(number, folder): (_, Result<_>)| {
+        let Reproducer { path, evidence, case } = folder?;
         let path = path.canonicalize()?;
         let folder = path.ancestors().find(|path| path.is_dir());
         let name = folder.and_then(Path::file_name).unwrap_or_default().display().to_string();
-        Ok(Exported { number, name, finding: Finding::of(&case), evidence })
+        Ok(Exported { number, name, origin: Origin::Folder, evidence, case })
     };
     Ok((1..).zip(Reproducer::all(paths)?).map(subject).collect())
 }
@@ -47,10 +51,17 @@ fn download(selection: &Selection) -> Result<Vec<Result<Exported>>> {
     let is_explicit = selection.filters.0.iter().any(|(name, _)| ["id", "status"].contains(name));
     let subject = |listed| {
         let Listed { id, .. } = serde_json::from_value(listed)?;
-        let evidence = client.get(&format!("/api/v1/findings/{id}/evidence"))?;
-        let finding = Finding::derive(&evidence)
+        let evidence: Evidence = client.get(&format!("/api/v1/findings/{id}/evidence"))?;
+        let case = evidence
+            .check()
             .with_context(|| format!("the evidence of finding {id} does not show a bug"))?;
-        anyhow::Ok(Exported { number: id, name: folder_name(id, &finding), finding, evidence })
+        anyhow::Ok(Exported {
+            number: id,
+            name: folder_name(id, &Finding::of(&case)),
+            origin: Origin::Server,
+            evidence,
+            case,
+        })
     };
     let listed = selection.fetch(&client, (!is_explicit).then_some(WORTH_A_TEST), usize::MAX)?;
     ensure!(!listed.is_empty(), "no finding matches");
@@ -58,7 +69,9 @@ fn download(selection: &Selection) -> Result<Vec<Result<Exported>>> {
 }
 
 /// One finding that cannot be written costs none of the others, but it makes the status an error's.
-pub(crate) fn run(ExportTo { paths, format, out, selection }: &ExportTo) -> Result<ExitCode> {
+pub(crate) fn run(
+    ExportTo { paths, format, out, unchecked, limits, selection }: &ExportTo,
+) -> Result<ExitCode> {
     let (subjects, usual) = if paths.is_empty() {
         (download(selection)?, Form::File(Export::Lit))
     } else {
@@ -67,14 +80,15 @@ pub(crate) fn run(ExportTo { paths, format, out, selection }: &ExportTo) -> Resu
     let (form, out) = (format.unwrap_or(usual), out.as_deref());
     ensure!(out.is_some() || matches!(form, Form::File(_)), "--format folder needs --out");
     out.map(create_out).transpose()?;
+    let has_tests = matches!(form, Form::Folder | Form::File(Export::Lit));
+    let toolchains =
+        (has_tests && !unchecked).then(|| Toolchains::discover(&setup::settings(*limits)?));
+    let toolchains = toolchains.transpose()?;
     let (mut written, mut status) = (0, ExitCode::SUCCESS);
     for subject in subjects {
-        match subject.and_then(|subject| write(&subject, form, out)) {
-            Ok(Some(printed)) => {
-                io::stdout().write_all(&printed)?;
-                written += 1;
-            }
-            Ok(None) => {}
+        match subject.and_then(|subject| export(subject, form, out, toolchains.as_ref())) {
+            Ok(fits) => written += usize::from(fits),
+            Err(error) if error.is::<io::Error>() && error.chain().len() == 1 => return Err(error),
             Err(error) => {
                 print_error(&error);
                 status = ExitCode::from(FAILED);
@@ -90,24 +104,56 @@ pub(crate) fn run(ExportTo { paths, format, out, selection }: &ExportTo) -> Resu
     Ok(status)
 }
 
-/// Gives what to print, or `None` if the finding does not fit the form.
-fn write(subject: &Exported, form: Form, out: Option<&Path>) -> Result<Option<Vec<u8>>> {
-    let Exported { number, name, finding, evidence } = subject;
+/// Gives whether the finding fits the form. With `toolchains`, what each installed version writes for it
+/// goes into its tests, and those are then run.
+fn export(
+    subject: Exported,
+    form: Form,
+    out: Option<&Path>,
+    toolchains: Option<&Toolchains>,
+) -> Result<bool> {
+    let Exported { number, name, origin, mut evidence, case } = subject;
+    if toolchains.is_some() && !origin.may_run(&case) {
+        eprintln!(
+            "{name}: its tests were not run, since a worker would not run its route unasked."
+        );
+    }
+    let trials = toolchains
+        .filter(|_| origin.may_run(&case))
+        .map(|all| Trials::new(&case, all))
+        .transpose()?;
+    if let Some(trials) = &trials {
+        evidence.follow_up = trials.follow_up.clone();
+    }
+    let finding = Finding::derive(&evidence)?;
     let line = |path: String| (path + "\n").into_bytes();
-    let Form::File(format) = form else {
-        let folder =
-            out.map(|out| write_reproducer(out, *number, finding, evidence)).transpose()?;
-        return Ok(folder.map(|folder| line(folder.display().to_string())));
+    let (files, printed) = match form {
+        Form::Folder => {
+            let folder = write_reproducer(
+                out.context("--format folder needs --out")?,
+                number,
+                &finding,
+                &evidence,
+            )?;
+            (reproducer(&finding, &evidence)?, line(folder.display().to_string()))
+        }
+        Form::File(format) => {
+            let file = format
+                .write(&finding, &evidence)
+                .with_context(|| format!("cannot export {name}"))?;
+            let Some(file) = file else {
+                eprintln!(
+                    "Leaving out {name}: the format does not apply to it, on {}.",
+                    finding.route
+                );
+                return Ok(false);
+            };
+            let saved = out.map(|out| save(&file, &name, out)).transpose()?;
+            (vec![file.clone()], saved.map_or(file.contents, line))
+        }
     };
-    let file = format.write(finding, evidence).with_context(|| format!("cannot export {name}"))?;
-    let Some(file) = file else {
-        eprintln!("Leaving out {name}: the format does not apply to its route, {}.", finding.route);
-        return Ok(None);
-    };
-    Ok(Some(match out {
-        Some(out) => line(save(&file, name, out)?),
-        None => file.contents,
-    }))
+    io::stdout().write_all(&printed)?;
+    trials.iter().try_for_each(|trials| check(&name, &files, trials, origin)).map(|()| true)
 }
 
 /// A file that is in the way is never touched.

@@ -8,7 +8,7 @@ use canonball_report::{Finding, PROPOSAL_NOTICE, Shown};
 use canonball_server::write_reproducer;
 use serde::Serialize;
 
-use crate::output::{json_line, printable};
+use crate::output::{json_line, printable, severity};
 
 #[derive(Serialize)]
 struct Reported<'a> {
@@ -30,8 +30,12 @@ impl<'a> Reporter<'a> {
     }
 
     /// Files it, and gives the text to print.
-    pub(crate) fn report(&self, number: usize, case: &ConfirmedCase) -> Result<String> {
-        let finding = &Finding::of(case);
+    pub(crate) fn report(
+        &self,
+        number: usize,
+        finding: &Finding,
+        case: &ConfirmedCase,
+    ) -> Result<String> {
         let folder = self
             .out
             .map(|out| write_reproducer(out, number, finding, &Evidence::of(case)))
@@ -48,8 +52,12 @@ pub(crate) fn create_out(out: &Path) -> Result<()> {
 }
 
 fn describe(number: usize, Reported { finding, reproducer }: &Reported) -> Result<String> {
-    let mut text = format!("{number}. {}: {}\n", finding.verdict, finding.summary);
+    let mut text = format!("{number}. {}: {}\n", finding.verdict, finding.title);
     let mut field = |name: &str, value: &str| writeln!(text, "   {name:<11}{value}");
+    field("severity", &severity(finding.severity, &finding.preconditions))?;
+    if finding.rewrite.is_some() || finding.witness.is_none() {
+        field("cause", &finding.summary)?;
+    }
     field("blame", &finding.blame)?;
     if finding.proposal {
         field("note", PROPOSAL_NOTICE)?;
@@ -70,9 +78,8 @@ fn describe(number: usize, Reported { finding, reproducer }: &Reported) -> Resul
     finding.driver_part.iter().try_for_each(|part| field("in driver", &part.to_string()))?;
     finding.history.iter().try_for_each(|history| field("versions", &history.to_string()))?;
     reproducer.iter().try_for_each(|folder| field("reproducer", folder))?;
-    let function = finding.program.lines().take_while(|line| !line.is_empty()).collect();
-    let shown: Vec<_> = finding.text.as_ref().map_or(function, |own| own.lines().collect());
+    let shown = finding.text.as_ref().unwrap_or(&finding.source).lines();
     let said = finding.printed.iter().flat_map(|printed| printed.lines());
-    let lines = shown.into_iter().map(|line| ("|", line)).chain(said.map(|line| (">", line)));
+    let lines = shown.map(|line| ("|", line)).chain(said.map(|line| (">", line)));
     Ok(lines.fold(text, |text, (mark, line)| text + &format!("   {mark} {}\n", printable(line))))
 }

@@ -5,14 +5,16 @@ use std::{fmt::Write, process::ExitCode, time::Duration};
 use anyhow::{Result, bail};
 use canonball_findings::{ConfirmedCase, Note};
 use canonball_fuzzer::Tally;
+use canonball_report::Finding;
 use canonball_workers::{LocalSink, Plan};
 use indicatif::HumanCount;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::{
     arguments::Fuzz,
     findings::Reporter,
-    output::{json_line, verdict_counts},
+    output::{json_line, printable, verdict_counts},
     setup,
     terminal::Terminal,
     usage::Usage,
@@ -43,8 +45,13 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
         ..setup::plan(&arguments.campaign, arguments.baseline.as_deref(), &settings)?
     };
     let reporter = Reporter::new(arguments.out.as_deref(), arguments.json)?;
-    let report =
-        |number, case: &ConfirmedCase| Ok(terminal.print(&reporter.report(number, case)?)?);
+    let found = Mutex::new(Vec::new());
+    let report = |number, case: &ConfirmedCase| {
+        let finding = Finding::of(case);
+        terminal.print(&reporter.report(number, &finding, case)?)?;
+        found.lock().push((number, finding));
+        Ok(())
+    };
     plan.announce();
     let sink = LocalSink::new(&report);
     let tally = terminal.watch(
@@ -52,6 +59,8 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
         || Some(sink.findings() as u64),
     )?;
 
+    let mut ranked = std::mem::take(&mut *found.lock());
+    ranked.sort_by_key(|(number, finding)| (finding.rank, *number));
     let summary = Summary {
         tally,
         time: Usage::now(),
@@ -62,7 +71,7 @@ pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
     terminal.print(&if arguments.json {
         json_line("summary", &summary)
     } else {
-        summarize(&summary)?
+        summarize(&summary)? + &ranking(&ranked)
     })?;
     if summary.tally.is_all_unchanged() {
         eprintln!(
@@ -135,4 +144,15 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
         writeln!(text, "Skipped    {}: {reason}", HumanCount(count))?;
     }
     Ok(text + &format!("Findings   {findings}"))
+}
+
+/// Each finding with its number, in their order of rank.
+fn ranking(ranked: &[(usize, Finding)]) -> String {
+    let line = |(number, Finding { severity, title, .. }): &(usize, Finding)| {
+        format!("\n   {:<8}{number}. {}", severity.to_string(), printable(title))
+    };
+    let (proposed, shipped): (Vec<_>, Vec<_>) = ranked.iter().partition(|(_, one)| one.proposal);
+    let heading = (!proposed.is_empty())
+        .then(|| "\nThese are about proposed lowerings, and not shipped code:".into());
+    shipped.into_iter().map(line).chain(heading).chain(proposed.into_iter().map(line)).collect()
 }

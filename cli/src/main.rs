@@ -8,6 +8,7 @@ mod check;
 mod completions;
 mod doctor;
 mod export;
+mod export_check;
 mod findings;
 mod fuzz;
 mod grid;

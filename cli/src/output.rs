@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use canonball_findings::Severity;
 use canonball_oracle::Verdict;
+use canonball_report::in_a_sentence;
 use indicatif::HumanCount;
 use itertools::Itertools;
 use serde::Serialize;
@@ -47,4 +49,12 @@ pub(crate) fn aligned(rows: &[Vec<String>], gap: &str) -> Vec<String> {
         row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).join(gap)
     };
     rows.iter().map(|row| printable(line(row).trim_end())).collect()
+}
+
+/// Such as `medium; it needs a signalling NaN`.
+pub(crate) fn severity(severity: Severity, preconditions: &[String]) -> String {
+    match preconditions {
+        [] => severity.to_string(),
+        _ => format!("{severity}; it needs {}", in_a_sentence(preconditions)),
+    }
 }

@@ -76,18 +76,30 @@ fn versions(finding: &Finding) -> String {
 }
 
 fn table(findings: Vec<Value>) -> Result<String> {
-    let heading = ["ID", "STATUS", "VERDICT", "FAILS", "WHAT HAPPENED"];
+    let heading = ["ID", "SEVERITY", "STATUS", "VERDICT", "FAILS", "WHAT HAPPENED"];
     let mut rows = vec![heading.map(str::to_owned).to_vec()];
     for finding in findings {
         let Listed { id, status, finding } = serde_json::from_value(finding)?;
         let verdict = finding.verdict.to_string();
-        rows.push(vec![id.to_string(), status, verdict, versions(&finding), finding.summary]);
+        let severity =
+            if finding.proposal { "proposal".into() } else { finding.severity.to_string() };
+        rows.push(vec![
+            id.to_string(),
+            severity,
+            status,
+            verdict,
+            versions(&finding),
+            finding.headline().into(),
+        ]);
     }
     Ok(aligned(&rows, "  ").join("\n"))
 }
 
 pub(crate) fn run(Query { selection, limit, json }: &Query) -> Result<ExitCode> {
-    let findings = selection.fetch(&selection.client()?, None, limit.unwrap_or(usize::MAX))?;
+    // Scripts get the API's own order, in which a new finding never moves an old one.
+    let is_ordered = *json || selection.filters.0.iter().any(|(name, _)| *name == "sort");
+    let order = (!is_ordered).then_some(("sort", "severity"));
+    let findings = selection.fetch(&selection.client()?, order, limit.unwrap_or(usize::MAX))?;
     if findings.is_empty() {
         eprintln!("No finding matches.");
         return Ok(ExitCode::FAILURE);

@@ -5,6 +5,7 @@ use std::{collections::HashSet, process::ExitCode};
 use anyhow::{Result, ensure};
 use canonball_findings::Signature;
 use canonball_inspect::{Checker, NoFinding, Question, Reduction};
+use canonball_report::Finding;
 use serde::Serialize;
 
 use crate::{
@@ -48,7 +49,11 @@ pub(crate) fn run(arguments: &Reduce) -> Result<ExitCode> {
                     _ => tracing::info!("@{function}: no instruction could be removed"),
                 }
                 if signatures.insert(Signature::of(case)) {
-                    terminal.print(&reporter.report(signatures.len(), case)?)?;
+                    terminal.print(&reporter.report(
+                        signatures.len(),
+                        &Finding::of(case),
+                        case,
+                    )?)?;
                 }
             }
             Err(why) => tracing::info!("@{function}: {why}"),

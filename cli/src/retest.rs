@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_findings::{Signature, Status};
+use canonball_findings::{Severity, Signature, Status};
 use canonball_inspect::Reproducer;
 use canonball_route::Route;
 use canonball_runner::{Build, Toolchains};
@@ -25,6 +25,7 @@ const CANNOT_TELL: u8 = 125;
 struct Retested<'a> {
     reproducer: String,
     signature: String,
+    severity: Severity,
     route: &'a Route,
     #[serde(flatten)]
     status: &'a Status,
@@ -65,7 +66,11 @@ fn describe(reproducer: &Reproducer, route: &Route, status: &Status, json: bool)
     let path = reproducer.path.display().to_string();
     if json {
         let signature = Signature::of(&reproducer.case).to_string();
-        return json_line("retest", &Retested { reproducer: path, signature, route, status });
+        let severity = reproducer.case.impact().severity();
+        return json_line(
+            "retest",
+            &Retested { reproducer: path, signature, severity, route, status },
+        );
     }
     let word = match status {
         Status::Good => "fixed",

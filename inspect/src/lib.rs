@@ -5,8 +5,10 @@ mod check;
 mod matrix;
 mod progress;
 mod reproducer;
+mod trials;
 
 pub use check::{Checker, NoFinding, Question, Reduction, parse_contract};
 pub use matrix::Matrix;
 pub use progress::Progress;
 pub use reproducer::Reproducer;
+pub use trials::{TestRun, Trials};

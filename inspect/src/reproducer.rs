@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use canonball_findings::{ConfirmedCase, Evidence, Status};
 use canonball_route::{Release, Route, has_version};
-use canonball_runner::{Build, Pipeline, Start, Toolchains, Workbench, retest};
+use canonball_runner::{Build, Pipeline, Start, Toolchains, Trial, Workbench};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
@@ -56,25 +56,14 @@ impl Reproducer {
         Ok(reproducers)
     }
 
-    /// On the route that is returned too. Each tool that the `build` lacks is the recorded version
-    /// if that is here, and else the newest.
+    /// On the route that is returned too.
     pub fn retest(
         &self,
         build: Option<&Build>,
         toolchains: &Toolchains,
     ) -> Result<(Route, Status)> {
-        let mut route = self.case.route.clone();
-        for step in &mut route.stages {
-            let builds = toolchains.builds_of(&step.tool);
-            step.version.take_if(|version| {
-                !builds.iter().any(|build| has_version(&build.version, version))
-            });
-        }
-        // The recorded device may be another machine's, or have had its driver replaced.
-        let start = &Start::under(self.case.contracts.source);
-        if Pipeline::unchecked(&route, start, toolchains).is_err() {
-            route.set_version(route.stages.len(), None);
-        }
+        let (route, start) =
+            (route_here(&self.case, toolchains), &Start::under(self.case.contracts.source));
         let route =
             match build.map_or(Ok(route.clone()), |build| build.applied_to(&route, toolchains)) {
                 Ok(route) => Pipeline::unchecked(&route, start, toolchains)
@@ -82,7 +71,8 @@ impl Reproducer {
                 Err(cause) => return Ok((route, Status::not_applicable(cause))),
             };
         let status =
-            retest(&self.case, &route, toolchains, &Workbench::new(&toolchains.settings)?)?;
+            Trial::new(&self.case, &route, toolchains, &Workbench::new(&toolchains.settings)?)?
+                .status;
         let unfixable =
             self.later_than(&route).filter(|_| build.is_none() && status != Status::Failing);
         let only_older =
@@ -95,6 +85,21 @@ impl Reproducer {
         let is_on_route = |blamed: &Release| route.releases().any(|own| own.is_at_least(blamed));
         self.case.releases().into_iter().find(|blamed| !is_on_route(blamed))
     }
+}
+
+/// Each tool and driver is the recorded version if that is here, and else the newest.
+pub(crate) fn route_here(case: &ConfirmedCase, toolchains: &Toolchains) -> Route {
+    let mut route = case.route.clone();
+    for step in &mut route.stages {
+        let builds = toolchains.builds_of(&step.tool);
+        step.version
+            .take_if(|version| !builds.iter().any(|build| has_version(&build.version, version)));
+    }
+    // The recorded device may be another machine's, or have had its driver replaced.
+    if Pipeline::unchecked(&route, &Start::under(case.contracts.source), toolchains).is_err() {
+        route.set_version(route.stages.len(), None);
+    }
+    route
 }
 
 fn read(path: &Path) -> Result<Evidence> {

@@ -7,10 +7,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use ureq::{
     Agent,
     http::{self, Method, Uri, header},
-    tls::{PemItem, RootCerts, TlsConfig, parse_pem},
+    tls::RootCerts,
 };
 
-use crate::{Problem, Request};
+use crate::{Problem, Request, certificates, tls_trusting};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// For the server's rate limit, in one reading.
@@ -63,15 +63,13 @@ impl Client {
                 "a token is one word, as `canonball token create` prints it",
             ));
         }
-        let roots = authority.as_deref().map_or(Ok(RootCerts::WebPki), certificates)?;
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds quickly")]
-        let ring = rustls::crypto::ring::default_provider().into();
-        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ring).root_certs(roots);
+        let roots = authority.as_deref().map_or(Some(RootCerts::WebPki), certificates);
+        let roots = roots.ok_or(ClientError::Unusable("the CA's file holds no PEM certificate"))?;
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .timeout_global(Some(TIMEOUT))
             .max_redirects(0)
-            .tls_config(tls.build())
+            .tls_config(tls_trusting(roots))
             // A proxy from the environment has no way to a server on loopback or in a cluster.
             .proxy(None);
         Ok(Self {
@@ -147,14 +145,4 @@ impl Client {
             retry_after: seconds.map(Duration::from_secs),
         })
     }
-}
-
-fn certificates(pem: &[u8]) -> Result<RootCerts, ClientError> {
-    let certificate =
-        |item| if let Ok(PemItem::Certificate(found)) = item { Some(found) } else { None };
-    let all: Vec<_> = parse_pem(pem).filter_map(certificate).collect();
-    if all.is_empty() {
-        return Err(ClientError::Unusable("the CA's file holds no PEM certificate"));
-    }
-    Ok(RootCerts::new_with_certs(&all))
 }

@@ -6,6 +6,7 @@ mod client;
 mod job;
 mod presence;
 mod query;
+mod tls;
 mod upload;
 
 pub use campaign::{Campaign, CampaignChange, Campaigns, NewCampaign};
@@ -16,6 +17,7 @@ pub use presence::{
 };
 pub use query::{FILTERS, Parameter};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+pub use tls::{certificates, tls_trusting};
 pub use upload::{CorpusOffer, CorpusShare, Count, Progress, Receipt, Rejected, Reported, Upload};
 use utoipa::ToSchema;
 

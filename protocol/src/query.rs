@@ -12,7 +12,8 @@ const fn parameter(name: &'static str, placeholder: &'static str, help: &'static
 }
 
 #[rustfmt::skip]
-pub const FILTERS: [Parameter; 18] = [
+pub const FILTERS: [Parameter; 20] = [
+    parameter("severity", "SEVERITY,…", "high, medium or low"),
     parameter("verdict", "VERDICT,…", "miscompile, lost-guarantee, crash, timeout, or unsupported for a refusal that is a regression"),
     parameter("status", "STATUS,…", "new, confirmed, filed, fixed, duplicate, invalid or wont-fix; open stands for the first three"),
     parameter("tool", "TOOL,…", "A tool or an API that is blamed, such as opt or vulkan"),
@@ -25,10 +26,11 @@ pub const FILTERS: [Parameter; 18] = [
     parameter("newest", "RESULT", "Whether the finding fails or passes on the newest build that was tried"),
     parameter("assignee", "NAME,…", "The person to whom the finding is assigned"),
     parameter("muted", "YES-OR-NO", "Whether the finding is muted for any version"),
+    parameter("proposal", "YES-OR-NO", "Whether the finding is about a proposed lowering, and not about shipped code"),
     parameter("id", "ID,…", "The finding's number"),
     parameter("regressed", "OLD..NEW", "Right on the oldest version tried in this range and wrong on the newest, such as 19..22"),
     parameter("since", "DATE", "First seen on or after this day or time, such as 2026-12-01"),
     parameter("until", "DATE", "First seen on or before this day or time"),
-    parameter("q", "WORDS", "Words that must all occur in the summary, route, blame, signature or program"),
-    parameter("sort", "ORDER", "oldest, newest, last-seen, sightings or size"),
+    parameter("q", "WORDS", "Words that must all occur in the title, summary, route, blame, signature or program"),
+    parameter("sort", "ORDER", "severity, oldest, newest, last-seen, sightings or size"),
 ];

@@ -1,7 +1,7 @@
 //! From something that went wrong in a batch to a confirmed case.
 
 use anyhow::Result;
-use canonball_findings::{ConfirmedCase, Diagnosis, Fault, Outputs, Problem, Results};
+use canonball_findings::{ConfirmedCase, Diagnosis, Fault, Impact, Outputs, Problem, Results};
 use canonball_inputs::obscurity;
 use canonball_oracle::Inputs;
 
@@ -21,7 +21,7 @@ pub enum Dismissal {
 
 impl Workbench {
     /// Runs a `member` of the batch with no other beside it, until it is sure to show the `fault`, or any
-    /// if none is given. The case has the plainest of the `inputs` that does. A plain program is known
+    /// if none is given. Of the `inputs` that do, the case has the plainest of the most severe. A plain program is known
     /// to get through the `control` route.
     pub fn confirm(
         &self,
@@ -34,11 +34,10 @@ impl Workbench {
         let route = &batch.pipeline.route;
         let counts = |seen: &Diagnosis| fault.is_none_or(|fault| seen.fault().is_one_with(fault));
         let (sub_batch, judgement) = self.judge_alone(batch, member, &inputs)?;
-        let plainest = judgement
-            .diagnoses
-            .into_iter()
-            .filter(counts)
-            .min_by_key(|seen| obscurity(&seen.input));
+        let (program, dialect) = (batch.programs[member], batch.pipeline.contract().dialect());
+        let plainest = (judgement.diagnoses.into_iter().filter(counts)).min_by_key(|seen| {
+            (Impact::of(program, dialect, seen).order(), obscurity(&seen.input))
+        });
         let failed_step = match fault.cloned().or_else(|| plainest.as_ref().map(Diagnosis::fault)) {
             Some(Fault::Failure { step, .. }) if !route.is_driver(step) => Some(step),
             _ => None,

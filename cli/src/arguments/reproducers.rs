@@ -42,6 +42,13 @@ pub(crate) struct ExportTo {
     #[arg(long, value_name = "DIR", required_unless_present = "format")]
     pub(crate) out: Option<PathBuf>,
 
+    /// Do not try the findings and their tests on each installed version
+    #[arg(long)]
+    pub(crate) unchecked: bool,
+
+    #[command(flatten)]
+    pub(crate) limits: Limits,
+
     #[command(flatten)]
     pub(crate) selection: query::Selection,
 }

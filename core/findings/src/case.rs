@@ -1,12 +1,15 @@
 //! A program that has gone wrong alone on a route, with all that shows it.
 
-use canonball_formats::{Wording, llvm::Form};
+use canonball_formats::{
+    Artifact, Wording, expresses,
+    llvm::{Form, Style, Syntax},
+};
 use canonball_ir::{Literal, Program};
 use canonball_oracle::Inputs;
 use canonball_route::{Release, Route};
 
 use crate::{
-    Contracts, Depth, Diagnosis, FollowUp, Invocation, Outputs, Rejection, Results, Run,
+    Contracts, Depth, Diagnosis, FollowUp, Invocation, Outputs, Rejection, Results, Role, Run,
     StageRecord, judge, shape,
 };
 
@@ -60,9 +63,38 @@ impl ConfirmedCase {
         shape::check(&outputs, &self.program, failed_step)
     }
 
+    /// How the source was written for the first tool.
+    pub fn style(&self) -> Style {
+        let mut commands = self.stages.iter().flat_map(|stage| &stage.commands);
+        let syntax = commands.find_map(Invocation::syntax).unwrap_or(Syntax::Before23);
+        Style { form: self.form, release: syntax.release() }
+    }
+
+    /// What that `step` was given. `None` after a step that failed, and for a source that its language cannot say.
+    pub fn given_to(&self, step: usize) -> Option<Artifact> {
+        if let Some(before) = step.checked_sub(1) {
+            return self.stages.get(before)?.output.clone();
+        }
+        let (style, dialect) = (self.style(), self.contracts.source.dialect());
+        let is_verbatim = matches!(self.wording, Wording::Verbatim { .. });
+        (is_verbatim || expresses(&self.program, dialect)).then_some(())?;
+        let source = self.wording.write(&[&self.program], dialect, style);
+        let respelled = match &source {
+            Artifact::LlvmIr(text) => Syntax::of(style.release).respell(text),
+            _ => None,
+        };
+        Some(respelled.map_or(source, Artifact::LlvmIr))
+    }
+
     /// The compiler that the executor ran for itself, if that is what `step` stands for.
     pub fn executors_compiler(&self, step: usize) -> Option<&Invocation> {
         self.stages.get(step)?.commands.first().filter(|_| step == self.route.stages.len())
+    }
+
+    /// Whether the culprit is a lowering that has only been proposed.
+    pub fn is_proposal(&self) -> bool {
+        let culprit = self.stages.get(self.diagnosis.culprit.step);
+        culprit.is_some_and(|stage| stage.role == Role::Proposal)
     }
 
     /// Of the blamed steps that have versions.

@@ -1,6 +1,6 @@
 //! One thing that went wrong in a run, and the steps that are to blame for it.
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::ops::RangeInclusive;
 
 use canonball_ir::{Literal, Program};
 use canonball_oracle::{Guarantee, Outcome, Verdict};
@@ -45,12 +45,16 @@ pub struct BlamedStep {
     /// Its input, if that can be read.
     pub given: Option<Snapshot>,
     /// Its output, likewise.
-    pub made: Option<Arc<Program>>,
+    pub made: Option<Snapshot>,
 }
 
 impl BlamedStep {
     pub fn steps(&self) -> RangeInclusive<usize> {
         self.step..=self.through.unwrap_or(self.step)
+    }
+
+    pub fn made_program(&self) -> Option<&Program> {
+        self.made.as_ref().map(|made| &*made.program)
     }
 }
 

@@ -1,16 +1,12 @@
 //! A confirmed case in the form that is sent and stored. It holds no conclusions, only what they follow from.
 
-use canonball_formats::{
-    Artifact, Wording,
-    llvm::{Form, Style, Syntax},
-};
-use canonball_ir::Program;
+use canonball_formats::{Wording, llvm::Form};
 use canonball_oracle::Contract;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ConfirmedCase, Contracts, Divergence, FollowUp, Invocation, Outputs, Rejection, StageRecord,
-    Symptom, divergence::WORDED_FORMAT_VERSION, shape,
+    ConfirmedCase, Contracts, Divergence, FollowUp, Outputs, Rejection, StageRecord, Symptom,
+    divergence::WORDED_FORMAT_VERSION, shape,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,23 +68,5 @@ impl Evidence {
         follow_up.check_shape()?;
         let case = ConfirmedCase::new(&outputs, &program, &input, results, *form, wording)?;
         Ok(ConfirmedCase { follow_up: follow_up.clone(), ..case })
-    }
-
-    /// How the source was written for the first tool.
-    pub fn style(&self) -> Style {
-        let mut commands = self.stages.iter().flat_map(|stage| &stage.commands);
-        let syntax = commands.find_map(Invocation::syntax).unwrap_or(Syntax::Before23);
-        Style { form: self.form, release: syntax.release() }
-    }
-
-    /// What the first stage was given, for the evidence's own `program`.
-    pub fn source(&self, program: &Program) -> Artifact {
-        let style = self.style();
-        let source = self.wording.write(&[program], self.divergence.contract.dialect(), style);
-        let respelled = match &source {
-            Artifact::LlvmIr(text) => Syntax::of(style.release).respell(text),
-            _ => None,
-        };
-        respelled.map_or(source, Artifact::LlvmIr)
     }
 }

@@ -8,13 +8,14 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Rejection, rejection::require};
+use crate::{Rejection, Written, rejection::require};
 
 pub const MAX_LISTING_BYTES: usize = 64 * 1024;
 pub const MAX_PRINTED_BYTES: usize = 4096;
 const MAX_ATTEMPTS: usize = 1024;
 /// Of one subject.
 const MAX_VERSIONS: usize = 24;
+const MAX_WRITTEN_BYTES: usize = 8192;
 const MAX_LINE_BYTES: usize = 400;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +27,12 @@ pub struct FollowUp {
     pub driver_part: Option<DriverPart>,
     /// The assembly that `llc` wrote, or a driver's own dump.
     pub listing: Option<String>,
+    /// Each distinct code that the versions of the last blamed tool wrote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub written: Vec<Written>,
+    /// The device and its driver, as they describe themselves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     /// What a tool that failed printed.
     #[serde(rename = "diagnosis", skip_serializing_if = "Option::is_none")]
     pub printed: Option<String>,
@@ -120,6 +127,10 @@ impl VersionHistory {
     }
 }
 
+fn is_text(text: &str, most_bytes: usize) -> bool {
+    text.len() <= most_bytes && !text.contains('\0')
+}
+
 fn line(text: impl ToString) -> String {
     let text = text.to_string().replace(char::is_control, " ");
     text[..text.floor_char_boundary(300)].to_owned()
@@ -200,6 +211,24 @@ impl FollowUp {
         self.history.insert(at.unwrap_or(self.history.len()), history);
     }
 
+    /// Whether the `release` has been tried.
+    pub fn knows(&self, release: &Release) -> bool {
+        let own = self.history.iter().filter(|history| history.subject == release.subject);
+        own.flat_map(|history| &history.attempts).any(|attempt| attempt.version == release.version)
+    }
+
+    /// Keeps it unless it is known already, or is beyond the limits.
+    pub fn add_written(&mut self, written: Written) {
+        let fits = self.written.len() < MAX_VERSIONS && is_text(&written.code, MAX_WRITTEN_BYTES);
+        if fits && !self.written.contains(&written) {
+            self.written.push(written);
+        }
+    }
+
+    pub fn set_device(&mut self, name: &str, driver: &str) {
+        self.device = Some(line(format!("{name}, {driver}")));
+    }
+
     /// Forgets what came of versions before the `release`.
     pub fn start_at(&mut self, release: &Release) {
         for history in self.history.iter_mut().filter(|history| history.subject == release.subject)
@@ -226,7 +255,11 @@ impl FollowUp {
             .iter()
             .flat_map(|history| [&history.last_good, &history.first_bad, &history.fixed_in])
             .flatten();
-        let names = attempts().map(|attempt| &attempt.version).chain(ends).map(String::as_str);
+        let names = attempts()
+            .map(|attempt| &attempt.version)
+            .chain(ends)
+            .chain(&self.device)
+            .map(String::as_str);
         let mut lines = names.chain(attempts().filter_map(|attempt| attempt.status.detail()));
         let mut subjects = self.history.iter().map(|history| history.subject.to_string());
         require(
@@ -238,11 +271,14 @@ impl FollowUp {
                 && subjects.all(|line| is_line(&line, MAX_LINE_BYTES)),
             "a history's entries are lines of at most 400 bytes",
         )?;
-        let is_text = |text: &Option<String>, most| {
-            text.as_ref().is_none_or(|text| text.len() <= most && !text.contains('\0'))
-        };
-        require(is_text(&self.listing, MAX_LISTING_BYTES), "a listing is text of at most 64 KiB")?;
-        require(is_text(&self.printed, MAX_PRINTED_BYTES), "a diagnosis is text of at most 4 KiB")
+        require(
+            self.written.len() <= MAX_VERSIONS
+                && self.written.iter().all(|written| is_text(&written.code, MAX_WRITTEN_BYTES)),
+            "the code of at most 24 versions is kept, each as text of at most 8 KiB",
+        )?;
+        let fits = |text: &Option<String>, most| text.iter().all(|text| is_text(text, most));
+        require(fits(&self.listing, MAX_LISTING_BYTES), "a listing is text of at most 64 KiB")?;
+        require(fits(&self.printed, MAX_PRINTED_BYTES), "a diagnosis is text of at most 4 KiB")
     }
 }
 

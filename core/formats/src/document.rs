@@ -46,7 +46,8 @@ impl Document {
         }
     }
 
-    fn text(&self) -> &str {
+    /// For a binary, its assembly.
+    pub fn text(&self) -> &str {
         self.assembly.as_ref().map(|(text, _)| text.as_str()).or(self.artifact.text()).unwrap_or("")
     }
 

@@ -17,6 +17,11 @@ pub(crate) trait Language {
     /// What it calls `op` with these flags on float, if it has it.
     fn spelling(&self, op: Op, flags: Flags, dialect: Dialect) -> Option<String>;
 
+    /// What it calls each fast-math flag among the `flags`.
+    fn fast_math_names(&self, flags: Flags) -> Vec<String> {
+        (flags & Flags::FAST_MATH).words().collect()
+    }
+
     /// Whether it can write the program's modes, types, constants, operations and branches.
     fn expresses(&self, _program: &Program, _dialect: Dialect) -> bool {
         false
@@ -71,6 +76,11 @@ pub trait Functions: Send + Sync {
 
     /// `source` is the program that a stage made the function from, if there is one.
     fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted>;
+
+    /// The places outside a function that decide what it means, such as SPIR-V's execution modes.
+    fn declarations_for(&self, _name: &str) -> Vec<usize> {
+        Vec::new()
+    }
 
     /// `None` if the file will do as it is.
     fn write_excerpt(&self, _names: &[&str]) -> Option<Vec<u8>> {

@@ -41,4 +41,4 @@ pub use ptx::{kernel_for, kernel_in};
 pub use spirv::with_uniform_inputs;
 pub use unreadable::Unreadable;
 pub use wording::Wording;
-pub use write::{expresses, spelling, write_module};
+pub use write::{expresses, fast_math_names, spelling, write_module};

@@ -27,3 +27,8 @@ pub fn write_module(programs: &[Named], dialect: Dialect, style: Style) -> Artif
 pub fn spelling(op: Op, flags: Flags, dialect: Dialect) -> Option<String> {
     language_of(dialect).spelling(op, flags, dialect)
 }
+
+/// What the dialect calls each fast-math flag among the `flags`.
+pub fn fast_math_names(flags: Flags, dialect: Dialect) -> Vec<String> {
+    language_of(dialect).fast_math_names(flags)
+}

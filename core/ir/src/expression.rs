@@ -1,9 +1,22 @@
 //! A program as one line, such as `fmul(x, 1.0)`, for sentences about it.
 
-use crate::{Def, Lane, Literal, Op, Program, Scalar, Terminator, ValueId};
+use crate::{Def, Inst, Lane, Literal, Op, Program, Scalar, Terminator, ValueId};
 
 /// Shared operands are written out at each use, so a line needs an end.
 const MAX_LENGTH: usize = 160;
+
+type Notation<'n> = dyn Fn(&Inst) -> String + 'n;
+
+impl Inst {
+    /// Its mnemonic and its predicate, such as `fcmp nnan olt`.
+    pub fn head(&self) -> String {
+        match self.op {
+            Op::FCmp(relations) => format!("{} {}", self.mnemonic(" "), relations.name()),
+            Op::ICmp(predicate) => format!("{} {}", self.mnemonic(" "), <&str>::from(predicate)),
+            _ => self.mnemonic(" "),
+        }
+    }
+}
 
 impl Program {
     /// The name of argument `index`, wherever it is written.
@@ -13,6 +26,11 @@ impl Program {
 
     /// Types are left out, and a branch follows the result that it decides.
     pub fn expression(&self) -> String {
+        self.expression_in(&Inst::head)
+    }
+
+    /// The same with other names for the operations. A name of one symbol is written as an operator.
+    pub fn expression_in(&self, notation: &Notation) -> String {
         let mut line = String::new();
         let (returns, branches): (Vec<_>, Vec<_>) = (self.terminators.iter().copied())
             .filter(|end| end.operand().is_some())
@@ -23,11 +41,13 @@ impl Program {
         let returns = returns.iter().enumerate().map(|(n, end)| (["", " or "][n.min(1)], end));
         for (lead, end) in returns.chain(branches.iter().map(|end| (" after br ", end))) {
             line += lead;
-            end.operand().into_iter().for_each(|value| self.write_value(value, &mut line));
+            end.operand()
+                .into_iter()
+                .for_each(|value| self.write_value(value, notation, &mut line));
         }
         for (id, _) in self.insts().filter(|(_, inst)| inst.op == Op::Assume) {
             line += " after ";
-            self.write_value(id, &mut line);
+            self.write_value(id, notation, &mut line);
         }
         if line.len() > MAX_LENGTH {
             line.truncate(MAX_LENGTH);
@@ -36,7 +56,7 @@ impl Program {
         line
     }
 
-    fn write_value(&self, id: ValueId, line: &mut String) {
+    fn write_value(&self, id: ValueId, notation: &Notation, line: &mut String) {
         if line.len() > MAX_LENGTH {
             return;
         }
@@ -45,15 +65,28 @@ impl Program {
             Def::Const(literal) => return *line += &constant(literal),
             Def::Inst(inst) => inst,
         };
-        *line += &inst.mnemonic(" ");
-        match inst.op {
-            Op::FCmp(relations) => *line += &format!(" {}", relations.name()),
-            Op::ICmp(predicate) => *line += &format!(" {}", <&str>::from(predicate)),
-            _ => {}
+        let name = notation(inst);
+        if name.len() == 1 {
+            for (position, &arg) in inst.args.iter().enumerate() {
+                match (position, inst.args.len()) {
+                    (_, 1) => *line += &name,
+                    (0, _) => {}
+                    _ => *line += &format!(" {name} "),
+                }
+                let is_infix = |inner: &Inst| {
+                    notation(inner).len() == 1 && inner.args.len() >= inst.args.len()
+                };
+                let is_grouped = self.inst(arg).is_some_and(is_infix);
+                line.extend(is_grouped.then_some('('));
+                self.write_value(arg, notation, line);
+                line.extend(is_grouped.then_some(')'));
+            }
+            return;
         }
+        *line += &name;
         for (position, &arg) in inst.args.iter().enumerate() {
             *line += if position == 0 { "(" } else { ", " };
-            self.write_value(arg, line);
+            self.write_value(arg, notation, line);
         }
         match inst.op {
             Op::IsFpClass(classes) => *line += &format!(", {:#x}", classes.bits()),
@@ -69,8 +102,12 @@ fn constant(literal: &Literal) -> String {
         (Lane::Undef, _) => "undef".to_owned(),
         (Lane::Poison, _) => "poison".to_owned(),
         (Lane::Bits(bits), Scalar::BOOL) => (bits == 1).to_string(),
-        (Lane::Bits(bits), Scalar::Int(_)) if bits < 10 => bits.to_string(),
+        // A larger number is mostly a mask.
+        (Lane::Bits(bits), int @ Scalar::Int(_)) if int.signed(bits).unsigned_abs() < 1100 => {
+            int.signed(bits).to_string()
+        }
         (Lane::Bits(bits), Scalar::Int(_)) => format!("{bits:#x}"),
+        (Lane::Bits(bits), Scalar::Float(float)) if float.is_nan(bits) => float.nan_name(bits),
         (Lane::Bits(bits), Scalar::Float(float)) => float.decimal(bits),
     };
     if literal.lanes.iter().all(|other| *other == literal.lanes[0]) {

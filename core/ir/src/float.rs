@@ -299,6 +299,12 @@ impl Float {
         }
     }
 
+    /// `NaN` or `sNaN`, after a minus if its sign bit is set.
+    pub fn nan_name(self, bits: u64) -> String {
+        let sign = if self.is_negative(bits) { "-" } else { "" };
+        format!("{sign}{}", if bits & self.quiet_bit() == 0 { "sNaN" } else { "NaN" })
+    }
+
     /// Converts to another format, rounding to nearest even and keeping what fits of a NaN.
     pub fn convert(self, bits: u64, to: Self) -> u64 {
         if self.is_nan(bits) { self.move_nan(bits, to) } else { to.nearest(self.to_f64(bits)) }

@@ -18,6 +18,11 @@ pub(crate) type Specs = EnumSet<Spec>;
 pub(crate) struct Rule(pub(crate) &'static str, pub(crate) &'static [(Spec, &'static str)]);
 
 impl Rule {
+    /// With another statement of it, for a reader of `specs` who does not use LLVM's words.
+    pub(crate) fn outside_llvm(self, statement: Option<&'static str>, specs: Specs) -> Self {
+        Self(statement.filter(|_| !specs.contains(Spec::LangRef)).unwrap_or(self.0), self.1)
+    }
+
     /// With its sections in `specs`, or else with all of them.
     pub(crate) fn cited(&self, specs: Specs) -> String {
         let Self(statement, sections) = self;

@@ -90,8 +90,21 @@ impl Freedom {
         self.text().cited(Specs::all())
     }
 
+    pub(crate) fn cited(self, specs: Specs) -> String {
+        let in_spirv = match self {
+            Self::InsignificantZeroSign => Some(
+                "a zero may have either sign, unless SignedZeroInfNanPreserve or a fast-math mode \
+                 without NSZ applies",
+            ),
+            Self::Reciprocal => Some("AllowRecip allows a * (1 / b) for a / b"),
+            Self::DynamicMode => Some("no denormal mode is declared, so the device may flush"),
+            _ => None,
+        };
+        self.text().outside_llvm(in_spirv, specs).cited(specs)
+    }
+
     #[rustfmt::skip]
-    pub(crate) const fn text(self) -> Rule {
+    const fn text(self) -> Rule {
         match self {
             Self::NanChoice => Rule(
                 "a computed NaN may have either sign, and one of several payloads",

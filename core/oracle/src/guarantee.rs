@@ -43,6 +43,20 @@ impl Guarantee {
         }
     }
 
+    pub(crate) fn cited(self, specs: Specs) -> String {
+        let in_other_languages = match self {
+            Self::Defined => {
+                Some("a result that is defined must be written, and must not become undefined")
+            }
+            Self::ZeroSign => Some(
+                "the sign of a zero must be kept, since no mode or decoration here lets a compiler \
+                 ignore it",
+            ),
+            _ => None,
+        };
+        self.text().outside_llvm(in_other_languages, specs).cited(specs)
+    }
+
     #[rustfmt::skip]
     pub(crate) const fn text(self) -> Rule {
         match self {
@@ -80,8 +94,8 @@ impl Guarantee {
                 "each operation is rounded once, within its stated accuracy",
                 &[(LangRef, "Floating-Point Semantics"), OPENCL_ULPS, VULKAN_EXACT, PTX_FLOATS]),
             Self::Value => Rule(
-                "unless it is a NaN, a result must be the one that the operation defines, on \
-                 every target and at every optimization level",
+                "a result must be the one that its operations define, on every target and at every \
+                 optimization level",
                 &[(LangRef, "Floating-Point Semantics"), OPENCL_ULPS, VULKAN_EXACT, PTX_FLOATS]),
         }
     }

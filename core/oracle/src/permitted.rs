@@ -3,6 +3,7 @@
 use std::{cell::LazyCell, fmt};
 
 use canonball_ir::{Lane, Literal, LiteralError, Program, Type, Value};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::{
@@ -164,7 +165,7 @@ impl Permitted {
 
     /// The rule of each freedom that `ruling` takes, from the documents that bear on this program.
     pub fn reasons(&self, ruling: Ruling) -> Vec<String> {
-        ruling.freedoms.iter().map(|freedom| freedom.text().cited(self.specs)).collect()
+        ruling.freedoms.iter().map(|freedom| freedom.cited(self.specs)).collect()
     }
 
     /// The rule that decides a `ruling` that is not forbidden.
@@ -206,8 +207,12 @@ impl Permitted {
 
     pub(crate) fn first_forbidden_lane(&self, observed: &Outcome) -> Option<(usize, Lane)> {
         let Outcome::Value(literal) = observed else { return None };
-        let mut lanes = literal.lanes.iter().copied().enumerate();
-        lanes.find(|&(lane, value)| self.judge_lane(&self.lanes[lane], value).is_forbidden())
+        self.forbidden_lanes(literal).next().map(|lane| (lane, literal.lanes[lane]))
+    }
+
+    pub fn forbidden_lanes(&self, observed: &Literal) -> impl Iterator<Item = usize> {
+        let lanes = self.lanes.iter().zip(&observed.lanes);
+        lanes.positions(|(set, &lane)| self.judge_lane(set, lane).is_forbidden())
     }
 
     /// Whether `source` forbids every result of this program, under the lenient reading of both. That a

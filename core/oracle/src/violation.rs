@@ -58,6 +58,6 @@ impl Guarantee {
 
     /// What it promises the program that `permitted` is about, and where that is written.
     pub fn rule(self, permitted: &Permitted) -> String {
-        self.text().cited(permitted.specs())
+        self.cited(permitted.specs())
     }
 }

@@ -1,7 +1,7 @@
 //! What `check` and `eval` say of one function in a user's file.
 
-use canonball_findings::ConfirmedCase;
-use canonball_formats::{Document, Lifted};
+use canonball_findings::{ConfirmedCase, Impact, Precondition, Severity};
+use canonball_formats::{Document, Lifted, Module};
 use canonball_ir::{Literal, Program, ValueId};
 use canonball_oracle::{
     Choices, Contract, Guarantee, Inputs, Outcome, Permitted, Verdict, execute,
@@ -9,7 +9,12 @@ use canonball_oracle::{
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{PermittedBits, Shown, Witness, culprit::blame, summary, witness::sentence};
+use crate::{
+    PermittedBits, Shown, Witness,
+    culprit::blame,
+    summary,
+    witness::{definitions, rule, sentence},
+};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Assessment {
@@ -24,7 +29,10 @@ pub struct Assessment {
     pub read: bool,
     /// With the full version of each tool.
     pub route: Option<String>,
-    /// For a verdict that is a finding.
+    /// For a verdict that is a finding, as are the next three. The function is not reduced, so it may
+    /// have preconditions that its fault does not need.
+    pub severity: Option<Severity>,
+    pub preconditions: Option<Vec<String>>,
     pub summary: Option<String>,
     pub blame: Option<String>,
     /// What a tool that failed printed.
@@ -107,12 +115,12 @@ impl Assessment {
         let outcome = observed.unwrap_or(&reference);
         let ruling = permitted.judge(outcome);
         self.verdict = Verdict::of(ruling.standing).unwrap_or(Verdict::Miscompile);
-        self.rule = sentence(&match ruling.is_forbidden() {
-            true => {
-                Guarantee::broken_by(outcome, &permitted, program, contract, input).rule(&permitted)
-            }
-            false => permitted.rule(ruling),
-        });
+        self.rule = sentence(&permitted.rule(ruling));
+        if ruling.is_forbidden() {
+            let broken = Guarantee::broken_by(outcome, &permitted, program, contract, input);
+            self.rule = rule(broken, &permitted, &definitions(program, contract, None));
+            self.weigh(Some(Impact::new(program, contract.dialect(), input, Some(broken))));
+        }
         self.example = Some(Example {
             input: Shown::arguments(input),
             permitted: PermittedBits::all(&permitted),
@@ -139,12 +147,20 @@ impl Assessment {
             }
             (None, _) => "A tool must finish on valid input.".into(),
         };
+        self.weigh(Some(case.impact()));
         (self.blame, self.summary) = (Some(blame(case)), Some(summary(route, program, diagnosis)));
     }
 
     /// In place of what the bits alone would say.
     pub fn overrule(&mut self, verdict: Verdict, reason: &str) {
         (self.verdict, self.rule) = (verdict, sentence(reason));
+        self.weigh(None);
+    }
+
+    fn weigh(&mut self, impact: Option<Impact>) {
+        self.severity = impact.as_ref().map(Impact::severity);
+        self.preconditions =
+            impact.map(|impact| impact.preconditions.iter().map(Precondition::to_string).collect());
     }
 }
 
@@ -152,6 +168,8 @@ impl Assessment {
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub document: &'a Document,
+    pub module: &'a Module<'a>,
+    pub name: &'a str,
     pub lifted: &'a Lifted,
     /// Where the function starts.
     pub at: usize,
@@ -159,10 +177,15 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// The header, the arguments, and the lines that the reference execution passes.
+    /// The modes and decorations, the header, the arguments, and the lines that the reference execution passes.
     fn listing(self, input: &[Literal]) -> Vec<Line> {
-        let Self { document, lifted: Lifted { program, steps, argument_names, .. }, at, contract } =
-            self;
+        let Self {
+            document,
+            lifted: Lifted { program, steps, argument_names, .. },
+            at,
+            contract,
+            ..
+        } = self;
         let run = execute(program, contract, Choices::REFERENCE, &Inputs::single(input));
         let sets = Permitted::of_each_value(program, contract, input);
         let open = execute(program, contract, Choices::OPEN, &Inputs::single(input));
@@ -173,7 +196,8 @@ impl Source<'_> {
             },
             permitted: PermittedBits::all(&sets[id.index()]),
         };
-        let header = Line { text: document.line(at).to_owned(), depth: 0, annotation: None };
+        let header = (self.module.declarations_for(self.name).into_iter().chain([at]))
+            .map(|at| Line { text: document.line(at).to_owned(), depth: 0, annotation: None });
         let places =
             std::iter::repeat_n(&None, input.len() - argument_names.len()).chain(argument_names);
         // Summaries call the arguments x, y and so on.
@@ -194,6 +218,6 @@ impl Source<'_> {
             depth: step.depth + 1,
             annotation: step.value.map(annotate),
         });
-        [header].into_iter().chain(arguments).chain(lines).collect()
+        header.chain(arguments).chain(lines).collect()
     }
 }

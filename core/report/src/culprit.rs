@@ -26,7 +26,7 @@ impl NamedStep {
             Some(run) => format!("{}'s own {}@{}", case.route.last_step(), run.tool, run.version),
             None => blamed.steps().map(|step| case.route.step(step)).join(" or "),
         };
-        Self { step: blamed.step, through: blamed.through, stage, pass: blamed.pass.clone() }
+        Self { step: blamed.step, through: blamed.through, stage, pass: blamed_pass(case, blamed) }
     }
 
     pub fn steps(&self) -> RangeInclusive<usize> {
@@ -39,6 +39,19 @@ impl fmt::Display for NamedStep {
         self.pass.iter().try_for_each(|pass| write!(f, "{pass} in "))?;
         f.write_str(&self.stage)
     }
+}
+
+/// A tool that fails leaves no record of its passes. Its pass is the one that it was given alone, or else
+/// the innermost one that its stack trace names.
+pub(crate) fn blamed_pass(case: &ConfirmedCase, blamed: &BlamedStep) -> Option<String> {
+    let step = case.route.step(blamed.step);
+    let traced = || {
+        let (_, rest) = case.follow_up.printed.as_ref()?.rsplit_once("Running pass \"")?;
+        let name = rest.split(['"', '<', '(']).next()?;
+        step.tool.passes()?.known.iter().copied().find(|&known| known == name)
+    };
+    let of_failure = || step.only_pass().or_else(traced).map(str::to_owned);
+    blamed.pass.clone().or_else(|| case.diagnosis.failure().and_then(|_| of_failure()))
 }
 
 /// The culprit and the exposer in one line.

@@ -66,7 +66,7 @@ fn rule(op: Op, flags: Flags, dialect: Dialect) -> String {
             "is true exactly when its operands compare as {}, where a NaN is unordered and -0 equals +0",
             relations.iter_names().map(|(name, _)| name.to_lowercase()).join(" or ")),
         Op::IsFpClass(classes) if classes.is_empty() => "is always false",
-        Op::IsFpClass(classes) => &format!("is true exactly when its operand's bits are a {}", classes.describe()),
+        Op::IsFpClass(_) => "is true exactly when its operand's bits are of a class that it names, whatever the denormal mode",
         Op::ICmp(Eq | Ne) => "compares every bit of its operands",
         Op::ICmp(Ugt | Uge | Ult | Ule) => "compares its operands as unsigned",
         Op::ICmp(Sgt | Sge | Slt | Sle) => "compares its operands as signed",

@@ -1,15 +1,17 @@
 //! A finding: what its evidence proves, in the words that reports, pages and the API all use.
 
 use canonball_findings::{
-    ConfirmedCase, Diagnosis, DriverPart, Evidence, Rejection, Role, Signature, VersionHistory,
+    ConfirmedCase, Diagnosis, DriverPart, Evidence, Precondition, Rejection, Severity, Signature,
+    VersionHistory,
 };
-use canonball_formats::llvm;
+use canonball_formats::{Format, llvm};
 use canonball_oracle::Verdict;
 use canonball_route::{Release, Route};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{NamedStep, Witness, culprit::blame, summary};
+use crate::{Excerpt, NamedStep, Witness, culprit::blame, summary, title::title};
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
     Canonball applies it itself, so this finding is not for an upstream tracker.";
@@ -18,6 +20,17 @@ pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not 
 pub struct Finding {
     #[schema(value_type = String)]
     pub verdict: Verdict,
+    #[serde(default)]
+    pub severity: Severity,
+    /// What it needs that ordinary code does not have, in words.
+    #[serde(default)]
+    pub preconditions: Vec<String>,
+    /// Its place in a list: the least is the most severe, and proposals come after all others.
+    #[serde(default = "last_rank")]
+    pub rank: u32,
+    /// Where it goes wrong, on what, and how. Code is between backticks.
+    #[serde(default)]
+    pub title: String,
     /// What happened, in one sentence. Code is between backticks.
     pub summary: String,
     #[schema(value_type = String)]
@@ -37,6 +50,9 @@ pub struct Finding {
     pub instructions: usize,
     /// In LLVM's syntax, whatever the contract.
     pub program: String,
+    /// The function in its own language, with its modes.
+    #[serde(default)]
+    pub source: String,
     /// `None` for a crash or a timeout.
     pub witness: Option<Witness>,
     /// `None` if the culprit wrote nothing that can be read back.
@@ -64,7 +80,25 @@ pub struct Rewrite {
     pub after: String,
 }
 
+/// For a stored finding whose evidence no longer stands.
+const fn last_rank() -> u32 {
+    9_999_999
+}
+
+/// Such as `a, b and c`.
+pub fn in_a_sentence(items: &[String]) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 impl Finding {
+    /// Its title. One that a release without titles stored, and that no longer stands, has only a summary.
+    pub fn headline(&self) -> &str {
+        if self.title.is_empty() { &self.summary } else { &self.title }
+    }
+
     /// The steps that are blamed, in their order.
     pub fn blamed_steps(&self) -> impl Iterator<Item = usize> {
         self.culprit.steps().chain(self.exposer.iter().flat_map(NamedStep::steps))
@@ -94,32 +128,36 @@ impl Finding {
         let rewrite =
             culprit.given.as_ref().zip(culprit.made.as_ref()).map(|(given, made)| Rewrite {
                 before: llvm::write_program(&given.program),
-                after: llvm::write_program(made),
+                after: llvm::write_program(&made.program),
             });
+        let (impact, stored) = (case.impact(), llvm::write_program(program));
+        // LLVM IR may be wrapped as a kernel, which says nothing more.
+        let own = Excerpt::given_to(case, 0).filter(|own| own.format != Format::LlvmIr);
+        let function = || stored.lines().take_while(|line| !line.is_empty()).join("\n");
         Self {
             verdict: diagnosis.verdict(),
+            severity: impact.severity(),
+            preconditions: impact.preconditions.iter().map(Precondition::to_string).collect(),
+            rank: case.rank(),
+            title: title(case),
             summary: summary(route, program, diagnosis),
             route: route.clone(),
             blame: blame(case),
-            proposal: case
-                .stages
-                .get(culprit.step)
-                .is_some_and(|stage| stage.role == Role::Proposal),
+            proposal: case.is_proposal(),
             culprit: NamedStep::new(case, culprit),
             exposer: exposer.as_ref().map(|exposer| NamedStep::new(case, exposer)),
             signature: Signature::of(case).to_string(),
             likely_causes: case.likely_causes(),
             instructions: program.instruction_count(),
-            program: llvm::write_program(program),
+            source: own.map_or_else(function, |own| own.text()),
+            program: stored,
             witness: Witness::of(diagnosis, route),
             rewrite,
             driver_part: follow_up.driver_part,
             history: follow_up.history.clone(),
             runs: follow_up.runs,
             printed: follow_up.printed.clone(),
-            text: (!case.wording.is_plain())
-                .then(|| Evidence::of(case).source(program).listing())
-                .flatten(),
+            text: (!case.wording.is_plain()).then(|| case.given_to(0)?.listing()).flatten(),
         }
     }
 }

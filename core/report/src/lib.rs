@@ -3,19 +3,22 @@
 mod assessment;
 mod culprit;
 mod definition;
+mod excerpt;
 mod export;
 mod finding;
+mod mode_definition;
+mod notation;
 mod summary;
-mod walkthrough;
+mod title;
 mod witness;
 
 pub use assessment::{Annotation, Assessment, Example, Line, Sample, Source};
 pub use culprit::NamedStep;
 pub use definition::Definition;
-pub use export::{Export, ReproducerFile, code_span, commands, reproducer};
-pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite};
+pub use excerpt::Excerpt;
+pub use export::{Export, MAX_REPORT_BYTES, ReproducerFile, code_span, commands, reproducer};
+pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite, in_a_sentence};
 pub use summary::summary;
-pub use walkthrough::{annotated_lines, read_back};
 pub use witness::{PermittedBits, Shown, Witness};
 
 #[cfg(test)]

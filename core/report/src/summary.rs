@@ -8,21 +8,28 @@ use canonball_oracle::Outcome;
 use canonball_route::{Route, is_plain_name};
 use itertools::Itertools;
 
+use crate::notation::expression;
+
 /// For a `diagnosis` of the `source` on that route.
 pub fn summary(route: &Route, source: &Program, diagnosis: &Diagnosis) -> String {
     let Diagnosis { culprit, exposer, problem, .. } = diagnosis;
     let WrongBits { observed, guarantee, dropped_mode, .. } = match problem {
-        Problem::Failure(failure) => return failed(&name(route, culprit), source, failure),
+        Problem::Failure(failure) => {
+            return failed(&name(route, culprit), &given_to(culprit, source), failure);
+        }
         Problem::WrongBits(wrong) => wrong,
     };
     let is_unwritten =
         matches!(observed, Outcome::Value(value) if value.lanes.contains(&Lane::Undef));
     let clause = |blamed: &BlamedStep, drops_a_mode: bool| {
         let given = blamed.given.as_ref().map_or(source, |given| &given.program);
-        let (name, old, made) = (name(route, blamed), given.expression(), blamed.made.as_deref());
-        match made.map(Program::expression) {
+        let (name, old, made) =
+            (name(route, blamed), given_to(blamed, source), blamed.made_program());
+        match blamed.made.as_ref().map(|made| expression(&made.program, made.contract.dialect())) {
             _ if drops_a_mode => format!("{name} drops {}", ExecutionMode::dropped(given, made)),
-            Some(new) if new == old => format!("{name} keeps `{old}` under weaker rules"),
+            Some(_) if made.is_some_and(|made| made.expression() == given.expression()) => {
+                format!("{name} keeps `{old}` under weaker rules")
+            }
             Some(new) => format!("{name} turns `{old}` into `{new}`"),
             None if is_unwritten => format!("{name} never writes the result of `{old}`"),
             None => format!("{name} compiles `{old}` to code that gives `{observed}`"),
@@ -33,8 +40,16 @@ pub fn summary(route: &Route, source: &Program, diagnosis: &Diagnosis) -> String
     format!("{clauses}, which {}", guarantee.consequence())
 }
 
-fn failed(name: &str, source: &Program, failure: &Failure) -> String {
-    let (expression, message) = (source.expression(), failure.message.replace('`', "'"));
+fn given_to(blamed: &BlamedStep, source: &Program) -> String {
+    let given = blamed.given.as_ref();
+    given.map_or_else(
+        || source.expression(),
+        |given| expression(&given.program, given.contract.dialect()),
+    )
+}
+
+fn failed(name: &str, expression: &str, failure: &Failure) -> String {
+    let message = failure.message.replace('`', "'");
     match failure.ending {
         _ if failure.kind == FailureKind::Timeout => {
             format!("{name} does not finish on `{expression}`")
@@ -54,6 +69,7 @@ fn name(route: &Route, blamed: &BlamedStep) -> String {
     let step = route.step(blamed.step);
     match (&blamed.pass, &step.flags[..]) {
         (Some(pass), _) => pass.clone(),
+        _ if route.is_driver(blamed.step) && blamed.through.is_none() => "the driver".into(),
         // One plain word, such as a lowering's name, is short enough to keep.
         (None, [flag])
             if blamed.through.is_none() && is_plain_name(flag.text().trim_start_matches('-')) =>

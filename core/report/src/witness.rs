@@ -1,12 +1,14 @@
 //! The input, the permitted bits and the observed bits of a finding, ready to show.
 
 use canonball_findings::{Diagnosis, WrongBits};
-use canonball_ir::{Lane, Literal, Program};
+use canonball_ir::{Inst, Lane, Literal, Program};
 use canonball_oracle::{Contract, Guarantee, Outcome, Permitted, PermittedRange, Standing};
 use canonball_route::Route;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+use crate::Definition;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Witness {
@@ -14,6 +16,9 @@ pub struct Witness {
     pub guarantee: Guarantee,
     /// The guarantee in words, with its source.
     pub rule: String,
+    /// Of the operations and modes that the fault involves.
+    #[serde(default)]
+    pub definitions: Vec<Definition>,
     pub input: Vec<Shown>,
     pub permitted: Vec<PermittedBits>,
     pub observed: Shown,
@@ -46,15 +51,48 @@ impl Witness {
     pub(crate) fn of(diagnosis: &Diagnosis, route: &Route) -> Option<Self> {
         let WrongBits { observed, guarantee, reference, .. } = diagnosis.wrong_bits()?;
         let permitted = &Permitted::of(&reference.program, reference.contract, &diagnosis.input);
+        let made = diagnosis.culprit.made_program();
+        let definitions = definitions(&reference.program, reference.contract, made);
         Some(Self {
             guarantee: *guarantee,
-            rule: sentence(&guarantee.rule(permitted)),
+            rule: rule(*guarantee, permitted, &definitions),
+            definitions,
             input: Shown::arguments(&diagnosis.input),
             permitted: PermittedBits::all(permitted),
             observed: Shown::result(observed),
             seen_on: route.executor().name().to_owned(),
         })
     }
+}
+
+/// Of the `program`'s modes and its last few operations. If it has more, only those count that are not in what was `made` of it.
+pub(crate) fn definitions(
+    program: &Program,
+    contract: Contract,
+    made: Option<&Program>,
+) -> Vec<Definition> {
+    const MOST: usize = 4;
+    let mut insts = program.insts().map(|(_, inst)| inst).collect_vec();
+    let is_gone =
+        |old: &&Inst| made.is_some_and(|made| made.insts().all(|(_, new)| new.op != old.op));
+    if insts.len() > MOST && insts.iter().any(is_gone) {
+        insts.retain(is_gone);
+    }
+    let all = insts.iter().map(|inst| Definition::of(inst.op, inst.flags, contract.dialect()));
+    let operations = all.unique_by(|definition| definition.operation.clone()).tail(MOST);
+    operations.chain(Definition::of_modes(program, contract.dialect())).collect()
+}
+
+/// A result that is simply wrong breaks no rule but those of its operations.
+pub(crate) fn rule(
+    guarantee: Guarantee,
+    permitted: &Permitted,
+    definitions: &[Definition],
+) -> String {
+    if guarantee != Guarantee::Value || definitions.is_empty() {
+        return sentence(&guarantee.rule(permitted));
+    }
+    definitions.iter().map(|one| format!("`{}` {}.", one.operation, one.rule)).join(" ")
 }
 
 /// With a capital and a full stop.

@@ -1,5 +1,5 @@
-/* Runs {{ file }} on one input. Exits with 1 unless the result is permitted, and with 125 if it
-   cannot run. The argument is part of a device's name. */
+/* host DEVICE FILE runs the module on one input, on the device that has DEVICE in its name. It exits
+   with 1 unless the result is permitted, and with 125 if it cannot run. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,22 +28,13 @@ static void require(int status, const char *call) {
 {% when Api::Cuda -%}
 {% include "host/cuda.c" %}
 {% endmatch %}
-static const uint64_t MASK = {{ "{:#x}"|format(mask) }}, FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
+{% include "permitted.c" %}
+
+static const uint64_t MASK = UINT64_MAX >> (64 - {{ lane_bits }}), FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
 static uint64_t results[2][ROW - RESULT];
 
-static int within(int lane, uint64_t first, uint64_t last) {
-    return first <= results[0][lane] && results[0][lane] <= last;
-}
-
-static int wrong(int lane, int permitted) {
-    if (results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK))
-        return printf("lane %d: never written\n", lane), 1;
-    printf("lane %d: %#llx, %s\n", lane, (unsigned long long)results[0][lane], permitted ? "permitted" : "WRONG");
-    return !permitted;
-}
-
 int main(int count, char **words) {
-    FILE *file = fopen("{{ file }}", "rb");
+    FILE *file = count == 3 ? fopen(words[2], "rb") : 0;
     require(!file, "fopen");
     module_size = fread(module, 1, sizeof module - 1, file);
 
@@ -51,18 +42,16 @@ int main(int count, char **words) {
     for (int pass = 0; pass < 2; pass++) {
         for (int cell = 0; cell < ROWS * ROW; cell++)
             cells[cell] = cell % ROW < RESULT ? arguments[cell % ROW] : FILLINGS[pass];
-        run(count > 1 ? words[1] : "");
+        run(words[1]);
         if (memcmp(cells, arguments, sizeof arguments)) fputs("the buffer is damaged\n", stderr), abort();
         for (int lane = 0; lane < ROW - RESULT; lane++) results[pass][lane] = cells[RESULT + lane] & MASK;
     }
 
     int failed = 0;
-{%- for ranges in permitted %}
-{%- let lane = loop.index0 %}
-    failed |= wrong({{ lane }},
-    {%- for (first, last) in ranges %}
-        within({{ lane }}, {{ first }}, {{ last }}){% if !loop.last %} ||{% endif %}
-    {%- endfor %});
-{%- endfor %}
+    for (int lane = 0; lane < ROW - RESULT; lane++) {
+        int is_unwritten = results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK);
+        if (is_unwritten) printf("lane %d: never written\n", lane);
+        failed |= is_unwritten || is_wrong(lane, results[0][lane]);
+    }
     return failed;
 }

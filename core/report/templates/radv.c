@@ -31,10 +31,12 @@ static VkPhysicalDevice find(const char *family) {
     uint32_t count = MOST;
     DO(vkEnumeratePhysicalDevices(instance, &count, all));
     for (uint32_t at = 0; at < count; at++) {
-        VkPhysicalDeviceProperties device;
-        vkGetPhysicalDeviceProperties(all[at], &device);
-        const char *own = strstr(device.deviceName, "(RADV ");
-        if (own && strncasecmp(own + 6, family, strlen(family)) == 0) return all[at];
+        VkPhysicalDeviceDriverProperties driver = { TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES) };
+        VkPhysicalDeviceProperties2 device = { TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
+        vkGetPhysicalDeviceProperties2(all[at], &device);
+        const char *own = strstr(device.properties.deviceName, "(RADV ");
+        if (own && strncasecmp(own + 6, family, strlen(family)) == 0)
+            return printf("%s, %s\n", device.properties.deviceName, driver.driverInfo), all[at];
     }
     return require(1, "the search for RADV"), all[0];
 }

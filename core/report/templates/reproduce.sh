@@ -1,67 +1,84 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# {{ script.title }}
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
-
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/{{ start }}" . || exit 125
-{% for file in files -%}
-cp "$here/{{ file }}" . || exit 125
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+{% if !script.searches.is_empty() %}
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+{% for search in script.searches -%}
+{{ search }} || exit 125
+{% endfor -%}
+{% endif -%}
+{% if let Some([old, new]) = script.respellings %}
+# respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
+respell() {
+    if {{ SYNTAX_PROBE }} | "$1" -o /dev/null 2>/dev/null; then
+        sed -i '{{ new }}' "$2" && ! grep -q denormal-fp-math "$2"
+    else
+        sed -i '{{ old }}' "$2"
+    fi
+}
+{% endif %}
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+{% for copy in copies -%}
+{{ copy }}
 {% endfor %}
-{% for command in commands -%}
+{% for command in script.commands -%}
 {{ command }} || exit 125
 {% endfor -%}
-{% if let Some(build) = build -%}
-# DEVICE is part of another device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
-{{ build }}
-{% endif -%}
-{% match check -%}
-{% when Check::Host { command } %}
-{{ command }}
-{% when Check::Run { object } -%}
+{% match script.check -%}
+{% when Check::Run { object, guest, listing, dies } -%}
+grep '^[[:space:]][[:space:]]*[a-z]' {{ listing }}
+{% if let Some(processor) = guest -%}
+set --
+for archive in {{ processor.archives().join(" ") }}; do
+    [ -f "$archive" ] && set -- "$@" "$archive"
+done
+"${LD_LLD:-$(command -v ld.lld-22 || echo ld.lld)}" guest.o harness.o {{ object }} "$@" -o guest || exit 125
+"${CC:-cc}" main.c -o main || exit 125
+
+qemu-{{ processor.name() }} ./guest <request.bin >answer.bin && ./main <answer.bin
+{% else -%}
 "${CC:-cc}" main.c harness.o {{ object }} -lm -o main || exit 125
 
-./main || exit 1
-{% when Check::Emulate { link, run, observed } -%}
-{{ link }} || exit 125
-
-{{ run }} <request.bin >answer.bin
-[ $? -eq 127 ] && exit 125
-answer=$(od -An -v -tx1 answer.bin | tr -d ' \n')
-echo "the result's bytes: $answer"
-case $answer in
-{{ observed }}) echo "wrong: that is the forbidden result" && exit 1 ;;
+./main
+{% endif -%}
+case $? in
+0) right "the code gives a permitted result" ;;
+1) wrong "the code gives a forbidden result" ;;
+{% if dies -%}
+13[3-9]) wrong "the code dies" ;;
+{% endif -%}
+*) cannot_tell "the code does not run here" ;;
 esac
-echo "the result has changed"
-{% when Check::SameText { file, function } %}
-# These tools alone cannot show the result, so the check is whether the tools still write the same code.
-body() { sed -n '/^define.*@{{ function }}(/,/^}/p' "$1"; }
-body {{ file }}
-if [ "$(body {{ file }})" = "$(body "$here/{{ file }}")" ]; then
-    echo "wrong: this is the function that gives the forbidden result"
-    exit 1
-fi
-echo "the function has changed"
-{% when Check::SameInstructions { file } %}
-# Without a card, the check is whether the compiler still writes the same instructions.
-code() { sed -n 's/ *;.*//; /^\t[a-z]*_/p' "$1"; }
-code {{ file }}
-if [ "$(code {{ file }})" = "$(code "$here/{{ file }}")" ]; then
-    echo "wrong: this is the code that gives the forbidden result"
-    exit 1
-fi
-echo "the code has changed"
-{% when Check::SameBytes { file } %}
-# These tools alone cannot show the result, so the check is whether the tools still write the same module.
-if cmp -s {{ file }} "$here/{{ file }}"; then
-    echo "wrong: this is the module that gives the forbidden result"
-    exit 1
-fi
-echo "the module has changed"
+{% when Check::Device { command, version } %}
+# DEVICE is part of another device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
+{{ command }} >printed.txt
+status=$?
+cat printed.txt
+[ $status -eq 1 ] && wrong "the device gives a forbidden result"
+[ $status -eq 0 ] || cannot_tell "the device does not run it"
+[ -n "${DEVICE+yes}${VK_ICD_FILENAMES-}${VK_DRIVER_FILES-}${OCL_ICD_VENDORS-}" ] || grep -qF -e {{ version }} printed.txt ||
+    cannot_tell "this is not the driver that showed it; set DEVICE to try this one"
+right "the device gives a permitted result"
+{% when Check::Output(output) -%}
+{% include "examine.sh" %}
 {% when Check::Fails { command, limit, words } -%}
 {% if let Some(limit) = limit -%}
 ulimit {{ limit }}
@@ -70,17 +87,19 @@ ulimit {{ limit }}
 status=$?
 head -n 40 printed.txt >&2
 
-[ $status -gt 128 ] && exit 1
+[ $status -eq 0 ] && right "it finishes"
+[ $status -gt 128 ] && wrong "it dies"
 {% if limit.is_some() -%}
-[ $status -ne 0 ] && [ $status -ne 127 ] && exit 1
+[ $status -ne 127 ] && wrong "it fails within the limit"
 {% else if let Some(words) = words -%}
-[ $status -ne 0 ] && grep -qF -e {{ words }} printed.txt && exit 1
+grep -qF -e {{ words }} printed.txt && wrong "it fails with the same message"
 {% endif -%}
-[ $status -eq 0 ] || exit 125
+cannot_tell "it fails in another way"
 {% when Check::Hangs { command } -%}
 timeout 10 {{ command }}
-status=$?
-
-[ $status -eq 124 ] && exit 1
-[ $status -eq 0 ] || exit 125
+case $? in
+0) right "it finishes" ;;
+124) wrong "it does not finish in ten seconds" ;;
+*) cannot_tell "it fails in another way" ;;
+esac
 {% endmatch %}

@@ -72,6 +72,11 @@ impl Binary {
         self.row().0
     }
 
+    /// The environment variable that names its build to a reproducer's script, such as `SPIRV_OPT`.
+    pub fn variable(&self) -> String {
+        self.file_name().to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+    }
+
     /// What to do if it is missing.
     pub fn remedy(&self) -> String {
         format!("install {}, or add its prefix to CANONBALL_TOOLCHAINS", self.row().1)

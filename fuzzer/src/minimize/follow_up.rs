@@ -1,12 +1,10 @@
 //! What further runs tell of a finding: its versions, the part of a driver at fault, and its code.
 
 use anyhow::Result;
-use canonball_findings::{
-    Attempt, ConfirmedCase, DriverPart, FollowUp, MAX_LISTING_BYTES, Status, VersionHistory,
-};
+use canonball_findings::{ConfirmedCase, DriverPart, FollowUp, MAX_LISTING_BYTES, Status};
 use canonball_oracle::Inputs;
-use canonball_route::{Api, Release, Subject, release_order};
-use canonball_runner::{Flaky, Workbench, retest};
+use canonball_route::{Api, Release};
+use canonball_runner::{Device, Flaky, Trial, Workbench};
 use itertools::Itertools;
 
 use super::Minimizer;
@@ -31,41 +29,48 @@ impl Minimizer<'_> {
         };
         let is_drivers_bits =
             route.is_driver(steps[0]) && steps.len() == 1 && case.diagnosis.wrong_bits().is_some();
-        Ok(FollowUp {
+        let mut follow_up = FollowUp {
             runs: Flaky::runs_on(route),
-            history: steps
-                .iter()
-                .map(|&step| self.histories(step, case))
-                .flatten_ok()
-                .try_collect()?,
             printed: case.follow_up.printed.clone(),
             driver_part: is_drivers_bits.then(|| self.driver_part(case)).transpose()?.flatten(),
             listing: listing
                 .map(|text| text[..text.floor_char_boundary(MAX_LISTING_BYTES)].replace('\0', "")),
-        })
+            ..FollowUp::default()
+        };
+        if let Some(Device { description, .. }) = self.pipeline.device() {
+            follow_up.set_device(&description.name, &description.driver);
+        }
+        steps.iter().try_for_each(|&step| self.try_each_version(step, case, &mut follow_up))?;
+        Ok(follow_up)
     }
 
     /// Tries the case on each version of that step's tool. A driver has one history for each kind of device,
     /// since versions of different drivers have no order, and a stage of Canonball's own has none.
-    fn histories(&self, step: usize, case: &ConfirmedCase) -> Result<Vec<VersionHistory>> {
-        let Some(seen_in) = Release::of_step(case.route.step(step)) else { return Ok(Vec::new()) };
-        let releases = self.toolchains.releases_of(&seen_in.subject.tool);
-        let attempt = |release: &Release| {
-            let status = match *release == seen_in {
-                true => Status::Failing,
-                false => {
-                    retest(case, &case.route.pinned(step, release), self.toolchains, self.bench)?
-                }
-            };
-            anyhow::Ok(Attempt { version: release.version.clone(), status })
-        };
-        let history = |subject: &Subject| {
-            let own = releases.iter().filter(|release| release.subject == *subject);
-            let attempts =
-                own.sorted_by_key(|release| release_order(&release.version)).map(attempt);
-            Ok(VersionHistory::new(subject.clone(), attempts.try_collect()?, &seen_in.version))
-        };
-        releases.iter().map(|release| &release.subject).unique().map(history).collect()
+    fn try_each_version(
+        &self,
+        step: usize,
+        case: &ConfirmedCase,
+        follow_up: &mut FollowUp,
+    ) -> Result<()> {
+        let Some(seen_in) = Release::of_step(case.route.step(step)) else { return Ok(()) };
+        for release in self.toolchains.releases_of(&seen_in.subject.tool) {
+            let mut status = Status::Failing;
+            if release != seen_in {
+                let trial = Trial::new(
+                    case,
+                    &case.route.pinned(step, &release),
+                    self.toolchains,
+                    self.bench,
+                )?;
+                trial
+                    .written(case, self.bench)?
+                    .into_iter()
+                    .for_each(|code| follow_up.add_written(code));
+                status = trial.status;
+            }
+            follow_up.record(&release, status, &case.route);
+        }
+        Ok(())
     }
 
     /// `None` if the same operations on constants cannot be judged.

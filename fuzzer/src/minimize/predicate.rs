@@ -1,7 +1,8 @@
 //! The reducer's predicate: the same stage is to blame for breaking the same guarantee.
 //!
 //! Only when no candidate does that may the guarantee or the verdict change, and then only for
-//! fewer instructions: the last few often just turn one kind of wrong value into another.
+//! fewer instructions: the last few often just turn one kind of wrong value into another. Where the
+//! culprit's output shows that it is the same rewrite, they may change for fewer preconditions too.
 //!
 //! A pass can have many bugs that break one guarantee. So that a case does not slide from one to the
 //! next, the pass may write no operation for a candidate that it did not write for the case.
@@ -9,9 +10,11 @@
 use std::{collections::BTreeSet, time::Instant};
 
 use anyhow::Result;
-use canonball_findings::{Depth, Diagnosis, Outputs, Role, judge, written_operations};
+use canonball_findings::{
+    Depth, Diagnosis, Outputs, Precondition, Role, judge, written_operations,
+};
 use canonball_inputs::inputs_for;
-use canonball_ir::Program;
+use canonball_ir::{Literal, Program};
 use canonball_oracle::{Inputs, Verdict};
 use canonball_runner::{Batch, Obstacles};
 use itertools::Itertools;
@@ -142,6 +145,9 @@ impl SameFault<'_> {
                 &winners[entries[position].0],
             )
         };
+        let preconditions = |program: &Program, input: &[Literal]| {
+            Precondition::all(program, pipeline.contract().dialect(), input).len()
+        };
         bench.compile(&batch, |sub_batch, unsent| {
             let runs = bench.runs(pipeline, &sub_batch);
             for (index, &position) in sub_batch.members.iter().enumerate() {
@@ -155,6 +161,7 @@ impl SameFault<'_> {
                     written[round] = writes;
                     continue;
                 }
+                let is_same_rewrite = writes.is_some() && writes == written[round];
                 if writes.zip(written[round].as_ref()).is_some_and(|(new, old)| !new.is_subset(old))
                 {
                     continue;
@@ -163,8 +170,8 @@ impl SameFault<'_> {
                     runs.of(index, source, || inputs_of(position))?,
                     self.diagnoses[rounds[round].case].fault(),
                 );
-                let is_smaller =
-                    source.instruction_count() < rounds[round].current.program.instruction_count();
+                let current = &rounds[round].current;
+                let is_smaller = source.instruction_count() < current.program.instruction_count();
                 for diagnosis in judge(&run, Depth::Rows(BLAMED_ROWS)).diagnoses {
                     let fault = diagnosis.fault();
                     let rank = Rank {
@@ -172,7 +179,13 @@ impl SameFault<'_> {
                         changes_the_input: diagnosis.input != *input,
                         position,
                     };
-                    let may_change = is_smaller && fault.has_culprit_of(&wanted);
+                    let is_more_ordinary = || {
+                        is_same_rewrite
+                            && preconditions(source, &diagnosis.input)
+                                < preconditions(&current.program, &current.input)
+                    };
+                    let may_change =
+                        (is_smaller || is_more_ordinary()) && fault.has_culprit_of(&wanted);
                     if (may_change || !rank.changes_the_fault) && beats(rank, &winners[round]) {
                         winners[round] = Some(Winner { rank, diagnosis });
                     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use canonball_findings::{Diagnosis, FailureKind, Judgement};
+use canonball_findings::{Diagnosis, FailureKind, Impact, Judgement};
 use canonball_inputs::{inputs_for, obscurity};
 use canonball_ir::{Dialect, Flags, InstructionSet};
 use canonball_oracle::{Inputs, Verdict};
@@ -31,7 +31,10 @@ impl Examination<'_> {
                 && judgement.diagnoses.is_empty(),
             ..self.file.assessment(function.name, function.at)
         };
-        let plainest = |seen: &&Diagnosis| (Reverse(seen.verdict()), obscurity(&seen.input));
+        let plainest = |seen: &&Diagnosis| {
+            let impact = Impact::of(program, self.pipeline.contract().dialect(), seen);
+            (Reverse(seen.verdict()), impact.order(), obscurity(&seen.input))
+        };
         if let Some(seen) = judgement.diagnoses.iter().min_by_key(plainest) {
             self.confirm(batch, member, function, seen, &mut assessment)?;
             return Ok(assessment);

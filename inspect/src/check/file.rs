@@ -64,6 +64,7 @@ impl File<'_> {
     }
 
     pub(super) fn source<'s>(&'s self, function: &'s Function, contract: Contract) -> Source<'s> {
-        Source { document: self.document, lifted: &function.lifted, at: function.at, contract }
+        let (Self { document, module, .. }, Function { name, at, lifted, .. }) = (self, function);
+        Source { document, module, name, lifted, at: *at, contract }
     }
 }

@@ -280,6 +280,16 @@ impl Workbench {
         }
         let batch = Batch::written(pipeline, [program]);
         let sub_batch = self.build(&batch, &Group { members: vec![0], last_step: Some(step) })?;
+        self.assembly_of(pipeline, &sub_batch, step)
+    }
+
+    /// For a `step` that runs `llc`.
+    pub(crate) fn assembly_of(
+        &self,
+        pipeline: &Pipeline,
+        sub_batch: &SubBatch,
+        step: usize,
+    ) -> Result<Option<String>> {
         let (llc, Some(given)) =
             (&pipeline.stages[step].commands()[0], sub_batch.artifacts().nth(step))
         else {

@@ -1,7 +1,7 @@
 //! Runs a tool in a scratch folder, within limits on its time, memory and output.
 
 use std::{
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
@@ -82,6 +82,20 @@ impl Shell {
         programs: usize,
     ) -> ToolResult<String> {
         self.watch(Command::new(tool).args(arguments), programs, LOG, MOST_OUTPUT)
+    }
+
+    /// The exit status of a shell's command. `None` if it was stopped at a limit.
+    pub(crate) fn status_of(
+        &self,
+        command: &str,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Result<Option<i32>> {
+        let mut shell = Command::new("/bin/sh");
+        shell.arg("-c").arg(format!("{command} >/dev/null 2>&1; echo $?"));
+        // What a killed command leaves behind then goes with this folder.
+        shell.envs(variables).env("TMPDIR", self.folder.path());
+        let printed = self.watch(&mut shell, 0, LOG, MOST_OUTPUT)?;
+        Ok(printed.ok().and_then(|status| status.lines().last()?.parse().ok()))
     }
 
     pub(crate) fn invoke(

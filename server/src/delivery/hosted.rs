@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use canonball_protocol::tls_trusting;
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
-use ureq::{Agent, Body, RequestBuilder, http::Response, tls::TlsConfig};
+use ureq::{Agent, Body, RequestBuilder, http::Response, tls::RootCerts};
 
 use super::{
     error::TrackerError,
@@ -89,6 +90,7 @@ impl HostedProject {
         project: &str,
         token: &str,
         timeout: Duration,
+        roots: RootCerts,
     ) -> Self {
         let (default_api, path) = match host {
             TrackerApi::GitHub => ("https://api.github.com", format!("repos/{project}")),
@@ -97,13 +99,11 @@ impl HostedProject {
             }
         };
         let api = format!("{}/", api.unwrap_or(default_api).trim_end_matches('/'));
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds quickly")]
-        let ring = rustls::crypto::ring::default_provider().into();
         // A redirect would turn the POST into a GET, and send the token elsewhere.
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
+            .tls_config(tls_trusting(roots))
             .timeout_global(Some(timeout));
         let agent =
             config.user_agent(concat!("canonball/", env!("CARGO_PKG_VERSION"))).build().into();

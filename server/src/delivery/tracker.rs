@@ -7,10 +7,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use canonball_protocol::certificates;
 use canonball_report::ReproducerFile;
 use canonball_route::is_plain_name;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
+use ureq::tls::{Certificate, RootCerts};
 
 use super::{
     error::TrackerError,
@@ -30,6 +32,7 @@ pub struct TrackerSettings {
     pub gitlab: Option<String>,
     pub api: Option<String>,
     pub token_file: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
     pub timeout_seconds: Option<u64>,
     pub own: bool,
     pub automatic_per_day: u32,
@@ -52,10 +55,21 @@ enum Destination {
     Hosted(HostedProject),
 }
 
+/// Those in the `file`, or else the system's.
+fn roots(file: Option<PathBuf>) -> Result<RootCerts> {
+    let Some(file) = file else {
+        let system = rustls_native_certs::load_native_certs().certs;
+        return Ok(system.iter().map(|der| Certificate::from_der(der).to_owned()).into());
+    };
+    let pem = fs::read(&file).with_context(|| format!("cannot read {file:?}"))?;
+    certificates(&pem).with_context(|| format!("{file:?} holds no PEM certificate"))
+}
+
 impl Tracker {
     /// Relative paths start from `base`.
     pub fn new(name: &str, settings: TrackerSettings, base: &Path) -> Result<Self> {
-        let TrackerSettings { folder, api, token_file, own, automatic_per_day, .. } = settings;
+        let TrackerSettings { folder, api, token_file, ca_file, own, automatic_per_day, .. } =
+            settings;
         ensure!(
             is_plain_name(name),
             "a name is up to 64 letters, digits, dots, hyphens and underscores"
@@ -88,6 +102,7 @@ impl Tracker {
                 project,
                 token,
                 timeout,
+                roots(ca_file.map(|file| base.join(file)))?,
             )))
         };
         let destination = match (folder, settings.github, settings.gitlab) {

@@ -53,7 +53,7 @@ impl CheckedReduction {
             samples::offer(db, id, origin, seen, *instructions).await?;
         }
         if let Grouped::New(_) = grouped {
-            tracing::info!("finding {id}, {}: {}", finding.verdict, finding.summary);
+            tracing::info!("finding {id}, of {} severity: {}", finding.severity, finding.title);
             retests::for_new_finding(db, id, finding, origin.reduced_by).await?;
         }
         Ok(id)

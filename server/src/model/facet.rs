@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use canonball_findings::{Status, read_program};
+use canonball_findings::{Severity, Status, read_program};
 use canonball_ir::{DenormalMode, Float, Op, Program, Scalar};
 use canonball_oracle::Verdict;
 use canonball_report::Finding;
@@ -21,6 +21,7 @@ use super::{
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Facet {
+    Severity,
     Status,
     Verdict,
     Tool,
@@ -33,6 +34,7 @@ pub(crate) enum Facet {
     Mode,
     Assignee,
     Muted,
+    Proposal,
 }
 
 /// For each filter and each of its values, how many findings would match with that value chosen.
@@ -46,6 +48,7 @@ impl Facet {
     /// `None` if the values are not a fixed set.
     pub(super) fn possible_values(self) -> Option<Vec<String>> {
         Some(match self {
+            Self::Severity => names(Severity::VARIANTS),
             Self::Status => names(TriageStatus::VARIANTS),
             Self::Verdict => {
                 // A tool that refuses what an older version accepted has a finding too.
@@ -58,7 +61,7 @@ impl Facet {
                 [names(Float::ALL.map(Scalar::Float)), names(["integer", "vector"])].concat()
             }
             Self::Mode => names(DenormalMode::VARIANTS),
-            Self::Muted => names(["yes", "no"]),
+            Self::Muted | Self::Proposal => names(["yes", "no"]),
             Self::Tool | Self::Pass | Self::Version | Self::Device | Self::Assignee => return None,
         })
     }
@@ -90,7 +93,10 @@ pub(super) fn values_of(
     let failures = failures.chain(finding.releases()).collect_vec();
     let seen_on = executor.device().unwrap_or(executor.tool.name());
     let passes = finding.exposer.iter().chain([&finding.culprit]).flat_map(|blamed| &blamed.pass);
+    let yes_or_no = |is_so: bool| names([if is_so { "yes" } else { "no" }]);
     let own = [
+        (Facet::Severity, names([finding.severity])),
+        (Facet::Proposal, yes_or_no(finding.proposal)),
         (Facet::Status, names([triage.status])),
         (Facet::Verdict, names([finding.verdict])),
         (Facet::Tool, names(finding.blamed_steps().map(|step| &route.step(step).tool))),
@@ -107,7 +113,7 @@ pub(super) fn values_of(
             ),
         ),
         (Facet::Assignee, names(&triage.assignee)),
-        (Facet::Muted, names([if triage.muted.is_some() { "yes" } else { "no" }])),
+        (Facet::Muted, yes_or_no(triage.muted.is_some())),
     ];
     let all = own.into_iter().chain(
         read_program(&finding.program).into_iter().flat_map(|program| program_values(&program)),

@@ -19,6 +19,7 @@ const MAX_QUERY_BYTES: usize = 8192;
 #[derive(Clone, Copy, Default, PartialEq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Order {
+    Severity,
     #[default]
     Oldest,
     Newest,

@@ -1,7 +1,7 @@
 //! The text of an issue for a tracker.
 
 use canonball_findings::{Evidence, Rejection};
-use canonball_report::{Export, Finding};
+use canonball_report::{Export, Finding, MAX_REPORT_BYTES};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -24,9 +24,9 @@ fn shortened(title: String) -> String {
 }
 
 impl Report {
-    /// Both fit what GitHub and GitLab accept, with room for the marker.
+    /// Both fit what GitHub and GitLab accept, with room for the marker. A triager may add to a draft.
     pub(crate) const MAX_TITLE_BYTES: usize = 255;
-    pub(crate) const MAX_BODY_BYTES: usize = 65_000;
+    pub(crate) const MAX_BODY_BYTES: usize = MAX_REPORT_BYTES + 1000;
 
     /// In the body, all text that came from a program or a tool is formatted as code.
     pub(crate) fn draft(
@@ -37,12 +37,12 @@ impl Report {
         let file = Export::Markdown.write(finding, evidence)?.expect("every finding has a report");
         let text = String::from_utf8_lossy(&file.contents);
         // A title is not Markdown, so a tracker would find mentions and references even in its code spans.
-        let title =
-            format!("{}: {}", finding.verdict, finding.summary).replace(['@', '#', '!'], "");
+        let title = finding.title.replace(['@', '#', '!'], "");
+        let (_, body) = text.split_once('\n').expect("a report starts with its title");
         Ok(Self {
             tracker: tracker.to_owned(),
             title: shortened(title),
-            body: text.trim_start_matches("# ").to_owned(),
+            body: body.trim_start().to_owned(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What a finding is filtered and sorted by. `migrations/0006_search.sql` explains the fields.
+//! What a finding is filtered and sorted by. The migrations 0006 and 0008 explain the fields.
 
 use std::collections::BTreeSet;
 
@@ -25,6 +25,7 @@ pub(crate) struct SearchKeys {
     timelines: BTreeSet<String>,
     search_text: String,
     instructions: usize,
+    rank: u32,
 }
 
 /// Every value of the `version` filter that selects `version`.
@@ -36,7 +37,7 @@ fn names_of(version: &str) -> impl Iterator<Item = &str> {
 
 impl SearchKeys {
     pub(crate) fn of(id: i64, finding: &Finding, triage: &Triage) -> Self {
-        let Finding { summary, route, blame, signature, program, .. } = finding;
+        let Finding { title, summary, route, blame, signature, program, .. } = finding;
         let values: Vec<_> = values_of(finding, triage).collect();
         let versions = values.iter().filter(|(facet, _)| *facet == Facet::Version);
         let version_names = versions.flat_map(|(_, version)| names_of(version));
@@ -46,9 +47,10 @@ impl SearchKeys {
             version_names: version_names.map(|name| Facet::Version.key(name)).collect(),
             timelines: finding.history.iter().map(timeline).collect(),
             search_text: searchable(&format!(
-                "{summary}\n{route}\n{blame}\n{signature}\n{program}"
+                "{title}\n{summary}\n{route}\n{blame}\n{signature}\n{program}"
             )),
             instructions: finding.instructions,
+            rank: finding.rank,
         }
     }
 }

@@ -126,7 +126,7 @@ pub(crate) async fn next_automatic(
                      AND (state IN ('waiting', 'unsettled') OR attempted > now() - interval '24 hours'))
            AND triage->>'status' IN ('new', 'confirmed') AND triage->>'muted' IS NULL AND triage->>'upstream' IS NULL
            AND NOT EXISTS (SELECT FROM filings WHERE filings.finding = id)
-         ORDER BY id LIMIT 1",
+         ORDER BY rank, id LIMIT 1",
         tracker, i64::from(per_day),
     );
     query.fetch_optional(db).await

@@ -125,8 +125,8 @@ async fn set_search_keys(db: &mut PgConnection, all: &[StoredFinding]) -> Result
     let keys: Vec<_> =
         all.iter().map(|one| SearchKeys::of(one.id, &one.finding, &one.triage)).collect();
     let query = query!(
-        "UPDATE findings SET (facets, version_names, timelines, search_text, instructions)
-                           = (new.facets, new.version_names, new.timelines, new.search_text, new.instructions)
+        "UPDATE findings SET (facets, version_names, timelines, search_text, instructions, rank)
+                           = (new.facets, new.version_names, new.timelines, new.search_text, new.instructions, new.rank)
          FROM jsonb_populate_recordset(NULL::findings, $1) new WHERE findings.id = new.id",
         Json(keys) as _,
     );

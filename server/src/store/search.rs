@@ -53,7 +53,7 @@ pub(crate) async fn search(
            ), candidates AS MATERIALIZED (
                SELECT id, CASE WHEN $11 THEN facets END AS facets,
                       ARRAY(SELECT prefix FROM filters WHERE (CASE WHEN is_version THEN version_names ELSE facets END && keys) IS NOT TRUE) AS missed,
-                      CASE $7::text WHEN 'oldest' THEN id WHEN 'newest' THEN -id WHEN 'sightings' THEN -sightings WHEN 'size' THEN coalesce(instructions, 0)
+                      CASE $7::text WHEN 'severity' THEN coalesce(findings.rank, 0) WHEN 'oldest' THEN id WHEN 'newest' THEN -id WHEN 'sightings' THEN -sightings WHEN 'size' THEN coalesce(instructions, 0)
                                     WHEN 'last-seen' THEN -(date_part('epoch', last_seen) * 1e6)::bigint END AS rank
                FROM findings
                WHERE (cardinality($2::bigint[]) = 0 OR id = ANY($2))

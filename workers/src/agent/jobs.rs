@@ -15,7 +15,7 @@ use canonball_oracle::Inputs;
 use canonball_protocol::{Job, JobResult, Profile, Task, Upload};
 use canonball_route::Route;
 use canonball_runner::{
-    Batch, Interrupted, Obstacles, Pipeline, Start, Toolchains, Workbench, retest, scratch_folder,
+    Batch, Interrupted, Obstacles, Pipeline, Start, Toolchains, Trial, Workbench, scratch_folder,
 };
 use itertools::Itertools;
 
@@ -84,7 +84,7 @@ impl JobRunner<'_> {
         self.connection.agent.allowance().check(route)?;
         ensure!(evidence.wording.is_plain(), "a worker runs only programs that it wrote itself");
         Ok(JobResult::Retested {
-            status: retest(&evidence.check()?, route, self.toolchains, self.bench)?,
+            status: Trial::new(&evidence.check()?, route, self.toolchains, self.bench)?.status,
         })
     }
 

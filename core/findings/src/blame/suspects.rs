@@ -65,7 +65,7 @@ impl<'r, 'o> Suspects<'r, 'o> {
             through,
             pass: pass.map(str::to_owned),
             given: Some(snapshot(links.readable[..at].last())),
-            made: links.readable.get(at).map(|link| link.program.clone()),
+            made: links.readable.get(at).map(|link| snapshot(Some(link))),
         };
         let (culprit, exposer) = self.places(links, blame);
         let Blame { guarantee, dropped_mode, .. } = blame;

@@ -6,7 +6,7 @@ use canonball_oracle::Guarantee;
 use canonball_route::{Subject, Tool};
 use itertools::Itertools;
 
-use super::{Signature, preconditions::Precondition};
+use super::{Signature, qualifiers::Qualifier};
 use crate::{ConfirmedCase, Problem};
 
 /// A compiler often has one piece of code for all operations of a family.
@@ -45,19 +45,16 @@ impl ConfirmedCase {
             Problem::WrongBits(wrong) => wrong,
         };
         let (mut needs, mut causes) = (Vec::new(), Vec::new());
-        for precondition in &signature.preconditions {
-            match precondition {
-                Precondition::FastMath { .. } => needs.push("fast-math flags".to_owned()),
-                Precondition::Flushing | Precondition::Mode(_) => {
-                    needs.push(precondition.to_string())
-                }
+        for qualifier in &signature.qualifiers {
+            match qualifier {
+                Qualifier::FastMath { .. } => needs.push("fast-math flags".to_owned()),
+                Qualifier::Flushing | Qualifier::Mode(_) => needs.push(qualifier.to_string()),
                 // What a tool believes of a value, or of a rare mode, shows in many operations.
-                Precondition::OperandFlag(_) | Precondition::PositiveZero => {
-                    needs.push(precondition.to_string());
-                    causes.push(format!("{tool} is wrong with {precondition}"));
+                Qualifier::OperandFlag(_) | Qualifier::PositiveZero => {
+                    needs.push(qualifier.to_string());
+                    causes.push(format!("{tool} is wrong with {qualifier}"));
                 }
-                Precondition::Constants | Precondition::Vectors | Precondition::NarrowFormat(_) => {
-                }
+                Qualifier::Constants | Qualifier::Vectors | Qualifier::NarrowFormat(_) => {}
             }
         }
         causes.extend(

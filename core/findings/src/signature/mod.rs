@@ -3,8 +3,8 @@
 mod causes;
 mod change;
 mod parts;
-mod preconditions;
+mod qualifiers;
 
 pub use change::written_operations;
 pub use parts::{SIGNATURE_VERSION, Signature};
-pub use preconditions::ExecutionMode;
+pub use qualifiers::ExecutionMode;

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::{
     change::Change,
-    preconditions::{ExecutionMode, Precondition},
+    qualifiers::{ExecutionMode, Qualifier},
 };
 use crate::{BlamedStep, ConfirmedCase, Diagnosis, Failure, Problem, Role, Snapshot, WrongBits};
 
@@ -26,7 +26,7 @@ pub struct Signature {
     pass: Option<String>,
     /// Those of its input that the fault involves.
     operations: BTreeSet<String>,
-    pub(super) preconditions: BTreeSet<Precondition>,
+    pub(super) qualifiers: BTreeSet<Qualifier>,
     effect: Effect,
 }
 
@@ -57,22 +57,22 @@ impl Signature {
             Problem::WrongBits(wrong) => of_wrong_bits(case, wrong, &given.program),
             Problem::Failure(failure) => of_failure(failure, &given.program),
         };
-        let (mut operations, mut preconditions) = (BTreeSet::new(), BTreeSet::new());
+        let (mut operations, mut qualifiers) = (BTreeSet::new(), BTreeSet::new());
         if let Some(Involved { named, operand_flags }) = involved {
             let words = |flags: Flags| (flags & Flags::FAST_MATH).words();
-            preconditions = Precondition::of(given);
-            preconditions.extend(words(operand_flags).map(Precondition::OperandFlag));
+            qualifiers = Qualifier::of(given);
+            qualifiers.extend(words(operand_flags).map(Qualifier::OperandFlag));
             for inst in named {
                 let name = operation(inst);
-                preconditions.extend(
+                qualifiers.extend(
                     words(inst.flags)
-                        .map(|flag| Precondition::FastMath { flag, operation: name.clone() }),
+                        .map(|flag| Qualifier::FastMath { flag, operation: name.clone() }),
                 );
                 operations.insert(name);
             }
         }
         let (stage, pass) = (stage_name(case, culprit), culprit.pass.clone());
-        Self { stage, pass, operations, preconditions, effect }
+        Self { stage, pass, operations, qualifiers, effect }
     }
 }
 
@@ -97,7 +97,7 @@ fn of_wrong_bits<'p>(
     before: &'p Program,
 ) -> (Option<Involved<'p>>, Effect) {
     let Diagnosis { culprit, exposer, .. } = &case.diagnosis;
-    let after = culprit.made.as_deref();
+    let after = culprit.made_program();
     // How far off a value is depends on the input.
     let guarantee = if guarantee == Guarantee::Rounding { Guarantee::Value } else { guarantee };
     if dropped_mode {
@@ -205,7 +205,7 @@ impl fmt::Display for Signature {
             Effect::DroppedMode(mode) => write!(f, " drops {mode}"),
             Effect::Failure(verdict, message) => write!(f, " -> {verdict} ({message})"),
         }?;
-        match self.preconditions.iter().join(", ") {
+        match self.qualifiers.iter().join(", ") {
             all if all.is_empty() => Ok(()),
             all => write!(f, " [{}]", list(all)),
         }

@@ -29,8 +29,10 @@ mod write_instruction;
 use attributes::is_modelled;
 use canonball_ir::{Dialect, Flags, Op, Program};
 use module::Module;
+pub use respell::{literal_spellings, mode_spellings};
 pub use spelling::first_release_with;
 pub use write::write_module;
+pub use write_instruction::write_literal;
 
 pub use crate::calling::{Form, Style, Syntax};
 use crate::{

@@ -6,13 +6,15 @@
 
 use std::ops::Range;
 
-use canonball_ir::{Float, Lane, Scalar};
+use canonball_ir::{Environment, Float, Lane, Scalar};
+use itertools::Itertools;
 
 use super::{
     Module, Syntax,
     attributes::{FunctionAttributes, MODE_NAMES, write_environment},
-    constant::float_bits,
+    constant::{float_bits, own_bits_prefix},
     editor::Editor,
+    module::Definition,
     tokens::Kind,
     write_instruction::lane,
 };
@@ -39,25 +41,65 @@ impl Syntax {
     }
 }
 
+/// Each denormal mode in the module, as releases before 23 spell it and as the later ones do.
+pub fn mode_spellings(text: &str) -> Vec<[String; 2]> {
+    let Ok(module) = Module::index(text) else { return Vec::new() };
+    let environments = module.definitions.iter().filter_map(|own| module.declared_modes(own));
+    let both = |environment| {
+        [Syntax::Before23, Syntax::From23]
+            .map(|syntax| write_environment(environment, syntax).trim().to_owned())
+    };
+    environments.map(both).filter(|[old, new]| old != new).unique().collect()
+}
+
+/// How releases before 23 print the literal `text`, and how the later ones do.
+pub fn literal_spellings(text: &str, float: Float) -> Option<[String; 2]> {
+    let bits = float_bits(text, float)?;
+    let (value, sign) = (float.to_f64(bits), if float.is_negative(bits) { '-' } else { '+' });
+    // Both try six digits, and print seven.
+    let short = format!("{value:.5e}").split_once('e').and_then(|(digits, exponent)| {
+        Some(format!("{digits}0e{:+03}", exponent.parse::<i32>().ok()?))
+    });
+    let old = match (own_bits_prefix(float), &short) {
+        (Some(prefix), _) => format!("{prefix}{bits:04X}"),
+        (None, Some(short)) if short.parse() == Ok(value) => short.clone(),
+        (None, _) => format!("0x{:X}", float.convert(bits, Float::Double)),
+    };
+    let payload = bits & (float.quiet_bit() - 1);
+    let new = match short.filter(|short| float.parse(short) == Some(bits)) {
+        Some(short) => short,
+        None if value.is_infinite() => format!("{sign}inf"),
+        None if value.is_finite() => format!("f0x{bits:00$X}", float.width() as usize / 4),
+        None if payload == 0 => format!("{sign}qnan"),
+        None if bits & float.quiet_bit() == 0 => format!("{sign}snan(0x{payload:X})"),
+        None => format!("{sign}nan(0x{payload:X})"),
+    };
+    Some([old, new])
+}
+
 impl Module<'_> {
+    fn is_mode(&self, tokens: &Range<usize>) -> bool {
+        MODE_NAMES.contains(&self.tokens.cursor(tokens.start).peek().name())
+    }
+
+    fn declared_modes(&self, definition: &Definition) -> Option<Environment> {
+        let mut modes = FunctionAttributes::default();
+        let mut all = self.attributes_of(definition).filter(|tokens| self.is_mode(tokens));
+        all.try_for_each(|tokens| modes.read(&mut self.tokens.cursor(tokens.start))).ok()?;
+        Some(modes.environment())
+    }
+
     /// A function's mode can be in several attributes and groups, so each function gets the whole of its own.
     fn respell_modes(&self, syntax: Syntax, editor: &mut Editor) {
-        let is_mode = |tokens: &Range<usize>| {
-            MODE_NAMES.contains(&self.tokens.cursor(tokens.start).peek().name())
-        };
+        let is_mode = |tokens: &Range<usize>| self.is_mode(tokens);
         for group in self.group_tokens.values() {
             self.each_attribute(group.clone())
                 .filter(is_mode)
                 .for_each(|tokens| editor.replace(tokens, PLACEHOLDER));
         }
         for definition in &self.definitions {
-            let mut modes = FunctionAttributes::default();
-            let mut all = self.attributes_of(definition).filter(is_mode);
-            if all.try_for_each(|tokens| modes.read(&mut self.tokens.cursor(tokens.start))).is_err()
-            {
-                continue;
-            }
-            let mut respelled = write_environment(modes.environment(), syntax);
+            let Some(environment) = self.declared_modes(definition) else { continue };
+            let mut respelled = write_environment(environment, syntax);
             for tokens in self.each_attribute(definition.attributes..definition.body) {
                 let first = self.tokens.cursor(tokens.start).peek();
                 let kept = match first.kind {
@@ -146,6 +188,26 @@ attributes #0 = { denormal_fpenv(ieee|dynamic, float: preservesign) }
             );
         }
         assert_eq!((Syntax::Before23.respell(&old), Syntax::From23.respell(NEW)), (None, None));
+    }
+
+    #[test]
+    fn a_literal_is_spelled_as_releases_22_and_23_print_it() {
+        for (float, old, new) in [
+            (Float::Half, "0xH0001", "5.960460e-08"),
+            (Float::Single, "-0.000000e+00", "-0.000000e+00"),
+            (Float::Single, "0x3FB99999A0000000", "1.000000e-01"),
+            (Float::Single, "0x3810000000000000", "f0x00800000"),
+            (Float::Single, "0x7FF4000000000000", "+snan(0x200000)"),
+            (Float::Single, "0xFFF8000020000000", "-nan(0x1)"),
+            (Float::Double, "0x10000000000000", "f0x0010000000000000"),
+            (Float::Double, "4.940660e-324", "4.940660e-324"),
+            (Float::Double, "0xFFF0000000000000", "-inf"),
+            (Float::Double, "0x7FF8000000000000", "+qnan"),
+        ] {
+            for text in [old, new] {
+                assert_eq!(literal_spellings(text, float), Some([old.into(), new.into()]));
+            }
+        }
     }
 
     #[test]

@@ -114,7 +114,7 @@ impl InstWriter<'_> {
                 let lanes =
                     lanes.map(|lane| lane.map_or(Lane::Poison, |lane| Lane::Bits(lane.into())));
                 let mask = Literal { ty: ty.with_scalar(Scalar::Int(32)), lanes: lanes.collect() };
-                write!(text, ", {} {}", mask.ty, constant(&mask))
+                write!(text, ", {} {}", mask.ty, write_literal(&mask))
             }
             _ => Ok(()),
         }
@@ -128,12 +128,13 @@ pub(super) fn typed(program: &Program, id: ValueId) -> impl Display {
 pub(super) fn operand(program: &Program, id: ValueId) -> impl Display {
     fmt::from_fn(move |f| match &program.value(id).def {
         Def::Param(_) => write!(f, "%{}", Program::param_name(id.index())),
-        Def::Const(literal) => constant(literal).fmt(f),
+        Def::Const(literal) => write_literal(literal).fmt(f),
         Def::Inst(_) => write!(f, "%v{}", id.index()),
     })
 }
 
-fn constant(literal: &Literal) -> impl Display {
+/// A constant, without its type.
+pub fn write_literal(literal: &Literal) -> impl Display {
     let scalar = literal.ty.scalar;
     fmt::from_fn(move |f| {
         if !literal.ty.is_vector() {

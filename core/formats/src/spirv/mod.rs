@@ -3,6 +3,8 @@
 mod assembler;
 mod binary;
 mod caller;
+mod declarations;
+mod disassembly;
 mod entry;
 mod excerpt;
 mod function;
@@ -13,12 +15,9 @@ mod opcodes;
 mod types;
 mod write;
 
-use std::panic::catch_unwind;
-
 use canonball_ir::{Dialect, Flags, Op, Program};
 use itertools::Itertools;
 use module::Module;
-use rspirv::{binary::Disassemble, dr};
 
 use crate::{
     Lifted, Named, caller_name,
@@ -40,6 +39,10 @@ impl Language for Spirv {
         opcodes::spelling(op, flags, dialect)
     }
 
+    fn fast_math_names(&self, flags: Flags) -> Vec<String> {
+        modes::fast_math_names(flags)
+    }
+
     fn expresses(&self, program: &Program, dialect: Dialect) -> bool {
         write::has_modes(program.environment(), dialect) && write::has_operations(program, dialect)
     }
@@ -52,10 +55,9 @@ impl Language for Spirv {
         Some(write::write_module(programs, dialect))
     }
 
-    /// rspirv panics on some malformed modules, such as one with a string that runs past its end.
     fn disassemble(&self, file: &[u8]) -> Option<String> {
         Module::index(file).ok()?;
-        catch_unwind(|| Some(dr::load_bytes(file).ok()?.disassemble() + "\n")).ok()?
+        disassembly::disassemble(file)
     }
 
     fn instruction_starts(&self, assembly: &str) -> Vec<usize> {
@@ -87,6 +89,10 @@ impl Functions for Module {
 
     fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted> {
         self.lift_function(name, source.map(Program::result_type))
+    }
+
+    fn declarations_for(&self, name: &str) -> Vec<usize> {
+        self.by_name.get(name).map(|&id| self.bearing_on(id)).unwrap_or_default()
     }
 
     fn write_excerpt(&self, names: &[&str]) -> Option<Vec<u8>> {

@@ -1,7 +1,10 @@
 //! Execution modes and decorations, read and written.
 
 use canonball_ir::{Controls, Denormals, Dialect, Environment, Flags, Float, Rounding};
-use rspirv::spirv::{Decoration, ExecutionMode, FPFastMathMode, Word};
+use rspirv::{
+    binary::Disassemble,
+    spirv::{Decoration, ExecutionMode, FPFastMathMode, Word},
+};
 
 use super::types::Types;
 use crate::{Unreadable, unreadable::Result};
@@ -40,6 +43,11 @@ fn fast_math_flags(bits: Word, dialect: Dialect) -> Flags {
 
 pub(super) fn fast_math_bits(flags: Flags) -> Word {
     FAST_MATH.into_iter().filter(|(_, flag)| flags.contains(*flag)).map(|(bit, _)| bit.bits()).sum()
+}
+
+pub(super) fn fast_math_names(flags: Flags) -> Vec<String> {
+    let modes = FAST_MATH.into_iter().filter(|(_, flag)| flags.contains(*flag));
+    modes.map(|(mode, _)| mode.disassemble()).collect()
 }
 
 /// The flags that one decoration of a result stands for.

@@ -191,7 +191,11 @@ fn opencl(name: &str) -> Option<Spelled> {
 
 /// What the dialect calls `op` on float, if it has it.
 pub(crate) fn spelling(op: Op, flags: Flags, dialect: Dialect) -> Option<String> {
-    let (operands, to) = op.usual_types(Type::float(Float::Single));
+    let (mut operands, to) = op.usual_types(Type::float(Float::Single));
+    // SPIR-V widens only numbers, and the usual operand is a boolean.
+    if matches!(op, Op::Resize(Resize::ZExt | Resize::SExt)) {
+        operands[0] = Type::int(16);
+    }
     Some(match spell(op, flags, [operands[0], operands[operands.len() - 1]], to, dialect)? {
         Spelled::Core(opcode) => format!("Op{opcode:?}"),
         Spelled::Glsl(known) => format!("{known:?}"),

@@ -1,7 +1,7 @@
 //! The AMD assembly that gives a finding's bits, as its report shows it.
 
 use canonball_amdgpu::{Launch, Listing, Shown};
-use canonball_findings::{Contracts, Outputs, Symptom};
+use canonball_findings::{Outputs, Symptom};
 use canonball_formats::Artifact;
 use canonball_oracle::Inputs;
 
@@ -9,16 +9,14 @@ use super::materials::Materials;
 
 /// Of the ways in which the code was compiled and run, the first that gives the observed bits.
 pub(super) fn at_fault<'a>(materials: &Materials<'a>) -> Option<Shown<'a>> {
-    let Materials { evidence, program, input, .. } = materials;
+    let (evidence, case) = (materials.evidence, &materials.case);
     let Symptom::WrongBits { observed } = &evidence.divergence.symptom else { return None };
-    let contracts =
-        Contracts { source: evidence.divergence.contract, later: evidence.later_contracts.clone() };
     let names = [evidence.wording.function(0)];
-    let given = Outputs::new(&evidence.divergence.route, &contracts, &evidence.stages, &names)
-        .last(0, program)
+    let given = Outputs::new(&evidence.divergence.route, &case.contracts, &evidence.stages, &names)
+        .last(0, &case.program)
         .ok()?;
     let Some(Artifact::Amdgpu(text)) = &evidence.stages.last()?.output else { return None };
-    let (listing, inputs) = (Listing::read(text), Inputs::single(input));
+    let (listing, inputs) = (Listing::read(text), Inputs::single(&case.diagnosis.input));
     let launches = listing.launches(&names[0], 0, &given.program).ok()?;
     let gives_them = |launch: &Launch| {
         launch.results(&inputs, 0).into_iter().flatten().any(|bits| bits.to_string() == *observed)

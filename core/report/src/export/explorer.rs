@@ -1,11 +1,15 @@
 //! A link to Compiler Explorer. The whole state is in the address, so making one sends nothing.
 
 use base64::prelude::{BASE64_URL_SAFE, Engine};
-use canonball_formats::{Artifact, llvm::Syntax};
+use canonball_formats::Artifact;
 use canonball_route::Binary;
 use serde_json::json;
 
-use super::{materials::Materials, shell::shell_words};
+use super::{
+    materials::Materials,
+    portable::{for_trunk, on_any_release},
+    shell::shell_words,
+};
 
 pub(super) fn link(materials: &Materials) -> Option<String> {
     let (steps, commands) = materials.blamed_steps();
@@ -13,13 +17,16 @@ pub(super) fn link(materials: &Materials) -> Option<String> {
     else {
         return None;
     };
-    // The link goes to the newest build, on which an older spelling of a mode would hide the fault.
-    let source = Syntax::From23.respell(given).unwrap_or_else(|| given.clone());
+    let source = for_trunk(given);
     let compiler = [Binary::Opt, Binary::Llc]
         .into_iter()
         .find(|tool| command.tool == *tool && !command.without_spir_conventions)?;
     let options = shell_words(
-        command.writing_assembly().flags.iter().map(String::as_str).filter(|flag| *flag != "-S"),
+        on_any_release(&command.writing_assembly())
+            .flags
+            .iter()
+            .map(String::as_str)
+            .filter(|flag| *flag != "-S"),
     );
     let compilers = [json!({ "id": format!("{compiler}trunk"), "options": options })];
     let state = json!({ "sessions": [{ "id": 1, "language": "llvm", "source": source, "compilers": compilers }] });

@@ -3,12 +3,17 @@
 use canonball_findings::{Evidence, Rejection, Role, artifact_name};
 use canonball_formats::{Artifact, llvm, write_module};
 use canonball_ir::{Dialect, Flags};
+use itertools::Itertools;
 use strum::VariantArray;
 
 use super::{
-    explorer, lit, markdown,
-    materials::{Materials, ReproducerFile, commented},
-    script, spirv,
+    explorer,
+    file::ReproducerFile,
+    lit, markdown,
+    materials::{Materials, commented},
+    portable::for_trunk,
+    script::Script,
+    spirv,
 };
 use crate::Finding;
 
@@ -45,12 +50,13 @@ impl Export {
         finding: &Finding,
         evidence: &Evidence,
     ) -> Result<Option<ReproducerFile>, Rejection> {
-        Ok(self.of(&Materials::new(finding, evidence)?))
+        let materials = Materials::new(finding, evidence)?;
+        Ok(self.of(&materials, &Script::new(&materials)?))
     }
 
-    fn of(self, materials: &Materials) -> Option<ReproducerFile> {
+    fn of(self, materials: &Materials, script: &Script) -> Option<ReproducerFile> {
         Some(match self {
-            Self::Markdown => ReproducerFile::new("report.md", markdown::write(materials)),
+            Self::Markdown => ReproducerFile::new("report.md", markdown::write(materials, script)),
             Self::Lit => ReproducerFile::new("test.ll", lit::write(materials)?),
             Self::Alive2 => ReproducerFile::new("alive2.ll", alive2(materials)?),
             Self::Link => ReproducerFile::new("link.txt", explorer::link(materials)? + "\n"),
@@ -73,9 +79,17 @@ fn alive2(materials: &Materials) -> Option<String> {
     let module = write_module(
         &[("src".into(), &source), ("tgt".into(), &target)],
         Dialect::Llvm,
-        materials.shown_style(),
+        llvm::Style::STORED,
     );
-    Some(format!("{}\n{}", commented(";", &materials.explanation()), module.text()?))
+    let module = module.text()?;
+    // Without these flags Alive2 often stops at an undefined argument, which is not the fault.
+    let command = "$ alive-tv --disable-undef-input --disable-poison-input alive2.ll".to_owned();
+    let old_modes = llvm::mode_spellings(module).into_iter();
+    let old_modes =
+        old_modes.map(|[old, _]| format!("Before LLVM 23, the denormal mode is written {old}."));
+    let comments =
+        materials.explanation().into_iter().chain([command]).chain(old_modes).collect_vec();
+    Some(format!("{}\n{}", commented(";", &comments), for_trunk(module)))
 }
 
 /// For a `finding` that was derived from `evidence`.
@@ -84,12 +98,13 @@ pub fn reproducer(
     evidence: &Evidence,
 ) -> Result<Vec<ReproducerFile>, Rejection> {
     let (route, materials) = (&evidence.divergence.route, Materials::new(finding, evidence)?);
+    let script = Script::new(&materials)?;
     let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data") + "\n";
     let mut files = vec![
-        ReproducerFile::new("program.ll", materials.shown(&finding.program)),
+        ReproducerFile::new("program.ll", materials.shown_program()),
         ReproducerFile::new("evidence.json", json),
     ];
-    files.extend(Export::VARIANTS.iter().filter_map(|export| export.of(&materials)));
+    files.extend(Export::VARIANTS.iter().filter_map(|export| export.of(&materials, &script)));
     files.extend(
         evidence
             .follow_up
@@ -111,6 +126,10 @@ pub fn reproducer(
         }
         files.push(ReproducerFile::new(name, output.bytes()));
     }
-    files.extend(script::write(&materials)?);
-    Ok(files)
+    Ok(files.into_iter().chain(script.into_files()).unique_by(|file| file.name.clone()).collect())
+}
+
+/// The shell commands that take the culprit's input through the blamed tools.
+pub fn commands(finding: &Finding, evidence: &Evidence) -> Result<String, Rejection> {
+    Ok(Materials::new(finding, evidence)?.commands())
 }

@@ -1,66 +1,49 @@
-//! What a script needs to run a module on a device: a host program, and how to build and start it.
+//! What a script needs to run a module on a device: a host program, and how to build it.
 
 use askama::Template;
-use canonball_formats::{Cells, entry_point};
-use canonball_ir::{Literal, Type};
+use canonball_formats::{Artifact, Cells, Format, entry_point};
+use canonball_ir::Literal;
+use canonball_oracle::PermittedRange;
 use canonball_route::Api;
 
-use super::{materials::ReproducerFile, shell::shell_words};
-use crate::Finding;
+use super::{
+    file::ReproducerFile,
+    materials::Materials,
+    requirements::{Requirement, requirements},
+};
 
 #[derive(Template)]
 #[template(path = "host.c", escape = "none")]
 struct Host<'a> {
     api: Api,
-    file: &'a str,
+    is_source_text: bool,
     entry_point: &'a str,
+    requirements: Vec<Requirement>,
     rows: usize,
     /// The selector, and then the arguments.
     arguments: Vec<u64>,
-    mask: u64,
-    /// For each lane, the ends of its ranges.
-    permitted: Vec<Vec<(&'a str, &'a str)>>,
+    lane_bits: u32,
+    permitted: Vec<Vec<PermittedRange>>,
 }
 
-/// `host.c`, the command that builds it, and the one that runs it on `file`.
+/// `host.c`, which runs such modules as `module`, and the command that builds it.
 pub(super) fn write(
-    finding: &Finding,
+    materials: &Materials,
     api: Api,
-    file: &str,
-    input: &[Literal],
-    result: Type,
-) -> (ReproducerFile, [String; 2]) {
-    let ranges = |lane| match &finding.witness {
-        Some(witness) => (witness.permitted.iter())
-            .filter(|range| range.lane.unwrap_or(0) == lane)
-            .map(|range| range.bits.split_once("..=").unwrap_or((&range.bits, &range.bits)))
-            .collect(),
-        None => vec![("0", "MASK")],
-    };
+    module: &Artifact,
+) -> (ReproducerFile, String) {
+    let (input, result) = (&materials.case.diagnosis.input, materials.case.program.result_type());
+    let selector = Cells::selector(0, result.scalar);
     let host = Host {
         api,
-        file,
+        is_source_text: module.format() == Format::OpenclC,
         entry_point: entry_point(api.dialect()),
+        requirements: requirements(&module.listing().unwrap_or_default()),
         rows: Cells::WORKGROUP,
-        arguments: [Cells::selector(0, result.scalar)]
-            .into_iter()
-            .chain(input.iter().flat_map(Literal::bits))
-            .collect(),
-        mask: result.scalar.mask(),
-        permitted: (0..result.lane_count()).map(ranges).collect(),
+        arguments: [selector].into_iter().chain(input.iter().flat_map(Literal::bits)).collect(),
+        lane_bits: result.scalar.width(),
+        permitted: materials.permitted_ranges(),
     };
-    let (step, environment) = (finding.route.last_step(), finding.route.last_step().environment());
-    let device = shell_words([step.device().unwrap_or_default()]);
-    let start = ["env"]
-        .into_iter()
-        .filter(|_| !environment.is_empty())
-        .chain(environment.iter().map(String::as_str));
-    let commands = [
-        format!(
-            "\"${{CC:-cc}}\" host.c ${{LDFLAGS:-}} -l:{} -o host || exit 125\ndevice={device}",
-            api.row().library
-        ),
-        format!("{} \"${{DEVICE-$device}}\"", shell_words(start.chain(["./host"]))),
-    ];
-    (ReproducerFile::new("host.c", host.to_string()), commands)
+    let build = format!("\"${{CC:-cc}}\" host.c ${{LDFLAGS:-}} -l:{} -o host", api.row().library);
+    (ReproducerFile::new("host.c", host.to_string()), build)
 }

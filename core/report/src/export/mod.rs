@@ -1,17 +1,24 @@
 //! The files of a reproducer. They need nothing of Canonball to be read or run.
 
 mod assembly;
+mod evaluation;
 mod explorer;
+mod file;
 mod files;
 mod host;
 mod lit;
 mod markdown;
 mod materials;
 mod native;
+mod offender;
+mod pattern;
+mod portable;
+mod requirements;
 mod script;
 mod shell;
 mod spirv;
+mod tools;
 
-pub use files::{Export, reproducer};
-pub use markdown::{code_span, commands};
-pub use materials::ReproducerFile;
+pub use file::ReproducerFile;
+pub use files::{Export, commands, reproducer};
+pub use markdown::{MAX_REPORT_BYTES, code_span};

@@ -1,58 +1,65 @@
-//! `reproduce.sh`.
+//! `reproduce.sh`. It exits with 0 only if it has shown the result to be right.
 
 use askama::Template;
-use canonball_findings::{Ending, Invocation, Rejection, Symptom, artifact_name};
-use canonball_formats::{Artifact, kernel_in};
-use canonball_route::{Binary, Executor};
+use canonball_findings::{Ending, Invocation, Rejection, Symptom};
+use canonball_formats::{
+    Artifact, Format, kernel_in,
+    llvm::{Syntax, guest::Processor},
+};
+use canonball_ir::Dialect;
+use canonball_oracle::Outcome;
+use canonball_route::{Api, Binary, Executor};
+use itertools::Itertools;
 
 use super::{
+    evaluation::{Evaluation, Fold},
+    file::ReproducerFile,
     host,
-    materials::{Materials, ReproducerFile, steps_to_run},
+    materials::Materials,
     native::Native,
-    shell::{radv_lines, shell_lines, shell_words, versioned_name},
+    portable::{SYNTAX_PROBE, on_any_release, respelling},
+    shell::{RADV_BUILD, here_document, shell_lines, shell_words},
+    tools::Tools,
 };
 
 const KERNEL_FILE: &str = "kernel.ptx";
+/// It starts the name of a copy of a file that the script also writes afresh.
+const RECORDED: &str = "recorded-";
+const NOTHING_TO_RUN: Rejection = Rejection::Malformed("the last stage has no command to run");
 
 #[derive(Template)]
 #[template(path = "reproduce.sh", escape = "none")]
-struct Script {
-    /// The file that the first command reads.
-    start: String,
+struct Text<'a> {
+    script: &'a Script,
+    /// The commands that put its files into the working folder.
+    copies: Vec<String>,
+}
+
+pub(super) struct Script {
+    title: String,
+    searches: Vec<String>,
+    /// The programs for `sed` that give modes the old spelling, and the new one.
+    respellings: Option<[String; 2]>,
+    /// What the first command reads, and then whatever else is needed.
+    files: Vec<ReproducerFile>,
     commands: Vec<String>,
-    /// Those that the check needs besides.
-    files: Vec<String>,
-    /// What must be built before the check.
-    build: Option<String>,
     check: Check,
 }
 
 enum Check {
-    /// Link this object with the harness, and run it.
+    /// Link the object with the harness, and run it.
     Run {
         object: String,
+        guest: Option<Processor>,
+        listing: String,
+        dies: bool,
     },
-    /// The same under QEMU, where only the bits can be compared.
-    Emulate {
-        link: String,
-        run: String,
-        observed: String,
-    },
-    /// The command judges the result itself.
-    Host {
+    /// The command runs the module on a device, and judges the result.
+    Device {
         command: String,
+        version: String,
     },
-    /// Nothing can run this file, so compare it with the one that was judged.
-    SameText {
-        file: String,
-        function: String,
-    },
-    SameInstructions {
-        file: String,
-    },
-    SameBytes {
-        file: String,
-    },
+    Output(Output),
     Fails {
         command: String,
         /// The arguments of a `ulimit` that it must pass.
@@ -65,97 +72,212 @@ enum Check {
     },
 }
 
-pub(super) fn write(materials: &Materials) -> Result<Vec<ReproducerFile>, Rejection> {
-    let Materials { finding, evidence, program, input, .. } = materials;
-    let (route, symptom) = (&evidence.divergence.route, &evidence.divergence.symptom);
-    let output = |step: usize| {
-        let artifact = evidence.stages.get(step)?.output.as_ref()?;
-        Some((artifact_name(route, Some(step), artifact.format()), artifact))
-    };
-    let steps = steps_to_run(finding, evidence);
-    let built_in = steps.start.checked_sub(1);
-    let source = artifact_name(route, None, materials.source.format());
-    let start = built_in.and_then(output).map_or(source, |(name, _)| name);
-    let (mut commands, mut files) = (Vec::new(), Vec::new());
-    let mut given = built_in
-        .and_then(output)
-        .map_or(materials.source.format(), |(_, artifact)| artifact.format());
-    for (step, stage) in steps.clone().zip(&evidence.stages[steps.clone()]) {
+/// The last tool's output, which the route did not run.
+struct Output {
+    file: String,
+    format: Format,
+    /// What the tools were given, if that is right and of the same format.
+    source: Option<String>,
+    /// The word for `opt`, if that wrote it.
+    opt: Option<String>,
+    /// For `grep -E`, each as a word of the shell.
+    patterns: Vec<String>,
+    evaluation: Option<Evaluation>,
+}
+
+impl Script {
+    pub(super) fn new(materials: &Materials) -> Result<Self, Rejection> {
+        let steps = materials.steps_to_run();
+        let (name, start) = materials.named(steps.start).ok_or(NOTHING_TO_RUN)?;
+        let modules = (steps.start..=steps.end).filter_map(|step| match materials.given(step)? {
+            Artifact::LlvmIr(text) => Some(text.as_str()),
+            _ => None,
+        });
+        let [old, new] =
+            [Syntax::Before23, Syntax::From23].map(|syntax| respelling(modules.clone(), syntax));
+        let mut builder = Builder {
+            materials,
+            tools: Tools::default(),
+            has_modes: old.is_some(),
+            files: vec![ReproducerFile::new(name, start.bytes())],
+            commands: Vec::new(),
+        };
+        steps.for_each(|step| builder.add_step(step));
+        let check = builder.check()?;
+        Ok(Self {
+            title: materials.finding.title.replace('`', ""),
+            searches: builder.tools.searches(),
+            respellings: old.zip(new).map(Into::into),
+            files: builder.files,
+            commands: builder.commands,
+            check,
+        })
+    }
+
+    /// The script, and the files that must be beside it.
+    pub(super) fn into_files(self) -> impl Iterator<Item = ReproducerFile> {
+        let copy = |ReproducerFile { name, .. }: &ReproducerFile| {
+            format!("cp \"$here/{}\" {name} || exit 125", name.trim_start_matches(RECORDED))
+        };
+        let text =
+            Text { script: &self, copies: self.files.iter().map(copy).collect() }.to_string();
+        let script =
+            ReproducerFile { executable: true, ..ReproducerFile::new("reproduce.sh", text) };
+        self.files.into_iter().filter(|file| !file.name.starts_with(RECORDED)).chain([script])
+    }
+
+    /// With its files inside it.
+    pub(super) fn whole(&self) -> String {
+        Text { script: self, copies: self.files.iter().map(here_document).collect() }.to_string()
+    }
+}
+
+struct Builder<'m> {
+    materials: &'m Materials<'m>,
+    tools: Tools,
+    has_modes: bool,
+    files: Vec<ReproducerFile>,
+    commands: Vec<String>,
+}
+
+impl Builder<'_> {
+    fn add_step(&mut self, step: usize) {
+        let materials = self.materials;
+        let commands = &materials.case.stages[step].commands;
         if let Some(text) = materials.respelled(step) {
-            let given = &stage.commands[0].input;
-            commands.push(format!(
+            let given = &commands[0].input;
+            self.commands.push(format!(
                 "# The next tool has another syntax, and only the recorded text is here in that.\n\
-                 cmp -s {given} \"$here/{given}\" && cp respelled-{given} {given}"
+                 if cmp -s {given} {RECORDED}{given}; then cp respelled-{given} {given}; fi"
             ));
-            files.push(ReproducerFile::new(format!("respelled-{given}"), text));
+            let recorded = materials.given(step).map(Artifact::bytes).unwrap_or_default();
+            self.files.push(ReproducerFile::new(format!("{RECORDED}{given}"), recorded));
+            self.files.push(ReproducerFile::new(format!("respelled-{given}"), text));
         }
-        if stage.commands.iter().any(|run| run.tool == Binary::Radv) {
-            files.push(ReproducerFile::new("radv.c", include_str!("../../templates/radv.c")));
-        }
-        commands.extend(stage.commands.iter().flat_map(lines));
-        let Some((file, artifact)) = output(step) else { continue };
-        let is_new = std::mem::replace(&mut given, artifact.format()) != artifact.format();
-        if let Some(kernel) = artifact.text().and_then(kernel_in).filter(|_| is_new) {
-            commands.push(format!("cat {KERNEL_FILE} >>{file}"));
-            files.push(ReproducerFile::new(KERNEL_FILE, kernel));
+        commands.iter().for_each(|run| self.add_run(run));
+        let is_new = materials.given(step).map(Artifact::format) != Some(Format::Ptx);
+        if let Some((file, output)) = materials.named(step + 1)
+            && let Some(kernel) = output.text().and_then(kernel_in).filter(|_| is_new)
+        {
+            self.commands.push(format!("cat {KERNEL_FILE} >>{file}"));
+            self.files.push(ReproducerFile::new(KERNEL_FILE, kernel));
         }
     }
 
-    let last_command = evidence.stages.last().and_then(|stage| stage.commands.last());
-    let last_output = steps.end.checked_sub(1).map(output);
-    let executor =
-        if steps.end == evidence.stages.len() { route.executor() } else { Executor::Model };
-    let mut build = None;
-    let check = match (executor, last_output) {
-        (_, Some(None)) => {
-            let command = commands
-                .pop()
-                .ok_or(Rejection::Malformed("the last stage has no command to run"))?;
-            failure(symptom, command)
+    fn add_run(&mut self, run: &Invocation) {
+        if run.tool == Binary::Radv {
+            self.files.push(ReproducerFile::new("radv.c", include_str!("../../templates/radv.c")));
+            self.commands.push(RADV_BUILD.into());
+            return self.commands.extend(shell_lines(run, "./radv"));
         }
-        (Executor::Driver(api), last) => {
-            let file = last.flatten().map_or_else(|| start.clone(), |(file, _)| file);
-            let (host, [compile, command]) =
-                host::write(finding, api, &file, input, program.result_type());
-            files.push(host);
-            build = Some(compile);
-            match symptom {
-                Symptom::WrongBits { .. } => Check::Host { command },
-                Symptom::Crash { .. } | Symptom::Timeout { .. } => failure(symptom, command),
+        let tool = self.tools.word_for(run);
+        let parses_ir = matches!(run.tool, Binary::Opt | Binary::Llc | Binary::LlvmAs);
+        if self.has_modes && parses_ir && run.input.ends_with(".ll") {
+            self.commands.push(format!("respell {tool} {}", run.input));
+        }
+        let mut lines = shell_lines(run, &tool);
+        let portable = on_any_release(run);
+        if portable != *run && self.materials.finding.witness.is_some() {
+            let fallback = shell_lines(&portable, &tool).pop().unwrap_or_default();
+            lines
+                .last_mut()
+                .into_iter()
+                .for_each(|line| *line += &format!(" 2>/dev/null ||\n    {fallback}"));
+        }
+        self.commands.extend(lines);
+    }
+
+    fn check(&mut self) -> Result<Check, Rejection> {
+        let Materials { case, evidence, .. } = self.materials;
+        let (steps, symptom) = (self.materials.steps_to_run(), &evidence.divergence.symptom);
+        let Some((file, output)) = self.materials.named(steps.end) else {
+            return Ok(failure(symptom, self.commands.pop().ok_or(NOTHING_TO_RUN)?));
+        };
+        let last_run = case.stages[steps.clone()].last().and_then(|stage| stage.commands.last());
+        let executor =
+            if steps.end == case.stages.len() { case.route.executor() } else { Executor::Model };
+        Ok(match (executor, symptom) {
+            (Executor::Driver(api), _) => self.run_on_device(api, &file, output),
+            (Executor::Cpu, Symptom::WrongBits { .. }) => {
+                self.run_natively(file, last_run.ok_or(NOTHING_TO_RUN)?)
             }
+            (Executor::Model, _) => self.examine(file, output, last_run.ok_or(NOTHING_TO_RUN)?),
+            (Executor::Cpu, _) => return Err(NOTHING_TO_RUN),
+        })
+    }
+
+    fn run_on_device(&mut self, api: Api, file: &str, module: &Artifact) -> Check {
+        let (host, build) = host::write(self.materials, api, module);
+        let step = self.materials.case.route.last_step();
+        self.files.push(host);
+        self.commands.extend([
+            build,
+            format!("device={}", shell_words([step.device().unwrap_or_default()])),
+        ]);
+        let environment = step.environment();
+        let start = (!environment.is_empty()).then_some("env").into_iter();
+        let start =
+            shell_words(start.chain(environment.iter().map(String::as_str)).chain(["./host"]));
+        let command = format!("{start} \"${{DEVICE-$device}}\" {file}");
+        match &self.materials.evidence.divergence.symptom {
+            Symptom::WrongBits { .. } => Check::Device {
+                command,
+                version: shell_words([step.version.as_deref().unwrap_or_default()]),
+            },
+            symptom => failure(symptom, command),
         }
-        (Executor::Model, Some(Some((file, Artifact::LlvmIr(_))))) => {
-            Check::SameText { file, function: evidence.wording.function(0) }
+    }
+
+    fn run_natively(&mut self, object: String, llc: &Invocation) -> Check {
+        let Native { files, guest } = Native::new(self.materials, llc);
+        let (tool, listing) = (self.tools.word_for(llc), "code.s".to_owned());
+        self.commands.extend(shell_lines(&llc.writing_assembly().on(&llc.input, &listing), &tool));
+        for name in files.iter().filter_map(|file| file.name.strip_suffix(".ll")) {
+            self.commands
+                .extend(shell_lines(&llc.on(&format!("{name}.ll"), &format!("{name}.o")), &tool));
         }
-        (Executor::Model, Some(Some((file, Artifact::Amdgpu(_))))) => {
-            Check::SameInstructions { file }
-        }
-        (Executor::Model, Some(Some((file, _)))) => Check::SameBytes { file },
-        (Executor::Cpu, Some(Some((object, _))))
-            if let (Some(llc), Symptom::WrongBits { observed }) = (last_command, symptom) =>
-        {
-            let native = Native::new(evidence, program, input, llc);
-            let harness = native.files();
-            let modules = harness.iter().filter_map(|file| file.name.strip_suffix(".ll"));
-            commands.extend(
-                modules
-                    .flat_map(|name| lines(&llc.on(&format!("{name}.ll"), &format!("{name}.o")))),
-            );
-            files.extend(harness);
-            match native.emulation(&object, observed)? {
-                Some([link, run, observed]) => Check::Emulate { link, run, observed },
-                None => Check::Run { object },
+        self.files.extend(files);
+        let wrong = self.materials.case.diagnosis.wrong_bits();
+        let dies = wrong.is_some_and(|wrong| wrong.observed == Outcome::UndefinedBehaviour);
+        Check::Run { object, guest, listing, dies }
+    }
+
+    fn examine(&mut self, file: String, output: &Artifact, last_run: &Invocation) -> Check {
+        let Materials { case, offender, .. } = self.materials;
+        let (steps, format) = (self.materials.steps_to_run(), output.format());
+        self.files.push(ReproducerFile::new(format!("{RECORDED}{file}"), output.bytes()));
+        let start = self
+            .materials
+            .named(steps.start)
+            .filter(|_| steps.start <= case.diagnosis.culprit.step);
+        let source = start.filter(|(_, given)| given.format() == format).map(|(name, _)| name);
+        let opt = (last_run.tool == Binary::Opt).then(|| self.tools.word_for(last_run));
+        let is_shader = output.open().is_ok_and(|module| module.dialect() == Dialect::Shader);
+        let evaluation = match (&source, &opt) {
+            (Some(_), Some(opt)) => Fold::new(self.materials, opt.clone()).map(Evaluation::Fold),
+            (Some(_), None) if is_shader && !self.materials.is_verbatim() => {
+                let (host, build) = host::write(
+                    self.materials,
+                    Api::Vulkan,
+                    self.materials.given(steps.start).unwrap_or(output),
+                );
+                self.files.push(host);
+                Some(Evaluation::Vulkan { build })
             }
-        }
-        _ => return Err(Rejection::Malformed("the last stage has no command to run")),
-    };
-    let names = files.iter().map(|file| file.name.clone()).collect();
-    let script = Script { start, commands, files: names, build, check };
-    files.push(ReproducerFile {
-        executable: true,
-        ..ReproducerFile::new("reproduce.sh", script.to_string())
-    });
-    Ok(files)
+            _ => None,
+        };
+        let patterns = (offender.iter().filter(|offender| offender.step + 1 == steps.end))
+            .flat_map(|offender| offender.certain_patterns())
+            .map(|pattern| shell_words([&*pattern.for_grep()]));
+        Check::Output(Output {
+            file,
+            format,
+            source,
+            opt,
+            patterns: patterns.collect_vec(),
+            evaluation,
+        })
+    }
 }
 
 fn failure(symptom: &Symptom, command: String) -> Check {
@@ -173,15 +295,4 @@ fn failure(symptom: &Symptom, command: String) -> Check {
         limit,
         words: words.filter(|words| words.len() >= 8).map(|words| shell_words([words])),
     }
-}
-
-/// The tool is `$OPT` if that is set, else `opt-22`, else `opt`.
-fn lines(run: &Invocation) -> Vec<String> {
-    let variable = run
-        .tool
-        .file_name()
-        .to_ascii_uppercase()
-        .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let tool = format!("\"${{{variable}:-$(tool {})}}\"", versioned_name(run));
-    radv_lines(run).unwrap_or_else(|| shell_lines(run, &tool))
 }

@@ -1,8 +1,13 @@
 //! Commands as a shell reads them.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use canonball_findings::Invocation;
 use canonball_formats::llvm::harness::SPIR_CONVENTIONS;
-use canonball_route::Binary;
+
+use super::file::ReproducerFile;
+
+/// RADV is a driver, so a reproducer has a program that calls it.
+pub(super) const RADV_BUILD: &str = "\"${CC:-cc}\" radv.c -l:libvulkan.so.1 -o radv";
 
 /// As distributions that install several releases of LLVM name a tool, such as `opt-22`.
 pub(super) fn versioned_name(run: &Invocation) -> String {
@@ -22,10 +27,20 @@ pub(super) fn shell_lines(run: &Invocation, tool: &str) -> Vec<String> {
     preparation.into_iter().chain([format!("{start} {arguments}")]).collect()
 }
 
-/// If the `run` is RADV's. That is a driver, so the reproducer has a program that calls it.
-pub(super) fn radv_lines(run: &Invocation) -> Option<Vec<String>> {
-    let build = "\"${CC:-cc}\" radv.c -l:libvulkan.so.1 -o radv".to_owned();
-    (run.tool == Binary::Radv).then(|| [vec![build], shell_lines(run, "./radv")].concat())
+/// The command that writes the `file`. One that is not plain text is in base 64.
+pub(super) fn here_document(ReproducerFile { name, contents, .. }: &ReproducerFile) -> String {
+    const END: &str = "END-OF-FILE";
+    let is_plain = |text: &&str| {
+        let is_odd = |c: char| c.is_control() && !"\t\n".contains(c);
+        text.ends_with('\n') && !text.contains(END) && !text.contains(is_odd)
+    };
+    match str::from_utf8(contents).ok().filter(is_plain) {
+        Some(text) => format!("cat >{name} <<'{END}'\n{text}{END}"),
+        None => {
+            let lines = contents.chunks(90).map(|bytes| BASE64_STANDARD.encode(bytes) + "\n");
+            format!("base64 -d >{name} <<'{END}'\n{}{END}", lines.collect::<String>())
+        }
+    }
 }
 
 /// `words` as a shell reads them back, quoted only where they need it.

@@ -1,46 +1,26 @@
 //! The forms of a finding whose culprit reads SPIR-V.
 
-use canonball_findings::artifact_name;
 use canonball_formats::{Artifact, Cells, Format};
 use canonball_ir::Literal;
-use canonball_oracle::{Outcome, Permitted};
+use canonball_oracle::Outcome;
 use canonball_route::Api;
 use itertools::Itertools;
 
 use super::{
     materials::{Materials, commented},
-    shell::shell_lines,
+    requirements::{FLOAT_CONTROLS, FLOAT_CONTROLS2, Requirement, requirements},
 };
-
-/// What a device must enable for a module with each capability.
-const FEATURES: [(&str, &str); 6] = [
-    ("Float16", "shaderFloat16"),
-    ("Float64", "shaderFloat64"),
-    ("Int16", "shaderInt16"),
-    ("Int64", "shaderInt64"),
-    ("StorageBuffer16BitAccess", "storageBuffer16BitAccess"),
-    ("FloatControls2", "VK_KHR_shader_float_controls2"),
-];
 
 /// The culprit's input as text, under the commands that assemble it and show the fault.
 pub(super) fn assembly(materials: &Materials) -> Option<String> {
-    let (step, (steps, _)) = (materials.finding.culprit.step, materials.blamed_steps());
-    let module = materials.given(step).filter(|given| given.format() == Format::Spirv)?;
+    let (file, module) = materials
+        .named(materials.finding.culprit.step)
+        .filter(|(_, given)| given.format() == Format::Spirv)?;
     // The second word of a module holds its version.
     let [minor, major] = [5, 6].map(|at| module.bytes().get(at));
-    let file = artifact_name(&materials.finding.route, step.checked_sub(1), Format::Spirv);
     let assemble = format!("spirv-as --target-env spv{}.{} test.spvasm -o {file}", major?, minor?);
-    let commands = materials
-        .evidence
-        .stages
-        .get(step..steps.end)
-        .unwrap_or_default()
-        .iter()
-        .flat_map(|stage| &stage.commands);
-    let commands = [assemble]
-        .into_iter()
-        .chain(commands.flat_map(|command| shell_lines(command, command.tool.file_name())))
-        .collect_vec();
+    let commands =
+        [assemble].into_iter().chain(materials.commands().lines().map(str::to_owned)).collect_vec();
     Some(
         [commented(";", &materials.explanation()), commented("; $", &commands), module.listing()?]
             .join("\n"),
@@ -50,7 +30,8 @@ pub(super) fn assembly(materials: &Materials) -> Option<String> {
 /// The runner cannot bind one buffer several times, so each view gets a copy of the cells. Results
 /// are compared as integers, since a comparison of floats equates both zeros and no NaNs.
 pub(super) fn vkrunner(materials: &Materials) -> Option<String> {
-    let Materials { finding, evidence, program, input, .. } = materials;
+    let Materials { finding, case, .. } = materials;
+    let (program, input) = (&case.program, &case.diagnosis.input);
     let witness =
         finding.witness.as_ref().filter(|_| finding.route.executor().api() == Some(Api::Vulkan))?;
     let listing = materials.given(finding.route.stages.len()).and_then(Artifact::listing)?;
@@ -59,14 +40,15 @@ pub(super) fn vkrunner(materials: &Materials) -> Option<String> {
         return None;
     };
 
-    let has = |capability: &str| {
-        listing.lines().any(|line| line.trim() == format!("OpCapability {capability}"))
-    };
-    let features = FEATURES
-        .iter()
-        .filter(|(capability, _)| has(capability))
-        .map(|(_, feature)| format!("{feature}\n"))
-        .join("");
+    let features = requirements(&listing).into_iter().map(|Requirement { name, structure }| match structure {
+        FLOAT_CONTROLS => format!("# The device must have {name}, which vkrunner cannot ask for.\n"),
+        FLOAT_CONTROLS2 => format!(
+            "VK_KHR_shader_float_controls2\n\
+             # A vkrunner that does not know this feature skips the test. Lavapipe runs it without.\n{name}\n"
+        ),
+        _ => name + "\n",
+    });
+    let features = features.collect::<String>();
     let row = [Cells::selector(0, result.scalar)]
         .into_iter()
         .chain(input.iter().flat_map(Literal::bits))
@@ -79,8 +61,7 @@ pub(super) fn vkrunner(materials: &Materials) -> Option<String> {
         )
     });
 
-    let (view, permitted) =
-        (Cells::view(result.scalar), Permitted::of(program, evidence.divergence.contract, input));
+    let (view, permitted) = (Cells::view(result.scalar), materials.permitted_ranges());
     let integer = match Cells::VIEWS[view].width() {
         16 => "uint16_t",
         32 => "uint",
@@ -88,7 +69,7 @@ pub(super) fn vkrunner(materials: &Materials) -> Option<String> {
     };
     let probes =
         cells.result().zip(&observed.lanes).enumerate().flat_map(|(lane, (cell, seen))| {
-            let comparisons = match &permitted.ranges(lane)[..] {
+            let comparisons = match &permitted[lane][..] {
                 [only] if only.first == only.last => vec![("==", only.first)],
                 [only] if only.step == 1 => vec![(">=", only.first), ("<=", only.last)],
                 ranges => seen

@@ -1,5 +1,5 @@
 /* The driver API, declared here so that no toolkit is needed. */
-int cuInit(unsigned), cuDeviceGet(int *, int), cuDeviceGetName(char *, int, int);
+int cuInit(unsigned), cuDriverGetVersion(int *), cuDeviceGet(int *, int), cuDeviceGetName(char *, int, int);
 int cuDevicePrimaryCtxRetain(void **, int), cuCtxSetCurrent(void *), cuCtxSynchronize(void);
 int cuModuleLoadData(void **, const void *), cuModuleGetFunction(void **, void *, const char *);
 int cuMemAlloc_v2(uint64_t *, size_t);
@@ -7,14 +7,15 @@ int cuMemcpyHtoD_v2(uint64_t, const void *, size_t), cuMemcpyDtoH_v2(void *, uin
 int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
 
 static void run(const char *name) {
-    int device, ordinal = 0;
+    int device, version, ordinal = 0;
     char own[256];
     DO(cuInit(0));
     do {
         DO(cuDeviceGet(&device, ordinal++));
         DO(cuDeviceGetName(own, sizeof own, device));
     } while (!strstr(own, name));
-    puts(own);
+    DO(cuDriverGetVersion(&version));
+    printf("%s, CUDA %d.%d\n", own, version / 1000, version % 1000 / 10);
 
     void *context, *loaded, *kernel;
     uint64_t buffer;

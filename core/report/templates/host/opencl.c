@@ -24,7 +24,7 @@ static void run(const char *name) {
     cl_int status;
     cl_context context = clCreateContext(0, 1, &device, 0, 0, &status);
     DO(status);
-{%- if file.ends_with(".cl") %}
+{%- if is_source_text %}
     cl_program program = clCreateProgramWithSource(context, 1, &(const char *){ module }, &module_size, &status);
 {%- else %}
     cl_program program = clCreateProgramWithIL(context, module, module_size, &status);

@@ -24,13 +24,22 @@ static void run(const char *name) {
     VkPhysicalDevice physical = find(name);
 
     /* Every feature that the device has. Older headers lack VK_KHR_shader_float_controls2. */
-    struct { VkStructureType type; void *next; VkBool32 enabled; } controls2 = { 1000528000, 0, 0 };
+    struct { VkStructureType type; void *next; VkBool32 shaderFloatControls2; } controls2 = { 1000528000, 0, 0 };
     VkPhysicalDeviceVulkan12Features features12 = { TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = &controls2 };
     VkPhysicalDeviceVulkan11Features features11 = { TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &features12 };
     VkPhysicalDeviceFeatures2 features = { TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &features11 };
     vkGetPhysicalDeviceFeatures2(physical, &features);
     features.features.robustBufferAccess = 0;
-    if (!controls2.enabled) features12.pNext = 0;
+    if (!controls2.shaderFloatControls2) features12.pNext = 0;
+{%- if !requirements.is_empty() %}
+
+    /* A driver takes a shader that it does not support, and then owes it nothing. */
+    VkPhysicalDeviceFloatControlsProperties controls = { TYPE(PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES) };
+    vkGetPhysicalDeviceProperties2(physical, &(VkPhysicalDeviceProperties2){ TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &controls });
+{%- for requirement in requirements %}
+    require(!{{ requirement.structure }}.{{ requirement.name }}, "the search for {{ requirement.name }}");
+{%- endfor %}
+{%- endif %}
 
     VkQueueFamilyProperties families[32];
     uint32_t count = 32, family = 0, memory_type = 0;
@@ -39,7 +48,7 @@ static void run(const char *name) {
     VkDeviceQueueCreateInfo queues = { TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &(float){ 1 } };
     VkDevice device;
     DO(vkCreateDevice(physical, &(VkDeviceCreateInfo){ TYPE(DEVICE_CREATE_INFO), .pNext = &features,
-        .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues, .enabledExtensionCount = controls2.enabled,
+        .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues, .enabledExtensionCount = controls2.shaderFloatControls2,
         .ppEnabledExtensionNames = &(const char *){ "VK_KHR_shader_float_controls2" } }, 0, &device));
 
     VkBuffer buffer;

@@ -70,8 +70,8 @@ pub(crate) async fn get_overview(
     let (pool, unit) = (&app.pool, given.by);
     let periods = if unit == Unit::Hour { 48 } else { 60 };
     Ok(Json(Overview {
-        new: queue(&app, "status=new&muted=no&sort=newest").await?,
-        to_file: queue(&app, "status=confirmed&newest=fails&sort=oldest").await?,
+        new: queue(&app, "status=new&muted=no&sort=severity").await?,
+        to_file: queue(&app, "status=confirmed&newest=fails&sort=severity").await?,
         to_close: queue(&app, "status=open&newest=passes&sort=oldest").await?,
         troubled_filings: filings::count_with_problems(pool).await?,
         timeline: statistics::timeline(pool, &unit.to_string(), periods).await?,

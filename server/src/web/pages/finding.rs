@@ -7,7 +7,7 @@ use axum::{
 };
 use canonball_findings::Evidence;
 use canonball_report::{
-    Finding, PROPOSAL_NOTICE, ReproducerFile, Shown, annotated_lines, commands, reproducer,
+    Excerpt, Finding, PROPOSAL_NOTICE, ReproducerFile, Shown, commands, in_a_sentence, reproducer,
 };
 
 use super::{
@@ -78,19 +78,21 @@ pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
     let detail = get_finding(app.clone(), id).await?.0;
     let StoredFinding { id, finding, .. } = &detail.stored;
     let (files, evidence) = files_of(&app, *id, finding).await?;
-    let (program, input) = evidence.divergence.read()?;
+    let case = evidence.check()?;
     render(&FindingPage {
         frame,
-        lines: annotated_lines(&evidence)?,
+        lines: Excerpt::given_to(&case, 0).map(|source| source.lines).unwrap_or_default(),
         lanes: finding
             .witness
             .as_ref()
-            .map(|witness| bits::of_witness(witness, &input, program.result_type()))
+            .map(|witness| {
+                bits::of_witness(witness, &case.diagnosis.input, case.program.result_type())
+            })
             .unwrap_or_default(),
-        steps: chain::steps(finding, &evidence)?,
+        steps: chain::steps(finding, &case),
         files,
         folder: folder_name(id, finding),
-        commands: commands(finding, &evidence),
+        commands: commands(finding, &evidence)?,
         detail,
     })
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The page's defaults that differ from the API's.
-const DEFAULTS: [(&str, &str); 2] = [("sort", "newest"), ("limit", "50")];
+const DEFAULTS: [(&str, &str); 2] = [("sort", "severity"), ("limit", "50")];
 /// The parameters that the search form has fields for.
 const TYPED: [&str; 6] = ["q", "regressed", "since", "until", "sort", "cursor"];
 /// A filter shows only its most common values.
@@ -46,6 +46,12 @@ impl ListPage {
     /// The parameters that the search form must keep.
     fn kept(&self) -> impl Iterator<Item = (&str, &str)> {
         self.frame.pairs().filter(|(name, _)| !TYPED.contains(name))
+    }
+
+    /// In the order of severity they come last, under a heading of their own.
+    fn starts_the_proposals(&self, row: &usize) -> bool {
+        self.frame.parameter("sort") == Order::Severity.to_string()
+            && self.list.findings.iter().position(|stored| stored.finding.proposal) == Some(*row)
     }
 
     fn ids(&self) -> String {

@@ -1,7 +1,7 @@
 //! A route as a chain, with what each stage changed.
 
-use canonball_findings::{Evidence, Rejection};
-use canonball_report::{Finding, NamedStep, read_back};
+use canonball_findings::ConfirmedCase;
+use canonball_report::{Excerpt, Finding, NamedStep};
 use similar::{ChangeTag, TextDiff};
 
 pub(crate) struct ChainStep {
@@ -20,19 +20,20 @@ impl ChainStep {
     }
 }
 
-/// Leaves out the declarations, which only repeat the calls.
-fn diff(before: &str, after: &str) -> Vec<(ChangeTag, String)> {
-    let [before, after] = [before, after]
-        .map(|text| text.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>());
+/// What is in another language has nothing to be compared with.
+fn diff(before: Option<&Excerpt>, after: &Excerpt) -> Vec<(ChangeTag, String)> {
+    let before = before.filter(|before| before.format == after.format).map(Excerpt::text);
+    let (before, after) = (before.unwrap_or_default(), after.text());
+    let [before, after] = [&before, &after].map(|text| text.lines().collect::<Vec<_>>());
     TextDiff::from_slices(&before, &after)
         .iter_all_changes()
         .map(|change| (change.tag(), change.value().to_string()))
         .collect()
 }
 
-pub(crate) fn steps(finding: &Finding, evidence: &Evidence) -> Result<Vec<ChainStep>, Rejection> {
+pub(crate) fn steps(finding: &Finding, case: &ConfirmedCase) -> Vec<ChainStep> {
     let fault = if finding.exposer.is_some() { "weakened the guarantee" } else { "is at fault" };
-    let (programs, mut given) = (read_back(evidence)?, finding.program.as_str());
+    let mut given = Excerpt::given_to(case, 0);
     let describe = |step: usize| {
         let part_of = |party: &NamedStep, fault: &str| {
             party.steps().contains(&step).then(|| {
@@ -44,12 +45,10 @@ pub(crate) fn steps(finding: &Finding, evidence: &Evidence) -> Result<Vec<ChainS
             name: finding.route.step(step).to_string(),
             is_culprit: culprits_part.is_some(),
             part: culprits_part.or_else(|| part_of(finding.exposer.as_ref()?, "exposed it")),
-            diff: programs
-                .get(step)
-                .and_then(Option::as_deref)
-                .map(|made| diff(std::mem::replace(&mut given, made), made)),
-            output: evidence.stages.get(step).and_then(|stage| stage.output.as_ref()?.listing()),
+            diff: Excerpt::written_by(case, step)
+                .map(|made| diff(given.replace(made.clone()).as_ref(), &made)),
+            output: case.stages.get(step).and_then(|stage| stage.output.as_ref()?.listing()),
         }
     };
-    Ok((0..=finding.route.stages.len()).map(describe).collect())
+    (0..=finding.route.stages.len()).map(describe).collect()
 }

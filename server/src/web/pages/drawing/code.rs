@@ -1,4 +1,4 @@
-//! Highlights LLVM IR.
+//! Highlights LLVM IR and SPIR-V assembly.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ const TOKENS: [(&str, &str); 8] = [
     ("comment", ";.*"),
     ("string", r#""[^"\n]*""#),
     ("local", r"%[\w.]+"),
-    ("operation", r"@[\w.]+"),
+    ("operation", r"@[\w.]+|\bOp[A-Z]\w*"),
     ("type", r"\b(?:half|float|double|void|ptr|i\d+)\b"),
     ("number", r"-?\b\d[\w.]*(?:[+-]\d+)?|\b(?:poison|undef|true|false|zeroinitializer)\b"),
     ("flag", r"\b(?:nnan|ninf|nsz|arcp|contract|afn|reassoc|fast|nsw|nuw|exact|nneg|nofpclass)\b"),

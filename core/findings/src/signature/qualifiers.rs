@@ -7,7 +7,7 @@ use canonball_ir::{Controls, DenormalMode, Denormals, Environment, Float, Progra
 use crate::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
-pub(super) enum Precondition {
+pub(super) enum Qualifier {
     #[strum(to_string = "{flag} on {operation}")]
     FastMath { flag: String, operation: String },
     /// On an instruction that the culprit reasoned about, and left alone.
@@ -63,7 +63,7 @@ impl ExecutionMode {
     }
 }
 
-impl Precondition {
+impl Qualifier {
     /// Those that belong to the program as a whole. Which flags count depends on the fault.
     pub(super) fn of(Snapshot { program, contract }: &Snapshot) -> BTreeSet<Self> {
         let plain = [Denormals::IEEE, Environment::plain(contract.dialect()).of(Float::Single)];
