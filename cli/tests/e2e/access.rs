@@ -158,19 +158,7 @@ fn bodies_rates_and_the_backlog_have_limits() {
 #[test]
 fn a_worker_trusts_a_private_authority_and_no_other() {
     let service = Service::new();
-    let certificates = "key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
-        openssl req -x509 $key -subj /CN=authority -keyout ca.key -out ca.pem
-        openssl req -x509 $key -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
-            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-    assert!(
-        Command::new("sh")
-            .args(["-ec", certificates])
-            .current_dir(&service.folder)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    service.issue_certificates();
     let (token, mut server) = (
         service.token("worker"),
         service.server(&["--tls-certificate=server.pem", "--tls-key=server.key"]),

@@ -19,7 +19,7 @@ use crate::{
 
 const PROCESSORS: [&str; 6] = ["gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1200"];
 const FAMILIES: [&str; 4] = ["polaris10", "vega10", "navi21", "navi31"];
-const UNFLUSHED_CLAMP: &str = "amd/radv-gfx8-fclamp-no-flush.spvasm";
+pub(crate) const UNFLUSHED_CLAMP: &str = "amd/radv-gfx8-fclamp-no-flush.spvasm";
 const SYSTEM_MANIFESTS: &str = "/usr/share/vulkan/icd.d";
 
 fn llc(flags: &str, processor: &str) -> String {

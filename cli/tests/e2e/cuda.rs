@@ -64,7 +64,7 @@ fn ptx_from_each_source_gives_what_the_contract_permits() {
     );
     // llc selects between the addresses of parameters, which the stand-in cannot follow.
     let is_beyond_it =
-        |finding: &&Value| string(&finding["summary"]).starts_with("cuda dies on `select(");
+        |finding: &&Value| string(&finding["summary"]).starts_with("the driver dies on `select(");
     for finding in campaign.findings.iter().filter(|finding| !is_beyond_it(finding)) {
         assert!(string(&finding["culprit"]["stage"]).starts_with("llc"), "{finding:#}");
         assert_eq!(prefix.reproduce(finding), Some(1), "{finding:#}");
@@ -138,7 +138,7 @@ fn wrong_bits_are_filed_only_if_they_repeat() {
         steady
             .findings
             .iter()
-            .any(|finding| string(&finding["summary"]).starts_with("cuda compiles `fmul"))
+            .any(|finding| string(&finding["summary"]).starts_with("the driver compiles `mul"))
     );
     assert_eq!(prefix.reproduce(&steady.findings[0]), Some(1));
 
@@ -166,7 +166,7 @@ fn a_result_that_is_never_written_is_a_finding_of_its_own() {
     let campaign = prefix.run(with_fault("unwritten", 1).arg(starting_with("rcp.ptx")));
     assert!(
         string(&campaign.findings[0]["summary"])
-            .starts_with("cuda never writes the result of `rcp"),
+            .starts_with("the driver never writes the result of `rcp"),
         "{:#?}",
         campaign.findings
     );

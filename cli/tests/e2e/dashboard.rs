@@ -61,7 +61,7 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
     browser.click("#type summary");
     browser.follow("#type [href*='type=float']");
     browser.enter("[name=q]", "InstCombine");
-    let wanted = up.site.findings("verdict=miscompile&type=float&q=instcombine&sort=newest");
+    let wanted = up.site.findings("verdict=miscompile&type=float&q=instcombine&sort=severity");
     let ids: Vec<_> = wanted.iter().map(|finding| finding["id"].to_string()).collect();
     assert_eq!(browser.texts(".findings label"), ids);
     assert_eq!(browser.texts("#type [aria-current]"), [format!("float\n{}", ids.len())]);
@@ -116,7 +116,7 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
     let issue =
         fs::read_to_string(data.path().join("reports").join(folder).join("issue.md")).unwrap();
     assert!(
-        issue.ends_with("\nChecked **by me**.") && issue.contains(string(&wanted[0]["program"])),
+        issue.ends_with("\nChecked **by me**.") && issue.contains(string(&wanted[0]["title"])),
         "{issue}"
     );
 

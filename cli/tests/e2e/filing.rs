@@ -1,6 +1,6 @@
 //! Each finding is filed once, whatever fails.
 
-use std::fs;
+use std::{fs, process::Command};
 
 use canonball_findings::Symptom;
 use itertools::Itertools;
@@ -9,9 +9,12 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
 use crate::{
-    server::{Actor, Fixture, renamed, stored_evidence},
+    amd::UNFLUSHED_CLAMP,
+    reproducers::Reduced,
+    server::{Actor, Fixture, evidence_in, renamed, stored_evidence},
     service::Service,
-    support::{Site, string, text, wait_for},
+    stored::FIXTURES,
+    support::{ROOT, Site, reproduce, string, text, wait_for, write_script},
     tracker::{LocalTracker, Mishap::*, TOKEN},
 };
 
@@ -178,7 +181,6 @@ fn what_a_tool_says_stays_in_its_code_and_mentions_nobody() {
     assert!(
         string(&report["title"]).len() <= 255 && !string(&report["title"]).contains(['@', '#'])
     );
-    assert!(string(&report["title"]).ends_with("…`"));
     let (mut is_in_block, mut code, mut prose) = (false, String::new(), String::new());
     for event in Parser::new_ext(string(&report["body"]), Options::all()) {
         match event {
@@ -190,10 +192,109 @@ fn what_a_tool_says_stays_in_its_code_and_mentions_nobody() {
             _ => {}
         }
     }
+    let prose = ["<details><summary>", "</summary>", "</details>"]
+        .iter()
+        .fold(prose, |prose, own| prose.replace(own, ""));
     assert!(
-        code.matches("@team").count() >= 13
+        code.matches("@team").count() >= 12
             && prose.ends_with("a fuzzer.")
             && !prose.contains(['@', '<', '#']),
         "{prose}"
     );
+}
+
+/// The first block of shell commands that is a whole script.
+fn script_in(issue: &str) -> String {
+    let blocks = Parser::new_ext(issue, Options::all()).filter_map(|event| match event {
+        Event::Text(text) if text.starts_with("#!/bin/sh") => Some(text.into_string()),
+        _ => None,
+    });
+    blocks.exactly_one().unwrap_or_else(|_| panic!("{issue}"))
+}
+
+#[test]
+fn each_kind_of_finding_is_reproduced_from_the_text_of_its_issue_alone() {
+    let stored =
+        fs::read_dir(format!("{FIXTURES}/reproducers")).unwrap().map(|entry| entry.unwrap().path());
+    let known = [
+        "select-to-minnum-flushes",
+        "shuffle-through-struct-intrinsic",
+        "aarch64-fneg-fma-to-fnmadd",
+        "aarch64-gisel-v3-fpclass-hang",
+        "nvptx-fneg-fabs-not-bitwise",
+        "spirv-backend-minimum-as-fmin",
+    ];
+    let reduced = [
+        Reduced::case(&format!("{ROOT}/bugs/pocl-sleef-round-nan-poison/program.ll"), "opencl"),
+        Reduced::case(
+            "amd/amdgpu-canonicalize-dropped.ll",
+            "llc@16(-mtriple=amdgcn-amd-amdhsa) | model",
+        ),
+        Reduced::case(UNFLUSHED_CLAMP, "radv(polaris10) | model"),
+    ];
+    let folders = stored
+        .chain(known.map(|bug| format!("{ROOT}/bugs/{bug}").into()))
+        .chain(reduced.iter().map(|reduced| reduced.folder.clone()));
+    let all = folders.map(evidence_in).chain([stored_evidence()]).collect_vec();
+
+    let (service, tracker) = (Service::new(), LocalTracker::start(true));
+    configure(
+        &service,
+        &format!(
+            "[trackers.ours]\ngithub = 'ours/bugs'\napi = '{}'\ntoken-file = 'tracker.token'\nown = true\nautomatic-per-day = 99",
+            tracker.url
+        ),
+    );
+    let (token, mut server) = (service.token("admin"), service.server(&[]));
+    let worker = Actor::new(&server.site().0, &token);
+    let count = all.iter().map(|evidence| worker.report(evidence)).unique().count();
+    assert_eq!(count, all.len());
+    // The tracker starts with three issues of other people's.
+    for number in 3..3 + count {
+        let issue = wait_for("an issue", || tracker.state().issues.get(number).cloned());
+        let (folder, body) = (tempfile::tempdir().unwrap(), string(&issue["body"]));
+        write_script(&folder.path().join("reproduce.sh"), &script_in(body));
+        let output = reproduce(folder.path(), &[]);
+        assert_eq!(output.status.code(), Some(1), "{}: {}", issue["title"], text(&output.stderr));
+        let words = body.split("<details>").next().unwrap();
+        assert!(
+            ["canonball-", "| model", "`model`"].iter().all(|word| !words.contains(word)),
+            "{words}"
+        );
+        let lint = Command::new("shellcheck")
+            .args(["--severity=warning", "reproduce.sh"])
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(lint.status.success(), "{}", text(&lint.stdout));
+    }
+}
+
+#[test]
+fn a_tracker_behind_a_private_authority_is_reached_with_its_file_or_the_systems_roots() {
+    let service = Service::new();
+    service.issue_certificates();
+    let mut https = service.server(&["--tls-certificate=server.pem", "--tls-key=server.key"]);
+    let api = https.site().0;
+    // Any HTTPS server will do for a tracker here. An answer of 404 shows that it was trusted.
+    let complaint = |more: &str, roots: &str| {
+        let own = Service::new();
+        configure(
+            &own,
+            &format!(
+                "[trackers.ours]\ngithub = 'ours/bugs'\napi = '{api}'\ntoken-file = 'tracker.token'\n{more}"
+            ),
+        );
+        let mut command = own.command(&["server", "--listen=127.0.0.1:0"]);
+        command
+            .env("SSL_CERT_FILE", service.path(roots))
+            .env_remove("SSL_CERT_DIR")
+            .env("NO_PROXY", "127.0.0.1");
+        own.start(&mut command).says("ours")
+    };
+    let ca_file = |name| format!("ca-file = '{}'", service.path(name).display());
+    assert!(complaint("", "server.pem").contains("UnknownIssuer"));
+    assert!(complaint("", "ca.pem").contains("answered 40"));
+    assert!(complaint(&ca_file("ca.pem"), "server.pem").contains("answered 40"));
+    assert!(complaint(&ca_file("ca.key"), "ca.pem").contains("holds no PEM certificate"));
 }

@@ -25,15 +25,11 @@ fn instcombine_is_read_back_judged_and_caught() {
     );
 
     let idle_opt = out.path().join("idle-opt");
-    write_script(&idle_opt, "shift; exec opt-22 \"$@\"");
+    write_script(&idle_opt, "case $1 in -passes=*) shift;; esac; exec opt-22 \"$@\"");
     assert!(campaign.findings.iter().any(|finding| finding["verdict"] == "miscompile"));
     for finding in &campaign.findings {
         // What instcombine leaves to instsimplify is blamed on that.
-        let passes: &[_] = if finding["verdict"] == "crash" {
-            &[""]
-        } else {
-            &["instcombine in ", "instsimplify in "]
-        };
+        let passes = ["instcombine in ", "instsimplify in "];
         let blame = string(&finding["blame"]);
         assert!(passes.iter().any(|pass| blame.starts_with(&format!("{pass}opt@22"))), "{blame}");
         assert!(finding["instructions"].as_u64() <= Some(5), "{}", finding["summary"]);

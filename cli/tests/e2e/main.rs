@@ -19,6 +19,7 @@ mod fuzz;
 mod gpu;
 mod help;
 mod hidden_bugs;
+mod known_bugs;
 mod licences;
 mod manual;
 mod matrix;

@@ -1,11 +1,15 @@
 //! Asking for findings, through the API and the command line.
 
+use std::fs;
+
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
     reproducers::passes_lit,
-    server::{Fixture, renamed},
-    support::{json_lines, string, text},
+    server::{Actor, Fixture, evidence_in, renamed},
+    service::Service,
+    support::{ROOT, json_lines, string, text, wait_for},
 };
 
 #[test]
@@ -48,6 +52,8 @@ fn each_filter_chooses_and_counts_and_a_query_becomes_lit_tests() {
         ("id=3,1&sort=newest", &[3, 1]),
         ("sort=sightings", &[2, 1, 3]),
         ("sort=size", &[3, 1, 2]),
+        ("sort=severity", &[2, 1, 3]),
+        ("severity=LOW&proposal=no", &[1]),
     ] {
         assert_eq!(
             server
@@ -79,9 +85,16 @@ fn each_filter_chooses_and_counts_and_a_query_becomes_lit_tests() {
     );
     assert!(
         table.lines().count() == 3
-            && table.lines().nth(1).unwrap().starts_with("2   wont-fix  miscompile  from 14."),
+            && table
+                .lines()
+                .nth(1)
+                .unwrap()
+                .starts_with("2   medium    wont-fix  miscompile  from 14."),
         "{table}"
     );
+    let table = text(&run(&["query"]).output().unwrap().stdout);
+    let starts = table.lines().skip(1).map(|line| line.split_whitespace().take(2).join(" "));
+    assert_eq!(starts.collect_vec(), ["2 medium", "1 low", "3 proposal"]);
     assert_eq!(json_lines(&mut run(&["query", "--limit=2"])).0[1]["status"], "wont-fix");
     assert_eq!(run(&["query", "--verdict=crash"]).output().unwrap().status.code(), Some(1));
     let wrong = run(&["query", "--mode=flush"]).output().unwrap();
@@ -95,7 +108,17 @@ fn each_filter_chooses_and_counts_and_a_query_becomes_lit_tests() {
         .output()
         .unwrap();
     assert_eq!(text(&written.stdout), "tests/0001-miscompile.ll\n", "{}", text(&written.stderr));
+    assert!(text(&written.stderr).contains("test.ll fails on opt@19.1.7, opt@22.1.8; passes on"));
     assert!(!passes_lit(&server.service.path("tests"), 22));
+
+    // What a worker sent is not run unless Canonball would have run the same.
+    server.sql("UPDATE findings SET evidence = jsonb_set(evidence, '{stages,0,commands,0,flags,1}', '\"-load=x.so\"') WHERE id = 1");
+    let said =
+        text(&run(&["export", "--id=1", "--format=folder", "--out=all"]).output().unwrap().stderr);
+    assert!(
+        said.contains("test.ll was not run") && said.contains("reproduce.sh was not run"),
+        "{said}"
+    );
 }
 
 #[test]
@@ -124,13 +147,13 @@ fn a_cursor_keeps_its_place_and_a_wrong_filter_is_named_with_its_values() {
 
     for (path, status, cause) in [
         ("/api/v1/findings?verdict=legal", 400, "use one of lost-guarantee, miscompile"),
-        ("/api/v1/findings?verdcit=", 400, "use one of verdict, status"),
+        ("/api/v1/findings?verdcit=", 400, "use one of severity, verdict"),
         ("/api/v1/findings?operation=fmull", 400, "fmod, fmul, "),
         ("/api/v1/findings?regressed=22..19", 400, "the older first"),
         ("/api/v1/findings?since=yesterday", 400, "2026-12-01"),
         ("/api/v1/findings?cursor=x", 400, "`next`"),
         ("/api/v1/findings?limit=0", 400, "from 1 to 500"),
-        ("/findings?sort=best", 400, "use one of oldest, newest"),
+        ("/findings?sort=best", 400, "use one of severity, oldest"),
         ("/api/v1/findings/9", 404, "no finding 9"),
         ("/findings/9", 404, "no finding 9"),
         ("/findings/1/files/..%2Fx", 404, "has no file"),
@@ -138,4 +161,37 @@ fn a_cursor_keeps_its_place_and_a_wrong_filter_is_named_with_its_values() {
         let answer = server.site.get(path);
         assert!(answer.0 == status && answer.1.contains(cause), "{answer:?}");
     }
+}
+
+#[test]
+fn a_crash_is_found_by_its_pass_and_the_most_severe_finding_is_filed_first() {
+    let service = Service::new();
+    let (token, mut server) = (service.token("admin"), service.server(&[]));
+    let site = server.site();
+    let worker = Actor::new(&site.0, &token);
+    worker.report(&renamed("proposed"));
+    for bug in
+        ["select-to-minnum-flushes", "shuffle-through-struct-intrinsic", "fneg-hoist-copies-ninf"]
+    {
+        worker.report(&evidence_in(&format!("{ROOT}/bugs/{bug}")));
+    }
+    let crashes = site.findings("pass=instcombine&regressed=19..22&verdict=crash");
+    assert_eq!(
+        json!([crashes.len(), crashes[0]["id"], crashes[0]["severity"]]),
+        json!([1, 3, "high"])
+    );
+    let page = site.get("/findings").1;
+    let places = ["/findings/3", "/findings/4", "/findings/2", "About proposed", "/findings/1"];
+    assert!(places.map(|part| page.find(part).unwrap()).is_sorted(), "{page}");
+
+    fs::write(
+        service.path("canonball.toml"),
+        "[trackers.inbox]\nfolder = 'inbox'\nautomatic-per-day = 2",
+    )
+    .unwrap();
+    let _filing = service.server(&[]);
+    let filed = wait_for("the reports", || {
+        Some(site.findings("status=filed")).filter(|all| all.len() == 2)
+    });
+    assert_eq!(json!([filed[0]["id"], filed[1]["id"]]), json!([3, 4]));
 }

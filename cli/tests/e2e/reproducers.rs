@@ -14,6 +14,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::files::Folder;
 use crate::support::{
     Campaign, ROOT, canonball, json_lines, reproduce, string, text, write_script,
 };
@@ -66,21 +67,29 @@ impl Reduced {
 
 /// Whether LLVM's own test runner passes the one test in the `suite`, with the tools of that release.
 pub(crate) fn passes_lit(suite: &Path, release: u32) -> bool {
+    let (results, log) = run_lit(suite, Path::new(&format!("/usr/lib/llvm-{release}/bin")));
+    let [(_, passes)] = results[..] else { panic!("{log}") };
+    // A failure must be the check's, and not that of a tool that refuses the file.
+    assert!(passes || log.contains("error: CHECK"), "{log}");
+    passes
+}
+
+/// The name of each test in the `suite`, whether it passes with the `tools` of that folder, and the log.
+pub(crate) fn run_lit(suite: &Path, tools: &Path) -> (Vec<(String, bool)>, String) {
     let configuration = format!(
         "import lit.formats\nconfig.name = 'canonball'\nconfig.suffixes = ['.ll']\n\
              config.test_format = lit.formats.ShTest()\n\
-             config.environment['PATH'] = '/usr/lib/llvm-{release}/bin:/usr/lib/llvm-22/bin:/usr/bin'\n"
+             config.environment['PATH'] = '{}:/usr/lib/llvm-22/bin:/usr/bin'\n",
+        tools.display()
     );
     fs::write(suite.join("lit.cfg"), configuration).unwrap();
     let log = text(&Command::new("lit-22").arg("-v").arg(suite).output().unwrap().stdout);
-    assert!(log.contains("Total Discovered Tests: 1") && !log.contains("UNRESOLVED"), "{log}");
-    // A failure must be the check's, and not that of a tool that refuses the file.
-    assert!(
-        log.contains("PASS:")
-            || log.contains("--check-prefix=WRONG\n# note: command had no output"),
-        "{log}"
-    );
-    log.contains("PASS:")
+    assert!(!log.contains("UNRESOLVED"), "{log}");
+    let result = |line: &str| {
+        let (word, rest) = line.split_once(": canonball :: ")?;
+        Some((rest.split_once(".ll ")?.0.to_owned(), word == "PASS"))
+    };
+    (log.lines().filter_map(result).collect(), log)
 }
 
 #[test]
@@ -125,6 +134,24 @@ fn the_lit_test_the_script_and_retest_agree_on_where_it_is_fixed() {
     assert_eq!(reduced.retest("19"), ("failing".into(), 1));
     assert_eq!(reduced.retest("/usr/lib/llvm-22"), ("good".into(), 0));
 
+    // A script takes no other version than its own unless it is told to.
+    let only_22 = reduced.out.path().join("only-22");
+    write_script(&only_22.join("opt"), "exec /usr/bin/opt-22 \"$@\"");
+    write_script(&only_22.join("opt-19"), "exec /usr/bin/opt-22 \"$@\"");
+    let path = PathBuf::from(format!("{}:/usr/bin", only_22.display()));
+    let misled = reproduce(&reduced.folder, &[("PATH", &path)]);
+    assert!(misled.status.code() == Some(125) && text(&misled.stderr).contains("set OPT"));
+    let shown = reproduce(&reduced.folder, &[]);
+    assert!(text(&shown.stderr).contains("19.1.7") && text(&shown.stdout).contains("@llvm.fabs"));
+
+    // A planted fault: to write other code is not to be right.
+    let other = reduced.out.path().join("other/opt");
+    write_script(
+        &other,
+        "case $1 in *instcombine*) echo 'define float @f0(float %x) { ret float 7.0 }' | opt-22 -S -o 1-opt.ll;; *) exec opt-22 \"$@\";; esac",
+    );
+    assert_eq!(reproduce(&reduced.folder, &[("OPT", &other)]).status.code(), Some(125));
+
     // A planted fault: a build that dies on the reproducer has not fixed it.
     let dying = reduced.out.path().join("build/bin/opt");
     write_script(
@@ -154,7 +181,7 @@ fn the_lit_test_the_script_and_retest_agree_on_where_it_is_fixed() {
 
     let report = reduced.export("markdown");
     assert!(
-        ["fails in 14.0.6", "good in 22.1.8", "**The rule.**", "a fuzzer"]
+        ["fails in `14.0.6`", "is right in `22.1.8`", "## The rule", "a fuzzer"]
             .iter()
             .all(|part| report.contains(part)),
         "{report}"
@@ -200,6 +227,52 @@ fn spirv_assembly_runs_its_own_commands() {
     assert!(refusal.status.code() == Some(2) && text(&refusal.stderr).contains("for opt or llc"));
 }
 
+#[test]
+fn export_says_where_a_test_disagrees_with_the_finding() {
+    let folder = Folder::new();
+    // A planted fault: this build is wrong on a file, as Canonball runs it, and right on a pipe, as lit does.
+    let script = "case $* in *.ll*) exec opt-19 \"$@\";; *--version*) exec opt-19 \"$@\";; *) exec opt-22 \"$@\";; esac";
+    folder.build("moody", "opt", None, script);
+    let reduced =
+        Reduced::case("select-fsub-to-fabs-nan.ll", "opt@19(-passes=instcombine) | model");
+    let export = |more: &[&str]| {
+        let mut command = canonball(&["export", "--format=lit"]);
+        let output =
+            command.args(more).arg(&reduced.folder).current_dir(&folder.0).output().unwrap();
+        (output.status.code(), text(&output.stderr))
+    };
+    let (status, said) = export(&[]);
+    assert!(
+        status == Some(2) && said.contains("test.ll passes on opt@19.1.7+moody, unlike"),
+        "{said}"
+    );
+    assert_eq!(export(&["--unchecked"]), (Some(0), String::new()));
+}
+
+#[test]
+fn the_witness_has_the_fewest_preconditions() {
+    let mut command =
+        canonball(&["reduce", "--route=llvm-spirv | model", "--input=nan,0x80000001"]);
+    let finding = json_lines(command.arg(format!("{CASES}/translator-maximum-nan.ll"))).0.remove(0);
+    assert_eq!(
+        json!([finding["severity"], finding["preconditions"]]),
+        json!(["high", []]),
+        "{finding:#}"
+    );
+
+    // The same rewrite is wrong without the mode, though it then breaks another rule.
+    let folder = Folder::new();
+    let text = r#"define float @f(float %x) "denormal-fp-math"="preserve-sign" {
+        %n = fsub float -0.0, %x
+        %r = call float @llvm.copysign.f32(float %x, float %n)
+        ret float %r
+    }"#;
+    let mut command =
+        canonball(&["reduce", "--route=opt@22(-passes=instsimplify) | model", "--input=0x1"]);
+    let finding = json_lines(command.arg(folder.file("f.ll", text))).0.remove(0);
+    assert_eq!(finding["preconditions"], json!([]), "{finding:#}");
+}
+
 /// No package has the runner, so this holds the script to the grammar in its manual.
 #[test]
 fn a_drivers_bug_has_a_vkrunner_script_that_compares_integers() {
@@ -237,6 +310,12 @@ fn a_drivers_bug_has_a_vkrunner_script_that_compares_integers() {
         };
         assert!(numbers.iter().all(is_number), "{line}");
     }
+    assert!(reduced.export("markdown").starts_with("# Mesa lavapipe: "));
+    let source = string(&reduced.finding["source"]);
+    assert!(
+        source.contains("SignedZeroInfNanPreserve 32") && source.contains("OpSelect"),
+        "{source}"
+    );
     assert!(test.lines().last().unwrap().starts_with("probe"));
 }
 

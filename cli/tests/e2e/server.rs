@@ -1,6 +1,11 @@
 //! The server against a worker that repeats itself, comes late, or lies.
 
-use std::{fs, net::TcpListener, path::PathBuf, time::Duration};
+use std::{
+    fs,
+    net::TcpListener,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use canonball_findings::{Divergence, Evidence};
 use canonball_protocol::{
@@ -20,6 +25,11 @@ use crate::{
 /// Format version 1, as `canonball up` filed it. Every later release must accept it.
 pub(crate) fn stored_evidence() -> Evidence {
     serde_json::from_str(include_str!("../fixtures/v1/evidence.json")).unwrap()
+}
+
+/// That of the reproducer in the `folder`.
+pub(crate) fn evidence_in(folder: impl AsRef<Path>) -> Evidence {
+    serde_json::from_slice(&fs::read(folder.as_ref().join("evidence.json")).unwrap()).unwrap()
 }
 
 /// A worker that a test plays itself.
@@ -178,8 +188,7 @@ impl Fixture {
         let route = format!("--route=opt@{version}(-passes=instcombine) | model");
         let (lines, _) =
             json_lines(&mut self.service.command(&["reduce", &file, &route, "--out", &out]));
-        let evidence = self.service.path(string(&lines[0]["reproducer"])).join("evidence.json");
-        serde_json::from_slice(&fs::read(evidence).unwrap()).unwrap()
+        evidence_in(self.service.path(string(&lines[0]["reproducer"])))
     }
 
     fn filed(&self, id: i64) -> PathBuf {

@@ -123,6 +123,23 @@ impl Service {
         )
     }
 
+    /// Writes `ca.pem`, and `server.pem` with `server.key`, which that authority issues for loopback.
+    pub(crate) fn issue_certificates(&self) {
+        let certificates = "key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
+        openssl req -x509 $key -subj /CN=authority -keyout ca.key -out ca.pem
+        openssl req -x509 $key -subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
+            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+        assert!(
+            Command::new("sh")
+                .args(["-ec", certificates])
+                .current_dir(&self.folder)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+
     /// Its name is its role.
     pub(crate) fn token(&self, role: &str) -> String {
         let output = self.command(&["token", "create", role, "--role", role]).output().unwrap();

@@ -5,12 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::{
     postgres,
     service::{Process, Service},
-    support::{Campaign, Site, canonball, fuzz, json_lines, text, wait_for},
+    support::{Campaign, Site, canonball, fuzz, json_lines, string, text, wait_for},
 };
 
 pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1");
@@ -85,6 +86,14 @@ fn the_database_gives_the_answers_that_it_gave() {
         let page = path.trim_start_matches("/api/v1").replace("/evidence", "/files/report.md");
         assert_eq!(site.get(&page).0, 200, "{page}");
     }
+    // The first release had no severities.
+    let ranked = site.findings("sort=severity");
+    let severities = ranked.iter().map(|one| (string(&one["severity"]), one["proposal"] == true));
+    assert_eq!(
+        severities.dedup().collect_vec(),
+        [("medium", false), ("low", false), ("medium", true)]
+    );
+    assert!(ranked.iter().all(|finding| !string(&finding["title"]).is_empty()));
     let token = fs::read_to_string(Path::new(FIXTURES).join("triager.token")).unwrap();
     let (status, reply) = site.post("/api/v1/triage/undo", token.trim(), r#"{"events": [1]}"#);
     assert_eq!(status, 200, "{reply}");
@@ -136,8 +145,12 @@ fn the_reproducers_are_retested_and_exported() {
     for retest in retests {
         assert_eq!(retest["status"], "failing", "{retest}");
         let folder = Path::new(retest["reproducer"].as_str().unwrap());
-        let exported =
-            canonball(&["export"]).arg(folder).arg("--out").arg(out.path()).output().unwrap();
+        let exported = canonball(&["export", "--unchecked"])
+            .arg(folder)
+            .arg("--out")
+            .arg(out.path())
+            .output()
+            .unwrap();
         let exported = Path::new(text(&exported.stdout).trim()).to_owned();
         assert_holds(
             &read(exported.join("evidence.json")),

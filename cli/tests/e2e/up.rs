@@ -131,15 +131,15 @@ fn check_reproducer(folder: &Path) {
     let wrong = reproduce(copy.path(), &[]);
     assert_eq!(
         (wrong.status.code(), text(&wrong.stdout).trim()),
-        (Some(1), "lane 0: 0x00000001, WRONG")
+        (Some(1), "retq\nlane 0: 0x00000001, WRONG\nwrong: the code gives a forbidden result")
     );
 
     let idle_opt = copy.path().join("idle-opt");
-    write_script(&idle_opt, "shift; exec opt-22 \"$@\"");
+    write_script(&idle_opt, "case $1 in -passes=*) shift;; esac; exec opt-22 \"$@\"");
     let right = reproduce(copy.path(), &[("OPT", &idle_opt)]);
     assert_eq!(
-        (right.status.code(), text(&right.stdout).trim()),
-        (Some(0), "lane 0: 0x00000000, permitted")
+        (right.status.code(), text(&right.stdout).contains("lane 0: 0x00000000, permitted")),
+        (Some(0), true)
     );
     assert_eq!(reproduce(copy.path(), &[("OPT", Path::new("/nowhere"))]).status.code(), Some(125));
 }

@@ -1,6 +1,10 @@
 //! The real tools, not Canonball, say whether what Canonball writes is valid.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use canonball_formats::{
     Artifact, emit, function_name,
@@ -91,6 +95,29 @@ fn clang_accepts_opencl_c() {
     );
 }
 
+/// The validator accepts the shaders or kernels, and their listing assembles to the same programs.
+fn assert_valid_and_listed(
+    folder: &Path,
+    environment: &str,
+    programs: &[&Program],
+    dialect: Dialect,
+) {
+    let module = write_module(&numbered(programs.iter().copied()), dialect, Style::STORED);
+    accepted(folder.join("spirv-val"), &["--target-env", environment], &module);
+
+    let scratch = tempfile::tempdir().unwrap();
+    let [listing, binary] = ["listed.spvasm", "listed.spv"].map(|name| scratch.path().join(name));
+    fs::write(&listing, module.listing().unwrap()).unwrap();
+    let assembled =
+        Command::new(folder.join("spirv-as")).arg(listing).arg("-o").arg(&binary).output().unwrap();
+    assert!(assembled.status.success(), "{}", text(&assembled.stderr));
+    let again = Artifact::Spirv(fs::read(binary).unwrap());
+    let [before, after] = [&module, &again].map(|artifact| artifact.open().unwrap());
+    for name in (0..programs.len()).map(function_name) {
+        assert_eq!(after.program(&name).unwrap(), before.program(&name).unwrap());
+    }
+}
+
 fn uses_float_controls2(program: &Program) -> bool {
     program.environment().has_default_flags() || program.carries(Flags::EXPLICIT)
 }
@@ -102,11 +129,7 @@ fn spirv_val_accepts_kernels_and_shaders() {
         let programs: Vec<_> =
             programs.iter().filter(|program| !uses_float_controls2(program)).collect();
         assert!(programs.len() > 500);
-        accepted(
-            "/usr/bin/spirv-val",
-            &["--target-env", environment],
-            &write_module(&numbered(programs), dialect, Style::STORED),
-        );
+        assert_valid_and_listed(Path::new("/usr/bin"), environment, &programs, dialect);
     }
 }
 
@@ -117,11 +140,8 @@ fn spirv_val_accepts_float_controls2_with_newer_tools() {
     let validator = newer_tool("spirv-val");
     let programs = programs(InstructionSet::Plain(Dialect::Shader), 1500);
     assert!(programs.iter().filter(|program| uses_float_controls2(program)).count() > 200);
-    accepted(
-        validator,
-        &["--target-env", "vulkan1.2"],
-        &write_module(&numbered(&programs), Dialect::Shader, Style::STORED),
-    );
+    let (folder, programs): (_, Vec<_>) = (validator.parent().unwrap(), programs.iter().collect());
+    assert_valid_and_listed(folder, "vulkan1.2", &programs, Dialect::Shader);
 }
 
 #[test]

@@ -107,7 +107,14 @@ fn constant(literal: &Literal) -> String {
             int.signed(bits).to_string()
         }
         (Lane::Bits(bits), Scalar::Int(_)) => format!("{bits:#x}"),
-        (Lane::Bits(bits), Scalar::Float(float)) if float.is_nan(bits) => float.nan_name(bits),
+        (Lane::Bits(bits), Scalar::Float(float)) if float.is_nan(bits) => {
+            let is_plain = float.magnitude(bits) == float.preferred_nan();
+            if is_plain {
+                float.nan_name(bits)
+            } else {
+                format!("{}({bits:#x})", float.nan_name(bits))
+            }
+        }
         (Lane::Bits(bits), Scalar::Float(float)) => float.decimal(bits),
     };
     if literal.lanes.iter().all(|other| *other == literal.lanes[0]) {

@@ -3,13 +3,13 @@
 use canonball_findings::{
     Divergence, Evidence, Invocation, NoBlame, PassRecord, Rejection,
     Role::{self, *},
-    StageRecord, Symptom,
+    Severity, StageRecord, Status, Symptom, Written,
 };
 use canonball_formats::{Artifact, llvm::Form};
 use canonball_oracle::{Contract, Guarantee, Verdict};
-use canonball_route::Binary;
+use canonball_route::{Binary, Subject, Tool};
 
-use crate::{Finding, reproducer};
+use crate::{Finding, MAX_REPORT_BYTES, in_a_sentence, reproducer};
 
 const FLUSHING: &str = "preserve-sign";
 const CANONICALIZE: &str = "%r = call float @llvm.canonicalize.f32(float %x)";
@@ -271,15 +271,10 @@ fn text_from_outside_stays_text_in_a_reproducer() {
         String::from_utf8_lossy(&files.iter().find(|file| file.name == name).unwrap().contents)
     };
     assert!(
-        text("report.md")
-            .starts_with("# crash: a dies on `bitcast(x)` with `Assertion 'x' failed @all`\n")
+        text("report.md").contains("\na dies on `bitcast(x)` with `Assertion 'x' failed @all`.\n")
     );
     assert!(text("report.md").contains("\n````sh\n"));
-    assert!(text("report.md").contains("- At fault: `` a('` @everyone') ``"));
-    assert!(
-        text("reproduce.sh")
-            .contains("\"${TOOL:-$(tool tool)}\" '$(touch x); ```' in -o out >printed")
-    );
+    assert!(text("reproduce.sh").contains("\"$tool_path\" '$(touch x); ```' in -o out >printed"));
 }
 
 #[test]
@@ -294,9 +289,13 @@ fn a_reproducer_spells_a_mode_as_the_release_that_will_read_it() {
         String::from_utf8(files.into_iter().find(|file| file.name == name).unwrap().contents)
             .unwrap()
     };
-    for name in ["report.md", "program.ll", "alive2.ll"] {
-        assert!(!exported(22, name).contains("denormal_fpenv"), "{name}");
-        assert!(!exported(23, name).contains("\"denormal-fp-math\""), "{name}");
+    assert!(!exported(22, "program.ll").contains("denormal_fpenv"));
+    assert!(!exported(23, "program.ll").contains("\"denormal-fp-math\""));
+    // These go to trunk, whichever release showed the fault.
+    for name in ["report.md", "test.ll", "alive2.ll"] {
+        let text = exported(22, name);
+        let header = text.lines().find(|line| line.starts_with("define")).unwrap();
+        assert!(header.contains("denormal_fpenv(preservesign|preservesign)"), "{name}");
     }
     assert_eq!(exported(22, "link.txt"), exported(23, "link.txt"));
 }
@@ -343,4 +342,124 @@ fn an_operation_that_loses_a_modifier_is_rewritten_to_another() {
     let mut evidence = evidence(source, &[(Rewrite, "ieee", made)], "model", ["0x00000001"; 2]);
     evidence.divergence.program = function("ieee", source);
     assert_eq!(Finding::derive(&evidence).unwrap().signature, "a: fabs+nvvm+ftz -> fabs");
+}
+
+/// A rewrite of `source` to `made` in that mode, which gives `observed` for `input`.
+fn rewritten(mode: &str, source: &str, made: &str, bits: [&str; 2]) -> Evidence {
+    let mut evidence = evidence(source, &[(Rewrite, mode, made)], "model", bits);
+    evidence.divergence.program = function(mode, source);
+    evidence.stages[0].commands[0].tool = Binary::Opt;
+    evidence
+}
+
+fn file(evidence: &Evidence, name: &str) -> String {
+    let files = reproducer(&Finding::derive(evidence).unwrap(), evidence).unwrap();
+    String::from_utf8(files.into_iter().find(|file| file.name == name).unwrap().contents).unwrap()
+}
+
+#[test]
+fn findings_are_ranked_by_what_they_need_and_then_by_what_they_do() {
+    const NEGATION: &str = "%r = fneg float %x";
+    let negated = |mode, input, observed| rewritten(mode, COPY, NEGATION, [input, observed]);
+    let ordinary = negated("ieee", "0x3f800000", "0xbf800000");
+    let mut regression = ordinary.clone();
+    for (version, status) in [("1", Status::Good), ("2", Status::Failing)] {
+        let release = Subject::from(Tool::named("a")).at(version);
+        regression.follow_up.record(&release, status, &ordinary.divergence.route);
+    }
+    let mut executed =
+        evidence(COPY, &[(Rewrite, "ieee", NEGATION)], "cpu", ["0x3f800000", "0xbf800000"]);
+    executed.divergence.program = function("ieee", COPY);
+    let mut constants =
+        rewritten("ieee", "%r = fneg float 1.0", "%r = fneg float 2.0", ["", "0xc0000000"]);
+    constants.divergence.input.clear();
+    constants.divergence.program = constants.divergence.program.replace("float %x", "");
+    constants.stages[0].output =
+        Some(Artifact::LlvmIr("define float @f0() { ret float -2.0 }".into()));
+    let mut proposal = ordinary.clone();
+    proposal.stages[0] = stage(Proposal, proposal.stages[0].output.clone().unwrap());
+
+    use Severity::*;
+    let in_order = [
+        (regression, High, ""),
+        (executed, High, ""),
+        (ordinary, High, ""),
+        (negated("ieee", "0x00000000", "0x80000000"), High, ""),
+        (negated("ieee", "0x7fc00000", "0xffc00000"), Medium, ""),
+        (constants, Medium, ""),
+        (negated(FLUSHING, "0x3f800000", "0xbf800000"), Medium, "a mode that flushes subnormals"),
+        (negated("ieee", "0x7fa00000", "0xffa00000"), Medium, "a signalling NaN"),
+        (
+            rewritten("ieee", "%r = fneg nsz float %x", COPY, [SUBNORMAL; 2]),
+            Low,
+            "the fast-math flag nsz and a subnormal operand",
+        ),
+        (
+            negated("positive-zero", "0x00000001", SUBNORMAL),
+            Low,
+            "a mode that flushes subnormals, the rare mode positive-zero and a subnormal operand",
+        ),
+        (proposal, High, ""),
+    ];
+    let ranks = in_order.map(|(evidence, severity, needs)| {
+        let finding = Finding::derive(&evidence).unwrap();
+        assert_eq!((finding.severity, &*in_a_sentence(&finding.preconditions)), (severity, needs));
+        finding.rank
+    });
+    assert!(ranks.is_sorted_by(|a, b| a < b), "{ranks:?}");
+}
+
+#[test]
+fn a_report_has_the_operations_own_rule_and_a_title_in_its_numbers() {
+    let source = "%r = call float @llvm.ldexp.f32.i8(float %x, i8 -1)";
+    let evidence =
+        rewritten("ieee", source, "  %r = fmul float %x, 2.0", ["0x3f800000", "0x40000000"]);
+    let report = file(&evidence, "report.md");
+    assert!(
+        report.starts_with("# a: `ldexp(x, -1)` gives 2.0 instead of 0.5 for x = 1.0\n"),
+        "{report}"
+    );
+    assert!(report.contains("#llvm-ldexp-intrinsic) reads its exponent n as signed"), "{report}");
+    assert!(report.contains("i8 -1)  ; 0x3f000000 (positive normal, 0.5)"), "{report}");
+    assert!(
+        report.contains("Look at `%r = fmul float %x, 2.0`") && !report.contains("model"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_lit_test_forbids_what_all_wrong_code_has_and_no_right_code() {
+    let checks = |evidence: &Evidence| {
+        let test = file(evidence, "test.ll");
+        test.lines()
+            .filter_map(|line| line.strip_prefix("; CHECK"))
+            .skip(1)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let bits = ["0x3f800000", "0x3dcccccd"];
+    let mut scaled = rewritten("ieee", COPY, "  %r = fmul float %x, 0x3FB99999A0000000", bits);
+    assert_eq!(checks(&scaled), r"-NOT: fmul{{.*}}{{0x3FB99999A0000000|1\.000000e-01}}");
+    // Another release is wrong in another way.
+    scaled.follow_up.add_written(Written { is_right: false, code: "ret float f0x3DCCCCCD".into() });
+    assert!(checks(&scaled).ends_with(r"-NOT: ret{{.*}}{{0x3FB99999A0000000|1\.000000e-01}}"));
+
+    // Without its flag the new instruction would be right, so the flag is what the test looks for.
+    let flagged = "  %r = fsub ninf float -0.0, %x";
+    let flagged = rewritten("ieee", "%r = fneg float %x", flagged, ["0x7f800000", "poison"]);
+    assert_eq!(checks(&flagged), "-NOT: fsub{{.*}}ninf{{.*}} -0.000000e+00");
+}
+
+#[test]
+fn a_report_stays_within_a_trackers_limit_and_says_what_it_left_out() {
+    let mut evidence = rewritten("ieee", COPY, "%r = fneg float %x", ["0x00000000", "0x80000000"]);
+    assert!(file(&evidence, "report.md").contains("#!/bin/sh"));
+    let padding = "; a comment that a tool wrote\n".repeat(MAX_REPORT_BYTES / 30);
+    evidence.stages[0].output =
+        Some(Artifact::LlvmIr(padding + &function("ieee", "%r = fneg float %x")));
+    let report = file(&evidence, "report.md");
+    assert!(
+        report.len() <= MAX_REPORT_BYTES && report.contains("too large for this page"),
+        "{report}"
+    );
 }

@@ -12,15 +12,7 @@ code() { "${SPIRV_DIS:-spirv-dis}" --no-header "$1" | grep -vE 'OpName|OpSource'
 code() { cat "$1"; }
 {% endmatch -%}
 code {{ file }} | tee code.txt
-{% if let Some(source) = output.source %}
-{% if let Some(opt) = output.opt -%}
-{{ opt }} -S {{ source }} -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
-{% else if output.format == Format::Spirv -%}
-cmp -s -i 20 {{ file }} {{ source }} && right "the module is as it was"
-{% else -%}
-cmp -s {{ file }} {{ source }} && right "the module is as it was"
-{% endif -%}
-{% endif -%}
+
 {% if output.format == Format::Spirv -%}
 cmp -s -i 20 {{ file }} {{ RECORDED }}{{ file }} && wrong "this is the module that gives the forbidden result"
 {% else -%}
@@ -29,6 +21,24 @@ code {{ RECORDED }}{{ file }} | cmp -s - code.txt && wrong "this is the code tha
 {% for pattern in output.patterns -%}
 line=$(grep -E -m 1 -e {{ pattern }} code.txt) && wrong "it has$line"
 {% endfor -%}
+{% if let Some(source) = output.source -%}
+{% if let Some(opt) = output.opt -%}
+{{ opt }} -passes=verify -S {{ source }} -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
+{% else if output.format == Format::Spirv -%}
+cmp -s -i 20 {{ file }} {{ source }} && right "the module is as it was"
+{% else -%}
+cmp -s {{ file }} {{ source }} && right "the module is as it was"
+{% endif -%}
+{% endif -%}
+{% if !output.judged.is_empty() %}
+# What other versions wrote. Canonball has evaluated each.
+case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+{% for (code, is_right) in output.judged -%}
+{{ code }})
+    {% if is_right %}right "this code is known to give permitted results"{% else %}wrong "this code is known to give the forbidden result"{% endif %} ;;
+{% endfor -%}
+esac
+{% endif -%}
 {% if let Some(evaluation) = output.evaluation %}{% if let Some(source) = output.source %}
 {% match evaluation -%}
 {% when Evaluation::Fold(fold) -%}

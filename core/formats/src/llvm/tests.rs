@@ -94,7 +94,10 @@ fn builtins_are_known_by_their_whole_mangled_name() {
 
 #[test]
 fn a_signalling_nan_keeps_its_bits() {
-    assert_eq!(expression("define float @f0() { ret float 0x7FF4000000000000 }"), "nan:0x7fa00000");
+    assert_eq!(
+        expression("define float @f0() { ret float 0x7FF4000000000000 }"),
+        "sNaN(0x7fa00000)"
+    );
 }
 
 /// The body of a function of the float `x` that returns the float `r`.
@@ -156,7 +159,7 @@ fn release_23_has_its_own_floats_and_modes() {
         %b = fadd float -inf, +snan(0x1)
         %r = fadd float %a, %b
         ret float %r }";
-    assert_eq!(expression(text), "fadd(fadd(3.1415927, 0.1), fadd(-inf, nan:0x7f800001))");
+    assert_eq!(expression(text), "fadd(fadd(3.1415927, 0.1), fadd(-inf, sNaN(0x7f800001)))");
     let modes = [Float::Half, Float::Single]
         .map(|float| read_program(text).unwrap().environment().of(float).to_string());
     assert_eq!(modes, ["dynamic,dynamic", "preserve-sign,ieee"]);
@@ -192,7 +195,7 @@ fn part_of_a_slot_can_be_overwritten() {
         %top = getelementptr i8, ptr %s, i64 3
         store i8 -64, ptr %top
         %r = load float, ptr %s";
-    let halves = "insertelement(insertelement(undef, 0, 0), bitcast(insertelement(insertelement(undef, 0x80, 0), 0xc0, 1)), 1)";
+    let halves = "insertelement(insertelement(undef, 0, 0), bitcast(insertelement(insertelement(undef, -128, 0), -64, 1)), 1)";
     assert_eq!(expression(&function(body)), format!("bitcast({halves})"));
 }
 

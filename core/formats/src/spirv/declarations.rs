@@ -12,10 +12,13 @@ impl Module {
         let instruction = |at| self.binary.instruction(at);
         let reached = self.reached_by([function]);
         let code = reached.iter().flat_map(|id| self.functions[id].instructions.clone());
-        // A literal that equals some constant's id costs only a needless line.
+        // Another literal that equals some constant's id costs only a needless line.
         let mut used: HashSet<Word> = (code.map(instruction))
             .filter(|own| own.opcode != Some(Function))
-            .flat_map(|own| own.operands.iter().copied().chain([own.id]))
+            .flat_map(|own| {
+                let literals = if own.opcode == Some(ExtInst) { 2 } else { 0 };
+                own.operands.iter().copied().skip(literals).chain([own.id])
+            })
             .collect();
         let is_caller = |entry: &&Word| self.reached_by([**entry]).contains(&function);
         let callers: Vec<_> = self.entry_points.iter().filter(is_caller).collect();

@@ -57,10 +57,10 @@ impl Consumer for Disassembly {
         if let Some((id, name)) = self.name_from(&instruction)
             && !self.names.contains_key(&id)
         {
-            let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            let is_free = !self.taken.contains(&name) && name.parse::<Word>().is_err();
-            let name = if is_free && !name.is_empty() { name } else { format!("{name}.{id}") };
-            self.taken.insert(name.clone());
+            let mut name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            while name.chars().all(|c| c.is_ascii_digit()) || !self.taken.insert(name.clone()) {
+                name += &format!("_{id}");
+            }
             self.names.insert(id, name);
         }
         self.definitions.extend(instruction.result_id.map(|id| (id, self.instructions.len())));

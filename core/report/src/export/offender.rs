@@ -1,12 +1,15 @@
 //! Gathers the code that is known to be wrong and to be right, and finds what tells them apart.
 
-use canonball_findings::{ConfirmedCase, WrongBits, instructions};
+use canonball_findings::{ConfirmedCase, Written, WrongBits, instructions};
 use canonball_formats::{Format, llvm};
 use canonball_ir::{Def, Flags, Program};
 use canonball_oracle::Permitted;
 use itertools::Itertools;
 
-use super::pattern::{Pattern, Sign};
+use super::{
+    pattern::{Pattern, Sign},
+    shell::shell_words,
+};
 
 /// What is wrong in the output of the last blamed step.
 pub(super) struct Offender {
@@ -37,6 +40,23 @@ impl Offender {
             .filter(|sign| matches!(sign, Sign::Has(_)))
             .or_else(|| Sign::between(&wrong, &right, format))?;
         Some(Self { step, sign })
+    }
+
+    /// A few short codes of other versions that no pattern accounts for, each on one line and quoted
+    /// for the shell, and whether it is right. Disassemblers differ too much for SPIR-V to be compared so.
+    pub(super) fn judged(&self, case: &ConfirmedCase, format: Format) -> Vec<(String, bool)> {
+        const MOST: usize = 6;
+        const MOST_BYTES: usize = 2000;
+        let is_needed = |one: &&Written| {
+            format != Format::Spirv
+                && one.code.len() <= MOST_BYTES
+                && (one.is_right || self.certain_patterns().is_empty())
+        };
+        let quoted = |one: &Written| {
+            let line = one.code.lines().filter(|line| !line.ends_with(':')).join(" ");
+            (shell_words([&*line]), one.is_right)
+        };
+        case.follow_up.written.iter().rev().filter(is_needed).take(MOST).map(quoted).collect()
     }
 
     /// Those whose presence shows the fault.

@@ -9,7 +9,6 @@ use canonball_formats::{
 use canonball_ir::Dialect;
 use canonball_oracle::Outcome;
 use canonball_route::{Api, Binary, Executor};
-use itertools::Itertools;
 
 use super::{
     evaluation::{Evaluation, Fold},
@@ -82,6 +81,8 @@ struct Output {
     opt: Option<String>,
     /// For `grep -E`, each as a word of the shell.
     patterns: Vec<String>,
+    /// The code of other versions, each as a word of the shell, and whether it is right.
+    judged: Vec<(String, bool)>,
     evaluation: Option<Evaluation>,
 }
 
@@ -266,17 +267,11 @@ impl Builder<'_> {
             }
             _ => None,
         };
-        let patterns = (offender.iter().filter(|offender| offender.step + 1 == steps.end))
-            .flat_map(|offender| offender.certain_patterns())
-            .map(|pattern| shell_words([&*pattern.for_grep()]));
-        Check::Output(Output {
-            file,
-            format,
-            source,
-            opt,
-            patterns: patterns.collect_vec(),
-            evaluation,
-        })
+        let offender = offender.as_ref().filter(|offender| offender.step + 1 == steps.end);
+        let patterns = offender.iter().flat_map(|offender| offender.certain_patterns());
+        let patterns = patterns.map(|pattern| shell_words([&*pattern.for_grep()])).collect();
+        let judged = offender.map(|offender| offender.judged(case, format)).unwrap_or_default();
+        Check::Output(Output { file, format, source, opt, patterns, judged, evaluation })
     }
 }
 

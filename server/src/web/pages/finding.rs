@@ -71,28 +71,33 @@ async fn files_of(
     finding: &Finding,
 ) -> Result<(Vec<ReproducerFile>, Evidence)> {
     let evidence = findings::evidence(&app.pool, id).await?;
-    Ok((reproducer(finding, &evidence).map_err(HttpError::internal)?, evidence))
+    // Evidence that the rules have come to reject proves nothing, but it can still be fetched.
+    let only_the_evidence = || {
+        let contents = serde_json::to_vec_pretty(&evidence).expect("evidence is plain data");
+        vec![ReproducerFile { name: "evidence.json".into(), contents, executable: false }]
+    };
+    Ok((reproducer(finding, &evidence).unwrap_or_else(|_| only_the_evidence()), evidence))
 }
 
 pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
     let detail = get_finding(app.clone(), id).await?.0;
     let StoredFinding { id, finding, .. } = &detail.stored;
     let (files, evidence) = files_of(&app, *id, finding).await?;
-    let case = evidence.check()?;
+    let ((program, input), case) = (evidence.divergence.read()?, evidence.check().ok());
+    let source = case.as_ref().and_then(|case| Excerpt::given_to(case, 0));
+    let as_stored = || finding.program.lines().map(|line| (line.to_owned(), None)).collect();
     render(&FindingPage {
         frame,
-        lines: Excerpt::given_to(&case, 0).map(|source| source.lines).unwrap_or_default(),
+        lines: source.map_or_else(as_stored, |source| source.lines),
         lanes: finding
             .witness
             .as_ref()
-            .map(|witness| {
-                bits::of_witness(witness, &case.diagnosis.input, case.program.result_type())
-            })
+            .map(|witness| bits::of_witness(witness, &input, program.result_type()))
             .unwrap_or_default(),
-        steps: chain::steps(finding, &case),
+        steps: chain::steps(finding, &evidence, case.as_ref()),
         files,
         folder: folder_name(id, finding),
-        commands: commands(finding, &evidence)?,
+        commands: commands(finding, &evidence).unwrap_or_default(),
         detail,
     })
 }

@@ -1,6 +1,6 @@
 //! A route as a chain, with what each stage changed.
 
-use canonball_findings::ConfirmedCase;
+use canonball_findings::{ConfirmedCase, Evidence};
 use canonball_report::{Excerpt, Finding, NamedStep};
 use similar::{ChangeTag, TextDiff};
 
@@ -31,9 +31,14 @@ fn diff(before: Option<&Excerpt>, after: &Excerpt) -> Vec<(ChangeTag, String)> {
         .collect()
 }
 
-pub(crate) fn steps(finding: &Finding, case: &ConfirmedCase) -> Vec<ChainStep> {
+/// `case` is what the evidence proves, if it still stands.
+pub(crate) fn steps(
+    finding: &Finding,
+    evidence: &Evidence,
+    case: Option<&ConfirmedCase>,
+) -> Vec<ChainStep> {
     let fault = if finding.exposer.is_some() { "weakened the guarantee" } else { "is at fault" };
-    let mut given = Excerpt::given_to(case, 0);
+    let mut given = case.and_then(|case| Excerpt::given_to(case, 0));
     let describe = |step: usize| {
         let part_of = |party: &NamedStep, fault: &str| {
             party.steps().contains(&step).then(|| {
@@ -45,9 +50,10 @@ pub(crate) fn steps(finding: &Finding, case: &ConfirmedCase) -> Vec<ChainStep> {
             name: finding.route.step(step).to_string(),
             is_culprit: culprits_part.is_some(),
             part: culprits_part.or_else(|| part_of(finding.exposer.as_ref()?, "exposed it")),
-            diff: Excerpt::written_by(case, step)
+            diff: case
+                .and_then(|case| Excerpt::written_by(case, step))
                 .map(|made| diff(given.replace(made.clone()).as_ref(), &made)),
-            output: case.stages.get(step).and_then(|stage| stage.output.as_ref()?.listing()),
+            output: evidence.stages.get(step).and_then(|stage| stage.output.as_ref()?.listing()),
         }
     };
     (0..=finding.route.stages.len()).map(describe).collect()
