@@ -1,8 +1,7 @@
-; RUN: llc -O0 -mtriple=aarch64-linux-gnu -relocation-model=pic %s -o %t
-; RUN: FileCheck %s --input-file=%t
+; RUN: llc -O0 -mtriple=aarch64-linux-gnu -relocation-model=pic < %s | FileCheck %s
 
-; llc does not finish on `is.fpclass(bitcast(0), 0x2)`.
-; Found by Canonball, a fuzzer, on llc@22.1.8(-O0 -mtriple=aarch64-linux-gnu) | cpu.
+; AArch64, hang on is.fpclass(bitcast(0), 0x2) with <3 x i1>.
+; Found by Canonball, a fuzzer.
 
 ; CHECK: f0
 

@@ -1,29 +1,13 @@
-; RUN: llc -mattr=+sve -mtriple=aarch64-linux-gnu -relocation-model=pic %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: llc -mattr=+sve -mtriple=aarch64-linux-gnu -relocation-model=pic < %s | FileCheck %s
 
-; llc compiles `fpext(ldexp(x, y))` to code that gives `0xc8000000`, which changes the result.
-; For x = 0x8400, y = 0x0000001f, the result must be 0xff800000, and is 0xc8000000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on llc@22.1.8(-mattr=+sve -mtriple=aarch64-linux-gnu) | cpu.
+; AArch64, fpext(ldexp(x, y)) gives -131072.0 instead of -inf for half x = -6.1035156e-5, i32 y = 31.
+; llvm.ldexp reads its exponent n as signed, however large, and gives x * 2^n, rounded to nearest even.
+; fpext gives exactly the same value, and a NaN for a NaN.
+; Found by Canonball, a fuzzer.
+; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; WRONG: Begin function f0
-; WRONG-NEXT{LITERAL}: .p2align 2
-; WRONG-NEXT{LITERAL}: .type f0,@function
-; WRONG-NEXT{LITERAL}: f0: // @f0
-; WRONG-NEXT{LITERAL}: .cfi_startproc
-; WRONG-NEXT{LITERAL}: // %bb.0:
-; WRONG-NEXT{LITERAL}: fcvt s0, h0
-; WRONG-NEXT{LITERAL}: fmov s1, w0
-; WRONG-NEXT{LITERAL}: ptrue p0.s
-; WRONG-NEXT{LITERAL}: fscale z0.s, p0/m, z0.s, z1.s
-; WRONG-NEXT{LITERAL}: // kill: def $s0 killed $s0 killed $z0
-; WRONG-NEXT{LITERAL}: ret
-; WRONG-NEXT{LITERAL}: .Lfunc_end0:
-; WRONG-NEXT{LITERAL}: .size f0, .Lfunc_end0-f0
-; WRONG-NEXT{LITERAL}: .cfi_endproc
-; WRONG-NEXT{LITERAL}: // -- End function
+; CHECK-NOT: fcvt
 
 define float @f0(half %x, i32 %y) {
   %v2 = call half @llvm.ldexp.f16.i32(half %x, i32 %y)

@@ -1,18 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(positivezero|positivezero)/"denormal-fp-math"="positive-zero,positive-zero"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(canonicalize(x), 0x20)` into `false`, which changes the result.
-; For x = 0x80000000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(canonicalize(x), 0x20) gives false instead of true for x = -0 (with flushing, positive-zero).
+; llvm.canonicalize quiets a signalling NaN, flushes a subnormal if the denormal mode does, and keeps any other number, even -0.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: ret i1 false
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}}false
 
-define i1 @f0(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define i1 @f0(float %x) denormal_fpenv(positivezero|positivezero) {
   %v1 = call float @llvm.canonicalize.f32(float %x)
   %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 32)
   ret i1 %v2

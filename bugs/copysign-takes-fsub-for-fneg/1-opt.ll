@@ -1,14 +1,12 @@
 ; ModuleID = '0-source.ll'
 source_filename = "0-source.ll"
 
-; Function Attrs: denormal_fpenv(preservesign)
-define float @f0(float %x) #0 {
+define float @f0(float %x) {
   %v2 = fsub float -0.000000e+00, %x
   ret float %v2
 }
 
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
-declare float @llvm.copysign.f32(float, float) #1
+declare float @llvm.copysign.f32(float, float) #0
 
-attributes #0 = { denormal_fpenv(preservesign) }
-attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

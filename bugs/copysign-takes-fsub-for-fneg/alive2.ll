@@ -1,15 +1,15 @@
-; instsimplify turns `copysign(x, fsub(-0.0, x))` into `fsub(-0.0, x)`, which flushes a subnormal that must be kept.
-; For x = 0x00000001, the result must be 0x80000001, and is 0x80000000.
-; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instsimplify) | model.
+; InstSimplify, copysign(x, -0.0 - x) can give -NaN instead of NaN for x = NaN.
+; A bitwise operation may change only the sign of a NaN, and a computed NaN must be one of those that the specification lists (LangRef, Behavior of Floating-Point NaN values).
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
-define float @src(float %x) denormal_fpenv(preservesign|preservesign) {
+define float @src(float %x) {
   %v2 = fsub float -0.0, %x
   %v3 = call float @llvm.copysign.f32(float %x, float %v2)
   ret float %v3
 }
 
-define float @tgt(float %x) denormal_fpenv(preservesign|preservesign) {
+define float @tgt(float %x) {
   %v2 = fsub float -0.0, %x
   ret float %v2
 }

@@ -1,4 +1,5 @@
 /* Runs the compiled program on one input, and exits with 1 unless the result is permitted. */
+#include <stdint.h>
 #include <stdio.h>
 #include <xmmintrin.h>
 
@@ -9,20 +10,18 @@ void call_i1(void (*program)(void), const void *arguments, void *result);
 static const unsigned char arguments[] = { 0 };
 static _Alignas(128) unsigned char result[1];
 
-static unsigned long long lane(int index) {
-    unsigned long long bits = 0;
-    for (int bit = 0, at = index * 1; bit < 1; bit++, at++)
-        bits |= (unsigned long long)(result[at / 8] >> at % 8 & 1) << bit;
-    return bits;
-}
+/* For each lane, the bits that the specification permits. */
+static const struct { int lane; uint64_t first, last, step; } permitted[] = {
+    { 0, 0x0, 0x0, 1 },
+};
 
-static int within(unsigned long long bits, unsigned long long first, unsigned long long last) {
-    return first <= bits && bits <= last;
-}
-
-static int wrong(int index, int permitted) {
-    printf("lane %d: 0x%0*llx, %s\n", index, (1 + 3) / 4, lane(index), permitted ? "permitted" : "WRONG");
-    return !permitted;
+static int is_wrong(int lane, uint64_t bits) {
+    int is_permitted = 0;
+    for (size_t at = 0; at < sizeof permitted / sizeof *permitted; at++)
+        is_permitted |= permitted[at].lane == lane && permitted[at].first <= bits && bits <= permitted[at].last
+            && (bits - permitted[at].first) % permitted[at].step == 0;
+    printf("lane %d: 0x%01llx, %s\n", lane, (unsigned long long)bits, is_permitted ? "permitted" : "WRONG");
+    return !is_permitted;
 }
 
 int main(void) {
@@ -31,7 +30,10 @@ int main(void) {
     call_i1(f0, arguments, result);
 
     int failed = 0;
-    failed |= wrong(0,
-        within(lane(0), 0x0, 0x0));
+    for (int lane = 0, at = 0; lane < 1; lane++) {
+        uint64_t bits = 0;
+        for (int bit = 0; bit < 1; bit++, at++) bits |= (uint64_t)(result[at / 8] >> at % 8 & 1) << bit;
+        failed |= is_wrong(lane, bits);
+    }
     return failed;
 }

@@ -1,20 +1,56 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# NVPTX: frexp.exponent(x) gives -151 instead of 0 for x = 1e-45 (with flushing)
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
 
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/0-source.ll" . || exit 125
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
-"${LLC:-$(tool llc-22)}" -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 0-source.ll -o 1-llc.ptx || exit 125
+# respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
+respell() {
+    if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
+        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2" && ! grep -q denormal-fp-math "$2"
+    else
+        sed -i 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' "$2"
+    fi
+}
 
-# These tools alone cannot show the result, so the check is whether the tools still write the same module.
-if cmp -s 1-llc.ptx "$here/1-llc.ptx"; then
-    echo "wrong: this is the module that gives the forbidden result"
-    exit 1
-fi
-echo "the module has changed"
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cp "$here/0-source.ll" 0-source.ll || exit 125
+cp "$here/1-llc.ptx" recorded-1-llc.ptx || exit 125
+
+respell "$llc_path" 0-source.ll || exit 125
+"$llc_path" -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 0-source.ll -o 1-llc.ptx || exit 125
+
+code() { sed -n 's/ *\/\/.*//; /^\t[a-z@]/p' "$1"; }
+code 1-llc.ptx | tee code.txt
+
+code recorded-1-llc.ptx | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
+
+# What other versions wrote. Canonball has evaluated each.
+case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+'ld.param.b32 %r1, [f0_param_0] and.b32 %r2, %r1, 2147483647 setp.lt.u32 %p1, %r2, 8388608 mul.rn.ftz.f32 %r3, %r1, 0f4C000000 and.b32 %r4, %r3, 2139095040 selp.b32 %r5, %r4, %r2, %p1 shr.u32 %r6, %r5, 23 selp.b32 %r7, -25, 0, %p1 add.s32 %r8, %r6, %r7 add.s32 %r9, %r8, -126 add.s32 %r10, %r2, -2139095040 setp.lt.u32 %p2, %r10, -2139095039 selp.b32 %r11, 0, %r9, %p2 st.param.b32 [func_retval0], %r11 ret')
+    wrong "this code is known to give the forbidden result" ;;
+'ld.param.f32 %f1, [f0_param_0] mov.b32 %r1, %f1 and.b32 %r2, %r1, 2147483647 setp.lt.u32 %p1, %r2, 8388608 mul.rn.ftz.f32 %f2, %f1, 0f4C000000 mov.b32 %r3, %f2 and.b32 %r4, %r3, 2139095040 selp.b32 %r5, %r4, %r2, %p1 shr.u32 %r6, %r5, 23 selp.b32 %r7, -25, 0, %p1 add.s32 %r8, %r6, %r7 add.s32 %r9, %r8, -126 add.s32 %r10, %r2, -2139095040 setp.lt.u32 %p2, %r10, -2139095039 selp.b32 %r11, 0, %r9, %p2 st.param.b32 [func_retval0], %r11 ret')
+    wrong "this code is known to give the forbidden result" ;;
+'ld.param.f32 %f1, [f0_param_0] mov.b32 %r1, %f1 and.b32 %r2, %r1, 2147483647 setp.lt.u32 %p1, %r2, 8388608 mul.rn.ftz.f32 %f2, %f1, 0f4C000000 mov.b32 %r3, %f2 and.b32 %r4, %r3, 2139095040 selp.b32 %r5, %r4, %r2, %p1 shr.u32 %r6, %r5, 23 selp.b32 %r7, -25, 0, %p1 add.s32 %r8, %r6, %r7 add.s32 %r9, %r8, -126 add.s32 %r10, %r2, -2139095040 setp.lt.u32 %p2, %r10, -2139095039 selp.b32 %r11, 0, %r9, %p2 st.param.b32 [func_retval0+0], %r11 ret')
+    wrong "this code is known to give the forbidden result" ;;
+esac
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

@@ -1,8 +1,7 @@
-; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 %s -o %t
-; RUN: FileCheck %s --input-file=%t
+; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 < %s | FileCheck %s
 
-; llc dies on `sitofp(frexp.exponent(x))` with `LLVM ERROR, Cannot select, 0x…, f16 = sint_to_fp 0x…`.
-; Found by Canonball, a fuzzer, on llc@22.1.8(-mtriple=nvptx64-nvidia-cuda) | model.
+; NVPTX, crash on sitofp(frexp.exponent(x)) with <2 x half>.
+; Found by Canonball, a fuzzer.
 
 ; CHECK: f0
 

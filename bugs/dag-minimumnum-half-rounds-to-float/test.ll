@@ -1,8 +1,7 @@
-; RUN: llc -mattr=+fullfp16 -mtriple=armv7-linux-gnueabihf -relocation-model=pic %s -o %t
-; RUN: FileCheck %s --input-file=%t
+; RUN: llc -mattr=+fullfp16 -mtriple=armv7-linux-gnueabihf -relocation-model=pic < %s | FileCheck %s
 
-; llc does not finish on `minimumnum(x, x)`.
-; Found by Canonball, a fuzzer, on llc@22.1.8(-mattr=+fullfp16 -mtriple=armv7-linux-gnueabihf) | cpu.
+; ARM, hang on minimumnum(x, x) with half.
+; Found by Canonball, a fuzzer.
 
 ; CHECK: f0
 

@@ -1,29 +1,17 @@
-; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | llc -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 < %t.ll | FileCheck %s
 
-; llc turns `select(fcmp olt(x, 1.0), x, 1.0)` into `minnum ftz(x, 1.0)`, which flushes a subnormal that must be kept.
-; For x = 0x00000001, the result must be 0x00000001, and is 0x00000000.
-; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
-; Found by Canonball, a fuzzer, on llc@22.1.8(-mtriple=nvptx64-nvidia-cuda) | model.
+; NVPTX, select(fcmp olt(x, 1.0), x, 1.0) gives +0 instead of 1e-45 for x = 1e-45 (with flushing).
+; A subnormal may be flushed only by a floating-point operation in a mode that allows it, and never by a bitwise operation, a class test or a move (LangRef, denormal-fp-math and llvm.is.fpclass).
+; Found by Canonball, a fuzzer.
+; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; WRONG: Begin function f0
-; WRONG-NEXT{LITERAL}: // @f0
-; WRONG-NEXT{LITERAL}: .visible .func (.param .b32 func_retval0) f0(
-; WRONG-NEXT{LITERAL}: .param .b32 f0_param_0
-; WRONG-NEXT{LITERAL}: )
-; WRONG-NEXT{LITERAL}: {
-; WRONG-NEXT{LITERAL}: .reg .b32 %r<3>;
-; WRONG-EMPTY:
-; WRONG-NEXT{LITERAL}: // %bb.0:
-; WRONG-NEXT{LITERAL}: ld.param.b32 %r1, [f0_param_0];
-; WRONG-NEXT{LITERAL}: min.ftz.f32 %r2, %r1, 0f3F800000;
-; WRONG-NEXT{LITERAL}: st.param.b32 [func_retval0], %r2;
-; WRONG-NEXT{LITERAL}: ret;
-; WRONG-NEXT{LITERAL}: // -- End function
+; CHECK-NOT: min.ftz.f32
 
-define float @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define float @f0(float %x) denormal_fpenv(preservesign|preservesign) {
   %v2 = fcmp olt float %x, 1.0
   %v3 = select i1 %v2, float %x, float 1.0
   ret float %v3

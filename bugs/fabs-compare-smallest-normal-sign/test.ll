@@ -1,19 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `fcmp oge(fabs(x), -1.1754944e-38)` into `fcmp one(x, 0.0)`, which changes the result.
-; For x = 0x00000000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, fcmp oge(fabs(x), -1.1754944e-38) gives false instead of true for x = +0 (with flushing).
+; llvm.fabs clears the sign bit and no other, even of a NaN or a subnormal.
+; fcmp is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = fcmp one float [[_X]], 0.000000e+00
-; WRONG-NEXT: ret i1 [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: fcmp{{.*}}one{{.*}} 0.000000e+00
 
-define i1 @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define i1 @f0(float %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = call float @llvm.fabs.f32(float %x)
   %v3 = fcmp oge float %v1, 0xB810000000000000
   ret i1 %v3

@@ -1,7 +1,7 @@
-; instcombine turns `fabs(fabs nsz(select(x, 0.0, y)))` into `select nsz(x, 0.0, fabs(y))`, which changes the sign of a zero.
-; For x = 0x0, y = 0x00000000, the result must be 0x00000000, and is 0x80000000.
+; InstCombine, fabs(fabs(select(x, 0.0, y))) can give -0 instead of +0 for x = false, y = +0 (with nsz).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(i1 %x, float %y) {
   %v3 = select i1 %x, float 0.0, float %y

@@ -1,7 +1,7 @@
-; instcombine turns `fabs(fpext(x))` into `fpext(fabs(x))`, which changes the bits of a NaN.
-; For x = 0x7fc00000, the result must be 0x7ff8000000000000, and is 0xfff8000000000000.
-; A bitwise operation changes at most the sign of a NaN, and a computed NaN is one of those that the contract lists (LangRef, Behavior of Floating-Point NaN values).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, fabs(fpext(x)) can give -NaN instead of NaN for x = NaN.
+; A bitwise operation may change only the sign of a NaN, and a computed NaN must be one of those that the specification lists (LangRef, Behavior of Floating-Point NaN values).
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define double @src(float %x) {
   %v1 = fpext float %x to double

@@ -1,7 +1,9 @@
-; instcombine turns `fadd nsz(fdiv(fneg(x), y), x)` into `fsub nsz(x, fdiv nsz(x, y))`, which changes the result.
-; For x = 0x3f800000, y = 0x00000000, the result must be 0xff800000, and is 0x7f800000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, (-x / y) + x can give +inf instead of -inf for x = 1.0, y = +0 (with nsz).
+; fneg flips the sign bit and no other, even of a NaN or a subnormal.
+; fdiv gives the quotient, rounded to nearest even.
+; fadd gives the sum, rounded to nearest even, and +0 for zeros of opposite signs.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x, float %y) {
   %v2 = fneg float %x

@@ -1,20 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(bitcast(x), 0xf0)` into `icmp eq(and(x, 0x7fffffff), 0)`, which changes the result.
-; For x = 0x00000001, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(bitcast(x), 0xf0) gives false instead of true for i32 x = 1 (with flushing).
+; bitcast keeps every bit.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(i32 [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_1:%[^ ,)]+]] = and i32 [[_X]], 2147483647
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = icmp eq i32 [[_1]], 0
-; WRONG-NEXT: ret i1 [[_V2]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: and{{.*}} 2147483647{{$|[^0-9]}}
 
-define i1 @f0(i32 %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define i1 @f0(i32 %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = bitcast i32 %x to float
   %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 240)
   ret i1 %v2

@@ -1,7 +1,7 @@
-; instcombine turns `fneg ninf(fmul(x, y))` into `fmul ninf(x, fneg ninf(y))`, which makes a defined result poison or undefined.
-; For x = 0x7f800000, y = 0x7fc00000, the result must be 0xffc00000 or 0x7fc00000, and is poison.
-; Poison may be replaced by a value, but a value never by poison or by undefined behaviour (LangRef, Poison Values and Fast-Math Flags).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, -(x * y) gives poison instead of -NaN for x = +inf, y = NaN (with ninf).
+; Poison may be replaced by a value, but a value may never be replaced by poison or by undefined behaviour (LangRef, Poison Values and Fast-Math Flags).
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x, float %y) {
   %v2 = fmul float %x, %y

@@ -1,15 +1,16 @@
-; instcombine turns `fneg(fmul(x, x))` into `fmul(x, fneg(x))`, which changes the sign of a zero.
-; For x = 0x00000001, the result must be 0x80000000, and is 0x00000000.
+; InstCombine, -(x * x) gives +0 instead of -0 for x = -2.8603916e-21 (with flushing, positive-zero).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="positive-zero,positive-zero".
 
-define float @src(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define float @src(float %x) denormal_fpenv(positivezero|positivezero) {
   %v1 = fmul float %x, %x
   %v2 = fneg float %v1
   ret float %v2
 }
 
-define float @tgt(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define float @tgt(float %x) denormal_fpenv(positivezero|positivezero) {
   %v1 = fneg float %x
   %v2 = fmul float %x, %v1
   ret float %v2

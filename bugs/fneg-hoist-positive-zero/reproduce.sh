@@ -1,22 +1,65 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# InstCombine: -(x * x) gives +0 instead of -0 for x = -2.8603916e-21 (with flushing, positive-zero)
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
 
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/0-source.ll" . || exit 125
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
-"${OPT:-$(tool opt-22)}" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll || exit 125
+# respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
+respell() {
+    if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
+        sed -i 's/"denormal-fp-math"="positive-zero,positive-zero"/denormal_fpenv(positivezero|positivezero)/' "$2" && ! grep -q denormal-fp-math "$2"
+    else
+        sed -i 's/denormal_fpenv(positivezero|positivezero)/"denormal-fp-math"="positive-zero,positive-zero"/' "$2"
+    fi
+}
 
-# These tools alone cannot show the result, so the check is whether the tools still write the same code.
-body() { sed -n '/^define.*@f0(/,/^}/p' "$1"; }
-body 1-opt.ll
-if [ "$(body 1-opt.ll)" = "$(body "$here/1-opt.ll")" ]; then
-    echo "wrong: this is the function that gives the forbidden result"
-    exit 1
-fi
-echo "the function has changed"
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cp "$here/0-source.ll" 0-source.ll || exit 125
+cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+
+respell "$opt_path" 0-source.ll || exit 125
+"$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
+    "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
+
+code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
+code 1-opt.ll | tee code.txt
+
+code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
+line=$(grep -E -m 1 -e 'fneg.*%x' code.txt) && wrong "it has$line"
+"$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
+
+# What the function in a file returns for the input, if that folds to a constant.
+returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
+constant() { echo "define float @f() { ret float $1 }" | returned; }
+evaluate() {
+    respell "$opt_path" "$1"
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/0xBBAB0400A0000000\1/g }' "$1" | returned) in
+    '') ;;
+    "$(constant '-0.0')") echo right ;;
+    "$(constant '0.0')") echo wrong ;;
+    esac
+}
+result=$(evaluate 1-opt.ll)
+# That counts only if the same evaluation tells the source, or the recorded output, from this.
+[ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+[ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

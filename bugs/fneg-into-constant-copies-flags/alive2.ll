@@ -1,7 +1,7 @@
-; instcombine turns `fneg arcp(fdiv(x, 6.1005354e-5))` into `fmul arcp(x, -16392.004)`, which rounds differently.
-; For x = 0x3f7fffff, the result must be 0xc6801002, and is 0xc6801001.
+; InstCombine, -(x / 6.1005354e-5) gives -16392.002 instead of -16392.004 for x = 0.99999994 (with arcp).
 ; Each operation is rounded once, within its stated accuracy (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x) {
   %v2 = fdiv float %x, 0x3F0FFC0000000000

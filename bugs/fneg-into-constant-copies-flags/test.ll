@@ -1,17 +1,11 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `fneg arcp(fdiv(x, 6.1005354e-5))` into `fmul arcp(x, -16392.004)`, which rounds differently.
-; For x = 0x3f7fffff, the result must be 0xc6801002, and is 0xc6801001.
+; InstCombine, -(x / 6.1005354e-5) gives -16392.002 instead of -16392.004 for x = 0.99999994 (with arcp).
 ; Each operation is rounded once, within its stated accuracy (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = fmul arcp float [[_X]], 0xC0D0020040000000
-; WRONG-NEXT: ret float [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: fmul{{.*}}{{0xC0D0020040000000|f0xC6801002}}
 
 define float @f0(float %x) {
   %v2 = fdiv float %x, 0x3F0FFC0000000000

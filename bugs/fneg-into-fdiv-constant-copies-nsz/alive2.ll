@@ -1,7 +1,8 @@
-; instcombine turns `fneg nnan nsz(fdiv(x, 0.0))` into `copysign nnan nsz(inf, x)`, which changes the result.
-; For x = 0x3f800000, the result must be 0xff800000, and is 0x7f800000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, -(x / 0.0) gives +inf instead of -inf for x = 1.0 (with nnan, nsz).
+; fdiv gives the quotient, rounded to nearest even.
+; fneg flips the sign bit and no other, even of a NaN or a subnormal.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x) {
   %v2 = fdiv float %x, 0.0

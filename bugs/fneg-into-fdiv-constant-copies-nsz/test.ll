@@ -1,17 +1,13 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `fneg nnan nsz(fdiv(x, 0.0))` into `copysign nnan nsz(inf, x)`, which changes the result.
-; For x = 0x3f800000, the result must be 0xff800000, and is 0x7f800000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, -(x / 0.0) gives +inf instead of -inf for x = 1.0 (with nnan, nsz).
+; fdiv gives the quotient, rounded to nearest even.
+; fneg flips the sign bit and no other, even of a NaN or a subnormal.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = call nnan nsz float @llvm.copysign.f32(float 0x7FF0000000000000, float [[_X]])
-; WRONG-NEXT: ret float [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.copysign.f32{{.*}}{{0x7FF0000000000000|\+inf}}
+; CHECK-NOT: fdiv{{.*}}nsz{{.*}} -0.000000e+00
 
 define float @f0(float %x) {
   %v2 = fdiv float %x, 0.0

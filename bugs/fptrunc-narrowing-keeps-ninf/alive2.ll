@@ -1,7 +1,7 @@
-; instcombine turns `fptrunc(fadd ninf(fpext(x), fpext(x)))` into `fadd ninf(x, x)`, which makes a defined result poison or undefined.
-; For x = 0x7f7fffff, the result must be 0x7f800000, and is poison.
-; Poison may be replaced by a value, but a value never by poison or by undefined behaviour (LangRef, Poison Values and Fast-Math Flags).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, fptrunc(fpext(x) + fpext(x)) gives poison instead of +inf for x = 3.4028235e38 (with ninf).
+; Poison may be replaced by a value, but a value may never be replaced by poison or by undefined behaviour (LangRef, Poison Values and Fast-Math Flags).
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x) {
   %v1 = fpext float %x to double

@@ -1,21 +1,16 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `frexp(select nsz(y, x, 0.0))` into `select nsz(y, frexp(x), 0.0)`, which changes the sign of a zero.
-; For x = <0x00000001 0x00000000>, y = <0x1 0x0>, the result must be 0x00000000 or 0x3f000000 or 0x80000000, and is <0x80000000 0x80000000>.
+; InstCombine, frexp(select(y, x, 0.0)) can give -0 instead of +0 in lane 0 for x = <1e-45, +0>, y = <true, false> (with flushing, nsz).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define <2 x float> @f0(<2 x float> [[_X:%[^ ,)]+]], <2 x i1> [[_Y:%[^ ,)]+]]
-; WRONG-NEXT: [[_FREXP:%[^ ,)]+]] = call { <2 x float>, <2 x i32> } @llvm.frexp.v2f32.v2i32(<2 x float> [[_X]])
-; WRONG-NEXT: [[_MANTISSA:%[^ ,)]+]] = extractvalue { <2 x float>, <2 x i32> } [[_FREXP]], 0
-; WRONG-NEXT: [[_SELECT_FREXP:%[^ ,)]+]] = select nsz <2 x i1> [[_Y]], <2 x float> [[_MANTISSA]], <2 x float> zeroinitializer
-; WRONG-NEXT: ret <2 x float> [[_SELECT_FREXP]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: extractvalue{{.*}}%frexp{{.*}} 0{{$|[^0-9]}}
 
-define <2 x float> @f0(<2 x float> %x, <2 x i1> %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define <2 x float> @f0(<2 x float> %x, <2 x i1> %y) denormal_fpenv(preservesign|preservesign) {
   %v3 = select nsz <2 x i1> %y, <2 x float> %x, <2 x float> <float 0.0, float 0.0>
   %v4.pair = call { <2 x float>, <2 x i32> } @llvm.frexp.v2f32.v2i32(<2 x float> %v3)
   %v4 = extractvalue { <2 x float>, <2 x i32> } %v4.pair, 0

@@ -1,7 +1,7 @@
-; instcombine turns `fsub ninf(0.0, fsub(x, x))` into `fadd ninf(fsub ninf(x, x), 0.0)`, which makes a defined result poison or undefined.
-; For x = 0x7f800000, the result must be 0x7fc00000 or 0xffc00000, and is poison.
-; Poison may be replaced by a value, but a value never by poison or by undefined behaviour (LangRef, Poison Values and Fast-Math Flags).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, 0.0 - (x - x) gives poison instead of NaN for x = +inf (with ninf).
+; Poison may be replaced by a value, but a value may never be replaced by poison or by undefined behaviour (LangRef, Poison Values and Fast-Math Flags).
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x) {
   %v1 = fsub float %x, %x

@@ -1,20 +1,16 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `fsub(-1e-45, fsub(x, x))` into `fadd(fsub(x, x), -1e-45)`, which changes the sign of a zero.
-; For x = 0x00000000, the result must be 0x80000000 or 0x80000001, and is 0x00000000.
+; InstCombine, -1e-45 - (x - x) gives +0 instead of -0 for x = +0 (with flushing).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_1:%[^ ,)]+]] = fsub float [[_X]], [[_X]]
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = fadd float [[_1]], 0xB6A0000000000000
-; WRONG-NEXT: ret float [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: fadd{{.*}}{{0xB6A0000000000000|-1\.401300e-45}}
 
-define float @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define float @f0(float %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fsub float %x, %x
   %v3 = fsub float 0xB6A0000000000000, %v1
   ret float %v3

@@ -1,7 +1,9 @@
-; instcombine turns `icmp slt(bitcast(sitofp(x)), 1)` into `false`, which changes the result.
-; For x = 0x0, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, icmp slt(bitcast(sitofp(x)), 1) gives false instead of true for x = false.
+; sitofp reads its operand as signed, so that an i1 true is -1.0, and gives that value, rounded to nearest even.
+; bitcast keeps every bit.
+; icmp compares its operands as signed.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define i1 @src(i1 %x) {
   %v1 = sitofp i1 %x to float

@@ -1,16 +1,13 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `icmp slt(bitcast(sitofp(x)), 1)` into `false`, which changes the result.
-; For x = 0x0, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, icmp slt(bitcast(sitofp(x)), 1) gives false instead of true for x = false.
+; sitofp reads its operand as signed, so that an i1 true is -1.0, and gives that value, rounded to nearest even.
+; bitcast keeps every bit.
+; icmp compares its operands as signed.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(i1 [[_X:%[^ ,)]+]]
-; WRONG-NEXT: ret i1 false
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}}false
 
 define i1 @f0(i1 %x) {
   %v1 = sitofp i1 %x to float

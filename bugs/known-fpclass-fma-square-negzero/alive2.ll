@@ -1,15 +1,17 @@
-; instcombine turns `is.fpclass(fma(x, x, x), 0x70)` into `is.fpclass(fma(x, x, x), 0x50)`, which changes the result.
-; For x = 0x80000001, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(fma(x, x, x), 0x70) gives false instead of true for x = -1e-45 (with flushing, preserve-sign,dynamic).
+; llvm.fma gives a * b + c from the exact product, rounded to nearest even.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="preserve-sign,dynamic".
 
-define i1 @src(float %x) "denormal-fp-math"="preserve-sign,dynamic" {
+define i1 @src(float %x) denormal_fpenv(preservesign|dynamic) {
   %v1 = call float @llvm.fma.f32(float %x, float %x, float %x)
   %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 112)
   ret i1 %v2
 }
 
-define i1 @tgt(float %x) "denormal-fp-math"="preserve-sign,dynamic" {
+define i1 @tgt(float %x) denormal_fpenv(preservesign|dynamic) {
   %v1 = call float @llvm.fma.f32(float %x, float %x, float %x)
   %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 80)
   ret i1 %v2

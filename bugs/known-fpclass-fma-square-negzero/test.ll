@@ -1,20 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|dynamic)/"denormal-fp-math"="preserve-sign,dynamic"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(fma(x, x, x), 0x70)` into `is.fpclass(fma(x, x, x), 0x50)`, which changes the result.
-; For x = 0x80000001, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(fma(x, x, x), 0x70) gives false instead of true for x = -1e-45 (with flushing, preserve-sign,dynamic).
+; llvm.fma gives a * b + c from the exact product, rounded to nearest even.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V1:%[^ ,)]+]] = call float @llvm.fma.f32(float [[_X]], float [[_X]], float [[_X]])
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = call i1 @llvm.is.fpclass.f32(float [[_V1]], i32 80)
-; WRONG-NEXT: ret i1 [[_V2]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 80{{$|[^0-9]}}
 
-define i1 @f0(float %x) "denormal-fp-math"="preserve-sign,dynamic" {
+define i1 @f0(float %x) denormal_fpenv(preservesign|dynamic) {
   %v1 = call float @llvm.fma.f32(float %x, float %x, float %x)
   %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 112)
   ret i1 %v2

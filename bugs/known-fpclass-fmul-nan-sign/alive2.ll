@@ -1,7 +1,7 @@
-; instsimplify turns `fadd(copysign(0.0, fmul(x, 0.0)), 0.0)` into `copysign(0.0, fmul(x, 0.0))`, which changes the sign of a zero.
-; For x = 0x7f800000, the result must be 0x00000000, and is 0x80000000.
+; InstSimplify, copysign(0.0, x * 0.0) + 0.0 can give -0 instead of +0 for x = +inf.
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instsimplify) | model.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float nofpclass(nan ninf nzero nsub nnorm) %x) {
   %v2 = fmul float %x, 0.0

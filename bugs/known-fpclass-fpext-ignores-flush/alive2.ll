@@ -1,15 +1,17 @@
-; instcombine turns `is.fpclass(fpext(x), 0x140)` into `is.fpclass(fpext(x), 0x100)`, which changes the result.
-; For x = 0x00000001, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(fpext(x), 0x140) gives false instead of true for x = 1e-45 (with flushing).
+; fpext gives exactly the same value, and a NaN for a NaN.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="preserve-sign,preserve-sign".
 
-define i1 @src(float nofpclass(pzero) %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define i1 @src(float nofpclass(pzero) %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fpext float %x to double
   %v2 = call i1 @llvm.is.fpclass.f64(double %v1, i32 320)
   ret i1 %v2
 }
 
-define i1 @tgt(float nofpclass(pzero) %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define i1 @tgt(float nofpclass(pzero) %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fpext float %x to double
   %v2 = call i1 @llvm.is.fpclass.f64(double %v1, i32 256)
   ret i1 %v2

@@ -1,20 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(fpext(x), 0x140)` into `is.fpclass(fpext(x), 0x100)`, which changes the result.
-; For x = 0x00000001, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(fpext(x), 0x140) gives false instead of true for x = 1e-45 (with flushing).
+; fpext gives exactly the same value, and a NaN for a NaN.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float nofpclass(pzero) [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V1:%[^ ,)]+]] = fpext float [[_X]] to double
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = call i1 @llvm.is.fpclass.f64(double [[_V1]], i32 256)
-; WRONG-NEXT: ret i1 [[_V2]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f64{{.*}} 256{{$|[^0-9]}}
 
-define i1 @f0(float nofpclass(pzero) %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define i1 @f0(float nofpclass(pzero) %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fpext float %x to double
   %v2 = call i1 @llvm.is.fpclass.f64(double %v1, i32 320)
   ret i1 %v2

@@ -1,7 +1,8 @@
-; instcombine turns `is.fpclass(fpext(x), 0x103)` into `is.fpclass(fpext(x), 0x101)`, which changes the result.
-; For x = 0x7fa00000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(fpext(x), 0x103) gives false instead of true for x = sNaN.
+; fpext gives exactly the same value, and a NaN for a NaN.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define i1 @src(float nofpclass(qnan) %x) {
   %v1 = fpext float %x to double

@@ -1,20 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(positivezero|positivezero)/"denormal-fp-math"="positive-zero,positive-zero"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(frem(-1.0, x), 0x50)` into `is.fpclass(frem(-1.0, x), 0x10)`, which changes the result.
-; For x = 0x017fffff, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(frem(-1.0, x), 0x50) gives false instead of true for x = 4.701977e-38 (with flushing, positive-zero).
+; frem gives the exact remainder, with the dividend's sign even if it is zero.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = frem float -1.000000e+00, [[_X]]
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = call i1 @llvm.is.fpclass.f32(float [[_V2]], i32 16)
-; WRONG-NEXT: ret i1 [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 16{{$|[^0-9]}}
 
-define i1 @f0(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define i1 @f0(float %x) denormal_fpenv(positivezero|positivezero) {
   %v2 = frem float -1.0, %x
   %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 80)
   ret i1 %v3

@@ -1,7 +1,8 @@
-; instcombine turns `is.fpclass(floor nsz(x), 0x260)` into `is.fpclass(floor nsz(x), 0x240)`, which changes the result.
-; For x = 0x00000000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, is.fpclass(floor(x), 0x260) can give false instead of true for x = +0 (with nsz).
+; llvm.floor rounds down to a whole number of the same sign.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define i1 @src(float nofpclass(nzero nsub nnorm) %x) {
   %v1 = call nsz float @llvm.floor.f32(float %x)

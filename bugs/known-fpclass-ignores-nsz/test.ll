@@ -1,18 +1,12 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `is.fpclass(floor nsz(x), 0x260)` into `is.fpclass(floor nsz(x), 0x240)`, which changes the result.
-; For x = 0x00000000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, is.fpclass(floor(x), 0x260) can give false instead of true for x = +0 (with nsz).
+; llvm.floor rounds down to a whole number of the same sign.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float nofpclass(nzero nsub nnorm) [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V1:%[^ ,)]+]] = call nsz float @llvm.floor.f32(float [[_X]])
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = call i1 @llvm.is.fpclass.f32(float [[_V1]], /* (pinf pzero) */ i32 576)
-; WRONG-NEXT: ret i1 [[_V2]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 576{{$|[^0-9]}}
 
 define i1 @f0(float nofpclass(nzero nsub nnorm) %x) {
   %v1 = call nsz float @llvm.floor.f32(float %x)

@@ -1,7 +1,9 @@
-; instcombine turns `is.fpclass(minimumnum(x, -1e-45), 0x30)` into `is.fpclass(minimumnum(x, -1e-45), 0x10)`, which changes the result.
-; For x = 0x00000000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, is.fpclass(minimumnum(x, -1e-45), 0x30) gives false instead of true for x = +0 (with flushing).
+; llvm.minimumnum gives the lesser operand, with -0 less than +0, and ignores any NaN if the other operand is a number.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="preserve-sign,preserve-sign".
 
 define i1 @src(float %x) denormal_fpenv(preservesign|preservesign) {
   %v2 = call float @llvm.minimumnum.f32(float %x, float 0xB6A0000000000000)

@@ -1,18 +1,15 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(minimumnum(x, -1e-45), 0x30)` into `is.fpclass(minimumnum(x, -1e-45), 0x10)`, which changes the result.
-; For x = 0x00000000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, is.fpclass(minimumnum(x, -1e-45), 0x30) gives false instead of true for x = +0 (with flushing).
+; llvm.minimumnum gives the lesser operand, with -0 less than +0, and ignores any NaN if the other operand is a number.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = call float @llvm.minimumnum.f32(float [[_X]], float -1.401300e-45)
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = call i1 @llvm.is.fpclass.f32(float [[_V2]], /* (nsub) */ i32 16)
-; WRONG-NEXT: ret i1 [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 16{{$|[^0-9]}}
 
 define i1 @f0(float %x) denormal_fpenv(preservesign|preservesign) {
   %v2 = call float @llvm.minimumnum.f32(float %x, float 0xB6A0000000000000)

@@ -1,7 +1,8 @@
-; instcombine turns `is.fpclass(minnum(<5.877472e-39 nan,0x7fa00000>, nan,0x7f800001), 0x103)` into `is.fpclass(minnum(<5.877472e-39 nan,0x7fa00000>, nan,0x7f800001), 0x1)`, which changes the result.
-; The result must be 0x0 or 0x1, and is <0x0 0x0>.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, minnum, is.fpclass gives false instead of true in lane 1.
+; llvm.minnum gives the lesser operand, and ignores a quiet NaN if the other operand is a number.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define <2 x i1> @src() {
   %v2 = call <2 x float> @llvm.minnum.v2f32(<2 x float> <float 0x3800000000000000, float 0x7FF4000000000000>, <2 x float> <float 0x7FF0000020000000, float 0x7FF0000020000000>)

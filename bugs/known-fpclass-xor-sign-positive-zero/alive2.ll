@@ -1,15 +1,17 @@
-; instcombine turns `is.fpclass(fdiv(x, -1e-45), 0x224)` into `is.fpclass(fdiv(x, -1e-45), 0x24)`, which changes the result.
-; For x = 0x3f800000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(x / -1e-45, 0x224) gives false instead of true for x = 1.0 (with flushing, positive-zero).
+; fdiv gives the quotient, rounded to nearest even.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="positive-zero,positive-zero".
 
-define i1 @src(float nofpclass(ninf nzero nsub nnorm) %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define i1 @src(float nofpclass(ninf nzero nsub nnorm) %x) denormal_fpenv(positivezero|positivezero) {
   %v2 = fdiv float %x, 0xB6A0000000000000
   %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 548)
   ret i1 %v3
 }
 
-define i1 @tgt(float nofpclass(ninf nzero nsub nnorm) %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define i1 @tgt(float nofpclass(ninf nzero nsub nnorm) %x) denormal_fpenv(positivezero|positivezero) {
   %v2 = fdiv float %x, 0xB6A0000000000000
   %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 36)
   ret i1 %v3

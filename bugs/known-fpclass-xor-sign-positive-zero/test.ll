@@ -1,20 +1,17 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(positivezero|positivezero)/"denormal-fp-math"="positive-zero,positive-zero"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `is.fpclass(fdiv(x, -1e-45), 0x224)` into `is.fpclass(fdiv(x, -1e-45), 0x24)`, which changes the result.
-; For x = 0x3f800000, the result must be 0x1, and is 0x0.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, is.fpclass(x / -1e-45, 0x224) gives false instead of true for x = 1.0 (with flushing, positive-zero).
+; fdiv gives the quotient, rounded to nearest even.
+; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i1 @f0(float nofpclass(ninf nzero nsub nnorm) [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = fdiv float [[_X]], 0xB6A0000000000000
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = call i1 @llvm.is.fpclass.f32(float [[_V2]], i32 36)
-; WRONG-NEXT: ret i1 [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 36{{$|[^0-9]}}
 
-define i1 @f0(float nofpclass(ninf nzero nsub nnorm) %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define i1 @f0(float nofpclass(ninf nzero nsub nnorm) %x) denormal_fpenv(positivezero|positivezero) {
   %v2 = fdiv float %x, 0xB6A0000000000000
   %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 548)
   ret i1 %v3

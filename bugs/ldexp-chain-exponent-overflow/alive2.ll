@@ -1,7 +1,7 @@
-; instcombine turns `ldexp(ldexp(x, 0x7fffffff), 0x7f000000)` into `ldexp(x, 0xfeffffff)`, which changes the result.
-; For x = 0x3f800000, the result must be 0x7f800000, and is 0x00000000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, ldexp(ldexp(x, 0x7fffffff), 0x7f000000) gives +0 instead of +inf for x = 1.0.
+; llvm.ldexp reads its exponent n as signed, however large, and gives x * 2^n, rounded to nearest even.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x) {
   %v2 = call float @llvm.ldexp.f32.i32(float %x, i32 2147483647)

@@ -2,7 +2,7 @@
 source_filename = "0-source.ll"
 
 define double @f0() {
-  ret double 4.940660e-324
+  ret double 5.000000e-01
 }
 
 ; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)

@@ -1,5 +1,5 @@
 define double @f0() {
-  %v2 = call double @llvm.ldexp.f64.i64(double 0x0000000000000001, i64 -9223372036854775808)
+  %v2 = call double @llvm.ldexp.f64.i64(double 1.0, i64 9223372036854775807)
   ret double %v2
 }
 

@@ -1,19 +1,14 @@
-; RUN: opt -passes=instsimplify -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instsimplify -S < %s | FileCheck %s
 
-; instsimplify turns `ldexp(5e-324, 0x8000000000000000)` into `5e-324`, which changes the result.
-; The result must be 0x0000000000000000, and is 0x0000000000000001.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instsimplify) | model.
+; InstSimplify, ldexp(1.0, 0x7fffffffffffffff) gives 0.5 instead of +inf.
+; llvm.ldexp reads its exponent n as signed, however large, and gives x * 2^n, rounded to nearest even.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define double @f0(
-; WRONG-NEXT: ret double 4.940660e-324
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}} 5.000000e-01
 
 define double @f0() {
-  %v2 = call double @llvm.ldexp.f64.i64(double 0x0000000000000001, i64 -9223372036854775808)
+  %v2 = call double @llvm.ldexp.f64.i64(double 1.0, i64 9223372036854775807)
   ret double %v2
 }
 

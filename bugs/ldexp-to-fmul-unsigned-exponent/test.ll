@@ -1,17 +1,11 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `ldexp(x, 0xff)` into `fmul(x, 5.78960446186581e76)`, which changes the result.
-; For x = 0x3ff0000000000000, the result must be 0x3fe0000000000000, and is 0x4fe0000000000000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, ldexp(x, -1) gives 5.78960446186581e76 instead of 0.5 for double x = 1.0.
+; llvm.ldexp reads its exponent n as signed, however large, and gives x * 2^n, rounded to nearest even.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define double @f0(double [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = fmul double [[_X]], 0x4FE0000000000000
-; WRONG-NEXT: ret double [[_V2]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: fmul{{.*}}{{0x4FE0000000000000|f0x4FE0000000000000}}
 
 define double @f0(double %x) {
   %v2 = call double @llvm.ldexp.f64.i8(double %x, i8 -1)

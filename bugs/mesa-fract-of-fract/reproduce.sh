@@ -1,18 +1,26 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# Mesa lavapipe: Fract(Fract(x)) gives 1.0 instead of +0 for x = -1.1754944e-38
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
 
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/0-source.spv" . || exit 125
-cp "$here/host.c" . || exit 125
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cp "$here/0-source.spv" 0-source.spv || exit 125
+cp "$here/host.c" host.c || exit 125
+
+"${CC:-cc}" host.c ${LDFLAGS:-} -l:libvulkan.so.1 -o host || exit 125
+device=llvmpipe || exit 125
 
 # DEVICE is part of another device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
-"${CC:-cc}" host.c ${LDFLAGS:-} -l:libvulkan.so.1 -o host || exit 125
-device=llvmpipe
-
-./host "${DEVICE-$device}"
+./host "${DEVICE-$device}" 0-source.spv >printed.txt
+status=$?
+cat printed.txt
+[ $status -eq 1 ] && wrong "the device gives a forbidden result"
+[ $status -eq 0 ] || cannot_tell "the device does not run it"
+[ -n "${DEVICE+yes}${VK_ICD_FILENAMES-}${VK_DRIVER_FILES-}${OCL_ICD_VENDORS-}" ] || grep -qF -e 26.2.3 printed.txt ||
+    cannot_tell "this is not the driver that showed it; set DEVICE to try this one"
+right "the device gives a permitted result"

@@ -1,5 +1,5 @@
-/* Runs 0-source.spv on one input. Exits with 1 unless the result is permitted, and with 125 if it
-   cannot run. The argument is part of a device's name. */
+/* host DEVICE FILE runs the module on one input, on the device that has DEVICE in its name. It exits
+   with 1 unless the result is permitted, and with 125 if it cannot run. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,13 +46,20 @@ static void run(const char *name) {
     VkPhysicalDevice physical = find(name);
 
     /* Every feature that the device has. Older headers lack VK_KHR_shader_float_controls2. */
-    struct { VkStructureType type; void *next; VkBool32 enabled; } controls2 = { 1000528000, 0, 0 };
+    struct { VkStructureType type; void *next; VkBool32 shaderFloatControls2; } controls2 = { 1000528000, 0, 0 };
     VkPhysicalDeviceVulkan12Features features12 = { TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = &controls2 };
     VkPhysicalDeviceVulkan11Features features11 = { TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &features12 };
     VkPhysicalDeviceFeatures2 features = { TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &features11 };
     vkGetPhysicalDeviceFeatures2(physical, &features);
     features.features.robustBufferAccess = 0;
-    if (!controls2.enabled) features12.pNext = 0;
+    if (!controls2.shaderFloatControls2) features12.pNext = 0;
+
+    /* A driver takes a shader that it does not support, and then owes it nothing. */
+    VkPhysicalDeviceFloatControlsProperties controls = { TYPE(PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES) };
+    vkGetPhysicalDeviceProperties2(physical, &(VkPhysicalDeviceProperties2){ TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &controls });
+    require(!features12.shaderFloat16, "the search for shaderFloat16");
+    require(!features.features.shaderFloat64, "the search for shaderFloat64");
+    require(!controls2.shaderFloatControls2, "the search for shaderFloatControls2");
 
     VkQueueFamilyProperties families[32];
     uint32_t count = 32, family = 0, memory_type = 0;
@@ -61,7 +68,7 @@ static void run(const char *name) {
     VkDeviceQueueCreateInfo queues = { TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &(float){ 1 } };
     VkDevice device;
     DO(vkCreateDevice(physical, &(VkDeviceCreateInfo){ TYPE(DEVICE_CREATE_INFO), .pNext = &features,
-        .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues, .enabledExtensionCount = controls2.enabled,
+        .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues, .enabledExtensionCount = controls2.shaderFloatControls2,
         .ppEnabledExtensionNames = &(const char *){ "VK_KHR_shader_float_controls2" } }, 0, &device));
 
     VkBuffer buffer;
@@ -120,22 +127,29 @@ static void run(const char *name) {
     memcpy(cells, mapped, sizeof cells);
 }
 
-static const uint64_t MASK = 0xffffffff, FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
+/* For each lane, the bits that the specification permits. */
+static const struct { int lane; uint64_t first, last, step; } permitted[] = {
+    { 0, 0x7fc00001, 0x7fc00001, 1 },
+    { 0, 0x7f800001, 0x7f800001, 1 },
+    { 0, 0x7fc00000, 0x7fffffff, 1 },
+    { 0, 0xff800001, 0xff800001, 1 },
+    { 0, 0xffc00000, 0xffffffff, 1 },
+};
+
+static int is_wrong(int lane, uint64_t bits) {
+    int is_permitted = 0;
+    for (size_t at = 0; at < sizeof permitted / sizeof *permitted; at++)
+        is_permitted |= permitted[at].lane == lane && permitted[at].first <= bits && bits <= permitted[at].last
+            && (bits - permitted[at].first) % permitted[at].step == 0;
+    printf("lane %d: 0x%08llx, %s\n", lane, (unsigned long long)bits, is_permitted ? "permitted" : "WRONG");
+    return !is_permitted;
+}
+
+static const uint64_t MASK = UINT64_MAX >> (64 - 32), FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
 static uint64_t results[2][ROW - RESULT];
 
-static int within(int lane, uint64_t first, uint64_t last) {
-    return first <= results[0][lane] && results[0][lane] <= last;
-}
-
-static int wrong(int lane, int permitted) {
-    if (results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK))
-        return printf("lane %d: never written\n", lane), 1;
-    printf("lane %d: %#llx, %s\n", lane, (unsigned long long)results[0][lane], permitted ? "permitted" : "WRONG");
-    return !permitted;
-}
-
 int main(int count, char **words) {
-    FILE *file = fopen("0-source.spv", "rb");
+    FILE *file = count == 3 ? fopen(words[2], "rb") : 0;
     require(!file, "fopen");
     module_size = fread(module, 1, sizeof module - 1, file);
 
@@ -143,17 +157,16 @@ int main(int count, char **words) {
     for (int pass = 0; pass < 2; pass++) {
         for (int cell = 0; cell < ROWS * ROW; cell++)
             cells[cell] = cell % ROW < RESULT ? arguments[cell % ROW] : FILLINGS[pass];
-        run(count > 1 ? words[1] : "");
+        run(words[1]);
         if (memcmp(cells, arguments, sizeof arguments)) fputs("the buffer is damaged\n", stderr), abort();
         for (int lane = 0; lane < ROW - RESULT; lane++) results[pass][lane] = cells[RESULT + lane] & MASK;
     }
 
     int failed = 0;
-    failed |= wrong(0,
-        within(0, 0x7fc00001, 0x7fc00001) ||
-        within(0, 0x7f800001, 0x7f800001) ||
-        within(0, 0x7fc00000, 0x7fffffff) ||
-        within(0, 0xff800001, 0xff800001) ||
-        within(0, 0xffc00000, 0xffffffff));
+    for (int lane = 0; lane < ROW - RESULT; lane++) {
+        int is_unwritten = results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK);
+        if (is_unwritten) printf("lane %d: never written\n", lane);
+        failed |= is_unwritten || is_wrong(lane, results[0][lane]);
+    }
     return failed;
 }

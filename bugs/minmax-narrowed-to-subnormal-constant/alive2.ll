@@ -1,7 +1,9 @@
-; instcombine turns `minimum(fpext(x), 5.9604645e-8)` into `fpext(minimum(x, 5.9604645e-8))`, which changes the result.
-; For x = 0x3c00, the result must be 0x33800000, and is 0x00000000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, minimum(fpext(x), 5.9604645e-8) gives +0 instead of 5.9604645e-8 for half x = 1.0 (with flushing).
+; fpext gives exactly the same value, and a NaN for a NaN.
+; llvm.minimum gives the lesser operand, with -0 less than +0, or a NaN if either operand is one.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="preserve-sign,preserve-sign".
 
 define float @src(half %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fpext half %x to float

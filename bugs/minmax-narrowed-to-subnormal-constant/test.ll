@@ -1,18 +1,15 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `minimum(fpext(x), 5.9604645e-8)` into `fpext(minimum(x, 5.9604645e-8))`, which changes the result.
-; For x = 0x3c00, the result must be 0x33800000, and is 0x00000000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, minimum(fpext(x), 5.9604645e-8) gives +0 instead of 5.9604645e-8 for half x = 1.0 (with flushing).
+; fpext gives exactly the same value, and a NaN for a NaN.
+; llvm.minimum gives the lesser operand, with -0 less than +0, or a NaN if either operand is one.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(half [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V31:%[^ ,)]+]] = call half @llvm.minimum.f16(half [[_X]], half 5.960460e-08)
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = fpext half [[_V31]] to float
-; WRONG-NEXT: ret float [[_V3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.minimum.f16{{.*}}{{0xH0001|5\.960460e-08}}
 
 define float @f0(half %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fpext half %x to float

@@ -1,7 +1,7 @@
-; instsimplify turns `maximumnum(maximumnum nsz(y, x), y)` into `maximumnum nsz(y, x)`, which changes the sign of a zero.
-; For x = 0x80000000, y = 0x00000000, the result must be 0x00000000, and is 0x80000000.
+; InstSimplify, maximumnum(maximumnum(y, x), y) can give -0 instead of +0 for x = -0, y = +0 (with nsz).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instsimplify) | model.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x, float %y) {
   %v2 = call nsz float @llvm.maximumnum.f32(float %y, float %x)

@@ -1,17 +1,11 @@
-; RUN: opt -passes=instsimplify -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instsimplify -S < %s | FileCheck %s
 
-; instsimplify turns `maximumnum(maximumnum nsz(y, x), y)` into `maximumnum nsz(y, x)`, which changes the sign of a zero.
-; For x = 0x80000000, y = 0x00000000, the result must be 0x00000000, and is 0x80000000.
+; InstSimplify, maximumnum(maximumnum(y, x), y) can give -0 instead of +0 for x = -0, y = +0 (with nsz).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instsimplify) | model.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]], float [[_Y:%[^ ,)]+]]
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = call nsz float @llvm.maximumnum.f32(float [[_Y]], float [[_X]])
-; WRONG-NEXT: ret float [[_V2]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}}%v2
 
 define float @f0(float %x, float %y) {
   %v2 = call nsz float @llvm.maximumnum.f32(float %y, float %x)

@@ -1,16 +1,11 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `minnum(minnum(x, nan,0xff800001), 0.0)` into `x`, which changes the result.
-; For x = 0x3f800000, the result must be 0x00000000 or 0x7f800001 or 0x7fc00000 or 0x7fc00001 or 0xff800001 or 0xffc00000 or 0xffc00001, and is 0x3f800000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, minnum(minnum(x, -sNaN(0xff800001)), 0.0) gives 1.0 instead of +0 for x = 1.0.
+; llvm.minnum gives the lesser operand, and ignores a quiet NaN if the other operand is a number.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: ret float [[_X]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}}%x
 
 define float @f0(float %x) {
   %v2 = call float @llvm.minnum.f32(float %x, float 0xFFF0000020000000)

@@ -1,18 +1,16 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -mtriple=nvptx64-nvidia-cuda -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -mtriple=nvptx64-nvidia-cuda -S < %t.ll | FileCheck %s
 
-; instcombine turns `minnum nvvm ftz(x, x)` into `x`, which erases a required flush.
-; For x = 0x00000001, the result must be 0x00000000, and is 0x00000001.
+; InstCombine for NVPTX, nvvm.fmin.ftz.f(x, x) gives 1e-45 instead of +0 for x = 1e-45 (with flushing).
 ; This operation must give a zero in place of a subnormal (PTX ISA, 9.7.3; LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: ret float [[_X]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}}%x
 
-define float @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define float @f0(float %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = call float @llvm.nvvm.fmin.ftz.f(float %x, float %x)
   ret float %v1
 }

@@ -1,20 +1,17 @@
-; RUN: opt -passes=reassociate -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(positivezero|positivezero)/"denormal-fp-math"="positive-zero,positive-zero"/' %s > %t.ll
+; RUN: opt -passes=reassociate -S < %t.ll | FileCheck %s
 
-; reassociate turns `fadd(fdiv(x, -1e-45), -1e-45)` into `fsub(-1e-45, fdiv(x, 1e-45))`, which changes the result.
-; For x = 0x00800000, the result must be 0x7f800000 or 0xcb000000, and is 0xff800000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=reassociate) | model.
+; reassociate, (x / -1e-45) + -1e-45 gives -inf instead of +inf for x = 1.1754944e-38 (with flushing, positive-zero).
+; fdiv gives the quotient, rounded to nearest even.
+; fadd gives the sum, rounded to nearest even, and +0 for zeros of opposite signs.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V2:%[^ ,)]+]] = fdiv float [[_X]], 0x36A0000000000000
-; WRONG-NEXT: [[_1:%[^ ,)]+]] = fsub float 0xB6A0000000000000, [[_V2]]
-; WRONG-NEXT: ret float [[_1]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: fdiv{{.*}}{{0x36A0000000000000|1\.401300e-45}}
 
-define float @f0(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+define float @f0(float %x) denormal_fpenv(positivezero|positivezero) {
   %v2 = fdiv float %x, 0xB6A0000000000000
   %v3 = fadd float %v2, 0xB6A0000000000000
   ret float %v3

@@ -1,29 +1,50 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# RISC-V: fptrunc(copysign(x, y)) gives +inf instead of -inf for double x = 1.7976931348623157e308, double y = -NaN
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
 
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/0-source.ll" . || exit 125
-cp "$here/harness.ll" . || exit 125
-cp "$here/guest.ll" . || exit 125
-cp "$here/request.bin" . || exit 125
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
-"${LLC:-$(tool llc-22)}" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d -filetype=obj 0-source.ll -o 1-llc.o || exit 125
-"${LLC:-$(tool llc-22)}" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d -filetype=obj harness.ll -o harness.o || exit 125
-"${LLC:-$(tool llc-22)}" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d -filetype=obj guest.ll -o guest.o || exit 125
-set --; for archive in /usr/riscv64-linux-gnu/lib/libm.a /usr/lib/gcc-cross/riscv64-linux-gnu/*/libgcc.a /usr/riscv64-linux-gnu/lib/libc.a; do [ -f "$archive" ] && set -- "$@" "$archive"; done
-"${LD_LLD:-$(tool ld.lld-22)}" guest.o harness.o 1-llc.o "$@" -o main || exit 125
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cp "$here/0-source.ll" 0-source.ll || exit 125
+cp "$here/harness.ll" harness.ll || exit 125
+cp "$here/main.c" main.c || exit 125
+cp "$here/guest.ll" guest.ll || exit 125
+cp "$here/request.bin" request.bin || exit 125
 
-qemu-riscv64 ./main <request.bin >answer.bin
-[ $? -eq 127 ] && exit 125
-answer=$(od -An -v -tx1 answer.bin | tr -d ' \n')
-echo "the result's bytes: $answer"
-case $answer in
-0000807f*) echo "wrong: that is the forbidden result" && exit 1 ;;
+"$llc_path" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d -filetype=obj 0-source.ll -o 1-llc.o || exit 125
+"$llc_path" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d 0-source.ll -o code.s || exit 125
+"$llc_path" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d -filetype=obj harness.ll -o harness.o || exit 125
+"$llc_path" -mattr=+m,+a,+f,+d,+c -mtriple=riscv64-linux-gnu -relocation-model=pic -target-abi=lp64d -filetype=obj guest.ll -o guest.o || exit 125
+grep '^[[:space:]][[:space:]]*[a-z]' code.s
+set --
+for archive in /usr/riscv64-linux-gnu/lib/libm.a /usr/lib/gcc-cross/riscv64-linux-gnu/*/libgcc.a /usr/riscv64-linux-gnu/lib/libc.a; do
+    [ -f "$archive" ] && set -- "$@" "$archive"
+done
+"${LD_LLD:-$(command -v ld.lld-22 || echo ld.lld)}" guest.o harness.o 1-llc.o "$@" -o guest || exit 125
+"${CC:-cc}" main.c -o main || exit 125
+
+qemu-riscv64 ./guest <request.bin >answer.bin && ./main <answer.bin
+case $? in
+0) right "the code gives a permitted result" ;;
+1) wrong "the code gives a forbidden result" ;;
+*) cannot_tell "the code does not run here" ;;
 esac
-echo "the result has changed"

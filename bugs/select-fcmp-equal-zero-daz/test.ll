@@ -1,18 +1,16 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `select nsz(is.fpclass(x, 0x30f), 0.0, x)` into `0.0`, which flushes a subnormal that must be kept.
-; For x = 0x00000001, the result must be 0x00000001, and is 0x00000000.
-; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, select(is.fpclass(x, 0x30f), 0.0, x) gives +0 instead of 1e-45 for x = 1e-45 (with flushing, nsz).
+; A subnormal may be flushed only by a floating-point operation in a mode that allows it, and never by a bitwise operation, a class test or a move (LangRef, denormal-fp-math and llvm.is.fpclass).
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]]
-; WRONG-NEXT: ret float 0.000000e+00
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}} 0.000000e+00
 
-define float @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define float @f0(float %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = call i1 @llvm.is.fpclass.f32(float %x, i32 783)
   %v3 = select nsz i1 %v1, float 0.0, float %x
   ret float %v3

@@ -1,7 +1,8 @@
-; instcombine turns `select nnan nsz(y, x, fdiv(x, z))` into `fdiv(x, select nnan nsz(y, 1.0, z))`, which changes the result.
-; For x = 0x3f800000, y = 0x0, z = 0x00000000, the result must be 0x7f800000, and is 0xff800000.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, select(y, x, x / z) can give -inf instead of +inf for x = 1.0, y = false, z = +0 (with nnan, nsz).
+; fdiv gives the quotient, rounded to nearest even.
+; select gives the operand that its condition picks, unchanged.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x, i1 %y, float %z) {
   %v3 = fdiv float %x, %z

@@ -1,7 +1,7 @@
-; instcombine turns `select(fcmp olt(select(fcmp ogt(x, 0.0), 0.0, x), 0.0), select(fcmp ogt(x, 0.0), 0.0, x), 0.0)` into `select(fcmp ogt(x, 0.0), 0.0, x)`, which changes the sign of a zero.
-; For x = 0x80000000, the result must be 0x00000000, and is 0x80000000.
+; InstCombine, fcmp ogt, select, fcmp olt gives -0 instead of +0 for x = -0.
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 
 define float @src(float %x) {
   %v2 = fcmp ogt float %x, 0.0

@@ -1,7 +1,8 @@
-; instcombine turns `select nsz(fcmp oge(x, -0.0), x, 0.0)` into `select(fcmp ogt(x, 0.0), x, 0.0)`, which flushes a subnormal that must be kept.
-; For x = 0x00000001, the result must be 0x00000001, and is 0x00000000.
-; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
-; Found by Canonball, a fuzzer, on opt@23.1.3+capi(-passes=instcombine) | model.
+; InstCombine, select(fcmp oge(x, -0.0), x, 0.0) gives +0 instead of 1e-45 for x = 1e-45 (with flushing, nsz).
+; A subnormal may be flushed only by a floating-point operation in a mode that allows it, and never by a bitwise operation, a class test or a move (LangRef, denormal-fp-math and llvm.is.fpclass).
+; Found by Canonball, a fuzzer.
+; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
+; Before LLVM 23, the denormal mode is written "denormal-fp-math"="preserve-sign,preserve-sign".
 
 define float @src(float %x) denormal_fpenv(preservesign|preservesign) {
   %v2 = fcmp oge float %x, -0.0

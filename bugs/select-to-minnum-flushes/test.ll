@@ -1,20 +1,16 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; The first two lines are only for releases before 23.
+; RUN: cp %s %t.ll
+; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
+; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; instcombine turns `fneg nsz(select nnan(fcmp ogt(y, x), x, y))` into `fneg nsz(minnum(y, x))`, which flushes a subnormal that must be kept.
-; For x = 0x3f800000, y = 0x00000001, the result must be 0x80000001, and is 0x80000000.
-; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, -select(fcmp ogt(y, x), x, y) gives -0 instead of -1e-45 for x = 1.0, y = 1e-45 (with flushing, nnan, nsz).
+; A subnormal may be flushed only by a floating-point operation in a mode that allows it, and never by a bitwise operation, a class test or a move (LangRef, denormal-fp-math and llvm.is.fpclass).
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define float @f0(float [[_X:%[^ ,)]+]], float [[_Y:%[^ ,)]+]]
-; WRONG-NEXT: [[_V3:%[^ ,)]+]] = call float @llvm.minnum.f32(float [[_Y]], float [[_X]])
-; WRONG-NEXT: [[_V4:%[^ ,)]+]] = fneg nsz float [[_V3]]
-; WRONG-NEXT: ret float [[_V4]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: call{{.*}}@llvm.minnum.f32
 
-define float @f0(float %x, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define float @f0(float %x, float %y) denormal_fpenv(preservesign|preservesign) {
   %v2 = fcmp ogt float %y, %x
   %v3 = select nnan i1 %v2, float %x, float %y
   %v4 = fneg nsz float %v3

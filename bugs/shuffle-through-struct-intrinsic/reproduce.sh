@@ -1,19 +1,36 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# InstCombine: crash on frexp.exponent(shufflevector(x, x)) with <3 x float>
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
 
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/0-source.ll" . || exit 125
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
-"${OPT:-$(tool opt-22)}" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll >printed.txt 2>&1
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cp "$here/0-source.ll" 0-source.ll || exit 125
+
+"$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll >printed.txt 2>&1
 status=$?
 head -n 40 printed.txt >&2
 
-[ $status -gt 128 ] && exit 1
-[ $status -ne 0 ] && grep -qF -e 'LLVM ERROR: Broken module found, compilation aborted!' printed.txt && exit 1
-[ $status -eq 0 ] || exit 125
+[ $status -eq 0 ] && right "it finishes"
+[ $status -gt 128 ] && wrong "it dies"
+grep -qF -e 'LLVM ERROR: Broken module found, compilation aborted!' printed.txt && wrong "it fails with the same message"
+cannot_tell "it fails in another way"

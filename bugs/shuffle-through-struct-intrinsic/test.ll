@@ -1,10 +1,9 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; opt dies on `frexp.exponent(shufflevector(x, x))` with `LLVM ERROR, Broken module found, compilation aborted!`.
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, crash on frexp.exponent(shufflevector(x, x)) with <3 x float>.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
+; CHECK-LABEL: define
 
 define <3 x i32> @f0(<3 x float> %x) {
   %v1 = shufflevector <3 x float> %x, <3 x float> %x, <3 x i32> <i32 4, i32 1, i32 0>

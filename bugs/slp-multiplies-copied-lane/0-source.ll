@@ -1,4 +1,4 @@
-define <4 x float> @f0(<4 x float> %x, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define <4 x float> @f0(<4 x float> %x, float %y) {
   %v2 = fmul <4 x float> %x, %x
   %v3 = insertelement <4 x float> %v2, float %y, i32 1
   ret <4 x float> %v3

@@ -1,21 +1,13 @@
-; RUN: opt -passes=scalarizer,slp-vectorizer -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=scalarizer,slp-vectorizer -S < %s | FileCheck %s
 
-; slp-vectorizer turns `insertelement(insertelement(insertelement(insertelement(poison, fmul(extractelement(x, 0), extractelement(x, 0)), 0), y, 1), fmul(extractelement(x, 2), extracte…` into `fmul(insertelement(x, y, 1), shufflevector(x, <poison 1.0 poison poison>))`, which flushes a subnormal that must be kept.
-; For x = <0x00000001 0x00000001 0x00000001 0x00000001>, y = 0x00000001, the result must be 0x00000000 or 0x00000001, and is <0x00000000 0x00000000 0x00000000 0x00000000>.
-; Only a floating-point operation in a mode that allows it may flush a subnormal; bitwise operations, class tests and moves never do (LangRef, denormal-fp-math and llvm.is.fpclass).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=scalarizer,slp-vectorizer) | model.
+; slp-vectorizer, extractelement, fmul, insertelement can give -NaN instead of NaN in lane 1 for x = NaN, y = NaN.
+; A bitwise operation may change only the sign of a NaN, and a computed NaN must be one of those that the specification lists (LangRef, Behavior of Floating-Point NaN values).
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define <4 x float> @f0(<4 x float> [[_X:%[^ ,)]+]], float [[_Y:%[^ ,)]+]]
-; WRONG-NEXT: [[_1:%[^ ,)]+]] = insertelement <4 x float> [[_X]], float [[_Y]], i32 1
-; WRONG-NEXT: [[_2:%[^ ,)]+]] = shufflevector <4 x float> [[_X]], <4 x float> <float poison, float 1.000000e+00, float poison, float poison>, <4 x i32> <i32 0, i32 5, i32 2, i32 3>
-; WRONG-NEXT: [[_3:%[^ ,)]+]] = fmul <4 x float> [[_1]], [[_2]]
-; WRONG-NEXT: ret <4 x float> [[_3]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: shufflevector{{.*}}poison{{.*}} 1.000000e+00{{.*}}poison{{.*}} 0{{$|[^0-9]}}{{.*}} 5{{$|[^0-9]}}{{.*}} 2{{$|[^0-9]}}{{.*}} 3{{$|[^0-9]}}
 
-define <4 x float> @f0(<4 x float> %x, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+define <4 x float> @f0(<4 x float> %x, float %y) {
   %v2 = fmul <4 x float> %x, %x
   %v3 = insertelement <4 x float> %v2, float %y, i32 1
   ret <4 x float> %v3

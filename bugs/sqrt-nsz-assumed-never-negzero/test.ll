@@ -1,27 +1,11 @@
-; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 < %s | FileCheck %s
 
-; llc turns `fadd(sqrt nsz(x), 0.0)` into `sqrt rn(x)`, which changes the sign of a zero.
-; For x = 0x80000000, the result must be 0x00000000, and is 0x80000000.
+; NVPTX, sqrt(x) + 0.0 gives -0 instead of +0 for x = -0 (with nsz).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
-; Found by Canonball, a fuzzer, on llc@22.1.8(-mtriple=nvptx64-nvidia-cuda) | model.
+; Found by Canonball, a fuzzer.
 
 ; CHECK: f0
-; WRONG: Begin function f0
-; WRONG-NEXT{LITERAL}: // @f0
-; WRONG-NEXT{LITERAL}: .visible .func (.param .b32 func_retval0) f0(
-; WRONG-NEXT{LITERAL}: .param .b32 f0_param_0
-; WRONG-NEXT{LITERAL}: )
-; WRONG-NEXT{LITERAL}: {
-; WRONG-NEXT{LITERAL}: .reg .b32 %r<3>;
-; WRONG-EMPTY:
-; WRONG-NEXT{LITERAL}: // %bb.0:
-; WRONG-NEXT{LITERAL}: ld.param.b32 %r1, [f0_param_0];
-; WRONG-NEXT{LITERAL}: sqrt.rn.f32 %r2, %r1;
-; WRONG-NEXT{LITERAL}: st.param.b32 [func_retval0], %r2;
-; WRONG-NEXT{LITERAL}: ret;
-; WRONG-NEXT{LITERAL}: // -- End function
+; CHECK: add.rn.f32
 
 define float @f0(float %x) {
   %v1 = call nsz float @llvm.sqrt.f32(float %x)

@@ -1,21 +1,38 @@
 #!/bin/sh
-# Reproduces the finding in report.md with nothing but the real tools.
-# Exits with 1 if it is still there, 0 if it is not, and 125 if it cannot tell.
-# To try another build, put its full path in the variable that a command below names, such as OPT.
+# llvm-spirv: zext(is.fpclass(x, 0x1)) gives 0 instead of 1 for x = -sNaN
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
-tool() { command -v "$1" || command -v "${1%-[0-9]*}" || echo "$1"; }
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
 
-here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
-trap 'rm -rf "$work"' EXIT
-cd "$work" && cp "$here/0-source.ll" . || exit 125
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+llvm_as_path=$(tool LLVM_AS 'version 19.' llvm-as-19 llvm-as) || exit 125
+llvm_spirv_path=$(tool LLVM_SPIRV 'version 19.' llvm-spirv-19 llvm-spirv) || exit 125
 
-"${LLVM_AS:-$(tool llvm-as-19)}" 0-source.ll -o module.bc || exit 125
-"${LLVM_SPIRV:-$(tool llvm-spirv-19)}" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cp "$here/0-source.ll" 0-source.ll || exit 125
+cp "$here/1-llvm-spirv.spv" recorded-1-llvm-spirv.spv || exit 125
 
-# These tools alone cannot show the result, so the check is whether the tools still write the same module.
-if cmp -s 1-llvm-spirv.spv "$here/1-llvm-spirv.spv"; then
-    echo "wrong: this is the module that gives the forbidden result"
-    exit 1
-fi
-echo "the module has changed"
+"$llvm_as_path" 0-source.ll -o module.bc || exit 125
+"$llvm_spirv_path" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125
+
+code() { "${SPIRV_DIS:-spirv-dis}" --no-header "$1" | grep -vE 'OpName|OpSource'; }
+code 1-llvm-spirv.spv | tee code.txt
+
+cmp -s -i 20 1-llvm-spirv.spv recorded-1-llvm-spirv.spv && wrong "this is the module that gives the forbidden result"
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

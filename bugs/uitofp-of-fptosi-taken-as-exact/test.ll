@@ -1,17 +1,13 @@
-; RUN: opt '-passes=instcombine<no-verify-fixpoint>' -S %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: opt -passes=instcombine -S < %s | FileCheck %s
 
-; instcombine turns `fptoui(uitofp(fptosi(x)))` into `fptosi(x)`, which changes the result.
-; For x = 0xfbff, the result must be 0xffff0000, and is 0xffff0020.
-; A result that is no NaN is the operation's own, on every target and at every optimization level (LangRef, Floating-Point Semantics).
-; Found by Canonball, a fuzzer, on opt@22.1.8(-passes=instcombine) | model.
+; InstCombine, fptoui(uitofp(fptosi(x))) gives 4294901792 instead of 4294901760 for half x = -65504.0.
+; fptosi gives its operand, rounded toward zero, as a signed integer, whenever the rounded value fits.
+; uitofp reads its operand as unsigned, and gives that value, rounded to nearest even.
+; fptoui gives its operand, rounded toward zero, as an unsigned integer, whenever the rounded value fits.
+; Found by Canonball, a fuzzer.
 
-; CHECK: f0
-; WRONG: define i32 @f0(half [[_X:%[^ ,)]+]]
-; WRONG-NEXT: [[_V1:%[^ ,)]+]] = fptosi half [[_X]] to i32
-; WRONG-NEXT: ret i32 [[_V1]]
-; WRONG-NEXT: }
+; CHECK-LABEL: define
+; CHECK-NOT: ret{{.*}}%v1
 
 define i32 @f0(half %x) {
   %v1 = fptosi half %x to i32

@@ -1,26 +1,12 @@
-; RUN: llc -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic %s -o %t
-; RUN: FileCheck %s --input-file=%t
-; RUN: not FileCheck %s --input-file=%t --check-prefix=WRONG
+; RUN: llc -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic < %s | FileCheck %s
 
-; llc compiles `x` to code that gives `<0x8000000000000000 0x7ff0000000000000 0xfffc000000000000>`, which changes the bits of a NaN.
-; For x = <0x8000000000000000 0x7ff0000000000000 0xfff4000000000000>, the result must be 0x8000000000000000 or 0x7ff0000000000000 or 0xfff4000000000000, and is <0x8000000000000000 0x7ff0000000000000 0xfffc000000000000>.
-; A bitwise operation changes at most the sign of a NaN, and a computed NaN is one of those that the contract lists (LangRef, Behavior of Floating-Point NaN values).
-; Found by Canonball, a fuzzer, on llc@22.1.8 | cpu.
+; X86, x gives -NaN instead of -sNaN in lane 2 for double x = <-0, +inf, -sNaN>.
+; A bitwise operation may change only the sign of a NaN, and a computed NaN must be one of those that the specification lists (LangRef, Behavior of Floating-Point NaN values).
+; Found by Canonball, a fuzzer.
+; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; WRONG: Begin function f0
-; WRONG-NEXT{LITERAL}: .p2align 4
-; WRONG-NEXT{LITERAL}: .type f0,@function
-; WRONG-NEXT{LITERAL}: f0: # @f0
-; WRONG-NEXT{LITERAL}: .cfi_startproc
-; WRONG-NEXT{LITERAL}: # %bb.0:
-; WRONG-NEXT{LITERAL}: movsd %xmm2, -8(%rsp)
-; WRONG-NEXT{LITERAL}: fldl -8(%rsp)
-; WRONG-NEXT{LITERAL}: retq
-; WRONG-NEXT{LITERAL}: .Lfunc_end0:
-; WRONG-NEXT{LITERAL}: .size f0, .Lfunc_end0-f0
-; WRONG-NEXT{LITERAL}: .cfi_endproc
-; WRONG-NEXT{LITERAL}: # -- End function
+; CHECK-NOT: fldl
 
 define <3 x double> @f0(<3 x double> %x) {
   ret <3 x double> %x

@@ -1,8 +1,7 @@
-; RUN: llc -mattr=+avx512dq -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic %s -o %t
-; RUN: FileCheck %s --input-file=%t
+; RUN: llc -mattr=+avx512dq -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic < %s | FileCheck %s
 
-; llc dies on `uitofp(fptoui(x))` with `LLVM ERROR, Cannot select, 0x…, ch = store<(store (s1024) into %stack.0)> 0x…, 0x…, FrameIndex,i64<0>, undef,i64`.
-; Found by Canonball, a fuzzer, on llc@23.1.3+capi(-mattr=+avx512dq) | cpu.
+; X86, crash on uitofp(fptoui(x)) with float.
+; Found by Canonball, a fuzzer.
 
 ; CHECK: f0
 

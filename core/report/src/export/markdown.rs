@@ -238,7 +238,7 @@ fn versions(history: &VersionHistory) -> String {
         parts.iter().filter(|(_, all)| !all.is_empty()).map(|(verb, all)| format!("{verb} {all}"));
     let subject = match &history.subject {
         Subject { tool: Tool::Executor(Executor::Driver(api)), device: Some(device) } => {
-            driver(*api, device, None)
+            format!("{} ({})", driver(*api, device, None), code_span(format!("{device:.80}")))
         }
         other => code_span(format!("{:.80}", other.to_string())),
     };

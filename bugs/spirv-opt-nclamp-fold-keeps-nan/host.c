@@ -1,0 +1,168 @@
+/* host DEVICE FILE runs the module on one input, on the device that has DEVICE in its name. It exits
+   with 1 unless the result is permitted, and with 125 if it cannot run. */
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each invocation has a row of cells: which function to call, its arguments and its result, a lane in each. */
+enum { ROWS = 16, RESULT = 2, ROW = RESULT + 1 };
+static const uint64_t arguments[] = { 0x3, 0x0, };
+static uint64_t cells[ROWS * ROW];
+
+static _Alignas(8) char module[1 << 22];
+static size_t module_size;
+
+static void require(int status, const char *call) {
+    if (status == 0) return;
+    fprintf(stderr, "%s fails with %d\n", call, status);
+    exit(125);
+}
+#define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
+
+#include <vulkan/vulkan.h>
+
+#define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
+enum { VIEWS = 5 };
+
+static VkPhysicalDevice find(const char *name) {
+    VkApplicationInfo application = { TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_2 };
+    VkInstance instance;
+    DO(vkCreateInstance(&(VkInstanceCreateInfo){ TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application }, 0, &instance));
+    VkPhysicalDevice all[64];
+    uint32_t count = 64;
+    DO(vkEnumeratePhysicalDevices(instance, &count, all));
+    for (uint32_t at = 0; at < count; at++) {
+        VkPhysicalDeviceDriverProperties driver = { TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES) };
+        VkPhysicalDeviceProperties2 device = { TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
+        vkGetPhysicalDeviceProperties2(all[at], &device);
+        if (strstr(device.properties.deviceName, name))
+            return printf("%s, %s\n", device.properties.deviceName, driver.driverInfo), all[at];
+    }
+    return require(1, "the search for the device"), all[0];
+}
+
+static void run(const char *name) {
+    VkPhysicalDevice physical = find(name);
+
+    /* Every feature that the device has. Older headers lack VK_KHR_shader_float_controls2. */
+    struct { VkStructureType type; void *next; VkBool32 shaderFloatControls2; } controls2 = { 1000528000, 0, 0 };
+    VkPhysicalDeviceVulkan12Features features12 = { TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), .pNext = &controls2 };
+    VkPhysicalDeviceVulkan11Features features11 = { TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &features12 };
+    VkPhysicalDeviceFeatures2 features = { TYPE(PHYSICAL_DEVICE_FEATURES_2), .pNext = &features11 };
+    vkGetPhysicalDeviceFeatures2(physical, &features);
+    features.features.robustBufferAccess = 0;
+    if (!controls2.shaderFloatControls2) features12.pNext = 0;
+
+    /* A driver takes a shader that it does not support, and then owes it nothing. */
+    VkPhysicalDeviceFloatControlsProperties controls = { TYPE(PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES) };
+    vkGetPhysicalDeviceProperties2(physical, &(VkPhysicalDeviceProperties2){ TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &controls });
+    require(!features12.shaderFloat16, "the search for shaderFloat16");
+    require(!features.features.shaderFloat64, "the search for shaderFloat64");
+    require(!controls2.shaderFloatControls2, "the search for shaderFloatControls2");
+
+    VkQueueFamilyProperties families[32];
+    uint32_t count = 32, family = 0, memory_type = 0;
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    while (!(families[family].queueFlags & VK_QUEUE_COMPUTE_BIT)) family++;
+    VkDeviceQueueCreateInfo queues = { TYPE(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &(float){ 1 } };
+    VkDevice device;
+    DO(vkCreateDevice(physical, &(VkDeviceCreateInfo){ TYPE(DEVICE_CREATE_INFO), .pNext = &features,
+        .queueCreateInfoCount = 1, .pQueueCreateInfos = &queues, .enabledExtensionCount = controls2.shaderFloatControls2,
+        .ppEnabledExtensionNames = &(const char *){ "VK_KHR_shader_float_controls2" } }, 0, &device));
+
+    VkBuffer buffer;
+    DO(vkCreateBuffer(device, &(VkBufferCreateInfo){ TYPE(BUFFER_CREATE_INFO), .size = sizeof cells, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT }, 0, &buffer));
+    VkMemoryRequirements needs;
+    VkPhysicalDeviceMemoryProperties memories;
+    vkGetBufferMemoryRequirements(device, buffer, &needs);
+    vkGetPhysicalDeviceMemoryProperties(physical, &memories);
+    VkFlags shared = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    while (!(needs.memoryTypeBits >> memory_type & 1) || ~memories.memoryTypes[memory_type].propertyFlags & shared) memory_type++;
+    VkDeviceMemory memory;
+    void *mapped;
+    DO(vkAllocateMemory(device, &(VkMemoryAllocateInfo){ TYPE(MEMORY_ALLOCATE_INFO), .allocationSize = needs.size, .memoryTypeIndex = memory_type }, 0, &memory));
+    DO(vkBindBufferMemory(device, buffer, memory, 0));
+    DO(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+    memcpy(mapped, cells, sizeof cells);
+
+    /* The shader sees the one buffer at a binding for each type of lane. */
+    VkDescriptorSetLayoutBinding bindings[VIEWS];
+    for (uint32_t at = 0; at < VIEWS; at++)
+        bindings[at] = (VkDescriptorSetLayoutBinding){ at, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, 0 };
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    DO(vkCreateDescriptorSetLayout(device, &(VkDescriptorSetLayoutCreateInfo){ TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = VIEWS, .pBindings = bindings }, 0, &set_layout));
+    DO(vkCreateDescriptorPool(device, &(VkDescriptorPoolCreateInfo){ TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1, .poolSizeCount = 1,
+        .pPoolSizes = &(VkDescriptorPoolSize){ VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, VIEWS } }, 0, &pool));
+    DO(vkAllocateDescriptorSets(device, &(VkDescriptorSetAllocateInfo){ TYPE(DESCRIPTOR_SET_ALLOCATE_INFO), .descriptorPool = pool, .descriptorSetCount = 1, .pSetLayouts = &set_layout }, &set));
+    for (uint32_t at = 0; at < VIEWS; at++)
+        vkUpdateDescriptorSets(device, 1, &(VkWriteDescriptorSet){ TYPE(WRITE_DESCRIPTOR_SET), .dstSet = set, .dstBinding = at, .descriptorCount = 1,
+            .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &(VkDescriptorBufferInfo){ buffer, 0, VK_WHOLE_SIZE } }, 0, 0);
+
+    VkShaderModule shader;
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+    DO(vkCreateShaderModule(device, &(VkShaderModuleCreateInfo){ TYPE(SHADER_MODULE_CREATE_INFO), .codeSize = module_size, .pCode = (void *)module }, 0, &shader));
+    DO(vkCreatePipelineLayout(device, &(VkPipelineLayoutCreateInfo){ TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &set_layout }, 0, &layout));
+    DO(vkCreateComputePipelines(device, 0, 1, &(VkComputePipelineCreateInfo){ TYPE(COMPUTE_PIPELINE_CREATE_INFO), .layout = layout,
+        .stage = { TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = shader, .pName = "main" } }, 0, &pipeline));
+
+    VkCommandPool commands_pool;
+    VkCommandBuffer commands;
+    VkQueue queue;
+    DO(vkCreateCommandPool(device, &(VkCommandPoolCreateInfo){ TYPE(COMMAND_POOL_CREATE_INFO), .queueFamilyIndex = family }, 0, &commands_pool));
+    DO(vkAllocateCommandBuffers(device, &(VkCommandBufferAllocateInfo){ TYPE(COMMAND_BUFFER_ALLOCATE_INFO), .commandPool = commands_pool, .commandBufferCount = 1 }, &commands));
+    DO(vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){ TYPE(COMMAND_BUFFER_BEGIN_INFO) }));
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, 0);
+    vkCmdDispatch(commands, 1, 1, 1);
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+        &(VkMemoryBarrier){ TYPE(MEMORY_BARRIER), .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT, .dstAccessMask = VK_ACCESS_HOST_READ_BIT }, 0, 0, 0, 0);
+    DO(vkEndCommandBuffer(commands));
+    vkGetDeviceQueue(device, family, 0, &queue);
+    if (vkQueueSubmit(queue, 1, &(VkSubmitInfo){ TYPE(SUBMIT_INFO), .commandBufferCount = 1, .pCommandBuffers = &commands }, 0)) abort();
+    if (vkQueueWaitIdle(queue)) abort();
+    memcpy(cells, mapped, sizeof cells);
+}
+
+/* For each lane, the bits that the specification permits. */
+static const struct { int lane; uint64_t first, last, step; } permitted[] = {
+    { 0, 0x0, 0x0, 1 },
+};
+
+static int is_wrong(int lane, uint64_t bits) {
+    int is_permitted = 0;
+    for (size_t at = 0; at < sizeof permitted / sizeof *permitted; at++)
+        is_permitted |= permitted[at].lane == lane && permitted[at].first <= bits && bits <= permitted[at].last
+            && (bits - permitted[at].first) % permitted[at].step == 0;
+    printf("lane %d: 0x%08llx, %s\n", lane, (unsigned long long)bits, is_permitted ? "permitted" : "WRONG");
+    return !is_permitted;
+}
+
+static const uint64_t MASK = UINT64_MAX >> (64 - 32), FILLINGS[] = { 0xa5a5a5a5a5a5a5a5, 0x5a5a5a5a5a5a5a5a };
+static uint64_t results[2][ROW - RESULT];
+
+int main(int count, char **words) {
+    FILE *file = count == 3 ? fopen(words[2], "rb") : 0;
+    require(!file, "fopen");
+    module_size = fread(module, 1, sizeof module - 1, file);
+
+    /* Twice, since only two fillings tell a result that was never written from any bits. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (int cell = 0; cell < ROWS * ROW; cell++)
+            cells[cell] = cell % ROW < RESULT ? arguments[cell % ROW] : FILLINGS[pass];
+        run(words[1]);
+        if (memcmp(cells, arguments, sizeof arguments)) fputs("the buffer is damaged\n", stderr), abort();
+        for (int lane = 0; lane < ROW - RESULT; lane++) results[pass][lane] = cells[RESULT + lane] & MASK;
+    }
+
+    int failed = 0;
+    for (int lane = 0; lane < ROW - RESULT; lane++) {
+        int is_unwritten = results[0][lane] == (FILLINGS[0] & MASK) && results[1][lane] == (FILLINGS[1] & MASK);
+        if (is_unwritten) printf("lane %d: never written\n", lane);
+        failed |= is_unwritten || is_wrong(lane, results[0][lane]);
+    }
+    return failed;
+}
