@@ -46,8 +46,6 @@ code recorded-1-llc.ptx | cmp -s - code.txt && wrong "this is the code that give
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'ld.param.b32 %r1, [f0_param_0] and.b32 %r2, %r1, 2147483647 setp.lt.u32 %p1, %r2, 8388608 mul.rn.ftz.f32 %r3, %r1, 0f4C000000 and.b32 %r4, %r3, 2139095040 selp.b32 %r5, %r4, %r2, %p1 shr.u32 %r6, %r5, 23 selp.b32 %r7, -25, 0, %p1 add.s32 %r8, %r6, %r7 add.s32 %r9, %r8, -126 add.s32 %r10, %r2, -2139095040 setp.lt.u32 %p2, %r10, -2139095039 selp.b32 %r11, 0, %r9, %p2 st.param.b32 [func_retval0], %r11 ret')
-    wrong "this code is known to give the forbidden result" ;;
 'ld.param.f32 %f1, [f0_param_0] mov.b32 %r1, %f1 and.b32 %r2, %r1, 2147483647 setp.lt.u32 %p1, %r2, 8388608 mul.rn.ftz.f32 %f2, %f1, 0f4C000000 mov.b32 %r3, %f2 and.b32 %r4, %r3, 2139095040 selp.b32 %r5, %r4, %r2, %p1 shr.u32 %r6, %r5, 23 selp.b32 %r7, -25, 0, %p1 add.s32 %r8, %r6, %r7 add.s32 %r9, %r8, -126 add.s32 %r10, %r2, -2139095040 setp.lt.u32 %p2, %r10, -2139095039 selp.b32 %r11, 0, %r9, %p2 st.param.b32 [func_retval0], %r11 ret')
     wrong "this code is known to give the forbidden result" ;;
 'ld.param.f32 %f1, [f0_param_0] mov.b32 %r1, %f1 and.b32 %r2, %r1, 2147483647 setp.lt.u32 %p1, %r2, 8388608 mul.rn.ftz.f32 %f2, %f1, 0f4C000000 mov.b32 %r3, %f2 and.b32 %r4, %r3, 2139095040 selp.b32 %r5, %r4, %r2, %p1 shr.u32 %r6, %r5, 23 selp.b32 %r7, -25, 0, %p1 add.s32 %r8, %r6, %r7 add.s32 %r9, %r8, -126 add.s32 %r10, %r2, -2139095040 setp.lt.u32 %p2, %r10, -2139095039 selp.b32 %r11, 0, %r9, %p2 st.param.b32 [func_retval0+0], %r11 ret')

@@ -20,6 +20,15 @@ static void require(int status, const char *call) {
 }
 #define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
 
+/* Names the device and its driver, which must have the version in DRIVER_VERSION if that is set. */
+static void announce(const char *device, const char *driver) {
+    const char *version = getenv("DRIVER_VERSION");
+    fprintf(stderr, "%s, %s\n", device, driver);
+    if (!version || strstr(driver, version)) return;
+    fprintf(stderr, "the driver that showed this is %s; set DEVICE or VK_ICD_FILENAMES to try another\n", version);
+    exit(125);
+}
+
 #define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
@@ -35,7 +44,7 @@ static cl_device_id find(const char *name) {
             char own[1024], version[1024];
             DO(clGetDeviceInfo(all[at], CL_DEVICE_NAME, sizeof own, own, 0));
             DO(clGetDeviceInfo(all[at], CL_DRIVER_VERSION, sizeof version, version, 0));
-            if (strstr(own, name)) return printf("%s, %s\n", own, version), all[at];
+            if (strstr(own, name)) return announce(own, version), all[at];
         }
     }
     return require(1, "the search for the device"), (cl_device_id)0;

@@ -20,6 +20,15 @@ static void require(int status, const char *call) {
 }
 #define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
 
+/* Names the device and its driver, which must have the version in DRIVER_VERSION if that is set. */
+static void announce(const char *device, const char *driver) {
+    const char *version = getenv("DRIVER_VERSION");
+    fprintf(stderr, "%s, %s\n", device, driver);
+    if (!version || strstr(driver, version)) return;
+    fprintf(stderr, "the driver that showed this is %s; set DEVICE or VK_ICD_FILENAMES to try another\n", version);
+    exit(125);
+}
+
 #include <vulkan/vulkan.h>
 
 #define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
@@ -37,7 +46,7 @@ static VkPhysicalDevice find(const char *name) {
         VkPhysicalDeviceProperties2 device = { TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
         vkGetPhysicalDeviceProperties2(all[at], &device);
         if (strstr(device.properties.deviceName, name))
-            return printf("%s, %s\n", device.properties.deviceName, driver.driverInfo), all[at];
+            return announce(device.properties.deviceName, driver.driverInfo), all[at];
     }
     return require(1, "the search for the device"), all[0];
 }

@@ -35,7 +35,6 @@ code() { "${SPIRV_DIS:-spirv-dis}" --no-header "$1" | grep -vE 'OpName|OpSource'
 code 1-naga.spv | tee code.txt
 
 cmp -s -i 20 1-naga.spv recorded-1-naga.spv && wrong "this is the module that gives the forbidden result"
-line=$(grep -E -m 1 -e OpConvertUToF code.txt) && wrong "it has$line"
 cmp -s -i 20 1-naga.spv 0-source.spv && right "the module is as it was"
 
 # What the shader in a file gives on a device. DEVICE is part of its name.

@@ -46,8 +46,6 @@ code recorded-1-llc.ptx | cmp -s - code.txt && wrong "this is the code that give
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'ld.param.b16 %rs1, [f0_param_0] add.rn.ftz.f16 %rs2, %rs1, %rs1 st.param.b16 [func_retval0], %rs2 ret')
-    wrong "this code is known to give the forbidden result" ;;
 'ld.param.b16 %rs1, [f0_param_0] add.rn.ftz.f16 %rs2, %rs1, %rs1 st.param.b16 [func_retval0+0], %rs2 ret')
     wrong "this code is known to give the forbidden result" ;;
 'ld.param.b16 %h1, [f0_param_0] add.rn.ftz.f16 %h2, %h1, %h1 st.param.b16 [func_retval0+0], %h2 ret')

@@ -36,8 +36,6 @@ code recorded-1-llc.ptx | cmp -s - code.txt && wrong "this is the code that give
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'ld.param.b32 %r1, [f0_param_0] sqrt.rn.f32 %r2, %r1 st.param.b32 [func_retval0], %r2 ret')
-    wrong "this code is known to give the forbidden result" ;;
 'ld.param.f32 %f1, [f0_param_0] sqrt.rn.f32 %f2, %f1 st.param.f32 [func_retval0], %f2 ret')
     wrong "this code is known to give the forbidden result" ;;
 'ld.param.f32 %f1, [f0_param_0] sqrt.rn.f32 %f2, %f1 st.param.f32 [func_retval0+0], %f2 ret')

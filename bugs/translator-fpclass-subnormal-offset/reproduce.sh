@@ -35,5 +35,4 @@ code() { "${SPIRV_DIS:-spirv-dis}" --no-header "$1" | grep -vE 'OpName|OpSource'
 code 1-llvm-spirv.spv | tee code.txt
 
 cmp -s -i 20 1-llvm-spirv.spv recorded-1-llvm-spirv.spv && wrong "this is the module that gives the forbidden result"
-line=$(grep -E -m 1 -e 'OpDecorate.*LinkageAttributes.*f0.*Export' code.txt) && wrong "it has$line"
 cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

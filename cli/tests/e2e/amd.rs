@@ -154,6 +154,10 @@ fn a_bug_of_radv_comes_with_its_nir_and_can_be_tried_on_a_developers_build() {
     assert!(report.contains(" = fsat ") && report.contains("v_med3_f32"), "{report}");
     let output = reproduce(&reduced.folder, &[]);
     assert_eq!(output.status.code(), Some(1), "{}", text(&output.stderr));
+    // The script of another version does not fall back on this one.
+    let script = reduced.folder.join("reproduce.sh");
+    fs::write(&script, fs::read_to_string(&script).unwrap().replace("=22.3.6", "=25.0.7")).unwrap();
+    assert_eq!(reproduce(&reduced.folder, &[]).status.code(), Some(125));
     assert_eq!(reduced.retest(manifest("radeon").to_str().unwrap()), ("failing".into(), 1));
 
     let folder = Folder::new();

@@ -173,7 +173,7 @@ fn a_crash_is_found_by_its_pass_and_the_most_severe_finding_is_filed_first() {
     for bug in
         ["select-to-minnum-flushes", "shuffle-through-struct-intrinsic", "fneg-hoist-copies-ninf"]
     {
-        worker.report(&evidence_in(&format!("{ROOT}/bugs/{bug}")));
+        worker.report(&evidence_in(format!("{ROOT}/bugs/{bug}")));
     }
     let crashes = site.findings("pass=instcombine&regressed=19..22&verdict=crash");
     assert_eq!(

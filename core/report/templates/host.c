@@ -13,12 +13,7 @@ static uint64_t cells[ROWS * ROW];
 static _Alignas(8) char module[1 << 22];
 static size_t module_size;
 
-static void require(int status, const char *call) {
-    if (status == 0) return;
-    fprintf(stderr, "%s fails with %d\n", call, status);
-    exit(125);
-}
-#define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
+{% include "driver.c" %}
 
 {% match api -%}
 {% when Api::Vulkan -%}

@@ -13,12 +13,7 @@ enum { VIEWS = 5, MOST = 64 };
 
 static uint32_t words[1 << 20];
 
-static void require(int status, const char *call) {
-    if (status == 0) return;
-    fprintf(stderr, "%s fails with %d\n", call, status);
-    exit(125);
-}
-#define DO(...) require(__VA_ARGS__, #__VA_ARGS__)
+{% include "driver.c" %}
 
 static VkPhysicalDevice find(const char *family) {
     VkApplicationInfo application = { TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_2 };
@@ -36,7 +31,7 @@ static VkPhysicalDevice find(const char *family) {
         vkGetPhysicalDeviceProperties2(all[at], &device);
         const char *own = strstr(device.properties.deviceName, "(RADV ");
         if (own && strncasecmp(own + 6, family, strlen(family)) == 0)
-            return printf("%s, %s\n", device.properties.deviceName, driver.driverInfo), all[at];
+            return announce(device.properties.deviceName, driver.driverInfo), all[at];
     }
     return require(1, "the search for RADV"), all[0];
 }
@@ -106,3 +101,4 @@ int main(int count, char **arguments) {
     }
     return fclose(out) ? 125 : 0;
 }
+

@@ -67,16 +67,13 @@ case $? in
 {% endif -%}
 *) cannot_tell "the code does not run here" ;;
 esac
-{% when Check::Device { command, version } %}
-# DEVICE is part of another device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
-{{ command }} >printed.txt
-status=$?
-cat printed.txt
-[ $status -eq 1 ] && wrong "the device gives a forbidden result"
-[ $status -eq 0 ] || cannot_tell "the device does not run it"
-[ -n "${DEVICE+yes}${VK_ICD_FILENAMES-}${VK_DRIVER_FILES-}${OCL_ICD_VENDORS-}" ] || grep -qF -e {{ version }} printed.txt ||
-    cannot_tell "this is not the driver that showed it; set DEVICE to try this one"
-right "the device gives a permitted result"
+{% when Check::Device { command } %}
+{{ command }}
+case $? in
+0) right "the device gives a permitted result" ;;
+1) wrong "the device gives a forbidden result" ;;
+*) cannot_tell "the device does not run it" ;;
+esac
 {% when Check::Output(output) -%}
 {% include "examine.sh" %}
 {% when Check::Fails { command, limit, words } -%}

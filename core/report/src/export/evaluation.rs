@@ -3,13 +3,16 @@
 //! Either way can be blind to a fault, or have one of its own. So the script believes a right result only
 //! if the recorded output gives a wrong one, and a wrong result only if the source gives a right one.
 
-use canonball_findings::WrongBits;
-use canonball_formats::llvm::{Form, write_literal};
+use canonball_findings::{Written, WrongBits, instructions};
+use canonball_formats::{
+    Artifact,
+    llvm::{Form, write_literal},
+};
 use canonball_ir::{Flags, Literal, Program};
 use canonball_oracle::{Choices, Freedom, Inputs, Outcome, Permitted, execute};
 use itertools::Itertools;
 
-use super::materials::Materials;
+use super::{materials::Materials, shell::shell_words};
 
 pub(super) enum Evaluation {
     Fold(Fold),
@@ -71,4 +74,24 @@ impl Fold {
             lies_in_flags,
         })
     }
+}
+
+/// A few short codes of other versions, each on one line and quoted for the shell, and whether it is right.
+/// Disassemblers differ too much for SPIR-V to be compared so.
+pub(super) fn judged<'w>(
+    written: impl DoubleEndedIterator<Item = &'w Written>,
+    wrong: &Artifact,
+) -> Vec<(String, bool)> {
+    const MOST: usize = 8;
+    const MOST_BYTES: usize = 2000;
+    let Some(wrong) = wrong.text().map(|text| instructions(text, wrong.format())) else {
+        return Vec::new();
+    };
+    let quoted = |one: &Written| {
+        let line = one.code.lines().filter(|line| !line.ends_with(':')).join(" ");
+        (shell_words([&*line]), one.is_right)
+    };
+    // The same instructions can be right with other attributes.
+    let telling = written.rev().filter(|one| one.code.len() <= MOST_BYTES && one.code != wrong);
+    telling.take(MOST).map(quoted).collect()
 }

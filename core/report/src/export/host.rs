@@ -10,6 +10,7 @@ use super::{
     file::ReproducerFile,
     materials::Materials,
     requirements::{Requirement, requirements},
+    shell::shell_words,
 };
 
 #[derive(Template)]
@@ -24,6 +25,25 @@ struct Host<'a> {
     arguments: Vec<u64>,
     lane_bits: u32,
     permitted: Vec<Vec<PermittedRange>>,
+}
+
+#[derive(Template)]
+#[template(path = "radv.c", escape = "none")]
+struct Radv;
+
+/// The program that has RADV compile a shader.
+pub(super) fn for_radv() -> ReproducerFile {
+    ReproducerFile::new("radv.c", Radv.to_string())
+}
+
+/// The command that holds either program to the `version` of a driver, unless the user has chosen one.
+pub(super) fn insisting_on(version: &str) -> String {
+    format!(
+        "# DEVICE is part of a device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.\n\
+         [ -n \"${{DEVICE+set}}${{VK_ICD_FILENAMES-}}${{VK_DRIVER_FILES-}}${{OCL_ICD_VENDORS-}}\" ] || \
+         export DRIVER_VERSION={}",
+        shell_words([version])
+    )
 }
 
 /// `host.c`, which runs such modules as `module`, and the command that builds it.

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use super::{
     materials::{Materials, commented},
     offender::Offender,
-    pattern::Sign,
     portable::{SYNTAX_PROBE, for_trunk, on_any_release, respelling},
     shell::shell_words,
+    sign::Sign,
 };
 
 const GUESS: &str =

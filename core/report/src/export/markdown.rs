@@ -3,25 +3,26 @@
 
 use askama::Template;
 use canonball_amdgpu::Shown as AmdCode;
-use canonball_findings::{Status, VersionHistory};
 use canonball_formats::{Artifact, Format, llvm};
 use canonball_oracle::{Outcome, Permitted, Standing};
-use canonball_route::{Binary, Executor, Subject, Tool};
+use canonball_route::{Binary, Executor};
 use itertools::Itertools;
 
-use super::{assembly, explorer, materials::Materials, portable::for_trunk, script::Script, spirv};
-use crate::{
-    Excerpt, Finding, PROPOSAL_NOTICE, PermittedBits,
-    title::{component, driver},
+use super::{
+    assembly, explorer,
+    fences::{MAX_BLOCK_BYTES, code_block, code_span, short_block},
+    materials::Materials,
+    portable::for_trunk,
+    script::Script,
+    spirv,
+    versions::{version, versions},
 };
+use crate::{Excerpt, Finding, PROPOSAL_NOTICE, PermittedBits, title::component};
 
 /// GitHub takes 65,536 characters, and a filed report gets a marker too.
 pub const MAX_REPORT_BYTES: usize = 64_000;
-const MAX_BLOCK_BYTES: usize = 6000;
 const MAX_LANES: usize = 4;
 const MAX_HISTORIES: usize = 8;
-/// Of one tool.
-const MAX_VERSIONS: usize = 24;
 
 #[derive(Template)]
 #[template(path = "report.md", escape = "none")]
@@ -74,7 +75,9 @@ pub(super) fn write(materials: &Materials, script: &Script) -> String {
     let modes = given.and_then(Artifact::text).map(llvm::mode_spellings).unwrap_or_default();
     let amd_code = assembly::at_fault(materials);
     let (rows, freedoms) = permitted(materials);
-    let patterns = materials.offender.iter().flat_map(|offender| offender.certain_patterns());
+    // What an exposer writes is within its rights.
+    let offender = materials.offender.iter().filter(|_| finding.exposer.is_none());
+    let patterns = offender.flat_map(|offender| offender.certain_patterns());
     let module = given.filter(|given| given.format() == Format::Spirv).and_then(Artifact::listing);
     let nir = amd_code.as_ref().and_then(|code| code.shader).map(|shader| shader.nir);
     let attachments = [
@@ -218,47 +221,6 @@ fn ran_on(Materials { case, .. }: &Materials) -> Option<String> {
     }
 }
 
-/// Where it fails and where it does not, in sentences.
-fn versions(history: &VersionHistory) -> String {
-    let listed = |is_listed: fn(&Status) -> bool| {
-        let attempts = history.attempts.iter().rev().take(MAX_VERSIONS).rev();
-        let attempts = attempts.filter(|attempt| is_listed(&attempt.status));
-        attempts.map(|attempt| code_span(version(&attempt.version))).join(", ")
-    };
-    let parts = [
-        ("fails in", listed(|status| *status == Status::Failing)),
-        ("is right in", listed(|status| *status == Status::Good)),
-        ("goes wrong in another way in", listed(|status| matches!(status, Status::Changed(_)))),
-        (
-            "cannot be given this program in",
-            listed(|status| matches!(status, Status::NotApplicable(_))),
-        ),
-    ];
-    let parts =
-        parts.iter().filter(|(_, all)| !all.is_empty()).map(|(verb, all)| format!("{verb} {all}"));
-    let subject = match &history.subject {
-        Subject { tool: Tool::Executor(Executor::Driver(api)), device: Some(device) } => {
-            format!("{} ({})", driver(*api, device, None), code_span(format!("{device:.80}")))
-        }
-        other => code_span(format!("{:.80}", other.to_string())),
-    };
-    let mut text = format!("{subject} {}.", parts.format("; "));
-    if let Some((good, bad)) = history.last_good.as_ref().zip(history.first_bad.as_ref()) {
-        let [good, bad] = [good, bad].map(|one| code_span(version(one)));
-        text += &format!(" It is a regression between {good} and {bad}.");
-    }
-    text
-}
-
-/// A build's label means something only to its owner.
-fn version(full: &str) -> String {
-    match full.split_once('+') {
-        _ if full.starts_with("build-") => "(a build that tells no version)".into(),
-        Some((number, _)) => format!("{number:.24} (a local build)"),
-        None => format!("{full:.24}"),
-    }
-}
-
 const fn language(format: Format) -> &'static str {
     match format {
         Format::LlvmIr => "llvm",
@@ -266,37 +228,5 @@ const fn language(format: Format) -> &'static str {
         Format::OpenclC => "c",
         Format::Amdgpu | Format::Object => "asm",
         Format::Spirv | Format::Ptx | Format::Cubin => "",
-    }
-}
-
-/// Longer than any run of backticks in `text`, so that `text` cannot close it.
-fn fence(text: &str, at_least: usize) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(at_least.max(longest + 1))
-}
-
-/// `text` as inline code in Markdown.
-pub fn code_span(text: impl ToString) -> String {
-    let text = text.to_string();
-    let (fence, space) =
-        (fence(&text, 1), if text.is_empty() || text.contains('`') { " " } else { "" });
-    format!("{fence}{space}{text}{space}{fence}")
-}
-
-fn code_block(language: &str, text: &str) -> String {
-    let fence = fence(text, 3);
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
-}
-
-/// With only the start of a long text.
-fn short_block(language: &str, text: &str) -> String {
-    match text
-        .get(..text.floor_char_boundary(MAX_BLOCK_BYTES))
-        .filter(|start| start.len() < text.len())
-    {
-        Some(start) => {
-            code_block(language, &format!("{start}\n… and {} more bytes", text.len() - start.len()))
-        }
-        None => code_block(language, text),
     }
 }

@@ -3,6 +3,7 @@
 mod assembly;
 mod evaluation;
 mod explorer;
+mod fences;
 mod file;
 mod files;
 mod host;
@@ -16,9 +17,12 @@ mod portable;
 mod requirements;
 mod script;
 mod shell;
+mod sign;
 mod spirv;
 mod tools;
+mod versions;
 
+pub use fences::code_span;
 pub use file::ReproducerFile;
 pub use files::{Export, commands, reproducer};
-pub use markdown::{MAX_REPORT_BYTES, code_span};
+pub use markdown::MAX_REPORT_BYTES;

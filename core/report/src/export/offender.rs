@@ -1,15 +1,15 @@
 //! Gathers the code that is known to be wrong and to be right, and finds what tells them apart.
 
-use canonball_findings::{ConfirmedCase, Written, WrongBits, instructions};
+use canonball_findings::{ConfirmedCase, WrongBits, instructions};
 use canonball_formats::{Format, llvm};
 use canonball_ir::{Def, Flags, Program};
 use canonball_oracle::Permitted;
 use itertools::Itertools;
 
-use super::{
-    pattern::{Pattern, Sign},
-    shell::shell_words,
-};
+use super::{pattern::Pattern, sign::Sign};
+
+/// Of those that are right, and of those that are wrong.
+const MOST_VERSIONS: usize = 12;
 
 /// What is wrong in the output of the last blamed step.
 pub(super) struct Offender {
@@ -26,7 +26,7 @@ impl Offender {
         let listing = output.listing().or_else(|| case.follow_up.listing.clone())?;
         let known = |is_right: bool| {
             let written = case.follow_up.written.iter().filter(move |one| one.is_right == is_right);
-            written.map(|one| one.code.clone())
+            written.map(|one| one.code.clone()).take(MOST_VERSIONS)
         };
         let wrong = [instructions(&listing, format)].into_iter().chain(known(false)).collect_vec();
         // To leave the code as it was would be right.
@@ -40,23 +40,6 @@ impl Offender {
             .filter(|sign| matches!(sign, Sign::Has(_)))
             .or_else(|| Sign::between(&wrong, &right, format))?;
         Some(Self { step, sign })
-    }
-
-    /// A few short codes of other versions that no pattern accounts for, each on one line and quoted
-    /// for the shell, and whether it is right. Disassemblers differ too much for SPIR-V to be compared so.
-    pub(super) fn judged(&self, case: &ConfirmedCase, format: Format) -> Vec<(String, bool)> {
-        const MOST: usize = 6;
-        const MOST_BYTES: usize = 2000;
-        let is_needed = |one: &&Written| {
-            format != Format::Spirv
-                && one.code.len() <= MOST_BYTES
-                && (one.is_right || self.certain_patterns().is_empty())
-        };
-        let quoted = |one: &Written| {
-            let line = one.code.lines().filter(|line| !line.ends_with(':')).join(" ");
-            (shell_words([&*line]), one.is_right)
-        };
-        case.follow_up.written.iter().rev().filter(is_needed).take(MOST).map(quoted).collect()
     }
 
     /// Those whose presence shows the fault.

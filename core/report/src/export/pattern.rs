@@ -1,24 +1,14 @@
-//! Which instruction of a tool's output is the wrong one, as a pattern that every release's spelling matches.
-//!
-//! What a fix will write is not known. So a pattern is the vaguest that tells all the code that is known
-//! to be wrong from all that is known to be right.
+//! Instructions of any language as patterns, which every release's spelling of them matches.
 
-use std::{cmp::Reverse, sync::LazyLock};
+use std::sync::LazyLock;
 
 use canonball_formats::{Format, llvm::literal_spellings};
 use canonball_ir::{Flags, Float, IntPredicate, Relations};
 use itertools::Itertools;
 use regex::Regex;
 
-/// How the wrong code is known.
-pub(super) enum Sign {
-    /// It has one of these, and no right code does.
-    Has(Vec<Pattern>),
-    /// It has one of these, but that may not be why it is wrong.
-    HasByChance(Vec<Pattern>),
-    /// It lacks this, and all right code has it.
-    Lacks(Pattern),
-}
+/// Of one instruction. Each pair of them makes a pattern.
+const MOST_OPTIONAL_WORDS: usize = 8;
 
 /// Some words of an instruction, in their order.
 #[derive(Clone)]
@@ -92,54 +82,8 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a valid pattern")
 }
 
-impl Sign {
-    /// Each code is as [`canonball_findings::instructions`] gives it. `None` if nothing tells them apart.
-    pub(super) fn between(wrong: &[String], right: &[String], format: Format) -> Option<Self> {
-        let read = |all: &[String]| all.iter().map(|code| read(code, format)).collect_vec();
-        let (wrong, right) = (read(wrong), read(right));
-        let lacked = || {
-            let mut in_all = candidates(right.first()?, format)
-                .filter(|pattern| right.iter().all(|code| pattern.is_in(code)));
-            in_all
-                .find(|pattern| pattern.computes() && !wrong.iter().any(|code| pattern.is_in(code)))
-        };
-        match covering(&wrong, &right, format) {
-            // Releases move data in different ways, whether or not they are right.
-            Some(has)
-                if has.iter().any(|one| !one.computes())
-                    && wrong[0].iter().any(Pattern::computes) =>
-            {
-                Some(lacked().map_or(Self::HasByChance(has), Self::Lacks))
-            }
-            Some(has) if right.is_empty() => Some(Self::HasByChance(has)),
-            Some(has) => Some(Self::Has(has)),
-            None => lacked().map(Self::Lacks),
-        }
-    }
-}
-
-/// A few patterns, so that each `wrong` code has one and no `right` code has any.
-fn covering(
-    wrong: &[Vec<Pattern>],
-    right: &[Vec<Pattern>],
-    format: Format,
-) -> Option<Vec<Pattern>> {
-    let (mut chosen, mut uncovered) = (Vec::new(), wrong.iter().collect_vec());
-    while let Some(code) = uncovered.first() {
-        let distinctive = candidates(code, format)
-            .filter(|pattern| !right.iter().any(|code| pattern.is_in(code)));
-        let best = distinctive.min_by_key(|pattern| {
-            let covered = uncovered.iter().filter(|code| pattern.is_in(code)).count();
-            (!pattern.computes(), Reverse(covered))
-        })?;
-        uncovered.retain(|code| !best.is_in(code));
-        chosen.push(best);
-    }
-    Some(chosen)
-}
-
 /// The vaguest first, and of those the likeliest.
-fn candidates(code: &[Pattern], format: Format) -> impl Iterator<Item = Pattern> {
+pub(super) fn candidates(code: &[Pattern], format: Format) -> impl Iterator<Item = Pattern> {
     let all = code.iter().flat_map(|instruction| instruction.vaguer(format));
     let telling = all.filter(|(_, pattern)| pattern.computes() || pattern.words.len() > 1);
     telling
@@ -148,7 +92,7 @@ fn candidates(code: &[Pattern], format: Format) -> impl Iterator<Item = Pattern>
 }
 
 impl Pattern {
-    fn computes(&self) -> bool {
+    pub(super) fn computes(&self) -> bool {
         self.suspicion != Suspicion::Plumbing
     }
 
@@ -159,7 +103,7 @@ impl Pattern {
         }
     }
 
-    fn is_in(&self, code: &[Self]) -> bool {
+    pub(super) fn is_in(&self, code: &[Self]) -> bool {
         code.iter().any(|instruction| {
             let mut words = instruction.words.iter().skip(1);
             // FileCheck finds an opcode inside a longer one too.
@@ -179,7 +123,8 @@ impl Pattern {
             Self { words: words.dedup().cloned().collect(), ..self.clone() }
         };
         let bare = (format != Format::LlvmIr).then(|| (0, keeping(&|_| false)));
-        let others = self.words.iter().filter(|word| word.fragility() > 0);
+        let others =
+            self.words.iter().filter(|word| word.fragility() > 0).take(MOST_OPTIONAL_WORDS);
         let detailed = (0..=2).flat_map(|count| others.clone().combinations(count)).map(|more| {
             let detail = 1 + more.iter().map(|word| word.fragility()).sum::<usize>();
             (detail, keeping(&|word| is_constant(word) || more.contains(&word)))
@@ -220,7 +165,8 @@ fn escaped(text: &str) -> String {
         .collect()
 }
 
-fn read(code: &str, format: Format) -> Vec<Pattern> {
+/// `code` is as [`canonball_findings::instructions`] gives it.
+pub(super) fn read(code: &str, format: Format) -> Vec<Pattern> {
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| regex(r"nofpclass\([a-z ]*\)|[-+]s?nan\(0x\w+\)|<\d+ x |[-+#$%@.\w]+"));
     let instruction = |line: &str| {
@@ -230,7 +176,8 @@ fn read(code: &str, format: Format) -> Vec<Pattern> {
         let mut words = words.skip_while(|word| {
             format == Format::LlvmIr && *word == "tail" || word.starts_with(['@', '%'])
         });
-        let opcode = words.next()?;
+        // AMD has two encodings of most instructions.
+        let opcode = words.next()?.trim_end_matches("_e32").trim_end_matches("_e64");
         let mut float = None;
         let rest = words.filter_map(|word| match format {
             Format::LlvmIr => ir_word(word, &mut float),

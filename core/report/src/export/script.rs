@@ -11,7 +11,7 @@ use canonball_oracle::Outcome;
 use canonball_route::{Api, Binary, Executor};
 
 use super::{
-    evaluation::{Evaluation, Fold},
+    evaluation::{Evaluation, Fold, judged},
     file::ReproducerFile,
     host,
     materials::Materials,
@@ -56,7 +56,6 @@ enum Check {
     /// The command runs the module on a device, and judges the result.
     Device {
         command: String,
-        version: String,
     },
     Output(Output),
     Fails {
@@ -167,7 +166,8 @@ impl Builder<'_> {
 
     fn add_run(&mut self, run: &Invocation) {
         if run.tool == Binary::Radv {
-            self.files.push(ReproducerFile::new("radv.c", include_str!("../../templates/radv.c")));
+            self.files.push(host::for_radv());
+            self.commands.push(host::insisting_on(&run.version));
             self.commands.push(RADV_BUILD.into());
             return self.commands.extend(shell_lines(run, "./radv"));
         }
@@ -215,16 +215,16 @@ impl Builder<'_> {
             build,
             format!("device={}", shell_words([step.device().unwrap_or_default()])),
         ]);
+        // A driver that tells no version is recorded as 0.
+        let version = step.version.as_deref().filter(|&version| version != "0");
+        self.commands.extend(version.map(host::insisting_on));
         let environment = step.environment();
         let start = (!environment.is_empty()).then_some("env").into_iter();
         let start =
             shell_words(start.chain(environment.iter().map(String::as_str)).chain(["./host"]));
         let command = format!("{start} \"${{DEVICE-$device}}\" {file}");
         match &self.materials.evidence.divergence.symptom {
-            Symptom::WrongBits { .. } => Check::Device {
-                command,
-                version: shell_words([step.version.as_deref().unwrap_or_default()]),
-            },
+            Symptom::WrongBits { .. } => Check::Device { command },
             symptom => failure(symptom, command),
         }
     }
@@ -267,10 +267,19 @@ impl Builder<'_> {
             }
             _ => None,
         };
-        let offender = offender.as_ref().filter(|offender| offender.step + 1 == steps.end);
+        let is_blamed =
+            case.diagnosis.blamed_steps().last().is_some_and(|last| last + 1 == steps.end);
+        // In any other language a fix may well keep the instruction, and change those around it.
+        let offender = offender.as_ref().filter(|_| is_blamed && format == Format::LlvmIr);
         let patterns = offender.iter().flat_map(|offender| offender.certain_patterns());
-        let patterns = patterns.map(|pattern| shell_words([&*pattern.for_grep()])).collect();
-        let judged = offender.map(|offender| offender.judged(case, format)).unwrap_or_default();
+        let patterns: Vec<_> =
+            patterns.map(|pattern| shell_words([&*pattern.for_grep()])).collect();
+        let written = case
+            .follow_up
+            .written
+            .iter()
+            .filter(|one| is_blamed && (one.is_right || patterns.is_empty()));
+        let judged = judged(written, output);
         Check::Output(Output { file, format, source, opt, patterns, judged, evaluation })
     }
 }

@@ -8,14 +8,15 @@ int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, uns
 
 static void run(const char *name) {
     int device, version, ordinal = 0;
-    char own[256];
+    char own[256], driver[32];
     DO(cuInit(0));
     do {
         DO(cuDeviceGet(&device, ordinal++));
         DO(cuDeviceGetName(own, sizeof own, device));
     } while (!strstr(own, name));
     DO(cuDriverGetVersion(&version));
-    printf("%s, CUDA %d.%d\n", own, version / 1000, version % 1000 / 10);
+    snprintf(driver, sizeof driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+    announce(own, driver);
 
     void *context, *loaded, *kernel;
     uint64_t buffer;

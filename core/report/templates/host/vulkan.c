@@ -15,7 +15,7 @@ static VkPhysicalDevice find(const char *name) {
         VkPhysicalDeviceProperties2 device = { TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
         vkGetPhysicalDeviceProperties2(all[at], &device);
         if (strstr(device.properties.deviceName, name))
-            return printf("%s, %s\n", device.properties.deviceName, driver.driverInfo), all[at];
+            return announce(device.properties.deviceName, driver.driverInfo), all[at];
     }
     return require(1, "the search for the device"), all[0];
 }

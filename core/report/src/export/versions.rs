@@ -1,0 +1,52 @@
+//! A version history, as a report tells it.
+
+use canonball_findings::{Status, VersionHistory};
+use canonball_route::{Executor, Subject, Tool};
+use itertools::Itertools;
+
+use super::fences::code_span;
+use crate::title::driver;
+
+/// Of one tool.
+const MAX_VERSIONS: usize = 24;
+
+/// Where it fails and where it does not, in sentences.
+pub(super) fn versions(history: &VersionHistory) -> String {
+    let listed = |is_listed: fn(&Status) -> bool| {
+        let attempts = history.attempts.iter().rev().take(MAX_VERSIONS).rev();
+        let attempts = attempts.filter(|attempt| is_listed(&attempt.status));
+        attempts.map(|attempt| code_span(version(&attempt.version))).join(", ")
+    };
+    let parts = [
+        ("fails in", listed(|status| *status == Status::Failing)),
+        ("is right in", listed(|status| *status == Status::Good)),
+        ("goes wrong in another way in", listed(|status| matches!(status, Status::Changed(_)))),
+        (
+            "cannot be given this program in",
+            listed(|status| matches!(status, Status::NotApplicable(_))),
+        ),
+    ];
+    let parts =
+        parts.iter().filter(|(_, all)| !all.is_empty()).map(|(verb, all)| format!("{verb} {all}"));
+    let subject = match &history.subject {
+        Subject { tool: Tool::Executor(Executor::Driver(api)), device: Some(device) } => {
+            format!("{} ({})", driver(*api, device, None), code_span(format!("{device:.80}")))
+        }
+        other => code_span(format!("{:.80}", other.to_string())),
+    };
+    let mut text = format!("{subject} {}.", parts.format("; "));
+    if let Some((good, bad)) = history.last_good.as_ref().zip(history.first_bad.as_ref()) {
+        let [good, bad] = [good, bad].map(|one| code_span(version(one)));
+        text += &format!(" It is a regression between {good} and {bad}.");
+    }
+    text
+}
+
+/// A build's label means something only to its owner.
+pub(super) fn version(full: &str) -> String {
+    match full.split_once('+') {
+        _ if full.starts_with("build-") => "(a build that tells no version)".into(),
+        Some((number, _)) => format!("{number:.24} (a local build)"),
+        None => format!("{full:.24}"),
+    }
+}
