@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use canonball_findings::{ConfirmedCase, instructions};
-use canonball_formats::{Artifact, Document, Format, Lifted};
+use canonball_formats::{Artifact, Document, Format, Lifted, llvm};
+use canonball_ir::Program;
 use canonball_oracle::{Choices, Inputs, execute};
 use itertools::Itertools;
 
@@ -14,6 +15,8 @@ pub struct Excerpt {
     pub format: Format,
     /// Each with its value in the reference execution, where that is shown.
     pub lines: Vec<(String, Option<Shown>)>,
+    /// `None` if it cannot be read back.
+    program: Option<Program>,
 }
 
 impl Excerpt {
@@ -34,11 +37,28 @@ impl Excerpt {
             }
             _ => output.listing()?,
         };
-        Some(Self { format, lines: text.lines().map(|line| (line.to_owned(), None)).collect() })
+        Some(Self {
+            format,
+            program: None,
+            lines: text.lines().map(|line| (line.to_owned(), None)).collect(),
+        })
     }
 
     pub fn text(&self) -> String {
         self.lines.iter().map(|(line, _)| line).join("\n")
+    }
+
+    /// Its text and that of what came `before`, without the differences that mean nothing. What is in
+    /// another language has nothing to be compared with.
+    pub fn beside(&self, before: Option<&Self>) -> [String; 2] {
+        let text = |own: &Self| match &own.program {
+            Some(program) if own.format == Format::LlvmIr => function_of(program),
+            _ => own.text(),
+        };
+        let before = before.filter(|before| before.format == self.format);
+        let is_same =
+            self.program.is_some() && before.is_some_and(|before| before.program == self.program);
+        [if is_same { text(self) } else { before.map(text).unwrap_or_default() }, text(self)]
     }
 
     /// The function, what it calls, and the declarations that decide what it means.
@@ -80,9 +100,15 @@ impl Excerpt {
         let shown = shown.into_iter().filter(|&line| is_code(lines[line]));
         Some(Self {
             format,
+            program: Some(program),
             lines: shown.map(|line| (lines[line].to_owned(), values.remove(&line))).collect(),
         })
     }
+}
+
+/// In LLVM's syntax, without the declarations, which only repeat the calls.
+pub(crate) fn function_of(program: &Program) -> String {
+    llvm::write_program(program).lines().take_while(|line| !line.is_empty()).join("\n")
 }
 
 /// All but its labels.

@@ -7,11 +7,12 @@ use canonball_findings::{
 use canonball_formats::{Format, llvm};
 use canonball_oracle::Verdict;
 use canonball_route::{Release, Route};
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Excerpt, NamedStep, Witness, culprit::blame, summary, title::title};
+use crate::{
+    Excerpt, NamedStep, Witness, culprit::blame, excerpt::function_of, summary, title::title,
+};
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
     Canonball applies it itself, so this finding is not for an upstream tracker.";
@@ -130,10 +131,9 @@ impl Finding {
                 before: llvm::write_program(&given.program),
                 after: llvm::write_program(&made.program),
             });
-        let (impact, stored) = (case.impact(), llvm::write_program(program));
+        let impact = case.impact();
         // LLVM IR may be wrapped as a kernel, which says nothing more.
         let own = Excerpt::given_to(case, 0).filter(|own| own.format != Format::LlvmIr);
-        let function = || stored.lines().take_while(|line| !line.is_empty()).join("\n");
         Self {
             verdict: diagnosis.verdict(),
             severity: impact.severity(),
@@ -149,8 +149,8 @@ impl Finding {
             signature: Signature::of(case).to_string(),
             likely_causes: case.likely_causes(),
             instructions: program.instruction_count(),
-            source: own.map_or_else(function, |own| own.text()),
-            program: stored,
+            source: own.map_or_else(|| function_of(program), |own| own.text()),
+            program: llvm::write_program(program),
             witness: Witness::of(diagnosis, route),
             rewrite,
             driver_part: follow_up.driver_part,

@@ -118,7 +118,7 @@ fn input(materials: &Materials) -> Option<Input> {
     let (case, culprit) = (&materials.case, materials.case.diagnosis.culprit.step);
     let (step, excerpt) =
         (0..=culprit).rev().find_map(|step| Some((step, Excerpt::given_to(case, step)?)))?;
-    let Excerpt { format, mut lines } = excerpt;
+    let Excerpt { format, mut lines, .. } = excerpt;
     let (file, given) = materials.named(step)?;
     if let Artifact::LlvmIr(module) = given {
         let mut known = lines.into_iter().peekable();

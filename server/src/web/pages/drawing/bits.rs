@@ -1,5 +1,7 @@
 //! Values as sign, exponent and mantissa, with the bits that differ marked.
 
+use std::collections::HashSet;
+
 use canonball_findings::{Rejection, read_program};
 use canonball_ir::{Literal, Program, Scalar, Type};
 use canonball_oracle::Verdict;
@@ -121,6 +123,7 @@ pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<
             closest.min_by_key(|closest| (closest ^ bits).count_ones())
         });
         let is_wrong = !ty.is_vector() || observed.is_none() || nearest != observed;
+        let mut stated = HashSet::new();
         let permitted = ranges.iter().map(|(range, ends)| Row {
             label: if range.disputed { "Disputed" } else { "Permitted" }.into(),
             patterns: ends
@@ -130,7 +133,7 @@ pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<
                 })
                 .collect(),
             meaning: range.meaning.clone(),
-            notes: range.because.clone(),
+            notes: range.because.iter().filter(|&why| stated.insert(why)).cloned().collect(),
             is_wrong: false,
         });
         let observed = Row {

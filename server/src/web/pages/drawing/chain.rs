@@ -20,11 +20,9 @@ impl ChainStep {
     }
 }
 
-/// What is in another language has nothing to be compared with.
 fn diff(before: Option<&Excerpt>, after: &Excerpt) -> Vec<(ChangeTag, String)> {
-    let before = before.filter(|before| before.format == after.format).map(Excerpt::text);
-    let (before, after) = (before.unwrap_or_default(), after.text());
-    let [before, after] = [&before, &after].map(|text| text.lines().collect::<Vec<_>>());
+    let texts = after.beside(before);
+    let [before, after] = texts.each_ref().map(|text| text.lines().collect::<Vec<_>>());
     TextDiff::from_slices(&before, &after)
         .iter_all_changes()
         .map(|change| (change.tag(), change.value().to_string()))
