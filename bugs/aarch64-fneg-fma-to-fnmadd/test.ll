@@ -6,7 +6,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: fnmadd
+; CHECK-NOT: fnmadd{{.*}}s{{[0-9]+}}{{.*}}s{{[0-9]+}}{{.*}}s{{[0-9]+}}{{.*}}s{{[0-9]+}}
 
 define float @f0(float %x) {
   %v1 = call float @llvm.fma.f32(float %x, float %x, float %x)

@@ -7,7 +7,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: fcvtzs
+; CHECK-NOT: fcvtzs{{.*}}h{{[0-9]+}}{{.*}}h{{[0-9]+}}
 
 define half @f0(half %x) {
   %v1 = fptosi half %x to i32

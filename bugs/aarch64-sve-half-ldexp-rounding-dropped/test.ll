@@ -7,7 +7,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: fcvt
+; CHECK-NOT: fcvt{{.*}}s{{[0-9]+}}{{.*}}h{{[0-9]+}}
 
 define float @f0(half %x, i32 %y) {
   %v2 = call half @llvm.ldexp.f16.i32(half %x, i32 %y)

@@ -6,7 +6,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: fcvt.lu.s
+; CHECK-NOT: fcvt.lu.s{{.*}}a{{[0-9]+}}{{.*}}fa{{[0-9]+}}{{.*}}rtz
 
 define <3 x i8> @f0(<3 x float> %x) {
   %v1 = fptoui <3 x float> %x to <3 x i8>

@@ -7,7 +7,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: vcmp.f32
+; CHECK-NOT: vcmp.f32{{.*}}s{{[0-9]+}}{{.*}}s{{[0-9]+}}
 
 define float @f0(float %x, float %y) {
   %v3 = call float @llvm.minnum.f32(float %x, float 0.0)

@@ -1,7 +1,7 @@
 ; RUN: llc -mtriple=aarch64-linux-gnu -relocation-model=pic < %s | FileCheck %s
 
 ; AArch64, select(fcmp ugt(x, 0.0), 0.0, x) gives NaN instead of +0 for x = sNaN.
-; fcmp is true exactly when its operands compare as greater or unordered, where a NaN is unordered and -0 equals +0.
+; fcmp ugt is true exactly when its operands compare as greater or unordered, where a NaN is unordered and -0 equals +0.
 ; select gives the operand that its condition picks, unchanged.
 ; Found by Canonball, a fuzzer.
 

@@ -1,6 +1,6 @@
 ; InstCombine, fcmp oge(fabs(x), -1.1754944e-38) gives false instead of true for x = +0 (with flushing).
 ; llvm.fabs clears the sign bit and no other, even of a NaN or a subnormal.
-; fcmp is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
+; fcmp oge is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
 ; Found by Canonball, a fuzzer.
 ; $ alive-tv --disable-undef-input --disable-poison-input alive2.ll
 ; Before LLVM 23, the denormal mode is written "denormal-fp-math"="preserve-sign,preserve-sign".

@@ -25,7 +25,8 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 # respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
 respell() {
     if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
-        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2" && ! grep -q denormal-fp-math "$2"
+        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
     else
         sed -i 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' "$2"
     fi
@@ -44,7 +45,10 @@ code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
 code 1-opt.ll | tee code.txt
 
 code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
-line=$(grep -E -m 1 -e "fcmp.*one.* 0\\.000000e\\+00" code.txt) && wrong "it has$line"
+# Releases differ in how they name values and spell constants.
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+(respell "$opt_path" recorded-1-opt.ll) 2>/dev/null
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
 "$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
 
 # What other versions wrote. Canonball has evaluated each.
@@ -67,5 +71,7 @@ evaluate() {
 result=$(evaluate 1-opt.ll)
 # That counts only if the same evaluation tells the source, or the recorded output, from this.
 [ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
 [ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
 cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

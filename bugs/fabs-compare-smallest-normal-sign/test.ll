@@ -1,11 +1,11 @@
-; The first two lines are only for releases before 23.
+; For trunk alone, drop the next two lines, and read %s in place of %t.ll.
 ; RUN: cp %s %t.ll
 ; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
 ; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
 ; InstCombine, fcmp oge(fabs(x), -1.1754944e-38) gives false instead of true for x = +0 (with flushing).
 ; llvm.fabs clears the sign bit and no other, even of a NaN or a subnormal.
-; fcmp is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
+; fcmp oge is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
 ; Found by Canonball, a fuzzer.
 
 ; CHECK-LABEL: define

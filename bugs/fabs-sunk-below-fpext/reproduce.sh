@@ -34,7 +34,9 @@ code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
 code 1-opt.ll | tee code.txt
 
 code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
-line=$(grep -E -m 1 -e "call.*@llvm\\.fabs\\.f32" code.txt) && wrong "it has$line"
+# Releases differ in how they name values and spell constants.
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
 "$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
 
 # What the function in a file returns for the input, if that folds to a constant.
@@ -50,5 +52,7 @@ evaluate() {
 result=$(evaluate 1-opt.ll)
 # That counts only if the same evaluation tells the source, or the recorded output, from this.
 [ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
 [ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
 cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

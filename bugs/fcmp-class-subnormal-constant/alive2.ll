@@ -1,5 +1,5 @@
 ; InstCombine, is.fpclass(select(fcmp oge(x, 1e-45), x, 1e-45), 0xc0) gives false instead of true for x = +0 (with flushing).
-; fcmp is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
+; fcmp oge is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
 ; select gives the operand that its condition picks, unchanged.
 ; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
 ; Found by Canonball, a fuzzer.

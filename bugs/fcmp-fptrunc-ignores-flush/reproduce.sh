@@ -25,7 +25,8 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 # respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
 respell() {
     if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
-        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2" && ! grep -q denormal-fp-math "$2"
+        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
     else
         sed -i 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' "$2"
     fi
@@ -44,11 +45,16 @@ code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
 code 1-opt.ll | tee code.txt
 
 code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
-line=$(grep -E -m 1 -e 'fcmp.*ole.*(0x3E60000000000000|f0x33000000)' code.txt) && wrong "it has$line"
+# Releases differ in how they name values and spell constants.
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+(respell "$opt_path" recorded-1-opt.ll) 2>/dev/null
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
 "$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+'define i1 @f0(float %x) #0 { %v2 = fcmp ole float %x, f0x33000000 ret i1 %v2')
+    wrong "this code is known to give the forbidden result" ;;
 'define i1 @f0(float %x) #0 { %v1 = fptrunc float %x to half %v2 = fcmp ole half %v1, 0xH0000 ret i1 %v2')
     right "this code is known to give permitted results" ;;
 'define i1 @f0(float %x) #0 { %v1 = fptrunc float %x to half %v2 = call i1 @llvm.is.fpclass.f16(half %v1, i32 252) ret i1 %v2')
@@ -69,5 +75,7 @@ evaluate() {
 result=$(evaluate 1-opt.ll)
 # That counts only if the same evaluation tells the source, or the recorded output, from this.
 [ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
 [ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
 cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

@@ -1,4 +1,4 @@
-; The first two lines are only for releases before 23.
+; For trunk alone, drop the next two lines, and read %s in place of %t.ll.
 ; RUN: cp %s %t.ll
 ; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
 ; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
@@ -8,7 +8,7 @@
 ; Found by Canonball, a fuzzer.
 
 ; CHECK-LABEL: define
-; CHECK-NOT: extractvalue{{.*}}%frexp{{.*}} 0{{$|[^0-9]}}
+; CHECK-NOT: select{{.*}}nsz{{.*}}%mantissa{{.*}}zeroinitializer
 
 define <2 x float> @f0(<2 x float> %x, <2 x i1> %y) denormal_fpenv(preservesign|preservesign) {
   %v3 = select nsz <2 x i1> %y, <2 x float> %x, <2 x float> <float 0.0, float 0.0>

@@ -3,7 +3,7 @@
 ; InstCombine, icmp slt(bitcast(sitofp(x)), 1) gives false instead of true for x = false.
 ; sitofp reads its operand as signed, so that an i1 true is -1.0, and gives that value, rounded to nearest even.
 ; bitcast keeps every bit.
-; icmp compares its operands as signed.
+; icmp slt compares its operands as signed.
 ; Found by Canonball, a fuzzer.
 
 ; CHECK-LABEL: define

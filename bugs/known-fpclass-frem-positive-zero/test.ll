@@ -1,4 +1,4 @@
-; The first two lines are only for releases before 23.
+; For trunk alone, drop the next two lines, and read %s in place of %t.ll.
 ; RUN: cp %s %t.ll
 ; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(positivezero|positivezero)/"denormal-fp-math"="positive-zero,positive-zero"/' %s > %t.ll
 ; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s

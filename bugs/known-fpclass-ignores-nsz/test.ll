@@ -4,6 +4,7 @@
 ; llvm.floor rounds down to a whole number of the same sign.
 ; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
 ; Found by Canonball, a fuzzer.
+; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK-LABEL: define
 ; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 576{{$|[^0-9]}}

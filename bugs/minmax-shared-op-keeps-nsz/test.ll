@@ -3,6 +3,7 @@
 ; InstSimplify, maximumnum(maximumnum(y, x), y) can give -0 instead of +0 for x = -0, y = +0 (with nsz).
 ; Without nsz the sign of a zero is significant, and a flushed zero has the sign that the mode gives it (LangRef, Floating-Point Semantics and denormal-fp-math).
 ; Found by Canonball, a fuzzer.
+; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK-LABEL: define
 ; CHECK-NOT: ret{{.*}}%v2

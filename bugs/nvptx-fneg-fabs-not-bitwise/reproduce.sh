@@ -25,7 +25,8 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 # respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
 respell() {
     if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
-        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2" && ! grep -q denormal-fp-math "$2"
+        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
     else
         sed -i 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' "$2"
     fi

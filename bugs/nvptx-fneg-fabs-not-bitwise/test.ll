@@ -1,4 +1,4 @@
-; The first two lines are only for releases before 23.
+; For trunk alone, drop the next two lines, and read %s in place of %t.ll.
 ; RUN: cp %s %t.ll
 ; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | llc -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
 ; RUN: llc -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 < %t.ll | FileCheck %s

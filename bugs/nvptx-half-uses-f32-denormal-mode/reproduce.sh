@@ -1,5 +1,5 @@
 #!/bin/sh
-# NVPTX: x + x gives +0 instead of 1.1920929e-7 for half x = 5.9604645e-8 (with flushing)
+# NVPTX: x + x gives +0 instead of 1.1920929e-7 for half x = 5.9604645e-8
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -25,7 +25,8 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 # respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
 respell() {
     if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
-        sed -i 's/"denormal-fp-math-f32"="preserve-sign,preserve-sign"/denormal_fpenv(float: preservesign|preservesign)/' "$2" && ! grep -q denormal-fp-math "$2"
+        sed -i 's/"denormal-fp-math-f32"="preserve-sign,preserve-sign"/denormal_fpenv(float: preservesign|preservesign)/' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
     else
         sed -i 's/denormal_fpenv(float: preservesign|preservesign)/"denormal-fp-math-f32"="preserve-sign,preserve-sign"/' "$2"
     fi

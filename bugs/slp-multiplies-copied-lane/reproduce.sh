@@ -33,7 +33,9 @@ code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
 code 1-opt.ll | tee code.txt
 
 code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
-line=$(grep -E -m 1 -e "shufflevector.*poison.* 1\\.000000e\\+00.*poison.* 0("'$|[''^0-9]).* 5($|[''^0-9]).* 2($|[''^0-9]).* 3($|[''^0-9])' code.txt) && wrong "it has$line"
+# Releases differ in how they name values and spell constants.
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
 "$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
 
 # What other versions wrote. Canonball has evaluated each.
@@ -44,6 +46,8 @@ case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' 
     right "this code is known to give permitted results" ;;
 'define <4 x float> @f0(<4 x float> %x, float %y) { %x.i0 = extractelement <4 x float> %x, i64 0 %v2.i0 = fmul float %x.i0, %x.i0 %x.i2 = extractelement <4 x float> %x, i64 2 %v2.i2 = fmul float %x.i2, %x.i2 %x.i3 = extractelement <4 x float> %x, i64 3 %v2.i3 = fmul float %x.i3, %x.i3 %v3.upto0 = insertelement <4 x float> poison, float %v2.i0, i64 0 %v3.upto1 = insertelement <4 x float> %v3.upto0, float %y, i64 1 %v3.upto2 = insertelement <4 x float> %v3.upto1, float %v2.i2, i64 2 %v3 = insertelement <4 x float> %v3.upto2, float %v2.i3, i64 3 ret <4 x float> %v3')
     right "this code is known to give permitted results" ;;
+'define <4 x float> @f0(<4 x float> %x, float %y) { %1 = insertelement <4 x float> %x, float %y, i64 1 %2 = shufflevector <4 x float> %x, <4 x float> <float poison, float 1.000000e+00, float poison, float poison>, <4 x i32> <i32 0, i32 5, i32 2, i32 3> %3 = fmul <4 x float> %1, %2 ret <4 x float> %3')
+    wrong "this code is known to give the forbidden result" ;;
 esac
 
 # What the function in a file returns for the input, if that folds to a constant.
@@ -59,5 +63,7 @@ evaluate() {
 result=$(evaluate 1-opt.ll)
 # That counts only if the same evaluation tells the source, or the recorded output, from this.
 [ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
 [ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
 cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

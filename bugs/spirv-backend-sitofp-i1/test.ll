@@ -1,7 +1,7 @@
 ; RUN: llc -mtriple=spirv64-unknown-unknown --spirv-ext=+SPV_KHR_float_controls < %s | FileCheck %s
 
 ; SPIR-V back end, sitofp(fcmp oeq(x, x)) gives 1.0 instead of -1.0 for x = +0.
-; fcmp is true exactly when its operands compare as equal, where a NaN is unordered and -0 equals +0.
+; fcmp oeq is true exactly when its operands compare as equal, where a NaN is unordered and -0 equals +0.
 ; sitofp reads its operand as signed, so that an i1 true is -1.0, and gives that value, rounded to nearest even.
 ; Found by Canonball, a fuzzer.
 ; Every wrong output has the instruction below, but a fix may keep it and add others.

@@ -6,7 +6,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: fldl
+; CHECK-NOT: fldl{{.*}}%rsp
 
 define <3 x double> @f0(<3 x double> %x) {
   ret <3 x double> %x

@@ -6,7 +6,7 @@
 ; Every wrong output has the instruction below, but a fix may keep it and add others.
 
 ; CHECK: f0
-; CHECK-NOT: vfpclassss
+; CHECK-NOT: vfpclassss{{.*}}%xmm{{[0-9]+}}{{.*}}%k{{[0-9]+}}
 
 define float @f0(float %x, float nofpclass(nan) %y) {
   %v2 = call float @llvm.minimumnum.f32(float %x, float %y)

@@ -46,7 +46,13 @@ impl<'a> Trials<'a> {
                     .into_iter()
                     .for_each(|code| follow_up.add_written(code));
                 // What is on record may come from a machine that has more, such as another processor.
-                if !follow_up.knows(&release) {
+                let is_news = match follow_up.status_of(&release) {
+                    Some(Status::NotApplicable(_)) => {
+                        !matches!(trial.status, Status::NotApplicable(_))
+                    }
+                    known => known.is_none(),
+                };
+                if is_news {
                     follow_up.record(&release, trial.status.clone(), &case.route);
                 }
                 all.push((release, trial));

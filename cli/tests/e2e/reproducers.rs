@@ -189,6 +189,18 @@ fn the_lit_test_the_script_and_retest_agree_on_where_it_is_fixed() {
 }
 
 #[test]
+fn a_script_takes_a_fix_that_keeps_every_instruction() {
+    let folder = Folder::new();
+    let drop_the_flag =
+        "opt-22 \"$@\" || exit; case $* in *1-opt.ll) sed -i 's/ nsz//' 1-opt.ll;; esac";
+    folder.build("mended", "opt", None, drop_the_flag);
+    let bug = Path::new(ROOT).join("bugs/minmax-shared-op-keeps-nsz");
+    let script = |opt: &Path| reproduce(&bug, &[("OPT", opt)]).status.code();
+    assert_eq!(script(Path::new("opt-22")), Some(1));
+    assert_eq!(script(&folder.0.path().join("mended/bin/opt")), Some(0));
+}
+
+#[test]
 fn a_version_that_lacks_the_operation_is_not_good() {
     let reduced =
         Reduced::case("ldexp-fold-i64-exponent.ll", "opt@22(-passes=instsimplify) | model");

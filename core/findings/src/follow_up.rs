@@ -211,10 +211,11 @@ impl FollowUp {
         self.history.insert(at.unwrap_or(self.history.len()), history);
     }
 
-    /// Whether the `release` has been tried.
-    pub fn knows(&self, release: &Release) -> bool {
+    /// `None` unless the `release` has been tried.
+    pub fn status_of(&self, release: &Release) -> Option<&Status> {
         let own = self.history.iter().filter(|history| history.subject == release.subject);
-        own.flat_map(|history| &history.attempts).any(|attempt| attempt.version == release.version)
+        let mut attempts = own.flat_map(|history| &history.attempts);
+        attempts.find(|attempt| attempt.version == release.version).map(|attempt| &attempt.status)
     }
 
     /// Keeps it unless it is known already, or is beyond the limits.

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use canonball_formats::fast_math_names;
-use canonball_ir::{
-    Classes, Denormals, Dialect, Environment, Flags, Float, Literal, Program, Rounding,
-};
+use canonball_ir::{Classes, Denormals, Dialect, Environment, Flags, Literal, Program, Rounding};
 use canonball_oracle::Guarantee;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -43,7 +41,7 @@ impl Precondition {
     pub fn all(program: &Program, dialect: Dialect, input: &[Literal]) -> BTreeSet<Self> {
         let mut all = BTreeSet::new();
         let mut flags: Flags = program.insts().map(|(_, inst)| inst.flags).collect();
-        for float in Float::ALL {
+        for float in program.formats() {
             let (denormals, controls) =
                 (program.environment().of(float), program.environment().controls(float));
             let usual =
@@ -125,6 +123,17 @@ impl Impact {
             0 if !self.has_only_constants && self.harm < Harm::NanBitsOrPoison => Severity::High,
             0 | 1 => Severity::Medium,
             _ => Severity::Low,
+        }
+    }
+
+    /// What else than its preconditions makes it matter less, as a clause.
+    pub const fn mitigation(&self) -> Option<&'static str> {
+        match self.harm {
+            _ if self.has_only_constants => Some("it was seen only with constant operands"),
+            Harm::NanBitsOrPoison => {
+                Some("it only changes a NaN's bits or leaves a value undefined")
+            }
+            Harm::WrongValueOrFailure | Harm::ZeroSignOrRounding => None,
         }
     }
 

@@ -40,7 +40,11 @@ impl Definition {
         let link = link(op, name.as_deref(), flags, owner);
         let name =
             if flags.contains(Flags::NVVM) { spelling(op, flags, dialect).or(name) } else { name };
-        let operation = name.unwrap_or_else(|| op.name().to_owned());
+        let operation = match (op, owner) {
+            (Op::FCmp(relations), Llvm) => format!("fcmp {}", relations.name()),
+            (Op::ICmp(predicate), Llvm) => format!("icmp {}", <&str>::from(predicate)),
+            _ => name.unwrap_or_else(|| op.name().to_owned()),
+        };
         Self { operation, rule: rule(op, flags, owner) + flushing(op, flags), link }
     }
 }
@@ -133,7 +137,7 @@ fn math(op: MathOp, flags: Flags, dialect: Dialect) -> String {
         (FMin | FMax, Shader) => &format!("gives the {chosen} operand, with -0 less than +0, or either operand if one is a NaN"),
         (FMin | FMax, _) => &format!("gives the {chosen} of two finite operands"),
         (FClamp, _) => "gives FMin(FMax(x, low), high) unless low exceeds high",
-        (NClamp, _) => "clamps x between bounds that are in order, and gives the lower one for a quiet NaN",
+        (NClamp, _) => "gives NMin(NMax(x, low), high) unless low exceeds high, and each of those ignores a NaN if its other operand is a number",
         (FMed3, _) => "gives the middle operand, or the least number if an operand is a quiet NaN",
         (Saturate, _) => "clamps to [0, 1], and gives +0 for a NaN",
         (Sign, Shader) => "gives 1 above zero, -1 below it, a zero for a zero, and one of those for a NaN",

@@ -410,6 +410,16 @@ fn findings_are_ranked_by_what_they_need_and_then_by_what_they_do() {
 }
 
 #[test]
+fn a_mode_of_a_type_that_does_not_occur_is_no_precondition() {
+    let mode = r#"preserve-sign" "denormal-fp-math-f32"="ieee"#;
+    let evidence = rewritten(mode, COPY, "%r = fneg float %x", ["0x7fc00000", "0xffc00000"]);
+    let report = file(&evidence, "report.md");
+    let reason =
+        "medium. It needs no unusual mode, flag or operand, but it only changes a NaN's bits";
+    assert!(report.contains(reason), "{report}");
+}
+
+#[test]
 fn a_report_has_the_operations_own_rule_and_a_title_in_its_numbers() {
     let source = "%r = call float @llvm.ldexp.f32.i8(float %x, i8 -1)";
     let evidence =

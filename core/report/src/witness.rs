@@ -1,6 +1,6 @@
 //! The input, the permitted bits and the observed bits of a finding, ready to show.
 
-use canonball_findings::{Diagnosis, WrongBits};
+use canonball_findings::{Diagnosis, Snapshot, WrongBits};
 use canonball_ir::{Inst, Lane, Literal, Program};
 use canonball_oracle::{Contract, Guarantee, Outcome, Permitted, PermittedRange, Standing};
 use canonball_route::Route;
@@ -51,8 +51,15 @@ impl Witness {
     pub(crate) fn of(diagnosis: &Diagnosis, route: &Route) -> Option<Self> {
         let WrongBits { observed, guarantee, reference, .. } = diagnosis.wrong_bits()?;
         let permitted = &Permitted::of(&reference.program, reference.contract, &diagnosis.input);
-        let made = diagnosis.culprit.made_program();
-        let definitions = definitions(&reference.program, reference.contract, made);
+        // A report shows what the culprit was given, which may be in another language than the source.
+        let forbids_it = |given: &&Snapshot| {
+            Permitted::of(&given.program, given.contract, &diagnosis.input)
+                .judge(observed)
+                .is_forbidden()
+        };
+        let shown = diagnosis.culprit.given.as_ref().filter(forbids_it).unwrap_or(reference);
+        let definitions =
+            definitions(&shown.program, shown.contract, diagnosis.culprit.made_program());
         Some(Self {
             guarantee: *guarantee,
             rule: rule(*guarantee, permitted, &definitions),

@@ -18,9 +18,14 @@ cmp -s -i 20 {{ file }} {{ RECORDED }}{{ file }} && wrong "this is the module th
 {% else -%}
 code {{ RECORDED }}{{ file }} | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
 {% endif -%}
-{% for pattern in output.patterns -%}
-line=$(grep -E -m 1 -e {{ pattern }} code.txt) && wrong "it has$line"
-{% endfor -%}
+{% if let Some(opt) = output.opt -%}
+# Releases differ in how they name values and spell constants.
+nameless() { {{ opt }} -S -passes=strip "$1" 2>/dev/null | code -; }
+{% if script.respellings.is_some() -%}
+(respell {{ opt }} {{ RECORDED }}{{ file }}) 2>/dev/null
+{% endif -%}
+now=$(nameless {{ file }}) && [ "$now" = "$(nameless {{ RECORDED }}{{ file }})" ] && wrong "these are the instructions that give the forbidden result"
+{% endif -%}
 {% if let Some(source) = output.source -%}
 {% if let Some(opt) = output.opt -%}
 {{ opt }} -passes=verify -S {{ source }} -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
@@ -69,10 +74,13 @@ cat {{ file }}.txt
 {% endif -%}
 # That counts only if the same evaluation tells the source, or the recorded output, from this.
 [ "$result" = wrong ] && [ "$(evaluate {{ source }})" = right ] && wrong "it gives the forbidden result"
+{% if let Evaluation::Fold(fold) = evaluation -%}
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
+{% if fold.lies_in_flags -%}
+[ "$result" = right ] && right "it gives a permitted result, and has no flag that allows another"
+{% endif -%}
+{% endif -%}
 [ "$result" = right ] && [ "$(evaluate {{ RECORDED }}{{ file }})" = wrong ] && right "it gives a permitted result"
-{% if let Evaluation::Fold(fold) = evaluation %}{% if fold.lies_in_flags -%}
-[ "$result" = right ] && ! grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt &&
-    right "it gives a permitted result, and has no flag that allows another"
-{% endif %}{% endif -%}
 {% endif %}{% endif -%}
 cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

@@ -28,7 +28,8 @@ tool() {
 # respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
 respell() {
     if {{ SYNTAX_PROBE }} | "$1" -o /dev/null 2>/dev/null; then
-        sed -i '{{ new }}' "$2" && ! grep -q denormal-fp-math "$2"
+        sed -i '{{ new }}' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
     else
         sed -i '{{ old }}' "$2"
     fi

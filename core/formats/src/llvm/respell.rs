@@ -93,9 +93,10 @@ impl Module<'_> {
     fn respell_modes(&self, syntax: Syntax, editor: &mut Editor) {
         let is_mode = |tokens: &Range<usize>| self.is_mode(tokens);
         for group in self.group_tokens.values() {
-            self.each_attribute(group.clone())
-                .filter(is_mode)
-                .for_each(|tokens| editor.replace(tokens, PLACEHOLDER));
+            let (modes, others): (Vec<_>, Vec<_>) =
+                self.each_attribute(group.clone()).partition(is_mode);
+            let left = if others.is_empty() { PLACEHOLDER } else { "" };
+            modes.into_iter().for_each(|tokens| editor.replace(tokens, left));
         }
         for definition in &self.definitions {
             let Some(environment) = self.declared_modes(definition) else { continue };
@@ -216,5 +217,6 @@ attributes #0 = { denormal_fpenv(ieee|dynamic, float: preservesign) }
                    attributes #0 = { nounwind \"denormal-fp-math\"=\"preserve-sign\" }";
         let new = Syntax::From23.respell(old).unwrap();
         assert_eq!((programs(&new), new.matches("denormal_fpenv").count()), (programs(old), 1));
+        assert!(!new.contains(PLACEHOLDER), "{new}");
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn write(materials: &Materials) -> Option<String> {
                 commands[0].tool.file_name()
             ),
         ];
-        "; The first two lines are only for releases before 23.\n".to_owned()
+        "; For trunk alone, drop the next two lines, and read %s in place of %t.ll.\n".to_owned()
             + &commented("; RUN:", &runs)
     });
     let runs = run_lines(&commands, input);

@@ -43,6 +43,9 @@ struct Report<'a> {
     /// Where the bits were seen, if the code was run.
     ran_on: Option<String>,
     link: Option<String>,
+    mitigation: Option<&'static str>,
+    /// Of each tool, in sentences.
+    histories: Vec<String>,
     /// Folded away, each with its heading.
     attachments: Vec<(&'static str, String)>,
 }
@@ -99,6 +102,13 @@ pub(super) fn write(materials: &Materials, script: &Script) -> String {
         freedoms,
         ran_on: ran_on(materials),
         link: explorer::link(materials).filter(|link| link.len() <= MAX_BLOCK_BYTES),
+        mitigation: case.impact().mitigation(),
+        histories: finding
+            .history
+            .iter()
+            .take(MAX_HISTORIES)
+            .map(|history| versions(history, finding))
+            .collect(),
         attachments: attachments
             .into_iter()
             .filter_map(|(name, text)| Some((name, text?)))
@@ -150,7 +160,7 @@ fn outputs(materials: &Materials, amd_code: Option<&AmdCode>) -> Vec<Output> {
         let text = amd_code.map_or_else(|| excerpt.text(), |code| code.assembly.clone());
         let mut runs = case.stages[step].commands.iter();
         let by = match runs.find(|run| !matches!(run.tool, Binary::LlvmAs | Binary::LlvmDis)) {
-            Some(run) => format!("{} {}", run.tool, version(&run.version)),
+            Some(run) => [run.tool.to_string()].into_iter().chain(version(&run.version)).join(" "),
             None => case.route.step(step).to_string(),
         };
         let part = match &diagnosis.exposer {

@@ -34,11 +34,15 @@ impl Offender {
         let given = given.and_then(|given| Some(instructions(&given.listing()?, format)));
         let right = known(true).chain(given).collect_vec();
 
-        let repairs = (format == Format::LlvmIr).then(|| repairs(case, wrong_bits));
+        let repairs = (format == Format::LlvmIr).then(|| repairs(case, wrong_bits, &wrong[0]));
         let with_repairs = [right.clone(), repairs.unwrap_or_default()].concat();
-        let sign = Sign::between(&wrong, &with_repairs, format)
-            .filter(|sign| matches!(sign, Sign::Has(_)))
-            .or_else(|| Sign::between(&wrong, &right, format))?;
+        let sign = match Sign::between(&wrong, &with_repairs, format) {
+            Some(sign) if matches!(sign, Sign::Has(_)) || with_repairs == right => sign,
+            _ => match Sign::between(&wrong, &right, format)? {
+                Sign::Has(patterns) => Sign::HasByChance(patterns),
+                sign => sign,
+            },
+        };
         Some(Self { step, sign })
     }
 
@@ -52,7 +56,11 @@ impl Offender {
 }
 
 /// The culprit's output with one flag less, wherever that mends it. A test must then look for the flag.
-fn repairs(case: &ConfirmedCase, WrongBits { observed, reference, .. }: &WrongBits) -> Vec<String> {
+fn repairs(
+    case: &ConfirmedCase,
+    WrongBits { observed, reference, .. }: &WrongBits,
+    code: &str,
+) -> Vec<String> {
     let Some(made) = case.diagnosis.culprit.made_program() else { return Vec::new() };
     let without = |site, flag: Flags| {
         made.rewrite(|builder, id, mut value| {
@@ -70,6 +78,14 @@ fn repairs(case: &ConfirmedCase, WrongBits { observed, reference, .. }: &WrongBi
     let sites = made.insts().flat_map(|(id, inst)| {
         (inst.flags & (Flags::FAST_MATH | Flags::INTEGER)).iter().map(move |flag| (id, flag))
     });
-    let mended = sites.filter_map(|(id, flag)| without(id, flag).ok()).filter(is_mended);
-    mended.map(|program| instructions(&llvm::write_program(&program), Format::LlvmIr)).collect()
+    let mended =
+        sites.filter_map(|(id, flag)| Some((flag, without(id, flag).ok().filter(is_mended)?)));
+    // The first has the pass's own names for values, and the second keeps the flag elsewhere.
+    let both = |(flag, program): (Flags, Program)| {
+        [
+            code.split(' ').filter(|word| Flags::from_word(word) != Some(flag)).join(" "),
+            instructions(&llvm::write_program(&program), Format::LlvmIr),
+        ]
+    };
+    mended.flat_map(both).filter(|repair| repair != code).collect()
 }

@@ -96,6 +96,13 @@ impl Pattern {
         self.suspicion != Suspicion::Plumbing
     }
 
+    /// Its instruction in the `code`, with the kind of each operand.
+    pub(super) fn with_operands(&self, code: &[Self]) -> Option<Self> {
+        let mut whole = code.iter().find(|one| one.line == self.line)?.clone();
+        whole.words.retain(|word| matches!(word, Word::Fixed(_) | Word::Operand(_)));
+        Some(whole)
+    }
+
     fn opcode(&self) -> &str {
         match self.words.first() {
             Some(Word::Fixed(opcode)) => opcode,
@@ -134,27 +141,19 @@ impl Pattern {
 
     /// As FileCheck writes it.
     pub(super) fn for_file_check(&self) -> String {
-        self.written(str::to_owned, |pattern| format!("{{{{{pattern}}}}}"))
-    }
-
-    /// As an extended regular expression.
-    pub(super) fn for_grep(&self) -> String {
-        self.written(escaped, |pattern| format!("({pattern})")).replace("(.*)", ".*")
-    }
-
-    fn written(&self, text: fn(&str) -> String, pattern: fn(&str) -> String) -> String {
         let word = |word: &Word| match word {
-            Word::Fixed(word) | Word::Flag(word) | Word::Name(word) => text(word),
-            Word::Float([old, new]) if old == new => format!(" {}", text(old)),
-            Word::Float(both) => pattern(&both.iter().map(|one| escaped(one)).join("|")),
-            Word::Integer(number) => format!("{}{}", text(number), pattern("$|[^0-9]")),
-            Word::Operand(word) => word.split('#').map(text).join(&pattern("[0-9]+")),
+            Word::Fixed(word) | Word::Flag(word) | Word::Name(word) => word.clone(),
+            Word::Float([old, new]) if old == new => format!(" {old}"),
+            Word::Float(both) => {
+                ["{{", &both.iter().map(|one| escaped(one)).join("|"), "}}"].concat()
+            }
+            Word::Integer(number) => {
+                let space = if number.starts_with(['$', '#']) { "" } else { " " };
+                [space, number, "{{$|[^0-9]}}"].concat()
+            }
+            Word::Operand(word) => word.replace('#', "{{[0-9]+}}"),
         };
-        let spaced = |one: &Word| match one {
-            Word::Integer(number) if !number.starts_with(['$', '#']) => format!(" {}", word(one)),
-            _ => word(one),
-        };
-        self.words.iter().map(spaced).join(&pattern(".*"))
+        self.words.iter().map(word).join("{{.*}}")
     }
 }
 

@@ -78,8 +78,6 @@ struct Output {
     source: Option<String>,
     /// The word for `opt`, if that wrote it.
     opt: Option<String>,
-    /// For `grep -E`, each as a word of the shell.
-    patterns: Vec<String>,
     /// The code of other versions, each as a word of the shell, and whether it is right.
     judged: Vec<(String, bool)>,
     evaluation: Option<Evaluation>,
@@ -174,6 +172,9 @@ impl Builder<'_> {
         let tool = self.tools.word_for(run);
         let parses_ir = matches!(run.tool, Binary::Opt | Binary::Llc | Binary::LlvmAs);
         if self.has_modes && parses_ir && run.input.ends_with(".ll") {
+            if self.materials.is_verbatim() && run.input == self.files[0].name {
+                self.add_other_syntax(&tool, &run.input);
+            }
             self.commands.push(format!("respell {tool} {}", run.input));
         }
         let mut lines = shell_lines(run, &tool);
@@ -186,6 +187,19 @@ impl Builder<'_> {
                 .for_each(|line| *line += &format!(" 2>/dev/null ||\n    {fallback}"));
         }
         self.commands.extend(lines);
+    }
+
+    /// A user's own text can spell a mode in ways that the script's `respell` does not know.
+    fn add_other_syntax(&mut self, tool: &str, source: &str) {
+        let text = String::from_utf8_lossy(&self.files[0].contents).into_owned();
+        for (syntax, negation) in [(Syntax::From23, ""), (Syntax::Before23, "! ")] {
+            let Some(respelled) = syntax.respell(&text) else { continue };
+            let copy = format!("for-{}-{source}", syntax.release());
+            self.commands.push(format!(
+                "if {negation}{SYNTAX_PROBE} | {tool} -o /dev/null 2>/dev/null; then cp {copy} {source}; fi"
+            ));
+            self.files.push(ReproducerFile::new(copy, respelled));
+        }
     }
 
     fn check(&mut self) -> Result<Check, Rejection> {
@@ -244,7 +258,7 @@ impl Builder<'_> {
     }
 
     fn examine(&mut self, file: String, output: &Artifact, last_run: &Invocation) -> Check {
-        let Materials { case, offender, .. } = self.materials;
+        let case = &self.materials.case;
         let (steps, format) = (self.materials.steps_to_run(), output.format());
         self.files.push(ReproducerFile::new(format!("{RECORDED}{file}"), output.bytes()));
         let start = self
@@ -269,18 +283,8 @@ impl Builder<'_> {
         };
         let is_blamed =
             case.diagnosis.blamed_steps().last().is_some_and(|last| last + 1 == steps.end);
-        // In any other language a fix may well keep the instruction, and change those around it.
-        let offender = offender.as_ref().filter(|_| is_blamed && format == Format::LlvmIr);
-        let patterns = offender.iter().flat_map(|offender| offender.certain_patterns());
-        let patterns: Vec<_> =
-            patterns.map(|pattern| shell_words([&*pattern.for_grep()])).collect();
-        let written = case
-            .follow_up
-            .written
-            .iter()
-            .filter(|one| is_blamed && (one.is_right || patterns.is_empty()));
-        let judged = judged(written, output);
-        Check::Output(Output { file, format, source, opt, patterns, judged, evaluation })
+        let judged = judged(case.follow_up.written.iter().filter(|_| is_blamed), output);
+        Check::Output(Output { file, format, source, opt, judged, evaluation })
     }
 }
 

@@ -66,8 +66,32 @@ fn covering(
             let covered = uncovered.iter().filter(|code| pattern.is_in(code)).count();
             (!pattern.computes(), Reverse(covered))
         })?;
+        // With nothing to tell it from, the bare opcode would match much that a fix might write.
+        let covers_as_much = |sharper: &Pattern| {
+            right.is_empty() && uncovered.iter().all(|code| sharper.is_in(code) == best.is_in(code))
+        };
+        let best = best.with_operands(code).filter(covers_as_much).unwrap_or(best);
         uncovered.retain(|code| !best.is_in(code));
         chosen.push(best);
     }
     Some(chosen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guess_keeps_the_operands_that_all_wrong_code_has() {
+        let guess =
+            |wrong: [&str; 2]| match Sign::between(&wrong.map(String::from), &[], Format::Object) {
+                Some(Sign::HasByChance(all)) => all.iter().map(Pattern::for_file_check).join(" "),
+                _ => String::new(),
+            };
+        assert_eq!(
+            guess(["fcvtzs h0, h0", "fcvtzs h1, h0"]),
+            "fcvtzs{{.*}}h{{[0-9]+}}{{.*}}h{{[0-9]+}}"
+        );
+        assert_eq!(guess(["fcvtzs h0, h0", "fcvtzs w8, s0"]), "fcvtzs");
+    }
 }
