@@ -195,7 +195,7 @@ fn a_card_that_differs_from_the_model_shows_a_fault_of_the_model() {
         fs::create_dir_all(prefix.join(part)).unwrap();
     }
     fs::copy(manifest("lvp"), prefix.join("share/vulkan/icd.d/card.json")).unwrap();
-    let compile = |name, source, flags: &[&str]| {
+    let compile = |name, source: &Path, flags: &[&str]| {
         folder.made(
             name,
             "cc",
@@ -203,15 +203,18 @@ fn a_card_that_differs_from_the_model_shows_a_fault_of_the_model() {
             &Path::new(ROOT).join(source),
         )
     };
+    let template =
+        |name| fs::read_to_string(format!("{ROOT}/core/report/templates/{name}")).unwrap();
+    let program = template("radv.c").replace("{% include \"driver.c\" %}", &template("driver.c"));
     let radv = compile(
         "radv",
-        "core/report/templates/radv.c",
+        &folder.file("radv.c", program),
         &["-Wl,--no-as-needed", "-l:libvulkan.so.1"],
     );
     let loader = format!("/usr/lib/{}-linux-gnu/libvulkan.so.1", std::env::consts::ARCH);
     let names = [format!("-DREAL_LOADER={loader:?}"), format!("-DRADV_PROGRAM={radv:?}")];
     let flags = ["-shared", "-fPIC", &names[0], &names[1]];
-    compile("card/lib/libvulkan.so.1", "cli/tests/radv_card/loader.c", &flags);
+    compile("card/lib/libvulkan.so.1", Path::new("cli/tests/radv_card/loader.c"), &flags);
 
     let mut command = fuzz("vulkan(device=Stand-in)", 100);
     let campaign = Campaign::run(command.arg("--search-only").env("CANONBALL_TOOLCHAINS", &prefix));
