@@ -45,7 +45,8 @@ code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
 code 1-opt.ll | tee code.txt
 
 code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
-# Releases differ in how they name values and spell constants.
+# Releases differ in how they name values and spell constants, and in the attributes of intrinsics.
+sed -i '/^attributes.*nocallback/d' recorded-1-opt.ll
 nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
 (respell "$opt_path" recorded-1-opt.ll) 2>/dev/null
 now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"

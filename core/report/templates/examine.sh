@@ -19,7 +19,8 @@ cmp -s -i 20 {{ file }} {{ RECORDED }}{{ file }} && wrong "this is the module th
 code {{ RECORDED }}{{ file }} | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
 {% endif -%}
 {% if let Some(opt) = output.opt -%}
-# Releases differ in how they name values and spell constants.
+# Releases differ in how they name values and spell constants, and in the attributes of intrinsics.
+sed -i '/^attributes.*nocallback/d' {{ RECORDED }}{{ file }}
 nameless() { {{ opt }} -S -passes=strip "$1" 2>/dev/null | code -; }
 {% if script.respellings.is_some() -%}
 (respell {{ opt }} {{ RECORDED }}{{ file }}) 2>/dev/null
