@@ -12,7 +12,7 @@ use canonball_findings::{ConfirmedCase, Evidence};
 use canonball_inspect::{Reproducer, Trials};
 use canonball_report::{Export, Finding, ReproducerFile, reproducer};
 use canonball_runner::Toolchains;
-use canonball_server::{folder_name, write_reproducer};
+use canonball_server::{folder_name, write_folder};
 
 use crate::{
     arguments::{ExportTo, Form, query::Selection},
@@ -113,15 +113,16 @@ fn export(
     toolchains: Option<&Toolchains>,
 ) -> Result<bool> {
     let Exported { number, name, origin, mut evidence, case } = subject;
-    if toolchains.is_some() && !origin.may_run(&case) {
-        eprintln!(
-            "{name}: its tests were not run, since a worker would not run its route unasked."
-        );
-    }
-    let trials = toolchains
-        .filter(|_| origin.may_run(&case))
-        .map(|all| Trials::new(&case, all))
-        .transpose()?;
+    let trials = match toolchains {
+        Some(all) if origin.may_run(&case) => Some(Trials::new(&case, all)?),
+        Some(_) => {
+            eprintln!(
+                "{name}: its tests were not run, since a worker would not run its route unasked."
+            );
+            None
+        }
+        None => None,
+    };
     if let Some(trials) = &trials {
         evidence.follow_up = trials.follow_up.clone();
     }
@@ -129,13 +130,10 @@ fn export(
     let line = |path: String| (path + "\n").into_bytes();
     let (files, printed) = match form {
         Form::Folder => {
-            let folder = write_reproducer(
-                out.context("--format folder needs --out")?,
-                number,
-                &finding,
-                &evidence,
-            )?;
-            (reproducer(&finding, &evidence)?, line(folder.display().to_string()))
+            let (out, files) =
+                (out.context("--format folder needs --out")?, reproducer(&finding, &evidence)?);
+            let folder = write_folder(out, &folder_name(number, &finding), &files)?;
+            (files, line(folder.display().to_string()))
         }
         Form::File(format) => {
             let file = format

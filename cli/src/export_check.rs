@@ -2,7 +2,6 @@
 
 use anyhow::{Result, ensure};
 use canonball_findings::ConfirmedCase;
-use canonball_formats::Wording;
 use canonball_inspect::{TestRun, Trials};
 use canonball_report::ReproducerFile;
 use canonball_runner::TestResult;
@@ -23,7 +22,7 @@ impl Origin {
     pub(crate) fn may_run(self, case: &ConfirmedCase) -> bool {
         let mut steps = case.route.steps();
         self == Self::Folder
-            || !matches!(case.wording, Wording::Verbatim { .. })
+            || !case.wording.is_verbatim()
                 && steps.all(|step| step.flags.iter().all(|flag| flag.is_harmless(&step.tool)))
     }
 }

@@ -55,7 +55,7 @@ fn describe(number: usize, Reported { finding, reproducer }: &Reported) -> Resul
     let mut text = format!("{number}. {}: {}\n", finding.verdict, finding.title);
     let mut field = |name: &str, value: &str| writeln!(text, "   {name:<11}{value}");
     field("severity", &severity(finding.severity, &finding.preconditions))?;
-    if finding.rewrite.is_some() || finding.witness.is_none() {
+    if finding.summary_tells_the_cause() {
         field("cause", &finding.summary)?;
     }
     field("blame", &finding.blame)?;

@@ -41,10 +41,7 @@ impl<'a> Trials<'a> {
             let releases = toolchains.releases_of(&case.route.step(step).tool);
             for release in releases.into_iter().sorted_by_key(|one| release_order(&one.version)) {
                 let trial = Trial::new(case, &route.pinned(step, &release), toolchains, &bench)?;
-                trial
-                    .written(case, &bench)?
-                    .into_iter()
-                    .for_each(|code| follow_up.add_written(code));
+                trial.add_written(case, &bench, &mut follow_up)?;
                 // What is on record may come from a machine that has more, such as another processor.
                 let is_news = match follow_up.status_of(&release) {
                     Some(Status::NotApplicable(_)) => {

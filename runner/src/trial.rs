@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use canonball_findings::{
-    ConfirmedCase, Depth, Diagnosis, Failure, FailureKind, Judgement, Status, Written,
+    ConfirmedCase, Depth, Diagnosis, Failure, FailureKind, FollowUp, Judgement, Status, Written,
     instructions, judge,
 };
 use canonball_formats::Format;
@@ -51,25 +51,31 @@ impl Trial {
         Ok(Self { status, run: Some((pipeline, sub_batch)) })
     }
 
-    /// What the last blamed tool wrote, if that can be read and is either right or wrong as the case is.
-    pub fn written(&self, case: &ConfirmedCase, bench: &Workbench) -> Result<Option<Written>> {
+    /// Adds what the last blamed tool wrote, if that can be read and is either right or wrong as the case is.
+    pub fn add_written(
+        &self,
+        case: &ConfirmedCase,
+        bench: &Workbench,
+        follow_up: &mut FollowUp,
+    ) -> Result<()> {
         let (Some((pipeline, sub_batch)), Some(step), Some(_), None) = (
             &self.run,
             case.diagnosis.blamed_steps().last(),
             case.diagnosis.wrong_bits(),
             self.status.detail(),
         ) else {
-            return Ok(None);
+            return Ok(());
         };
-        let Some(output) = sub_batch.artifacts().nth(step + 1) else { return Ok(None) };
+        let Some(output) = sub_batch.artifacts().nth(step + 1) else { return Ok(()) };
         let listing = match output.format() {
             Format::Object => bench.assembly_of(pipeline, sub_batch, step)?,
             _ => output.listing(),
         };
-        Ok(listing.map(|listing| Written {
-            is_right: self.status == Status::Good,
-            code: instructions(&listing, output.format()),
-        }))
+        if let Some(listing) = listing {
+            let code = instructions(&listing, output.format());
+            follow_up.add_written(Written { is_right: self.status == Status::Good, code });
+        }
+        Ok(())
     }
 }
 

@@ -25,7 +25,7 @@ mod web;
 
 pub use app::Options;
 pub use database::{Database, PrivatePostgres, installed_postgres};
-pub use delivery::{Tracker, TrackerSettings, folder_name, write_reproducer};
+pub use delivery::{Tracker, TrackerSettings, folder_name, write_folder, write_reproducer};
 pub use domain::access::Tokens;
 pub use model::Role;
 pub use server::Server;

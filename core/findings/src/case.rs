@@ -76,8 +76,7 @@ impl ConfirmedCase {
             return self.stages.get(before)?.output.clone();
         }
         let (style, dialect) = (self.style(), self.contracts.source.dialect());
-        let is_verbatim = matches!(self.wording, Wording::Verbatim { .. });
-        (is_verbatim || expresses(&self.program, dialect)).then_some(())?;
+        (self.wording.is_verbatim() || expresses(&self.program, dialect)).then_some(())?;
         let source = self.wording.write(&[&self.program], dialect, style);
         let respelled = match &source {
             Artifact::LlvmIr(text) => Syntax::of(style.release).respell(text),

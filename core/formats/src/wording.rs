@@ -18,6 +18,11 @@ pub enum Wording {
 }
 
 impl Wording {
+    /// Whether it is the user's own text, unreduced.
+    pub const fn is_verbatim(&self) -> bool {
+        matches!(self, Self::Verbatim { .. })
+    }
+
     pub const fn is_plain(&self) -> bool {
         matches!(self, Self::Plain)
     }

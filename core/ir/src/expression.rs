@@ -7,14 +7,21 @@ const MAX_LENGTH: usize = 160;
 
 type Notation<'n> = dyn Fn(&Inst) -> String + 'n;
 
+impl Op {
+    /// That of a comparison, such as `olt`.
+    pub fn predicate(self) -> Option<&'static str> {
+        match self {
+            Self::FCmp(relations) => Some(relations.name()),
+            Self::ICmp(predicate) => Some(predicate.into()),
+            _ => None,
+        }
+    }
+}
+
 impl Inst {
     /// Its mnemonic and its predicate, such as `fcmp nnan olt`.
     pub fn head(&self) -> String {
-        match self.op {
-            Op::FCmp(relations) => format!("{} {}", self.mnemonic(" "), relations.name()),
-            Op::ICmp(predicate) => format!("{} {}", self.mnemonic(" "), <&str>::from(predicate)),
-            _ => self.mnemonic(" "),
-        }
+        self.op.predicate().into_iter().fold(self.mnemonic(" "), |head, word| head + " " + word)
     }
 }
 

@@ -40,9 +40,8 @@ impl Definition {
         let link = link(op, name.as_deref(), flags, owner);
         let name =
             if flags.contains(Flags::NVVM) { spelling(op, flags, dialect).or(name) } else { name };
-        let operation = match (op, owner) {
-            (Op::FCmp(relations), Llvm) => format!("fcmp {}", relations.name()),
-            (Op::ICmp(predicate), Llvm) => format!("icmp {}", <&str>::from(predicate)),
+        let operation = match op.predicate() {
+            Some(predicate) if owner == Llvm => format!("{} {predicate}", op.name()),
             _ => name.unwrap_or_else(|| op.name().to_owned()),
         };
         Self { operation, rule: rule(op, flags, owner) + flushing(op, flags), link }

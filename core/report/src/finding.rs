@@ -100,6 +100,11 @@ impl Finding {
         if self.title.is_empty() { &self.summary } else { &self.title }
     }
 
+    /// Whether its summary says more than its title, as it does of a rewrite or of a tool's message.
+    pub const fn summary_tells_the_cause(&self) -> bool {
+        self.rewrite.is_some() || self.witness.is_none()
+    }
+
     /// The steps that are blamed, in their order.
     pub fn blamed_steps(&self) -> impl Iterator<Item = usize> {
         self.culprit.steps().chain(self.exposer.iter().flat_map(NamedStep::steps))

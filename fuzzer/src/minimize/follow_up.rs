@@ -62,10 +62,7 @@ impl Minimizer<'_> {
                     self.toolchains,
                     self.bench,
                 )?;
-                trial
-                    .written(case, self.bench)?
-                    .into_iter()
-                    .for_each(|code| follow_up.add_written(code));
+                trial.add_written(case, self.bench, follow_up)?;
                 status = trial.status;
             }
             follow_up.record(&release, status, &case.route);

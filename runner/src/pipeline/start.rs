@@ -37,7 +37,7 @@ impl Start {
 
     /// For `program` and, unless the wording is verbatim, for whatever it is reduced to.
     pub fn worded(self, wording: &Wording, program: &Program) -> Self {
-        let only_program = matches!(wording, Wording::Verbatim { .. }).then(|| program.clone());
+        let only_program = wording.is_verbatim().then(|| program.clone());
         Self { wording: wording.clone(), only_program, ..self }
     }
 }

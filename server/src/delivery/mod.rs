@@ -9,5 +9,5 @@ mod tracker;
 
 pub(crate) use error::TrackerError;
 pub(crate) use reproducers::archive;
-pub use reproducers::{folder_name, write_reproducer};
+pub use reproducers::{folder_name, write_folder, write_reproducer};
 pub use tracker::{Tracker, TrackerSettings};

@@ -27,7 +27,7 @@ pub fn write_reproducer(
 
 /// Writes all the files or none. An existing folder is never changed: it is returned if it already
 /// holds these files, and otherwise the new folder gets a numbered name.
-pub(super) fn write_folder(parent: &Path, name: &str, files: &[ReproducerFile]) -> Result<PathBuf> {
+pub fn write_folder(parent: &Path, name: &str, files: &[ReproducerFile]) -> Result<PathBuf> {
     let (mut folder, mut copy) = (parent.join(name), 1);
     while folder.exists() {
         if files

@@ -43,7 +43,7 @@ impl Fold {
         else {
             return None;
         };
-        if case.form != Form::Function || materials.is_verbatim() {
+        if case.form != Form::Function || case.wording.is_verbatim() {
             return None;
         }
         let run = execute(

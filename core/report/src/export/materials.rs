@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use canonball_findings::{ConfirmedCase, Evidence, Invocation, Rejection, artifact_name};
-use canonball_formats::{Artifact, Wording, llvm, numbered};
+use canonball_formats::{Artifact, llvm, numbered};
 use canonball_oracle::{Outcome, Permitted, PermittedRange, Ruling};
 use canonball_route::Binary;
 use itertools::Itertools;
@@ -31,10 +31,6 @@ impl<'a> Materials<'a> {
             .given_to(0)
             .ok_or(Rejection::Malformed("the program cannot be written for its contract"))?;
         Ok(Self { finding, evidence, offender: Offender::of(&case), case, source })
-    }
-
-    pub(super) const fn is_verbatim(&self) -> bool {
-        matches!(self.case.wording, Wording::Verbatim { .. })
     }
 
     /// From release 23, LLVM ignores the stored spelling of a mode.

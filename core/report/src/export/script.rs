@@ -172,7 +172,7 @@ impl Builder<'_> {
         let tool = self.tools.word_for(run);
         let parses_ir = matches!(run.tool, Binary::Opt | Binary::Llc | Binary::LlvmAs);
         if self.has_modes && parses_ir && run.input.ends_with(".ll") {
-            if self.materials.is_verbatim() && run.input == self.files[0].name {
+            if self.materials.case.wording.is_verbatim() && run.input == self.files[0].name {
                 self.add_other_syntax(&tool, &run.input);
             }
             self.commands.push(format!("respell {tool} {}", run.input));
@@ -270,7 +270,7 @@ impl Builder<'_> {
         let is_shader = output.open().is_ok_and(|module| module.dialect() == Dialect::Shader);
         let evaluation = match (&source, &opt) {
             (Some(_), Some(opt)) => Fold::new(self.materials, opt.clone()).map(Evaluation::Fold),
-            (Some(_), None) if is_shader && !self.materials.is_verbatim() => {
+            (Some(_), None) if is_shader && !self.materials.case.wording.is_verbatim() => {
                 let (host, build) = host::write(
                     self.materials,
                     Api::Vulkan,
