@@ -1,7 +1,6 @@
 //! The `canonball` command: arguments, wiring and terminal output.
 
 mod arguments;
-mod assessment;
 mod benchmark;
 mod campaign;
 mod check;

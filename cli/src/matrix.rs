@@ -34,6 +34,7 @@ impl Progress for Routes<'_> {
 
 pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
     let settings = setup::settings(USUAL_LIMITS)?;
+    setup::threads(arguments.jobs)?;
     let server = match &arguments.server {
         Some(url) => Some((url, Client::new(&arguments.credentials.endpoint(url)?)?)),
         None => None,
@@ -52,8 +53,19 @@ pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
     let mut verdicts = Vec::new();
     for (number, &table) in (1..).zip(tables) {
         bar.set_message(format!("{table}, table {number} of {}", tables.len()));
-        let cells = matrix.measure(table, &Routes(&bar))?;
+        let mut cells = matrix.measure(table, &Routes(&bar))?;
+        let is_named = |cell: &Cell| {
+            arguments.rows.iter().any(|row| cell.row.to_lowercase().contains(&row.to_lowercase()))
+        };
+        let left_out =
+            cells.extract_if(.., |cell| !arguments.rows.is_empty() && !is_named(cell)).last();
         let text = match (arguments.json, arguments.markdown) {
+            _ if let Some(Cell { row, .. }) = left_out.filter(|_| cells.is_empty()) => {
+                bar.suspend(|| {
+                    eprintln!("No row of the {table} table matches --row. One is called {row:?}.")
+                });
+                continue;
+            }
             _ if cells.is_empty() => {
                 bar.suspend(|| eprintln!("The {table} table is empty. `canonball doctor` lists the routes that can run."));
                 continue;

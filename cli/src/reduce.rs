@@ -4,8 +4,9 @@ use std::{collections::HashSet, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use canonball_findings::Signature;
-use canonball_inspect::{Checker, NoFinding, Question, Reduction};
+use canonball_inspect::{Checker, Gate, NoFinding, Question, Reduction};
 use canonball_report::Finding;
+use canonball_runner::Toolchains;
 use serde::Serialize;
 
 use crate::{
@@ -32,10 +33,12 @@ pub(crate) fn run(arguments: &Reduce) -> Result<ExitCode> {
         functions: arguments.names.clone(),
         input: arguments.input.clone(),
         samples: DEFAULT_SAMPLES,
+        front_end_flags: arguments.front_end.flags.clone(),
         ..Question::default()
     };
     let reporter = Reporter::new(arguments.out.as_deref(), arguments.json)?;
-    let reductions = Checker::new(&question, &settings)?.reduce(&arguments.path)?;
+    let reductions = Checker::new(&question, Gate::default(), Toolchains::discover(&settings)?)
+        .reduce(&arguments.path)?;
 
     let (mut signatures, mut has_judged) = (HashSet::new(), false);
     for Reduction { function, instructions, outcome } in &reductions {

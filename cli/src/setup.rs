@@ -30,6 +30,11 @@ pub(crate) fn routes(config: &Config, texts: &[String]) -> Result<Vec<Route>> {
     texts.iter().map(|text| config.route(text)).collect()
 }
 
+/// For the commands that share their work out through rayon.
+pub(crate) fn threads(jobs: Option<u16>) -> Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, usize::from)).build_global()?)
+}
+
 pub(crate) fn trackers(config: &Config) -> Result<Vec<Tracker>> {
     let tracker = |(name, settings): (&String, &toml::Value)| {
         let settings = settings

@@ -245,7 +245,7 @@ fn emit_keeps_the_meaning() {
             if dialect == Dialect::Shader && source.insts().any(|(_, inst)| is_loose(inst.op)) {
                 continue;
             }
-            let environment = Float::ALL
+            let environment = Float::IEEE
                 .into_iter()
                 .fold(Environment::IEEE, |all, float| all.with_controls(float, strict));
             let inputs = inputs_for(&source, 24, 0);

@@ -7,7 +7,7 @@ mod progress;
 mod reproducer;
 mod trials;
 
-pub use check::{Checker, NoFinding, Question, Reduction, parse_contract};
+pub use check::{Checked, Checker, Gate, NoFinding, Question, Reduction, parse_contract};
 pub use matrix::Matrix;
 pub use progress::Progress;
 pub use reproducer::Reproducer;

@@ -17,6 +17,7 @@ pub fn built_in_routes() -> impl Iterator<Item = String> {
     let others = [
         "opt(mix) | model",
         "opt(-passes=instcombine -mtriple=nvptx64-nvidia-cuda) | model",
+        "opt(-O2 -force-vector-width=4) | model",
         "llc(mix) | cpu",
         &format!("{TO_SPIRV} | model"),
         &format!("{TO_PTX} | model"),

@@ -82,7 +82,7 @@ impl Device {
             };
             environment.with(float, denormals).with_controls(float, controls)
         };
-        Float::ALL.into_iter().fold(wanted, restricted)
+        Float::IEEE.into_iter().fold(wanted, restricted)
     }
 
     /// Why the device must not be given the program. Drivers accept modes that they do not declare,
@@ -130,7 +130,7 @@ mod tests {
                 environment: Vec::new(),
             };
             let restricted = device.restrict(Environment::uniform(Denormals::PRESERVE_SIGN));
-            Float::ALL.map(|float| restricted.of(float).flushes())
+            Float::IEEE.map(|float| restricted.of(float).flushes())
         };
         assert_eq!(flushing(Independence::All), [false, true, true]);
         assert_eq!(flushing(Independence::OnlySingle), [false, true, false]);

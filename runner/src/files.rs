@@ -3,20 +3,24 @@
 use std::{
     fmt, fs,
     io::Read,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     sync::LazyLock,
 };
 
 use anyhow::Result;
 use canonball_formats::{Artifact, Document, Format, MAX_FILE_BYTES, Position, Unreadable};
 use canonball_route::Binary;
+use itertools::Itertools;
 use regex::Regex;
 use serde::Serialize;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::{Toolchains, command::Command, process::Shell};
+use crate::{Toolchains, command::Command, front_end::FrontEnd, process::Shell};
 
-const EXTENSIONS: [&str; 5] = ["ll", "bc", "spv", "spvasm", "ptx"];
+const EXTENSIONS: [&str; 9] = ["ll", "bc", "spv", "spvasm", "ptx", "c", "cl", "comp", "wgsl"];
+
+/// Those that need a front end.
+const SOURCES: &[&str] = EXTENSIONS.split_at(5).1;
 
 /// What is wrong with a file as a whole.
 #[derive(Debug, Serialize, thiserror::Error)]
@@ -78,7 +82,8 @@ fn extension(path: &Path) -> Option<&'static str> {
     EXTENSIONS.into_iter().find(|known| own.eq_ignore_ascii_case(known))
 }
 
-/// Each path that is no folder, and in each folder every file of a known kind, by name.
+/// Each path that is no folder, and in each folder every file of a known kind, by name. Where a folder has IR,
+/// its source files are taken to be what that was made of, or helpers of its tests.
 pub fn users_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
@@ -86,12 +91,16 @@ pub fn users_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             files.push(path.clone());
             continue;
         }
+        let all: Vec<_> = WalkDir::new(path)
+            .sort_by_file_name()
+            .into_iter()
+            .map_ok(DirEntry::into_path)
+            .try_collect()?;
+        let known = all.into_iter().filter(|file| extension(file).is_some() && file.is_file());
+        let (sources, compiled): (Vec<_>, Vec<_>) =
+            known.partition(|file| extension(file).is_some_and(|own| SOURCES.contains(&own)));
         let before = files.len();
-        for entry in WalkDir::new(path).sort_by_file_name() {
-            files.extend(
-                Some(entry?.into_path()).filter(|file| extension(file).is_some() && file.is_file()),
-            );
-        }
+        files.extend(if compiled.is_empty() { sources } else { compiled });
         anyhow::ensure!(
             files.len() > before,
             "{} has no .{} file",
@@ -102,7 +111,8 @@ pub fn users_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-pub fn load(path: &Path, toolchains: &Toolchains) -> Result<Document> {
+/// A front end, if the file needs one, also gets the `front_end_flags`.
+pub fn load(path: &Path, front_end_flags: &[String], toolchains: &Toolchains) -> Result<Document> {
     let error = |message: String| FileError::new(path, message);
     let file = fs::File::open(path).map_err(|cause| error(format!("cannot open it ({cause})")))?;
     let kind = extension(path)
@@ -118,27 +128,48 @@ pub fn load(path: &Path, toolchains: &Toolchains) -> Result<Document> {
         .map_err(|cause| error(format!("cannot read it ({cause})")))?;
 
     let convert =
-        |binary: Binary, flags: Vec<String>, bytes: Vec<u8>| {
+        |binary: Binary, flags: Vec<String>, bytes: Vec<u8>, output: Format| {
             let tool = toolchains.newest(&binary).map_err(|cause| error(cause.to_string()))?;
             // A kilobyte takes a tool no longer than a program does.
             let (command, size) = (
-                Command::new(&tool, flags, format!("given.{kind}"), "converted".into()),
+                Command::new(
+                    &tool,
+                    flags,
+                    format!("given.{kind}"),
+                    format!("converted.{}", output.extension()),
+                ),
                 bytes.len() >> 10,
             );
             anyhow::Ok(command.run(&bytes, size, &Shell::new(&toolchains.settings)?)?.map_err(
                 |failure| FileError::from_tool(path, &binary.to_string(), &failure.message),
             )?)
         };
+    let text =
+        |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned();
+    let mut source = None;
     let (format, bytes, assembly) = match kind {
-        "bc" => (Format::LlvmIr, convert(Binary::LlvmDis, Vec::new(), bytes)?, None),
+        _ if let Some(FrontEnd { binary, flags, output }) =
+            FrontEnd::of(kind, &path::absolute(path)?.with_file_name(""), front_end_flags) =>
+        {
+            let text = text(&bytes);
+            source = Some(text.lines().map(str::to_owned).collect());
+            (output, convert(binary, flags, text.into(), output)?, None)
+        }
+        "bc" => {
+            (Format::LlvmIr, convert(Binary::LlvmDis, Vec::new(), bytes, Format::LlvmIr)?, None)
+        }
         "spvasm" => {
-            let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+            let text = text(&bytes);
             let flags = vec![
                 "--preserve-numeric-ids".into(),
                 "--target-env".into(),
                 format!("spv{}", version_of(&text)),
             ];
-            (Format::Spirv, convert(Binary::SpirvAs, flags, text.clone().into())?, Some(text))
+            (
+                Format::Spirv,
+                convert(Binary::SpirvAs, flags, text.clone().into(), Format::Spirv)?,
+                Some(text),
+            )
         }
         "spv" => (Format::Spirv, bytes, None),
         "ptx" => (Format::Ptx, bytes, None),
@@ -147,7 +178,9 @@ pub fn load(path: &Path, toolchains: &Toolchains) -> Result<Document> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(too_large().into());
     }
-    Ok(Document::new(Artifact::new(format, bytes), assembly))
+    let mut document = Document::new(Artifact::new(format, bytes), assembly);
+    document.source = source;
+    Ok(document)
 }
 
 /// As `spirv-dis` notes it, or else the newest that both Vulkan 1.2 and OpenCL's runtimes take.

@@ -7,7 +7,10 @@ use std::{
 
 use anyhow::Result;
 use canonball_findings::{Failure, FailureKind};
-use canonball_ir::{Builder, Dialect, Environment, Flags, Float, MathOp, Op, Program, Type};
+use canonball_ir::{
+    Builder, Dialect, Environment, Flags, Float, MathOp, Op, Program, Rounding, Type,
+};
+use canonball_oracle::Contract;
 use canonball_route::Route;
 use itertools::Itertools;
 
@@ -78,13 +81,16 @@ impl Suspect {
 }
 
 /// One `fadd`, which every tool should take.
-pub fn plainest_program(dialect: Dialect) -> Program {
+pub fn plainest_program(contract: Contract) -> Program {
+    let dialect = contract.dialect();
     let (mut builder, float) =
         (Builder::new(Environment::plain(dialect)), Type::float(Float::Single));
     let flags = match dialect {
         Dialect::Shader => Flags::PRECISE,
         Dialect::Ptx => Flags::RN,
-        Dialect::Llvm | Dialect::Kernel => Flags::empty(),
+        Dialect::Llvm | Dialect::Kernel => {
+            Flags::CONSTRAINED.when(contract.rounding() != Rounding::Nearest)
+        }
     };
     let operands = [(); 2].map(|()| builder.param(float));
     let sum = builder.flagged(Op::Math(MathOp::FAdd), flags, float, &operands);
@@ -103,7 +109,7 @@ impl Workbench {
         let Some(last_step) = suspects.iter().map(|suspect| suspect.step).max() else {
             return Ok(Vec::new());
         };
-        let plain = plainest_program(control.contract().dialect());
+        let plain = plainest_program(control.contract());
         let failure = |batch, member, step| {
             anyhow::Ok(self.failure_of(batch, &[member], step)?.map(|(step, how)| (step, how.kind)))
         };

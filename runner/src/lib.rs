@@ -16,6 +16,7 @@ mod executor;
 mod exported;
 mod files;
 mod flaky;
+mod front_end;
 pub mod mix;
 mod obstacles;
 mod pipeline;
@@ -31,7 +32,7 @@ mod stop;
 mod toolchain;
 mod trial;
 
-pub use batch::{Batch, LeftOut, Runs, SubBatch, Workbench, Worklist};
+pub use batch::{BEYOND_LIMITS, Batch, LeftOut, Runs, SubBatch, Workbench, Worklist};
 pub use builds::Build;
 pub use command::Executable;
 pub use config::Config;

@@ -69,6 +69,7 @@ fn features(step: &Step, route: &Route) -> Vec<&'static str> {
         }
         Some(Processor::AArch64) if ARCH != "aarch64" => vec!["+fullfp16", "+sve"],
         Some(Processor::Arm) => vec!["+vfp4", "+fp-armv8", "+fullfp16"],
+        Some(Processor::RiscV64) => vec!["+v"],
         _ => Vec::new(),
     }
 }

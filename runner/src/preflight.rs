@@ -32,7 +32,7 @@ impl Pipeline {
     }
 
     fn try_out(&self, settings: &Settings) -> Result<()> {
-        let (route, program) = (&self.route, plainest_program(self.language.dialect()));
+        let (route, program) = (&self.route, plainest_program(self.contract()));
         let inputs = inputs_for(&program, ROWS, 0);
         let (bench, mut attempts) = (Workbench::new(settings)?, 1..ATTEMPTS);
         let (sub_batch, judgement) = loop {

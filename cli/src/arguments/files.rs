@@ -15,9 +15,29 @@ pub(crate) struct Check {
     #[command(flatten)]
     pub(crate) functions: Functions,
 
-    /// The tools to test and what runs their output, such as 'opt@19(-O2) | model', or a route's name from canonball.toml; may be repeated [default: judge @tgt against @src]
+    /// The tools to test and what runs their output, such as 'opt@19(-O2) | model', or a route's name from canonball.toml; may be repeated [default: a test's RUN lines, or else @tgt against @src, or else a usual route for the file]
     #[arg(long = "route", value_name = "ROUTE")]
     pub(crate) routes: Vec<String>,
+
+    /// Test this build of the route's tools: a version, a label from canonball.toml, a prefix or one tool
+    #[arg(long, value_name = "BUILD")]
+    pub(crate) build: Option<String>,
+
+    /// Fail only on what this other build gets right; it is named as for --build
+    #[arg(long, value_name = "BUILD")]
+    pub(crate) baseline: Option<String>,
+
+    /// Fail only on what no reproducer in this folder has; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub(crate) known: Vec<PathBuf>,
+
+    /// Fail on a disputed result too
+    #[arg(long)]
+    pub(crate) strict: bool,
+
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub(crate) junit: Option<PathBuf>,
 
     /// Try every input if the arguments have at most 32 bits in all; without this flag the limit is 16
     #[arg(long, conflicts_with = "input")]
@@ -47,7 +67,7 @@ pub(crate) struct Eval {
 
 #[derive(Args)]
 pub(crate) struct Functions {
-    /// Files that end in .ll, .bc, .spv, .spvasm or .ptx, or folders of them
+    /// Files that end in .ll, .bc, .spv, .spvasm, .ptx, .c, .cl, .comp or .wgsl, or folders of them
     #[arg(value_name = "FILE", required = true)]
     pub(crate) paths: Vec<PathBuf>,
 
@@ -59,9 +79,12 @@ pub(crate) struct Functions {
     #[arg(long = "function", value_name = "NAME")]
     pub(crate) names: Vec<String>,
 
-    /// The rules to judge by, such as llvm@19, or vulkan(PROPERTY …) for a device that has only those float-control properties
+    /// The rules to judge by, such as llvm@19, or vulkan(PROPERTY …) for a device that declares only those, named as by Vulkan or by `canonball doctor`
     #[arg(long, value_name = "CONTRACT", value_parser = parse_contract)]
     pub(crate) contract: Option<Contract>,
+
+    #[command(flatten)]
+    pub(crate) front_end: FrontEnd,
 
     /// Print every function in full, and not just those that show a bug
     #[arg(long, short)]
@@ -74,7 +97,7 @@ pub(crate) struct Functions {
 
 #[derive(Args)]
 pub(crate) struct Reduce {
-    /// A file that ends in .ll, .bc, .spv, .spvasm or .ptx
+    /// A file that ends in .ll, .bc, .spv, .spvasm, .ptx, .c, .cl, .comp or .wgsl
     #[arg(value_name = "FILE")]
     pub(crate) path: PathBuf,
 
@@ -91,6 +114,9 @@ pub(crate) struct Reduce {
     pub(crate) input: Option<String>,
 
     #[command(flatten)]
+    pub(crate) front_end: FrontEnd,
+
+    #[command(flatten)]
     pub(crate) limits: Limits,
 
     /// Write each finding's reproducer into a folder under this one
@@ -100,4 +126,11 @@ pub(crate) struct Reduce {
     /// Print JSON Lines
     #[arg(long)]
     pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct FrontEnd {
+    /// A flag for the compiler that reads a source file, such as -DFAST or -I/usr/include/mine; may be repeated
+    #[arg(long = "front-end-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    pub(crate) flags: Vec<String>,
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use canonball_findings::Table;
-use clap::Args;
+use clap::{Args, value_parser};
 use itertools::Itertools;
 use strum::VariantArray;
 
@@ -22,6 +22,14 @@ pub(crate) struct Matrix {
     /// Also measure your own lowering of canonicalize, written as one function for each float type; may be repeated
     #[arg(long = "lowering", value_name = "FILE.ll")]
     pub(crate) lowerings: Vec<String>,
+
+    /// Show only the rows whose names hold this text, in any letter case; may be repeated
+    #[arg(long = "row", value_name = "TEXT")]
+    pub(crate) rows: Vec<String>,
+
+    /// The number of threads [default: one for each processor]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub(crate) jobs: Option<u16>,
 
     /// The folder in which to save the programs that reproduce the cells
     #[arg(long, value_name = "DIR", default_value = "canonball-matrix")]

@@ -14,7 +14,7 @@ const fn exponent(float: Float, bits: u64) -> i32 {
 /// The power of two that operands are scaled by, and the gap between exponents that calls for it.
 const fn limits(float: Float) -> (i64, i32) {
     match float {
-        Float::Half | Float::Single => (64, 96),
+        Float::Half | Float::Single | Float::BFloat => (64, 96),
         Float::Double => (128, 768),
     }
 }

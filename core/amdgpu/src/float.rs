@@ -120,7 +120,9 @@ impl Alu<'_> {
                 let single = |bits| f32::from_bits(bits as u32);
                 let nearest = match float {
                     Float::Single => single(a).mul_add(single(b), single(c)).into(),
-                    Float::Half | Float::Double => wide(a).mul_add(wide(b), wide(c)),
+                    Float::Half | Float::Double | Float::BFloat => {
+                        wide(a).mul_add(wide(b), wide(c))
+                    }
                 };
                 self.rounded_like(float, nearest, || (real(a) * real(b)).add(real(c), rounding))
             }
@@ -242,7 +244,7 @@ impl Alu<'_> {
         let mut result = Some(float.nearest(value)).filter(|_| !value.is_nan())?;
         if (1..float.infinity()).contains(&float.magnitude(operand)) {
             let (doubt, error) = match float {
-                Float::Half | Float::Single => (Doubt::Estimate, 1),
+                Float::Half | Float::Single | Float::BFloat => (Doubt::Estimate, 1),
                 Float::Double => (Doubt::DoubleEstimate, DOUBLE_ESTIMATE_ERROR),
             };
             let size = float.magnitude(result);

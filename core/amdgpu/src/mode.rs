@@ -17,7 +17,7 @@ const ROUNDINGS: [Rounding; 4] =
 const fn rounding_shift(float: Float) -> u32 {
     match float {
         Float::Single => 0,
-        Float::Half | Float::Double => 2,
+        Float::Half | Float::Double | Float::BFloat => 2,
     }
 }
 

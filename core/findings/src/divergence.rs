@@ -78,7 +78,7 @@ pub fn read_program(text: &str) -> Result<Program, Rejection> {
     }
     require(!text.contains('\0'), "the program is not text")?;
     let program = llvm::read_program(text)?;
-    require_small(&program).map(|()| program)
+    require_small(&program, &program).map(|()| program)
 }
 
 pub(crate) fn read_input(program: &Program, input: &[String]) -> Result<Vec<Literal>, Rejection> {

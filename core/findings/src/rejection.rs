@@ -3,7 +3,10 @@
 use canonball_formats::Unreadable;
 use canonball_ir::{LiteralError, Program};
 
-use crate::{NoBlame, run::MAX_INSTRUCTIONS};
+use crate::{
+    NoBlame,
+    run::{MAX_INSTRUCTIONS, MAX_UNROLLED_INSTRUCTIONS},
+};
 
 pub(crate) const MAX_PROGRAM_BYTES: usize = 64 * 1024;
 
@@ -11,7 +14,9 @@ pub(crate) const MAX_PROGRAM_BYTES: usize = 64 * 1024;
 pub enum Rejection {
     #[error("format version {given} is unknown; this release reads up to {newest}")]
     UnknownVersion { given: u32, newest: u32 },
-    #[error("a program is at most {MAX_PROGRAM_BYTES} bytes and {MAX_INSTRUCTIONS} instructions")]
+    #[error(
+        "a program is at most {MAX_PROGRAM_BYTES} bytes and {MAX_INSTRUCTIONS} instructions, or {MAX_UNROLLED_INSTRUCTIONS} once its loops are unrolled"
+    )]
     TooLarge,
     #[error("the program or an artifact: {0}")]
     Unreadable(#[from] Unreadable),
@@ -29,6 +34,8 @@ pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Reject
     if holds { Ok(()) } else { Err(Rejection::Malformed(otherwise)) }
 }
 
-pub(crate) fn require_small(program: &Program) -> Result<(), Rejection> {
-    if program.instruction_count() > MAX_INSTRUCTIONS { Err(Rejection::TooLarge) } else { Ok(()) }
+/// For a `program` that is the `source`, or was made of it.
+pub(crate) fn require_small(program: &Program, source: &Program) -> Result<(), Rejection> {
+    let most = if source.text().is_some() { MAX_UNROLLED_INSTRUCTIONS } else { MAX_INSTRUCTIONS };
+    if program.instruction_count() > most { Err(Rejection::TooLarge) } else { Ok(()) }
 }

@@ -13,6 +13,9 @@ use crate::{Contracts, Failure, Role, StageRecord};
 /// Of a program that comes from elsewhere. Judging costs far more for each instruction than reading does.
 pub(crate) const MAX_INSTRUCTIONS: usize = 256;
 
+/// Of such a program that is stored as a function with loops or memory, and of what a tool makes of it.
+pub(crate) const MAX_UNROLLED_INSTRUCTIONS: usize = 4096;
+
 pub struct Run<'r, 'o> {
     pub outputs: &'r Outputs<'o>,
     /// The program's position in the outputs.
@@ -51,7 +54,7 @@ impl Snapshot {
 
     /// The same program under the same contract can give nothing new.
     pub fn is(&self, program: &Program, contract: Contract) -> bool {
-        *self.program == *program && self.contract == contract
+        self.program.computes_as(program) && self.contract == contract
     }
 }
 

@@ -58,6 +58,7 @@ impl Precondition {
             all.extend(denormals.flushes().then_some(Self::Flushing));
             flags |= controls.default_flags.unwrap_or_default();
         }
+        all.extend(flags.contains(Flags::CONSTRAINED).then(|| Self::RareMode("strictfp".into())));
         all.extend(flags.contains(Flags::FTZ).then_some(Self::Flushing));
         all.extend(fast_math_names(flags, dialect).into_iter().map(Self::FastMath));
 

@@ -20,7 +20,7 @@ pub(crate) fn check(
     require(follows_the_route(outputs, failed_step), "the stage records do not match the route")?;
     require(has_fitting_roles(outputs), "a stage's role does not fit what it did")?;
     require(is_identifier(&outputs.names[0]), "the function's name is not plain")?;
-    require_small(source)?;
+    require_small(source, source)?;
     for StageRecord { commands, output, passes, .. } in outputs.stages {
         require(passes.len() <= MAX_PASSES, "a stage has more than 256 passes")?;
         let names_are_plain =
@@ -32,7 +32,7 @@ pub(crate) fn check(
     }
     // A crash is judged without reading back what came before it.
     let mut read = outputs.read_back(0, source).flatten().filter(|_| failed_step.is_none());
-    read.try_for_each(|output| require_small(&output.program))
+    read.try_for_each(|output| require_small(&output.program, source))
 }
 
 /// An output for each stage, up to the one that failed or to what the executor takes.

@@ -55,6 +55,10 @@ pub enum Form {
 pub struct Convention {
     /// It gives its result through a first argument, as a kernel does.
     pub stores_result: bool,
+    /// The positions of the arguments that are pointers.
+    pub pointers: Vec<usize>,
+    /// The type that it returns, as it is written.
+    pub returns: String,
     /// Those that decide in which registers vectors are passed, each with a space before it.
     pub attributes: String,
 }

@@ -45,7 +45,7 @@ impl Cells {
         match scalar {
             Scalar::Int(64) => 1,
             Scalar::Int(_) => 0,
-            Scalar::Float(Float::Half) => 2,
+            Scalar::Float(Float::Half | Float::BFloat) => 2,
             Scalar::Float(Float::Single) => 3,
             Scalar::Float(Float::Double) => 4,
         }

@@ -16,6 +16,8 @@ pub struct Document {
     /// For a binary, its assembly, and the byte in that at which each instruction starts.
     assembly: Option<(String, Vec<usize>)>,
     line_starts: Vec<usize>,
+    /// The lines that a front end made the artifact of, if one did.
+    pub source: Option<Vec<String>>,
 }
 
 impl Document {
@@ -27,7 +29,7 @@ impl Document {
             let starts = language.instruction_starts(&text);
             (text, starts)
         });
-        let mut document = Self { artifact, assembly, line_starts: Vec::new() };
+        let mut document = Self { artifact, assembly, line_starts: Vec::new(), source: None };
         let after_breaks = document.text().match_indices('\n').map(|(at, _)| at + 1);
         document.line_starts = [0].into_iter().chain(after_breaks).collect();
         document

@@ -1,10 +1,11 @@
 //! What the rest of the crate asks of each language's folder.
 
-use canonball_ir::{Dialect, Flags, Op, Program, Type};
+use canonball_ir::{Dialect, Flags, FunctionText, Op, Program, Type};
 
 use crate::{
     Lifted, Named, Unreadable,
     calling::{Convention, Style},
+    lift::Wanted,
     unreadable::Result,
 };
 
@@ -74,8 +75,18 @@ pub trait Functions: Send + Sync {
     /// The name of each function that it defines, and where, in the file's order.
     fn functions(&self) -> Vec<(&str, usize)>;
 
-    /// `source` is the program that a stage made the function from, if there is one.
-    fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted>;
+    /// Never none.
+    fn lift_as(&self, name: &str, wanted: Wanted) -> Result<Vec<Lifted>>;
+
+    /// The function as a text that stands alone, which may have lost some of its meaning.
+    fn text_of(&self, _name: &str) -> Option<FunctionText> {
+        None
+    }
+
+    /// Where debug information says that the file was made of another: the line there that gave what is `at`.
+    fn source_line(&self, _at: usize) -> Option<usize> {
+        None
+    }
 
     /// The places outside a function that decide what it means, such as SPIR-V's execution modes.
     fn declarations_for(&self, _name: &str) -> Vec<usize> {

@@ -33,6 +33,7 @@ pub use emit::emit;
 pub use expand::canonicalize_by_class;
 pub use imports::Imports;
 pub use language::Functions;
+pub use library::is_in_c;
 pub use lift::{Lifted, SourceItem};
 pub use module::Module;
 use names::KERNEL_NAME;

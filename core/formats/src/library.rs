@@ -2,13 +2,14 @@
 //! that came back from it, and calls in what clang emits all end here.
 
 use canonball_ir::{
-    Classes, Flags, Float, IntOp, IntPredicate, MathOp, Op, Relations, SignOp, ToIntOp, Type,
+    Classes, Flags, Float, FormulaOp, IntOp, IntPredicate, MathOp, Op, Relations, SignOp, ToIntOp,
+    Type, elementary,
 };
 
 use crate::lift::Expr;
 
-/// As OpenCL.std names them. C has the float ones too, up to `remainder`.
-const FUNCTIONS: [(&str, Op); 33] = {
+/// As OpenCL.std names them. C has those up to `remainder` too.
+const FUNCTIONS: [(&str, Op); 40] = {
     use {IntOp::*, MathOp::*};
     [
         ("fabs", Op::Sign(SignOp::FAbs)),
@@ -32,6 +33,13 @@ const FUNCTIONS: [(&str, Op); 33] = {
         ("fmax_common", Op::Math(FMax)),
         ("fclamp", Op::Math(NClamp)),
         ("sign", Op::Math(Sign)),
+        ("rsqrt", Op::Math(Rsqrt)),
+        ("pown", Op::Math(PowI)),
+        ("step", Op::Math(Step)),
+        ("smoothstep", Op::Formula(FormulaOp::SmoothStep)),
+        ("mix", Op::Formula(FormulaOp::Mix)),
+        ("length", Op::Formula(FormulaOp::Length)),
+        ("dot", Op::Formula(FormulaOp::Dot)),
         ("s_min", Op::Int(SMin)),
         ("s_max", Op::Int(SMax)),
         ("u_min", Op::Int(UMin)),
@@ -48,11 +56,39 @@ const FUNCTIONS: [(&str, Op); 33] = {
 };
 const IN_C: usize = 15;
 
+/// Whether C and OpenCL both have the operation under its own name.
+const fn is_namesake(op: Op) -> bool {
+    !matches!(op, Op::Math(MathOp::PowI)) && matches!(op, Op::Math(MathOp::FDim | elementary!()))
+}
+
+fn named(name: &str) -> Option<Op> {
+    let listed = FUNCTIONS.iter().find(|known| known.0 == name).map(|known| known.1);
+    listed.or_else(|| Op::from_name(name).filter(|&op| is_namesake(op)))
+}
+
+/// The C function for `op`, if a call of that is kept apart from LLVM's own operation. LLVM has other folds for
+/// a call that may set `errno`.
+pub(crate) fn c_symbol(op: Op, ty: Type) -> Option<String> {
+    let name =
+        opencl_name(op).filter(|&name| (is_namesake(op) || name == "fmod") && !ty.is_vector())?;
+    match ty.format()? {
+        Float::Single => Some(format!("{name}f")),
+        Float::Double => Some(name.to_owned()),
+        Float::Half | Float::BFloat => None,
+    }
+}
+
+/// Whether a call of C's function for `op` on this type can be written.
+pub fn is_in_c(op: Op, ty: Type) -> bool {
+    (is_namesake(op) || op == Op::Math(MathOp::FRem)) && c_symbol(op, ty).is_some()
+}
+
 /// The OpenCL function that gives `op`'s result: as its value, or for an integer through a pointer.
 pub(crate) fn opencl_name(op: Op) -> Option<&'static str> {
     match op {
         Op::ToInt(ToIntOp::FrexpExponent) => Some("frexp"),
         Op::ToInt(ToIntOp::RemQuo) => Some("remquo"),
+        _ if is_namesake(op) => Some(op.name()),
         _ => FUNCTIONS.iter().find(|known| known.1 == op).map(|known| known.0),
     }
 }
@@ -80,7 +116,7 @@ pub(crate) fn opencl<N: Clone>(
         "frexp" => (Op::Math(MathOp::Frexp), Some((Op::ToInt(ToIntOp::FrexpExponent), int))),
         "fract" => (Op::Math(MathOp::Fract), Some((Op::Math(MathOp::Floor), ty))),
         "select" => return select(ty, args),
-        _ => (FUNCTIONS.iter().find(|known| known.0 == name)?.1, None),
+        _ => (named(name)?, None),
     };
     let pointer = second.map(|_| args.pop());
     let args: Vec<_> = args.into_iter().map(|arg| arg.broadcast(ty)).collect();
@@ -90,6 +126,25 @@ pub(crate) fn opencl<N: Clone>(
     Some(match second.zip(pointer) {
         Some(((op, ty), pointer)) => value.after(pointer?.store(Expr::Apply(op, flags, ty, args))),
         None => value,
+    })
+}
+
+/// OpenCL's `vload_half` and `vstore_half`, of one number.
+pub(crate) fn half_access<N: Clone>(
+    flags: Flags,
+    loaded: Option<Type>,
+    mut args: Vec<Expr<N>>,
+) -> Option<Expr<N>> {
+    let (half, pointer, index) = (Type::float(Float::Half), args.pop()?, args.pop()?);
+    let cell = Expr::Offset(pointer.into(), index.into(), 2);
+    Some(match loaded {
+        Some(ty) => Expr::Apply(
+            Op::Math(MathOp::FpExt),
+            flags,
+            ty,
+            vec![Expr::Load(cell.into(), Some(half))],
+        ),
+        None => cell.store(Expr::Apply(Op::Math(MathOp::FpTrunc), flags, half, args)),
     })
 }
 
@@ -124,10 +179,12 @@ pub(crate) fn c<N: Clone>(
     args: Vec<Expr<N>>,
 ) -> Option<Expr<N>> {
     let symbol = symbol.strip_prefix("__nv_").filter(|&name| name != "sqrtf").unwrap_or(symbol);
+    // Darwin's name for it.
+    let symbol = if symbol.starts_with("__exp10") { &symbol[2..] } else { symbol };
     let name = match ty.format()? {
         Float::Single => symbol.strip_suffix('f')?,
         Float::Double => symbol,
-        Float::Half => return None,
+        Float::Half | Float::BFloat => return None,
     };
     let op = match name {
         "nearbyint" => MathOp::NearbyInt,
@@ -135,6 +192,9 @@ pub(crate) fn c<N: Clone>(
         "scalbn" => MathOp::Ldexp,
         // C17 F.10.9.2 leaves the zeros unordered, which LLVM takes as `nsz`.
         "fmin" | "fmax" => return opencl(name, flags | Flags::NSZ, ty, args),
+        _ if named(name).is_some_and(|op| c_symbol(op, ty).is_some()) => {
+            return opencl(name, flags | Flags::LIBC, ty, args);
+        }
         _ if name == "remquo" || FUNCTIONS[..IN_C].iter().any(|known| known.0 == name) => {
             return opencl(name, flags, ty, args);
         }

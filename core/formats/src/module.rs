@@ -5,7 +5,8 @@ use std::ops::Deref;
 use canonball_ir::Program;
 
 use crate::{
-    Artifact, Lifted, Named, Unreadable, calling::Style, language::Functions, unreadable::Result,
+    Artifact, Lifted, Named, Unreadable, calling::Style, language::Functions, lift::Wanted,
+    names::is_caller, unreadable::Result,
 };
 
 pub struct Module<'a> {
@@ -31,10 +32,22 @@ impl<'a> Deref for Module<'a> {
 }
 
 impl Module<'_> {
-    /// What a function without a result stores through its first argument, or in a buffer, is its
-    /// result.
+    /// One program for each result: what the function returns, stores, or passes to an unknown one.
+    pub fn lift_each(&self, name: &str) -> Result<Vec<Lifted>> {
+        self.lift_as(name, Wanted::EachResult)
+    }
+
+    /// That of its first result.
     pub fn lift(&self, name: &str) -> Result<Lifted> {
-        self.lift_as(name, None)
+        Ok(self.lift_as(name, Wanted::FirstResult)?.remove(0))
+    }
+
+    /// For a function that a stage made of `source`.
+    pub fn lift_like(&self, name: &str, source: &Program) -> Result<Lifted> {
+        // A caller takes and gives plain values, whatever its callee does.
+        let plain = (source.interface().is_some() && is_caller(name))
+            .then(|| source.clone().with_interface(None));
+        Ok(self.lift_as(name, Wanted::Counterpart(plain.as_ref().unwrap_or(source)))?.remove(0))
     }
 
     pub fn program(&self, name: &str) -> Result<Program> {
@@ -43,7 +56,7 @@ impl Module<'_> {
 
     /// Lifts what a stage made of `source`, so that the two take and give the same types.
     pub fn counterpart(&self, name: &str, source: &Program) -> Result<Program> {
-        let program = self.lift_as(name, Some(source))?.program;
+        let program = self.lift_like(name, source)?.program;
         if !program.signature().eq(source.signature()) {
             return Err(Unreadable::outside("a changed signature"));
         }

@@ -28,5 +28,11 @@ pub fn function_name(index: usize) -> String {
 
 /// The name of the wrapper through which an entry point calls the user's function `index`.
 pub fn caller_name(index: usize) -> String {
-    format!("canonball_f{index}")
+    format!("{CALLER}{index}")
 }
+
+pub(crate) fn is_caller(name: &str) -> bool {
+    name.starts_with(CALLER)
+}
+
+const CALLER: &str = "canonball_f";

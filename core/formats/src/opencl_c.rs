@@ -24,7 +24,7 @@ pub fn write_module(programs: &[Named]) -> String {
         let extension = match float {
             Float::Half => "fp16",
             Float::Double => "fp64",
-            Float::Single => continue,
+            Float::Single | Float::BFloat => continue,
         };
         if programs.iter().any(|(_, program)| program.formats().contains(&float)) {
             text += &format!("#pragma OPENCL EXTENSION cl_khr_{extension} : enable\n");
@@ -175,8 +175,10 @@ fn expression(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
             let (name, id) = (library::opencl_name(inst.op)?, id.index());
             format!("({name}({}, &w{id}), as_{to}(w{id}))", args.join(", "))
         }
-        Op::Math(Ldexp) => format!("ldexp({x}, as_{}({y}))", name_of(ty.as_bool())),
-        Op::Math(_) | Op::Sign(_) => {
+        Op::Math(Ldexp | PowI) => {
+            format!("{}({x}, as_{}({y}))", library::opencl_name(inst.op)?, name_of(ty.as_bool()))
+        }
+        Op::Math(_) | Op::Sign(_) | Op::Formula(_) => {
             let name = library::opencl_c_name(inst.op)?;
             let pointer = second_result(program, inst).map(|_| format!("&w{}", id.index()));
             format!("{name}({})", args.iter().chain(&pointer).join(", "))
@@ -257,6 +259,8 @@ fn expression(program: &Program, id: ValueId, inst: &Inst) -> Option<String> {
         Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
             gathered(ty, (0..ty.lane_count()).map(moved))
         }
+        // No input that fails it is run.
+        Op::Within => x.clone(),
         Op::IsFpClass(_) | Op::Phi | Op::Freeze | Op::Assume => return None,
     })
 }

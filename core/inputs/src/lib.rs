@@ -5,5 +5,5 @@ mod sampling;
 mod search;
 pub mod values;
 
-pub use sampling::{inputs_for, obscurity};
+pub use sampling::{inputs_for, obscurity, within_limits};
 pub use search::Search;

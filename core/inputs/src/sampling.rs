@@ -1,8 +1,11 @@
 //! Run-time inputs for a program: special values, its own constants and their neighbours, the points
 //! at which its comparisons turn, rounding ties, and arguments that are equal, opposite or nearly so.
 
-use canonball_ir::{Classes, Def, Flags, Literal, MathOp, Op, Program, Scalar, SignOp, ValueId};
-use canonball_oracle::{Column, Inputs};
+use canonball_ir::{
+    Classes, Def, Flags, Float, Literal, MAX_LANES, MathOp, Op, Program, Scalar, SignOp, Type,
+    ValueId,
+};
+use canonball_oracle::{Choices, Column, Contract, Inputs, execute};
 use fastrand::Rng;
 
 use crate::values::{awkward, awkward_beside, rank, specials};
@@ -15,6 +18,9 @@ const MOST_TURNING_POINTS: usize = 64;
 
 pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
     let (mut random, turning_points) = (Rng::with_seed(seed), turning_points(program));
+    let (has_limits, lanes) =
+        (program.has_limits(), program.param_types().map(Type::lane_count).sum::<usize>());
+    let has_buffers = has_limits || lanes > MAX_LANES;
     let mut columns: Vec<(Scalar, Vec<u64>)> = Vec::new();
     for (id, param) in program.values().take(program.params().len()) {
         let (scalar, poisonous) = (param.ty.scalar, poisonous(program, id));
@@ -24,16 +30,21 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
         let mut draw = |cell: usize| {
             let (noise, choice) = (random.u64(..), random.u64(..));
             let bits = match (choice % 16, related, scalar) {
+                // A count or an index must be small, or the input is not judged.
+                (2.., _, Scalar::Int(2..)) if has_limits => noise % (MAX_LANES as u64 + 1),
+                // Among so many special values some NaN would decide every result.
+                (share, _, Scalar::Float(float))
+                    if has_buffers && share > 0 && (cell % rows).is_multiple_of(2) =>
+                {
+                    near_one(float, noise)
+                }
                 (0..2, Some((_, other)), _) => {
                     other[cell % other.len()] ^ noise & scalar.sign_bit()
                 }
                 (2, Some((_, other)), Scalar::Float(float)) => {
                     awkward_beside(float, other[cell % other.len()], &mut random)
                 }
-                // A full mantissa near one, where results round and do not overflow.
-                (3..5, _, Scalar::Float(float)) => {
-                    float.one() ^ noise & (float.sign_bit() | (4 * float.min_normal() - 1))
-                }
+                (3..5, _, Scalar::Float(float)) => near_one(float, noise),
                 (5..8, ..) | (3..10, _, Scalar::Int(_)) => awkward(scalar, &mut random),
                 _ => pool[(((choice >> 32) * pool.len() as u64) >> 32) as usize],
             };
@@ -55,6 +66,22 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
     }
     let typed = program.params().iter().zip(columns);
     Inputs::new(typed.map(|(param, (_, bits))| Column::new(param.ty, bits)).collect())
+}
+
+/// A full mantissa, where results round and do not overflow.
+const fn near_one(float: Float, noise: u64) -> u64 {
+    float.one() ^ noise & (float.sign_bit() | (4 * float.min_normal() - 1))
+}
+
+/// The `inputs` for which the program says what its function does. `None` if there are none.
+pub fn within_limits(program: &Program, contract: Contract, inputs: Inputs) -> Option<Inputs> {
+    if !program.has_limits() {
+        return Some(inputs);
+    }
+    // Where a loop ends can depend on a free choice, such as whether to flush.
+    let beyond =
+        Choices::STRICT.map(|choices| execute(program, contract, choices, &inputs).beyond_limits());
+    inputs.filtered(|row| beyond.iter().all(|rows| !rows[row]))
 }
 
 /// The classes of an argument that make poison at once, after which anything is permitted.

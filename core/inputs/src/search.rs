@@ -62,7 +62,7 @@ impl<'p> Search<'p> {
                     self.program.params().iter().map(|param| param.ty.lane_count()).sum();
                 let each =
                     ((self.rows as f64).powf(1.0 / lanes as f64) as u64).min(SPECIAL_COUNT as u64);
-                if each < 2 {
+                if each < 2 || self.program.has_limits() {
                     return inputs_for(self.program, self.rows, 0);
                 }
                 let rows = each.pow(lanes as u32);

@@ -150,8 +150,16 @@ impl Builder {
                 }
             }
         }
-        let draft =
-            Program { environment, values, terminators, predecessors, result, result_promise };
+        let draft = Program {
+            environment,
+            values,
+            terminators,
+            predecessors,
+            result,
+            result_promise,
+            interface: None,
+            text: None,
+        };
         validate::check(&draft)?;
         Ok(normalize(draft))
     }
@@ -159,7 +167,8 @@ impl Builder {
 
 impl Program {
     /// Copies the program through `replace`, which is handed each value with its operands already
-    /// renamed and returns what stands for it. [`Builder::push`] keeps a value as it is.
+    /// renamed and returns what stands for it. [`Builder::push`] keeps a value as it is. The copy has
+    /// no interface and no text.
     pub fn rewrite(
         &self,
         mut replace: impl FnMut(&mut Builder, ValueId, Value) -> ValueId,
@@ -202,7 +211,8 @@ impl Program {
     }
 
     pub fn without_unused_params(self) -> Self {
-        if self.values().take(self.params().len()).all(|(id, _)| self.is_used(id)) {
+        let is_used = |(id, _)| self.is_used(id);
+        if self.text.is_some() || self.values().take(self.params().len()).all(is_used) {
             return self;
         }
         let copy = self.rewrite(|builder, id, value| match value.def {

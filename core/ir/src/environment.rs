@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Flags, Float, PerFormat, Rounding};
+use crate::{Flags, Float, Rounding};
 
 /// Each has its own operations, flags and modes, and its own contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -107,8 +107,8 @@ impl Controls {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Environment {
-    denormals: PerFormat<Denormals>,
-    controls: PerFormat<Controls>,
+    denormals: [Denormals; Float::IEEE.len()],
+    controls: [Controls; Float::IEEE.len()],
     /// No entry point reaches the function, so it is not known who passes its arguments and takes
     /// its result, or with which flags.
     pub is_unlinked: bool,
@@ -119,8 +119,8 @@ impl Environment {
 
     pub const fn uniform(denormals: Denormals) -> Self {
         Self {
-            denormals: [denormals; Float::COUNT],
-            controls: [Controls::NONE; Float::COUNT],
+            denormals: [denormals; Float::IEEE.len()],
+            controls: [Controls::NONE; Float::IEEE.len()],
             is_unlinked: false,
         }
     }
@@ -134,11 +134,11 @@ impl Environment {
     }
 
     pub const fn of(self, float: Float) -> Denormals {
-        self.denormals[float as usize]
+        self.denormals[modes_index(float)]
     }
 
     pub const fn with(mut self, float: Float, denormals: Denormals) -> Self {
-        self.denormals[float as usize] = denormals;
+        self.denormals[modes_index(float)] = denormals;
         self
     }
 
@@ -147,11 +147,11 @@ impl Environment {
     }
 
     pub const fn controls(self, float: Float) -> Controls {
-        self.controls[float as usize]
+        self.controls[modes_index(float)]
     }
 
     pub const fn with_controls(mut self, float: Float, controls: Controls) -> Self {
-        self.controls[float as usize] = controls;
+        self.controls[modes_index(float)] = controls;
         self
     }
 
@@ -162,5 +162,13 @@ impl Environment {
     /// Whether any format has an FPFastMathDefault, which leaves the others without flags.
     pub fn has_default_flags(self) -> bool {
         self.controls.iter().any(|controls| controls.default_flags.is_some())
+    }
+}
+
+/// LangRef, "denormal-fp-math": bfloat is in the mode of every type but float.
+const fn modes_index(float: Float) -> usize {
+    match float {
+        Float::Half | Float::Single | Float::Double => float as usize,
+        Float::BFloat => Float::Double as usize,
     }
 }

@@ -47,19 +47,39 @@ bitflags::bitflags! {
         const EXPLICIT = 1 << 25;
         /// A call of the `llvm.amdgcn` intrinsic, which means AMD's instruction wherever it appears.
         const AMDGCN = 1 << 26;
+        /// A call of the function of C's library, and not of LLVM's intrinsic for it.
+        const LIBC = 1 << 27;
+        /// One of LLVM's constrained intrinsics. Without a rounding flag, its mode is `round.dynamic`.
+        const CONSTRAINED = 1 << 28;
+        /// With `CONSTRAINED`: `fpexcept.strict`.
+        const TRAPPING = 1 << 29;
+        /// With `CONSTRAINED`: the function itself has set the rounding mode, and does not assume it.
+        const SETMODE = 1 << 30;
     }
 }
 
+/// Each is named as in a constrained intrinsic, after `round.`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(strum::Display, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum Rounding {
+    #[strum(serialize = "tonearest")]
     Nearest,
+    #[strum(serialize = "towardzero")]
     TowardZero,
+    #[strum(serialize = "upward")]
     Up,
+    #[strum(serialize = "downward")]
     Down,
 }
 
 impl Rounding {
     pub const ALL: [Self; 4] = [Self::Nearest, Self::TowardZero, Self::Up, Self::Down];
+
+    /// By the number that C's `FLT_ROUNDS` gives it, as LLVM's intrinsics do.
+    pub fn from_number(number: u64) -> Option<Self> {
+        [Self::TowardZero, Self::Nearest, Self::Up, Self::Down].get(number as usize).copied()
+    }
 
     pub const fn flag(self) -> Flags {
         Flags::from_bits_retain(Flags::RN.bits() << self as u32)
@@ -87,7 +107,7 @@ impl Flags {
 
     /// Those that make an instruction another operation, such as `ftz`.
     pub fn modifiers(self) -> Self {
-        self - Self::FAST_MATH - Self::INTEGER - Self::PRECISE - Self::EXPLICIT
+        self - Self::FAST_MATH - Self::INTEGER - Self::PRECISE - Self::EXPLICIT - Self::TRAPPING
     }
 
     pub fn rounding(self) -> Option<Rounding> {

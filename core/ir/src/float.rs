@@ -23,6 +23,7 @@ pub enum Float {
     Half,
     Single,
     Double,
+    BFloat,
 }
 
 /// A sign, a biased exponent and a mantissa, with IEEE 754's subnormals, infinities and NaNs.
@@ -72,6 +73,8 @@ impl Classes {
 impl Float {
     pub const COUNT: usize = Self::VARIANTS.len();
     pub const ALL: PerFormat<Self> = *Self::VARIANTS.first_chunk().unwrap();
+    /// The formats that every language has, and that have modes of their own.
+    pub const IEEE: [Self; 3] = [Self::Half, Self::Single, Self::Double];
 
     #[inline(always)]
     const fn descriptor(self) -> Descriptor {
@@ -79,6 +82,7 @@ impl Float {
             Self::Half => ("half", "f16", 16, 10),
             Self::Single => ("float", "f32", 32, 23),
             Self::Double => ("double", "f64", 64, 52),
+            Self::BFloat => ("bfloat", "bf16", 16, 7),
         };
         Descriptor { name, suffix, width, mantissa_width }
     }
@@ -235,6 +239,7 @@ impl Float {
             Self::Half => Self::Half.widened(bits),
             Self::Single => f64::from(f32::from_bits(bits as u32)),
             Self::Double => f64::from_bits(bits),
+            Self::BFloat => Self::BFloat.widened(bits),
         }
     }
 
@@ -245,6 +250,7 @@ impl Float {
             Self::Half => Self::Half.narrowed(value),
             Self::Single => u64::from((value as f32).to_bits()),
             Self::Double => value.to_bits(),
+            Self::BFloat => Self::BFloat.narrowed(value),
         }
     }
 

@@ -8,9 +8,11 @@ mod environment;
 mod expression;
 mod flags;
 mod float;
+pub mod integer;
 mod literal;
 mod normalize;
 mod op;
+mod origin;
 mod parse;
 mod program;
 mod row;
@@ -23,7 +25,10 @@ pub use environment::{Controls, DenormalMode, Denormals, Dialect, Environment, I
 pub use flags::{Flags, Rounding};
 pub use float::{Classes, Float, PerFormat};
 pub use literal::{Lane, Literal};
-pub use op::{IntOp, IntPredicate, MathOp, Op, Relations, Resize, ShuffleMask, SignOp, ToIntOp};
+pub use op::{
+    FormulaOp, IntOp, IntPredicate, MathOp, Op, Relations, Resize, ShuffleMask, SignOp, ToIntOp,
+};
+pub use origin::{Area, FunctionText, Holder, Interface, Place};
 pub use parse::LiteralError;
 pub use program::{BlockId, Def, Inst, Program, Promise, Terminator, Value, ValueId};
 pub use row::{Identities, Monotonicity, Row, Typing, Undefined};

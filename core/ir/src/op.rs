@@ -92,6 +92,49 @@ operations! {
         PackRtz      "cvt.pkrtz"    2 (FloatPair,     FAST, ROUNDS, Monotonic, InChains),
         SiToFp       "sitofp"       1 (IntToFloat,    NONE, ROUNDS, Monotonic, InChains),
         UiToFp       "uitofp"       1 (IntToFloat,    NNEG, ROUNDS, Monotonic, InChains),
+        /// `x - y` if that is positive, and otherwise +0.
+        FDim         "fdim"         2 (Floats,        FAST, ROUNDS, Monotonic, Alone),
+        /// 0 if the second operand is less than the first, and otherwise 1.
+        Step         "step"         2 (Floats,        FAST, EXACT,  Monotonic, Never),
+        Pow          "pow"          2 (Floats,        FAST, ROUNDS, Irregular, Alone),
+        PowI         "powi"         2 (FloatAndInt,   FAST, ROUNDS, Irregular, InChains),
+        Exp          "exp"          1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Exp2         "exp2"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Exp10        "exp10"        1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Expm1        "expm1"        1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Log          "log"          1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Log2         "log2"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Log10        "log10"        1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Log1p        "log1p"        1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Sin          "sin"          1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Cos          "cos"          1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Tan          "tan"          1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Asin         "asin"         1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Acos         "acos"         1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Atan         "atan"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Atan2        "atan2"        2 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Sinh         "sinh"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Cosh         "cosh"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Tanh         "tanh"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Asinh        "asinh"        1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Acosh        "acosh"        1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Atanh        "atanh"        1 (Floats,        FAST, ROUNDS, Irregular, InChains),
+        Cbrt         "cbrt"         1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Hypot        "hypot"        2 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+        Erf          "erf"          1 (Floats,        FAST, ROUNDS, Monotonic, InChains),
+    }
+
+    /// Built-ins of GLSL and OpenCL that are as accurate as a formula of other operations.
+    FormulaOp (typing, identities) OF_A_FORMULA {
+        Dot        "dot"         2 (FloatsToLane, InChains),
+        Length     "length"      1 (FloatsToLane, InChains),
+        /// `x * (1 - a) + y * a`
+        Mix        "mix"         3 (Floats,       InChains),
+        /// The two edges, and then the value.
+        SmoothStep "smoothstep"  3 (Floats,       InChains),
+        /// Two floats as halves, the first in the low bits.
+        PackHalf   "pack.half"   1 (PairToWord,   InChains),
+        UnpackHalf "unpack.half" 1 (WordToPair,   InChains),
     }
 
     /// Operations from floats to an integer.
@@ -148,6 +191,18 @@ operations! {
     }
 }
 
+/// The pattern of the elementary functions, which no contract wants correctly rounded.
+#[macro_export]
+macro_rules! elementary {
+    () => {
+        $crate::elementary!(
+            Pow PowI Exp Exp2 Exp10 Expm1 Log Log2 Log10 Log1p Sin Cos Tan Asin Acos Atan Atan2
+            Sinh Cosh Tanh Asinh Acosh Atanh Cbrt Hypot Erf
+        )
+    };
+    ($($name:ident)+) => { $($crate::MathOp::$name)|+ };
+}
+
 const NONE: Flags = Flags::empty();
 const FAST: Flags = Flags::FAST_MATH;
 const NNEG: Flags = Flags::NNEG;
@@ -155,6 +210,8 @@ const NO_WRAP: Flags = Flags::NUW.union(Flags::NSW);
 const ROUNDS: bool = true;
 const EXACT: bool = false;
 
+const OF_A_FORMULA: Row = Row { flags: FAST, rounds: true, ..ON_FLOATS };
+const A_CONDITION: Row = Row { undefined: FalseOperand, ..ON_BITS };
 const ON_FLOATS: Row = Row { computes_on_floats: true, ..ON_BITS };
 const ON_BITS: Row = Row {
     name: "",
@@ -217,6 +274,7 @@ pub type ShuffleMask = [Option<u8>; MAX_LANES];
 #[cfg_attr(test, derive(strum::EnumCount))]
 pub enum Op {
     Math(MathOp),
+    Formula(FormulaOp),
     Sign(SignOp),
     ToInt(ToIntOp),
     FCmp(Relations),
@@ -231,6 +289,9 @@ pub enum Op {
     Freeze,
     /// Gives its operand, and the behaviour is undefined unless that is true.
     Assume,
+    /// Gives its operand. Unless that is true, the input needs more trips of a loop or more of a buffer
+    /// than the reader followed, and the program does not say what the function does.
+    Within,
     ExtractLane(u8),
     InsertLane(u8),
     Shuffle(ShuffleMask),
@@ -242,6 +303,7 @@ impl Op {
         let mut middle_lanes = [None; MAX_LANES];
         middle_lanes[..2].copy_from_slice(&[Some(1), Some(2)]);
         (MathOp::VARIANTS.iter().copied().map(Self::Math))
+            .chain(FormulaOp::VARIANTS.iter().copied().map(Self::Formula))
             .chain(SignOp::VARIANTS.iter().copied().map(Self::Sign))
             .chain(ToIntOp::VARIANTS.iter().copied().map(Self::ToInt))
             .chain([Self::FCmp(Relations::LESS), Self::IsFpClass(Classes::NAN)])
@@ -249,13 +311,14 @@ impl Op {
             .chain(Resize::VARIANTS.iter().copied().map(Self::Resize))
             .chain([Self::ICmp(IntPredicate::Ult), Self::Bitcast, Self::Select, Self::Phi])
             .chain([Self::Freeze, Self::Assume, Self::ExtractLane(1), Self::InsertLane(1)])
-            .chain([Self::Shuffle(middle_lanes)])
+            .chain([Self::Shuffle(middle_lanes), Self::Within])
     }
 
     #[inline(always)]
     pub const fn row(self) -> Row {
         let (name, arity, typing, flags, rest) = match self {
             Self::Math(op) => return op.row(),
+            Self::Formula(op) => return op.row(),
             Self::Sign(op) => return op.row(),
             Self::ToInt(op) => return op.row(),
             Self::Int(op) => return op.row(),
@@ -267,9 +330,8 @@ impl Op {
             Self::Select => ("select", Some(3), Choice, FAST, ON_BITS),
             Self::Phi => ("phi", None, Any, FAST, ON_BITS),
             Self::Freeze => ("freeze", Some(1), Any, NONE, ON_BITS),
-            Self::Assume => {
-                ("assume", Some(1), Bools, NONE, Row { undefined: FalseOperand, ..ON_BITS })
-            }
+            Self::Assume => ("assume", Some(1), Bools, NONE, A_CONDITION),
+            Self::Within => ("within", Some(1), Bools, NONE, A_CONDITION),
             Self::ExtractLane(_) => ("extractelement", Some(1), FromLane, NONE, ON_BITS),
             Self::InsertLane(_) => ("insertelement", Some(2), IntoLane, NONE, ON_BITS),
             Self::Shuffle(_) => ("shufflevector", Some(2), Shuffled, NONE, ON_BITS),
@@ -289,13 +351,21 @@ impl Op {
     /// The operation called `name`, among those that the name alone determines.
     pub fn from_name(name: &str) -> Option<Self> {
         (name.parse().map(Self::Math))
+            .or_else(|_| name.parse().map(Self::Formula))
             .or_else(|_| name.parse().map(Self::Sign))
             .or_else(|_| name.parse().map(Self::ToInt))
             .or_else(|_| name.parse().map(Self::Int))
             .or_else(|_| name.parse().map(Self::Resize))
             .ok()
             .or_else(|| {
-                let others = [Self::Bitcast, Self::Select, Self::Phi, Self::Freeze, Self::Assume];
+                let others = [
+                    Self::Bitcast,
+                    Self::Select,
+                    Self::Phi,
+                    Self::Freeze,
+                    Self::Assume,
+                    Self::Within,
+                ];
                 others.into_iter().find(|op| op.name() == name)
             })
     }

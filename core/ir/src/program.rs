@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Classes, Controls, Environment, Flags, Float, Literal, Op, Type};
+use crate::{
+    Classes, Controls, Environment, Flags, Float, FunctionText, Interface, Literal, MathOp, Op,
+    Rounding, Type,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ValueId(pub(crate) u32);
@@ -129,6 +132,10 @@ pub struct Program {
     pub(crate) predecessors: Vec<SmallVec<[BlockId; 2]>>,
     pub(crate) result: Type,
     pub(crate) result_promise: Promise,
+    /// `None` if the function simply takes the arguments and gives the result.
+    pub(crate) interface: Option<Box<Interface>>,
+    /// What is written for it, if that is not its own instructions.
+    pub(crate) text: Option<Box<FunctionText>>,
 }
 
 impl Program {
@@ -138,6 +145,52 @@ impl Program {
 
     pub fn with_environment(&self, environment: Environment) -> Self {
         Self { environment, ..self.clone() }
+    }
+
+    pub fn interface(&self) -> Option<&Interface> {
+        self.interface.as_deref()
+    }
+
+    pub fn with_interface(self, interface: Option<Interface>) -> Self {
+        Self { interface: interface.map(Box::new), ..self }
+    }
+
+    pub fn text(&self) -> Option<&FunctionText> {
+        self.text.as_deref()
+    }
+
+    pub fn with_text(self, text: Option<FunctionText>) -> Self {
+        Self { text: text.map(Box::new), ..self }
+    }
+
+    /// Whether the two are equal but for what they remember of their functions.
+    pub fn computes_as(&self, other: &Self) -> bool {
+        (self.environment, self.result, self.result_promise)
+            == (other.environment, other.result, other.result_promise)
+            && (&self.values, &self.terminators) == (&other.values, &other.terminators)
+    }
+
+    /// Whether some inputs need more of a loop or of a buffer than the program has.
+    pub fn has_limits(&self) -> bool {
+        self.insts().any(|(_, inst)| inst.op == Op::Within)
+    }
+
+    /// The one rounding mode in which all its operations are right, if there is one. LLVM's count on the
+    /// default unless they are constrained, and those whose mode is dynamic take the `usual` one.
+    pub fn assumed_rounding(&self, usual: Rounding) -> Option<Rounding> {
+        let rounds = |inst: &&Inst| {
+            (inst.op.row().rounds
+                || matches!(inst.op, Op::Math(MathOp::Rint | MathOp::NearbyInt | MathOp::FRem)))
+                && !inst.flags.intersects(Flags::SETMODE | Flags::TARGET | Flags::OPENCL)
+        };
+        let mut modes = self.insts().map(|(_, inst)| inst).filter(rounds).map(|inst| {
+            match inst.flags.contains(Flags::CONSTRAINED) {
+                true => inst.flags.rounding().unwrap_or(usual),
+                false => Rounding::Nearest,
+            }
+        });
+        let first = modes.next().unwrap_or(usual);
+        modes.all(|mode| mode == first).then_some(first)
     }
 
     /// A shader's function that no entry point reaches gets one. Its decorations count only under one

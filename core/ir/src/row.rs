@@ -32,6 +32,11 @@ pub enum Typing {
     NarrowerFloat,
     /// Two scalar floats, to a vector of two halves.
     FloatPair,
+    /// Floats of one type, to the type of its lanes.
+    FloatsToLane,
+    /// Between a vector of two floats and a 32-bit integer.
+    PairToWord,
+    WordToPair,
     IntToFloat,
     FloatsToInt,
     FloatsToBool,

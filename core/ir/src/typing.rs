@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::{Flags, Float, MathOp, Op, Scalar, ToIntOp, Type, Typing};
 
 const SINGLE: Type = Type::float(Float::Single);
+const TWO_SINGLES: Type = SINGLE.with_lanes(2);
 const TWO_HALVES: Type = Type::float(Float::Half).with_lanes(2);
 
 impl Op {
@@ -51,6 +52,11 @@ impl Op {
                 Typing::WiderFloat => converts([true, true]) && widens,
                 Typing::NarrowerFloat => converts([true, true]) && narrows,
                 Typing::FloatPair => all_are(SINGLE) && result == TWO_HALVES,
+                Typing::FloatsToLane => {
+                    first.is_float() && all_are(first) && result == first.with_lanes(1)
+                }
+                Typing::PairToWord => first == TWO_SINGLES && result == Type::int(32),
+                Typing::WordToPair => first == Type::int(32) && result == TWO_SINGLES,
                 Typing::IntToFloat => converts([false, true]),
                 Typing::FloatsToInt => converts([true, false]) && all_are(first),
                 Typing::FloatsToBool => {
@@ -108,6 +114,9 @@ impl Op {
             }
             Typing::NarrowerFloat => uniform(float, as_format(Float::Half)),
             Typing::FloatPair => uniform(SINGLE, TWO_HALVES),
+            Typing::FloatsToLane => uniform(pair, float.with_lanes(1)),
+            Typing::PairToWord => uniform(TWO_SINGLES, Type::int(32)),
+            Typing::WordToPair => uniform(Type::int(32), TWO_SINGLES),
             Typing::IntToFloat => uniform(word, float),
             Typing::FloatsToInt => uniform(float, word),
             Typing::FloatsToBool => uniform(float, float.as_bool()),

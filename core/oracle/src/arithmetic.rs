@@ -1,9 +1,10 @@
 //! The reference result of each operation on single values, in software, for both tiers.
 
-use canonball_ir::{Flags, Float, MathOp, Rounding, Scalar, ToIntOp};
+use canonball_ir::{Flags, Float, MathOp, Rounding, Scalar, ToIntOp, elementary};
 
 use crate::{
     contract::{OpRules, OutOfRange, Quirk, Site},
+    elementary::Point,
     real::{Direction, Real},
 };
 
@@ -43,7 +44,8 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
         Ceil => x.integral(Rounding::Up),
         FTrunc => x.integral(Rounding::TowardZero),
         Round => x.integral(Direction::TiesAway),
-        RoundEven | Rint | NearbyInt => x.integral(Rounding::Nearest),
+        RoundEven => x.integral(Rounding::Nearest),
+        Rint | NearbyInt => x.integral(rounding),
         Fract => fract(float, operands[0], rules),
         Ldexp => x.scaled(site.last.signed(operands[1])),
         Frexp => x.scaled(-x.exponent().unwrap_or(0)),
@@ -53,6 +55,11 @@ pub(crate) fn exact(op: MathOp, site: Site, rules: &OpRules, operands: [u64; 3])
         Saturate if x.is_negative() => Real::integer(0),
         Saturate => Real::decode(float, operands[0].min(float.one())),
         Quantize => quantized(x, Rounding::Nearest),
+        FDim if float.to_f64(operands[0]) <= float.to_f64(operands[1]) => Real::integer(0),
+        FDim => x.add(operand(1).negated(), rounding),
+        Step if float.to_f64(operands[1]) < float.to_f64(operands[0]) => Real::integer(0),
+        Step => ONE,
+        elementary!() => Point::new(op, site, operands).real(),
         Canonicalize | FpExt | FpTrunc | PackRtz => x,
         SiToFp | UiToFp => unreachable!("validation gives this operation an integer"),
         FMulAdd | FClamp | NClamp | FMed3 | MinNum | MaxNum | Minimum | Maximum | MinimumNum

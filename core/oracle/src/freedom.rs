@@ -53,6 +53,7 @@ pub enum Freedom {
     UndeclaredMode,
     UndefinedBehaviour,
     OpenHardware,
+    BeyondLimits,
 
     Widened,
 }
@@ -83,6 +84,7 @@ impl Freedom {
             | Self::UndeclaredMode
             | Self::UndefinedBehaviour
             | Self::OpenHardware
+            | Self::BeyondLimits
     );
 
     /// What it allows, and every place where that is written.
@@ -170,7 +172,7 @@ impl Freedom {
                 &[LLVM_FLAGS, (OpenCl, "@SPIR-V, FP Fast Math Mode"), VULKAN_PRECISION]),
             Self::Accuracy => Rule(
                 "the result need not be correctly rounded",
-                &[(LangRef, "fpmath Metadata"), OPENCL_ULPS, VULKAN_OPERATIONS, (Ptx, "9.7.3.8"),
+                &[(LangRef, "fpmath Metadata and Standard C/C++ Library Intrinsics"), OPENCL_ULPS, VULKAN_OPERATIONS, (Ptx, "9.7.3.8"),
                   (Amdgpu, "V_RCP_F32")]),
             Self::OutsideDomain => Rule(
                 "the specification does not fix the result for these operands",
@@ -244,8 +246,8 @@ impl Freedom {
                 &[(LangRef, "Rewrite-based flags"), (OpenCl, "@SPIR-V, FP Fast Math Mode"),
                   (Vulkan, "Evaluation of Expressions"), (Ptx, "9.7.3.3")]),
             Self::NoAccuracy => Rule(
-                "OpFRem and OpFMod have no stated accuracy",
-                &[(OpenCl, "Relative Error as ULPs; OpenCL-Docs#859")]),
+                "the operation has no stated accuracy for these operands",
+                &[(OpenCl, "Relative Error as ULPs; OpenCL-Docs#859"), VULKAN_OPERATIONS]),
             Self::UndeclaredMode => Rule(
                 "the shader asks for a mode that the device does not declare",
                 &[(Vulkan, "Runtime SPIR-V Validation")]),
@@ -256,6 +258,9 @@ impl Freedom {
             Self::OpenHardware => Rule(
                 "AMD's documents and measurements do not settle whether this code gives a \
                  permitted result",
+                &[]),
+            Self::BeyondLimits => Rule(
+                "this input needs more trips of a loop or more of a buffer than Canonball follows",
                 &[]),
             Self::Widened => Rule(
                 "the permitted results were too many to list, so a wider range stands in for \

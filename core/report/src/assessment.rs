@@ -1,16 +1,13 @@
 //! What `check` and `eval` say of one function in a user's file.
 
 use canonball_findings::{ConfirmedCase, Impact, Precondition, Severity};
-use canonball_formats::{Document, Lifted, Module};
-use canonball_ir::{Literal, Program, ValueId};
-use canonball_oracle::{
-    Choices, Contract, Guarantee, Inputs, Outcome, Permitted, Verdict, execute,
-};
-use itertools::Itertools;
+use canonball_formats::Lifted;
+use canonball_ir::Literal;
+use canonball_oracle::{Choices, Guarantee, Inputs, Outcome, Permitted, Verdict, execute};
 use serde::Serialize;
 
 use crate::{
-    PermittedBits, Shown, Witness,
+    Line, PermittedBits, Shown, Source, Witness,
     culprit::blame,
     summary,
     witness::{definitions, rule, sentence},
@@ -22,6 +19,8 @@ pub struct Assessment {
     pub function: String,
     /// Of the function, or of what kept it from being read.
     pub line: Option<usize>,
+    /// Which of a function's results this is about, unless it is the one that it returns.
+    pub result: Option<String>,
     pub verdict: Verdict,
     /// What decided the verdict, with its source; or why there is no judgement.
     pub rule: String,
@@ -46,6 +45,14 @@ pub struct Assessment {
     pub evaluations: u64,
     /// Whether those were all that there are.
     pub exhaustive: bool,
+    /// Whether inputs that need more of a loop or of a buffer than Canonball follows were left out.
+    pub bounded: bool,
+    /// Whether the baseline gets it wrong too.
+    pub in_baseline: bool,
+    /// The known reproducers that it matches, if they account for all its faults.
+    pub known: Vec<String>,
+    /// Wrong results of other kinds than the example's.
+    pub other_witnesses: Vec<Witness>,
     #[serde(flatten)]
     pub example: Option<Example>,
     /// Where several routes are compared: the same inputs for each.
@@ -79,22 +86,6 @@ pub struct Example {
     pub listing: Vec<Line>,
 }
 
-/// A line of the user's file, or an argument.
-#[derive(Clone, Debug)]
-pub struct Line {
-    pub text: String,
-    /// The number of calls that it is inside.
-    pub depth: usize,
-    pub annotation: Option<Annotation>,
-}
-
-/// What a value is in the reference execution, and what else it may be.
-#[derive(Clone, Debug)]
-pub struct Annotation {
-    pub reference: Shown,
-    pub permitted: Vec<PermittedBits>,
-}
-
 impl Assessment {
     /// Whether something was decided.
     pub const fn is_judged(&self) -> bool {
@@ -103,6 +94,13 @@ impl Assessment {
 
     pub const fn is_fileable(&self) -> bool {
         self.verdict.is_fileable() || self.last_good.is_some()
+    }
+
+    /// Whether it fails a gate. A `strict` one also minds what is disputed.
+    pub const fn fails(&self, strict: bool) -> bool {
+        (self.is_fileable() || strict && matches!(self.verdict, Verdict::Disputed))
+            && !self.in_baseline
+            && self.known.is_empty()
     }
 
     /// Says how `observed` stands, or without it the reference, and keeps the input as the example.
@@ -161,63 +159,5 @@ impl Assessment {
         self.severity = impact.as_ref().map(Impact::severity);
         self.preconditions =
             impact.map(|impact| impact.preconditions.iter().map(Precondition::to_string).collect());
-    }
-}
-
-/// A function, in its file.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    pub document: &'a Document,
-    pub module: &'a Module<'a>,
-    pub name: &'a str,
-    pub lifted: &'a Lifted,
-    /// Where the function starts.
-    pub at: usize,
-    pub contract: Contract,
-}
-
-impl Source<'_> {
-    /// The modes and decorations, the header, the arguments, and the lines that the reference execution passes.
-    fn listing(self, input: &[Literal]) -> Vec<Line> {
-        let Self {
-            document,
-            lifted: Lifted { program, steps, argument_names, .. },
-            at,
-            contract,
-            ..
-        } = self;
-        let run = execute(program, contract, Choices::REFERENCE, &Inputs::single(input));
-        let sets = Permitted::of_each_value(program, contract, input);
-        let open = execute(program, contract, Choices::OPEN, &Inputs::single(input));
-        let annotate = |id: ValueId| Annotation {
-            reference: match input.get(id.index()) {
-                Some(argument) => Shown::new(String::new(), argument),
-                None => Shown::computed(&open.value(id).literal(0), contract),
-            },
-            permitted: PermittedBits::all(&sets[id.index()]),
-        };
-        let header = (self.module.declarations_for(self.name).into_iter().chain([at]))
-            .map(|at| Line { text: document.line(at).to_owned(), depth: 0, annotation: None });
-        let places =
-            std::iter::repeat_n(&None, input.len() - argument_names.len()).chain(argument_names);
-        // Summaries call the arguments x, y and so on.
-        let arguments = program.values().zip(places).map(|((id, _), place)| {
-            let own = place
-                .and_then(|at| document.line(at).split([' ', '\t', ',', ')', '[', '=']).next());
-            let text = own.into_iter().map(|own| format!("{own}, ")).join("")
-                + "argument "
-                + &Program::param_name(id.index());
-            Line { text, depth: 1, annotation: Some(annotate(id)) }
-        });
-        let passed = steps
-            .iter()
-            .filter(|step| step.at != at && run.reaches(step.block, 0))
-            .dedup_by(|a, b| a.at == b.at);
-        let lines = passed.map(|step| Line {
-            text: document.line(step.at).to_owned(),
-            depth: step.depth + 1,
-            annotation: step.value.map(annotate),
-        });
-        header.chain(arguments).chain(lines).collect()
     }
 }

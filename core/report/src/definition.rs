@@ -3,13 +3,15 @@
 use canonball_formats::spelling;
 use canonball_ir::{
     Dialect::{self, *},
-    Flags, IntOp, IntPredicate, MathOp, Op, Resize, Rounding, SignOp, ToIntOp,
+    Flags, FormulaOp, IntOp, IntPredicate, MathOp, Op, Resize, Rounding, SignOp, ToIntOp,
+    elementary,
 };
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 const LANGREF: &str = "https://llvm.org/docs/LangRef.html";
+const POSIX: &str = "https://pubs.opengroup.org/onlinepubs/9799919799/functions";
 const AMDGPU: &str = "https://llvm.org/docs/AMDGPUUsage.html#llvm-ir-intrinsics";
 const SPIRV: &str = "https://registry.khronos.org/SPIR-V/specs/unified1";
 const PTX: &str = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.html";
@@ -41,7 +43,9 @@ impl Definition {
         let name =
             if flags.contains(Flags::NVVM) { spelling(op, flags, dialect).or(name) } else { name };
         let operation = match op.predicate() {
-            Some(predicate) if owner == Llvm => format!("{} {predicate}", op.name()),
+            Some(predicate) if owner == Llvm && !flags.contains(Flags::CONSTRAINED) => {
+                format!("{} {predicate}", op.name())
+            }
             _ => name.unwrap_or_else(|| op.name().to_owned()),
         };
         Self { operation, rule: rule(op, flags, owner) + flushing(op, flags), link }
@@ -55,6 +59,8 @@ fn rule(op: Op, flags: Flags, dialect: Dialect) -> String {
         Op::Math(op) => return math(op, flags, dialect),
         Op::ToInt(op) => return to_integer(op, flags, dialect),
         Op::Int(op) => integer(op),
+        Op::Formula(op) => formula(op),
+        Op::Within => "marks an input that needs more of a loop or a buffer than was followed",
         Op::Sign(op) => match (op, dialect) {
             (FNeg, Llvm) => "flips the sign bit and no other, even of a NaN or a subnormal",
             (FNeg, _) => "flips the sign of a number, even of a zero",
@@ -146,6 +152,12 @@ fn math(op: MathOp, flags: Flags, dialect: Dialect) -> String {
         (Canonicalize | FpExt, _) => "gives exactly the same value, and a NaN for a NaN",
         (FpTrunc, _) => &format!("narrows in one step, {rounded}, and gives a NaN for a NaN"),
         (PackRtz, _) => "rounds each operand toward zero to a half, and puts the first in the low element",
+        (FDim, _) => &format!("gives x - y, {rounded}, if x is the greater, +0 if it is not, and a NaN for a NaN"),
+        (Step, _) => "gives 0 if its second operand is less than its first, and otherwise 1",
+        (PowI, Llvm) => "reads its exponent n as signed, and gives a product of n factors in any order, or its reciprocal",
+        (elementary!(), Shader) => "gives the function's value within Vulkan's bound, where the operands are in its domain",
+        (elementary!(), Kernel) => "gives the function's value within OpenCL's bound, and exactly its value at a zero, an infinity or a NaN",
+        (elementary!(), _) => "gives the function's value as a C library would, and exactly what C's Annex F says at a zero, an infinity or a NaN",
         (SiToFp, Llvm) => &format!("reads its operand as signed, so that an i1 true is -1.0, and gives that value, {rounded}"),
         (SiToFp, Ptx) => &format!("reads its operand as signed, and gives that value, {rounded}"),
         (UiToFp, Llvm | Ptx) => &format!("reads its operand as unsigned, and gives that value, {rounded}"),
@@ -156,11 +168,25 @@ fn math(op: MathOp, flags: Flags, dialect: Dialect) -> String {
 }
 
 #[rustfmt::skip]
+const fn formula(op: FormulaOp) -> &'static str {
+    use FormulaOp::*;
+    match op {
+        Dot => "is as accurate as the sum of the products of the elements, in any order",
+        Length => "is as accurate as the square root of the sum of the squares of the elements",
+        Mix => "is as accurate as x * (1 - a) + y * a",
+        SmoothStep => "is as accurate as t * t * (3 - 2 * t), where t is (x - low) / (high - low), clamped to [0, 1]",
+        PackHalf => "rounds two floats to halves, and puts the first in the low bits",
+        UnpackHalf => "gives exactly the values of two halves, the first from the low bits",
+    }
+}
+
+#[rustfmt::skip]
 fn accuracy(op: MathOp, flags: Flags, dialect: Dialect) -> &'static str {
     use MathOp::*;
     let is_approximate = flags.contains(Flags::APPROX);
     match (op, dialect, flags.rounding()) {
         (Rcp | Rsqrt | Sqrt, ..) if flags.contains(Flags::AMDGCN) => "within 1 ULP (2^29 for a double)",
+        (_, Llvm, None) if flags.contains(Flags::CONSTRAINED) => "rounded in the mode that is in force",
         (_, Llvm, _) if is_approximate => "within the error that !fpmath allows",
         (FDiv, Ptx, _) if is_approximate => "within 2 ULP for a divisor of magnitude 2^-126 to 2^126",
         (FDiv, Ptx, _) if flags.contains(Flags::FULL) => "within 2 ULP",
@@ -248,6 +274,7 @@ const fn integer(op: IntOp) -> &'static str {
 fn link(op: Op, name: Option<&str>, flags: Flags, dialect: Dialect) -> String {
     match (dialect, name) {
         (Llvm, _) if flags.contains(Flags::AMDGCN) => AMDGPU.to_owned(),
+        (Llvm, Some(name)) if flags.contains(Flags::LIBC) => format!("{POSIX}/{name}.html"),
         (Llvm, Some(name)) => {
             format!("{LANGREF}#{}-{}", name.replace('.', "-"), langref_kind(op, name))
         }

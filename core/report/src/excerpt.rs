@@ -17,6 +17,8 @@ pub struct Excerpt {
     pub lines: Vec<(String, Option<Shown>)>,
     /// `None` if it cannot be read back.
     program: Option<Program>,
+    /// Whether it has loops, memory or calls that the program does not show.
+    is_structured: bool,
 }
 
 impl Excerpt {
@@ -40,6 +42,7 @@ impl Excerpt {
         Some(Self {
             format,
             program: None,
+            is_structured: false,
             lines: text.lines().map(|line| (line.to_owned(), None)).collect(),
         })
     }
@@ -52,7 +55,9 @@ impl Excerpt {
     /// another language has nothing to be compared with.
     pub fn beside(&self, before: Option<&Self>) -> [String; 2] {
         let text = |own: &Self| match &own.program {
-            Some(program) if own.format == Format::LlvmIr => function_of(program),
+            Some(program) if own.format == Format::LlvmIr && !own.is_structured => {
+                function_of(program)
+            }
             _ => own.text(),
         };
         let before = before.filter(|before| before.format == self.format);
@@ -66,7 +71,8 @@ impl Excerpt {
         let (format, name) = (artifact.format(), case.wording.function(0));
         let document = Document::new(artifact, None);
         let (module, lines) = (document.open().ok()?, document.text().lines().collect_vec());
-        let Lifted { program, steps, .. } = module.lift_as(&name, Some(&case.program)).ok()?;
+        let Lifted { program, steps, is_structured, .. } =
+            module.lift_like(&name, &case.program).ok()?;
         let line_of = |at| Some(document.position(at)?.line - 1);
 
         let is_start = |line: &str| {
@@ -100,6 +106,7 @@ impl Excerpt {
         let shown = shown.into_iter().filter(|&line| is_code(lines[line]));
         Some(Self {
             format,
+            is_structured: is_structured && case.program.text().is_some(),
             program: Some(program),
             lines: shown.map(|line| (lines[line].to_owned(), values.remove(&line))).collect(),
         })

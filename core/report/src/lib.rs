@@ -6,18 +6,20 @@ mod definition;
 mod excerpt;
 mod export;
 mod finding;
+mod listing;
 mod mode_definition;
 mod notation;
 mod summary;
 mod title;
 mod witness;
 
-pub use assessment::{Annotation, Assessment, Example, Line, Sample, Source};
+pub use assessment::{Assessment, Example, Sample};
 pub use culprit::NamedStep;
 pub use definition::Definition;
 pub use excerpt::Excerpt;
 pub use export::{Export, MAX_REPORT_BYTES, ReproducerFile, code_span, commands, reproducer};
 pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite, in_a_sentence};
+pub use listing::{Annotation, Line, Source};
 pub use summary::summary;
 pub use witness::{PermittedBits, Shown, Witness};
 

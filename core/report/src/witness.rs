@@ -48,7 +48,7 @@ pub struct PermittedBits {
 
 impl Witness {
     /// `None` for a crash or a timeout.
-    pub(crate) fn of(diagnosis: &Diagnosis, route: &Route) -> Option<Self> {
+    pub fn of(diagnosis: &Diagnosis, route: &Route) -> Option<Self> {
         let WrongBits { observed, guarantee, reference, .. } = diagnosis.wrong_bits()?;
         let permitted = &Permitted::of(&reference.program, reference.contract, &diagnosis.input);
         // A report shows what the culprit was given, which may be in another language than the source.

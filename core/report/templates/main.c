@@ -21,7 +21,7 @@ static _Alignas(128) unsigned char result[{{ result_bytes }}];
 
 int main(void) {
 {%- if mxcsr_bits != 0 %}
-    /* The denormal mode that the source declares: 0x8000 flushes results, 0x40 operands. */
+    /* The source's modes: 0x8000 flushes results, 0x40 flushes operands, and 0x6000 holds the rounding mode. */
     _mm_setcsr(_mm_getcsr() | {{ "{:#x}"|format(mxcsr_bits) }});
 {%- endif %}
 {%- if is_emulated %}

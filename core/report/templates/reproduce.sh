@@ -54,7 +54,7 @@ done
 "${LD_LLD:-$(command -v ld.lld-22 || echo ld.lld)}" guest.o harness.o {{ object }} "$@" -o guest || exit 125
 "${CC:-cc}" main.c -o main || exit 125
 
-qemu-{{ processor.name() }} ./guest <request.bin >answer.bin && ./main <answer.bin
+qemu-{{ processor.name() }} {% for flag in processor.emulator_flags() %}{{ flag }} {% endfor %}./guest <request.bin >answer.bin && ./main <answer.bin
 {% else -%}
 "${CC:-cc}" main.c harness.o {{ object }} -lm -o main || exit 125
 

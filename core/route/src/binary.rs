@@ -24,10 +24,12 @@ pub enum Binary {
     /// It is a driver, and no program. A reproducer builds one that calls it.
     Radv,
     Cc,
+    Clang,
     Lld,
     QemuAArch64,
     QemuArm,
     QemuRiscV64,
+    QemuX86_64,
     /// That of a stage which `canonball.toml` declares.
     #[strum(disabled)]
     Other(String),
@@ -60,6 +62,8 @@ impl Binary {
                 "Mesa's RADV and the Vulkan loader (Debian: mesa-vulkan-drivers and libvulkan1)",
             ),
             Self::Cc => ("cc", "a C compiler (Debian: gcc and libc6-dev)"),
+            Self::Clang => ("clang", "Clang (Debian: clang-22)"),
+            Self::QemuX86_64 => ("qemu-x86_64", QEMU),
             Self::Lld => ("ld.lld", "LLVM's linker (Debian: lld-22)"),
             Self::QemuAArch64 => ("qemu-aarch64", QEMU),
             Self::QemuArm => ("qemu-arm", QEMU),

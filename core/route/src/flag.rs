@@ -14,6 +14,8 @@ pub enum FlagKind {
     Variant,
     /// `device=NAME`.
     Device,
+    /// `rounding=MODE`, for `cpu` and `model`.
+    Rounding,
     /// `env:NAME=VALUE`.
     Environment,
     /// `mix`, for which a campaign draws other flags.
@@ -65,13 +67,20 @@ impl Flag {
             (Tool::Executor(Executor::Driver(_)), _) if text.starts_with("device=") => {
                 FlagKind::Device
             }
+            (Tool::Executor(Executor::Cpu | Executor::Model), _)
+                if name.eq_ignore_ascii_case("rounding") =>
+            {
+                FlagKind::Rounding
+            }
             (Opt | Llc | SpirvOpt, _) if text == "mix" => FlagKind::Mix,
             (LlvmSpirv, _) if text == "-r" => FlagKind::Variant,
             (Tool::Radv, _) => FlagKind::Tuning,
             _ if !text.starts_with('-') => FlagKind::Variant,
             (Opt | Llc | SpirvOpt | Ptxas, _) if LEVELS.contains(&&*text) => FlagKind::Level,
             (_, "mtriple") => FlagKind::Triple,
-            (Opt | Llc, "mcpu" | "mattr" | "global-isel" | "fast-isel") => FlagKind::Tuning,
+            (Opt | Llc, "mcpu" | "mattr" | "global-isel" | "fast-isel" | "force-vector-width") => {
+                FlagKind::Tuning
+            }
             (Opt, "passes" | "p") if has_value => FlagKind::Passes,
             (Opt, "O0" | "O1" | "O2" | "O3" | "Os" | "Oz") => FlagKind::Level,
             (SpirvOpt, _) if !is_setting => FlagKind::Passes,
@@ -99,7 +108,7 @@ impl Flag {
         let is_list =
             |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "+-_,.".contains(c));
         match self.kind {
-            FlagKind::Device | FlagKind::Mix | FlagKind::Level => true,
+            FlagKind::Device | FlagKind::Rounding | FlagKind::Mix | FlagKind::Level => true,
             FlagKind::Variant => match tool {
                 Tool::LlvmSpirv => self.text == "-r",
                 Tool::Lower => self.text.parse::<Lowering>().is_ok(),

@@ -18,5 +18,5 @@ pub use release::{Release, Subject};
 pub use route::{Route, RouteError};
 pub use step::Step;
 pub use text::{is_line, is_plain_name};
-pub use tool::{Executor, Passes, Tool};
+pub use tool::{Executor, LOOP_PASSES, Passes, Tool};
 pub use versions::{Versions, has_version, release_order};

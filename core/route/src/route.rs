@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use canonball_ir::Rounding;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,20 @@ impl Route {
     /// Other stages before the same last step.
     pub fn with_stages(&self, stages: Vec<Step>) -> Self {
         Self { stages, executor: self.executor, last: self.last.clone() }
+    }
+
+    /// Other stages before the model, in the same rounding mode.
+    pub fn on_the_model(&self, stages: Vec<Step>) -> Self {
+        let route = Self::new(stages, Executor::Model);
+        Self {
+            last: route.last.preceded_by(self.last.flags_of(FlagKind::Rounding).map(str::to_owned)),
+            ..route
+        }
+    }
+
+    /// The one that its executor names, if that is known.
+    pub fn rounding(&self) -> Option<Rounding> {
+        self.last.flags_of(FlagKind::Rounding).last()?.split_once('=')?.1.parse().ok()
     }
 
     pub const fn executor(&self) -> Executor {

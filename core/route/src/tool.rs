@@ -81,8 +81,15 @@ const OPT_PASSES: Passes = Passes {
         "slp-vectorizer",
         "scalarizer",
         "bdce",
+        "indvars",
+        "licm",
+        "loop-unroll",
+        "loop-vectorize",
     ],
 };
+
+/// Those of `opt` that do nothing without a loop.
+pub const LOOP_PASSES: &[&str] = OPT_PASSES.known.split_at(OPT_PASSES.known.len() - 4).1;
 
 const SPIRV_OPT_PASSES: Passes = Passes {
     prefix: "--",

@@ -18,7 +18,7 @@ use super::{
     Accepts, Fuzzer,
     input::{ProgramGenerator, ProgramInput, ProgramMutator, draw},
 };
-use crate::generate::Swarm;
+use crate::generate::{Setting, Swarm};
 
 /// A compiler's constant folder and the code that it writes can disagree, so one program in this many
 /// also goes with an input in place of its arguments.
@@ -44,8 +44,9 @@ impl Fuzzer {
         let mut programs: Vec<_> = waiting.take(size).map(Arc::unwrap_or_clone).collect();
         let is_shader = self.aim.language.dialect() == Dialect::Shader;
         for _ in 0..(size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_SWARM) {
-            let swarm =
-                draw::<_, 16>(&mut self.state, |u| Swarm::draw(self.aim.language, &focus, u))?;
+            let mut swarm =
+                draw::<_, 24>(&mut self.state, |u| Swarm::draw(self.aim.language, &focus, u))?;
+            swarm.setting.take_if(|setting| *setting == Setting::Loop && !self.aim.has_loops);
             for attempt in 0..PROGRAMS_PER_SWARM {
                 if programs.len() == size {
                     return Ok(programs);
@@ -60,7 +61,9 @@ impl Fuzzer {
                 else {
                     continue;
                 };
-                let is_sampled = programs.len() % ONE_FOLDED_IN == 0 && programs.len() + 1 < size;
+                let is_sampled = programs.len() % ONE_FOLDED_IN == 0
+                    && programs.len() + 1 < size
+                    && program.text().is_none();
                 let folded = is_sampled
                     .then(|| with_constant_operands(&program, self.state.rand_mut().next()));
                 let folded = folded.filter(|folded| *folded != program && accepts(folded));
@@ -77,7 +80,11 @@ impl Fuzzer {
         let seed = state.rand_mut().choose(self.aim.seeds.iter()).filter(|_| attempt % 4 == 3);
         let mut input = match seed {
             Some(seed) => ProgramInput(seed.clone()),
-            None if attempt % 2 == 1 && self.mutants_due > 0 && !swarm.folds => {
+            None if attempt % 2 == 1
+                && self.mutants_due > 0
+                && !swarm.folds
+                && swarm.setting.is_none() =>
+            {
                 self.mutants_due -= 1;
                 let parent = self.libafl.scheduler_mut().next(state)?;
                 state.corpus().cloned_input_for_id(parent)?

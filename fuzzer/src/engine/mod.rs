@@ -41,13 +41,15 @@ const MUTANTS_PER_ENTRY: usize = 24;
 pub struct Aim {
     pub language: InstructionSet,
     pub focus: Focus,
+    /// Whether some of its functions have a loop.
+    pub has_loops: bool,
     /// Users' own functions, which are mutated for as long as the fuzzer runs.
     pub seeds: Arc<[Arc<Program>]>,
 }
 
 impl Aim {
     pub fn at(language: InstructionSet) -> Self {
-        Self { language, focus: Focus::default(), seeds: Arc::default() }
+        Self { language, focus: Focus::default(), has_loops: false, seeds: Arc::default() }
     }
 }
 
@@ -125,8 +127,11 @@ impl Fuzzer {
             encountered.extend(&observation.encounters);
             let lanes: usize =
                 program.insts().map(|(id, _)| program.type_of(id).lane_count()).sum();
-            executor.features =
-                observation.rewrite.into_iter().filter(|_| lanes <= MAX_ENTRY_LANES).collect();
+            executor.features = observation
+                .rewrite
+                .into_iter()
+                .filter(|_| lanes <= MAX_ENTRY_LANES && program.text().is_none())
+                .collect();
             let input = ProgramInput(program.clone());
             let is_admitted = libafl
                 .evaluate_input(state, executor, &mut NopEventManager::new(), &input)?
@@ -147,7 +152,6 @@ impl Fuzzer {
 #[cfg(test)]
 mod tests {
     use canonball_formats::llvm::read_program;
-    use canonball_ir::Op;
 
     use super::*;
 
@@ -192,7 +196,7 @@ mod tests {
 
     #[test]
     fn any_operation_can_be_the_focus() {
-        for op in Op::all() {
+        for op in Focus::operations() {
             let aim = Aim { focus: op.name().parse().unwrap(), ..Aim::at(InstructionSet::LLVM) };
             let batch = Fuzzer::new(aim, 1).unwrap().make_batch(100, &|_| true).unwrap();
             assert!(

@@ -3,7 +3,7 @@
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
     Builder, Dialect, Float, IntOp, IntPredicate, MAX_LANES, MathOp, Op, Relations, Resize, Scalar,
-    ToIntOp, Type, Typing, ValueId,
+    ToIntOp, Type, ValueId,
 };
 use strum::VariantArray;
 
@@ -100,20 +100,23 @@ impl<'a, 'u> Composer<'a, 'u> {
             composer.apply(op, ty, &[ty; 3][..op.arity().unwrap_or(1)], size)
         };
         match *self.u.choose(&self.swarm.recipes)? {
-            Recipe::Math(op) if op.row().typing == Typing::FloatAndInt => {
+            Recipe::Math(MathOp::Ldexp) => {
                 let is_odd = self.swarm.language.dialect() == Dialect::Llvm && self.percent(25)?;
                 let width = if is_odd { *self.u.choose(&[8, 16, 64])? } else { 32 };
-                self.apply(Op::Math(op), ty, &[ty, ty.with_scalar(Scalar::Int(width))], size)
+                self.apply(
+                    Op::Math(MathOp::Ldexp),
+                    ty,
+                    &[ty, ty.with_scalar(Scalar::Int(width))],
+                    size,
+                )
             }
             Recipe::Math(op) if let Some(own) = self.type_of_intrinsic(op, ty) => {
-                let operands = [own.with_lanes(1); 3];
-                let (operands, result) = match op {
-                    MathOp::PackRtz => Op::Math(op).usual_types(own),
-                    _ => (operands[..Op::Math(op).arity().unwrap_or(1)].into(), own),
-                };
+                let (operands, result) = Op::Math(op).usual_types(own);
                 let value = self.apply(Op::Math(op), result, &operands, size)?;
                 self.fitted(value, ty)
             }
+            Recipe::Formula(op) => self.formula(op, ty, size),
+            Recipe::Assumed => self.assumed(ty, size),
             Recipe::Math(op) => uniform(self, Op::Math(op)),
             Recipe::FromInteger => {
                 let (op, from) = (

@@ -1,8 +1,10 @@
 //! Draws an instruction's flags, which each language gives in its own way.
 
 use arbitrary::Result;
+use canonball_formats::{is_in_c, llvm::has_constrained_form, spelling};
 use canonball_ir::{
-    Dialect, Flags, Float, InstructionSet, MathOp, Op, Rounding, SignOp, ToIntOp, Type,
+    Def, Dialect, Flags, Float, InstructionSet, MathOp, Op, Program, Rounding, SignOp, ToIntOp,
+    Type,
 };
 
 use super::{Composer, swarm::FLAGS};
@@ -29,6 +31,11 @@ impl Composer<'_, '_> {
             }
             InstructionSet::Amdgcn if is_amdgcn_intrinsic(op, from, to, self.u.arbitrary()?) => {
                 Flags::AMDGCN | fast_math & op.llvm_flags(to)
+            }
+            InstructionSet::LLVM
+                if is_in_c(op, to) && (is_only_in_c(op) || self.percent(30)?) =>
+            {
+                Flags::LIBC | fast_math
             }
             InstructionSet::LLVM | InstructionSet::Nvvm | InstructionSet::Amdgcn => {
                 fast_math & op.llvm_flags(to) | saturating
@@ -72,10 +79,30 @@ impl Composer<'_, '_> {
     }
 }
 
+/// Whether LLVM has no intrinsic for it, and C has a function.
+pub(super) fn is_only_in_c(op: Op) -> bool {
+    is_in_c(op, Type::float(Float::Single)) && spelling(op, Flags::empty(), Dialect::Llvm).is_none()
+}
+
+/// A strictfp function has a constrained intrinsic wherever there is one.
+pub(super) fn constrained(program: &Program, constraints: Flags) -> Program {
+    let copy = program.rewrite(|builder, _, mut value| {
+        if let Def::Inst(inst) = &mut value.def
+            && let Some(takes_a_mode) = has_constrained_form(inst.op)
+        {
+            let own = constraints - Flags::ROUNDING.when(!takes_a_mode);
+            inst.flags = own | inst.flags & Flags::FAST_MATH.when(value.ty.is_float());
+        }
+        builder.push(value)
+    });
+    copy.expect("these operations take such flags")
+}
+
 /// `is_wanted` decides for the operations that LLVM has too.
 fn is_amdgcn_intrinsic(op: Op, from: Type, to: Type, is_wanted: bool) -> bool {
     use MathOp::*;
     match op {
+        _ if from.format() == Some(Float::BFloat) => false,
         Op::Math(FMed3 | Fract | Rcp | Rsqrt | FMulLegacy | FmaLegacy | PackRtz) => true,
         Op::Math(Sqrt | Frexp) | Op::IsFpClass(_) => is_wanted && !from.is_vector(),
         Op::ToInt(ToIntOp::FrexpExponent) => {

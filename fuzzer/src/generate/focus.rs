@@ -10,6 +10,10 @@ use itertools::Itertools;
 pub struct Focus(pub(super) Vec<Op>);
 
 impl Focus {
+    pub(crate) fn operations() -> impl Iterator<Item = Op> {
+        Op::all().filter(|&op| op != Op::Within)
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.0.iter().map(|op| op.name().to_owned()).collect()
     }
@@ -28,10 +32,10 @@ impl FromStr for Focus {
         let find = |name: &str| {
             let bare = name.trim().to_ascii_lowercase();
             let bare = bare.trim_start_matches('@').trim_start_matches("llvm.");
-            Op::all().find(|op| op.name() == bare).ok_or_else(|| {
+            Self::operations().find(|op| op.name() == bare).ok_or_else(|| {
                 format!(
                     "{name:?} is no operation; they are {}",
-                    Op::all().map(Op::name).sorted().join(", ")
+                    Self::operations().map(Op::name).sorted().join(", ")
                 )
             })
         };

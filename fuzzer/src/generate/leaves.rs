@@ -3,7 +3,7 @@
 use arbitrary::Result;
 use canonball_inputs::values::{awkward, specials};
 use canonball_ir::{
-    Classes, Def, Dialect, Literal, MathOp, Op, Promise, SignOp, Type, Value, ValueId,
+    Classes, Def, Dialect, Lane, Literal, MathOp, Op, Promise, SignOp, Type, Value, ValueId,
 };
 use fastrand::Rng;
 use smallvec::SmallVec;
@@ -52,7 +52,14 @@ impl Composer<'_, '_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type) -> Result<ValueId> {
-        let literal = self.literal(ty)?;
+        let mut literal = self.literal(ty)?;
+        for lane in
+            literal.lanes.iter_mut().filter(|_| ty.is_vector() && self.swarm.unset_percent > 0)
+        {
+            if self.u.ratio(self.swarm.unset_percent, 100)? {
+                *lane = *self.u.choose(&[Lane::Poison, Lane::Poison, Lane::Undef])?;
+            }
+        }
         Ok(self.builder.constant(literal))
     }
 

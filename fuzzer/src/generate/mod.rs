@@ -7,6 +7,7 @@ mod fold;
 mod idiom;
 mod leaves;
 mod mutate;
+mod setting;
 mod shapes;
 mod swarm;
 
@@ -17,11 +18,12 @@ pub use focus::Focus;
 pub use idiom::{SignIdiom, Strict};
 pub use mutate::MAX_MUTABLE_INSTRUCTIONS;
 pub(crate) use mutate::Mutation;
-pub(crate) use swarm::Swarm;
+pub(crate) use swarm::{Setting, Swarm};
 
 pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
     let mut builder = Builder::new(swarm::environment(swarm.language, u)?);
-    let size = swarm::size(u)?;
+    // A loop's body is judged once for each trip.
+    let size = swarm::size(u)?.min(if swarm.setting.is_some() { 5 } else { usize::MAX });
     let mut composer = Composer::new(&mut builder, u, swarm);
     let lanes = *composer.u.choose(swarm.lanes)?;
     let float = composer.float_type(lanes)?;
@@ -41,7 +43,12 @@ pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
         true => Mutation::ToggleFlag.apply(&program, &program, swarm, u)?,
         false => None,
     };
-    Ok(flagged.unwrap_or_else(|| program.without_unused_params()))
+    let program = flagged.unwrap_or_else(|| program.without_unused_params());
+    Ok(match swarm.setting {
+        Some(setting) => setting::around(&program, setting, u)?.unwrap_or(program),
+        None if swarm.constraints.is_empty() => program,
+        None => flags::constrained(&program, swarm.constraints),
+    })
 }
 
 /// Endless programs, each from a swarm configuration of its own, and the same for one seed.

@@ -1,11 +1,14 @@
 //! Changes to a program. Each goes through the builder, so what comes out is always valid.
 
 use arbitrary::{Result, Unstructured};
-use canonball_ir::{BlockId, Classes, Def, Float, InstructionSet, Op, Program, Value, ValueId};
+use canonball_ir::{
+    BlockId, Classes, Def, Flags, Float, InstructionSet, Op, Program, Value, ValueId,
+};
 use strum::VariantArray;
 
 use super::{
     Composer, Swarm,
+    flags::constrained,
     swarm::{self, FLAGS, MAX_PARAMS, Recipe},
 };
 use crate::retype::Retyping;
@@ -62,14 +65,24 @@ impl Mutation {
                 Some(program.with_environment(swarm::environment(swarm.language, u)?))
             }
             Self::Retype => {
-                let mut formats = Float::ALL;
-                formats.rotate_left(u.int_in_range(1..=Float::COUNT - 1)?);
+                let has_bfloat = swarm.floats.contains(&Float::BFloat);
+                let (mut formats, count) =
+                    (Float::ALL, if has_bfloat { Float::COUNT } else { Float::IEEE.len() });
+                formats[..count].rotate_left(u.int_in_range(1..=count - 1)?);
                 Retyping::Formats(formats).program(program)
             }
             Self::Vectorize => {
                 Retyping::Vectorize(*u.choose(&[2, 2, 3, 4, 4, 8])?).program(program)
             }
             _ => self.at_one_site(program, donor, swarm, u)?,
+        };
+        let constraints = program
+            .insts()
+            .map(|(_, inst)| inst.flags)
+            .filter(|flags| flags.contains(Flags::CONSTRAINED));
+        let mutant = match constraints.collect::<Flags>() - Flags::FAST_MATH {
+            own if own.is_empty() || (own & Flags::ROUNDING).iter().count() > 1 => mutant,
+            constraints => mutant.map(|mutant| constrained(&mutant, constraints)),
         };
         let is_worthwhile = |mutant: &Program| {
             mutant != program
@@ -161,7 +174,9 @@ impl Mutation {
                 let fitting: Vec<_> = operations.filter(|op| op.accepts(&types, ty)).collect();
                 let op = *composer.u.choose(&fitting).unwrap_or(&inst.op);
                 inst.op = composer.with_new_predicate(op)?;
-                if composer.swarm.language != InstructionSet::LLVM {
+                if composer.swarm.language != InstructionSet::LLVM
+                    || inst.flags.contains(Flags::LIBC)
+                {
                     inst.flags = composer.flags(inst.op, types[0], ty)?;
                 }
             }

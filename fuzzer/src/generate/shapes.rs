@@ -2,11 +2,11 @@
 
 use arbitrary::Result;
 use canonball_ir::{
-    Def, Flags, Float, InstructionSet, MAX_LANES, MathOp, Op, Relations, Scalar, Terminator, Type,
-    ValueId,
+    Def, Dialect, Flags, Float, FormulaOp, InstructionSet, MAX_LANES, MathOp, Op, Relations,
+    Scalar, Terminator, Type, Typing, ValueId, elementary,
 };
 
-use super::{Composer, Strict};
+use super::{Composer, Strict, flags::is_only_in_c};
 
 impl Composer<'_, '_> {
     pub(super) fn strict(&mut self) -> Strict<'_> {
@@ -28,7 +28,7 @@ impl Composer<'_, '_> {
 
     /// No operation converts between two formats of one width.
     pub(super) fn other_width(&mut self, ty: Type) -> Result<Type> {
-        let others = Float::ALL
+        let others = Float::IEEE
             .map(Scalar::Float)
             .into_iter()
             .filter(|other| other.width() != ty.scalar.width());
@@ -44,12 +44,27 @@ impl Composer<'_, '_> {
         self.emit(Op::conversion(self.builder.type_of(value), to, false), to, &[value])
     }
 
-    /// The type nearest to `wanted` that AMD has an intrinsic for, if `op` is only there as one.
+    /// The type nearest to `wanted` that the language has `op` for, if that is not all of them.
     pub(super) fn type_of_intrinsic(&self, op: MathOp, wanted: Type) -> Option<Type> {
         use MathOp::*;
         let (scalar, single) = (wanted.with_lanes(1), Type::float(Float::Single));
         match op {
+            PowI => Some(if self.swarm.language == InstructionSet::LLVM { scalar } else { wanted }),
+            _ if self.swarm.language == InstructionSet::LLVM && is_only_in_c(Op::Math(op)) => {
+                Some(if scalar.width() < single.width() { single } else { scalar })
+            }
+            elementary!()
+                if self.swarm.language.dialect() == Dialect::Shader
+                    && scalar.width() > single.width() =>
+            {
+                Some(single.with_lanes(wanted.lanes))
+            }
             _ if self.swarm.language != InstructionSet::Amdgcn => None,
+            _ if scalar.format() == Some(Float::BFloat)
+                && matches!(op, FMed3 | Fract | Rcp | Rsqrt) =>
+            {
+                Some(single)
+            }
             FMulLegacy | FmaLegacy | PackRtz => Some(single),
             FMed3 if scalar.width() > single.width() => Some(single),
             FMed3 | Fract | Rcp | Rsqrt => Some(scalar),
@@ -64,6 +79,9 @@ impl Composer<'_, '_> {
             value = self.emit(Op::ExtractLane(own.lanes - 1), own.with_lanes(1), &[value])?;
         }
         let lanes = self.builder.type_of(value).lanes;
+        if own.scalar != ty.scalar && own.scalar.width() == ty.scalar.width() {
+            value = self.convert(value, Type::float(Float::Single).with_lanes(lanes))?;
+        }
         if own.scalar != ty.scalar {
             value = self.convert(value, ty.with_lanes(lanes))?;
         }
@@ -72,6 +90,24 @@ impl Composer<'_, '_> {
         }
         let (vector, lane) = (self.leaf(ty)?, self.u.int_in_range(0..=ty.lanes - 1)?);
         self.emit(Op::InsertLane(lane), ty, &[vector, value])
+    }
+
+    pub(super) fn formula(&mut self, op: FormulaOp, ty: Type, size: usize) -> Result<ValueId> {
+        let (mut operands, result) = Op::Formula(op).usual_types(ty);
+        if op.row().typing == Typing::FloatsToLane {
+            operands.fill(ty.with_lanes(self.u.int_in_range(2..=4)?));
+        }
+        let mut value = self.apply(Op::Formula(op), result, &operands, size)?;
+        if !result.is_float() {
+            value = self.emit(Op::Formula(FormulaOp::UnpackHalf), operands[0], &[value])?;
+        }
+        self.fitted(value, ty)
+    }
+
+    pub(super) fn assumed(&mut self, ty: Type, mut size: usize) -> Result<ValueId> {
+        let (condition, tested) = self.condition(ty, 1, &mut size)?;
+        self.builder.inst(Op::Assume, Type::BOOL, &[condition]);
+        self.made_of(tested, ty, size)
     }
 
     pub(super) fn reshape(&mut self, ty: Type, size: usize) -> Result<ValueId> {

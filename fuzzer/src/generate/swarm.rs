@@ -3,9 +3,11 @@
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
-    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, InstructionSet, MathOp,
-    Op, Rounding, SignOp,
+    Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, FormulaOp,
+    InstructionSet, MathOp, Op, Rounding, SignOp,
 };
+
+use strum::VariantArray;
 
 use super::Focus;
 
@@ -35,6 +37,17 @@ pub(crate) enum Recipe {
     Fraction,
     /// To the range from 0 to 1, which a GPU has as a modifier.
     Clamp,
+    Formula(FormulaOp),
+    /// A value, with a test of it that `llvm.assume` promises.
+    Assumed,
+}
+
+/// What a program of LLVM IR is put into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Setting {
+    /// A function that loads, stores and calls unknown ones, as LLVM's tests do.
+    Effects,
+    Loop,
 }
 
 /// With their weights. Each is in half of the swarm configurations.
@@ -78,6 +91,34 @@ const fn rarer_operations(language: InstructionSet) -> &'static [MathOp] {
             &[Sqrt, Rcp, Floor, Ceil, FTrunc, RoundEven, Minimum, Maximum, Saturate]
         }
     }
+}
+
+/// The mathematical functions. One swarm configuration in eight has three of them.
+fn functions(language: InstructionSet) -> Vec<Recipe> {
+    use {FormulaOp::*, MathOp::*};
+    let (own, formulas): (&[MathOp], &[FormulaOp]) = match language {
+        InstructionSet::LLVM => {
+            (&[PowI, PowI, Exp10, Log10, Expm1, Log1p, Cbrt, Hypot, Erf, FDim, FRem], &[])
+        }
+        InstructionSet::Plain(Dialect::Kernel) => (
+            &[PowI, Exp10, Log10, Expm1, Log1p, Cbrt, Hypot, Erf, FDim, Rsqrt, Step],
+            &[Dot, Length, Mix, SmoothStep],
+        ),
+        InstructionSet::Plain(Dialect::Shader) => {
+            (&[Rsqrt, Rsqrt, Step, Step], FormulaOp::VARIANTS)
+        }
+        // The model has no instruction of AMD's or NVIDIA's that approximates one.
+        _ => return Vec::new(),
+    };
+    let common = [Pow, Pow, Pow, Pow, Exp, Exp2, Exp2, Log, Log2, Sin, Cos, Tanh, Sqrt];
+    let others = [Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Asinh, Acosh, Atanh];
+    let formulas = formulas.iter().cycle().take(2 * formulas.len()).copied().map(Recipe::Formula);
+    [&common, &common, &others[..], own]
+        .concat()
+        .into_iter()
+        .map(Recipe::Math)
+        .chain(formulas)
+        .collect()
 }
 
 /// Each is in one swarm configuration of six, for AMD's GPUs.
@@ -160,6 +201,11 @@ pub(crate) struct Swarm {
     pub(crate) folds: bool,
     /// One instruction gets a flag when the program is done.
     pub(crate) has_one_flag: bool,
+    /// The share of a vector constant's lanes that are undef or poison.
+    pub(crate) unset_percent: u8,
+    /// The flags that make each operation a constrained intrinsic, if it is to be one.
+    pub(crate) constraints: Flags,
+    pub(crate) setting: Option<Setting>,
     /// The operation that each program is built around.
     pub(crate) focus: Option<Op>,
 }
@@ -186,6 +232,15 @@ impl Swarm {
         for &recipe in AMDGCN_RECIPES.iter().filter(|_| language == InstructionSet::Amdgcn) {
             recipes.extend(u.ratio(1, 6)?.then_some(recipe));
         }
+        let (is_llvm, is_plain_llvm) =
+            (language.dialect() == Dialect::Llvm, language == InstructionSet::LLVM);
+        let functions = if u.ratio(1, 8)? { functions(language) } else { Vec::new() };
+        for _ in functions.iter().take(3) {
+            recipes.extend([*u.choose(&functions)?; 4]);
+        }
+        recipes.extend(
+            (is_llvm && u.ratio(1, 16)?).then_some([Recipe::Assumed; 3]).into_iter().flatten(),
+        );
         let conversion_percent = *u.choose(&[0, 0, 0, 60])?;
         recipes.extend(std::iter::repeat_n(
             Recipe::FromInteger,
@@ -193,17 +248,37 @@ impl Swarm {
         ));
         recipes.retain(|recipe| recipe.exists_in(language.dialect()));
         recipes.extend(recipes.is_empty().then_some(Recipe::Select));
-        let main = *u.choose(&[Float::Single, Float::Single, Float::Double, Float::Half])?;
+        let main = match is_llvm && u.ratio(1, 12)? {
+            true => Float::BFloat,
+            false => *u.choose(&[Float::Single, Float::Single, Float::Double, Float::Half])?,
+        };
+        let setting = match u.int_in_range(0..=47)? {
+            _ if !is_plain_llvm => None,
+            1 | 2 => Some(Setting::Effects),
+            3 => Some(Setting::Loop),
+            _ => None,
+        };
+        let rounding =
+            if u.arbitrary()? { u.choose(&Rounding::ALL)?.flag() } else { Flags::empty() };
+        let constraints = Flags::CONSTRAINED | rounding | Flags::TRAPPING.when(u.arbitrary()?);
         let flag_percent = *u.choose(&[0, 0, 0, 0, 15, 50])?;
         Ok(Self {
             language,
             conversion_percent,
             recipes,
-            floats: vec![main, main, main, *u.choose(&Float::ALL)?],
-            lanes: u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?,
+            floats: vec![main, main, main, *u.choose(&Float::IEEE)?],
+            lanes: if setting == Some(Setting::Loop) {
+                &[1]
+            } else {
+                u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?
+            },
+            unset_percent: if is_llvm && u.ratio(1, 12)? { 30 } else { 0 },
+            constraints: constraints
+                .when(is_plain_llvm && setting.is_none() && u.int_in_range(0..=23)? == 1),
+            setting,
             flag_percent,
             precise_percent: *u.choose(&[100, 100, 90, 0])?,
-            folds: u.ratio(1, 6)?,
+            folds: setting.is_none() && u.ratio(1, 6)?,
             has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
             constant_percent: *u.choose(&[20, 20, 20, 40, 40, 40, 40, 60, 60, 100])?,
             awkward_percent: *u.choose(&[5, 5, 5, 60])?,
@@ -253,7 +328,7 @@ pub(crate) fn environment(language: InstructionSet, u: &mut Unstructured) -> Res
                 Environment::uniform(*u.choose(&spirv_modes)?),
             );
             // Many GPUs declare a denormal or rounding mode for one width only.
-            let only = u.ratio(1, 4)?.then_some(*u.choose(&Float::ALL)?);
+            let only = u.ratio(1, 4)?.then_some(*u.choose(&Float::IEEE)?);
             let in_format =
                 |environment: Environment, float| match only.is_none_or(|only| only == float) {
                     true => environment.with_controls(float, controls),
@@ -261,7 +336,7 @@ pub(crate) fn environment(language: InstructionSet, u: &mut Unstructured) -> Res
                         .with(float, Denormals::DYNAMIC)
                         .with_controls(float, Controls { rounding: None, ..controls }),
                 };
-            Ok(Float::ALL.into_iter().fold(plain, in_format))
+            Ok(Float::IEEE.into_iter().fold(plain, in_format))
         }
         Dialect::Ptx => Ok(Environment::IEEE),
     }

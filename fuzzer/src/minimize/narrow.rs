@@ -6,7 +6,7 @@ use anyhow::Result;
 use canonball_findings::{BlamedStep, ConfirmedCase, Diagnosis, Failure};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
-use canonball_route::{Executor, Flag, FlagKind, Route, Step, Tool};
+use canonball_route::{Flag, FlagKind, Route, Step, Tool};
 use canonball_runner::{Batch, Obstacles, Pipeline, Start};
 use itertools::Itertools;
 
@@ -144,7 +144,7 @@ fn isolations(case @ ConfirmedCase { route, diagnosis, .. }: &ConfirmedCase) -> 
             .map(|pass| vec![own.running_only(pass)])
     });
     let alone = culprit.steps().filter_map(|at| route.stages.get(at).cloned()).collect();
-    let modelled = single_passes.chain([alone]).map(|stages| Route::new(stages, Executor::Model));
+    let modelled = single_passes.chain([alone]).map(|stages| route.on_the_model(stages));
     modelled.chain([route.with_stages(route.stages[*step..].to_vec())]).unique().collect()
 }
 

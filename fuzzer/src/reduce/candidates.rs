@@ -9,7 +9,7 @@ use canonball_ir::{
 use canonball_oracle::{Choices, Contract, Execution, execute};
 use itertools::Itertools;
 
-use super::{Case, case::traced, reshape};
+use super::{Case, case::traced, reshape, text};
 
 /// How many of the plainest values a constant is tried as.
 const PLAIN_CONSTANTS: usize = 6;
@@ -24,6 +24,18 @@ pub(super) fn of(
     simplifies: bool,
 ) -> Vec<Case> {
     let program = &case.program;
+    let in_modes = |environment| Case {
+        program: program.with_environment(environment),
+        input: case.input.clone(),
+    };
+    let in_other_modes = environments(program, contract.dialect()).into_iter().map(in_modes);
+    if let Some(text) = program.text() {
+        return text::of(case, text)
+            .into_iter()
+            .chain(reshape::flattened(case, trace, None))
+            .chain(in_other_modes)
+            .collect();
+    }
     let mut candidates = Vec::new();
     let mut offer = |id, all: Vec<Replacement>| {
         candidates.extend(all.into_iter().filter_map(|one| replace(case, id, one)))
@@ -44,9 +56,7 @@ pub(super) fn of(
         .extend(program.insts().filter_map(|(id, _)| reshape::flattened(case, trace, Some(id))));
     candidates.extend(reshape::flattened(case, trace, None));
     candidates.extend(reshape::retyped(case));
-    candidates.extend(environments(program, contract.dialect()).into_iter().map(|environment| {
-        Case { program: program.with_environment(environment), input: case.input.clone() }
-    }));
+    candidates.extend(reshape::less_constrained(case).chain(in_other_modes));
     candidates
 }
 
@@ -212,7 +222,7 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
 
 fn environments(program: &Program, dialect: Dialect) -> Vec<Environment> {
     let (environment, plain) = (program.environment(), Environment::plain(dialect));
-    let present = Float::ALL.map(|float| environment.of(float));
+    let present = Float::IEEE.map(|float| environment.of(float));
     let halves = present.into_iter().flat_map(|modes| [modes.input, modes.output]);
     let uniform = [DenormalMode::Ieee, DenormalMode::PreserveSign].into_iter().chain(halves);
     let denormals =

@@ -17,7 +17,9 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
     let is_in_order =
         |inst: &&Inst| inst.args.is_sorted_by_key(|&arg| operand_rank(&program.value(arg).def));
     [
-        program.instruction_count() + program.blocks().len(),
+        program.instruction_count()
+            + program.blocks().len()
+            + program.text().map_or(0, |text| text.lines.len() + text.params.len()),
         values().map(|value| value.ty.lane_count()).max().unwrap_or(1),
         flags as usize + values().filter(|value| restricted(&value.def)).count(),
         modes(program, dialect),
@@ -37,6 +39,7 @@ const fn format(float: Float) -> usize {
         Float::Single => 0,
         Float::Double => 1,
         Float::Half => 2,
+        Float::BFloat => 3,
     }
 }
 
@@ -48,7 +51,7 @@ fn modes(program: &Program, dialect: Dialect) -> usize {
         Denormals::IEEE | Denormals::PRESERVE_SIGN => 1,
         _ => 2 + usize::from(denormals.input != denormals.output),
     };
-    let controls = Float::ALL.map(|float| {
+    let controls = Float::IEEE.map(|float| {
         let Controls { preserves_specials, rounding, default_flags } = environment.controls(float);
         usize::from(preserves_specials)
             + usize::from(rounding.is_some())

@@ -8,6 +8,7 @@ mod case;
 mod cost;
 mod cuts;
 mod reshape;
+mod text;
 
 use canonball_ir::Program;
 use canonball_oracle::{Choices, Contract, Inputs, execute};
@@ -38,7 +39,11 @@ enum Phase {
 impl Phase {
     /// A small program has so few candidates that a round of its own for some would cost more.
     fn first_for(program: &Program) -> Self {
-        if program.instruction_count() > 5 { Self::Cuts } else { Self::Everything }
+        if program.instruction_count() > 5 && program.text().is_none() {
+            Self::Cuts
+        } else {
+            Self::Everything
+        }
     }
 
     const fn next(self) -> Option<Self> {

@@ -1,6 +1,6 @@
-//! Candidates that change a whole program at once: no branches, one lane, other formats.
+//! Candidates that change a whole program at once: no branches, no constraints, one lane, other formats.
 
-use canonball_ir::{Builder, Def, Float, Op, Scalar, Terminator, ValueId};
+use canonball_ir::{Builder, Def, Flags, Float, Op, Scalar, Terminator, ValueId};
 use canonball_oracle::Execution;
 use itertools::Itertools;
 
@@ -20,6 +20,7 @@ pub(super) fn flattened(case: &Case, trace: &Execution, result: Option<ValueId>)
                 let from: Vec<_> = program.predecessors(phi.block).collect();
                 renamed[phi.args[from.into_iter().rposition(on_path).unwrap_or(0)].index()]
             }
+            Def::Inst(inst) if inst.op == Op::Within => renamed[inst.args[0].index()],
             Def::Inst(inst) if inst.op.can_trap() && !on_path(inst.block) => {
                 builder.splat(value.ty, 0)
             }
@@ -36,6 +37,23 @@ pub(super) fn flattened(case: &Case, trace: &Execution, result: Option<ValueId>)
     });
     let flat = builder.returning(renamed[result.or(returned)?.index()]).ok()?;
     Some(Case::trimmed(flat, case.input.clone()))
+}
+
+/// A function's constrained intrinsics lose a flag only together.
+pub(super) fn less_constrained(case: &Case) -> impl Iterator<Item = Case> {
+    let all = Flags::CONSTRAINED | Flags::ROUNDING | Flags::TRAPPING;
+    let lesser = [all, Flags::ROUNDING, Flags::TRAPPING]
+        .into_iter()
+        .filter(|_| case.program.carries(Flags::CONSTRAINED));
+    lesser.filter_map(|dropped| {
+        let program = case.program.rewrite(|builder, _, mut value| {
+            if let Def::Inst(inst) = &mut value.def {
+                inst.flags -= dropped;
+            }
+            builder.push(value)
+        });
+        Some(Case { program: program.ok()?, input: case.input.clone() })
+    })
 }
 
 /// With one lane or two neighbours; towards float alone, or float and double; and towards i32.

@@ -1,17 +1,22 @@
 //! From a function's judgement to its assessment. What went wrong is first confirmed alone.
 
-use std::cmp::Reverse;
-
 use anyhow::Result;
-use canonball_findings::{Diagnosis, FailureKind, Impact, Judgement};
-use canonball_inputs::{inputs_for, obscurity};
+use canonball_findings::{Diagnosis, FailureKind, Judgement};
+use canonball_inputs::inputs_for;
 use canonball_ir::{Dialect, Flags, InstructionSet};
 use canonball_oracle::{Inputs, Verdict};
-use canonball_report::Assessment;
+use canonball_report::{Assessment, Witness};
 use canonball_route::{Flag, Step};
 use canonball_runner::{Batch, Pipeline};
 
-use super::{examine::Examination, file::Function};
+use itertools::Itertools;
+
+use super::{
+    Checker,
+    examine::Examination,
+    file::{File, Function},
+    witnesses,
+};
 
 impl Examination<'_> {
     pub(super) fn assess(
@@ -29,15 +34,17 @@ impl Examination<'_> {
                 && self.search(function).is_exhaustive()
                 && judgement.evaluations > 0
                 && judgement.diagnoses.is_empty(),
-            ..self.file.assessment(function.name, function.at)
+            ..self.file.assessment_of(function)
         };
-        let plainest = |seen: &&Diagnosis| {
-            let impact = Impact::of(program, self.pipeline.contract().dialect(), seen);
-            (Reverse(seen.verdict()), impact.order(), obscurity(&seen.input))
-        };
-        if let Some(seen) = judgement.diagnoses.iter().min_by_key(plainest) {
-            self.confirm(batch, member, function, seen, &mut assessment)?;
+        if !judgement.diagnoses.is_empty() {
+            self.assess_faults(batch, member, function, &judgement.diagnoses, &mut assessment)?;
             return Ok(assessment);
+        }
+        if let Some((input, _)) =
+            judgement.example.as_ref().filter(|_| judgement.verdict == Verdict::Disputed)
+        {
+            let baseline = self.on_the_baseline(batch, member, &Inputs::single(input))?;
+            assessment.in_baseline = baseline.is_some_and(|own| own.verdict >= Verdict::Disputed);
         }
         let is_unchanged = judgement.final_verdict() == Verdict::Unchanged;
         match (&judgement.example, &judgement.skipped) {
@@ -48,7 +55,7 @@ impl Examination<'_> {
             ),
             (None, None) => {
                 let input =
-                    function.input.clone().unwrap_or_else(|| inputs_for(program, 1, 0).row(0));
+                    self.first_inputs(function).unwrap_or_else(|| inputs_for(program, 1, 0)).row(0);
                 assessment.explain(source, &input, None);
                 assessment.overrule(Verdict::Agree, "the route gives back the same program");
             }
@@ -65,6 +72,63 @@ impl Examination<'_> {
             );
         }
         Ok(assessment)
+    }
+
+    /// Where there is a baseline, an input that it gets right comes first.
+    fn assess_faults(
+        &self,
+        batch: &Batch,
+        member: usize,
+        function: &Function,
+        diagnoses: &[Diagnosis],
+        assessment: &mut Assessment,
+    ) -> Result<()> {
+        let Self { checker, file, pipeline, .. } = *self;
+        let (program, first) = (&function.lifted.program, Inputs::single(&diagnoses[0].input));
+        let inputs = diagnoses[1..].iter().fold(first, |all, seen| all.preceded_by(&seen.input));
+        let baseline = self.on_the_baseline(batch, member, &inputs)?;
+        let is_regression = |seen: &&Diagnosis| {
+            baseline.as_ref().is_none_or(|own| {
+                let wrong = own
+                    .diagnoses
+                    .iter()
+                    .map(|old| &old.input)
+                    .chain(own.unblamed.iter().map(|old| &old.input));
+                own.is_clean()
+                    || own.evaluations > 0
+                        && seen.wrong_bits().is_some()
+                        && !wrong.into_iter().contains(&seen.input)
+            })
+        };
+        assessment.in_baseline = !diagnoses.iter().any(|seen| is_regression(&seen));
+        let shown = diagnoses.iter().filter(|seen| assessment.in_baseline || is_regression(seen));
+        let kinds = witnesses::of_each_kind(shown, program, pipeline.contract().dialect());
+        self.confirm(batch, member, function, kinds[0], assessment)?;
+        if assessment.is_fileable() {
+            assessment.other_witnesses =
+                kinds[1..].iter().filter_map(|seen| Witness::of(seen, &pipeline.route)).collect();
+        }
+        if assessment.fails(false) && !pipeline.is_in_place() {
+            assessment.known = checker.known_reproducers(file, function, &pipeline.route)?;
+        }
+        Ok(())
+    }
+
+    /// `None` if there is no baseline.
+    fn on_the_baseline(
+        &self,
+        batch: &Batch,
+        member: usize,
+        inputs: &Inputs,
+    ) -> Result<Option<Judgement>> {
+        let Checker { gate, toolchains, .. } = self.checker;
+        let Some(baseline) = gate.baseline.as_ref().filter(|_| !self.pipeline.is_in_place()) else {
+            return Ok(None);
+        };
+        let pipeline = self
+            .pipeline
+            .rerouted(&baseline.applied_to(&self.pipeline.route, toolchains)?, toolchains)?;
+        Ok(Some(self.file.bench.judge_alone(&batch.down(&pipeline), member, inputs)?.1))
     }
 
     fn cause_of_no_change(&self, Function { name, lifted, .. }: &Function) -> &'static str {
@@ -97,7 +161,9 @@ impl Examination<'_> {
         seen: &Diagnosis,
         assessment: &mut Assessment,
     ) -> Result<()> {
-        let Self { pipeline, bench, toolchains, .. } = *self;
+        let Self {
+            pipeline, file: File { bench, .. }, checker: Checker { toolchains, .. }, ..
+        } = *self;
         let inputs = Inputs::single(&seen.input);
         let case = match bench.confirm(batch, member, inputs.clone(), None, pipeline)? {
             Ok(case) => case,

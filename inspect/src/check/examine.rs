@@ -4,31 +4,31 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, bail};
 use canonball_findings::{Depth, FailureKind, Judgement, judge};
-use canonball_formats::{Artifact, Format};
-use canonball_inputs::{Search, inputs_for};
+use canonball_formats::{Artifact, Format, Lifted};
+use canonball_inputs::{Search, inputs_for, within_limits};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::{Choices, Inputs, Verdict, execute};
 use canonball_report::{Assessment, Sample};
-use canonball_runner::{Batch, FileError, Pipeline, Runs, SubBatch, Toolchains, Workbench};
+use canonball_runner::{BEYOND_LIMITS, Batch, FileError, Pipeline, Runs, SubBatch};
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Question,
+    Checker,
     file::{File, Function, PLAIN_ROWS},
 };
 use crate::Progress;
 
 const BATCH_SIZE: usize = 1024;
+/// Among which some input is sought that a function has a result for.
+const TRIAL_ROWS: usize = 256;
 /// In each chunk of inputs. No stage may be to blame for some, and among the rest the plainest is shown.
 const BLAMED_ROWS: usize = 32;
 
 pub(super) struct Examination<'a> {
+    pub(super) checker: &'a Checker<'a>,
     pub(super) file: File<'a>,
     pub(super) pipeline: &'a Pipeline,
-    pub(super) bench: &'a Workbench,
-    pub(super) toolchains: &'a Toolchains,
-    pub(super) question: &'a Question,
     pub(super) progress: &'a dyn Progress,
 }
 
@@ -40,6 +40,9 @@ impl Examination<'_> {
         for function in functions {
             match pipeline.entry_for(file.module, function.name, &function.lifted.program) {
                 Err(reason) => assessments.push(file.skipped(function.name, function.at, &reason)),
+                Ok(_) if self.is_beyond_limits(function) => {
+                    assessments.push(file.skipped(function.name, function.at, BEYOND_LIMITS))
+                }
                 Ok(true) => entered.push(function),
                 Ok(false) => bare.push(function),
             }
@@ -59,13 +62,40 @@ impl Examination<'_> {
                 assessments.extend(self.batch(batch, functions, routes > 1)?);
             }
         }
-        let route = (!self.question.routes.is_empty()).then(|| pipeline.route.to_string());
-        assessments.iter_mut().for_each(|assessment| assessment.route.clone_from(&route));
         Ok(assessments)
     }
 
     pub(super) fn search<'f>(&self, function: &'f Function) -> Search<'f> {
-        Search::new(&function.lifted.program, self.question.samples, self.question.exhaustive)
+        Search::new(
+            &function.lifted.program,
+            self.checker.question.samples,
+            self.checker.question.exhaustive,
+        )
+    }
+
+    /// The few on which a device first runs it. `None` if its behaviour is undefined on all that are tried.
+    pub(super) fn first_inputs(
+        &self,
+        Function { lifted: Lifted { program, .. }, input, .. }: &Function,
+    ) -> Option<Inputs> {
+        let plain = |rows| self.defined(program, inputs_for(program, rows, 0));
+        input
+            .as_deref()
+            .map(Inputs::single)
+            .or_else(|| plain(PLAIN_ROWS))
+            .or_else(|| plain(TRIAL_ROWS))
+    }
+
+    /// Such a function might never return on a device.
+    fn is_beyond_limits(&self, function: &Function) -> bool {
+        let program = &function.lifted.program;
+        let inputs = || {
+            function
+                .input
+                .as_deref()
+                .map_or_else(|| inputs_for(program, TRIAL_ROWS, 0), Inputs::single)
+        };
+        program.has_limits() && within_limits(program, self.pipeline.contract(), inputs()).is_none()
     }
 
     fn chunks(&self, function: &Function) -> u64 {
@@ -79,13 +109,9 @@ impl Examination<'_> {
         with_samples: bool,
     ) -> Result<Vec<Assessment>> {
         let first_inputs = |member: usize| {
-            let Function { lifted, input, .. } = functions[member];
-            let plain = inputs_for(&lifted.program, PLAIN_ROWS, 0);
-            input
-                .as_deref()
-                .map(Inputs::single)
-                .or(self.defined(&lifted.program, plain.clone()))
-                .unwrap_or(plain)
+            let program = &functions[member].lifted.program;
+            self.first_inputs(functions[member])
+                .unwrap_or_else(|| inputs_for(program, PLAIN_ROWS, 0))
         };
         let batch = &batch.on(&first_inputs);
         let (mut assessments, mut is_file_accepted) = (Vec::new(), false);
@@ -97,7 +123,8 @@ impl Examination<'_> {
                 self.require_accepted(batch)?;
                 is_file_accepted = true;
             }
-            let (runs, members) = (&self.bench.runs(self.pipeline, &sub_batch), &sub_batch.members);
+            let (runs, members) =
+                (&self.file.bench.runs(self.pipeline, &sub_batch), &sub_batch.members);
             let judgements: Vec<_> = (members.par_iter().enumerate())
                 .map(|(index, &member)| self.search_inputs(runs, index, functions[member]))
                 .collect::<Result<_>>()?;
@@ -105,7 +132,7 @@ impl Examination<'_> {
                 let function = functions[member];
                 // Tools that only inlined a call or promoted a variable leave the same program, and were tested.
                 judgement.is_unchanged = judgement.is_unchanged
-                    && statements(runs, index)
+                    && statements(runs, index, &function.lifted.program)
                         .is_none_or(|count| count == function.lifted.steps.len());
                 assessments.push(Assessment {
                     samples: with_samples
@@ -118,8 +145,8 @@ impl Examination<'_> {
             Ok(())
         };
         // Alone, one that was left out fails with the reason.
-        for member in self.bench.compile(batch, |sub_batch, _| examine(sub_batch))?.refused {
-            examine(self.bench.compile_alone(batch, member)?)?;
+        for member in self.file.bench.compile(batch, |sub_batch, _| examine(sub_batch))?.refused {
+            examine(self.file.bench.compile_alone(batch, member)?)?;
         }
         Ok(assessments)
     }
@@ -153,6 +180,7 @@ impl Examination<'_> {
     /// If the first tool refuses the file without any of its functions, none of them is at fault.
     fn require_accepted(&self, batch: &Batch) -> Result<()> {
         match self
+            .file
             .bench
             .failure_of(batch, &[], 0)?
             .filter(|(_, failure)| failure.kind == FailureKind::Refusal)
@@ -214,9 +242,9 @@ impl Examination<'_> {
 }
 
 /// Those of program `index` in the last output, with those of the functions that it calls.
-fn statements(Runs { outputs, .. }: &Runs, index: usize) -> Option<usize> {
+fn statements(Runs { outputs, .. }: &Runs, index: usize, source: &Program) -> Option<usize> {
     let module = outputs.module(outputs.passed_on().checked_sub(1)?)?.ok()?;
-    Some(module.lift(&outputs.names[index]).ok()?.steps.len())
+    Some(module.lift_like(&outputs.names[index], source).ok()?.steps.len())
 }
 
 fn rewriting(runs: &Runs) -> Option<String> {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use canonball_formats::{Document, Lifted, Module};
 use canonball_inputs::inputs_for;
-use canonball_ir::Literal;
+use canonball_ir::{Area, Holder, Literal, Place};
 use canonball_oracle::{Contract, Verdict};
 use canonball_report::{Assessment, Source};
-use canonball_runner::FileError;
+use canonball_runner::{FileError, Workbench};
 use itertools::Itertools;
 
 /// Without an input, `eval` and the comparison of routes show this many: a value of each class and sign.
@@ -19,9 +19,11 @@ pub(super) struct File<'a> {
     pub(super) path: &'a Path,
     pub(super) document: &'a Document,
     pub(super) module: &'a Module<'a>,
+    /// Each file has its own, so that several can be checked at once.
+    pub(super) bench: &'a Workbench,
 }
 
-/// A function within the subset.
+/// One result of a function within the subset.
 pub(super) struct Function<'a> {
     pub(super) name: &'a str,
     /// The name of what is judged against it.
@@ -42,12 +44,27 @@ impl Function<'_> {
 }
 
 impl File<'_> {
-    pub(super) fn assessment(self, function: &str, at: usize) -> Assessment {
-        let line = self.document.position(at).map(|position| position.line);
+    /// In the file that the user named, which may be a front end's input.
+    pub(super) fn line(self, at: usize) -> Option<usize> {
+        match self.document.source {
+            Some(_) => self.module.source_line(at),
+            None => self.document.position(at).map(|position| position.line),
+        }
+    }
+
+    pub(super) fn assessment_of(self, Function { name, at, lifted, .. }: &Function) -> Assessment {
+        let output = lifted.program.interface().map(|interface| &interface.output);
+        let result = output
+            .filter(|&place| *place != Area::at(Holder::Result, 0).place(0))
+            .map(Place::describe);
+        Assessment { result, bounded: lifted.program.has_limits(), ..self.assessment(name, *at) }
+    }
+
+    fn assessment(self, function: &str, at: usize) -> Assessment {
         Assessment {
             file: self.path.display().to_string(),
             function: function.to_owned(),
-            line,
+            line: self.line(at),
             read: true,
             ..Assessment::default()
         }

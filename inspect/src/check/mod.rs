@@ -2,12 +2,19 @@
 
 mod assess;
 mod checker;
+mod choice;
+mod contract;
 mod examine;
 mod file;
+mod gate;
 mod question;
 mod reduce;
+mod run_lines;
+mod witnesses;
 mod wording;
 
-pub use checker::Checker;
-pub use question::{Question, parse_contract};
+pub use checker::{Checked, Checker};
+pub use contract::parse_contract;
+pub use gate::Gate;
+pub use question::Question;
 pub use reduce::{NoFinding, Reduction};

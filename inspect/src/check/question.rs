@@ -1,14 +1,14 @@
 //! What a user asks about a file.
 
-use anyhow::{Result, anyhow, bail, ensure};
-use canonball_ir::{Dialect, Literal, Program};
-use canonball_oracle::{Contract, Declared};
-use canonball_route::{Route, Step};
+use anyhow::{Result, ensure};
+use canonball_ir::{Literal, Program};
+use canonball_oracle::Contract;
+use canonball_route::Route;
 use itertools::Itertools;
 
 #[derive(Default)]
 pub struct Question {
-    /// For `check`. Without any, `@tgt` is judged against `@src`.
+    /// For `check`. Without any, each file decides.
     pub routes: Vec<Route>,
     /// Only these functions, if there are any.
     pub functions: Vec<String>,
@@ -19,6 +19,9 @@ pub struct Question {
     pub contract: Option<Contract>,
     pub samples: u64,
     pub exhaustive: bool,
+    /// Whether what is disputed fails too.
+    pub strict: bool,
+    pub front_end_flags: Vec<String>,
 }
 
 impl Question {
@@ -56,34 +59,4 @@ impl Question {
         };
         Some(parse())
     }
-}
-
-/// `llvm@19`, `opencl`, `ptx`, `vulkan`, or `vulkan(PROPERTY …)` for a device that declares only those.
-pub fn parse_contract(text: &str) -> Result<Contract> {
-    let unknown = || anyhow!("write llvm@RELEASE, opencl, ptx, vulkan or vulkan(PROPERTY …)");
-    // A contract is written as a step is.
-    let step = Step::parse(text.trim()).ok_or_else(unknown)?;
-    let property = |name: &str| {
-        Declared::from_property(name).ok_or_else(|| {
-            anyhow!("{name} is no float-control property, as shaderDenormPreserveFloat32 is")
-        })
-    };
-    Ok(match (step.tool.name(), &step.version, &step.flags[..]) {
-        ("llvm", Some(version), []) => {
-            let release = version.split('.').next().and_then(|major| major.parse().ok());
-            Contract::llvm(release.ok_or_else(unknown)?, false)
-        }
-        ("llvm", None, []) => Contract::of(Dialect::Llvm),
-        ("opencl", None, []) => Contract::of(Dialect::Kernel),
-        ("ptx", None, []) => Contract::Ptx,
-        ("vulkan", None, []) if !text.contains('(') => Contract::of(Dialect::Shader),
-        ("vulkan", None, names) => {
-            let names = names
-                .iter()
-                .flat_map(|name| name.text().split(','))
-                .filter(|name| !name.is_empty());
-            Contract::Vulkan { declared: names.map(property).try_collect()? }
-        }
-        _ => bail!(unknown()),
-    })
 }

@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use canonball_findings::{ConfirmedCase, Depth, Diagnosis, Judgement, NoBlame, judge};
-use canonball_formats::llvm::guest::Processor;
+use canonball_formats::llvm::{guest::Processor, programs_of};
 use canonball_fuzzer::{Archive, Case, Divergent, Minimizer};
 use canonball_inputs::Search;
 use canonball_ir::Program;
@@ -41,39 +41,53 @@ pub enum NoFinding {
 }
 
 impl Checker<'_> {
-    pub fn reduce(&mut self, path: &Path) -> Result<Vec<Reduction>> {
-        self.with_file(path, |checker, file| {
-            let (functions, skipped) = checker.functions(file, false)?;
+    pub fn reduce(&self, path: &Path) -> Result<Vec<Reduction>> {
+        self.with_file(path, |file| {
+            let (functions, skipped) = self.functions(file, false)?;
             let unread = |assessment: Assessment| Reduction {
                 outcome: Err(NoFinding::Unjudged(assessment.rule.clone())),
                 function: assessment.function,
                 instructions: 0,
             };
-            let mut reductions = skipped.into_iter().map(unread).collect_vec();
-            let Start { triple, dialect, contract, .. } = checker.start(file)?;
-            let start = Start { contract, ..Start::of(dialect) };
-            for route in &checker.question.routes {
-                for pipeline in Pipeline::all_from(
-                    &aimed_at(route, triple.as_deref()),
-                    &start,
-                    &checker.toolchains,
-                ) {
-                    let pipeline = &pipeline.map_err(|error| file.error(error))?;
-                    for function in &functions {
-                        let (name, instructions) =
-                            (function.name, function.lifted.program.instruction_count());
-                        let outcomes =
-                            checker.reduce_function(file, function, pipeline)?.into_iter();
-                        reductions.extend(outcomes.map(|outcome| Reduction {
-                            function: name.to_owned(),
-                            instructions,
-                            outcome,
-                        }));
-                    }
-                }
-            }
-            Ok(reductions)
+            let reduced =
+                self.question.routes.iter().map(|route| self.reduce_on(file, &functions, route));
+            skipped.into_iter().map(unread).map(Ok).chain(reduced.flatten_ok()).collect()
         })
+    }
+
+    pub(super) fn reduce_on(
+        &self,
+        file: File,
+        functions: &[Function],
+        route: &Route,
+    ) -> Result<Vec<Reduction>> {
+        let Start { triple, dialect, contract, .. } = self.start(file)?;
+        let (start, mut reductions) = (Start { contract, ..Start::of(dialect) }, Vec::new());
+        for pipeline in
+            Pipeline::all_from(&aimed_at(route, triple.as_deref()), &start, &self.toolchains)
+        {
+            let pipeline = &pipeline.map_err(|error| file.error(error))?;
+            for results in functions.chunk_by(|a, b| a.name == b.name) {
+                let mut own = Vec::new();
+                for function in results {
+                    let (name, instructions) =
+                        (function.name, function.lifted.program.instruction_count());
+                    let outcomes = self.reduce_function(file, function, pipeline)?.into_iter();
+                    own.extend(outcomes.map(|outcome| Reduction {
+                        function: name.to_owned(),
+                        instructions,
+                        outcome,
+                    }));
+                }
+                // That another of its results is right is not worth saying.
+                let is_news = |one: &Reduction| {
+                    !matches!(one.outcome, Err(NoFinding::Permitted | NoFinding::Unchanged))
+                };
+                let (news, rest): (Vec<_>, Vec<_>) = own.into_iter().partition(is_news);
+                reductions.extend(rest.into_iter().take(news.is_empty().into()).chain(news));
+            }
+        }
+        Ok(reductions)
     }
 
     /// The faults are those of the user's own text. Each is then reduced in the plainest wording that shows it.
@@ -84,13 +98,14 @@ impl Checker<'_> {
         plain: &Pipeline,
     ) -> Result<Vec<Result<Arc<ConfirmedCase>, NoFinding>>> {
         let unjudged = |reason: String| Ok(vec![Err(NoFinding::Unjudged(reason))]);
-        let (program, linked) = (&function.lifted.program, function.lifted.program.linked());
+        let (program, linked) =
+            (&function.lifted.program, as_it_is_written(file, function).linked());
         let verbatim = &match self.verbatim(file, function, plain)? {
             Ok(verbatim) => verbatim,
             Err(reason) => return unjudged(reason),
         };
         let (obstacles, archive) = (&Obstacles::default(), &Archive::default());
-        let Self { toolchains, bench, .. } = self;
+        let (toolchains, bench) = (&self.toolchains, file.bench);
         let minimizer = Minimizer {
             pipeline: plain,
             control: plain,
@@ -101,7 +116,7 @@ impl Checker<'_> {
             bench,
         };
 
-        let judgement = self.search(program, function, verbatim)?;
+        let judgement = self.search(file, function, verbatim)?;
         let mut distinct: Vec<&Diagnosis> = Vec::new();
         for seen in &judgement.diagnoses {
             if distinct.iter().all(|known| !known.fault().is_one_with(&seen.fault())) {
@@ -116,7 +131,7 @@ impl Checker<'_> {
             );
             let attributes =
                 file.module.unmodelled_attributes(function.name).into_iter().map_into();
-            let reducible = self.reducible((&fault, &case), attributes.collect(), plain)?;
+            let reducible = self.reducible(file, (&fault, &case), attributes.collect(), plain)?;
             let (pipeline, program) = match &reducible {
                 Some(pipeline) => (pipeline, case.program),
                 None => (verbatim, program.clone()),
@@ -157,19 +172,20 @@ impl Checker<'_> {
     /// Tries inputs until some go wrong.
     fn search(
         &self,
-        source: &Program,
+        File { bench, .. }: File,
         function: &Function,
         pipeline: &Pipeline,
     ) -> Result<Judgement> {
+        let source = &function.lifted.program;
         if let Some(input) = &function.input {
-            return Ok(self.bench.judge_one(pipeline, source, &Inputs::single(input))?.1);
+            return Ok(bench.judge_one(pipeline, source, &Inputs::single(input))?.1);
         }
         let (search, first) = (
             Search::new(source, self.question.samples, false),
             Inputs::single(&function.shown_inputs()[0]),
         );
-        let (sub_batch, mut judgement) = self.bench.judge_one(pipeline, source, &first)?;
-        let runs = self.bench.runs(pipeline, &sub_batch);
+        let (sub_batch, mut judgement) = bench.judge_one(pipeline, source, &first)?;
+        let runs = bench.runs(pipeline, &sub_batch);
         for chunk in 0..search.chunks() {
             judgement = judgement
                 .and(judge(&runs.of(0, source, || search.chunk(chunk))?, Depth::Rows(BLAMED_ROWS)));
@@ -179,6 +195,17 @@ impl Checker<'_> {
         }
         Ok(judgement)
     }
+}
+
+/// Its program, with the function's own loops and memory where those can be kept and reduced.
+fn as_it_is_written(file: File, Function { name, lifted, .. }: &Function) -> Program {
+    let (program, text) =
+        (&lifted.program, file.module.text_of(name).filter(|_| lifted.is_structured));
+    let all =
+        text.and_then(|text| programs_of(&text, program.environment()).ok()).unwrap_or_default();
+    let is_same =
+        |own: &Program| own.computes_as(program) && own.interface() == program.interface();
+    all.into_iter().find(is_same).unwrap_or_else(|| program.clone())
 }
 
 /// A reduced program has no target of its own, so the route must name the file's.

@@ -36,6 +36,7 @@ impl Checker<'_> {
     /// with the fewest of the function's `attributes`.
     pub(super) fn reducible(
         &self,
+        file: File,
         (fault, case): (&Fault, &Case),
         mut attributes: Vec<String>,
         plain: &Pipeline,
@@ -47,7 +48,7 @@ impl Checker<'_> {
             };
             let pipeline = self.worded(plain, &wording, &case.program)?;
             let (_, judgement) =
-                self.bench.judge_one(&pipeline, &case.program, &Inputs::single(&case.input))?;
+                file.bench.judge_one(&pipeline, &case.program, &Inputs::single(&case.input))?;
             anyhow::Ok(
                 judgement
                     .diagnoses

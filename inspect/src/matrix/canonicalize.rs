@@ -70,7 +70,7 @@ pub(super) fn measure(lab: &Lab) -> Result<Vec<Cell>> {
     };
     let routes =
         steps.cartesian_product(lab.routes(&ROUTES, &[Dialect::Llvm])?).map(after).collect_vec();
-    let variants = iproduct!(Float::ALL, MODES).collect_vec();
+    let variants = iproduct!(Float::IEEE, MODES).collect_vec();
     let cases = variants
         .iter()
         .flat_map(|&(float, mode)| Use::VARIANTS.iter().map(move |&how| case(float, mode, how)))

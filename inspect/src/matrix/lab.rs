@@ -139,7 +139,7 @@ pub(super) fn strictest_modes(pipeline: &Pipeline, bench: &Workbench) -> Result<
     let plain = Environment::plain(pipeline.contract().dialect());
     let strict =
         plain.with_controls(Float::Single, Controls { preserves_specials: true, ..Controls::NONE });
-    let probe = plainest_program(pipeline.contract().dialect()).with_environment(strict);
+    let probe = plainest_program(pipeline.contract()).with_environment(strict);
     let is_taken = pipeline.can_carry(&probe)
         && bench.compile_alone(&Batch::written(pipeline, [&probe]), 0)?.failure.is_none();
     Ok(if is_taken { strict } else { plain })

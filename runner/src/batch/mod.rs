@@ -8,7 +8,7 @@ mod workbench;
 mod worklist;
 
 pub use programs::Batch;
-pub use runs::Runs;
+pub use runs::{BEYOND_LIMITS, Runs};
 pub use sub_batch::SubBatch;
 pub use workbench::Workbench;
 pub use worklist::{LeftOut, Worklist};

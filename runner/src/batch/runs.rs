@@ -3,6 +3,7 @@
 use anyhow::Result;
 use canonball_findings::{Outputs, Results, Run, Snapshot};
 use canonball_formats::Unreadable;
+use canonball_inputs::{inputs_for, within_limits};
 use canonball_ir::Program;
 use canonball_oracle::{Choices, Inputs, execute};
 use parking_lot::Mutex;
@@ -12,6 +13,9 @@ use crate::{
     Pipeline, Settings,
     executor::{Child, ModelCheck, Runnable},
 };
+
+pub const BEYOND_LIMITS: &str =
+    "every input that was tried needs more of a loop or a buffer than Canonball follows";
 
 /// The warm processes for compiled code that no thread is using.
 pub(super) struct Children {
@@ -71,7 +75,17 @@ impl<'a> Runs<'a> {
             let (inputs, results) = (Inputs::single(&[]), Results::Untouched);
             return Ok(Run { outputs, index, source, output, inputs, results });
         }
-        let inputs = inputs();
+        let mut inputs = within_limits(source, outputs.contracts.source, inputs());
+        if let Ok(Snapshot { program, contract }) = &output {
+            inputs = inputs.and_then(|inputs| within_limits(program, *contract, inputs));
+        }
+        let Some(inputs) =
+            inputs.or_else(|| self.sub_batch.failure.as_ref().map(|_| inputs_for(source, 1, 0)))
+        else {
+            let (inputs, results) =
+                (Inputs::single(&[]), Results::Unavailable(BEYOND_LIMITS.into()));
+            return Ok(Run { outputs, index, source, output, inputs, results });
+        };
         let results = self
             .execute(index, source, &inputs)?
             .unwrap_or_else(|| self.model(index, source, &output, &inputs));

@@ -43,7 +43,7 @@ pub(crate) enum Independence {
 impl Independence {
     /// The widths whose mode must be that of `float`.
     pub(crate) fn ties(self, float: Float) -> impl Iterator<Item = Float> {
-        Float::ALL.into_iter().filter(move |&other| match self {
+        Float::IEEE.into_iter().filter(move |&other| match self {
             Self::All => other == float,
             Self::OnlySingle => (other == Float::Single) == (float == Float::Single),
             Self::None => true,

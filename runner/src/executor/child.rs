@@ -12,6 +12,7 @@ use std::{
 };
 
 use anyhow::Result;
+use canonball_formats::llvm::guest::Processor;
 use canonball_route::Api;
 use nix::sys::signal::Signal;
 
@@ -24,6 +25,15 @@ use crate::{
     },
 };
 
+pub(super) const LACKING: &str = "an instruction that this processor lacks";
+
+/// QEMU dumps core into its working `folder`.
+fn emulating((emulator, processor): (&Path, Processor), program: &Path, folder: &Path) -> Command {
+    let mut command = Command::new(emulator);
+    command.args(processor.emulator_flags()).arg(program).current_dir(folder);
+    command
+}
+
 pub(super) enum Reply {
     Results(Vec<u8>),
     /// It crashed or hung. The next call starts another.
@@ -34,21 +44,38 @@ pub(super) enum Reply {
 /// The worker's end. A process starts with the first call that needs it.
 pub(crate) struct Child {
     settings: Settings,
-    native: Option<Peer>,
+    /// One on the host's processor, and one on QEMU's.
+    native: [Option<Peer>; 2],
     /// With the program that it emulates.
     guest: Option<(PathBuf, Peer)>,
 }
 
 impl Child {
     pub(crate) fn new(settings: &Settings) -> Self {
-        Self { settings: settings.clone(), native: None, guest: None }
+        Self { settings: settings.clone(), native: [None, None], guest: None }
     }
 
-    pub(super) fn call(&mut self, call: &Call, arguments: &[u8]) -> Result<Reply> {
+    pub(super) fn call(
+        &mut self,
+        call: &Call,
+        arguments: &[u8],
+        emulator: Option<&Path>,
+    ) -> Result<Reply> {
         self.settings.stop.check()?;
         let (program, argument) = &self.settings.executor_command;
-        let start = || Peer::start(Command::new(program).arg(argument), None, &self.settings);
-        let mut peer = self.native.take().map_or_else(start, Ok)?;
+        let start = || {
+            let mut command = match emulator {
+                Some(emulator) => emulating(
+                    (emulator, Processor::X86_64),
+                    &program.canonicalize()?,
+                    &self.settings.scratch,
+                ),
+                None => Command::new(program),
+            };
+            Peer::start(command.arg(argument), None, &self.settings)
+        };
+        let which = usize::from(emulator.is_some());
+        let mut peer = self.native[which].take().map_or_else(start, Ok)?;
         let sent =
             send(peer.allow(self.settings.limits.time), &[&postcard::to_stdvec(call)?, arguments]);
         let reply = match sent.and_then(|()| receive(&mut peer)) {
@@ -58,14 +85,14 @@ impl Child {
             Ok(results) if results.len() == call.rows * call.result_size => Reply::Results(results),
             _ => return self.death_of(peer),
         };
-        self.native = Some(peer);
+        self.native[which] = Some(peer);
         Ok(reply)
     }
 
     /// Has `emulator` run `program`, and sends that a request whose answer has `size` bytes.
     pub(super) fn ask_guest(
         &mut self,
-        emulator: &Path,
+        emulator: (&Path, Processor),
         program: &Path,
         request: &[u8],
         size: usize,
@@ -73,9 +100,8 @@ impl Child {
         self.settings.stop.check()?;
         let mut peer = match self.guest.take().filter(|(running, _)| running == program) {
             Some((_, peer)) => peer,
-            // QEMU dumps core into its working folder.
             None => Peer::start(
-                Command::new(emulator).arg(program).current_dir(program.with_file_name("")),
+                &mut emulating(emulator, program, &program.with_file_name("")),
                 None,
                 &self.settings,
             )?,
@@ -90,7 +116,7 @@ impl Child {
     fn death_of(&self, mut peer: Peer) -> Result<Reply> {
         self.settings.stop.check()?;
         Ok(match peer.end()?.signal() == Some(Signal::SIGILL as i32) {
-            true => Reply::Unavailable("an instruction that this processor lacks"),
+            true => Reply::Unavailable(LACKING),
             false => Reply::Died,
         })
     }

@@ -12,14 +12,14 @@ use canonball_formats::{
         harness::{self, Callee},
     },
 };
-use canonball_ir::Program;
+use canonball_ir::{Program, Rounding};
 use canonball_oracle::{Column, Inputs, Outcome};
 use canonball_route::Binary;
 use itertools::Itertools;
 use uuid::Uuid;
 
 use super::{
-    child::{Child, Reply},
+    child::{Child, LACKING, Reply},
     native::Call,
 };
 use crate::{
@@ -31,22 +31,28 @@ use crate::{
 pub(crate) struct Cpu {
     linker: Executable,
     pub(super) target: Target,
+    /// For the operations whose mode is dynamic.
+    pub(super) rounding: Rounding,
 }
 
 #[derive(Clone)]
 pub(super) enum Target {
-    Host,
-    Guest { processor: Processor, emulator: PathBuf },
+    /// With the emulator for the instructions that it lacks, if there is one.
+    Host(Option<PathBuf>),
+    Guest {
+        processor: Processor,
+        emulator: PathBuf,
+    },
 }
 
 impl Target {
-    /// What the control register needs for the program's denormal mode, if there is such a mode.
-    pub(super) fn control_bits(&self, program: &Program) -> Option<u32> {
+    /// What the control register needs for the program's modes, if it has them.
+    pub(super) fn control_bits(&self, program: &Program, rounding: Rounding) -> Option<u32> {
         match self {
-            Self::Host => Processor::X86_64
-                .control_bits(program)
+            Self::Host(_) => Processor::X86_64
+                .control_bits(program, rounding)
                 .filter(|&bits| bits == 0 || ARCH == "x86_64"),
-            Self::Guest { processor, .. } => processor.control_bits(program),
+            Self::Guest { processor, .. } => processor.control_bits(program, rounding),
         }
     }
 }
@@ -55,19 +61,27 @@ impl Target {
 pub(crate) struct Library {
     path: PathBuf,
     target: Target,
+    rounding: Rounding,
     /// The name of each program, and of its caller.
     symbols: Vec<[String; 2]>,
 }
 
 impl Cpu {
-    pub(super) fn new(processor: Option<Processor>, toolchains: &Toolchains) -> Result<Self> {
+    pub(super) fn new(
+        processor: Option<Processor>,
+        rounding: Rounding,
+        toolchains: &Toolchains,
+    ) -> Result<Self> {
         let Some(processor) = processor.filter(|processor| processor.name() != ARCH) else {
-            return Ok(Self { linker: toolchains.newest(&Binary::Cc)?, target: Target::Host });
+            let emulator = toolchains.newest(&Binary::QemuX86_64).ok().filter(|_| ARCH == "x86_64");
+            let target = Target::Host(emulator.map(|emulator| emulator.path));
+            return Ok(Self { linker: toolchains.newest(&Binary::Cc)?, target, rounding });
         };
         let emulator = toolchains.newest(&format!("qemu-{}", processor.name()).into())?.path;
         Ok(Self {
             linker: toolchains.newest(&Binary::Lld)?,
             target: Target::Guest { processor, emulator },
+            rounding,
         })
     }
 
@@ -91,7 +105,7 @@ impl Cpu {
         let name = format!("{}.so", Uuid::new_v4());
         let mut arguments = ["-o", &name, "programs.o", "harness.o"].map(PathBuf::from).to_vec();
         match self.target {
-            Target::Host => arguments
+            Target::Host(_) => arguments
                 .extend(["-shared", "-Wl,--no-undefined,-Bsymbolic", "-lm"].map(PathBuf::from)),
             Target::Guest { processor, .. } => {
                 modules.push(("guest", guest::write(processor, &callees)));
@@ -114,7 +128,12 @@ impl Cpu {
             built = shell.run(&self.linker.path, arguments, callees.len())?;
         }
         let symbols = callees.iter().map(|callee| [callee.name.clone(), callee.caller()]).collect();
-        let library = Library { path: shell.path(&name), target: self.target.clone(), symbols };
+        let library = Library {
+            path: shell.path(&name),
+            target: self.target.clone(),
+            rounding: self.rounding,
+            symbols,
+        };
         // What goes wrong with the harness is no fault of the program's, so never a finding.
         Ok(built.map(|_| library).map_err(|failure| Failure {
             printed: failure.printed,
@@ -167,26 +186,41 @@ impl Library {
         for (row, column) in rows.clone().cartesian_product(inputs.columns()) {
             harness::pack(column.ty(), column.row_bits(row), &mut arguments);
         }
-        let (ty, rows, control_bits) =
-            (source.result_type(), rows.len(), self.target.control_bits(source).unwrap_or(0));
+        let (ty, rows, control_bits) = (
+            source.result_type(),
+            rows.len(),
+            self.target.control_bits(source, self.rounding).unwrap_or(0),
+        );
         match &self.target {
-            Target::Host => {
+            Target::Host(emulator) => {
                 let [function, caller] = self.symbols[index].clone();
                 let (library, result_size) = (self.path.clone(), harness::size_of(ty));
-                child.call(
-                    &Call { library, function, caller, control_bits, rows, result_size },
-                    &arguments,
-                )
+                let call = Call { library, function, caller, control_bits, rows, result_size };
+                // QEMU does not flush just as a processor does.
+                match (
+                    child.call(&call, &arguments, None)?,
+                    emulator.as_deref().filter(|_| !source.flushes()),
+                ) {
+                    (Reply::Unavailable(LACKING), emulator @ Some(_)) => {
+                        child.call(&call, &arguments, emulator)
+                    }
+                    (reply, _) => Ok(reply),
+                }
             }
             Target::Guest { .. }
                 if arguments.len().max(rows * guest::result_stride(ty)) > guest::BUFFER_BYTES =>
             {
                 Ok(Reply::Unavailable("more arguments than the guest has room for"))
             }
-            Target::Guest { emulator, .. } => {
+            Target::Guest { emulator, processor } => {
                 let request =
                     [guest::header(index, source, control_bits, rows), arguments].concat();
-                child.ask_guest(emulator, &self.path, &request, rows * guest::result_stride(ty))
+                child.ask_guest(
+                    (emulator, *processor),
+                    &self.path,
+                    &request,
+                    rows * guest::result_stride(ty),
+                )
             }
         }
     }

@@ -3,9 +3,10 @@
 use anyhow::{Result, ensure};
 use canonball_findings::{Results, Role};
 use canonball_formats::{Format, opencl_c};
-use canonball_ir::Program;
+use canonball_ir::{Interface, Program, Rounding};
 use canonball_oracle::Inputs;
 use canonball_route::{Api, Executor};
+use itertools::Itertools;
 
 use super::{
     Child, Image,
@@ -67,10 +68,16 @@ impl Platform {
             return Ok((Self::Driver(device.clone()), compiler));
         }
         let step = slot.route.last_step();
+        let (tool, rounding) = (&step.tool, slot.route.rounding());
         ensure!(
-            step.version.is_none() && step.flags.is_empty(),
-            "{step} takes no version and no flags; write just {}",
-            step.tool
+            step.version.is_none() && step.flags.len() == usize::from(rounding.is_some()),
+            "{step} takes no version and no other flag; write just {tool}, or {tool}(rounding=MODE) with one of {}",
+            Rounding::ALL.iter().format(", ")
+        );
+        ensure!(
+            rounding.is_none()
+                || !slot.after_spirv && matches!(slot.input, Format::LlvmIr | Format::Object),
+            "{step} is for LLVM IR and for a CPU's code; other languages have their rounding mode in the program"
         );
         if slot.route.executor() == Executor::Model {
             slot.expect(&[Format::LlvmIr, Format::Spirv, Format::Ptx, Format::Amdgpu])?;
@@ -81,7 +88,10 @@ impl Platform {
             .then(|| stage::plan_native_compiler(slot, last))
             .transpose()?;
         let processor = compiler.as_ref().or(last).and_then(|stage| stage.processor);
-        Ok((Self::Cpu(Cpu::new(processor, slot.toolchains)?), compiler))
+        Ok((
+            Self::Cpu(Cpu::new(processor, rounding.unwrap_or(Rounding::Nearest), slot.toolchains)?),
+            compiler,
+        ))
     }
 
     pub(crate) const fn device(&self) -> Option<&Device> {
@@ -103,11 +113,13 @@ impl Platform {
     pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
         match self {
             Self::Model => None,
-            Self::Cpu(cpu) => cpu
-                .target
-                .control_bits(program)
-                .is_none()
-                .then(|| "the processor has no such denormal mode".to_owned()),
+            Self::Cpu(_) if program.interface().is_some_and(Interface::is_external) => {
+                Some("it needs a global or a function that its file only declares; end the route with model".into())
+            }
+            Self::Cpu(Cpu { target, rounding, .. }) => target.control_bits(program, *rounding).is_none().then(|| {
+                let is_usual = program.assumed_rounding(*rounding) == Some(Rounding::Nearest);
+                format!("the processor has no such {} mode", if is_usual { "denormal" } else { "denormal or rounding" })
+            }),
             Self::Driver(device) | Self::Radv(device) => device.obstacle(program),
         }
     }

@@ -32,7 +32,7 @@ pub(crate) fn of(program: &Program) -> BTreeSet<Feature> {
         features.extend([modes.input, modes.output].map(Feature::Mode));
     }
     // A module declares these whether or not it has the type.
-    for controls in Float::ALL.map(|float| program.environment().controls(float)) {
+    for controls in Float::IEEE.map(|float| program.environment().controls(float)) {
         let declared = [
             controls.preserves_specials.then_some("SignedZeroInfNanPreserve"),
             controls.rounding.map(|mode| {

@@ -6,7 +6,10 @@ use canonball_formats::{
     Format, Module, expresses,
     llvm::{Form, first_release_with},
 };
-use canonball_ir::{DenormalMode, Denormals, Dialect, Environment, Float, Program};
+use canonball_ir::{
+    DenormalMode, Denormals, Dialect, Environment, Flags, Float, Program, Rounding,
+};
+use canonball_route::{LOOP_PASSES, Step};
 
 use super::Pipeline;
 use crate::stage::{Stage, Work};
@@ -24,6 +27,52 @@ impl Pipeline {
         self.stages.last()?.generation
     }
 
+    /// Whether its stages pass LLVM IR on as text, up to the model or a CPU.
+    fn keeps_functions(&self) -> bool {
+        let keeps = |stage: &Stage| {
+            matches!(stage.output, Format::LlvmIr | Format::Object)
+                && matches!(stage.work, Work::Commands(_))
+        };
+        self.contract().dialect() == Dialect::Llvm && self.stages.iter().all(keeps)
+    }
+
+    /// Whether a campaign should spend time on loops, which cost far more to judge than other programs.
+    pub fn changes_loops(&self) -> bool {
+        let changes = |step: &Step| step.only_pass().is_none_or(|pass| LOOP_PASSES.contains(&pass));
+        self.keeps_functions() && self.route.stages.iter().any(changes)
+    }
+
+    /// For a function that needs more of its surroundings than arguments and the default rounding mode.
+    fn lack_for(&self, program: &Program) -> Option<&'static str> {
+        let (usual, is_llvm) =
+            (self.contract().rounding(), self.contract().dialect() == Dialect::Llvm);
+        let is_strict = program.carries(Flags::CONSTRAINED);
+        if is_llvm && (is_strict || usual != Rounding::Nearest) {
+            match program.assumed_rounding(usual) {
+                _ if !is_strict => {
+                    return Some(
+                        "it has no constrained intrinsic, and so counts on the default rounding mode",
+                    );
+                }
+                _ if !self.keeps_functions() => {
+                    return Some("constrained intrinsics are judged only in LLVM IR and on a CPU");
+                }
+                None => return Some("its operations count on different rounding modes"),
+                Some(own) if own != usual && usual != Rounding::Nearest => {
+                    return Some("it counts on another rounding mode than the route's");
+                }
+                Some(_) => {}
+            }
+        }
+        let interface = program.interface().filter(|_| is_llvm && !self.keeps_functions())?;
+        let is_called = self.style.form != Form::Function
+            && !interface.is_external()
+            && self.stages.iter().all(|stage| matches!(stage.work, Work::Commands(_)));
+        (!is_called).then_some(
+            "it shares memory or calls with its caller, and this route passes only values",
+        )
+    }
+
     /// Why the executor cannot run a source, if so. Where `emit` comes between, that has the say.
     pub fn obstacle(&self, program: &Program) -> Option<String> {
         // LangRef, "denormal-fp-math": a mode only says what the hardware does. PTX can flush only to
@@ -37,6 +86,7 @@ impl Pipeline {
         let is_compiled_to_ptx = self.contract().dialect() == Dialect::Llvm
             && self.stages.iter().any(|stage| stage.output == Format::Ptx);
         match self.style.form {
+            _ if let Some(lack) = self.lack_for(program) => Some(lack.to_owned()),
             _ if self.has_emit() => None,
             _ if let Some(lack) =
                 self.generation().and_then(|generation| generation.lack_for(program)) =>
@@ -77,10 +127,10 @@ impl Pipeline {
         ) {
             (Some(obstacle), _) => Err(obstacle),
             (None, Dialect::Llvm) if form == Form::Function => Ok(false),
-            (None, Dialect::Llvm) if on_device && !form.expresses(program) => {
+            (None, Dialect::Llvm) if on_device && !form.can_call(program) => {
                 Err("SPIR-V for OpenCL cannot express its modes or its types".to_owned())
             }
-            (None, Dialect::Llvm) => Ok(form.expresses(program)),
+            (None, Dialect::Llvm) => Ok(form.can_call(program)),
             (None, _) => match module.obstacle_to_entry(name).filter(|_| on_device) {
                 Some(obstacle) => Err(obstacle.to_owned()),
                 None => Ok(on_device),

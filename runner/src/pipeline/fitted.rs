@@ -77,6 +77,13 @@ impl Pipeline {
         Note { kind, stage: self.route.step(step).to_string(), subject, detail }
     }
 
+    /// Whether it is one from [`in_place`](Self::in_place).
+    pub fn is_in_place(&self) -> bool {
+        self.stages
+            .iter()
+            .any(|stage| matches!(&stage.work, Work::Commands(commands) if commands.is_empty()))
+    }
+
     pub fn has_emit(&self) -> bool {
         self.stages.iter().any(|stage| stage.role == Role::Emit)
     }

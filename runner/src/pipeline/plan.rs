@@ -6,7 +6,7 @@ use canonball_formats::{
     Format,
     llvm::{Form, Style, Syntax},
 };
-use canonball_ir::{Dialect, InstructionSet};
+use canonball_ir::{Dialect, InstructionSet, Rounding};
 use canonball_oracle::Contract;
 use canonball_route::{Executor, Route, Step, Tool};
 use itertools::Itertools;
@@ -136,7 +136,8 @@ impl Pipeline {
         let is_compiled = stages
             .last()
             .is_some_and(|stage| matches!(stage.output, Format::Object | Format::Amdgpu));
-        let llvm = Contract::Llvm { version, extra_nans, shared_with_23, is_compiled };
+        let rounding = route.rounding().filter(|&mode| mode != Rounding::Nearest);
+        let llvm = Contract::Llvm { version, extra_nans, shared_with_23, is_compiled, rounding };
         let on_device = platform.target().map(Device::contract);
         let contract = Contract::among(
             [llvm].into_iter().chain(start.contract).chain(on_device),

@@ -5,7 +5,7 @@ use canonball_formats::expresses;
 use canonball_ir::{
     BlockId, Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags,
     Float, Inst, InstructionSet, IntOp, Literal, MathOp, Op, Program, Promise, Relations, Rounding,
-    Scalar, Terminator, ToIntOp, Type, Value, ValueId,
+    Scalar, Terminator, ToIntOp, Type, Value, ValueId, elementary,
 };
 use itertools::Itertools;
 use strum::VariantArray;
@@ -21,6 +21,7 @@ pub(super) fn basic(language: InstructionSet) -> Vec<Program> {
     let plain = |op| operation(op, Flags::empty(), FLOAT);
     let mut probes: Vec<_> = operations().map(|(op, flags)| operation(op, flags, FLOAT)).collect();
     probes.extend(Classes::all().iter().map(|class| plain(Op::IsFpClass(class))));
+    probes.push(operation(FADD, Flags::CONSTRAINED, FLOAT));
     probes.extend(other_types().map(|ty| operation(FADD, Flags::empty(), ty)));
     probes.extend(Flags::FAST_MATH.iter().map(|flag| operation(FADD, flag, FLOAT)));
     for (_, bits, _) in Float::Single.class_ranges() {
@@ -112,6 +113,12 @@ fn with_second_operand(op: Op, def: Def) -> Option<Program> {
 }
 
 pub(super) fn in_other_types(language: InstructionSet) -> Vec<Program> {
+    // Tools treat the elementary functions much alike, so one stands for all.
+    let operations = || {
+        operations().filter(|&(op, _)| {
+            !matches!(op, Op::Math(elementary!())) || op == Op::Math(MathOp::Pow)
+        })
+    };
     let in_types = other_types()
         .cartesian_product(operations())
         .map(|(ty, (op, flags))| operation(op, flags, ty));
@@ -133,14 +140,17 @@ pub(super) fn in_other_types(language: InstructionSet) -> Vec<Program> {
 }
 
 fn other_types() -> impl Iterator<Item = Type> {
-    [Type::float(Float::Half), Type::float(Float::Double), FLOAT.with_lanes(2)].into_iter()
+    [Float::Half, Float::Double, Float::BFloat]
+        .map(Type::float)
+        .into_iter()
+        .chain([FLOAT.with_lanes(2)])
 }
 
 /// Those that campaigns generate. The rarer integer ones come only from optimizers.
 fn operations() -> impl Iterator<Item = (Op, Flags)> + Clone {
     let is_generated = |op: &Op| match op {
         Op::Int(int) => !op.can_trap() && (*int as u8) <= IntOp::UMax as u8,
-        _ => !matches!(op, Op::Freeze | Op::Assume),
+        _ => !matches!(op, Op::Freeze | Op::Within),
     };
     let saturating = [ToIntOp::FpToSi, ToIntOp::FpToUi].map(|op| (Op::ToInt(op), Flags::SAT));
     Op::all().filter(is_generated).map(|op| (op, Flags::empty())).chain(saturating)

@@ -78,7 +78,7 @@ impl BuiltIn for Emit {
         if !self.has_modes || self.dialect == Dialect::Ptx {
             return plain;
         }
-        let wanted = Float::ALL.into_iter().fold(plain, nearest);
+        let wanted = Float::IEEE.into_iter().fold(plain, nearest);
         self.device.as_ref().map_or(wanted, |device| device.restrict(wanted))
     }
 }

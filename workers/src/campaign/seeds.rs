@@ -20,7 +20,7 @@ impl Seeds {
         for path in users_files(paths)? {
             let mut import = || {
                 toolchains.settings.stop.check()?;
-                let document = load(&path, toolchains)?;
+                let document = load(&path, &[], toolchains)?;
                 let module = document
                     .open()
                     .map_err(|error| FileError::unreadable(&path, &document, &error))?;
@@ -59,5 +59,7 @@ impl Seeds {
 
 fn is_worth_mutating(program: &Program) -> bool {
     (1..=MAX_MUTABLE_INSTRUCTIONS).contains(&program.instruction_count())
+        && program.interface().is_none()
+        && !program.has_limits()
         && program.formats().next().is_some()
 }

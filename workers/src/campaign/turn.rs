@@ -34,12 +34,14 @@ pub(super) struct Explorer {
 
 impl Explorer {
     pub(super) fn new(plan: &Plan, route: usize, thread: usize) -> Result<Self> {
-        let Target { pipeline: Pipeline { language, .. }, focus, .. } = &plan.targets[route];
+        let Target { pipeline: pipeline @ Pipeline { language, .. }, focus, .. } =
+            &plan.targets[route];
         let (language, seed) =
             (*language, plan.seed ^ ((thread * plan.targets.len() + route) as u64) << 40);
         let aim = Aim {
             language,
             focus: focus.clone(),
+            has_loops: pipeline.changes_loops(),
             seeds: plan.seeds.written_in(language.dialect()),
         };
         Ok(Self {
@@ -193,7 +195,7 @@ impl<'a> Turn<'a> {
     fn draw(&self, random: &mut Rng) -> Result<Option<Draw>> {
         let Some(route) = mix::draw(&self.pipeline.route, random) else { return Ok(None) };
         let drawn = self.pipeline.rerouted(&route, &self.shared.plan.toolchains)?;
-        let probe = plainest_program(drawn.language.dialect());
+        let probe = plainest_program(drawn.contract());
         let failure = self.bench.compile_alone(&Batch::written(&drawn, [&probe]), 0)?.failure;
         Ok(Some(Draw {
             pipeline: drawn,

@@ -201,7 +201,7 @@ impl Suspicion<'_> {
     /// in its translation.
     fn keeping_specials(&self, link: &Link) -> Option<Permitted> {
         let (program, environment) = (&link.program, link.program.environment());
-        let keeping = Float::ALL.into_iter().fold(environment, |all, float| {
+        let keeping = Float::IEEE.into_iter().fold(environment, |all, float| {
             all.with_controls(float, Controls { preserves_specials: true, ..all.controls(float) })
         });
         let contract = Contract::of(link.contract.dialect());
@@ -292,8 +292,11 @@ impl Suspicion<'_> {
     /// Whether some undisputed execution of `program` gives what `allowed` forbids.
     fn goes_outside(&self, program: &Program, contract: Contract, allowed: &Permitted) -> bool {
         let inputs = Inputs::single(self.input);
-        let run = |choices| execute(program, contract, choices, &inputs).result().outcome(0);
-        Choices::STRICT.into_iter().any(|choices| allowed.judge(&run(choices)).is_forbidden())
+        let mut runs =
+            Choices::STRICT.into_iter().map(|choices| execute(program, contract, choices, &inputs));
+        runs.any(|run| {
+            !run.beyond_limits()[0] && allowed.judge(&run.result().outcome(0)).is_forbidden()
+        })
     }
 
     /// Whether the denormal mode can matter to the last link on this input.

@@ -67,7 +67,7 @@ impl Qualifier {
     /// Those that belong to the program as a whole. Which flags count depends on the fault.
     pub(super) fn of(Snapshot { program, contract }: &Snapshot) -> BTreeSet<Self> {
         let plain = [Denormals::IEEE, Environment::plain(contract.dialect()).of(Float::Single)];
-        let modes = Float::ALL.into_iter().map(|float| program.environment().of(float));
+        let modes = Float::IEEE.into_iter().map(|float| program.environment().of(float));
         let flushing = modes.filter(|mode| !plain.contains(mode)).map(|mode| {
             let is_positive = [mode.input, mode.output].contains(&DenormalMode::PositiveZero);
             if is_positive { Self::PositiveZero } else { Self::Flushing }

@@ -39,7 +39,7 @@ impl Emitter<'_> {
             return None;
         }
         Some(match op {
-            Op::Freeze | Op::Assume => x,
+            Op::Freeze | Op::Assume | Op::Within => x,
             _ if [from, ty].iter().any(|ty| ty.scalar == Scalar::BOOL) && !from.is_float() => {
                 self.on_booleans(op, ty, args)?
             }

@@ -1,41 +1,43 @@
-//! Blocks, the joins between them, and calls.
+//! Blocks and the branches between them. A loop is lifted trip after trip.
 
-use std::{collections::BTreeSet, hash::Hash, rc::Rc};
+use std::hash::Hash;
 
-use canonball_ir::{BlockId, Denormals, Flags, Float, Lane, Literal, Op, Terminator, ValueId};
+use canonball_ir::{BlockId, Invalid, Op, Terminator, ValueId};
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::{Block, Draft, Exit, Lifter, Meaning, Memory, Param, Passing};
-use crate::{Unreadable, cursor::MAX_NESTING, unreadable::Result};
+use super::{
+    Block, Draft, Exit, Expr, Lifter, Meaning,
+    loops::Layout,
+    state::{Edge, Frame},
+};
+use crate::{Unreadable, unreadable::Result};
 
-/// The end of a block, with what memory holds there.
-pub(super) struct Edge {
-    pub(super) block: BlockId,
-    pub(super) memory: Memory,
-}
+/// A trip that no input can avoid counts for so much less than one that depends on the input.
+const FIXED_TRIPS_PER_TRIP: usize = 16;
+/// From one value that leaves a loop to the next, in the slot that holds them.
+const ESCAPED_BYTES: u64 = 256;
 
-/// One call of a function.
-pub(super) struct Frame<N> {
-    pub(super) names: HashMap<N, Meaning>,
-    /// The predecessors of the current block: the file's label, and the block that it became.
-    pub(super) from: Vec<(N, BlockId)>,
-}
-
-/// A block that exists already, or one that is yet to be lifted.
-#[derive(Clone, Copy)]
-enum Target<N> {
+/// A block that exists already, or the one that will be made of a block of the draft at its next visit.
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
     Built(BlockId),
-    Label(N),
+    Visit { position: usize, number: usize },
 }
 
 /// From a block: the target if a condition holds, and the target otherwise.
-type Departure<N> = (BlockId, Option<(ValueId, N)>, Target<N>);
+type Departure = (BlockId, Option<(ValueId, Target)>, Target);
 
 /// The branches of one function, until every block that they name exists.
-struct Flow<N> {
-    arrivals: HashMap<N, Vec<(N, Edge)>>,
-    departures: Vec<Departure<N>>,
+struct Flow<'d, N> {
+    draft: &'d Draft<N>,
+    layout: &'d Layout<N>,
+    frame: Frame<N>,
+    /// For each block of the draft, the edges that wait for its next visit, each with its phis' operands.
+    arrivals: Vec<Vec<(Edge, Vec<Meaning>)>>,
+    /// For each block of the draft, what each visit made of it.
+    visits: Vec<Vec<BlockId>>,
+    departures: Vec<Departure>,
     returns: Vec<(Edge, Meaning)>,
 }
 
@@ -46,58 +48,160 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         draft: &Draft<N>,
         arguments: Vec<Meaning>,
     ) -> Result<Vec<(Edge, Meaning)>> {
-        let names = draft.params.iter().map(|param| param.name).zip(arguments).collect();
-        let mut frame = Frame { names, from: Vec::new() };
-        let mut flow = Flow { arrivals: HashMap::default(), departures: vec![], returns: vec![] };
-        let mut starts = HashMap::default();
-        for block in draft.forward_order()? {
-            if let Some(arrivals) = flow.arrivals.remove(&block.label) {
-                frame.from = arrivals.iter().map(|(label, edge)| (*label, edge.block)).collect();
-                starts.insert(
-                    block.label,
-                    self.join(arrivals.into_iter().map(|(_, edge)| edge).collect())?,
-                );
-            }
-            block.label_at.into_iter().for_each(|at| self.record(at, None));
-            for statement in &block.statements {
-                let at = |error: Unreadable| error.at(statement.at);
-                let meaning = self.evaluate(&statement.expr, &frame).map_err(at)?;
-                self.record(statement.at, Some(&meaning));
-                if statement.name.is_some_and(|name| frame.names.insert(name, meaning).is_some()) {
-                    return Err(at(Unreadable::malformed("a value is defined twice")));
-                }
-            }
-            self.record(block.exit_at, None);
-            self.leave(draft, block, &frame, &mut flow).map_err(|error| error.at(block.exit_at))?;
+        let layout = &Layout::of(draft)?;
+        self.unrolls |= !layout.loops.is_empty();
+        let mut escaped = HashMap::default();
+        if !layout.loops.is_empty() {
+            let slot = self.slot(u64::MAX);
+            escaped.extend(
+                layout.escaping(draft).into_iter().zip((0..).map(|n| slot.plus(n * ESCAPED_BYTES))),
+            );
         }
+        let names = draft.params.iter().map(|param| param.name).zip(arguments).collect();
+        let mut flow = Flow {
+            draft,
+            layout,
+            frame: Frame { names, escaped },
+            arrivals: draft.blocks.iter().map(|_| Vec::new()).collect(),
+            visits: vec![Vec::new(); draft.blocks.len()],
+            departures: Vec::new(),
+            returns: Vec::new(),
+        };
+        self.statements(0, Vec::new(), &mut flow)?;
+        self.region(&layout.order[1..], &mut flow)?;
 
-        for (block, case, last) in flow.departures {
-            let otherwise = match last {
-                Target::Built(block) => block,
-                Target::Label(label) => starts[&label],
-            };
-            let branch = |(condition, then)| Terminator::Branch {
-                condition,
-                then: starts[&then],
-                otherwise,
-            };
+        let built = |target| match target {
+            Target::Built(block) => block,
+            Target::Visit { position, number } => flow.visits[position][number],
+        };
+        for &(block, case, last) in &flow.departures {
+            let otherwise = built(last);
+            let branch =
+                |(condition, then)| Terminator::Branch { condition, then: built(then), otherwise };
             self.builder.terminate(block, case.map_or(Terminator::Jump(otherwise), branch));
         }
         Ok(flow.returns)
     }
 
-    fn leave(
+    /// Visits each of these blocks that some edge has reached.
+    fn region(&mut self, positions: &[usize], flow: &mut Flow<N>) -> Result<()> {
+        self.spend(positions.len() / 16)?;
+        for &position in positions {
+            match flow.layout.loops.get(&position) {
+                _ if flow.arrivals[position].is_empty() => {}
+                Some(blocks) => self.unroll(blocks, flow)?,
+                None => self.visit(position, flow)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The header is the first of the `blocks`.
+    fn unroll(&mut self, blocks: &[usize], flow: &mut Flow<N>) -> Result<()> {
+        let (header, mut spent) = (blocks[0], 0);
+        let ways_on = |flow: &Flow<N>| {
+            flow.returns.len() + flow.arrivals.iter().map(Vec::len).sum::<usize>()
+                - flow.arrivals[header].len()
+        };
+        while !flow.arrivals[header].is_empty() && spent <= self.most_trips * FIXED_TRIPS_PER_TRIP {
+            let before = ways_on(flow);
+            self.spend(flow.arrivals.len() / 16)?;
+            self.visit(header, flow)?;
+            self.region(&blocks[1..], flow)?;
+            spent += if ways_on(flow) > before { FIXED_TRIPS_PER_TRIP } else { 1 };
+        }
+        if !std::mem::take(&mut flow.arrivals[header]).is_empty() {
+            flow.visits[header].push(self.builder.start_block());
+            self.mark_limit();
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, position: usize, flow: &mut Flow<N>) -> Result<()> {
+        let (mut edges, arms): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut flow.arrivals[position]).into_iter().unzip();
+        let arms =
+            edges.iter().map(|edge| edge.block).zip(arms.into_iter().map(Vec::into_iter)).collect();
+        let (here, number) = (self.builder.current_block(), flow.visits[position].len());
+        let falls_through =
+            flow.departures.last() == Some(&(here, None, Target::Visit { position, number }));
+        let start = match &mut edges[..] {
+            // That keeps a block for each trip from filling the program.
+            [only] if self.unrolls && falls_through => {
+                (self.memory, _) = (std::mem::take(&mut only.memory), flow.departures.pop());
+                here
+            }
+            _ => self.join(edges)?,
+        };
+        flow.visits[position].push(start);
+        self.statements(position, arms, flow)
+    }
+
+    /// `arms` has the operands of the block's phis, for each edge that leads to it.
+    fn statements(
         &mut self,
-        draft: &Draft<N>,
-        block: &Block<N>,
-        frame: &Frame<N>,
+        position: usize,
+        mut arms: Vec<(BlockId, std::vec::IntoIter<Meaning>)>,
         flow: &mut Flow<N>,
     ) -> Result<()> {
-        let (cases, last) = match &block.exit {
+        let (block, is_first_visit) =
+            (&flow.draft.blocks[position], flow.visits[position].len() <= 1);
+        block.label_at.into_iter().for_each(|at| self.record(at, None));
+        for statement in &block.statements {
+            let at = |error: Unreadable| error.at(statement.at);
+            let meaning = match &statement.expr {
+                Expr::Phi(flags, _) => {
+                    let arms = arms
+                        .iter_mut()
+                        .map(|(from, operands)| (*from, operands.next()))
+                        .collect_vec();
+                    match arms
+                        .iter()
+                        .map(|arm| self.number(arm.1.as_ref()?).ok())
+                        .collect::<Option<Vec<_>>>()
+                        .as_deref()
+                    {
+                        Some([]) => Err(Invalid::BadPhi.into()),
+                        Some(&[only]) if self.unrolls && flags.is_empty() => {
+                            Ok(Meaning::Number(only))
+                        }
+                        Some(args) => self.phi(*flags, args),
+                        None => self.merge(arms),
+                    }
+                }
+                expr => self.evaluate(expr, &flow.frame),
+            };
+            if std::mem::take(&mut self.is_abandoned) {
+                return Ok(());
+            }
+            let meaning = meaning.map_err(at)?;
+            self.record(statement.at, Some(&meaning));
+            let Some(name) = statement.name else { continue };
+            self.memory
+                .extend(flow.frame.escaped.get(&name).map(|&address| (address, meaning.clone())));
+            if flow.frame.names.insert(name, meaning).is_some() && is_first_visit {
+                return Err(at(Unreadable::malformed("a value is defined twice")));
+            }
+        }
+        self.record(block.exit_at, None);
+        self.leave(block, flow).map_err(|error| error.at(block.exit_at))
+    }
+
+    fn phi(&mut self, flags: canonball_ir::Flags, args: &[ValueId]) -> Result<Meaning> {
+        let ty = self.builder.type_of(args[0]);
+        // A block that control fell into has other predecessors than the edge that the operand is for.
+        let op = if self.unrolls && args.len() == 1 { Op::Bitcast } else { Op::Phi };
+        Ok(Meaning::Number(self.builder.checked(op, flags, ty, args)?))
+    }
+
+    fn leave(&mut self, block: &Block<N>, flow: &mut Flow<N>) -> Result<()> {
+        let (cases, mut last) = match &block.exit {
             Exit::Unreachable => return Ok(()),
             Exit::Return(value) => {
-                let returned = self.evaluate(value, frame)?;
-                if self.number(&returned).ok().map(|id| self.builder.type_of(id)) != draft.result {
+                let returned = self.evaluate(value, &flow.frame)?;
+                if self.number(&returned).ok().map(|id| self.builder.type_of(id))
+                    != flow.draft.result
+                {
                     return Err(Unreadable::malformed(
                         "the returned value is not of the function's type",
                     ));
@@ -109,146 +213,45 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             Exit::Jump(target) => (&[][..], *target),
             Exit::Branch(cases, otherwise) => (&cases[..], *otherwise),
         };
-        let mut arrive = |lifter: &mut Self, from: BlockId, target: N| {
-            let arrivals = flow.arrivals.entry(target).or_default();
-            if arrivals.last().is_none_or(|(_, edge)| edge.block != from) {
-                arrivals.push((block.label, Edge { block: from, memory: lifter.memory.clone() }));
+        let mut open = None;
+        for (condition, then) in cases {
+            if let Some((from, case)) = open.take() {
+                flow.departures.push((from, Some(case), Target::Built(self.builder.start_block())));
             }
-            lifter.spend(lifter.memory.len())
-        };
-        if cases.is_empty() {
-            flow.departures.push((self.builder.current_block(), None, Target::Label(last)));
-        }
-        for (position, (condition, then)) in cases.iter().enumerate() {
-            let condition =
-                self.evaluate(condition, frame).and_then(|value| self.number(&value))?;
-            let from = self.builder.current_block();
-            arrive(self, from, *then)?;
-            let is_last = position + 1 == cases.len();
-            let otherwise = if is_last {
-                Target::Label(last)
-            } else {
-                Target::Built(self.builder.start_block())
-            };
-            flow.departures.push((from, Some((condition, *then)), otherwise));
-        }
-        arrive(self, self.builder.current_block(), last)
-    }
-
-    /// Starts the block that `edges` lead to. A cell that differs among them becomes a phi.
-    fn join(&mut self, mut edges: Vec<Edge>) -> Result<BlockId> {
-        let block = self.builder.start_block();
-        if let [only] = &mut edges[..] {
-            self.memory = std::mem::take(&mut only.memory);
-            return Ok(block);
-        }
-        let addresses: BTreeSet<_> = edges.iter().flat_map(|edge| edge.memory.keys()).collect();
-        self.memory = Memory::new();
-        for &address in addresses {
-            self.spend(edges.len())?;
-            let held = edges.iter().map(|edge| (edge.block, edge.memory.get(&address).cloned()));
-            let merged = self.merge(held.collect())?;
-            self.put(address, merged)?;
-        }
-        Ok(block)
-    }
-
-    /// What holds one of `arms`, by the block that control came from. A missing one is undef.
-    fn merge(&mut self, arms: Vec<(BlockId, Option<Meaning>)>) -> Result<Meaning> {
-        if let Ok(Some(same)) = arms.iter().map(|arm| &arm.1).all_equal_value() {
-            return Ok(same.clone());
-        }
-        let present = arms.iter().filter_map(|arm| arm.1.as_ref());
-        if let Ok(pointer @ Meaning::Pointer(_)) = present.clone().all_equal_value() {
-            return Ok(pointer.clone());
-        }
-        let numbers: Vec<ValueId> = present.map(|meaning| self.number(meaning)).try_collect()?;
-        // Floats are the more telling, where one arm has bits.
-        let types = numbers.iter().map(|&id| self.builder.type_of(id));
-        let ty = types.min_by_key(|ty| !ty.is_float()).expect("some edge has the cell");
-
-        let (here, mut args) = (self.builder.current_block(), Vec::new());
-        for (from, meaning) in arms {
-            self.builder.resume(from);
-            args.push(match meaning {
-                Some(meaning) => self.reinterpret(self.number(&meaning)?, ty)?,
-                None => self.builder.constant(Literal::filled(ty, Lane::Undef)),
-            });
-        }
-        self.builder.resume(here);
-        Ok(Meaning::Number(self.builder.flagged(Op::Phi, Flags::empty(), ty, &args)))
-    }
-
-    pub(super) fn call(&mut self, name: N, arguments: Vec<Meaning>) -> Result<Meaning> {
-        if self.calls.contains(&name) {
-            return Err(Unreadable::outside("recursion"));
-        }
-        if self.calls.len() >= MAX_NESTING {
-            return Err(Unreadable::outside(format!(
-                "calls that nest more than {MAX_NESTING} deep"
-            )));
-        }
-        let callee = self.callee(name)?;
-        if callee.params.len() != arguments.len() {
-            return Err(Unreadable::outside("a call that does not match its function"));
-        }
-        let mut passed = Vec::with_capacity(arguments.len());
-        for (&Param { passing, .. }, argument) in callee.params.iter().zip(arguments) {
-            passed.push(match (passing, &argument) {
-                (Passing::Value(ty, promise), &Meaning::Number(id))
-                    if self.builder.type_of(id) == ty =>
-                {
-                    self.promised(promise, argument)?
+            let condition = self.evaluate_number(condition, &flow.frame)?;
+            match self.unrolls.then(|| self.known(condition)).flatten() {
+                Some(0) => {}
+                Some(_) => {
+                    last = *then;
+                    break;
                 }
-                (Passing::Pointer | Passing::Reference(_), Meaning::Pointer(_)) => argument,
-                _ => return Err(Unreadable::outside("a call that does not match its function")),
-            });
+                None => {
+                    open = Some((
+                        self.builder.current_block(),
+                        (condition, self.arrive(block, *then, flow)?),
+                    ))
+                }
+            }
         }
-
-        let callers_slots = self.slot_sizes.len();
-        self.calls.push(name);
-        let (mut edges, mut results): (Vec<_>, Vec<_>) =
-            self.body(&callee, passed)?.into_iter().unzip();
-        self.calls.pop();
-        edges
-            .iter_mut()
-            .for_each(|edge| edge.memory.retain(|address, _| address.slot < callers_slots));
-
-        let result = match &mut edges[..] {
-            [] => return Err(Unreadable::outside("a call that never returns")),
-            [only] if only.block == self.builder.current_block() => {
-                self.memory = std::mem::take(&mut only.memory);
-                results.remove(0)
-            }
-            _ => {
-                let arms = edges
-                    .iter()
-                    .map(|edge| edge.block)
-                    .zip(results.into_iter().map(Some))
-                    .collect_vec();
-                let after = self.join(edges)?;
-                arms.iter().for_each(|arm| self.builder.terminate(arm.0, Terminator::Jump(after)));
-                self.merge(arms)?
-            }
-        };
-        self.promised(callee.result_promise, result)
+        let otherwise = self.arrive(block, last, flow)?;
+        flow.departures.push((self.builder.current_block(), open.map(|(_, case)| case), otherwise));
+        Ok(())
     }
 
-    fn callee(&mut self, name: N) -> Result<Rc<Draft<N>>> {
-        if let Some(known) = self.callees.get(&name) {
-            return Ok(known.clone());
+    /// Adds an edge from the current block, which ends the draft's block `from`.
+    fn arrive(&mut self, from: &Block<N>, to: N, flow: &mut Flow<N>) -> Result<Target> {
+        let (position, block) = (flow.layout.positions[&to], self.builder.current_block());
+        if flow.arrivals[position].last().is_none_or(|(edge, _)| edge.block != block) {
+            let mut operands = Vec::new();
+            for incoming in flow.draft.blocks[position].phis() {
+                self.spend(incoming.len() / 16)?;
+                let (_, arm) =
+                    incoming.iter().find(|arm| arm.0 == from.label).ok_or(Invalid::BadPhi)?;
+                operands.push(self.evaluate(arm, &flow.frame)?);
+            }
+            self.spend(self.memory.len())?;
+            flow.arrivals[position].push((Edge { block, memory: self.memory.clone() }, operands));
         }
-        let callee = Rc::new((self.read)(name)?);
-        self.spend(callee.blocks.iter().map(|block| block.statements.len()).sum())?;
-        // A function that leaves the mode to run time runs in its caller's.
-        let fits = |float| {
-            [self.top.environment.of(float), Denormals::DYNAMIC]
-                .contains(&callee.environment.of(float))
-        };
-        if !Float::ALL.into_iter().all(fits) {
-            return Err(Unreadable::outside("a call of a function in another denormal mode"));
-        }
-        self.callees.insert(name, callee.clone());
-        Ok(callee)
+        Ok(Target::Visit { position, number: flow.visits[position].len() })
     }
 }

@@ -1,15 +1,10 @@
 //! A function as a reader finds it: names for values, blocks in any order, memory and calls. `N` is
 //! whatever the format uses as a name.
 
-use std::{cmp::Reverse, collections::BinaryHeap, hash::Hash};
-
 use canonball_ir::{
-    Environment, Flags, IntOp, IntPredicate, Invalid, Lane, Literal, MAX_BLOCKS, MAX_LANES, Op,
-    Promise, Resize, Scalar, Type,
+    Environment, Flags, IntOp, IntPredicate, Lane, Literal, MAX_LANES, Op, Promise, Resize, Scalar,
+    Type,
 };
-use foldhash::HashMap;
-
-use crate::{Unreadable, unreadable::Result};
 
 #[derive(Clone)]
 pub(crate) enum Expr<N> {
@@ -24,6 +19,18 @@ pub(crate) enum Expr<N> {
     Tuple(Vec<Self>),
     Field(Box<Self>, usize),
     Call(N, Vec<Self>),
+    /// A call of a function that is not known, and only takes numbers. They are results.
+    Observe(String, Vec<Self>),
+    /// A call of one that only gives a number, which is an input. Unless it is pure, each call gives another.
+    Supply {
+        callee: String,
+        ty: Type,
+        is_pure: bool,
+    },
+    /// An input for which this is false is beyond the limits.
+    Require(Box<Self>),
+    /// A select between pointers or aggregates.
+    Choose(Box<[Self; 3]>),
 
     /// A pointer to so many new bytes, and what they hold at first.
     Slot(u64, Option<Box<Self>>),
@@ -31,7 +38,15 @@ pub(crate) enum Expr<N> {
     Variable(N),
     /// A pointer to one of the function's [`Buffer`]s.
     Global(N),
-    /// A pointer, plus an index that must be constant, times a size.
+    /// A pointer to a variable of so many bytes, which other modules can read and write.
+    Extern(String, u64),
+    /// A pointer to so many constant bytes, with each number in them at its offset.
+    Table(u64, Vec<(u64, Literal)>),
+    Null,
+    /// A pointer as a 64-bit integer.
+    AddressOf(Box<Self>),
+    ComparePointers(IntPredicate, Box<[Self; 2]>),
+    /// A pointer, plus an index times a size.
     Offset(Box<Self>, Box<Self>, u64),
     /// Without a type, it loads a pointer.
     Load(Box<Self>, Option<Type>),
@@ -60,10 +75,50 @@ impl<N: Clone> Expr<N> {
     pub(crate) fn ty(&self) -> Option<Type> {
         match self {
             Self::Named(_, ty) | Self::Load(_, ty) => *ty,
-            Self::Const(Literal { ty, .. }) | Self::Apply(_, _, ty, _) => Some(*ty),
+            Self::Const(Literal { ty, .. })
+            | Self::Apply(_, _, ty, _)
+            | Self::Supply { ty, .. } => Some(*ty),
+            Self::AddressOf(_) => Some(Type::int(64)),
             Self::Promised(_, inner) => inner.ty(),
             _ => None,
         }
+    }
+
+    /// Each value of the function that it names, but for the operands of a phi.
+    pub(super) fn visit_names(&self, visit: &mut impl FnMut(&N)) {
+        let mut all = |parts: &[Self]| parts.iter().for_each(|part| part.visit_names(visit));
+        match self {
+            Self::Named(name, _) => visit(name),
+            Self::Apply(_, _, _, parts)
+            | Self::Tuple(parts)
+            | Self::Call(_, parts)
+            | Self::Observe(_, parts) => all(parts),
+            Self::Choose(parts) => all(&parts[..]),
+            Self::ComparePointers(_, parts) => all(&parts[..]),
+            Self::Promised(_, one) | Self::Field(one, _) | Self::Slot(_, Some(one)) => {
+                one.visit_names(visit)
+            }
+            Self::Require(one) | Self::AddressOf(one) | Self::Load(one, _) | Self::Clear(one) => {
+                one.visit_names(visit)
+            }
+            Self::Offset(a, b, _) | Self::Store(a, b) | Self::Copy(a, b, _) => {
+                [a, b].into_iter().for_each(|part| part.visit_names(visit))
+            }
+            Self::Const(_)
+            | Self::Phi(..)
+            | Self::Supply { .. }
+            | Self::Slot(_, None)
+            | Self::Variable(_) => {}
+            Self::Global(_) | Self::Extern(..) | Self::Table(..) | Self::Null => {}
+        }
+    }
+
+    /// Whether each operation in it takes its operands.
+    pub(crate) fn is_well_typed(&self) -> bool {
+        let Self::Apply(op, _, ty, operands) = self else { return true };
+        let types: Option<Vec<_>> = operands.iter().map(Self::ty).collect();
+        types.is_some_and(|types| op.accepts(&types, *ty))
+            && operands.iter().all(Self::is_well_typed)
     }
 
     pub(crate) fn promised(self, promise: Promise) -> Self {
@@ -181,7 +236,15 @@ impl<N: Copy> Block<N> {
         Self { label, label_at, statements: Vec::new(), exit: Exit::Unreachable, exit_at: 0 }
     }
 
-    fn targets(&self) -> impl Iterator<Item = N> {
+    /// The operands of each of its phis.
+    pub(super) fn phis(&self) -> impl Iterator<Item = &[(N, Expr<N>)]> {
+        self.statements.iter().filter_map(|statement| match &statement.expr {
+            Expr::Phi(_, incoming) => Some(&incoming[..]),
+            _ => None,
+        })
+    }
+
+    pub(super) fn targets(&self) -> impl Iterator<Item = N> {
         let (cases, last) = match &self.exit {
             Exit::Jump(target) => (&[][..], Some(*target)),
             Exit::Branch(cases, otherwise) => (&cases[..], Some(*otherwise)),
@@ -206,12 +269,15 @@ pub(crate) enum Passing {
     Pointer,
 }
 
-/// Memory that an entry point shares with its host. Each member is an argument, and the one that
-/// it writes is its result.
+/// Memory that an entry point shares with its host. Each member is an argument, and each that
+/// it writes is a result.
 pub(crate) struct Buffer<N> {
     pub(crate) name: N,
     pub(crate) size: u64,
     pub(crate) members: Vec<(u64, Type)>,
+    /// How many of them there are if an array of unknown length has one element. The others count only if
+    /// the function goes past these.
+    pub(crate) fewest: usize,
 }
 
 pub(crate) struct Draft<N> {
@@ -223,9 +289,20 @@ pub(crate) struct Draft<N> {
     /// `None` if it returns no number.
     pub(crate) result: Option<Type>,
     pub(crate) result_promise: Promise,
+    pub(crate) rounding_change: Option<RoundingChange>,
 }
 
-impl<N: Copy + Eq + Hash> Draft<N> {
+/// A function's call of `llvm.set.rounding`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RoundingChange {
+    /// Its operations have the modes that it sets.
+    Followed,
+    /// LangRef, "Floating-Point Environment": without strictfp it is compiled for the default mode, and
+    /// owed no result.
+    Undeclared,
+}
+
+impl<N> Draft<N> {
     /// With no blocks yet, no buffers, and no promise about its result.
     pub(crate) fn new(
         at: usize,
@@ -234,47 +311,15 @@ impl<N: Copy + Eq + Hash> Draft<N> {
         result: Option<Type>,
     ) -> Self {
         let (buffers, blocks) = (Vec::new(), Vec::new());
-        Self { at, environment, params, buffers, blocks, result, result_promise: Promise::NONE }
-    }
-
-    /// The reachable blocks with every edge pointing forwards, and otherwise in the file's order.
-    pub(super) fn forward_order(&self) -> Result<Vec<&Block<N>>> {
-        if let [only] = &self.blocks[..]
-            && only.targets().next().is_none()
-        {
-            return Ok(vec![only]);
-        }
-        if self.blocks.len() > MAX_BLOCKS {
-            return Err(Invalid::TooLarge.into());
-        }
-        let positions: HashMap<N, usize> = self.blocks.iter().map(|b| b.label).zip(0..).collect();
-        if positions.len() != self.blocks.len().max(1) {
-            return Err(Unreadable::malformed("a function has no block, or two of one name"));
-        }
-
-        let (mut edges_in, mut pending) = (vec![0; self.blocks.len()], vec![0]);
-        while let Some(block) = pending.pop().map(|position| &self.blocks[position]) {
-            for target in block.targets() {
-                let missing = || Unreadable::malformed("a branch names no block").at(block.exit_at);
-                let &position = positions.get(&target).ok_or_else(missing)?;
-                edges_in[position] += 1;
-                pending.extend((edges_in[position] == 1 && position > 0).then_some(position));
-            }
-        }
-        let (mut order, mut ready) = (Vec::new(), BinaryHeap::new());
-        ready.extend((edges_in[0] == 0).then_some(Reverse(0)));
-        while let Some(Reverse(position)) = ready.pop() {
-            order.push(&self.blocks[position]);
-            for position in self.blocks[position].targets().map(|target| positions[&target]) {
-                edges_in[position] -= 1;
-                ready.extend((edges_in[position] == 0).then_some(Reverse(position)));
-            }
-        }
-        match edges_in.iter().position(|&waiting| waiting > 0).map(|at| &self.blocks[at]) {
-            Some(block) => {
-                Err(Unreadable::outside("a loop").at(block.label_at.unwrap_or(block.exit_at)))
-            }
-            None => Ok(order),
+        Self {
+            at,
+            environment,
+            params,
+            buffers,
+            blocks,
+            result,
+            result_promise: Promise::NONE,
+            rounding_change: None,
         }
     }
 }

@@ -3,12 +3,13 @@
 use std::hash::Hash;
 
 use canonball_ir::{
-    Classes, Def, Flags, IntOp, IntPredicate, Invalid, Lane, Literal, Op, Promise, Type, ValueId,
+    Area, Classes, Def, Holder, IntOp, IntPredicate, Invalid, Lane, Literal, Op, Promise, Type,
+    ValueId,
 };
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Address, Expr, Lifter, Meaning, control::Frame};
+use super::{Address, Expr, Lifter, Meaning, state::Frame};
 use crate::{Unreadable, unreadable::Result};
 
 impl<N: Copy + Eq + Hash> Lifter<'_, N> {
@@ -16,8 +17,15 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         self.spend(1)?;
         let nothing = || Meaning::Tuple([].into());
         Ok(match expr {
-            Expr::Named(name, ty) => self.named(frame.names.get(name), *ty)?,
+            Expr::Named(name, ty) => match frame.escaped.get(name) {
+                Some(address) => self.named(self.memory.get(address), *ty)?,
+                None => self.named(frame.names.get(name), *ty)?,
+            },
             Expr::Const(literal) => Meaning::Number(self.builder.constant(literal.clone())),
+            Expr::Require(condition) => {
+                let condition = self.evaluate_number(condition, frame)?;
+                self.require(condition).map(|()| nothing())?
+            }
             Expr::Apply(op, flags, ty, operands) => {
                 let args: SmallVec<[ValueId; 4]> = operands
                     .iter()
@@ -25,19 +33,55 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                     .try_collect()?;
                 Meaning::Number(self.builder.checked(*op, *flags, *ty, &args)?)
             }
-            Expr::Phi(flags, incoming) => self.phi(*flags, incoming, frame)?,
+            Expr::Phi(..) => return Err(Invalid::BadPhi.into()),
             Expr::Promised(promise, value) => {
                 let value = self.evaluate(value, frame)?;
                 self.promised(*promise, value)?
             }
             Expr::Tuple(parts) => Meaning::Tuple(self.evaluate_all(parts, frame)?.into()),
-            Expr::Field(tuple, index) => match self.evaluate(tuple, frame)? {
-                Meaning::Tuple(parts) if *index < parts.len() => parts[*index].clone(),
-                _ => return Err(Unreadable::malformed("a value has no such field")),
-            },
+            Expr::Field(tuple, index) => {
+                let part = self.evaluate(tuple, frame)?.field(*index).cloned();
+                part.ok_or_else(|| Unreadable::malformed("a value has no such field"))?
+            }
             Expr::Call(name, arguments) => {
                 let arguments = self.evaluate_all(arguments, frame)?;
                 self.call(*name, arguments)?
+            }
+            Expr::Observe(callee, arguments) => {
+                let arguments: Vec<_> =
+                    arguments.iter().map(|own| self.evaluate_number(own, frame)).try_collect()?;
+                self.observe(callee, &arguments).map(|()| nothing())?
+            }
+            Expr::Supply { callee, ty, is_pure } => {
+                Meaning::Number(self.supply(callee, *ty, *is_pure)?)
+            }
+            Expr::Choose(parts) => {
+                let parts = self.evaluate_all(&parts[..], frame)?;
+                self.choose_between(self.number(&parts[0])?, [&parts[1], &parts[2]])?
+            }
+            Expr::Null => Meaning::Pointer(Address::NULL),
+            Expr::Extern(name, size) => {
+                let start =
+                    self.share(Area { holder: Holder::Global, position: 0, name: name.clone() });
+                self.slots[start.slot].size = self.slots[start.slot].size.min(*size);
+                Meaning::Pointer(start)
+            }
+            Expr::Table(size, numbers) => {
+                let start = self.slot(*size);
+                self.spend(numbers.len())?;
+                for (offset, number) in numbers {
+                    let number = Meaning::Number(self.builder.constant(number.clone()));
+                    self.store(start.plus(*offset), number)?;
+                }
+                Meaning::Pointer(start)
+            }
+            Expr::AddressOf(pointer) => {
+                let pointer = self.evaluate(pointer, frame)?;
+                Meaning::Number(self.require_any_layout().and_then(|()| self.address_of(&pointer))?)
+            }
+            Expr::ComparePointers(predicate, pointers) => {
+                let pointers = self.evaluate_all(&pointers[..], frame)?;
+                Meaning::Number(self.compare_pointers(*predicate, &pointers)?)
             }
             Expr::Slot(size, initial) => {
                 let address = self.slot(*size);
@@ -59,30 +103,22 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             }
             Expr::Offset(base, index, size) => {
                 let (base, index) =
-                    (self.pointer(base, frame)?, self.evaluate_number(index, frame)?);
-                let Def::Const(Literal { ty, lanes }) = &self.builder.value(index).def else {
-                    return Err(Unreadable::outside("an index that is no constant"));
-                };
-                let index = ty.scalar.signed(lanes[0].bits().unwrap_or(u64::MAX));
-                let offset = base.offset.wrapping_add(size.wrapping_mul(index as u64));
-                Meaning::Pointer(Address { offset, ..base })
+                    (self.evaluate(base, frame)?, self.evaluate_number(index, frame)?);
+                self.offset(base, index, *size)?
             }
-            Expr::Load(pointer, ty) => {
+            Expr::Load(pointer, Some(ty)) => {
+                let pointer = self.evaluate(pointer, frame)?;
+                Meaning::Number(self.read(&pointer, *ty)?)
+            }
+            Expr::Load(pointer, None) => {
                 let address = self.pointer(pointer, frame)?;
-                match (ty, self.memory.get(&address)) {
-                    (Some(ty), _) => {
-                        self.check_readable(address)?;
-                        Meaning::Number(self.load(address, *ty)?)
-                    }
-                    (None, Some(pointer @ Meaning::Pointer(_))) => pointer.clone(),
-                    (None, _) => return Err(Unreadable::outside("a pointer of unknown origin")),
-                }
+                let held = self.memory.get(&address).filter(|held| held.reach().is_some());
+                held.cloned().ok_or_else(|| Unreadable::outside("a pointer of unknown origin"))?
             }
             Expr::Store(pointer, value) => {
-                let (address, value) =
-                    (self.pointer(pointer, frame)?, self.evaluate(value, frame)?);
-                self.store(address, value)?;
-                nothing()
+                let (pointer, value) =
+                    (self.evaluate(pointer, frame)?, self.evaluate(value, frame)?);
+                self.write(&pointer, value).map(|()| nothing())?
             }
             Expr::Copy(to, from, size) => {
                 let (to, from) = (self.pointer(to, frame)?, self.pointer(from, frame)?);
@@ -111,12 +147,14 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     pub(super) fn number(&self, meaning: &Meaning) -> Result<ValueId> {
         match meaning {
             Meaning::Number(id) => Ok(*id),
-            Meaning::Pointer(_) => Err(Unreadable::outside("a computation on pointers")),
+            Meaning::Pointer(_) | Meaning::Indexed(_) => {
+                Err(Unreadable::outside("a computation on pointers"))
+            }
             Meaning::Tuple(_) => Err(Unreadable::outside("a computation on aggregates")),
         }
     }
 
-    fn evaluate_number(&mut self, expr: &Expr<N>, frame: &Frame<N>) -> Result<ValueId> {
+    pub(super) fn evaluate_number(&mut self, expr: &Expr<N>, frame: &Frame<N>) -> Result<ValueId> {
         self.evaluate(expr, frame).and_then(|meaning| self.number(&meaning))
     }
 
@@ -125,26 +163,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     }
 
     fn pointer(&mut self, expr: &Expr<N>, frame: &Frame<N>) -> Result<Address> {
-        match self.evaluate(expr, frame)? {
-            Meaning::Pointer(address) => Ok(address),
-            _ => Err(Unreadable::malformed("a value that is no pointer is used as one")),
-        }
-    }
-
-    fn phi(
-        &mut self,
-        flags: Flags,
-        incoming: &[(N, Expr<N>)],
-        frame: &Frame<N>,
-    ) -> Result<Meaning> {
-        let mut args = SmallVec::<[ValueId; 4]>::new();
-        for (label, _) in &frame.from {
-            self.spend(incoming.len() / 16)?;
-            let (_, arm) = incoming.iter().find(|arm| arm.0 == *label).ok_or(Invalid::BadPhi)?;
-            args.push(self.evaluate_number(arm, frame)?);
-        }
-        let ty = self.builder.type_of(*args.first().ok_or(Invalid::BadPhi)?);
-        Ok(Meaning::Number(self.builder.checked(Op::Phi, flags, ty, &args)?))
+        self.evaluate(expr, frame).and_then(|pointer| self.fixed(&pointer))
     }
 
     /// Spells out in instructions what a program can promise only of its own arguments and result.

@@ -5,30 +5,26 @@ use std::hash::Hash;
 
 use canonball_ir::{Def, Inst, IntOp, Lane, Literal, MAX_LANES, Op, Resize, Scalar, Type, ValueId};
 
-use super::{Address, Lifter, Meaning};
+use super::{Address, Lifter, Meaning, state::Slot, survey::size_of};
 use crate::{Unreadable, unreadable::Result};
 
 const POINTER_BYTES: u64 = 8;
 
 type Cell = (Address, Meaning);
 
-fn size_of(ty: Type) -> u64 {
-    ty.width().div_ceil(8).into()
-}
-
 impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     pub(super) fn slot(&mut self, size: u64) -> Address {
-        self.slot_sizes.push(size);
-        Address { slot: self.slot_sizes.len() - 1, offset: 0 }
+        self.slots.push(Slot { size, area: None });
+        Address { slot: self.slots.len() - 1, offset: 0 }
     }
 
-    fn size(&self, meaning: &Meaning) -> u64 {
+    pub(super) fn size(&self, meaning: &Meaning) -> u64 {
         self.number(meaning).map_or(POINTER_BYTES, |id| size_of(self.builder.type_of(id)))
     }
 
-    fn check_bounds(&self, address: Address, size: u64) -> Result<()> {
+    pub(super) fn check_bounds(&self, address: Address, size: u64) -> Result<()> {
         match address.offset.checked_add(size) {
-            Some(end) if end <= self.slot_sizes[address.slot] => Ok(()),
+            Some(end) if end <= self.slots[address.slot].size => Ok(()),
             _ => Err(Unreadable::outside("an access outside its variable")),
         }
     }
@@ -39,39 +35,47 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         }
         let size = self.size(&value);
         self.check_bounds(address, size)?;
-        if address.slot < self.first_own_slot {
-            self.written.insert((address, self.builder.type_of(self.number(&value)?)));
-        }
         self.erase(address, size)?;
         self.memory.insert(address, value);
         Ok(())
     }
 
-    /// Adds a cell at a join, where memory may have been laid out in two ways.
-    pub(super) fn put(&mut self, address: Address, value: Meaning) -> Result<()> {
-        if !self.overlapping(address, self.size(&value)).is_empty() {
-            return Err(Unreadable::outside("a variable that two branches lay out differently"));
-        }
-        self.memory.insert(address, value);
+    /// Takes apart the cells that lie partly in these bytes.
+    pub(super) fn split(&mut self, address: Address, size: u64) -> Result<()> {
+        let (inside, outside) = self.cut_out(address, size)?;
+        self.memory.extend(inside.into_iter().chain(outside));
         Ok(())
     }
 
     pub(super) fn copy(&mut self, to: Address, from: Address, size: u64) -> Result<()> {
+        if self.slots[from.slot].area.is_some() && self.survey.is_some() {
+            // Bytes have no type, and a word is the likeliest.
+            let part = Type::int(8 << size.trailing_zeros().min(2));
+            for offset in (0..size.min(256)).step_by(size_of(part) as usize) {
+                let value = self.read(&Meaning::Pointer(from.plus(offset)), part)?;
+                self.store(from.plus(offset), Meaning::Number(value))?;
+            }
+        }
         self.check_bounds(to, size).and(self.check_bounds(from, size))?;
         self.check_readable(from)?;
         let cells = self.cut_out(from, size)?.0;
         self.erase(to, size)?;
-        cells
-            .into_iter()
-            .try_for_each(|(at, value)| self.store(to.plus(at.offset - from.offset), value))
+        cells.into_iter().try_for_each(|(at, value)| {
+            self.write(&Meaning::Pointer(to.plus(at.offset - from.offset)), value)
+        })
     }
 
-    /// What a caller passes a pointer to is unknown, unless it is an argument.
+    /// Whether it is the caller's, and neither an argument nor written since.
+    pub(super) fn is_unwritten(&self, address: Address) -> bool {
+        self.slots[address.slot].area.is_some() && self.overlapping(address, 1).is_empty()
+    }
+
     pub(super) fn check_readable(&self, address: Address) -> Result<()> {
-        if address.slot < self.first_own_slot && self.overlapping(address, 1).is_empty() {
-            return Err(Unreadable::outside("a load from memory"));
+        if self.is_unwritten(address) {
+            Err(Unreadable::outside("a load from memory"))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     /// What was never stored is undef.

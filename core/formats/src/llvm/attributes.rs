@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use canonball_ir::{
-    Classes, Controls, DenormalMode, Denormals, Environment, Flags, Float, PerFormat, Promise, Type,
+    Classes, Controls, DenormalMode, Denormals, Environment, Flags, Float, Interface, PerFormat,
+    Promise, Type,
 };
 use itertools::Itertools;
 use strum::VariantArray;
@@ -47,9 +48,13 @@ const LOOSENING: [(&str, Flags); 5] = [
 pub(super) const MODE_NAMES: [&str; 3] =
     ["denormal_fpenv", "denormal-fp-math", "denormal-fp-math-f32"];
 
+pub(super) const INTERFACE: &str = "canonball-interface";
+
 /// Whether the attribute is part of what a function means, and so of its program.
 pub(super) fn is_modelled(name: &str) -> bool {
-    MODE_NAMES.contains(&name) || LOOSENING.iter().any(|known| known.0 == name)
+    MODE_NAMES.contains(&name)
+        || name == "strictfp"
+        || LOOSENING.iter().any(|known| known.0 == name)
 }
 
 #[derive(Clone, Default)]
@@ -57,6 +62,9 @@ pub(super) struct FunctionAttributes {
     general: Option<Denormals>,
     overrides: PerFormat<Option<(Denormals, Controls)>>,
     pub(super) flags: Flags,
+    pub(super) is_strict: bool,
+    /// That of a stored program.
+    pub(super) interface: Option<Interface>,
     /// Those that decide in which registers vectors are passed, as they are written.
     pub(super) target: String,
 }
@@ -64,7 +72,7 @@ pub(super) struct FunctionAttributes {
 impl FunctionAttributes {
     pub(super) fn environment(&self) -> Environment {
         let uniform = Environment::uniform(self.general.unwrap_or_default());
-        let overrides = Float::ALL
+        let overrides = Float::IEEE
             .into_iter()
             .filter_map(|float| Some((float, self.overrides[float as usize]?)));
         overrides.fold(uniform, |environment, (float, (denormals, controls))| {
@@ -76,6 +84,7 @@ impl FunctionAttributes {
         self.general = group.general.or(self.general);
         self.overrides = std::array::from_fn(|at| group.overrides[at].or(self.overrides[at]));
         self.flags |= group.flags;
+        self.is_strict |= group.is_strict;
         self.target += &group.target;
     }
 
@@ -83,7 +92,8 @@ impl FunctionAttributes {
     pub(super) fn read(&mut self, cursor: &mut Cursor) -> Result<()> {
         let key = cursor.peek();
         match key.text {
-            "strictfp" | "naked" => return Err(cursor.outside(format!("a {} function", key.text))),
+            "naked" => return Err(cursor.outside("a naked function")),
+            "strictfp" => (self.is_strict, _) = (true, cursor.advance()),
             "denormal_fpenv" => return self.read_fpenv(cursor),
             _ => cursor.skip_attribute()?,
         }
@@ -96,6 +106,7 @@ impl FunctionAttributes {
         match (key.name(), own_format) {
             ("denormal-fp-math", _) => self.general = Some(denormals(value).ok_or(unknown)?),
             ("denormal-fp-math-f32", _) => self.set_single(denormals(value).ok_or(unknown)?),
+            (INTERFACE, _) => self.interface = value.parse().ok(),
             (_, Some(float)) => {
                 self.overrides[float as usize] = Some(own_modes(value).ok_or(unknown)?)
             }
@@ -183,7 +194,7 @@ pub(super) fn write_environment(environment: Environment, syntax: Syntax) -> Str
             .map(|(width, modes)| format!(" \"denormal-fp-math{width}\"=\"{modes}\""))
             .join(""),
     };
-    for float in Float::ALL {
+    for float in Float::IEEE {
         let (denormals, controls) = (environment.of(float), environment.controls(float));
         if controls != Controls::NONE || float != Float::Single && denormals != general {
             let words = (controls.preserves_specials.then(|| "specials".to_owned()).into_iter())

@@ -5,21 +5,29 @@ use canonball_ir::{
     Builder, Def, Environment, Flags, Float, MathOp, Op, Program, Promise, Rounding, Type,
 };
 
-use super::{
-    Module,
-    constant::Value,
-    tokens::{Cursor, Kind},
-};
+use super::{Module, constant::Value, declaration::Declaration};
 use crate::{
     Unreadable, expand, library,
-    lift::{self, Block, Draft, Exit, Expr, Param, Passing},
+    lift::{self, Block, Draft, Exit, Expr, Param, Passing, Wanted},
 };
+
+/// With the answer of each. A kernel is judged for the first and only invocation.
+pub(super) const WORK_ITEM: [(&str, u64); 8] = [
+    ("get_global_id", 0),
+    ("get_local_id", 0),
+    ("get_group_id", 0),
+    ("get_global_offset", 0),
+    ("get_global_size", 1),
+    ("get_local_size", 1),
+    ("get_num_groups", 1),
+    ("get_work_dim", 1),
+];
 
 /// A call of the built-in with the Itanium name `symbol`.
 pub(super) fn call<'a>(
     symbol: &str,
     flags: Flags,
-    ty: Type,
+    ty: Option<Type>,
     mut args: Vec<Value<'a>>,
 ) -> Option<Value<'a>> {
     let rest = symbol.strip_prefix("_Z")?;
@@ -32,6 +40,15 @@ pub(super) fn call<'a>(
         .map_or(params, |(_, lane)| lane);
     let is_signed = lane.starts_with(['c', 'a', 's', 'i', 'l']);
 
+    if let Some(suffix) = name.strip_prefix("vstore_half").or(name.strip_prefix("vload_half")) {
+        let rounding =
+            if suffix.is_empty() { Flags::empty() } else { rounding(suffix.strip_prefix('_')?)? };
+        return library::half_access(Flags::OPENCL | rounding, ty, args);
+    }
+    let ty = ty?;
+    if let Some(&(_, answer)) = WORK_ITEM.iter().find(|known| known.0 == name) {
+        return Some(Expr::splat(ty, answer));
+    }
     if let Some(target) = name.strip_prefix("convert_") {
         return conversion(target, is_signed, flags, ty, args.pop()?);
     }
@@ -51,6 +68,13 @@ pub(super) fn call<'a>(
     library::opencl(&name, flags | Flags::OPENCL, ty, args)
 }
 
+fn rounding(suffix: &str) -> Option<Flags> {
+    ["rte", "rtz", "rtp", "rtn"]
+        .iter()
+        .position(|&known| known == suffix)
+        .map(|at| Rounding::ALL[at].flag())
+}
+
 /// `target` is such as `uint2_sat_rtz`.
 fn conversion<'a>(
     target: &str,
@@ -60,10 +84,7 @@ fn conversion<'a>(
     value: Value<'a>,
 ) -> Option<Value<'a>> {
     for suffix in target.split('_').skip(1) {
-        let rounding = ["rte", "rtz", "rtp", "rtn"].iter().position(|&known| known == suffix);
-        flags |= rounding
-            .map(|at| Rounding::ALL[at].flag())
-            .or((suffix == "sat").then_some(Flags::SAT))?;
+        flags |= rounding(suffix).or((suffix == "sat").then_some(Flags::SAT))?;
     }
     let from = value.ty()?;
     let op = match (from.is_float(), ty.is_float()) {
@@ -76,10 +97,10 @@ fn conversion<'a>(
     Some(Expr::Apply(op, flags | Flags::OPENCL, ty, vec![value]))
 }
 
-/// The Itanium name of the built-in for `op`, if that takes only values of its result's type.
+/// The Itanium name of the built-in for `op`, if that takes only values of this type.
 pub(super) fn symbol(op: Op, ty: Type) -> Option<String> {
     use MathOp::*;
-    if matches!(op, Op::Math(Ldexp | Frexp | Fract) | Op::ToInt(_)) {
+    if matches!(op, Op::Math(Ldexp | PowI | Frexp | Fract) | Op::ToInt(_)) {
         return None;
     }
     let (name, arity) = (library::opencl_c_name(op)?, op.arity()?);
@@ -87,6 +108,7 @@ pub(super) fn symbol(op: Op, ty: Type) -> Option<String> {
         Float::Half => "Dh",
         Float::Single => "f",
         Float::Double => "d",
+        Float::BFloat => return None,
     };
     let params = match ty.is_vector() {
         true => format!("Dv{}_{lane}{}", ty.lanes, "S_".repeat(arity - 1)),
@@ -98,24 +120,27 @@ pub(super) fn symbol(op: Op, ty: Type) -> Option<String> {
 impl<'a> Module<'a> {
     /// Each built-in that the module declares, as a program of LLVM's own operations.
     pub(super) fn builtins(&self) -> impl Iterator<Item = (&'a str, Program)> {
-        self.declarations.iter().filter_map(|&start| declared(self.tokens.cursor(start + 1)))
+        self.declarations
+            .keys()
+            .filter_map(|&symbol| Some((symbol, program_of(symbol, &self.declaration(symbol)?)?)))
     }
 }
 
-fn declared<'a>(mut cursor: Cursor<'_, 'a>) -> Option<(&'a str, Program)> {
-    cursor.promise(Cursor::is_at_type).ok()?;
-    let (ty, symbol) = (cursor.ty().ok()?, cursor.take(Kind::Global).ok()?);
-    cursor.expect("(").ok()?;
-    let types = cursor
-        .list(")", |cursor| cursor.ty().and_then(|ty| cursor.promise(|_| false).map(|_| ty)))
-        .ok()?;
+fn program_of(symbol: &str, Declaration { result, params, .. }: &Declaration) -> Option<Program> {
+    let (ty, types) = (
+        result.0.number()?,
+        params.iter().map(|param| param.0.number()).collect::<Option<Vec<_>>>()?,
+    );
     let named = ["a", "b", "c"].into_iter().zip(types);
     let args = named.clone().map(|(name, ty)| Expr::Named(name, Some(ty))).collect();
     let param = |(name, ty)| Param { name, at: None, passing: Passing::Value(ty, Promise::NONE) };
     let mut draft = Draft::new(0, Environment::IEEE, named.map(param).collect(), Some(ty));
-    let exit = Exit::Return(call(symbol, Flags::empty(), ty, args)?);
+    let exit = Exit::Return(call(symbol, Flags::empty(), Some(ty), args)?);
     draft.blocks.push(Block { exit, ..Block::new("", None) });
-    let program = lift::lift(&draft, None, &|_| Err(Unreadable::outside("a call"))).ok()?.program;
+    let program = lift::lift(&draft, Wanted::FirstResult, &|_| Err(Unreadable::outside("a call")))
+        .ok()?
+        .remove(0)
+        .program;
     let plain = program.rewrite(|builder: &mut Builder, _, mut value| {
         if let Def::Inst(inst) = &mut value.def {
             inst.flags -= Flags::OPENCL;
@@ -128,5 +153,5 @@ fn declared<'a>(mut cursor: Cursor<'_, 'a>) -> Option<(&'a str, Program)> {
         }
         builder.push(value)
     });
-    Some((symbol, plain.ok()?))
+    plain.ok()
 }

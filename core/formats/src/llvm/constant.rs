@@ -3,6 +3,7 @@
 use canonball_ir::{Float, Lane, Literal, Scalar, Type};
 
 use super::{
+    Module,
     tokens::{Cursor, Kind},
     types::Shape,
 };
@@ -24,12 +25,16 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     /// An operand of any shape.
-    pub(super) fn value(&mut self, shape: &Shape) -> Result<Value<'a>> {
+    pub(super) fn value(&mut self, shape: &Shape, module: &Module<'a>) -> Result<Value<'a>> {
         let token = self.peek();
         match (shape, token.kind) {
             (Shape::Number(ty), _) => self.operand(*ty),
             (_, Kind::Local) => Ok(Expr::Named(self.advance().name(), None)),
-            (_, Kind::Global) => Err(self.outside("a global variable")),
+            (Shape::Pointer, Kind::Global) => {
+                module.global(self.advance().name()).map_err(|error| error.at(token.at))
+            }
+            (Shape::Pointer, _) if self.eat("null") => Ok(Expr::Null),
+            (Shape::Pointer, _) if self.eat("getelementptr") => self.element_pointer(module),
             (Shape::Record(fields), _) => {
                 let types = fields.iter().map(Shape::number).collect::<Option<Vec<_>>>();
                 let types = types.ok_or_else(|| self.outside("a nested aggregate"))?;
@@ -40,9 +45,6 @@ impl<'a> Cursor<'_, 'a> {
                 let fields = fields.collect::<Result<_>>()?;
                 self.advance();
                 Ok(Expr::Tuple(fields))
-            }
-            (Shape::Pointer, _) if token.text.starts_with("getelementptr") => {
-                Err(self.outside("a global variable"))
             }
             _ if token.text.is_empty() => Err(self.expected("a value")),
             _ => Err(self.outside("a constant pointer or array")),
@@ -119,6 +121,7 @@ fn integer_bits(text: &str) -> Option<u64> {
 pub(super) const fn own_bits_prefix(float: Float) -> Option<&'static str> {
     match float {
         Float::Half => Some("0xH"),
+        Float::BFloat => Some("0xR"),
         Float::Single | Float::Double => None,
     }
 }

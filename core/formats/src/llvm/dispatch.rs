@@ -8,7 +8,6 @@ use itertools::Itertools;
 use crate::{Cells, KERNEL_NAME, Named};
 
 pub(super) const GLOBAL_ID: &str = "i64 @_Z13get_global_idj(i32)";
-pub(super) const GLOBAL_ID_NAME: &str = "@_Z13get_global_idj(";
 pub(super) const CELLS: &str = "i64 addrspace(1)*";
 
 pub(super) fn kernel(programs: &[Named]) -> String {

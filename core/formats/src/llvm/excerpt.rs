@@ -2,11 +2,15 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::{
-    Form, Module, Style, dispatch::GLOBAL_ID_NAME, editor::Editor, tokens::Kind,
-    write::write_callers,
+    Form, Module, Style,
+    builtin::WORK_ITEM,
+    editor::Editor,
+    tokens::Kind,
+    write::{write_callers, write_module},
 };
 use crate::{Named, caller_name, language::Functions};
 
@@ -62,6 +66,10 @@ impl Module<'_> {
                     let word = self.tokens.cursor(at).peek().text;
                     if STRIPPED.contains(&word) {
                         editor.replace(at..at + 1, " ".repeat(word.len()));
+                    } else if let (mut cursor, "sret") = (self.tokens.cursor(at), word)
+                        && cursor.skip_attribute().is_ok()
+                    {
+                        editor.replace(at..cursor.position, "");
                     }
                 }
             } else if is_needed[index] {
@@ -70,6 +78,19 @@ impl Module<'_> {
                 editor.replace(definition.tokens.clone(), "");
             }
         }
+        // A tool refuses a whole file for an intrinsic that it knows with other operands.
+        let kept = self.definitions.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
+        let tokens =
+            kept.flat_map(|(own, _)| own.tokens.clone()).map(|at| self.tokens.cursor(at).peek());
+        let used: HashSet<_> =
+            tokens.filter(|token| token.kind == Kind::Global).map(|token| token.name()).collect();
+        for (_, tokens) in self
+            .declarations
+            .iter()
+            .filter(|(name, _)| name.starts_with("llvm.") && !used.contains(*name))
+        {
+            editor.replace(tokens.clone(), "");
+        }
         editor.finish().split_inclusive('\n').map(adjusted).collect()
     }
 
@@ -77,35 +98,44 @@ impl Module<'_> {
     pub(super) fn with_callers(&self, functions: &[Named], style: Style) -> String {
         let names = functions.iter().map(|(name, _)| name.as_str()).collect_vec();
         let is_spir = self.triple.is_some_and(|triple| triple.starts_with("spir"));
+        let is_about_invocations =
+            |symbol: &str| WORK_ITEM.iter().any(|(name, _)| symbol.contains(name));
+        let invocation =
+            self.builtins().filter(|(symbol, _)| is_about_invocations(symbol)).collect_vec();
         let is_replaced = |line: &str| {
             line.starts_with("!spirv.ExecutionMode")
                 || line.starts_with("target ") && !is_spir
-                || line.starts_with("declare") && line.contains(GLOBAL_ID_NAME)
+                || line.starts_with("declare")
+                    && invocation.iter().any(|(symbol, _)| line.contains(symbol))
         };
         let excerpt = self.keeping(&names);
         let mut own: String = excerpt
             .split_inclusive('\n')
             .map(|line| if is_replaced(line.trim_start()) { "\n" } else { line })
             .collect();
-        // A caller keeps a result that is stored on its own stack.
-        for space in names.iter().filter_map(|name| self.address_space_of_result(name)).unique() {
+        // A caller keeps on its own stack what its callee points to.
+        for space in names.iter().flat_map(|name| self.address_spaces_of_arguments(name)).unique() {
             own = own.replace(space, "");
+        }
+        // Each row of inputs is an invocation of its own on the device, and the first to the function.
+        for (symbol, answer) in &invocation {
+            let name = format!("canonball{symbol}");
+            own = own.replace(&format!("@{symbol}("), &format!("@{name}("));
+            own += &write_module(&[(name, answer)], Style { form: Form::Function, ..style });
         }
         let programs = functions.iter().map(|(_, program)| *program);
         let callers = (0..functions.len()).map(caller_name).zip(programs).collect_vec();
-        let callees =
-            names.iter().map(|&name| (name, self.convention(name).stores_result)).collect_vec();
+        let callees = names.iter().map(|&name| (name, self.convention(name))).collect_vec();
         let triple = if is_spir { "" } else { Form::TRIPLE };
         format!("{triple} {own}\n")
             + &write_callers(&callers, &callees, style, self.unused_metadata())
     }
 
-    /// As the function's first argument spells it.
-    fn address_space_of_result(&self, name: &str) -> Option<&str> {
-        let definition = &self.definitions[*self.by_name.get(name)?];
-        let at = (definition.tokens.start..definition.attributes)
-            .find(|&at| self.tokens.cursor(at).peek().text == "addrspace")?;
-        Some(&self.tokens.source[self.bytes_of(at..at + 4)])
+    fn address_spaces_of_arguments(&self, name: &str) -> impl Iterator<Item = &str> {
+        let header =
+            self.definition(name).into_iter().flat_map(|own| own.tokens.start..own.attributes);
+        let spaces = header.filter(|&at| self.tokens.cursor(at).peek().text == "addrspace");
+        spaces.map(|at| &self.tokens.source[self.bytes_of(at..at + 4)])
     }
 
     /// The definitions that these tokens name.

@@ -1,19 +1,21 @@
 //! Reads a definition: its signature, attributes and blocks.
 
 use canonball_ir::{
-    Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Op, Promise, Type,
+    Classes, Flags, Float, IntPredicate, Invalid, MAX_BLOCKS, MAX_VALUES, Op, Promise, Rounding,
+    Type,
 };
 
 use super::{
     Module,
     attributes::FunctionAttributes,
     constant::Value,
+    module::Definition,
     tokens::{Cursor, Kind},
     types::Shape,
 };
 use crate::{
     Unreadable,
-    lift::{Block, Draft, Exit, Expr, Param, Passing, Statement},
+    lift::{Block, Draft, Exit, Expr, Param, Passing, RoundingChange, Statement},
     unreadable::Result,
 };
 
@@ -33,10 +35,20 @@ pub(super) struct Reader<'m, 'a> {
     /// What the function's attributes put on every instruction that has a float.
     pub(super) function_flags: Flags,
     numbering: Numbering,
+    /// The mode that its last call of `llvm.set.rounding` gave.
+    pub(super) rounding: Option<Rounding>,
+}
+
+/// What comes before a function's blocks.
+pub(super) struct Header<'a> {
+    pub(super) draft: Draft<&'a str>,
+    pub(super) attributes: FunctionAttributes,
+    pub(super) returns: Shape,
+    numbering: Numbering,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Numbering {
+struct Numbering {
     next: usize,
 }
 
@@ -60,11 +72,12 @@ impl<'a> Module<'a> {
         if self.is_big_endian {
             return Err(start.outside("a big-endian module"));
         }
-        let (mut draft, attributes, numbering) =
+        let Header { mut draft, attributes, numbering, .. } =
             self.header(name).map_err(|error| error.at(start.peek().at))?;
         let cursor = self.tokens.cursor(definition.body + 1);
-        let mut reader =
-            Reader { module: self, cursor, function_flags: attributes.flags, numbering };
+        let function_flags =
+            attributes.flags | Flags::REASSOC.when(self.has_vectorize_hint(definition));
+        let mut reader = Reader { module: self, cursor, function_flags, numbering, rounding: None };
         let mut instructions = 0;
         while !reader.cursor.eat("}") && !reader.cursor.eat("uselistorder") {
             let here = reader.cursor.peek().at;
@@ -73,19 +86,32 @@ impl<'a> Module<'a> {
                 return Err(Unreadable::from(Invalid::TooLarge).at(draft.at));
             }
         }
+        draft.rounding_change = match reader.rounding {
+            Some(_) if !attributes.is_strict => Some(RoundingChange::Undeclared),
+            Some(_) if draft.blocks.len() > 1 => {
+                return Err(start.outside("a branch beside a change of the rounding mode"));
+            }
+            changed => changed.map(|_| RoundingChange::Followed),
+        };
         Ok(draft)
     }
 
-    /// The function without its blocks.
-    pub(super) fn header(
-        &self,
-        name: &str,
-    ) -> Result<(Draft<&'a str>, FunctionAttributes, Numbering)> {
+    /// Clang's manual, "Extensions for loop hint optimizations": asking for vectors allows a reduction to be
+    /// reordered.
+    fn has_vectorize_hint(&self, definition: &Definition) -> bool {
+        let source = self.tokens.source;
+        source[self.bytes_of(definition.tokens.clone())].contains("!llvm.loop")
+            && ["enable\", i1 true", "width"]
+                .iter()
+                .any(|hint| source.contains(&format!("llvm.loop.vectorize.{hint}")))
+    }
+
+    pub(super) fn header(&self, name: &str) -> Result<Header<'a>> {
         let definition = self.definition(name)?;
         let mut cursor = self.tokens.cursor(definition.tokens.start);
         let at = cursor.advance().at;
         let result_promise = cursor.promise(Cursor::is_at_type)?;
-        let result = cursor.shape(self)?.number();
+        let returns = cursor.shape(self)?;
         cursor.take(Kind::Global)?;
         let mut numbering = Numbering::default();
         cursor.expect("(")?;
@@ -111,8 +137,8 @@ impl<'a> Module<'a> {
                 attributes.include(group.as_ref().map_err(Clone::clone)?);
             }
         }
-        let draft = Draft::new(at, attributes.environment(), params, result);
-        Ok((Draft { result_promise, ..draft }, attributes, numbering))
+        let draft = Draft::new(at, attributes.environment(), params, returns.number());
+        Ok(Header { draft: Draft { result_promise, ..draft }, attributes, returns, numbering })
     }
 }
 
@@ -156,7 +182,9 @@ impl<'a> Reader<'_, 'a> {
         } else if cursor.eat("ret") {
             Exit::Return(match cursor.shape(self.module)? {
                 Shape::Void => Expr::nothing(),
-                shape => flagged(shape.number(), self.function_flags, cursor.value(&shape)?),
+                shape => {
+                    flagged(shape.number(), self.function_flags, cursor.value(&shape, self.module)?)
+                }
             })
         } else if cursor.eat("br") {
             if cursor.eat("i1") {

@@ -107,7 +107,6 @@ request:
   %program = call i8* @guest_entry(i32 %callee, i32 1)
   %in.size = mul i32 %rows, %in.stride
   call i1 @guest_move(i32 0, i8* %in, i32 %in.size)
-  call void @guest_control(i32 signext %control)
   br label %row
 row:
   %index = phi i32 [ 0, %request ], [ %next, %row ]
@@ -115,6 +114,7 @@ row:
   %out.offset = mul i32 %index, %out.stride
   %arguments = getelementptr i8, i8* %in, i32 %in.offset
   %result = getelementptr i8, i8* %out, i32 %out.offset
+  call void @guest_control(i32 signext %control)
   call void %caller(i8* %program, i8* %arguments, i8* %result)
   %next = add i32 %index, 1
   %more = icmp ult i32 %next, %rows

@@ -4,7 +4,7 @@
 //! The program answers requests on standard input until that ends. A request is a [`header`], then
 //! the arguments of each row. The answer is the result of each row, [`result_stride`] bytes apart.
 
-use canonball_ir::{DenormalMode, Denormals, Float, Program, Type};
+use canonball_ir::{DenormalMode, Denormals, Float, Program, Rounding, Type};
 use itertools::Itertools;
 
 use super::harness::{Callee, size_of};
@@ -58,10 +58,35 @@ impl Processor {
         [libm, format!("/usr/lib/gcc-cross/{triple}/*/libgcc.a"), libc]
     }
 
-    /// The bits of the control register that put it in the program's denormal mode, if any do. One
-    /// setting serves float and double, it keeps the sign, and half is computed in float, where it
-    /// is normal.
-    pub fn control_bits(self, program: &Program) -> Option<u32> {
+    /// What QEMU needs to be told, to have the features that `llc` can be asked for.
+    pub const fn emulator_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::X86_64 => &["-cpu", "max"],
+            Self::RiscV64 => &["-cpu", "rv64,v=true,vext_spec=v1.0"],
+            Self::AArch64 | Self::Arm => &[],
+        }
+    }
+
+    /// The bits of the control register that put it in the program's modes, if any do. An operation whose
+    /// rounding mode is dynamic gets the `usual` one.
+    pub fn control_bits(self, program: &Program, usual: Rounding) -> Option<u32> {
+        let rounding = program.assumed_rounding(usual)?;
+        // In the order of `Rounding::ALL`.
+        let (codes, shift) = match self {
+            _ if rounding == Rounding::Nearest => ([0; 4], 0),
+            // The support routines for these, and for ARM's long integers, always round to nearest.
+            _ if program.formats().any(|float| float.width() < 32) => return None,
+            Self::Arm => return None,
+            Self::X86_64 => ([0, 3, 2, 1], 13),
+            Self::AArch64 => ([0, 3, 1, 2], 22),
+            Self::RiscV64 => ([0, 1, 3, 2], 0),
+        };
+        Some(self.denormal_bits(program)? | codes[rounding as usize] << shift)
+    }
+
+    /// One setting serves float and double, and it keeps the sign. The narrower formats are computed in float,
+    /// where a half is normal.
+    fn denormal_bits(self, program: &Program) -> Option<u32> {
         const X86_FLUSH_TO_ZERO: u32 = 0x8000;
         const X86_DENORMALS_ARE_ZERO: u32 = 0x40;
         const ARM_FLUSH_TO_ZERO: u32 = 1 << 24;
@@ -82,7 +107,14 @@ impl Processor {
             }
         };
         // LangRef promises the float override only on GPUs, so the general mode must agree with it.
-        program.formats().chain([Float::Double]).map(wanted).all_equal_value().ok()?
+        let widened = program.formats().contains(&Float::BFloat).then_some(Float::Single);
+        program
+            .formats()
+            .chain(widened)
+            .chain([Float::Double])
+            .map(wanted)
+            .all_equal_value()
+            .ok()?
     }
 
     /// Whether a whole program can be written for it.
@@ -90,7 +122,8 @@ impl Processor {
         !self.assembly().is_empty()
     }
 
-    /// The entry point, which gives `errno` a place; `read` or `write`; and the control register.
+    /// The entry point, which gives `errno` a place; `read` or `write`; and the control register. RISC-V's word
+    /// is `fsrm a0`, which the assembler of some releases does not take here.
     const fn assembly(self) -> &'static str {
         match self {
             Self::X86_64 => "",
@@ -114,7 +147,7 @@ impl Processor {
                 "
                 _start: lla tp, guest_thread; call guest_serve; li a0, 0; li a7, 93; ecall
                 guest_transfer: addi a7, a0, 63; ecall; ret
-                guest_control: ret"
+                guest_control: .word 0x00251073; ret"
             }
         }
     }

@@ -2,13 +2,13 @@
 //! built-ins. It is compiled apart from the programs, by the same `llc` with the same flags, so the
 //! two agree on the calling convention and the compiler under test never sees an input.
 
-use std::{collections::BTreeMap, fmt::Write, hash::BuildHasher};
+use std::{collections::BTreeMap, hash::BuildHasher};
 
 use canonball_ir::{Literal, Program, Scalar, Type};
 use foldhash::fast::FixedState;
 use itertools::Itertools;
 
-use super::{Form, Module, Style, dispatch::GLOBAL_ID, spelling, write_module};
+use super::{Form, Module, Style, spelling, write_call::write_call, write_module};
 pub use crate::calling::Convention;
 
 /// The words to take out of IR before it is compiled for a CPU. The harness calls by the C
@@ -27,9 +27,12 @@ impl Callee<'_> {
     /// The name of the function `void caller(void *program, void *arguments, void *result)`.
     pub fn caller(&self) -> String {
         let types = self.source.signature().map(spelling::suffix);
-        let target = Some(&self.convention.attributes).filter(|attributes| !attributes.is_empty());
-        let target =
-            target.map(|attributes| format!("{:x}", FixedState::default().hash_one(attributes)));
+        let (attributes, interface) = (&self.convention.attributes, self.source.interface());
+        let target = match interface {
+            Some(_) => Some(FixedState::default().hash_one((&self.convention, interface))),
+            None => (!attributes.is_empty()).then(|| FixedState::default().hash_one(attributes)),
+        };
+        let target = target.map(|hash| format!("{hash:x}"));
         format!(
             "{}_{}",
             if self.convention.stores_result { "launch" } else { "call" },
@@ -83,41 +86,27 @@ pub fn write(callees: &[Callee], compiled: &str) -> String {
     let builtins =
         builtins.iter().flatten().filter(|(_, program)| Form::Function.expresses(program));
     let builtins = builtins.map(|(symbol, program)| ((*symbol).to_owned(), program));
-    // The entry point of a module that began as SPIR-V is never called, but has to link.
-    let global_id = declarations
-        .contains(GLOBAL_ID)
-        .then(|| format!("define {GLOBAL_ID} {{\n  ret i64 0\n}}\n"));
-    callers.into_values().chain(global_id).join("\n")
+    let routines = compiled.contains("bfloat").then(|| include_str!("bfloat.ll").to_owned());
+    callers.into_values().chain(routines).join("\n")
         + &write_module(&builtins.collect_vec(), Style::STORED)
 }
 
 fn caller(callee: &Callee) -> String {
-    let (name, program) = (callee.caller(), callee.source);
-    let Convention { stores_result, ref attributes } = callee.convention;
+    let (name, program, attributes) =
+        (callee.caller(), callee.source, &callee.convention.attributes);
     let mut text = format!("define void @{name}(i8* %program, i8* %in, i8* %out){attributes} {{\n");
-    let mut line = |line: String| writeln!(text, "  {line}").expect("a string takes any text");
-    let (mut offset, mut args) = (0, Vec::new());
-    let result = program.result_type();
-    if stores_result {
-        args.push(("i8*".to_owned(), "%out".to_owned()));
-    }
+    let (mut offset, mut arguments, result) = (0, Vec::new(), program.result_type());
     for (n, ty) in program.param_types().enumerate() {
-        line(format!("%at{n} = getelementptr i8, i8* %in, i64 {offset}"));
-        line(format!("%slot{n} = bitcast i8* %at{n} to {ty}*"));
-        line(format!("%arg{n} = load {ty}, {ty}* %slot{n}, align 1"));
-        args.push((ty.to_string(), format!("%arg{n}")));
+        text += &format!("  %at{n} = getelementptr i8, i8* %in, i64 {offset}\n");
+        text += &format!("  %cell{n} = bitcast i8* %at{n} to {ty}*\n");
+        text += &format!("  %arg{n} = load {ty}, {ty}* %cell{n}, align 1\n");
+        arguments.push(format!("%arg{n}"));
         offset += size_of(ty);
     }
-    let types = args.iter().map(|(ty, _)| ty).join(", ");
-    let args = args.iter().map(|(ty, name)| format!("{ty} {name}")).join(", ");
-    if stores_result {
-        line(format!("%callee = bitcast i8* %program to void ({types})*"));
-        line(format!("call void %callee({args})"));
-    } else {
-        line(format!("%callee = bitcast i8* %program to {result} ({types})*"));
-        line(format!("%result = call {result} %callee({args})"));
-        line(format!("%slot = bitcast i8* %out to {result}*"));
-        line(format!("store {result} %result, {result}* %slot, align 1"));
-    }
-    text + "  ret void\n}\n"
+    text += &write_call(program, &callee.convention, &arguments, |ty| {
+        (Some(format!("%callee = bitcast i8* %program to {ty}*")), "%callee".into())
+    });
+    text + &format!(
+        "  %cell = bitcast i8* %out to {result}*\n  store {result} %result, {result}* %cell, align 1\n  ret void\n}}\n"
+    )
 }

@@ -4,7 +4,7 @@ use canonball_ir::{Flags, MAX_LANES, Op, Relations, Type};
 
 use super::{
     constant::Value,
-    function::{Reader, flagged},
+    function::Reader,
     spelling::{self, Layout},
     tokens::Kind,
     types::Shape,
@@ -12,7 +12,7 @@ use super::{
 use crate::{Unreadable, lift::Expr, unreadable::Result};
 
 /// LLVM's other instructions. Any further word is a mistake.
-const OUTSIDE: [&str; 19] = [
+const OUTSIDE: [&str; 17] = [
     "invoke",
     "callbr",
     "resume",
@@ -27,9 +27,7 @@ const OUTSIDE: [&str; 19] = [
     "fence",
     "cmpxchg",
     "atomicrmw",
-    "ptrtoint",
     "inttoptr",
-    "ptrtoaddr",
     "musttail",
     "uselistorder",
 ];
@@ -45,7 +43,7 @@ impl<'a> Reader<'_, 'a> {
             "store" => (self.store()?, false),
             "load" => (self.load()?, true),
             "alloca" => (self.alloca()?, true),
-            "getelementptr" => (self.element_pointer()?, true),
+            "getelementptr" => (self.cursor.element_pointer(self.module)?, true),
             "extractvalue" | "insertvalue" => (self.field(word == "insertvalue")?, true),
             _ if OUTSIDE.contains(&word) => return Err(start.outside(format!("`{word}`"))),
             _ => (self.computation(word)?.ok_or_else(|| start.expected("an instruction"))?, true),
@@ -86,14 +84,8 @@ impl<'a> Reader<'_, 'a> {
                 ("extractelement" | "insertelement", _) => {
                     return self.lane_access(word, flags).map(Some);
                 }
-                ("bitcast" | "addrspacecast", _)
-                    if matches!(self.cursor.clone().shape(self.module), Ok(Shape::Pointer)) =>
-                {
-                    let pointer = self.pointer()?;
-                    self.cursor.expect("to")?;
-                    return self.cursor.shape(self.module).map(|_| Some(pointer));
-                }
-                ("addrspacecast", _) => {
+                _ if let Some(value) = self.on_pointers(word)? => return Ok(Some(value)),
+                ("addrspacecast" | "ptrtoint" | "ptrtoaddr", _) => {
                     return Err(self.cursor.outside("a computation on pointers"));
                 }
                 ("fcmp" | "icmp", _) => {
@@ -133,6 +125,40 @@ impl<'a> Reader<'_, 'a> {
         Ok(Some(Expr::Apply(op, flags, ty, operands)))
     }
 
+    /// `None`, and nothing is taken, unless its operands are pointers or structs.
+    fn on_pointers(&mut self, word: &str) -> Result<Option<Value<'a>>> {
+        let (module, mut cursor) = (self.module, self.cursor);
+        let (predicate, condition) = match word {
+            "icmp" => (cursor.advance().text.parse().ok(), None),
+            "select" => (
+                None,
+                Some(cursor.typed_operand().and_then(|(_, own)| cursor.expect(",").map(|()| own))?),
+            ),
+            "bitcast" | "addrspacecast" | "ptrtoint" | "ptrtoaddr" => (None, None),
+            _ => return Ok(None),
+        };
+        let Ok(shape @ (Shape::Pointer | Shape::Record(_))) = cursor.shape(module) else {
+            return Ok(None);
+        };
+        let first = cursor.value(&shape, module)?;
+        cursor.advance();
+        let value = match (predicate, condition) {
+            (Some(predicate), _) => {
+                Expr::ComparePointers(predicate, [first, cursor.value(&shape, module)?].into())
+            }
+            (_, Some(condition)) => {
+                cursor.shape(module)?;
+                Expr::Choose([condition, first, cursor.value(&shape, module)?].into())
+            }
+            _ => match cursor.shape(module)?.number() {
+                Some(ty) => Expr::AddressOf(first.into()).resized(Type::int(64), ty.scalar, false),
+                None => first,
+            },
+        };
+        self.cursor = cursor;
+        Ok(Some(value))
+    }
+
     /// With the type of the last.
     fn operands(&mut self, count: usize, layout: Layout) -> Result<(Type, Vec<Value<'a>>)> {
         let mut ty = self.cursor.ty()?;
@@ -161,104 +187,19 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn phi(&mut self, flags: Flags) -> Result<Value<'a>> {
-        let (ty, mut incoming) = (self.cursor.ty()?, Vec::new());
+        let (shape, mut incoming) = (self.cursor.shape(self.module)?, Vec::new());
         while self.cursor.eat("[") {
-            let value = self.cursor.operand(ty)?;
+            let value = self.cursor.value(&shape, self.module)?;
             self.cursor.expect(",")?;
             incoming.push((self.cursor.take(Kind::Local)?, value));
             self.cursor.expect("]")?;
             self.cursor.position +=
                 usize::from(self.cursor.peek_past(1).text == "[" && self.cursor.peek().text == ",");
         }
-        Ok(Expr::Phi(flags | self.function_flags.when(ty.is_float()), incoming))
-    }
-
-    fn pointer(&mut self) -> Result<Value<'a>> {
-        let start = self.cursor;
-        match self.cursor.shape(self.module)? {
-            Shape::Pointer => self.cursor.value(&Shape::Pointer),
-            _ => Err(start.expected("a pointer")),
-        }
-    }
-
-    /// The shape that a load or store moves.
-    fn accessed(&mut self) -> Result<Shape> {
-        if self.cursor.peek().text == "atomic" {
-            return Err(self.cursor.outside("an atomic access"));
-        }
-        self.cursor.eat("volatile");
-        match self.cursor.shape(self.module)? {
-            shape @ (Shape::Number(_) | Shape::Pointer) => Ok(shape),
-            _ => Err(Unreadable::outside("an aggregate in memory")),
-        }
-    }
-
-    fn load(&mut self) -> Result<Value<'a>> {
-        let shape = self.accessed()?;
-        self.cursor.expect(",")?;
-        Ok(Expr::Load(self.pointer()?.into(), shape.number()))
-    }
-
-    fn store(&mut self) -> Result<Value<'a>> {
-        let shape = self.accessed()?;
-        // The function's flags will be on the phi that a stack slot becomes.
-        let value = flagged(shape.number(), self.function_flags, self.cursor.value(&shape)?);
-        self.cursor.expect(",")?;
-        Ok(self.pointer()?.store(value))
-    }
-
-    fn alloca(&mut self) -> Result<Value<'a>> {
-        if matches!(self.cursor.peek().text, "inalloca" | "swifterror") {
-            return Err(self.cursor.outside("a special stack slot"));
-        }
-        let mut size = self.cursor.shape(self.module)?.size()?;
-        let mut ahead = self.cursor;
-        if ahead.eat(",") && ahead.is_at_type() {
-            self.cursor = ahead;
-            size = size.saturating_mul(self.index()?);
-        }
-        Ok(Expr::Slot(size, None))
-    }
-
-    /// A typed operand that must be a constant.
-    fn index(&mut self) -> Result<u64> {
-        match self.cursor.typed_operand()?.1 {
-            Expr::Const(literal) if literal.is_defined() => Ok(literal.bits().sum()),
-            _ => Err(Unreadable::outside("an index that is no constant")),
-        }
-    }
-
-    fn element_pointer(&mut self) -> Result<Value<'a>> {
-        while !self.cursor.is_at_type() {
-            self.cursor.skip_attribute()?;
-        }
-        let mut shape = Shape::Array(0, self.cursor.shape(self.module)?.into());
-        self.cursor.expect(",")?;
-        let mut pointer = self.pointer()?;
-        while self.cursor.peek_past(1).kind != Kind::Metadata && self.cursor.eat(",") {
-            (pointer, shape) = match shape {
-                Shape::Record(ref fields) => {
-                    // A struct with padding has no size, and no known offsets either.
-                    shape.size()?;
-                    let index = self.index()? as usize;
-                    let missing = || Unreadable::malformed("a struct has no such field");
-                    let field = fields.get(index).ok_or_else(missing)?.clone();
-                    let offset = fields[..index].iter().map(Shape::size).sum::<Result<_>>()?;
-                    (pointer.plus_bytes(offset), field)
-                }
-                Shape::Array(_, element) => {
-                    let index = self.cursor.typed_operand()?.1;
-                    (Expr::Offset(pointer.into(), index.into(), element.size()?), *element)
-                }
-                Shape::Number(ty) if ty.is_vector() && ty.scalar.width() % 8 == 0 => {
-                    let (lane, index) =
-                        (Shape::Number(ty.with_lanes(1)), self.cursor.typed_operand()?.1);
-                    (Expr::Offset(pointer.into(), index.into(), lane.size()?), lane)
-                }
-                _ => return Err(self.cursor.outside("a pointer into a number")),
-            };
-        }
-        Ok(pointer)
+        Ok(Expr::Phi(
+            flags | self.function_flags.when(shape.number().is_some_and(Type::is_float)),
+            incoming,
+        ))
     }
 
     fn field(&mut self, inserts: bool) -> Result<Value<'a>> {
@@ -266,7 +207,7 @@ impl<'a> Reader<'_, 'a> {
         let Shape::Record(fields) = &shape else {
             return Err(Unreadable::outside("an array as a value"));
         };
-        let record = self.cursor.value(&shape)?;
+        let record = self.cursor.value(&shape, self.module)?;
         self.cursor.expect(",")?;
         let new = inserts.then(|| self.cursor.typed_operand()).transpose()?;
         self.cursor.position += usize::from(inserts);

@@ -10,6 +10,7 @@ mod attributes;
 mod builtin;
 mod call;
 mod constant;
+mod declaration;
 mod dispatch;
 mod editor;
 mod excerpt;
@@ -17,41 +18,81 @@ mod function;
 pub mod guest;
 pub mod harness;
 mod instruction;
+mod intrinsic;
+mod memory;
 mod module;
 mod nvvm;
 mod respell;
 mod spelling;
+mod text;
 mod tokens;
 mod types;
 mod write;
+mod write_call;
 mod write_instruction;
 
-use attributes::is_modelled;
-use canonball_ir::{Dialect, Flags, Op, Program};
+use attributes::{INTERFACE, is_modelled};
+use canonball_ir::{Dialect, Flags, FunctionText, Op, Program};
+use function::Header;
+use itertools::Itertools;
 use module::Module;
 pub use respell::{literal_spellings, mode_spellings};
-pub use spelling::first_release_with;
+pub use spelling::{first_release_with, has_constrained_form};
+pub use text::programs_of;
 pub use write::write_module;
 pub use write_instruction::write_literal;
 
 pub use crate::calling::{Form, Style, Syntax};
 use crate::{
-    Lifted, Named, caller_name,
+    Lifted, Named, Unreadable, caller_name,
     calling::Convention,
     function_name,
     language::{self, Functions, Language, LlvmInstruction},
-    lift, numbered,
+    lift::{self, Passing, Wanted},
+    numbered,
     unreadable::Result,
 };
 
 /// One program as a module of its own: how programs are stored, sent and shown.
 pub fn write_program(program: &Program) -> String {
-    write_module(&numbered([program]), Style::STORED)
+    let text = write_module(&numbered([program]), Style::STORED);
+    match program.interface() {
+        Some(interface) => {
+            text.replacen(" {\n", &format!(" \"{INTERFACE}\"=\"{interface}\" {{\n"), 1)
+        }
+        None => text,
+    }
 }
 
 /// Reads what [`write_program`] writes.
 pub fn read_program(text: &str) -> Result<Program> {
-    Ok(Module::index(text)?.lift_as(&function_name(0), None)?.program)
+    let (module, name) = (Module::index(text)?, function_name(0));
+    let interface = module.header(&name)?.attributes.interface;
+    let mut all = module.lift_as(
+        &name,
+        if interface.is_some() { Wanted::EachResult } else { Wanted::FirstResult },
+    )?;
+    let is_meant = |own: &Lifted| {
+        interface.is_none()
+            || own.program.interface().is_none_or(|own| Some(own) == interface.as_ref())
+    };
+    let meant = all
+        .iter()
+        .position(is_meant)
+        .ok_or_else(|| Unreadable::malformed("the function has no such result"))?;
+    let Lifted { program, is_structured, .. } = all.swap_remove(meant);
+    match interface {
+        _ if is_structured => Ok(program.with_text(module.function_text(&name))),
+        Some(own) if own.inputs.len() != program.params().len() => {
+            Err(Unreadable::malformed("its interface has other arguments"))
+        }
+        _ => Ok(program.with_interface(interface)),
+    }
+}
+
+/// The function that is written for a program.
+pub fn text_of(program: &Program) -> Option<FunctionText> {
+    Module::index(&write_program(program)).ok()?.function_text(&function_name(0))
 }
 
 pub(crate) struct Llvm;
@@ -89,9 +130,16 @@ impl Functions for Module<'_> {
         self.definitions.iter().map(|own| (own.name, place(own.tokens.start))).collect()
     }
 
-    fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted> {
-        let stored_as = source.map(Program::result_type);
-        lift::lift(&self.draft(name)?, stored_as, &|callee| self.draft(callee))
+    fn lift_as(&self, name: &str, wanted: Wanted) -> Result<Vec<Lifted>> {
+        lift::lift(&self.draft(name)?, wanted, &|callee| self.draft(callee))
+    }
+
+    fn text_of(&self, name: &str) -> Option<FunctionText> {
+        self.function_text(name)
+    }
+
+    fn source_line(&self, at: usize) -> Option<usize> {
+        self.debug_line(at)
     }
 
     fn write_excerpt(&self, names: &[&str]) -> Option<Vec<u8>> {
@@ -123,8 +171,17 @@ impl Functions for Module<'_> {
     }
 
     fn convention(&self, name: &str) -> Convention {
-        let Ok((draft, attributes, _)) = self.header(name) else { return Convention::default() };
-        Convention { stores_result: draft.result.is_none(), attributes: attributes.target }
+        let Ok(Header { draft, attributes, returns, .. }) = self.header(name) else {
+            return Convention::default();
+        };
+        let pointers =
+            draft.params.iter().positions(|param| matches!(param.passing, Passing::Pointer));
+        Convention {
+            stores_result: draft.result.is_none(),
+            pointers: pointers.collect(),
+            returns: returns.to_string(),
+            attributes: attributes.target,
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Finds what a module defines, and checks that it is whole.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{
     attributes::FunctionAttributes,
@@ -30,10 +30,10 @@ pub(crate) struct Module<'a> {
     pub(super) tokens: Tokens<'a, Kind>,
     pub(super) definitions: Vec<Definition<'a>>,
     pub(super) by_name: HashMap<&'a str, usize>,
-    /// The first token of each `declare`.
-    pub(super) declarations: Vec<usize>,
-    /// The declared functions that promise something of their arguments or result.
-    pub(super) promising: HashSet<&'a str>,
+    /// The tokens of each `declare`, by its name.
+    pub(super) declarations: BTreeMap<&'a str, Range<usize>>,
+    /// The token after the `=` of each global variable.
+    pub(super) globals: HashMap<&'a str, usize>,
     /// LLVM takes a group that is never defined to be empty.
     pub(super) groups: HashMap<&'a str, Result<FunctionAttributes>>,
     /// The tokens between the braces of each.
@@ -41,6 +41,7 @@ pub(crate) struct Module<'a> {
     /// The token after the `=` of each named type and metadata node.
     entities: HashMap<&'a str, usize>,
     pub(crate) triple: Option<&'a str>,
+    source_file: &'a str,
     pub(super) is_big_endian: bool,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Module<'a> {
 
     fn entity(&mut self, cursor: &mut Cursor<'_, 'a>) -> Result<()> {
         let (start, first) = (*cursor, cursor.advance());
+        let mut declared = None;
         match first.text {
             "define" => {
                 let (name, attributes) = (signature(cursor)?, cursor.position);
@@ -78,14 +80,7 @@ impl<'a> Module<'a> {
                     body,
                 });
             }
-            "declare" => {
-                self.declarations.push(start.position);
-                let (name, mut words) = (signature(cursor)?, start);
-                let mut words = (start.position..cursor.position).map(|_| words.advance().text);
-                self.promising.extend(
-                    words.any(|word| matches!(word, "nofpclass" | "range")).then_some(name),
-                );
-            }
+            "declare" => declared = Some(signature(cursor)?),
             "attributes" => {
                 let name = cursor.take(Kind::Group)?;
                 cursor.expect("=")?;
@@ -103,6 +98,7 @@ impl<'a> Module<'a> {
                     _ => self.is_big_endian = value.split('-').any(|part| part == "E"),
                 }
             }
+            "source_filename" => self.source_file = cursor.peek_past(1).name(),
             _ if OTHER_ENTITIES.contains(&first.text) => {}
             _ if first.text.starts_with(['%', '@', '!', '$', '^']) => {
                 while first.kind == Kind::Word
@@ -115,6 +111,8 @@ impl<'a> Module<'a> {
                 if cursor.is_at_end() {
                     return Err(cursor.expected("a definition"));
                 }
+                self.globals
+                    .extend((first.kind == Kind::Global).then(|| (first.name(), cursor.position)));
                 if matches!(first.kind, Kind::Local | Kind::Metadata) {
                     self.entities.insert(
                         first.text.trim_start_matches('%').trim_matches('"'),
@@ -127,6 +125,7 @@ impl<'a> Module<'a> {
         while first.text != "define" && !starts_an_entity(cursor) {
             cursor.skip()?;
         }
+        self.declarations.extend(declared.map(|name| (name, start.position..cursor.position)));
         Ok(())
     }
 
@@ -140,6 +139,23 @@ impl<'a> Module<'a> {
     pub(super) fn bytes_of(&self, tokens: Range<usize>) -> Range<usize> {
         let last = self.tokens.cursor(tokens.end - 1).peek();
         self.tokens.cursor(tokens.start).peek().at..last.at + last.text.len()
+    }
+
+    /// The line that the `!dbg` of the instruction or the definition at this byte names, unless that is in
+    /// a header.
+    pub(super) fn debug_line(&self, at: usize) -> Option<usize> {
+        let (_, rest) = self.tokens.source.get(at..)?.lines().next()?.split_once("!dbg ")?;
+        let field = |node: &str, label: &str| {
+            let mut cursor = self.metadata(node)?;
+            while !cursor.eat(label) {
+                (!matches!(cursor.advance().text, ")" | "")).then_some(())?;
+            }
+            Some(cursor.peek().text)
+        };
+        let node = rest.split([' ', ',']).next()?;
+        let file = field(node, "file:").or_else(|| field(field(node, "scope:")?, "file:"))?;
+        let is_own = field(file, "filename:")?.trim_matches('"').ends_with(self.source_file);
+        field(node, "line:")?.parse().ok().filter(|&line| is_own && line > 0)
     }
 
     /// A number from which no metadata node has one.
@@ -183,6 +199,8 @@ fn starts_an_entity(cursor: &Cursor) -> bool {
     let token = cursor.peek();
     let is_named = matches!(token.kind, Kind::Local | Kind::Global | Kind::Metadata);
     matches!(token.text, "" | "define" | "declare" | "attributes")
+        || cursor.starts_a_line()
+            && (OTHER_ENTITIES.contains(&token.text) || token.text.starts_with(['$', '^']))
         || is_named && cursor.peek_past(1).text == "="
         || token.text == "target" && cursor.peek_past(2).text == "="
 }

@@ -1,8 +1,8 @@
 //! The names of the `llvm.nvvm.*` intrinsics. Each means the PTX instruction that it is named after.
 
-use canonball_ir::{Flags, Float, MathOp, Op, Scalar, SignOp, ToIntOp, Type};
+use canonball_ir::{Flags, Float, MathOp, Op, Rounding, Scalar, SignOp, ToIntOp, Type};
 
-use super::constant::Value;
+use super::{constant::Value, intrinsic::constant};
 use crate::lift::Expr;
 
 /// With whether the name has a rounding mode. `round` sends ties to even (llvm#151563).
@@ -38,7 +38,7 @@ pub(super) fn call<'a>(
     name: &str,
     mut flags: Flags,
     ty: Type,
-    args: Vec<Value<'a>>,
+    mut args: Vec<Value<'a>>,
 ) -> Option<Value<'a>> {
     // Which square root this is depends on the compiler's options, as it does for `llvm.sqrt`.
     if name == "sqrt.f" {
@@ -50,8 +50,15 @@ pub(super) fn call<'a>(
         .iter()
         .find(|known| known.0 == base)
         .map(|known| known.1)
-        .or_else(|| conversion(base))?;
+        .or_else(|| conversion(base))
+        .or_else(|| {
+            Op::from_name(base).filter(|_| matches!(base, "fadd" | "fsub" | "fmul" | "fdiv"))
+        })?;
     flags |= Flags::NVVM;
+    // The newer ones have their rounding mode as a last operand, and not in their name.
+    if op.row().rounds && op.arity() < Some(args.len()) {
+        flags |= Rounding::from_number(constant(&args.pop()?)?)?.flag();
+    }
     for part in parts {
         match (part, op) {
             ("f" | "d" | "f16x2", _) => {}

@@ -122,7 +122,7 @@ impl Module<'_> {
                 (Kind::Word, word) if let Some(named) = Float::from_name(word) => {
                     float = Some(named)
                 }
-                (Kind::Word, "bfloat" | "x86_fp80" | "fp128" | "ppc_fp128") => float = None,
+                (Kind::Word, "x86_fp80" | "fp128" | "ppc_fp128") => float = None,
                 (Kind::Number, text) => {
                     if let Some(old) = float.and_then(|float| old_literal(text, float)) {
                         editor.replace(cursor.position - 1..cursor.position, old);
@@ -145,7 +145,7 @@ fn old_literal(text: &str, float: Float) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::language::Functions;
+    use crate::{language::Functions, lift::Wanted};
 
     const NEW: &str = "\
 define float @a(float %x, half %h) local_unnamed_addr #0 {
@@ -169,7 +169,7 @@ attributes #0 = { denormal_fpenv(ieee|dynamic, float: preservesign) }
         module
             .functions()
             .iter()
-            .map(|(name, _)| module.lift_as(name, None).unwrap().program)
+            .map(|(name, _)| module.lift_as(name, Wanted::FirstResult).unwrap().remove(0).program)
             .collect()
     }
 

@@ -6,6 +6,7 @@ use canonball_ir::{
 };
 
 use super::{amdgcn, builtin, nvvm};
+use crate::library;
 
 /// How an instruction's operands are laid out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,9 +30,12 @@ pub(super) const fn layout(op: Op) -> Layout {
     match op {
         Op::Math(
             FMod | Remainder | Rcp | Fract | FMin | FMax | FClamp | NClamp | Saturate | Sign
-            | Quantize | FMulLegacy | FmaLegacy | Rsqrt | FMed3 | PackRtz,
+            | Quantize | FMulLegacy | FmaLegacy | Rsqrt | FMed3 | PackRtz | FDim | Step | Expm1
+            | Log1p | Asinh | Acosh | Atanh | Cbrt | Hypot | Erf,
         )
-        | Op::ToInt(ToIntOp::RemQuo) => Layout::Foreign,
+        | Op::ToInt(ToIntOp::RemQuo)
+        | Op::Formula(_)
+        | Op::Within => Layout::Foreign,
         Op::Math(FAdd | FSub | FMul | FDiv | FRem)
         | Op::Sign(SignOp::FNeg)
         | Op::Int(
@@ -48,7 +52,8 @@ pub(super) const fn layout(op: Op) -> Layout {
         Op::Phi => Layout::Phi,
         Op::Math(
             Fma | FMulAdd | Sqrt | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt
-            | MinNum | MaxNum | Minimum | Maximum | Canonicalize,
+            | MinNum | MaxNum | Minimum | Maximum | Canonicalize | Pow | PowI | Exp | Exp2 | Log
+            | Log2 | Log10 | Sin | Cos,
         )
         | Op::Sign(SignOp::FAbs | SignOp::CopySign)
         | Op::Int(
@@ -60,7 +65,9 @@ pub(super) const fn layout(op: Op) -> Layout {
         Op::Math(Ldexp | Frexp) | Op::ToInt(ToIntOp::FrexpExponent) => {
             Layout::Intrinsic { since: 17 }
         }
-        Op::Math(MinimumNum | MaximumNum) => Layout::Intrinsic { since: 20 },
+        Op::Math(Exp10) => Layout::Intrinsic { since: 18 },
+        Op::Math(Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh) => Layout::Intrinsic { since: 19 },
+        Op::Math(MinimumNum | MaximumNum | Atan2) => Layout::Intrinsic { since: 20 },
     }
 }
 
@@ -124,8 +131,25 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
     if let Some((name, types)) = amdgcn::intrinsic(op, flags, from, to) {
         return named(intrinsic(&name, &types), Flags::AMDGCN);
     }
-    if let Some(symbol) = flags.contains(Flags::OPENCL).then(|| builtin::symbol(op, to)).flatten() {
+    if let Some(symbol) = flags.contains(Flags::OPENCL).then(|| builtin::symbol(op, from)).flatten()
+    {
         return named(Some(symbol), Flags::OPENCL);
+    }
+    if let Some(symbol) = flags.contains(Flags::LIBC).then(|| library::c_symbol(op, to)).flatten() {
+        return named(Some(symbol), Flags::LIBC);
+    }
+    if flags & (Flags::CONSTRAINED | Flags::SETMODE) == Flags::CONSTRAINED
+        && let Some(takes_a_mode) =
+            has_constrained_form(op).filter(|_| op != Op::Math(MathOp::PowI) || !to.is_vector())
+    {
+        let name = if op == Op::Math(MathOp::FTrunc) { "trunc" } else { op.name() };
+        let types: &[Type] = match op {
+            _ if layout(op) == Layout::Cast => &[to, from],
+            Op::Math(MathOp::Ldexp) => &[to, last],
+            _ => &[from],
+        };
+        let said = Flags::CONSTRAINED | Flags::TRAPPING | Flags::ROUNDING.when(takes_a_mode);
+        return named(intrinsic(&format!("{CONSTRAINED}{name}"), types), said);
     }
     let none = Flags::empty();
     match (op, layout(op)) {
@@ -133,7 +157,13 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
             named(intrinsic(&format!("{}.sat", op.name()), &[to, from]), Flags::SAT)
         }
         (Op::Math(MathOp::FTrunc), _) => named(intrinsic("trunc", &[to]), none),
-        (Op::Math(MathOp::Ldexp), _) => named(intrinsic("ldexp", &[to, last]), none),
+        // LLVM's takes one exponent for all lanes.
+        (Op::Math(MathOp::PowI), _) if to.is_vector() => {
+            named(Some(format!("canonball.powi.{}", suffix(to))), none)
+        }
+        (Op::Math(MathOp::Ldexp | MathOp::PowI), _) => {
+            named(intrinsic(op.name(), &[to, last]), none)
+        }
         (Op::Math(MathOp::Frexp) | Op::ToInt(ToIntOp::FrexpExponent), _) => {
             named(intrinsic("frexp", &[from, frexp_exponent(from, to)]), none)
         }
@@ -146,6 +176,26 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
             named(Some(format!("canonball.{}.{}", op.name(), suffix(from))), none)
         }
         _ => named(None, none),
+    }
+}
+
+pub(super) const CONSTRAINED: &str = "experimental.constrained.";
+
+/// If LLVM has a constrained intrinsic for `op`, whether that takes a rounding mode.
+pub fn has_constrained_form(op: Op) -> Option<bool> {
+    use MathOp::*;
+    match op {
+        Op::Math(
+            FAdd | FSub | FMul | FDiv | FRem | Fma | FMulAdd | Sqrt | FpTrunc | SiToFp | UiToFp
+            | Rint | NearbyInt | Ldexp | Pow | PowI | Exp | Exp2 | Log | Log2 | Log10 | Sin | Cos
+            | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh,
+        ) => Some(true),
+        Op::Math(
+            FpExt | Floor | Ceil | FTrunc | Round | RoundEven | MinNum | MaxNum | Minimum | Maximum,
+        )
+        | Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi) => Some(false),
+        Op::FCmp(relations) => (!relations.is_empty() && !relations.is_all()).then_some(false),
+        _ => None,
     }
 }
 
@@ -170,7 +220,11 @@ pub(crate) fn spelling(op: Op, flags: Flags) -> Option<String> {
 /// is new, such as a flag.
 pub fn first_release_with(program: &Program) -> u32 {
     let of_operations = program.insts().map(|(_, inst)| match layout(inst.op) {
-        Layout::Intrinsic { since } if !inst.flags.contains(Flags::AMDGCN) => since,
+        Layout::Intrinsic { since }
+            if !inst.flags.intersects(Flags::AMDGCN | Flags::LIBC | Flags::OPENCL) =>
+        {
+            since
+        }
         _ => 0,
     });
     let of_modes = program.formats().map(|float| {

@@ -1,6 +1,9 @@
 //! Types, and how they lie in memory.
 
+use std::fmt;
+
 use canonball_ir::{Float, MAX_LANES, Scalar, Type};
+use itertools::Itertools;
 
 use super::{
     Module,
@@ -11,8 +14,7 @@ use crate::{Unreadable, cursor::MAX_NESTING, unreadable::Result};
 /// Of one type, with its named types written out.
 const MAX_PARTS: usize = 4 * MAX_NESTING;
 
-const FOREIGN: [&str; 11] = [
-    "bfloat",
+const FOREIGN: [&str; 10] = [
     "fp128",
     "x86_fp80",
     "ppc_fp128",
@@ -25,7 +27,7 @@ const FOREIGN: [&str; 11] = [
     "opaque",
 ];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Shape {
     Void,
     Number(Type),
@@ -60,11 +62,37 @@ impl Shape {
         }
     }
 
+    /// The offset and the shape of each field.
+    pub(super) fn fields(&self) -> Result<Vec<(u64, &Self)>> {
+        // A struct with padding has no size, and no known offsets either.
+        let (Self::Record(fields), _, mut end) = (self, self.size()?, 0) else {
+            return Ok(Vec::new());
+        };
+        let placed = |field| {
+            let start = end;
+            end += Self::size(field)?;
+            Ok((start, field))
+        };
+        fields.iter().map(placed).collect()
+    }
+
     fn alignment(&self) -> u64 {
         match self {
             Self::Array(_, element) => element.alignment(),
             Self::Record(fields) => fields.iter().map(Self::alignment).max().unwrap_or(1),
             _ => self.size().unwrap_or(1).max(1),
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Number(ty) => ty.fmt(f),
+            Self::Pointer => f.write_str("i8*"),
+            Self::Record(fields) => write!(f, "{{ {} }}", fields.iter().format(", ")),
+            Self::Array(count, element) => write!(f, "[{count} x {element}]"),
         }
     }
 }

@@ -6,7 +6,8 @@ use std::{
 };
 
 use canonball_ir::{
-    Controls, Def, Denormals, Environment, Float, Program, Promise, Scalar, Terminator,
+    Controls, Def, Denormals, Environment, Flags, Float, FunctionText, Inst, Program, Promise,
+    Scalar, Terminator,
 };
 use itertools::Itertools;
 use rspirv::spirv::ExecutionMode;
@@ -15,21 +16,55 @@ use super::{
     Form, Style, Syntax,
     attributes::{write_environment, write_promise},
     dispatch,
+    spelling::has_constrained_form,
+    text,
+    write_call::write_call,
     write_instruction::{InstWriter, operand, spell, typed},
 };
-use crate::{KERNEL_NAME, Named};
+use crate::{KERNEL_NAME, Named, calling::Convention};
 
 impl Form {
     pub(super) const TRIPLE: &str = "target triple = \"spir64-unknown-unknown\"";
 
+    fn text_of(self, program: &Program) -> Option<&FunctionText> {
+        program.text().filter(|_| self == Self::Function)
+    }
+
     /// Whether the form can say all that `program` means.
     pub fn expresses(self, program: &Program) -> bool {
+        self.can_wrap(program) && self.has_instructions_of(program)
+    }
+
+    /// Whether it can be the caller of a user's function, which stays as it is written.
+    pub fn can_call(self, program: &Program) -> bool {
+        self.can_wrap(program) && !program.carries(Flags::TARGET)
+    }
+
+    fn has_instructions_of(self, program: &Program) -> bool {
+        // LangRef, "Constrained Floating-Point Intrinsics": if any operation is constrained, all must be.
+        let is_strict = program.carries(Flags::CONSTRAINED);
+        let is_llvm = |(id, inst): (_, &Inst)| {
+            spell(program, id, inst).is_llvm
+                && (!is_strict
+                    || inst.flags.intersects(Flags::CONSTRAINED | Flags::LIBC)
+                    || has_constrained_form(inst.op).is_none())
+        };
+        self.text_of(program).is_some()
+            || program.interface().is_none() && program.insts().all(is_llvm)
+    }
+
+    /// Whether it can declare the program's modes, and pass its arguments and its result.
+    fn can_wrap(self, program: &Program) -> bool {
         let mut modes = program.formats().map(|float| program.environment().of(float));
         has_modes(program.environment())
-            && program.insts().all(|(id, inst)| spell(program, id, inst).is_llvm)
             && match self {
                 Self::Function => true,
-                _ if program.result_promise() != Promise::NONE => false,
+                _ if program.result_promise() != Promise::NONE
+                    || program.carries(Flags::CONSTRAINED) =>
+                {
+                    false
+                }
+                _ if program.formats().contains(&Float::BFloat) => false,
                 Self::Dispatched { .. } => modes.all(|modes| modes == Denormals::IEEE),
                 Self::Kernel { .. } => {
                     modes.all(|modes| execution_mode(modes).is_some())
@@ -41,7 +76,7 @@ impl Form {
 
 /// LLVM has one attribute for float's denormal mode, and one for all the other formats together.
 fn has_modes(environment: Environment) -> bool {
-    Float::ALL.into_iter().all(|float| {
+    Float::IEEE.into_iter().all(|float| {
         (float == Float::Single || environment.of(float) == environment.of(Float::Double))
             && environment.controls(float) == Controls::NONE
     })
@@ -64,8 +99,7 @@ pub fn write_module(programs: &[Named], style: Style) -> String {
     module.text
 }
 
-/// A function of the user's, and whether it stores its result through a first argument.
-pub(super) type UserFunction<'a> = (&'a str, bool);
+pub(super) type UserFunction<'a> = (&'a str, Convention);
 
 /// Like [`write_module`], but each function only calls its callee. The text follows the user's own,
 /// whose metadata has numbers below `first_metadata`.
@@ -111,9 +145,19 @@ impl Writer {
     ) -> fmt::Result {
         for (index, (name, program)) in programs.iter().enumerate() {
             self.separate();
+            if let Some(text) = self.form.text_of(program) {
+                self.text += &text::write(
+                    text,
+                    &quoted(name),
+                    program.environment(),
+                    Syntax::of(self.release),
+                );
+                self.declared.extend(text.declarations.iter().cloned());
+                continue;
+            }
             self.header(&quoted(name), program)?;
             match callees.get(index) {
-                Some(&callee) => self.call_of(callee, program)?,
+                Some(callee) => self.call_of(callee, program)?,
                 None => self.blocks(program)?,
             }
             self.text += "}\n";
@@ -127,8 +171,8 @@ impl Writer {
         }
         if !self.declared.is_empty() {
             self.separate();
-            self.declared
-                .iter()
+            (self.declared.iter())
+                .unique_by(|declaration| declaration.split('@').nth(1)?.split('(').next())
                 .try_for_each(|declaration| writeln!(self.text, "{declaration}"))?;
         }
         if !self.modes.is_empty() {
@@ -180,25 +224,17 @@ impl Writer {
                 self.execution_modes(&format!("void ({pointer}{types})* @{name}"), modes);
             }
         }
+        self.text += if program.carries(Flags::CONSTRAINED) { " strictfp" } else { "" };
         self.text += &write_environment(program.environment(), Syntax::of(self.release));
         writeln!(self.text, " {{")
     }
 
-    fn call_of(&mut self, (name, stores): UserFunction, program: &Program) -> fmt::Result {
-        let (name, ty) = (quoted(name), program.result_type());
+    fn call_of(&mut self, (name, convention): &UserFunction, program: &Program) -> fmt::Result {
         let params = program.values().take(program.params().len());
-        let mut arguments = params.map(|(id, _)| typed(program, id).to_string());
-        if stores {
-            let arguments = [format!("{ty}* %slot")].into_iter().chain(arguments).join(", ");
-            writeln!(
-                self.text,
-                "  %slot = alloca {ty}, align 128\n  call void @{name}({arguments})"
-            )?;
-            writeln!(self.text, "  %result = load {ty}, {ty}* %slot")?;
-        } else {
-            writeln!(self.text, "  %result = call {ty} @{name}({})", arguments.join(", "))?;
-        }
-        self.give(format_args!("{ty} %result"), program)
+        let arguments = params.map(|(id, _)| operand(program, id).to_string()).collect_vec();
+        self.text +=
+            &write_call(program, convention, &arguments, |_| (None, format!("@{}", quoted(name))));
+        self.give(format_args!("{} %result", program.result_type()), program)
     }
 
     fn give(&mut self, value: impl fmt::Display, program: &Program) -> fmt::Result {
@@ -211,7 +247,8 @@ impl Writer {
     }
 
     fn blocks(&mut self, program: &Program) -> fmt::Result {
-        let mut insts = program.insts().peekable();
+        let (mut insts, is_strict) =
+            (program.insts().peekable(), program.carries(Flags::CONSTRAINED));
         for (block, terminator) in program.blocks() {
             if program.blocks().len() > 1 {
                 writeln!(self.text, "b{}:", block.index())?;
@@ -221,6 +258,7 @@ impl Writer {
                     text: &mut self.text,
                     declared: &mut self.declared,
                     program,
+                    is_strict,
                     id,
                     inst,
                 }

@@ -26,6 +26,7 @@ pub(super) struct InstWriter<'w> {
     pub(super) text: &'w mut String,
     pub(super) declared: &'w mut BTreeSet<String>,
     pub(super) program: &'w Program,
+    pub(super) is_strict: bool,
     pub(super) id: ValueId,
     pub(super) inst: &'w Inst,
 }
@@ -57,7 +58,13 @@ impl InstWriter<'_> {
         };
         let args =
             inst.args.iter().map(|&arg| (program.type_of(arg), operand(program, arg).to_string()));
-        let args = args.chain(immediate).collect_vec();
+        let args = args.chain(immediate).map(|(ty, value)| (ty.to_string(), value));
+        let constraints = callee.contains(spelling::CONSTRAINED).then(|| constraints(inst));
+        let metadata = constraints
+            .into_iter()
+            .flatten()
+            .map(|word| ("metadata".into(), format!("!\"{word}\"")));
+        let args = args.chain(metadata).collect_vec();
         let field = FREXP_FIELDS
             .iter()
             .position(|&op| op == inst.op)
@@ -75,6 +82,7 @@ impl InstWriter<'_> {
         self.declared.insert(format!("declare{convention} {result} @{callee}({types})"));
         let args = args.iter().format_with(", ", |(ty, value), f| f(&format_args!("{ty} {value}")));
         write!(self.text, "  {assignment}call{words}{convention} {result} @{callee}({args})")?;
+        *self.text += if self.is_strict { " strictfp" } else { "" };
         field.map_or(Ok(()), |field| {
             write!(self.text, "\n  {value} = extractvalue {result} {value}.pair, {field}")
         })
@@ -119,6 +127,18 @@ impl InstWriter<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// The metadata arguments of a constrained intrinsic.
+fn constraints(Inst { op, flags, .. }: &Inst) -> Vec<String> {
+    let first = match op {
+        Op::FCmp(relations) => Some(relations.name().to_owned()),
+        _ if spelling::has_constrained_form(*op) == Some(false) => None,
+        _ => Some(flags.rounding().map_or("round.dynamic".into(), |mode| format!("round.{mode}"))),
+    };
+    let exceptions =
+        if flags.contains(Flags::TRAPPING) { "fpexcept.strict" } else { "fpexcept.ignore" };
+    first.into_iter().chain([exceptions.to_owned()]).collect()
 }
 
 pub(super) fn typed(program: &Program, id: ValueId) -> impl Display {

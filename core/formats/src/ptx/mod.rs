@@ -19,7 +19,7 @@ use crate::{
     Lifted, Named, Unreadable,
     calling::Style,
     language::{self, Functions, Language, LlvmInstruction},
-    lift,
+    lift::{self, Wanted},
     unreadable::Result,
 };
 
@@ -58,11 +58,12 @@ impl Functions for Module<'_> {
     }
 
     /// PTX passes mere bits, so the types are those of the `source` where there is one.
-    fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted> {
+    fn lift_as(&self, name: &str, wanted: Wanted) -> Result<Vec<Lifted>> {
+        let source = if let Wanted::Counterpart(source) = wanted { Some(source) } else { None };
         let start =
             self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
         let draft = function::read(self.tokens.cursor(*start), source)?;
-        lift::lift(&draft, None, &|_| Err(Unreadable::outside("a call")))
+        lift::lift(&draft, wanted, &|_| Err(Unreadable::outside("a call")))
     }
 
     fn obstacle_to_entry(&self, _: &str) -> Option<&'static str> {

@@ -166,7 +166,9 @@ fn modifier_sets(op: Op, from: Scalar, to: Scalar) -> Vec<(Flags, Flags)> {
     use MathOp::*;
     let none = Flags::empty();
     let is_half = match from.format() {
-        Some(Float::Half) => true,
+        // It is only read, since each of its instructions needs a card of its own.
+        _ if [from, to].contains(&Scalar::Float(Float::BFloat)) => return Vec::new(),
+        Some(Float::Half | Float::BFloat) => true,
         Some(Float::Single | Float::Double) | None => false,
     };
     let has_single = [from, to].contains(&Scalar::Float(Float::Single));

@@ -25,7 +25,9 @@ pub(super) fn expresses(program: &Program) -> bool {
                 Def::Inst(inst) => lane_opcode(program, id, inst).is_some(),
             }
     };
-    Float::ALL.into_iter().all(|float| program.environment().controls(float) == Controls::NONE)
+    Float::IEEE.into_iter().all(|float| program.environment().controls(float) == Controls::NONE)
+        && !program.formats().contains(&Float::BFloat)
+        && program.interface().is_none()
         && program.result_promise() == Promise::NONE
         && program.values().all(has_value)
 }

@@ -21,6 +21,7 @@ pub(super) const FLOAT_CONTROLS2: &str = "SPV_KHR_float_controls2";
 pub(super) const fn width_of(float: Float) -> Word {
     match float {
         Float::Half | Float::Single | Float::Double => float.width(),
+        Float::BFloat => panic!("no SPIR-V dialect expresses bfloat"),
     }
 }
 
@@ -160,7 +161,7 @@ impl Assembler {
             Scalar::Int(8) => Some(Capability::Int8),
             Scalar::Int(16) => Some(Capability::Int16),
             Scalar::Int(64) => Some(Capability::Int64),
-            Scalar::Float(Float::Single) | Scalar::Int(_) => None,
+            Scalar::Float(Float::Single | Float::BFloat) | Scalar::Int(_) => None,
         };
         capability.into_iter().for_each(|capability| self.require(capability));
         match ty.scalar {

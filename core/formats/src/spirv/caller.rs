@@ -1,18 +1,20 @@
 //! The function between an entry point and a function of the user's. It takes the program's arguments
 //! as values, puts each where the user's function looks for it, and returns the result.
 
-use canonball_ir::{Dialect, Literal, Type};
+use canonball_ir::{Dialect, Holder, Literal, Type};
 use itertools::Itertools;
 use rspirv::spirv::{Decoration, Op as Opcode, StorageClass, Word};
 
 use super::{
     Module,
     assembler::Assembler,
-    function,
     types::{STRIDE, Shape},
     write::start_function,
 };
-use crate::lift::Passing;
+use crate::{
+    Lifted, Named,
+    lift::{Passing, Wanted},
+};
 
 /// A number in memory.
 #[derive(Clone)]
@@ -33,15 +35,14 @@ struct Caller<'a> {
 pub(super) fn write(
     assembler: &mut Assembler,
     module: &Module,
-    callee: &str,
+    (callee, program): &Named,
     name: &str,
     variables: &mut Vec<Word>,
 ) -> Word {
     let id = module.by_name[callee];
-    let draft = module.modes_of(id).and_then(|modes| function::read(module, id, modes));
-    let (draft, lifted) =
-        draft.ok().zip(module.lift_function(callee, None).ok()).expect("it was lifted before");
-    let (program, result_type) = (&lifted.program, lifted.program.result_type());
+    let lifted = module.lift_function(callee, Wanted::Counterpart(program));
+    let (draft, lifted) = module.draft(id).ok().zip(lifted.ok()).expect("it was lifted before");
+    let (Lifted { inputs, output, .. }, result_type) = (&lifted[0], program.result_type());
 
     let (function, signature) = start_function(assembler, name, program);
     let given = signature[1..]
@@ -58,18 +59,12 @@ pub(super) fn write(
         .collect_vec();
 
     let buffers = draft.buffers.iter().map(|buffer| caller.places(buffer.name)).collect_vec();
-    let stored = lifted.stored_at.map(|(buffer, offset)| (buffer, (offset / STRIDE) as usize));
-    // The member that takes the result is an argument only if it is read.
-    let members = buffers.iter().map(Vec::len).sum::<usize>();
-    let overwritten = stored.filter(|_| given.len() < members + lifted.argument_names.len());
+    let member = |place: &canonball_ir::Place| {
+        (place.area.holder == Holder::Buffer)
+            .then(|| &buffers[place.area.position][(place.offset / STRIDE) as usize])
+    };
     let mut given = given.into_iter();
-    for (buffer, places) in buffers.iter().enumerate() {
-        for (member, place) in places.iter().enumerate() {
-            if overwritten != Some((buffer, member)) {
-                caller.store(place, given.next());
-            }
-        }
-    }
+    inputs.iter().filter_map(member).for_each(|place| caller.store(place, given.next()));
     // As the reader takes it, this is the first invocation.
     for variable in module.variables_in(&module.reached_by([id])) {
         if module.decoration(variable, Decoration::BuiltIn).is_some() {
@@ -92,11 +87,13 @@ pub(super) fn write(
         });
     }
     let returned = caller.assembler.result(Opcode::FunctionCall, declared(None), &operands);
-    let result = match (draft.result, lifted.stored_at.zip(stored), pointed_to.first()) {
-        (None, Some(((_, offset), (buffer, member))), _) => {
-            caller.load(&buffers[buffer][member], offset % STRIDE, result_type)
+    let result = match (output, pointed_to.first()) {
+        (Some(output), _) if let Some(place) = member(output) => {
+            caller.load(place, output.offset % STRIDE, result_type)
         }
-        (None, None, Some(Some(place))) => caller.load(place, 0, result_type),
+        (Some(output), Some(Some(place))) if output.area.holder == Holder::Pointee => {
+            caller.load(place, 0, result_type)
+        }
         _ => (returned, declared(None)),
     };
     let result = caller.cast(result, signature[0]);

@@ -354,7 +354,7 @@ impl EntryWriter<'_> {
             assembler.emit(Section::ExecutionModes, Opcode::ExecutionMode, &operands);
         }
 
-        for float in Float::ALL {
+        for float in Float::IEEE {
             let controls = environment.controls(float);
             for mode in execution_modes(environment.of(float), controls).unwrap_or_default() {
                 // Each of these modes has a capability of its own name.

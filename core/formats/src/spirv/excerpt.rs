@@ -30,8 +30,8 @@ impl Module {
                 .all(|&id| self.modes_of(id).is_ok_and(|modes| modes.contraction)),
         };
         let mut assembler = self.part(&kept, &needs.variables);
-        let call = |(index, (name, _)): (usize, &Named)| {
-            caller::write(&mut assembler, self, name, &caller_name(index), &mut needs.variables)
+        let call = |(index, callee): (usize, &Named)| {
+            caller::write(&mut assembler, self, callee, &caller_name(index), &mut needs.variables)
         };
         let callers = functions.iter().enumerate().map(call).collect_vec();
         let programs = functions.iter().map(|(_, program)| *program).collect_vec();
@@ -126,8 +126,8 @@ impl Module {
                 return assembler.adopt(TypePointer, own.id, &[class, pointee]);
             }
             (Some(TypeRuntimeArray), &[element]) => {
-                let one = assembler.splat(Type::int(32), 1);
-                return assembler.adopt(TypeArray, own.id, &[element, one]);
+                let length = assembler.splat(Type::int(32), self.types.followed_length(element));
+                return assembler.adopt(TypeArray, own.id, &[element, length]);
             }
             (Some(Variable), [_, initial @ ..])
                 if let Some(&Shape::Pointer(class, _)) = self.types.shape(own.ty) =>

@@ -1,13 +1,13 @@
 //! Reads a function: its arguments, its blocks, and what it does with memory.
 
-use canonball_ir::{Dialect, Flags, IntPredicate, Invalid, MAX_VALUES, Op, Promise, Type};
+use canonball_ir::{Dialect, Flags, Holder, IntPredicate, Invalid, MAX_VALUES, Op, Promise, Type};
 use foldhash::HashMap;
 use rspirv::spirv::{BuiltIn, Decoration, Op as Opcode, StorageClass, Word};
 
 use super::{Module, binary::Instruction, modes::Modes, types::Shape};
 use crate::{
     Lifted, Unreadable,
-    lift::{self, Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement},
+    lift::{self, Block, Buffer, Draft, Exit, Expr, Param, Passing, Statement, Wanted},
     unreadable::Result,
 };
 
@@ -22,27 +22,54 @@ pub(super) struct Reader<'m> {
 }
 
 impl Module {
-    pub(super) fn lift_function(&self, name: &str, stored_as: Option<Type>) -> Result<Lifted> {
+    pub(super) fn lift_function(&self, name: &str, wanted: Wanted) -> Result<Vec<Lifted>> {
         let &id =
             self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"))?;
-        let modes = self.modes_of(id)?;
-        let mut top = read(self, id, modes)?;
-        // A function that returns its result may use private variables, once it has written to them.
-        for (&name, &pointer) in self.globals.iter().filter(|_| top.result.is_some()) {
-            if let Some(&Shape::Pointer(StorageClass::Private, pointee)) = self.types.shape(pointer)
+        let (modes, mut top) = (self.modes_of(id)?, self.draft(id)?);
+        // A function may use private variables, once it has written to them.
+        for name in self.variables_in(&self.reached_by([id])) {
+            if let Some(&Shape::Pointer(StorageClass::Private, pointee)) =
+                self.types.shape(self.globals[&name])
             {
                 top.buffers.push(Buffer {
                     name,
                     size: self.types.size(pointee),
                     members: Vec::new(),
+                    fewest: 0,
                 });
             }
         }
-        lift::lift(&top, stored_as, &|callee| read(self, callee, modes))
+        let all = lift::lift(&top, wanted, &|callee| read(self, callee, modes))?;
+        // Composites are not laid out as they are on a device.
+        match all[0].program.interface().is_some_and(|own| own.has(Holder::Pointee))
+            && self.dialect == Dialect::Shader
+        {
+            true => Err(Unreadable::outside("an aggregate argument").at(top.at)),
+            false => Ok(all),
+        }
+    }
+
+    /// With the buffers of the functions that it calls.
+    pub(super) fn draft(&self, id: Word) -> Result<Draft<Word>> {
+        let modes = self.modes_of(id)?;
+        let mut top = read(self, id, modes)?;
+        let reached = self.reached_by([id]).into_iter().filter(|&callee| callee != id);
+        let users = reached
+            .filter(|&callee| !self.variables_in(&[callee].into_iter().collect()).is_empty());
+        top.buffers.extend(
+            users.filter_map(|callee| read(self, callee, modes).ok()).flat_map(|own| own.buffers),
+        );
+        // A tool may renumber ids, but not these.
+        let places = [Decoration::DescriptorSet, Decoration::Binding, Decoration::Location];
+        top.buffers.sort_by_key(|buffer| {
+            (places.map(|kind| self.decoration(buffer.name, kind)), buffer.name)
+        });
+        top.buffers.dedup_by_key(|buffer| buffer.name);
+        Ok(top)
     }
 }
 
-pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word>> {
+fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word>> {
     let function = module
         .functions
         .get(&id)
@@ -71,13 +98,7 @@ pub(super) fn read(module: &Module, id: Word, modes: Modes) -> Result<Draft<Word
         return Err(Unreadable::malformed("a block has no branch or return")
             .at(open.label_at.unwrap_or(at)));
     }
-    let (result, mut buffers) =
-        (module.types.number(module.binary.instruction(at).ty), reader.buffers);
-    // A tool may renumber ids, but not these.
-    let places = [Decoration::DescriptorSet, Decoration::Binding, Decoration::Location];
-    buffers.sort_by_key(|buffer| {
-        (places.map(|kind| module.decoration(buffer.name, kind)), buffer.name)
-    });
+    let (result, buffers) = (module.types.number(module.binary.instruction(at).ty), reader.buffers);
     let mut ids = reader.locals.into_keys().chain(buffers.iter().map(|buffer| buffer.name));
     if ids.any(|id| module.decoration(id, Decoration::RelaxedPrecision).is_some())
         || module.has_relaxed_members && !buffers.is_empty()
@@ -150,7 +171,12 @@ impl Reader<'_> {
             (None, Private, _) => Ok(Expr::Global(name)),
             (None, StorageBuffer | Uniform | PushConstant | Input | Output, [_, ..]) => {
                 if self.buffers.iter().all(|known| known.name != name) {
-                    self.buffers.push(Buffer { name, size, members });
+                    self.buffers.push(Buffer {
+                        name,
+                        size,
+                        members,
+                        fewest: types.fewest_members(pointee),
+                    });
                 }
                 Ok(Expr::Global(name))
             }
@@ -219,6 +245,23 @@ impl Reader<'_> {
             (Opcode::AccessChain | Opcode::InBoundsAccessChain, [base, indices @ ..]) => {
                 self.chain(*base, indices)?
             }
+            // Elsewhere it may point into a composite, which is not laid out as it is on a device.
+            (Opcode::PtrAccessChain | Opcode::InBoundsPtrAccessChain, &[base, index])
+                if let Some(&Shape::Pointer(StorageClass::CrossWorkgroup, pointee)) =
+                    types.shape(instruction.ty)
+                    && let Some(ty) = types.number(pointee) =>
+            {
+                let size = u64::from(ty.width().div_ceil(8).next_power_of_two());
+                Expr::Offset(self.value(base)?.into(), self.value(index)?.into(), size)
+            }
+            (Opcode::ArrayLength, &[block, field])
+                if let Some(Shape::Record(fields)) =
+                    types.pointee(self.type_id(block)).and_then(|ty| types.shape(ty))
+                    && let Some(&Shape::Array(_, length)) =
+                        fields.get(field as usize).and_then(|&ty| types.shape(ty)) =>
+            {
+                Expr::splat(Type::int(32), length)
+            }
             (
                 Opcode::Bitcast
                 | Opcode::CopyObject
@@ -262,11 +305,20 @@ impl Reader<'_> {
         let unknown = || Unreadable::outside("a pointer into a type outside the subset");
         let (mut pointer, mut within) =
             (self.value(base)?, types.pointee(self.type_id(base)).unwrap_or(0));
+        let is_hosts = matches!(
+            types.shape(self.type_id(base)),
+            Some(Shape::Pointer(StorageClass::CrossWorkgroup, _))
+        );
         for &index in indices {
-            let offset = |reader: &mut Self, pointer: Value, size| {
-                Result::<_>::Ok(Expr::Offset(pointer.into(), reader.value(index)?.into(), size))
+            let offset = |reader: &mut Self, pointer: Value, size, length| {
+                let index = reader.value(index)?;
+                let ty = index.ty().filter(|ty| length <= ty.scalar.mask()).ok_or_else(unknown)?;
+                let is_inside =
+                    Expr::Require(index.clone().compared(IntPredicate::Ult, ty, length).into());
+                Result::<_>::Ok(Expr::Offset(pointer.into(), index.into(), size).after(is_inside))
             };
             (pointer, within) = match types.shape(within).ok_or_else(unknown)? {
+                Shape::Record(_) | Shape::Array(..) if is_hosts => return Err(unknown()),
                 Shape::Record(fields) => {
                     let field = types.bits(index).map(|n| n as usize);
                     let field = field.filter(|&field| field < fields.len()).ok_or_else(unknown)?;
@@ -275,11 +327,11 @@ impl Reader<'_> {
                         fields[field],
                     )
                 }
-                Shape::Array(element, _) => {
-                    (offset(self, pointer, types.size(*element))?, *element)
+                Shape::Array(element, length) => {
+                    (offset(self, pointer, types.size(*element), *length)?, *element)
                 }
                 Shape::Number(ty) if ty.scalar.width() >= 8 => {
-                    (offset(self, pointer, (ty.scalar.width() / 8).into())?, 0)
+                    (offset(self, pointer, (ty.scalar.width() / 8).into(), ty.lanes.into())?, 0)
                 }
                 _ => return Err(unknown()),
             };

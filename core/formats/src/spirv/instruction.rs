@@ -1,7 +1,8 @@
 //! Reads an instruction that computes a value.
 
 use canonball_ir::{
-    Dialect, Flags, IntOp, IntPredicate, Lane, Literal, MAX_LANES, MathOp, Op, ToIntOp, Type,
+    Dialect, Flags, IntOp, IntPredicate, Lane, Literal, MAX_LANES, MathOp, Op, Rounding, ToIntOp,
+    Type,
 };
 use rspirv::spirv::{GlslStd450Op, Op as Opcode, OpenclStd100Op, Word};
 
@@ -98,6 +99,16 @@ impl Reader<'_> {
         };
         let name = name.unwrap_or_else(|| number.to_string());
         let unknown = || Unreadable::outside(format!("{set:.40} {name}"));
+        if set == "OpenCL.std" && matches!(&*name, "vload_half" | "vstore_half" | "vstore_half_r") {
+            let (ids, mode) = ids.split_at(ids.len().saturating_sub(name.ends_with("_r").into()));
+            let rounding = mode
+                .iter()
+                .filter_map(|&mode| Rounding::ALL.get(mode as usize))
+                .map(|mode| mode.flag());
+            let loaded = self.module.types.number(instruction.ty);
+            return library::half_access(rounding.collect(), loaded, self.values(ids)?)
+                .ok_or_else(unknown);
+        }
         let (operands, types) = (self.values(ids).map_err(|_| unknown())?, &self.module.types);
         let value = match (set, types.shape(instruction.ty)) {
             // fmod is exact, and OpFRem need not be.
@@ -126,7 +137,7 @@ fn glsl(number: Word, flags: Flags, ty: Type, mut operands: Vec<Value>) -> Optio
         );
     }
     let &(_, op) = opcodes::GLSL.iter().find(|known| known.0 as Word == number)?;
-    Some(Expr::Apply(op, flags.when(ty.is_float()), ty, operands))
+    Some(Expr::Apply(op, flags.when(op.row().computes_on_floats), ty, operands))
 }
 
 /// An instruction whose operands are all values.

@@ -15,14 +15,17 @@ mod opcodes;
 mod types;
 mod write;
 
-use canonball_ir::{Dialect, Flags, Op, Program};
+use binary::Instruction;
+use canonball_ir::{Dialect, Flags, Holder, Op, Program};
 use itertools::Itertools;
 use module::Module;
+use rspirv::spirv::Op as Opcode;
 
 use crate::{
     Lifted, Named, caller_name,
     calling::Style,
     language::{Functions, Language, LlvmInstruction},
+    lift::Wanted,
     unreadable::Result,
 };
 
@@ -87,8 +90,23 @@ impl Functions for Module {
         places.sorted_by_key(|&(_, at)| at).collect()
     }
 
-    fn lift_as(&self, name: &str, source: Option<&Program>) -> Result<Lifted> {
-        self.lift_function(name, source.map(Program::result_type))
+    fn lift_as(&self, name: &str, wanted: Wanted) -> Result<Vec<Lifted>> {
+        self.lift_function(name, wanted)
+    }
+
+    /// That of a function is given just before it, or else with its first statement.
+    fn source_line(&self, at: usize) -> Option<usize> {
+        let function = self.functions.values().find(|own| own.instructions.contains(&at))?;
+        let line = |at| match self.binary.instruction(at) {
+            Instruction { opcode: Some(Opcode::Line), operands: &[_, line, _], .. } => {
+                Some(line as usize)
+            }
+            _ => None,
+        };
+        (function.instructions.start.saturating_sub(1)..at)
+            .rev()
+            .chain(at..function.instructions.end)
+            .find_map(line)
     }
 
     fn declarations_for(&self, name: &str) -> Vec<usize> {
@@ -107,6 +125,20 @@ impl Functions for Module {
             && !self.variables_in(&self.reached_by([id])).is_empty()
         {
             Some("it reads a built-in variable, which differs between the invocations of a device")
+        } else if self
+            .lift_function(name, Wanted::FirstResult)
+            .is_ok_and(|all| all[0].program.interface().is_some_and(|own| own.has(Holder::Pointee)))
+        {
+            Some("it reads through a pointer, and a kernel of SPIR-V gets only values on a device")
+        } else if self
+            .reached_by([id])
+            .iter()
+            .flat_map(|id| self.functions[id].instructions.clone())
+            .any(|at| self.binary.instruction(at).opcode == Some(Opcode::ArrayLength))
+        {
+            Some(
+                "it asks for the length of a buffer, which on a device is a variable of each invocation",
+            )
         } else {
             None
         }

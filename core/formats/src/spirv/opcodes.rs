@@ -1,8 +1,8 @@
 //! Which instruction each operation is, for the reader and the writer.
 
 use canonball_ir::{
-    Classes, Dialect, Flags, Float, IntOp, IntPredicate, MathOp, Op, Relations, Resize, Scalar,
-    SignOp, ToIntOp, Type,
+    Classes, Dialect, Flags, Float, FormulaOp, IntOp, IntPredicate, MathOp, Op, Relations, Resize,
+    Scalar, SignOp, ToIntOp, Type, elementary,
 };
 use rspirv::spirv::{GlslStd450Op as Glsl, Op as Opcode, OpenclStd100Op};
 
@@ -12,7 +12,7 @@ const fn fcmp(predicate: u8) -> Op {
     Op::FCmp(Relations::from_bits_retain(predicate))
 }
 
-const CORE: [(Opcode, Op); 55] = [
+const CORE: [(Opcode, Op); 56] = [
     (Opcode::FAdd, Op::Math(MathOp::FAdd)),
     (Opcode::FSub, Op::Math(MathOp::FSub)),
     (Opcode::FMul, Op::Math(MathOp::FMul)),
@@ -20,6 +20,7 @@ const CORE: [(Opcode, Op); 55] = [
     (Opcode::FRem, Op::Math(MathOp::FRem)),
     (Opcode::FMod, Op::Math(MathOp::FMod)),
     (Opcode::FNegate, Op::Sign(SignOp::FNeg)),
+    (Opcode::Dot, Op::Formula(FormulaOp::Dot)),
     (Opcode::QuantizeToF16, Op::Math(MathOp::Quantize)),
     (Opcode::ConvertSToF, Op::Math(MathOp::SiToFp)),
     (Opcode::ConvertUToF, Op::Math(MathOp::UiToFp)),
@@ -99,7 +100,7 @@ const ONLY_READ: [(Opcode, Op); 4] = [
 ];
 
 /// GLSL's `Fma` need not fuse.
-pub(super) const GLSL: [(Glsl, Op); 22] = [
+pub(super) const GLSL: [(Glsl, Op); 47] = [
     (Glsl::FAbs, Op::Sign(SignOp::FAbs)),
     (Glsl::FSign, Op::Math(MathOp::Sign)),
     (Glsl::Floor, Op::Math(MathOp::Floor)),
@@ -117,6 +118,31 @@ pub(super) const GLSL: [(Glsl, Op); 22] = [
     (Glsl::NMin, Op::Math(MathOp::MinNum)),
     (Glsl::NMax, Op::Math(MathOp::MaxNum)),
     (Glsl::NClamp, Op::Math(MathOp::NClamp)),
+    (Glsl::InverseSqrt, Op::Math(MathOp::Rsqrt)),
+    (Glsl::Step, Op::Math(MathOp::Step)),
+    (Glsl::Pow, Op::Math(MathOp::Pow)),
+    (Glsl::Exp, Op::Math(MathOp::Exp)),
+    (Glsl::Exp2, Op::Math(MathOp::Exp2)),
+    (Glsl::Log, Op::Math(MathOp::Log)),
+    (Glsl::Log2, Op::Math(MathOp::Log2)),
+    (Glsl::Sin, Op::Math(MathOp::Sin)),
+    (Glsl::Cos, Op::Math(MathOp::Cos)),
+    (Glsl::Tan, Op::Math(MathOp::Tan)),
+    (Glsl::Asin, Op::Math(MathOp::Asin)),
+    (Glsl::Acos, Op::Math(MathOp::Acos)),
+    (Glsl::Atan, Op::Math(MathOp::Atan)),
+    (Glsl::Atan2, Op::Math(MathOp::Atan2)),
+    (Glsl::Sinh, Op::Math(MathOp::Sinh)),
+    (Glsl::Cosh, Op::Math(MathOp::Cosh)),
+    (Glsl::Tanh, Op::Math(MathOp::Tanh)),
+    (Glsl::Asinh, Op::Math(MathOp::Asinh)),
+    (Glsl::Acosh, Op::Math(MathOp::Acosh)),
+    (Glsl::Atanh, Op::Math(MathOp::Atanh)),
+    (Glsl::FMix, Op::Formula(FormulaOp::Mix)),
+    (Glsl::SmoothStep, Op::Formula(FormulaOp::SmoothStep)),
+    (Glsl::Length, Op::Formula(FormulaOp::Length)),
+    (Glsl::PackHalf2x16, Op::Formula(FormulaOp::PackHalf)),
+    (Glsl::UnpackHalf2x16, Op::Formula(FormulaOp::UnpackHalf)),
     (Glsl::SAbs, Op::Int(IntOp::Abs)),
     (Glsl::SMin, Op::Int(IntOp::SMin)),
     (Glsl::SMax, Op::Int(IntOp::SMax)),
@@ -162,7 +188,10 @@ pub(super) fn spell(
         Op::Math(MathOp::Quantize) if is_kernel || to.format() != Some(Float::Single) => {
             return None;
         }
-        Op::Math(MathOp::Ldexp) if !is_word(last) => return None,
+        Op::Math(elementary!()) if !is_kernel && to.format() == Some(Float::Double) => return None,
+        Op::Formula(FormulaOp::Dot) if !from.is_vector() => return None,
+        Op::Formula(FormulaOp::Dot | FormulaOp::Length) if from.lanes > 4 => return None,
+        Op::Math(MathOp::Ldexp | MathOp::PowI) if !is_word(last) => return None,
         Op::ToInt(ToIntOp::FrexpExponent | ToIntOp::RemQuo) if !is_word(to) => return None,
         Op::Math(MathOp::Frexp) | Op::ToInt(ToIntOp::FrexpExponent) if !is_kernel => {
             return Some(Spelled::Glsl(Glsl::FrexpStruct));

@@ -18,7 +18,7 @@ pub(super) enum Shape {
     Number(Type),
     Pointer(StorageClass, Word),
     Record(Vec<Word>),
-    /// One whose length is decided at run time counts as having one element.
+    /// One that is long, or whose length is decided at run time, has only its first elements.
     Array(Word, u64),
 }
 
@@ -27,6 +27,8 @@ pub(super) struct Types {
     /// Each with the numbers that it holds.
     shapes: HashMap<Word, (Shape, Vec<Type>)>,
     pub(super) constants: HashMap<Word, Literal>,
+    /// For a type that ends in an array of unknown length: its numbers after that array's first element.
+    spare: HashMap<Word, usize>,
 }
 
 impl Types {
@@ -35,6 +37,16 @@ impl Types {
         if let Some(shape) = self.declared_shape(declaration)
             && let Some(members) = self.members_of(&shape)
         {
+            let spare = match &shape {
+                &Shape::Array(_, count) if declaration.opcode == Some(Opcode::TypeRuntimeArray) => {
+                    Some(members.len() - members.len() / count as usize)
+                }
+                Shape::Record(fields) => {
+                    fields.last().and_then(|last| self.spare.get(last)).copied()
+                }
+                _ => None,
+            };
+            self.spare.extend(spare.map(|spare| (declaration.id, spare)));
             self.shapes.entry(declaration.id).or_insert((shape, members));
         }
         if let Some(literal) = self.declared_constant(declaration) {
@@ -65,7 +77,12 @@ impl Types {
         (0..).map(|index| index * STRIDE).zip(types.copied()).collect()
     }
 
-    /// For each of those, the indices that lead to it, and the id of its type.
+    /// How many of them there are if an array of unknown length has one element.
+    pub(super) fn fewest_members(&self, id: Word) -> usize {
+        self.members(id).len().saturating_sub(self.spare.get(&id).copied().unwrap_or(0))
+    }
+
+    /// For each member, the indices that lead to it, and the id of its type.
     pub(super) fn paths(&self, id: Word) -> Vec<(Vec<Word>, Word)> {
         let parts = match self.shape(id) {
             Some(Shape::Number(_)) => return vec![(Vec::new(), id)],
@@ -106,6 +123,11 @@ impl Types {
         (members.len() as u64 <= MAX_MEMBERS).then_some(members)
     }
 
+    /// It leaves room for what a struct has before the array.
+    pub(super) fn followed_length(&self, element: Word) -> u64 {
+        (MAX_MEMBERS / 4 / self.members(element).len().max(1) as u64).clamp(1, MAX_LANES as u64)
+    }
+
     fn declared_shape(&self, declaration: Instruction) -> Option<Shape> {
         Some(match (declaration.opcode?, declaration.operands) {
             (Opcode::TypeVoid, []) => Shape::Void,
@@ -120,9 +142,19 @@ impl Types {
             }
             (Opcode::TypeStruct, fields) => Shape::Record(fields.to_vec()),
             (Opcode::TypeArray, [element, length]) => {
-                Shape::Array(*element, self.bits(*length)?.min(MAX_MEMBERS + 1))
+                let length = self.bits(*length)?;
+                Shape::Array(
+                    *element,
+                    if length.saturating_mul(self.members(*element).len() as u64) > MAX_MEMBERS {
+                        self.followed_length(*element)
+                    } else {
+                        length
+                    },
+                )
             }
-            (Opcode::TypeRuntimeArray, &[element]) => Shape::Array(element, 1),
+            (Opcode::TypeRuntimeArray, &[element]) => {
+                Shape::Array(element, self.followed_length(element))
+            }
             _ => return None,
         })
     }

@@ -27,13 +27,14 @@ pub(super) fn has_modes(environment: Environment, dialect: Dialect) -> bool {
             && !(controls.preserves_specials && environment.has_default_flags())
             && !controls.default_flags.is_some_and(|flags| flags.contains(Flags::AFN))
     };
-    !environment.is_unlinked && Float::ALL.into_iter().all(can_declare)
+    !environment.is_unlinked && Float::IEEE.into_iter().all(can_declare)
 }
 
 pub(super) fn has_operations(program: &Program, dialect: Dialect) -> bool {
     let (environment, is_kernel) = (program.environment(), dialect == Dialect::Kernel);
     let has_value = |(id, value): (ValueId, &canonball_ir::Value)| {
         let has_type = matches!(value.ty.scalar.width(), 1 | 8 | 16 | 32 | 64)
+            && value.ty.format() != Some(Float::BFloat)
             && (value.ty.lanes <= 4 || is_kernel && matches!(value.ty.lanes, 8 | 16));
         has_type
             && match &value.def {
@@ -52,6 +53,7 @@ pub(super) fn has_operations(program: &Program, dialect: Dialect) -> bool {
     let branches =
         program.blocks().filter(|(_, end)| matches!(end, Terminator::Branch { .. })).count();
     (is_kernel || branches <= 1)
+        && program.interface().is_none()
         && program.result_promise() == Promise::NONE
         && program.values().all(has_value)
 }
@@ -93,6 +95,7 @@ fn decorations(op: Op, flags: Flags, environment: Environment, dialect: Dialect)
         }
         (
             Op::Math(_)
+            | Op::Formula(_)
             | Op::Sign(SignOp::FNeg | SignOp::FAbs)
             | Op::ToInt(_)
             | Op::FCmp(_)

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use canonball_ir::{Classes, Dialect, Flags, Float, MathOp, Op, Rounding, SignOp, ToIntOp, Type};
+use canonball_ir::{
+    Classes, Dialect, Flags, Float, FormulaOp, MathOp, Op, Rounding, SignOp, ToIntOp, Type, Typing,
+};
 use itertools::izip;
 use smallvec::SmallVec;
 
@@ -15,6 +17,7 @@ use super::{
 use crate::{
     Freedom, arithmetic,
     contract::{NanRule, OpRules, OutOfRange, Quirk, Site, excluded_by},
+    formula,
 };
 
 impl Execution<'_> {
@@ -70,6 +73,45 @@ impl Execution<'_> {
             }
             _ => self.single_operation(site, ty, operands),
         }
+    }
+
+    pub(super) fn formula(
+        &self,
+        op: FormulaOp,
+        site: Site,
+        ty: Type,
+        columns: &[&Column],
+    ) -> Column {
+        let (rules, [float, _]) =
+            self.rules(site).zip(site.formats()).expect("it takes or gives a float");
+        let step = |op, formats: [Float; 2], operands: &[&Column]| {
+            let site = formula::step_site(site, &rules, op, formats);
+            self.single_operation(site, operands[0].ty.with_scalar(site.to), operands)
+        };
+        let halves = Type::float(Float::Half).with_lanes(2);
+        let operands: Vec<Column> = match op.row().typing {
+            Typing::PairToWord => {
+                return self.bitcast(&step(MathOp::FpTrunc, [float, Float::Half], columns), ty);
+            }
+            Typing::WordToPair => {
+                return step(
+                    MathOp::FpExt,
+                    [Float::Half, float],
+                    &[&self.bitcast(columns[0], halves)],
+                );
+            }
+            Typing::FloatsToLane => {
+                let lanes = columns
+                    .iter()
+                    .flat_map(|&all| (0..all.ty.lane_count()).map(|lane| all.lane(lane)));
+                lanes
+                    .map(|(bits, marks)| Column { ty, bits: bits.into(), marks: marks.into() })
+                    .collect()
+            }
+            _ => columns.iter().copied().cloned().collect(),
+        };
+        let constant = |value| Column::new(ty, vec![float.nearest(value); operands[0].bits.len()]);
+        formula::expand(op, &operands, |op, operands| step(op, [float; 2], operands), constant)
     }
 
     fn single_operation(&self, site: Site, ty: Type, columns: &[&Column]) -> Column {
@@ -211,7 +253,11 @@ fn math(op: MathOp, site: Site, rules: &OpRules, [a, b, c]: [&[u64]; 3]) -> Vec<
     use MathOp::*;
     let [from, to] = site.formats().expect("its result is a float");
     let on_host = match op {
-        _ if op.row().rounds && rules.rounding != Rounding::Nearest => None,
+        _ if (op.row().rounds || matches!(op, Rint | NearbyInt))
+            && rules.rounding != Rounding::Nearest =>
+        {
+            None
+        }
         FpExt | FpTrunc => Some(kernels::convert([from, to], a)),
         _ => kernels::arithmetic(op, to, [a, b, c]),
     };

@@ -34,6 +34,7 @@ vectorized! {
             Float::Half => compute(op, Float::Half, operands, &mut out),
             Float::Single => compute(op, Float::Single, operands, &mut out),
             Float::Double => compute(op, Float::Double, operands, &mut out),
+            Float::BFloat => compute(op, Float::BFloat, operands, &mut out),
         };
         computed.then_some(out)
     }
@@ -69,7 +70,7 @@ vectorized! {
             (true, Float::Half) => propagate([Float::Half; 2], quiet, nans, out),
             (true, Float::Single) => propagate([Float::Single; 2], quiet, nans, out),
             (true, Float::Double) => propagate([Float::Double; 2], quiet, nans, out),
-            (false, _) => propagate(formats, quiet, nans, out),
+            (true, Float::BFloat) | (false, _) => propagate(formats, quiet, nans, out),
         }
     }
 
@@ -192,6 +193,8 @@ fn compute(op: MathOp, float: Float, operands: Operands, out: &mut [u64]) -> boo
             Float::Single => each(operands, out, |a, b, c| {
                 single(a).mul_add(single(b), single(c)).to_bits().into()
             }),
+            // Its addend can be too small for double to notice, and still decide a tie.
+            Float::BFloat => return false,
             Float::Half | Float::Double => {
                 each(operands, out, |a, b, c| float.nearest(wide(a).mul_add(wide(b), wide(c))))
             }

@@ -9,6 +9,7 @@ pub(crate) mod kernels;
 
 use canonball_ir::{
     BlockId, Classes, Def, Inst, Lane, Literal, Op, Program, Promise, Terminator, Type, ValueId,
+    integer,
 };
 pub use choices::Choices;
 pub use column::{Column, Inputs};
@@ -19,7 +20,6 @@ use smallvec::SmallVec;
 use crate::{
     Contract,
     contract::{OpRules, Site},
-    integer,
 };
 
 /// Every value of a program, for every row.
@@ -77,6 +77,20 @@ impl Execution<'_> {
 
     pub fn reaches(&self, block: BlockId, row: usize) -> bool {
         self.reach[block.index()][row] != 0
+    }
+
+    /// For each row, whether it needs more of a loop or of a buffer than the program has. Its
+    /// [result](Self::result) is then undefined behaviour, which the function itself need not have.
+    pub fn beyond_limits(&self) -> Vec<bool> {
+        let mut beyond = vec![false; self.rows];
+        for (_, limit) in self.program.insts().filter(|(_, inst)| inst.op == Op::Within) {
+            for (row, fails, &reached) in
+                izip!(&mut beyond, self.traps(limit), &self.reach[limit.block.index()])
+            {
+                *row |= reached != 0 && fails != 0;
+            }
+        }
+        beyond
     }
 
     pub fn result(&self) -> Column {
@@ -146,7 +160,7 @@ impl Execution<'_> {
         let [a, b] = [0, inst.args.len() - 1].map(|at| self.value(inst.args[at]));
         let cell = |(&a_bits, &b_bits, mark): (_, _, &u8)| {
             let traps = match inst.op {
-                Op::Assume => b_bits == 0,
+                Op::Assume | Op::Within => b_bits == 0,
                 op => self.contract.has_poison() && integer::traps(op, a.ty.scalar, a_bits, b_bits),
             };
             if traps || mark & POISON != 0 { UNDEFINED_BEHAVIOUR } else { 0 }
@@ -219,7 +233,8 @@ impl Execution<'_> {
                 return answers;
             }
             Op::Freeze => return self.frozen(first.clone()),
-            Op::Assume => return first.clone(),
+            Op::Assume | Op::Within => return first.clone(),
+            Op::Formula(op) => return self.formula(op, site, ty, &operands),
             Op::Bitcast => self.bitcast(&self.moved(site, first.clone()), ty),
             Op::Select => {
                 let mut chosen = operands[2].clone();

@@ -78,6 +78,10 @@ fn accuracy(op: Op, accuracy: Accuracy) -> String {
             format!("The result is within {bound} ULP of the correctly rounded one.")
         }
         Accuracy::OfRemainderFormula => "The error may be as large as the divisor.".into(),
+        Accuracy::HalfTheDigits => "The sign and the upper half of the digits are right.".into(),
+        Accuracy::OfRepeatedProduct => "The error is that of as many multiplications.".into(),
+        Accuracy::OfShaderFunction => "The bound depends on the operands.".into(),
+        Accuracy::OfFormula => "The error is that of any arrangement of its formula.".into(),
         Accuracy::Unspecified => "The error has no bound.".into(),
         _ if !op.row().rounds => "The result is exact.".into(),
         Accuracy::Correct if is_fusible => "The result is rounded once or twice.".into(),

@@ -1,6 +1,8 @@
 //! LLVM. Names in quotes are sections of LangRef.
 
-use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, ToIntOp};
+use canonball_ir::{
+    DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, ToIntOp, elementary,
+};
 
 use super::{Accuracy, Flushing, MinMaxRule, NanRule, OpRules, Quirk, Site, rules::by};
 use crate::Freedom;
@@ -45,12 +47,16 @@ pub(super) fn rules(
             MinNum | MaxNum => rules.min_max = minnum(version, rules.min_max),
             // "llvm.ldexp" says that underflow gives zero, and does not mention subnormals.
             Ldexp => rules.quirks |= Quirk::AbruptUnderflow,
+            // "Standard C/C++ Library Intrinsics" promises what libm gives, and C has no bound. This one is far
+            // above any library's error, and leaves room for pow(8, x) as exp2(3 * x).
+            _ if op == PowI => rules.accuracy = Accuracy::OfRepeatedProduct,
+            elementary!() => rules.accuracy = Accuracy::HalfTheDigits,
             // As in IEEE 754, or not in LLVM.
             FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
             | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Frexp
             | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp | NClamp
             | Saturate | Sign | Quantize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy
-            | FmaLegacy | Rsqrt | FMed3 | PackRtz => {}
+            | FmaLegacy | Rsqrt | FMed3 | PackRtz | FDim | Step => {}
         }
     }
     if let Op::ToInt(op) = site.op {

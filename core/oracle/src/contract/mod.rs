@@ -9,7 +9,7 @@ mod rules;
 mod site;
 mod vulkan;
 
-use canonball_ir::{Dialect, Environment, Flags, Program};
+use canonball_ir::{Dialect, Environment, Flags, Op, Program, Rounding};
 pub(crate) use rules::*;
 use serde::{Deserialize, Serialize};
 pub(crate) use site::Site;
@@ -32,6 +32,9 @@ pub enum Contract {
         /// Whether results come from machine code, and not from IR that has choices left.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         is_compiled: bool,
+        /// The mode that the program is run in, if that is not the default one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        rounding: Option<Rounding>,
     },
     /// A SPIR-V kernel on a full-profile device. Of `declared`, only DenormPreserve counts: it stands
     /// for `CL_FP_DENORM`, which needs no execution mode.
@@ -47,7 +50,13 @@ impl Contract {
     pub const NEWEST_LLVM: u32 = 22;
 
     pub const fn llvm(version: u32, extra_nans: bool) -> Self {
-        Self::Llvm { version, extra_nans, shared_with_23: false, is_compiled: false }
+        Self::Llvm {
+            version,
+            extra_nans,
+            shared_with_23: false,
+            is_compiled: false,
+            rounding: None,
+        }
     }
 
     /// The contract of a dialect when nothing is known of the tools or the device.
@@ -94,6 +103,14 @@ impl Contract {
         borrowed.map(|(_, spec)| spec).chain([own]).collect()
     }
 
+    /// The rounding mode that a program starts in.
+    pub const fn rounding(self) -> Rounding {
+        match self {
+            Self::Llvm { rounding: Some(rounding), .. } => rounding,
+            _ => Rounding::Nearest,
+        }
+    }
+
     /// Whether a broken flag or an undefined lane is poison, or merely some value.
     pub const fn has_poison(self) -> bool {
         matches!(self, Self::Llvm { .. })
@@ -122,12 +139,17 @@ impl Contract {
             Self::Llvm { .. } if site.flags.contains(Flags::OPENCL) => {
                 opencl::builtin_rules(site, formats, environment)
             }
-            Self::Llvm { version, extra_nans, shared_with_23, is_compiled } => {
+            Self::Llvm { version, extra_nans, shared_with_23, is_compiled, rounding } => {
                 let mut rules =
                     llvm::rules(site, formats, environment, version, extra_nans, shared_with_23);
                 // "llvm.canonicalize" lets IR count on an operation's result being canonical. Code that does so
                 // must then make it so (llvm#82937), so there the two readings agree.
                 rules.assumes_canonical = !is_compiled;
+                // "Constrained Floating-Point Intrinsics": round.dynamic is whatever mode is in force.
+                if let (Op::Math(_), None, Some(mode)) = (site.op, site.flags.rounding(), rounding)
+                {
+                    rules.rounding = mode;
+                }
                 match site.flags.contains(Flags::AMDGCN) {
                     true => amdgpu::intrinsic_rules(site, formats[0], rules),
                     false => rules,

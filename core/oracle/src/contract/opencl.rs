@@ -1,11 +1,11 @@
 //! OpenCL. Names in quotes are sections of the OpenCL SPIR-V Environment, or entries of OpenCL.std.
 
-use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op};
+use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, elementary};
 
 use super::{
     Accuracy, Declared, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan,
 };
-use crate::Freedom;
+use crate::{Freedom, elementary::REFERENCE_ULPS};
 
 pub(super) fn rules(
     site: Site,
@@ -55,11 +55,48 @@ pub(super) fn rules(
         }
         Fract => rules.quirks |= Quirk::FractBelowOne,
         // As in IEEE 754 but for their `accuracy`, or not in OpenCL.
-        FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
-        | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Ldexp | Frexp
-        | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate | Sign
-        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy | FmaLegacy
-        | Rsqrt | FMed3 | PackRtz => {}
+        FAdd
+        | FSub
+        | FMul
+        | FDiv
+        | FRem
+        | FMod
+        | Remainder
+        | Fma
+        | FMulAdd
+        | Sqrt
+        | Rcp
+        | Floor
+        | Ceil
+        | FTrunc
+        | Round
+        | RoundEven
+        | Rint
+        | NearbyInt
+        | Ldexp
+        | Frexp
+        | Minimum
+        | Maximum
+        | MinimumNum
+        | MaximumNum
+        | FClamp
+        | NClamp
+        | Saturate
+        | Sign
+        | Quantize
+        | Canonicalize
+        | FpExt
+        | FpTrunc
+        | SiToFp
+        | UiToFp
+        | FMulLegacy
+        | FmaLegacy
+        | Rsqrt
+        | FMed3
+        | PackRtz
+        | FDim
+        | Step
+        | elementary!() => {}
     }
     rules
 }
@@ -88,11 +125,29 @@ fn accuracy(site: Site, to: Float) -> Accuracy {
         (Op::Math(MathOp::FRem | MathOp::FMod), _) if !site.flags.contains(Flags::OPENCL) => {
             Accuracy::Unspecified
         }
+        (Op::Formula(_), _) => Accuracy::OfFormula,
+        (Op::Math(op @ elementary!()), _) => Accuracy::HalfUlps(
+            2 * (function_ulps(op) + if to == Float::Double { REFERENCE_ULPS } else { 0 }),
+        ),
+        (Op::Math(MathOp::Rsqrt), _) => Accuracy::HalfUlps(4),
         (Op::Math(MathOp::FDiv), Float::Single) => Accuracy::HalfUlps(5),
         (Op::Math(MathOp::FDiv), Float::Half) => Accuracy::HalfUlps(2),
         (Op::Math(MathOp::Sqrt), Float::Single) => Accuracy::HalfUlps(6),
         (Op::Math(MathOp::Sqrt), Float::Half) => Accuracy::HalfUlps(3),
         (Op::Math(_), Float::Half) if site.flags.rounding().is_none() => Accuracy::OrTowardZero,
-        (_, Float::Half | Float::Single | Float::Double) => Accuracy::Correct,
+        (_, Float::Half | Float::Single | Float::Double | Float::BFloat) => Accuracy::Correct,
+    }
+}
+
+/// Float's and double's bounds. Those for half are no wider.
+const fn function_ulps(op: MathOp) -> u64 {
+    use MathOp::*;
+    match op {
+        Log1p | Cbrt => 2,
+        Exp | Exp2 | Exp10 | Expm1 | Log | Log2 | Log10 => 3,
+        Sin | Cos | Asin | Acos | Sinh | Cosh | Asinh | Acosh | Hypot => 4,
+        Tan | Atan | Tanh | Atanh => 5,
+        Atan2 => 6,
+        _ => 16,
     }
 }

@@ -1,6 +1,6 @@
 //! PTX, and with it the NVVM intrinsics. Numbers are sections of PTX ISA 9.1.
 
-use canonball_ir::{DenormalMode, Environment, Flags, Float, MathOp, Op, SignOp};
+use canonball_ir::{DenormalMode, Environment, Flags, Float, MathOp, Op, SignOp, elementary};
 
 use super::{Accuracy, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by};
 use crate::Freedom;
@@ -38,7 +38,7 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
     let flushing = |float| {
         let is_covered = match float {
             Float::Single => true,
-            Float::Half | Float::Double => !converts,
+            Float::Half | Float::Double | Float::BFloat => !converts,
         };
         match site.flags.contains(Flags::FTZ) && is_covered {
             true => Flushing::in_mode(DenormalMode::PreserveSign, None),
@@ -79,11 +79,52 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
         // 9.7.3.3 does not say what .sat makes of -0.
         Saturate => rules.quirks |= Quirk::OpenZeroSign,
         // As in IEEE 754, or not in PTX.
-        FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
-        | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Ldexp | Frexp
-        | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp
-        | NClamp | Sign | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp
-        | FMulLegacy | FmaLegacy | Rsqrt | FMed3 | PackRtz => {}
+        FAdd
+        | FSub
+        | FMul
+        | FDiv
+        | FRem
+        | FMod
+        | Remainder
+        | Fma
+        | FMulAdd
+        | Sqrt
+        | Rcp
+        | Floor
+        | Ceil
+        | FTrunc
+        | Round
+        | RoundEven
+        | Rint
+        | NearbyInt
+        | Fract
+        | Ldexp
+        | Frexp
+        | MinNum
+        | MaxNum
+        | Minimum
+        | Maximum
+        | MinimumNum
+        | MaximumNum
+        | FMin
+        | FMax
+        | FClamp
+        | NClamp
+        | Sign
+        | Quantize
+        | Canonicalize
+        | FpExt
+        | FpTrunc
+        | SiToFp
+        | UiToFp
+        | FMulLegacy
+        | FmaLegacy
+        | Rsqrt
+        | FMed3
+        | PackRtz
+        | FDim
+        | Step
+        | elementary!() => {}
     }
     rules
 }

@@ -139,6 +139,14 @@ pub(crate) enum Accuracy {
     UlpsFromRounded(u64),
     /// That of `x - y * trunc(x / y)`, which can be off by a whole `y`.
     OfRemainderFormula,
+    /// The upper half of the significand's bits are right, and so is the sign.
+    HalfTheDigits,
+    /// That of `powi`, as a product of as many factors in any order.
+    OfRepeatedProduct,
+    /// Vulkan's for an elementary function, which depends on the operands.
+    OfShaderFunction,
+    /// That of any arrangement of its formula.
+    OfFormula,
     Unspecified,
 }
 

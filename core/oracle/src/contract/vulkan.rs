@@ -3,7 +3,7 @@
 
 use canonball_ir::{
     Classes, DenormalMode, Denormals, Environment, Flags, Float, MathOp, Op, Program, Relations,
-    Rounding, SignOp, ToIntOp, Typing,
+    Rounding, SignOp, ToIntOp, Typing, elementary,
 };
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,7 @@ impl Declared {
             Float::Half => 0,
             Float::Single => 1,
             Float::Double => 2,
+            Float::BFloat => return false,
         };
         self.contains(Self::from_bits_retain(half.bits() << shift))
     }
@@ -139,6 +140,7 @@ pub(super) fn rules(site: Site, formats: [Float; 2], environment: Environment) -
             rules.accuracy = accuracy(op, to, mode);
             amend(op, &mut rules);
         }
+        Op::Formula(_) => rules.accuracy = Accuracy::OfFormula,
         Op::ToInt(op) => match op {
             ToIntOp::FrexpExponent => amend(MathOp::Frexp, &mut rules),
             ToIntOp::FpToSi | ToIntOp::FpToUi | ToIntOp::RemQuo => {}
@@ -168,7 +170,11 @@ fn default_flags(site: Site, formats: [Float; 2], environment: Environment) -> (
     // SPIR-V, NoContraction, applies only to an arithmetic instruction, so conversions can still merge.
     let converts = matches!(
         site.op.row().typing,
-        Typing::WiderFloat | Typing::NarrowerFloat | Typing::IntToFloat
+        Typing::WiderFloat
+            | Typing::NarrowerFloat
+            | Typing::IntToFloat
+            | Typing::PairToWord
+            | Typing::WordToPair
     );
     let rewriting = (Flags::REASSOC | Flags::CONTRACT | Flags::ARCP).when(may_rewrite)
         | Flags::CONTRACT.when(converts);
@@ -210,6 +216,7 @@ fn flushing(op: Op, mode: DenormalMode, unflushed: super::Allowed) -> Flushing {
         Op::Math(FDiv | FRem | FMod | Sqrt | Round | RoundEven | FTrunc | Floor | Ceil | Fract) => {
             (false, true)
         }
+        Op::Math(Rsqrt | Step | elementary!()) => (false, true),
         Op::FCmp(_) | Op::Math(Sign) => (true, false),
         _ => (false, false),
     };
@@ -236,6 +243,8 @@ fn accuracy(op: MathOp, to: Float, mode: Option<Rounding>) -> Accuracy {
         MathOp::FDiv => bounded(5),
         // 1 / inversesqrt(x): 2 units there are up to 4 here, and the division's 2.5 are up to 5.
         MathOp::Sqrt => bounded(18),
+        MathOp::Rsqrt => bounded(4),
+        elementary!() => Accuracy::OfShaderFunction,
         MathOp::FRem | MathOp::FMod => Accuracy::OfRemainderFormula,
         _ if mode.is_none() || op == MathOp::Quantize => Accuracy::Adjacent,
         _ => Accuracy::Correct,
@@ -247,7 +256,9 @@ fn amend(op: MathOp, rules: &mut OpRules) {
     use MathOp::*;
     match op {
         FDiv | FRem | FMod => rules.quirks |= Quirk::NarrowDivisor | Quirk::UndefinedMath,
-        Sqrt => rules.quirks |= Quirk::UndefinedMath,
+        Sqrt | Rsqrt | elementary!() => rules.quirks |= Quirk::UndefinedMath,
+        // "Step" does not say which side a NaN is on.
+        Step => rules.flags |= Flags::NNAN,
         Round => rules.quirks |= Quirk::OpenTies | Quirk::OpenZeroSign,
         RoundEven | FTrunc | Floor | Ceil | Fract => rules.quirks |= Quirk::OpenZeroSign,
         Sign => rules.quirks |= Quirk::OpenZeroSign | Quirk::OpenSignOfNan,
@@ -261,6 +272,6 @@ fn amend(op: MathOp, rules: &mut OpRules) {
         FAdd | FSub | FMul | Remainder | Fma | FMulAdd | Rcp | Rint | NearbyInt | MinNum
         | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate
         | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy | FmaLegacy
-        | Rsqrt | FMed3 | PackRtz => {}
+        | FMed3 | PackRtz | FDim => {}
     }
 }

@@ -22,6 +22,10 @@ impl Real {
         Self::Finite(Finite { negative: value < 0, significand: value.unsigned_abs(), exponent: 0 })
     }
 
+    pub(crate) fn of(value: f64) -> Self {
+        Self::decode(Float::Double, value.to_bits())
+    }
+
     pub fn decode(float: Float, bits: u64) -> Self {
         let (negative, magnitude) = (float.is_negative(bits), float.magnitude(bits));
         if magnitude >= float.infinity() {

@@ -1,11 +1,13 @@
 //! The operations that look at bits: integer arithmetic, class tests and reshaping bitcasts.
 
-use canonball_ir::{Classes, Float, IntOp, IntPredicate, Op, Promise, Resize, Scalar, Type};
+use canonball_ir::{
+    Classes, Float, IntOp, IntPredicate, Op, Promise, Resize, Scalar, Type, integer,
+};
 use itertools::{Itertools, iproduct};
 use smallvec::SmallVec;
 
 use super::set::{Member, Set, allow};
-use crate::{Freedom, Freedoms, contract::Site, integer};
+use crate::{Freedom, Freedoms, contract::Site};
 
 /// Past this many patterns, an operand is taken range by range.
 const MAX_ENUMERATED: u64 = 32;

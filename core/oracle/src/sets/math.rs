@@ -2,14 +2,14 @@
 
 use std::cmp;
 
-use canonball_ir::{Classes, MathOp, Monotonicity, Rounding};
+use canonball_ir::{Classes, MathOp, Monotonicity, Rounding, elementary};
 
 use super::{
     hull::Hull,
     pipeline::{ClassRange, Operation},
     set::{Member, Set},
 };
-use crate::{Freedom, Freedoms, arithmetic, contract::Accuracy, real::Real};
+use crate::{Freedom, Freedoms, arithmetic, contract::Accuracy, elementary::Point, real::Real};
 
 /// An operation that is not monotonic is tried on each pattern of an operand with at most so many.
 const MAX_ENUMERATED: u64 = 16;
@@ -67,6 +67,11 @@ impl Operation {
                 }
             }
         }
+        // IEEE 754, 9.2.1: pow(1, y), pow(x, 0) and hypot(inf, y) ignore only a quiet NaN.
+        if matches!(op, elementary!()) && operands.iter().any(|one| one.is(Classes::SIGNALLING_NAN))
+        {
+            self.add_nans(operands, taken | Freedom::NanChoice, raw);
+        }
         if self.rules.accuracy == Accuracy::Unspecified {
             raw.add_poison(taken | Freedom::NoAccuracy);
         }
@@ -114,8 +119,31 @@ impl Operation {
         let neighbours = |[low, high]: [Real; 2]| {
             Some([low.round(to, Rounding::Down)?, high.round(to, Rounding::Up)?])
         };
+        let point = || Point::new(op, self.site, operands);
+        let half_the_digits = |value: Real| {
+            let ends = value.within(to, 2 << to.mantissa_width().div_ceil(2))?;
+            let zero = if value.is_negative() { to.sign_bit() } else { 0 };
+            Some(
+                ends.map(|end| if to.is_negative(end) == value.is_negative() { end } else { zero }),
+            )
+        };
         match self.rules.accuracy {
-            Accuracy::Correct | Accuracy::Unspecified => None,
+            Accuracy::OfShaderFunction => {
+                let error = Real::of(point().shader_error(to)? * if is_range { 2.0 } else { 1.0 });
+                neighbours(
+                    [error.negated(), error].map(|error| value.add(error, Rounding::Nearest)),
+                )
+            }
+            _ if matches!(op, elementary!()) && !is_range && point().is_special() => None,
+            Accuracy::HalfTheDigits => half_the_digits(value),
+            Accuracy::OfRepeatedProduct => {
+                let [inner, outer] =
+                    point().repeated_product(to).map(|size| half_the_digits(Real::of(size)));
+                let sign = if value.is_negative() { to.sign_bit() } else { 0 };
+                // A bound that underflows double is still above zero.
+                Some([inner?[0].min(to.infinity() - 1) | sign, outer?[1].max(1) | sign])
+            }
+            Accuracy::Correct | Accuracy::Unspecified | Accuracy::OfFormula => None,
             Accuracy::OrTowardZero => value.round(to, Rounding::TowardZero).map(|bits| [bits; 2]),
             Accuracy::Adjacent if op == MathOp::Quantize => {
                 neighbours([Rounding::Down, Rounding::Up].map(|way| arithmetic::quantized(x, way)))

@@ -4,6 +4,7 @@
 //! what a compiler does when it duplicates an instruction.
 
 mod bits;
+mod formula;
 mod hull;
 mod math;
 mod min_max;
@@ -177,6 +178,7 @@ impl Evaluator<'_> {
             Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) => {
                 self.computed(site, &operands)
             }
+            Op::Formula(op) => self.formula(op, inst, site, lane),
             Op::IsFpClass(classes) => {
                 let float = from.format().expect("it tests a float");
                 bits::class_test(classes, float, &given(operands[0]))
@@ -217,6 +219,10 @@ impl Evaluator<'_> {
                 traps: operands[0].find(0).or(operands[0].undefined()),
                 ..operands[0].clone()
             },
+            Op::Within => {
+                let fails = operands[0].find(0).or(operands[0].undefined());
+                Set { traps: fails.map(|why| why | Freedom::BeyondLimits), ..operands[0].clone() }
+            }
             Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {
                 let missing =
                     if self.contract.shuffles_in_poison() { Lane::Poison } else { Lane::Undef };
@@ -307,7 +313,10 @@ impl Evaluator<'_> {
     /// Records undefined behaviour in `block`, if there is a `way` to it there.
     fn trap(&mut self, block: BlockId, way: Allowed) {
         if let Some((reached, took)) = self.reach[block.index()].zip(way) {
-            allow(&mut self.undefined, reached | took | Freedom::UndefinedBehaviour);
+            let cause = took
+                .is_disjoint(Freedom::BeyondLimits.into())
+                .then_some(Freedom::UndefinedBehaviour);
+            allow(&mut self.undefined, reached | took | Freedoms::from_iter(cause));
         }
     }
 

@@ -1,6 +1,6 @@
 //! The further results that a contract's quirks allow.
 
-use canonball_ir::{Float, MathOp, Rounding};
+use canonball_ir::{Float, MathOp, Rounding, elementary};
 
 use super::{
     hull::Hull,
@@ -11,6 +11,7 @@ use super::{
 use crate::{
     Freedom, Freedoms,
     contract::Quirk,
+    elementary::Point,
     real::{Direction, Real},
 };
 
@@ -81,9 +82,19 @@ impl Operation {
         }
     }
 
-    fn outside_domain(&self, op: MathOp, [x, y, _]: [u64; 3]) -> Option<Freedom> {
+    fn outside_domain(&self, op: MathOp, operands @ [x, y, _]: [u64; 3]) -> Option<Freedom> {
         let (float, quirks) = (self.from, self.rules.quirks);
-        if op == MathOp::Sqrt && quirks.contains(Quirk::UndefinedMath) {
+        if matches!(op, elementary!()) && quirks.contains(Quirk::UndefinedMath) {
+            // GLSL.std.450, "Log" and "Pow", and the formulas that the others inherit their accuracy from.
+            let point = Point::new(op, self.site, operands);
+            let needs_positive = matches!(op, MathOp::Log | MathOp::Log2 | MathOp::Pow);
+            let is_finite = point.x.is_finite() && point.y.is_finite();
+            return match point.shader_error(float) {
+                _ if needs_positive && point.x <= 0.0 || !is_finite => Some(Freedom::OutsideDomain),
+                error => error.is_none().then_some(Freedom::NoAccuracy),
+            };
+        }
+        if matches!(op, MathOp::Sqrt | MathOp::Rsqrt) && quirks.contains(Quirk::UndefinedMath) {
             return match float.magnitude(x) {
                 0 => Some(Freedom::UndefinedMath),
                 _ if float.is_negative(x) || float.is_nan(x) => Some(Freedom::OutsideDomain),

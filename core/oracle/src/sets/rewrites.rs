@@ -1,5 +1,7 @@
 //! What lets an expression be replaced by another: contract, arcp, reassoc and afn.
 
+use std::ops::RangeInclusive;
+
 use canonball_ir::{Def, Flags, Identities, Inst, MathOp, Op, SignOp, Type, ValueId};
 use itertools::Itertools;
 
@@ -13,6 +15,8 @@ use crate::{
 };
 
 const REWRITING: Flags = Flags::CONTRACT.union(Flags::ARCP).union(Flags::REASSOC).union(Flags::AFN);
+/// Bounds the work on a product whose factors are shared.
+const MAX_PRODUCT_DEPTH: usize = 4;
 
 impl Ancestors {
     fn and(self, other: Self) -> Self {
@@ -66,7 +70,16 @@ impl Evaluator<'_> {
         let rules = self.contract.rules(site, self.program.environment());
         let Some(rules) = rules.filter(|rules| rules.flags.intersects(REWRITING)) else { return };
         if self.is_unbounded(inst, &rules) {
-            result.add_poison(Freedom::UnboundedRewrite.into());
+            match self.bounds_of_product(inst, ty, lane, &rules) {
+                Some([least, most, sign]) => [0, sign].into_iter().for_each(|sign| {
+                    result.add(Member::range(
+                        least | sign,
+                        most | sign,
+                        Freedom::UnboundedRewrite.into(),
+                    ))
+                }),
+                None => result.add_poison(Freedom::UnboundedRewrite.into()),
+            }
         }
         let math = |op, flags, operands: &[&Set]| {
             self.operation(Site { op: Op::Math(op), flags, ..site }).apply(operands)
@@ -109,6 +122,60 @@ impl Evaluator<'_> {
             let flags = inst.flags | (product_flags & Flags::NSZ);
             let fused = math(MathOp::Fma, flags, &[&factor, operand(product.args[1]), &addend]);
             result.unite(&fused, freedoms);
+        }
+    }
+
+    /// However a product of powers is regrouped, it stays on the side of 1 that all its factors are on. Gives
+    /// the least and greatest magnitude, with a factor of two to spare, and the sign bit.
+    fn bounds_of_product(
+        &self,
+        inst: &Inst,
+        ty: Type,
+        lane: usize,
+        rules: &OpRules,
+    ) -> Option<[u64; 3]> {
+        let only_regroups =
+            !(self.ancestors_of(inst).flags | rules.flags).intersects(Flags::AFN | Flags::NINF);
+        let float = ty.format().filter(|_| self.contract.has_poison() && only_regroups)?;
+        let (one, binade) = (float.one(), float.min_normal());
+        let all_within = |magnitudes: RangeInclusive<u64>| {
+            let fits = |(_, piece): (_, Member)| {
+                [piece.first, piece.last]
+                    .iter()
+                    .all(|&end| magnitudes.contains(&float.magnitude(end)))
+            };
+            inst.op == Op::Math(MathOp::FMul)
+                && self.has_only_factors(inst, lane, MAX_PRODUCT_DEPTH, &|set| {
+                    set.pieces(float).all(fits)
+                })
+        };
+        match (all_within(one..=float.infinity()), all_within(0..=one)) {
+            (true, _) => Some([one - binade, float.infinity(), float.sign_bit()]),
+            (_, true) => Some([0, one + binade, float.sign_bit()]),
+            _ => None,
+        }
+    }
+
+    fn has_only_factors(
+        &self,
+        inst: &Inst,
+        lane: usize,
+        depth: usize,
+        fits: &dyn Fn(&Set) -> bool,
+    ) -> bool {
+        let is_factor = |&id: &ValueId| match self.program.inst(id) {
+            Some(inner) if self.ancestors[id.index()].is_rewritable => {
+                depth > 0 && self.has_only_factors(inner, lane, depth - 1, fits)
+            }
+            _ => fits(self.lane(id, lane)),
+        };
+        match (inst.op, &inst.args[..]) {
+            (Op::Math(MathOp::FMul), factors) => factors.iter().all(is_factor),
+            (Op::Math(MathOp::PowI), [base, power]) => {
+                let sign = self.program.type_of(*power).scalar.sign_bit();
+                self.lane(*power, lane).examined().all(|power| power.last < sign) && is_factor(base)
+            }
+            _ => false,
         }
     }
 

@@ -44,8 +44,13 @@ fn canonicalize_may_go_unless_its_bits_are_examined() {
 
     let computed = "%s = fadd float %x, %y\n%r = call float @llvm.canonicalize.f32(float %s)";
     example(LLVM, "ieee", computed, [0x7fa0_0000, 0]).has(&[("0x7fa00000", Disputed)]);
-    let compiled =
-        Contract::Llvm { version: 22, extra_nans: false, shared_with_23: false, is_compiled: true };
+    let compiled = Contract::Llvm {
+        version: 22,
+        extra_nans: false,
+        shared_with_23: false,
+        is_compiled: true,
+        rounding: None,
+    };
     example(compiled, "ieee", computed, [0x7fa0_0000, 0])
         .breaks("0x7fa00000", Guarantee::CanonicalQuiet);
 

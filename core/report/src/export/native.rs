@@ -44,7 +44,10 @@ impl Native {
         let callees = [Callee { name, source: program, convention }];
         let guest =
             llc.triple().and_then(Processor::of).filter(|processor| processor.can_be_guest());
-        let control_bits = guest.unwrap_or(Processor::X86_64).control_bits(program).unwrap_or(0);
+        let control_bits = guest
+            .unwrap_or(Processor::X86_64)
+            .control_bits(program, case.contracts.source.rounding())
+            .unwrap_or(0);
 
         let main = Main {
             is_emulated: guest.is_some(),

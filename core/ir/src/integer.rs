@@ -1,16 +1,11 @@
-//! Integer operations on one lane, for both tiers. `None` is poison, or for a division a trap.
+//! Integer operations on one lane, for the oracle and for the loop counters that a reader follows.
+//! `None` is poison, or for a division a trap.
 
-use canonball_ir::{Flags, IntOp, IntPredicate, Op, Resize, Scalar, Undefined};
+use crate::{Flags, IntOp, IntPredicate, Op, Resize, Scalar, Undefined};
 
 /// Applies an integer `op` to operands of the type `from`. One with fewer ignores the rest.
 #[inline(always)]
-pub(crate) fn apply(
-    op: Op,
-    flags: Flags,
-    from: Scalar,
-    to: Scalar,
-    [a, b, c]: [u64; 3],
-) -> Option<u64> {
+pub fn apply(op: Op, flags: Flags, from: Scalar, to: Scalar, [a, b, c]: [u64; 3]) -> Option<u64> {
     use IntOp::*;
     let (sa, sb) = (from.signed(a), from.signed(b));
     let unless = |flag, broken: bool| (!(broken && flags.contains(flag))).then_some(());
@@ -88,7 +83,7 @@ pub(crate) fn apply(
 /// Whether the behaviour is undefined when the first operand is `a` and the last is `b`.
 /// LangRef, udiv and sdiv, says that it is for a division by zero and for one that overflows.
 #[inline(always)]
-pub(crate) const fn traps(op: Op, scalar: Scalar, a: u64, b: u64) -> bool {
+pub const fn traps(op: Op, scalar: Scalar, a: u64, b: u64) -> bool {
     match op.row().undefined {
         Undefined::ZeroDivisor | Undefined::FalseOperand => b == 0,
         Undefined::ZeroDivisorOrOverflow => b == 0 || a == scalar.sign_bit() && b == scalar.mask(),
@@ -97,12 +92,12 @@ pub(crate) const fn traps(op: Op, scalar: Scalar, a: u64, b: u64) -> bool {
 }
 
 /// Whether some operands make the result poison.
-pub(crate) fn can_poison(op: Op, flags: Flags) -> bool {
+pub fn can_poison(op: Op, flags: Flags) -> bool {
     !flags.is_empty() || op.row().undefined == Undefined::LongShift
 }
 
 /// A source lane's share of a bitcast's result lane, by a shift from `Type::overlaps`.
 #[inline(always)]
-pub(crate) const fn place(bits: u64, shift: i32, to: Scalar) -> u64 {
+pub const fn place(bits: u64, shift: i32, to: Scalar) -> u64 {
     (if shift >= 0 { bits << shift } else { bits >> -shift }) & to.mask()
 }

@@ -4,7 +4,9 @@
 use std::mem::take;
 
 use canonball_oracle::Verdict;
-use canonball_report::{Annotation, Assessment, Example, Line, PermittedBits, Sample, Shown};
+use canonball_report::{
+    Annotation, Assessment, Example, Line, PermittedBits, Sample, Shown, Witness,
+};
 use indicatif::HumanCount;
 use itertools::{Itertools, chain};
 
@@ -15,10 +17,17 @@ const MAX_CODE_WIDTH: usize = 64;
 /// Of the further values that are listed beside a line.
 const MAX_ALTERNATIVES: usize = 6;
 
-pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool) -> String {
+pub(super) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool) -> String {
     let Assessment { file, function, line, verdict, rule, summary, example, .. } = assessment;
     let place = line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"));
     let mut head = format!("{place}: @{function}");
+    head.extend(
+        assessment
+            .result
+            .as_ref()
+            .filter(|_| *verdict > Verdict::Agree || !has_verdict)
+            .map(|result| format!(", {result}")),
+    );
     head += &match (summary, example) {
         _ if !assessment.read => format!(": skipped. {rule}"),
         (_, Some(example)) if !has_verdict => {
@@ -30,6 +39,15 @@ pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
         (None, Some(example)) => format!(": {verdict} on ({}). {rule}", bits(&example.input)),
         (None, None) => format!(": {verdict}. {rule}"),
     };
+    head += match (
+        assessment.in_baseline,
+        assessment.bounded && *verdict <= Verdict::Legal && has_verdict,
+    ) {
+        (true, _) => " [the baseline gets it wrong too]",
+        (_, true) => " [within the limits on loops and buffers]",
+        _ => "",
+    };
+    head.extend(assessment.known.iter().map(|reproducer| format!(" [known: {reproducer}]")));
     let mut lines = vec![head];
     if let Some(example) = example.as_ref().filter(|_| in_full) {
         lines.push(String::new());
@@ -52,7 +70,7 @@ pub(crate) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
 }
 
 /// Side by side. `None` unless some route has samples. Each assessment is of the same function.
-pub(crate) fn comparison(assessments: &[Assessment]) -> Option<String> {
+pub(super) fn comparison(assessments: &[Assessment]) -> Option<String> {
     let (routes, samples): (Vec<_>, Vec<_>) = assessments
         .iter()
         .filter_map(|assessment| assessment.route.as_ref().zip(assessment.samples.as_ref()))
@@ -142,6 +160,18 @@ fn fields(
         fields.push(("observed", format!("{bits} ({meaning})")));
     }
     fields.extend(has_verdict.then(|| ("rule", assessment.rule.clone())));
+    for Witness { input, observed, permitted, .. } in &assessment.other_witnesses {
+        let classes = input.iter().map(|value| &value.meaning).join("; ");
+        fields.push((
+            "also",
+            format!(
+                "({}), which is {classes}, gives {} and may be {}",
+                bits(input),
+                observed.bits,
+                listed(permitted)
+            ),
+        ));
+    }
     let weighed = assessment.severity.zip(assessment.preconditions.as_deref());
     fields.extend(weighed.map(|(level, needs)| ("severity", severity(level, needs))));
     fields.extend(assessment.blame.iter().map(|blame| ("blame", blame.clone())));
