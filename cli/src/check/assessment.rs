@@ -14,6 +14,8 @@ use crate::output::{aligned, printable, severity};
 
 /// A longer line has its value below it.
 const MAX_CODE_WIDTH: usize = 64;
+/// A longer input is left out of a verdict of one line.
+const MAX_INPUT_WIDTH: usize = 160;
 /// Of the further values that are listed beside a line.
 const MAX_ALTERNATIVES: usize = 6;
 
@@ -36,8 +38,8 @@ pub(super) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
         (Some(summary), _) => format!(": {verdict}: {summary}"),
         (None, _) if *verdict == Verdict::Unchanged && !in_full => format!(": {verdict}. {rule}"),
         (None, Some(_)) if in_full || *verdict == Verdict::Agree => format!(": {verdict}"),
-        (None, Some(example)) => format!(": {verdict} on ({}). {rule}", bits(&example.input)),
-        (None, None) => format!(": {verdict}. {rule}"),
+        (None, Some(Example { input, .. })) if bits(input).len() <= MAX_INPUT_WIDTH => format!(": {verdict} on ({}). {rule}", bits(input)),
+        (None, _) => format!(": {verdict}. {rule}"),
     };
     head += match (
         assessment.in_baseline,

@@ -187,14 +187,14 @@ impl<'a> Checker<'a> {
         let names: foldhash::HashSet<_> = defined.iter().map(|&(name, _)| name).collect();
         let counterpart =
             |name: &'f str| if is_rewrite { target_of(name, &names) } else { Some(name) };
-        // What a source file includes is not the user's to check.
-        let is_own = |at| file.document.source.is_none() || file.line(at).is_some();
+        // What a source file includes, and what its front end adds, is not the user's to check.
+        let is_own = |name: &str, at| file.document.source.is_none() || file.line(at).is_some() && !name.starts_with("__clang");
         let is_wanted = |name: &str| {
             wanted.is_empty() || wanted.iter().any(|own| own.trim_start_matches('@') == name)
         };
         let chosen = defined
             .iter()
-            .filter(|&&(name, at)| is_wanted(name) && is_own(at))
+            .filter(|&&(name, at)| is_wanted(name) && is_own(name, at))
             .filter_map(|&(name, at)| Some((name, counterpart(name)?, at)));
         let chosen = chosen.collect_vec();
 
