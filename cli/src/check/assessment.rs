@@ -38,7 +38,9 @@ pub(super) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
         (Some(summary), _) => format!(": {verdict}: {summary}"),
         (None, _) if *verdict == Verdict::Unchanged && !in_full => format!(": {verdict}. {rule}"),
         (None, Some(_)) if in_full || *verdict == Verdict::Agree => format!(": {verdict}"),
-        (None, Some(Example { input, .. })) if bits(input).len() <= MAX_INPUT_WIDTH => format!(": {verdict} on ({}). {rule}", bits(input)),
+        (None, Some(Example { input, .. })) if bits(input).len() <= MAX_INPUT_WIDTH => {
+            format!(": {verdict} on ({}). {rule}", bits(input))
+        }
         (None, _) => format!(": {verdict}. {rule}"),
     };
     head += match (

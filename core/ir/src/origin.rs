@@ -61,6 +61,8 @@ pub struct FunctionText {
 impl Area {
     /// From one value to the next, among those of a function's calls.
     pub const CALL_BYTES: u64 = 128;
+    /// The callee that stands for a volatile store to `undef`.
+    pub const VOLATILE_STORE: &str = "store volatile";
 
     pub const fn at(holder: Holder, position: usize) -> Self {
         Self { holder, position, name: String::new() }
@@ -84,6 +86,9 @@ impl Place {
             Holder::Buffer => format!("member {call} of buffer {argument}"),
             Holder::Global => format!("@{name}"),
             Holder::CallResults => format!("the result of call {call} of @{name}"),
+            Holder::CallArguments if name == Area::VOLATILE_STORE => {
+                format!("volatile store {call}")
+            }
             Holder::CallArguments => format!("argument {argument} of call {call} of @{name}"),
         }
     }

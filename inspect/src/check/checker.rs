@@ -188,7 +188,10 @@ impl<'a> Checker<'a> {
         let counterpart =
             |name: &'f str| if is_rewrite { target_of(name, &names) } else { Some(name) };
         // What a source file includes, and what its front end adds, is not the user's to check.
-        let is_own = |name: &str, at| file.document.source.is_none() || file.line(at).is_some() && !name.starts_with("__clang");
+        let is_own = |name: &str, at| {
+            file.document.source.is_none()
+                || file.line(at).is_some() && !name.starts_with("__clang")
+        };
         let is_wanted = |name: &str| {
             wanted.is_empty() || wanted.iter().any(|own| own.trim_start_matches('@') == name)
         };

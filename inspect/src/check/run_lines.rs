@@ -21,8 +21,6 @@ const NOT_TAKEN: [&str; 9] = [
     "limit-float",
     "run-pass",
 ];
-/// Their values may follow as a word of their own.
-const TAKE_A_VALUE: [&str; 7] = ["o", "p", "passes", "mtriple", "mcpu", "mattr", "data-layout"];
 
 /// For each line that runs `opt` or `llc` on the file, its route or why it gives none.
 pub(super) fn routes(text: &str) -> Vec<Result<Route, String>> {
@@ -66,7 +64,12 @@ fn step(tool: Tool, words: &[String]) -> Result<Step, String> {
         let Some(flag) = word.strip_prefix('-').map(|flag| flag.trim_start_matches('-')) else {
             continue;
         };
-        let value = words.next_if(|_| TAKE_A_VALUE.contains(&flag));
+        let value = words.next_if(|next| {
+            *next != "%s"
+                && !next.starts_with('-')
+                && !next.starts_with(['<', '>'])
+                && !next.starts_with("2>")
+        });
         let (name, text) = (
             flag.split('=').next().unwrap_or(flag),
             ["-", flag].concat() + &value.map(|value| format!("={value}")).unwrap_or_default(),

@@ -100,7 +100,8 @@ impl FunctionAttributes {
         if key.kind != Kind::Quoted || !cursor.eat("=") {
             return Ok(());
         }
-        let unknown = cursor.expected("a denormal mode such as \"preserve-sign,ieee\"");
+        // LLVM takes any text for a mode, so the rest of the file is still good.
+        let unknown = cursor.outside(format!("the denormal mode {:.40}", cursor.peek().text));
         let value = cursor.take(Kind::Quoted)?;
         let own_format = key.name().strip_prefix("canonball-").and_then(Float::from_suffix);
         match (key.name(), own_format) {

@@ -46,7 +46,10 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn call(&mut self) -> Result<(Value<'a>, bool)> {
         let flags = self.flags();
         let promise = self.cursor.promise(Cursor::is_at_type)?;
-        let result = self.cursor.shape(self.module)?;
+        let result = self.cursor.result_shape(self.module)?;
+        if self.cursor.peek().text == "(" {
+            self.cursor.skip()?;
+        }
         let callee = self.cursor;
         if callee.peek().kind != Kind::Global && !callee.is_at_end() {
             return Err(callee.outside("an indirect call or inline assembly"));
@@ -85,6 +88,9 @@ impl<'a> Reader<'_, 'a> {
             Some(name) => match name.strip_prefix("experimental.constrained.") {
                 Some(name) => {
                     intrinsic::constrained(name, flags, self.rounding, &words, &result, args)
+                }
+                None if name == "fptrunc.round" => {
+                    intrinsic::rounded_narrowing(flags, &words, &result, args)
                 }
                 None => intrinsic::call(name, symbol, flags, &result, args),
             },

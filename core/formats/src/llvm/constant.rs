@@ -1,6 +1,6 @@
 //! Operands and constants.
 
-use canonball_ir::{Float, Lane, Literal, Scalar, Type};
+use canonball_ir::{Float, Lane, Literal, Op, Scalar, Type};
 
 use super::{
     Module,
@@ -21,7 +21,15 @@ impl<'a> Cursor<'_, 'a> {
         if self.peek().kind == Kind::Local {
             return Ok(Expr::Named(self.advance().name(), Some(ty)));
         }
-        self.constant(ty).map(Expr::Const)
+        if !self.eat("bitcast") {
+            return self.constant(ty).map(Expr::Const);
+        }
+        self.expect("(")?;
+        let from = self.ty()?;
+        let constant = Expr::Const(self.constant(from)?);
+        self.expect("to")?;
+        let to = self.ty()?;
+        self.expect(")").map(|()| Expr::of(Op::Bitcast, to, [constant]))
     }
 
     /// An operand of any shape.

@@ -19,6 +19,7 @@ const EFFECTS: [&str; 6] =
 pub(super) struct Declaration {
     pub(super) result: (Shape, Promise),
     pub(super) params: Vec<(Shape, Promise)>,
+    is_variadic: bool,
     /// The tokens that follow those.
     attributes: Range<usize>,
 }
@@ -30,12 +31,18 @@ impl<'a> Module<'a> {
         let promise = cursor.promise(Cursor::is_at_type).ok()?;
         let result = (cursor.shape(self).ok()?, promise);
         cursor.position += 2;
+        let mut is_variadic = false;
         let params = cursor.list(")", |cursor| {
+            if cursor.eat("...") {
+                is_variadic = true;
+                return Ok(None);
+            }
             let param = (cursor.shape(self)?, cursor.promise(|_| false)?);
             cursor.position += usize::from(cursor.peek().kind == Kind::Local);
-            Ok(param)
+            Ok(Some(param))
         });
-        Some(Declaration { result, params: params.ok()?, attributes: cursor.position..tokens.end })
+        let params = params.ok()?.into_iter().flatten().collect();
+        Some(Declaration { result, params, is_variadic, attributes: cursor.position..tokens.end })
     }
 
     /// Whether one of the `words` is among these attributes, or in their groups.
@@ -57,8 +64,10 @@ impl<'a> Module<'a> {
     ) -> Option<Value<'a>> {
         let declared = self.declaration(symbol)?;
         let types = declared.params.iter().map(|(shape, _)| shape.number().map(Some));
+        let fixed = if declared.is_variadic { declared.params.len() } else { args.len() };
         let is_plain = declared.result.0 == *result
-            && types.eq(args.iter().map(|arg| Some(arg.ty())))
+            && types.eq(args.iter().take(fixed).map(|arg| Some(arg.ty())))
+            && args.iter().all(|arg| arg.ty().is_some())
             && !symbol.contains(';')
             && !self.has_attribute(call_attributes.clone(), &EFFECTS)
             && ![call_attributes, declared.attributes.clone()]

@@ -56,7 +56,12 @@ pub(super) fn call<'a>(
             args.push(args.first()?.clone());
             Op::Shuffle(mask)
         }
-        "convert.from.fp16" => {
+        "convert.to" => {
+            let half =
+                Expr::Apply(Op::Math(MathOp::FpTrunc), flags, Type::float(Float::Half), args);
+            return Some(Expr::of(Op::Bitcast, ty, [half]));
+        }
+        "convert.from" => {
             args = vec![Expr::of(Op::Bitcast, Type::float(Float::Half), [args.pop()?])];
             Op::Math(MathOp::FpExt)
         }
@@ -183,4 +188,15 @@ pub(super) fn constrained<'a>(
         Some(op) => Some(Expr::Apply(op, flags, result.number()?, args)),
         None => call(name, name, flags, result, args),
     }
+}
+
+/// `llvm.fptrunc.round`, whose metadata `words` name its mode.
+pub(super) fn rounded_narrowing<'a>(
+    flags: Flags,
+    words: &[&str],
+    result: &Shape,
+    args: Vec<Value<'a>>,
+) -> Option<Value<'a>> {
+    let mode: Rounding = words.first()?.strip_prefix("round.")?.parse().ok()?;
+    Some(Expr::Apply(Op::Math(MathOp::FpTrunc), flags | mode.flag(), result.number()?, args))
 }

@@ -1,6 +1,6 @@
 //! Reads what has to do with memory: accesses, stack slots, pointers into aggregates, and global variables.
 
-use canonball_ir::Literal;
+use canonball_ir::{Area, Literal};
 
 use super::{
     Module,
@@ -32,9 +32,16 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub(super) fn store(&mut self) -> Result<Value<'a>> {
+        let is_volatile = self.cursor.peek().text == "volatile";
         let shape = self.accessed()?;
         let value = self.cursor.value(&shape, self.module)?;
         self.cursor.expect(",")?;
+        // LLVM's tests keep a value alive by a volatile store to no place.
+        let mut ahead = self.cursor;
+        if is_volatile && ahead.shape(self.module).is_ok() && ahead.eat("undef") {
+            self.cursor = ahead;
+            return Ok(Expr::Observe(Area::VOLATILE_STORE.into(), vec![value]));
+        }
         each_part(&shape, self.cursor.pointer(self.module)?, |field, part, cell| {
             let own = field.map_or(value.clone(), |field| Expr::Field(value.clone().into(), field));
             // The function's flags will be on the phi that a stack slot becomes.

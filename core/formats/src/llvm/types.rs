@@ -169,7 +169,20 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     pub(super) fn shape(&mut self, module: &Module<'a>) -> Result<Shape> {
+        let shape = self.result_shape(module)?;
+        match self.peek().text {
+            "(" => Err(self.outside("a function type")),
+            _ => Ok(shape),
+        }
+    }
+
+    /// That of a call, which may go on to list the callee's parameters.
+    pub(super) fn result_shape(&mut self, module: &Module<'a>) -> Result<Shape> {
         self.shape_within(module, &mut { MAX_PARTS })
+    }
+
+    fn after_group(mut self) -> Option<&'a str> {
+        self.skip().ok().map(|()| self.peek().text)
     }
 
     fn shape_within(&mut self, module: &Module<'a>, parts: &mut usize) -> Result<Shape> {
@@ -199,7 +212,7 @@ impl<'a> Cursor<'_, 'a> {
             match self.peek().text {
                 "addrspace" => self.skip_attribute()?,
                 "*" => (shape, _) = (Shape::Pointer, self.advance()),
-                "(" => return Err(self.outside("a function type")),
+                "(" if self.after_group().is_some_and(|next| next == "*") => self.skip()?,
                 _ => return Ok(shape),
             }
         }

@@ -55,48 +55,12 @@ pub(super) fn rules(
         }
         Fract => rules.quirks |= Quirk::FractBelowOne,
         // As in IEEE 754 but for their `accuracy`, or not in OpenCL.
-        FAdd
-        | FSub
-        | FMul
-        | FDiv
-        | FRem
-        | FMod
-        | Remainder
-        | Fma
-        | FMulAdd
-        | Sqrt
-        | Rcp
-        | Floor
-        | Ceil
-        | FTrunc
-        | Round
-        | RoundEven
-        | Rint
-        | NearbyInt
-        | Ldexp
-        | Frexp
-        | Minimum
-        | Maximum
-        | MinimumNum
-        | MaximumNum
-        | FClamp
-        | NClamp
-        | Saturate
-        | Sign
-        | Quantize
-        | Canonicalize
-        | FpExt
-        | FpTrunc
-        | SiToFp
-        | UiToFp
-        | FMulLegacy
-        | FmaLegacy
-        | Rsqrt
-        | FMed3
-        | PackRtz
-        | FDim
-        | Step
-        | elementary!() => {}
+        FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
+        | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Ldexp | Frexp
+        | Minimum | Maximum | MinimumNum | MaximumNum | FClamp | NClamp | Saturate | Sign
+        | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp | FMulLegacy | FmaLegacy
+        | Rsqrt | FMed3 | PackRtz | FDim | Step => {}
+        elementary!() => {}
     }
     rules
 }

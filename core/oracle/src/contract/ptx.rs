@@ -79,52 +79,12 @@ pub(super) fn rules(site: Site, [from, to]: [Float; 2]) -> OpRules {
         // 9.7.3.3 does not say what .sat makes of -0.
         Saturate => rules.quirks |= Quirk::OpenZeroSign,
         // As in IEEE 754, or not in PTX.
-        FAdd
-        | FSub
-        | FMul
-        | FDiv
-        | FRem
-        | FMod
-        | Remainder
-        | Fma
-        | FMulAdd
-        | Sqrt
-        | Rcp
-        | Floor
-        | Ceil
-        | FTrunc
-        | Round
-        | RoundEven
-        | Rint
-        | NearbyInt
-        | Fract
-        | Ldexp
-        | Frexp
-        | MinNum
-        | MaxNum
-        | Minimum
-        | Maximum
-        | MinimumNum
-        | MaximumNum
-        | FMin
-        | FMax
-        | FClamp
-        | NClamp
-        | Sign
-        | Quantize
-        | Canonicalize
-        | FpExt
-        | FpTrunc
-        | SiToFp
-        | UiToFp
-        | FMulLegacy
-        | FmaLegacy
-        | Rsqrt
-        | FMed3
-        | PackRtz
-        | FDim
-        | Step
-        | elementary!() => {}
+        FAdd | FSub | FMul | FDiv | FRem | FMod | Remainder | Fma | FMulAdd | Sqrt | Rcp
+        | Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt | Fract | Ldexp | Frexp
+        | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | FMin | FMax | FClamp
+        | NClamp | Sign | Quantize | Canonicalize | FpExt | FpTrunc | SiToFp | UiToFp
+        | FMulLegacy | FmaLegacy | Rsqrt | FMed3 | PackRtz | FDim | Step => {}
+        elementary!() => {}
     }
     rules
 }

@@ -96,6 +96,7 @@ fn widened(float: Float, mode: Mode, bits: u64) -> u64 {
             let single = unsafe { _mm_cvtss_f32(_mm_cvtph_ps(_mm_cvtsi32_si128(bits as i32))) };
             f64::from(single).to_bits()
         }
+        Float::BFloat => widened(Float::Single, mode, bits << 16),
         Float::Single => sse!(mode, "cvtss2sd xmm0, xmm0", [bits, 0, 0]).0,
         Float::Double => sse!(mode, "mulsd xmm0, xmm1", [bits, 1f64.to_bits(), 0]).0,
     }
@@ -115,6 +116,7 @@ fn narrowed(float: Float, mode: Mode, double: u64) -> u64 {
         Float::Half => {
             sse!(mode, "vcvtps2ph xmm0, xmm0, 4", [to_odd(mode, single), 0, 0]).0 & 0xffff
         }
+        Float::BFloat => unreachable!("the processor cannot round to bfloat"),
         Float::Single => single(mode).0 & 0xffff_ffff,
         Float::Double => widened(float, mode, double),
     }

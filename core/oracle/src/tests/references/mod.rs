@@ -1,6 +1,7 @@
 //! Both tiers against two references that share no code with them: the processor and MPFR.
 //! `CANONBALL_SAMPLES` sets the inputs for each operation and width; `./x references` runs ten million.
 
+mod functions;
 #[cfg(target_arch = "x86_64")]
 mod hardware;
 mod mpfr;
@@ -10,7 +11,7 @@ use std::io::Write;
 
 use canonball_ir::{
     Builder, Denormals, Dialect, Environment, Flags, Float, MathOp, Op, Program, Relations,
-    Rounding, Scalar, ToIntOp, Type, Typing,
+    Rounding, Scalar, ToIntOp, Type, Typing, elementary,
 };
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -60,7 +61,7 @@ impl Question {
     }
 
     /// Each operation on each width, rounding to nearest.
-    fn all() -> Vec<Self> {
+    fn all(formats: &[Float]) -> Vec<Self> {
         use MathOp::*;
         // These are made of the others, or depend on the contract. Quantize is on float only.
         let left_out = [
@@ -79,14 +80,18 @@ impl Question {
             NClamp,
             Quantize,
             Canonicalize,
+            FDim,
+            Step,
         ];
         let uniform = MathOp::VARIANTS.iter().copied().filter(|op| {
             matches!(op.row().typing, Typing::Floats | Typing::FloatAndInt)
                 && !left_out.contains(op)
+                && !matches!(op, elementary!())
         });
         let mut all =
             vec![(Op::Math(Quantize), Scalar::Float(Float::Single), Scalar::Float(Float::Single))];
-        for float in Float::ALL.map(Scalar::Float) {
+        let formats = formats.iter().copied().map(Scalar::Float);
+        for float in formats.clone() {
             all.extend(uniform.clone().map(|op| (Op::Math(op), float, float)));
             all.extend(
                 [ToIntOp::FrexpExponent, ToIntOp::RemQuo]
@@ -96,8 +101,12 @@ impl Question {
                 [Relations::LESS, Relations::EQUAL | Relations::UNORDERED]
                     .map(|holds| (Op::FCmp(holds), float, Scalar::BOOL)),
             );
-            for other in Float::ALL.map(Scalar::Float).into_iter().filter(|&other| other != float) {
-                all.push((Op::Math(if other > float { FpExt } else { FpTrunc }), float, other));
+            for other in formats.clone().filter(|other| other.width() != float.width()) {
+                all.push((
+                    Op::Math(if other.width() > float.width() { FpExt } else { FpTrunc }),
+                    float,
+                    other,
+                ));
             }
             for int in [16, 32, 64].map(Scalar::Int) {
                 all.extend([SiToFp, UiToFp].map(|op| (Op::Math(op), int, float)));
@@ -188,13 +197,20 @@ impl Question {
     }
 }
 
+fn samples() -> u64 {
+    std::env::var("CANONBALL_SAMPLES").map_or(8 * CHUNK, |count| count.parse().unwrap())
+}
+
 /// `can_flush` says whether a question is also asked with flushing.
-fn agree_with(name: &str, reference: Reference, can_flush: fn(Question) -> bool) {
-    let samples =
-        std::env::var("CANONBALL_SAMPLES").map_or(8 * CHUNK, |count| count.parse().unwrap());
-    let questions = Question::all();
+fn agree_with(
+    name: &str,
+    formats: &[Float],
+    reference: Reference,
+    can_flush: fn(Question) -> bool,
+) {
+    let questions = Question::all(formats);
     let chunks = questions.iter().zip(0..).flat_map(|(&question, seed): (_, u64)| {
-        let count = if question.is_exhaustible() { 1 << 16 } else { samples };
+        let count = if question.is_exhaustible() { 1 << 16 } else { samples() };
         (0..count.div_ceil(CHUNK)).map(move |chunk| (question, seed << 32 | chunk))
     });
     let compare = |(question, seed): (Question, u64)| {
@@ -228,14 +244,14 @@ fn agree_with(name: &str, reference: Reference, can_flush: fn(Question) -> bool)
 
 #[test]
 fn arithmetic_agrees_with_mpfr() {
-    agree_with("MPFR", mpfr::answer, |_| false);
+    agree_with("MPFR", &Float::ALL, mpfr::answer, |_| false);
 }
 
 #[test]
 fn arithmetic_agrees_with_the_hardware() {
     #[cfg(target_arch = "x86_64")]
     if hardware::is_available() {
-        return agree_with("The hardware", hardware::answer, hardware::can_flush);
+        return agree_with("The hardware", &Float::IEEE, hardware::answer, hardware::can_flush);
     }
     writeln!(std::io::stderr(), "SKIPPED: the hardware reference needs x86 with FMA and F16C")
         .unwrap();
