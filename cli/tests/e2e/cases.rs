@@ -32,7 +32,7 @@ struct Case {
 fn cases() -> Vec<Case> {
     let folder = |name| fs::read_dir(Path::new(ROOT).join("cli/tests").join(name)).unwrap();
     let paths =
-        ["cases", "cases/amd"].into_iter().flat_map(folder).map(|entry| entry.unwrap().path());
+        ["cases", "cases/amd", "cases/reach"].into_iter().flat_map(folder).map(|entry| entry.unwrap().path());
     let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension != "md"));
     let case = |path| {
         let text = fs::read_to_string(&path).unwrap();
@@ -44,7 +44,7 @@ fn cases() -> Vec<Case> {
     };
     let mut cases: Vec<_> = paths.map(case).collect();
     cases.sort_by(|a, b| a.path.cmp(&b.path));
-    assert!(cases.len() >= 56);
+    assert!(cases.len() >= 62);
     cases
 }
 

@@ -265,8 +265,14 @@ pub(crate) fn announce(line: &str) {
     std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
 }
 
-/// The JSON Lines that a command prints, and its exit status.
+/// The JSON Lines that a command prints, without the summary of `check`, and its exit status.
 pub(crate) fn json_lines(command: &mut Command) -> (Vec<Value>, Option<i32>) {
+    let (mut lines, status) = all_json_lines(command);
+    lines.pop_if(|last| last["type"] == "summary" && last["judged"].is_u64());
+    (lines, status)
+}
+
+pub(crate) fn all_json_lines(command: &mut Command) -> (Vec<Value>, Option<i32>) {
     let output = command.arg("--json").output().unwrap();
     let lines: Vec<Value> =
         text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect();

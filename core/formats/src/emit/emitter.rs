@@ -25,11 +25,17 @@ impl Emitter<'_> {
 
     /// What has neither a spelling nor an expansion is left in, and fails the program in the end.
     pub(super) fn flagged(&mut self, op: Op, flags: Flags, ty: Type, args: &[ValueId]) -> ValueId {
+        (self.spelled(op, flags, ty, args))
+            .or_else(|| self.expand(op, flags, ty, args))
+            .unwrap_or_else(|| self.builder.flagged(op, flags, ty, args))
+    }
+
+    /// The target's own instruction, if it has one.
+    fn spelled(&mut self, op: Op, flags: Flags, ty: Type, args: &[ValueId]) -> Option<ValueId> {
         let ends = [args[0], args[args.len() - 1]].map(|arg| self.builder.type_of(arg));
         let instruction = LlvmInstruction { op, flags, ends, result: ty, flushes: self.flushes };
-        let spelled = language_of(self.dialect).translate(instruction, self.dialect);
-        let expanded = spelled.is_none().then(|| self.expand(op, flags, ty, args)).flatten();
-        expanded.unwrap_or_else(|| self.builder.flagged(op, spelled.unwrap_or(flags), ty, args))
+        let flags = language_of(self.dialect).translate(instruction, self.dialect)?;
+        Some(self.builder.flagged(op, flags, ty, args))
     }
 
     fn expand(&mut self, op: Op, flags: Flags, ty: Type, args: &[ValueId]) -> Option<ValueId> {
@@ -59,12 +65,10 @@ impl Emitter<'_> {
             Op::ToInt(conversion) if flags.contains(Flags::SAT) => {
                 self.saturated(conversion, ty, x)?
             }
-            Op::Math(Fma) => self.op(Op::Math(FMulAdd), ty, args),
-            Op::Math(FMulAdd) if self.dialect == Dialect::Ptx => self.op(Op::Math(Fma), ty, args),
-            Op::Math(Rint | NearbyInt) if self.dialect != Dialect::Kernel => {
-                self.op(Op::Math(RoundEven), ty, args)
+            Op::Math(op @ (Fma | FMulAdd | Rint | NearbyInt | RoundEven)) => {
+                let alike = if matches!(op, Fma | FMulAdd) { [Fma, FMulAdd] } else { [RoundEven, Rint] };
+                alike.into_iter().find_map(|op| self.spelled(Op::Math(op), Flags::empty(), ty, args))?
             }
-            Op::Math(RoundEven | NearbyInt) => self.op(Op::Math(Rint), ty, args),
             Op::Math(Round) => {
                 // With one half itself, the number just below it would round up.
                 let almost_half = self.builder.splat(ty, ty.format()?.nearest(0.5) - 1);

@@ -89,7 +89,8 @@ fn builtins_are_known_by_their_whole_mangled_name() {
         call("<2 x half>", "_Z17convert_half2_rtzDv2_f", "<2 x float>").unwrap(),
         "fptrunc opencl rz(x)"
     );
-    assert_eq!(call("float", "_Z3sinf", "float"), None);
+    assert_eq!(call("float", "_Z3sinf", "float").unwrap(), "sin opencl(x)");
+    assert_eq!(call("float", "_Z5sinpif", "float"), None);
 }
 
 #[test]
@@ -108,7 +109,7 @@ fn function(body: &str) -> String {
 #[test]
 fn what_is_outside_the_subset_is_named_and_never_guessed() {
     for (body, expected) in [
-        ("%r = call float @llvm.sin.f32(float %x)", "a call of llvm.sin"),
+        ("%r = call float @llvm.novel.f32(float %x, metadata !0)", "a call of llvm.novel"),
         ("%r = call float @f0(float %x)", "recursion"),
         ("%r = fdiv float %x, %x, !fpmath !{float 8.0}", "`!fpmath` above 3 ULP"),
         ("%w = fpext float %x to fp128", "the type fp128"),
@@ -123,7 +124,6 @@ fn what_is_outside_the_subset_is_named_and_never_guessed() {
             "%r = fadd float %x, bitcast (i32 ptrtoint (ptr @g to i32) to float)",
             "a constant expression",
         ),
-        ("br label %l\nl:\n br label %l\nm:", "a loop"),
     ] {
         assert_eq!(refusal(&function(body)), format!("cannot read {expected}"));
     }
