@@ -85,6 +85,17 @@ fn every_mutation_often_changes_a_program() {
 }
 
 #[test]
+fn the_generator_writes_each_kind_of_thing_that_is_read() {
+    let texts: Vec<_> =
+        under_contracts(4000).map(|(_, program, _)| llvm::write_program(&program)).collect();
+    let kinds = "%latch;.buffer;@use_;@gen_;@llvm.assume;undef;poison;bfloat;constrained;round.upward;\
+                 @llvm.pow.;@llvm.powi.;@expf;@fmod;@fdim;.dot.;.mix.;.smoothstep.;.pack.half.;.rsqrt.";
+    for kind in kinds.split(';') {
+        assert!(texts.iter().any(|text| text.contains(kind)), "{kind}");
+    }
+}
+
+#[test]
 fn every_program_is_stored_whole() {
     for (_, program, _) in under_contracts(2000) {
         let text = llvm::write_program(&program);

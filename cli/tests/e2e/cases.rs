@@ -31,8 +31,10 @@ struct Case {
 
 fn cases() -> Vec<Case> {
     let folder = |name| fs::read_dir(Path::new(ROOT).join("cli/tests").join(name)).unwrap();
-    let paths =
-        ["cases", "cases/amd", "cases/reach"].into_iter().flat_map(folder).map(|entry| entry.unwrap().path());
+    let paths = ["cases", "cases/amd", "cases/reach"]
+        .into_iter()
+        .flat_map(folder)
+        .map(|entry| entry.unwrap().path());
     let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension != "md"));
     let case = |path| {
         let text = fs::read_to_string(&path).unwrap();

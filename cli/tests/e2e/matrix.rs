@@ -108,6 +108,13 @@ fn the_sign_of_a_nan_is_shown_for_each_api() {
 }
 
 #[test]
+fn a_table_is_narrowed_to_the_rows_that_are_named() {
+    let options = ["--route=opt(-O2 -mtriple=nvptx64) | model", "--jobs=1", "--row=FABS"];
+    let rows = Table::of("nvvm", &options).cells.into_iter().map(|cell| cell["row"].clone());
+    assert!(rows.len() > 1 && rows.into_iter().all(|row| string(&row).contains("fabs")));
+}
+
+#[test]
 fn the_wrong_nvvm_folds_are_in_the_releases_that_have_them() {
     let table = Table::of("nvvm", &[]);
     table.says(

@@ -72,6 +72,7 @@ fn a_lit_test_is_read_with_its_oddities() {
     let lit = r#"; RUN: opt < %s -passes=instcombine -S | FileCheck %s
 @table = constant [2 x float] [float 1.0, float 2.0]
 declare void @use(float)
+declare float @other(float)
 
 define internal fastcc <2 x half> @"with space"(<2 x half>) #0 {
   %2 = fmul <2 x half> %0, splat (half 1.0), !note !0
@@ -81,7 +82,8 @@ define internal fastcc <2 x half> @"with space"(<2 x half>) #0 {
 
 define float @extra_use(float %x) {
   call void @use(float %x)
-  ret float %x
+  %r = call float @other(float %x)
+  ret float %r
 }
 
 define i1 @wrong(float %v) "denormal-fp-math"="positive-zero" {
@@ -102,7 +104,7 @@ attributes #0 = { nounwind "no-signed-zeros-fp-math"="true" }
     );
     assert_eq!(
         (string(&lines[1]["rule"]), &lines[1]["line"]),
-        ("Cannot read a call of use.", &12.into())
+        ("Cannot read a call of other.", &14.into())
     );
     assert!(string(&lines[2]["blame"]).starts_with("instcombine in opt@22"));
     assert_eq!((string(&lines[2]["input"][0]["bits"]), status), ("0x80000000", Some(1)));
@@ -304,7 +306,11 @@ fn a_question_that_does_not_fit_is_an_error_with_the_remedy() {
     fs::File::create(&huge).unwrap().set_len(1 << 30).unwrap();
     let looping = folder.file("loop.ll", "define float @f() {\nbr label %l\nl:\nbr label %l\n}");
     for (mut command, expected) in [
-        (run("check", &file, &[]), "it has no @src and @tgt; name a --route"),
+        (
+            run("check", &file, &["--route", "cpu(rounding=up)"]),
+            "with one of tonearest, towardzero",
+        ),
+        (run("check", &file, &["--baseline", "nowhere"]), "nowhere"),
         (run("eval", &file, &["--input", "1,2"]), "@f: it takes (float), and --input has 2 values"),
         (
             run("eval", &file, &["--input", "0x1ffffffff"]),
@@ -350,5 +356,7 @@ fn the_contract_follows_the_release_and_the_device() {
         verdict(select, "vulkan(shaderSignedZeroInfNanPreserveFloat32)", "2,1", "-0"),
         "miscompile"
     );
+    let as_doctor_prints_it = "vulkan(DenormPreserve 16, SignedZeroInfNanPreserve 16/32/64)";
+    assert_eq!(verdict(select, as_doctor_prints_it, "2,1", "-0"), "miscompile");
     assert_eq!(verdict(select, "vulkan()", "2,1", "-0"), "unjudged");
 }

@@ -271,6 +271,17 @@ impl Alu<'_> {
                 let value = from.value(bits);
                 self.rounded_like(float?, value as i64 as f64, || Real::integer(value))
             }
+            // No source says which field of MODE bfloat obeys, if any.
+            (Some(from), Some(to)) if [from, to].contains(&Float::BFloat) => {
+                let kept = Real::decode(from, bits).round(to, Rounding::Nearest)?;
+                let flushes =
+                    |float| self.mode.flushes_inputs(float) || self.mode.flushes_outputs(float);
+                let may_flush = from.is_subnormal(bits) && Float::IEEE.into_iter().any(flushes);
+                Some(self.either(
+                    Doubt::Flush,
+                    [kept, if may_flush { kept & to.sign_bit() } else { kept }],
+                ))
+            }
             (Some(from), Some(to)) => {
                 let operand = self.input(from, bits);
                 let exact = || Real::decode(from, operand);

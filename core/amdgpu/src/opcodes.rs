@@ -41,6 +41,9 @@ pub(crate) enum Layout {
 }
 
 fn kind(word: &str) -> Option<Kind> {
+    if word == "bf16" {
+        return Some(Kind::float(Float::BFloat));
+    }
     let (letter, used) = word.split_at_checked(1)?;
     let used = used.parse().ok().filter(|used| [8, 16, 24, 32, 64].contains(used))?;
     let width = if used == 16 || used == 64 { used } else { 32 };
@@ -93,6 +96,7 @@ impl Opcode {
         let stem = packed.unwrap_or(stem);
         let opcode = match from.format().or(to.format()) {
             _ if unit != "v" && unit != "s" => None,
+            _ if kinds.contains(&Kind::float(Float::BFloat)) && !stem.starts_with("cvt") => None,
             _ if stem.starts_with("cmp") => comparison(stem, from),
             Some(_) => on_floats(stem, from, to),
             None => on_integers(stem, from, to, is_vector),
@@ -187,7 +191,7 @@ fn on_floats(stem: &str, from: Kind, to: Kind) -> Option<Opcode> {
         "div_fixup" => of(DivFixup, 3),
         "cvt" => of(Convert, 1),
         "cvt_pkrtz" | "cvt_pk_rtz" => halves(ConvertTowardZero),
-        "cvt_pk" if to.format().is_some() => halves(ConvertToNearest),
+        "cvt_pk" if to.format().is_some() => of(ConvertToNearest, 1).laid_out(Layout::Pair),
         "pack" => halves(Pack),
         _ => return None,
     })

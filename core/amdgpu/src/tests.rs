@@ -237,3 +237,11 @@ fn what_is_not_understood_is_named_and_never_guessed() {
         assert!(error.contains(named), "{lines}: {error}");
     }
 }
+
+#[test]
+fn a_pair_of_bfloats_is_rounded_to_even_and_may_be_flushed() {
+    let convert = "v_cvt_pk_bf16_f32 v0, v0, v1";
+    gives("gfx950", KEEPS, convert, &[0x3f80_8000, 0x3f81_8000], &[0x3f82_3f80]);
+    gives("gfx950", KEEPS, convert, &[0x0001_0000, TWO], &[0x4000_0001]);
+    gives("gfx950", FLUSHES, convert, &[0x0001_0000, TWO], &[0x4000_0000, 0x4000_0001]);
+}

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use canonball_formats::fast_math_names;
-use canonball_ir::{Classes, Denormals, Dialect, Environment, Flags, Literal, Program, Rounding};
+use canonball_ir::{
+    Classes, Def, Denormals, Dialect, Environment, Flags, Inst, Literal, Program, Rounding,
+};
 use canonball_oracle::Guarantee;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -34,6 +36,8 @@ pub enum Precondition {
     SignallingNan,
     #[strum(to_string = "a subnormal operand")]
     Subnormal,
+    #[strum(to_string = "an undef or poison constant")]
+    Undef,
 }
 
 impl Precondition {
@@ -69,6 +73,12 @@ impl Precondition {
             .collect();
         all.extend(classes.intersects(Classes::SIGNALLING_NAN).then_some(Self::SignallingNan));
         all.extend(classes.intersects(Classes::SUBNORMAL).then_some(Self::Subnormal));
+        let is_unset = |(_, inst): (_, &Inst)| {
+            let unset =
+                |&arg| matches!(&program.value(arg).def, Def::Const(own) if !own.is_defined());
+            inst.op.row().computes_on_floats && inst.args.iter().any(unset)
+        };
+        all.extend(program.insts().any(is_unset).then_some(Self::Undef));
         all
     }
 }

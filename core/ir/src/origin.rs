@@ -5,6 +5,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+const EXTERNAL: &str = "external;";
+
 /// What holds a value that goes into a function or comes out of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[derive(strum::Display, strum::EnumString)]
@@ -45,6 +47,8 @@ pub struct Place {
 pub struct Interface {
     pub inputs: Vec<Place>,
     pub output: Place,
+    /// Whether the function needs a global or a callee that its module only declares, for any of its results.
+    pub is_external: bool,
 }
 
 /// A function in LLVM IR, without its name and its modes, that needs only some declarations.
@@ -56,6 +60,19 @@ pub struct FunctionText {
     /// Labels and instructions.
     pub lines: Vec<String>,
     pub declarations: Vec<String>,
+}
+
+impl FunctionText {
+    /// Whether a branch goes to a block above it.
+    pub fn has_loop(&self) -> bool {
+        let mut above = std::collections::HashSet::new();
+        self.lines.iter().any(|line| {
+            above.extend(line.strip_suffix(':'));
+            line.split("label %").skip(1).any(|rest| {
+                rest.split([',', ' ']).next().is_some_and(|label| above.contains(label))
+            })
+        })
+    }
 }
 
 impl Area {
@@ -78,6 +95,13 @@ impl Place {
     pub fn describe(&self) -> String {
         let (Area { holder, position, name }, offset) = (&self.area, self.offset);
         let (argument, call) = (position + 1, offset / Area::CALL_BYTES + 1);
+        // A name may come from a worker, and goes into reports.
+        let is_store = name == Area::VOLATILE_STORE;
+        let name: String = name
+            .chars()
+            .filter(|&c| c.is_ascii_alphanumeric() || "_.".contains(c))
+            .take(60)
+            .collect();
         match holder {
             Holder::Result if offset == 0 => "the result".to_owned(),
             Holder::Result => format!("field {} of the result", offset + 1),
@@ -86,7 +110,7 @@ impl Place {
             Holder::Buffer => format!("member {call} of buffer {argument}"),
             Holder::Global => format!("@{name}"),
             Holder::CallResults => format!("the result of call {call} of @{name}"),
-            Holder::CallArguments if name == Area::VOLATILE_STORE => {
+            Holder::CallArguments if is_store => {
                 format!("volatile store {call}")
             }
             Holder::CallArguments => format!("argument {argument} of call {call} of @{name}"),
@@ -102,18 +126,12 @@ impl Interface {
     pub fn has(&self, holder: Holder) -> bool {
         self.places().any(|place| place.area.holder == holder)
     }
-
-    /// Whether the function needs more of its surroundings than a caller can pass to it.
-    pub fn is_external(&self) -> bool {
-        [Holder::Global, Holder::CallResults, Holder::CallArguments]
-            .map(|h| self.has(h))
-            .contains(&true)
-    }
 }
 
 /// The inputs and then the output, as they are stored.
 impl fmt::Display for Interface {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_external { EXTERNAL } else { "" })?;
         self.places().try_for_each(|Place { area: Area { holder, position, name }, offset }| {
             write!(f, "{holder}:{position}:{offset}:{name};")
         })
@@ -130,8 +148,9 @@ impl FromStr for Interface {
             let (offset, name) = (parts.next()?.parse().ok()?, parts.next()?.to_owned());
             Some(Area { holder, position, name }.place(offset))
         };
+        let (is_external, text) = (text.starts_with(EXTERNAL), text.trim_start_matches(EXTERNAL));
         let mut inputs =
             text.split_terminator(';').map(place).collect::<Option<Vec<_>>>().ok_or(())?;
-        Ok(Self { output: inputs.pop().ok_or(())?, inputs })
+        Ok(Self { output: inputs.pop().ok_or(())?, inputs, is_external })
     }
 }

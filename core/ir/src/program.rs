@@ -170,6 +170,11 @@ impl Program {
             && (&self.values, &self.terminators) == (&other.values, &other.terminators)
     }
 
+    /// Whether it is written with a loop, of which its instructions are the trips.
+    pub fn has_loop(&self) -> bool {
+        self.text().is_some_and(FunctionText::has_loop)
+    }
+
     /// Whether some inputs need more of a loop or of a buffer than the program has.
     pub fn has_limits(&self) -> bool {
         self.insts().any(|(_, inst)| inst.op == Op::Within)

@@ -24,14 +24,18 @@ pub(crate) fn formula(program: &Program, dialect: Dialect) -> String {
     if formula.len() <= MOST_BYTES {
         return formula;
     }
-    let names = program
-        .insts()
-        .map(|(_, inst)| name(&Inst { flags: inst.flags.modifiers(), ..inst.clone() }, dialect));
+    operations(program.insts().map(|(_, inst)| inst), dialect)
+}
+
+/// The names of the last few.
+pub(crate) fn operations<'i>(insts: impl Iterator<Item = &'i Inst>, dialect: Dialect) -> String {
+    let names =
+        insts.map(|inst| name(&Inst { flags: inst.flags.modifiers(), ..inst.clone() }, dialect));
     names.unique().tail(4).join(", ")
 }
 
 fn name(inst: &Inst, dialect: Dialect) -> String {
-    let is_generic = !inst.flags.intersects(Flags::TARGET | Flags::OPENCL);
+    let is_generic = !inst.flags.intersects(Flags::TARGET | Flags::OPENCL | Flags::LIBC);
     if dialect == Dialect::Llvm && is_generic {
         return inst.head();
     }

@@ -17,17 +17,26 @@ pub(crate) fn title(case: &ConfirmedCase) -> String {
         (Problem::WrongBits(_), Some(given)) => (&*given.program, given.contract.dialect()),
         _ => (&case.program, case.contracts.source.dialect()),
     };
-    let formula = notation::formula(program, dialect);
-    let what = match &diagnosis.problem {
-        Problem::WrongBits(wrong) => {
-            format!(
-                "`{formula}` {}{}",
-                difference(case, wrong),
-                for_input(&diagnosis.input, dialect)
+    let (formula, input) = match case.program.has_loop() {
+        true => {
+            let operations = notation::operations(case.own_instructions(program), dialect);
+            (
+                if operations.is_empty() {
+                    "a loop".into()
+                } else {
+                    format!("a loop of `{operations}`")
+                },
+                &[][..],
             )
         }
+        false => (format!("`{}`", notation::formula(program, dialect)), &diagnosis.input[..]),
+    };
+    let what = match &diagnosis.problem {
+        Problem::WrongBits(wrong) => {
+            format!("{formula} {}{}", difference(case, wrong), for_input(input, dialect))
+        }
         Problem::Failure(failure) => {
-            format!("{} on `{formula}`{}", failing(failure), of_type(program))
+            format!("{} on {formula}{}", failing(failure), of_type(program))
         }
     };
     let exposer = diagnosis.exposer.iter().map(|exposer| component(case, exposer));
@@ -176,7 +185,7 @@ fn conditions(case: &ConfirmedCase) -> String {
     let short = |precondition| match precondition {
         Precondition::Flushing => Some("flushing".to_owned()),
         Precondition::RareMode(name) | Precondition::FastMath(name) => Some(name),
-        Precondition::SignallingNan | Precondition::Subnormal => None,
+        Precondition::SignallingNan | Precondition::Subnormal | Precondition::Undef => None,
     };
     match case.impact().preconditions.into_iter().filter_map(short).join(", ") {
         all if all.is_empty() => all,

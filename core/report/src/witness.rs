@@ -1,7 +1,7 @@
 //! The input, the permitted bits and the observed bits of a finding, ready to show.
 
 use canonball_findings::{Diagnosis, Snapshot, WrongBits};
-use canonball_ir::{Inst, Lane, Literal, Program};
+use canonball_ir::{Inst, Interface, Lane, Literal, Program};
 use canonball_oracle::{Contract, Guarantee, Outcome, Permitted, PermittedRange, Standing};
 use canonball_route::Route;
 use itertools::Itertools;
@@ -60,13 +60,19 @@ impl Witness {
         let shown = diagnosis.culprit.given.as_ref().filter(forbids_it).unwrap_or(reference);
         let definitions =
             definitions(&shown.program, shown.contract, diagnosis.culprit.made_program());
+        let (mut input, mut observed) =
+            (Shown::arguments(&diagnosis.input), Shown::result(observed));
+        let places = reference.program.interface().into_iter().flat_map(Interface::places);
+        for (shown, place) in input.iter_mut().chain([&mut observed]).zip(places) {
+            shown.meaning = format!("{}: {}", place.describe(), shown.meaning);
+        }
         Some(Self {
             guarantee: *guarantee,
             rule: rule(*guarantee, permitted, &definitions),
             definitions,
-            input: Shown::arguments(&diagnosis.input),
+            input,
             permitted: PermittedBits::all(permitted),
-            observed: Shown::result(observed),
+            observed,
             seen_on: route.executor().name().to_owned(),
         })
     }
@@ -80,6 +86,9 @@ pub(crate) fn definitions(
 ) -> Vec<Definition> {
     const MOST: usize = 4;
     let mut insts = program.insts().map(|(_, inst)| inst).collect_vec();
+    if program.has_limits() {
+        insts.retain(|inst| inst.op.row().computes_on_floats);
+    }
     let is_gone =
         |old: &&Inst| made.is_some_and(|made| made.insts().all(|(_, new)| new.op != old.op));
     if insts.len() > MOST && insts.iter().any(is_gone) {

@@ -4,7 +4,7 @@ use canonball_inputs::inputs_for;
 use canonball_inputs::values::specials;
 use canonball_ir::{
     Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags, Float,
-    Inst, Literal, MathOp, Op, Program, Promise, Relations, SignOp, Value, ValueId,
+    Inst, Lane, Literal, MathOp, Op, Program, Promise, Relations, SignOp, Value, ValueId,
 };
 use canonball_oracle::{Choices, Contract, Execution, execute};
 use itertools::Itertools;
@@ -106,6 +106,10 @@ fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) ->
             Replacement::Argument(Classes::empty(), traced(trace, id)),
             Replacement::Def(Def::Const(traced(trace, id))),
         ]);
+    }
+    let is_unset = |&arg| matches!(&program.value(arg).def, Def::Const(own) if !own.is_defined());
+    if program.inst(id).is_some_and(|inst| inst.args.iter().any(is_unset)) {
+        all.push(Replacement::Def(Def::Const(Literal::filled(value.ty, Lane::Undef))));
     }
     all
 }

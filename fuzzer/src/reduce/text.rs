@@ -76,7 +76,16 @@ fn edits(text: &FunctionText, at: usize) -> Vec<FunctionText> {
         None if line.starts_with("store") || line.contains("call ") => {
             all.push(edited(&|lines| drop(lines.remove(at))))
         }
-        None => {}
+        None => all.extend(joined(text, at)),
+    }
+    // What it loads or is supplied with can be passed to it.
+    if let Some((name, source)) = line.split_once(" = ")
+        && let Some((ty, _)) = (source.strip_prefix("load ").and_then(|rest| rest.split_once(", ")))
+            .or_else(|| source.strip_prefix("call ")?.strip_suffix("()")?.split_once(" @"))
+    {
+        let mut passed = edited(&|lines| drop(lines.remove(at)));
+        passed.params.push(format!("{ty} {name}"));
+        all.push(passed);
     }
     if let Some((start, _)) = line.rsplit_once(", ").filter(|_| line.contains("= icmp")) {
         all.extend(
@@ -84,6 +93,19 @@ fn edits(text: &FunctionText, at: usize) -> Vec<FunctionText> {
         );
     }
     all
+}
+
+/// With one block in place of two, if the line only leads to the next.
+fn joined(text: &FunctionText, at: usize) -> Option<FunctionText> {
+    let next = text
+        .lines
+        .get(at + 1)?
+        .strip_suffix(':')
+        .filter(|next| text.lines[at] == format!("br label %{next}"))?;
+    let own = text.lines[..at].iter().rev().find_map(|line| line.strip_suffix(':'))?;
+    let others = text.lines[..at].iter().chain(&text.lines[at + 2..]);
+    let lines = others.map(|line| line.replace(&format!(" %{next} ]"), &format!(" %{own} ]")));
+    Some(FunctionText { lines: lines.collect(), ..text.clone() })
 }
 
 /// Without the values, arguments and declarations that nothing uses.

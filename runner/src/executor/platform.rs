@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use canonball_findings::{Results, Role};
 use canonball_formats::{Format, opencl_c};
-use canonball_ir::{Interface, Program, Rounding};
+use canonball_ir::{Program, Rounding};
 use canonball_oracle::Inputs;
 use canonball_route::{Api, Executor};
 use itertools::Itertools;
@@ -113,7 +113,7 @@ impl Platform {
     pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
         match self {
             Self::Model => None,
-            Self::Cpu(_) if program.interface().is_some_and(Interface::is_external) => {
+            Self::Cpu(_) if program.interface().is_some_and(|own| own.is_external) => {
                 Some("it needs a global or a function that its file only declares; end the route with model".into())
             }
             Self::Cpu(Cpu { target, rounding, .. }) => target.control_bits(program, *rounding).is_none().then(|| {

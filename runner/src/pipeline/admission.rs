@@ -66,7 +66,7 @@ impl Pipeline {
         }
         let interface = program.interface().filter(|_| is_llvm && !self.keeps_functions())?;
         let is_called = self.style.form != Form::Function
-            && !interface.is_external()
+            && !interface.is_external
             && self.stages.iter().all(|stage| matches!(stage.work, Work::Commands(_)));
         (!is_called).then_some(
             "it shares memory or calls with its caller, and this route passes only values",

@@ -91,7 +91,12 @@ fn in_language(
         // An intrinsic is another operation to a tool than the instruction that it is named for.
         expressed.take(if language == InstructionSet::Plain(dialect) { 1 } else { 2 }).collect_vec()
     };
-    probes.into_iter().flat_map(spelled).unique().collect()
+    // A GPU's back end has no library for the elementary functions, and campaigns leave them out.
+    let is_generated = |probe: &Program| {
+        language == InstructionSet::Plain(dialect)
+            || probe.insts().all(|(_, inst)| !matches!(inst.op, Op::Math(elementary!())))
+    };
+    probes.into_iter().filter(is_generated).flat_map(spelled).unique().collect()
 }
 
 fn reflagged(probe: &Program, flags: impl Fn(&Inst, Flags) -> Flags) -> Option<Program> {

@@ -35,7 +35,7 @@ impl ConfirmedCase {
             (None, step) => Subject::of_step(step).to_string(),
         };
         let program = culprit.given.as_ref().map_or(&self.program, |given| &given.program);
-        let families = program.insts().map(|(_, inst)| family(inst.op)).sorted().dedup();
+        let families = self.own_instructions(program).map(|inst| family(inst.op)).sorted().dedup();
         let families = families.pad_using(1, |_| "an empty function").join(" and ");
         let wrong = match &self.diagnosis.problem {
             Problem::Failure(failure) => {
@@ -48,7 +48,9 @@ impl ConfirmedCase {
         for qualifier in &signature.qualifiers {
             match qualifier {
                 Qualifier::FastMath { .. } => needs.push("fast-math flags".to_owned()),
-                Qualifier::Flushing | Qualifier::Mode(_) => needs.push(qualifier.to_string()),
+                Qualifier::Flushing | Qualifier::Mode(_) | Qualifier::Loop => {
+                    needs.push(qualifier.to_string())
+                }
                 // What a tool believes of a value, or of a rare mode, shows in many operations.
                 Qualifier::OperandFlag(_) | Qualifier::PositiveZero => {
                     needs.push(qualifier.to_string());

@@ -37,7 +37,7 @@ enum Effect {
     Rewrite(BTreeSet<String>),
     /// That is a miscompile on some inputs, and on others a gap that any later step may expose.
     Mistranslation,
-    /// Its output cannot be read, or is a proposal, which is judged by what it takes to expose each gap.
+    /// Its output cannot be read, or was a loop, or is a proposal, which is judged by what it takes to expose each gap.
     Breach {
         guarantee: Guarantee,
         exposer: Option<String>,
@@ -55,12 +55,19 @@ impl Signature {
         let given = given.unwrap_or(&source);
         let (involved, effect) = match problem {
             Problem::WrongBits(wrong) => of_wrong_bits(case, wrong, &given.program),
-            Problem::Failure(failure) => of_failure(failure, &given.program),
+            Problem::Failure(failure) => {
+                of_failure(failure, case.own_instructions(&given.program).collect())
+            }
         };
         let (mut operations, mut qualifiers) = (BTreeSet::new(), BTreeSet::new());
         if let Some(Involved { named, operand_flags }) = involved {
             let words = |flags: Flags| (flags & Flags::FAST_MATH).words();
             qualifiers = Qualifier::of(given);
+            // A buffer is read as a vector, and a counter as constants.
+            if case.program.has_loop() {
+                qualifiers.retain(|own| ![Qualifier::Vectors, Qualifier::Constants].contains(own));
+                qualifiers.insert(Qualifier::Loop);
+            }
             qualifiers.extend(words(operand_flags).map(Qualifier::OperandFlag));
             for inst in named {
                 let name = operation(inst);
@@ -73,6 +80,19 @@ impl Signature {
         }
         let (stage, pass) = (stage_name(case, culprit), culprit.pass.clone());
         Self { stage, pass, operations, qualifiers, effect }
+    }
+}
+
+impl ConfirmedCase {
+    /// Of its program in some `form`. Most of an unrolled loop only stands for its control and its memory.
+    pub fn own_instructions<'p>(
+        &self,
+        form: &'p Program,
+    ) -> impl Iterator<Item = &'p Inst> + use<'p> {
+        let has_loop = self.program.has_loop();
+        form.insts()
+            .map(|(_, inst)| inst)
+            .filter(move |inst| !has_loop || inst.op.row().computes_on_floats)
     }
 }
 
@@ -103,8 +123,11 @@ fn of_wrong_bits<'p>(
     if dropped_mode {
         return (None, Effect::DroppedMode(ExecutionMode::dropped(before, after)));
     }
-    let Some(after) = after else {
-        return (involving(instructions(before)), Effect::Breach { guarantee, exposer: None });
+    let Some(after) = after.filter(|_| !case.program.has_loop()) else {
+        return (
+            involving(case.own_instructions(before).collect()),
+            Effect::Breach { guarantee, exposer: None },
+        );
     };
     // What a translation left alone is only the setting in which its fault showed.
     let lost = || {
@@ -138,16 +161,13 @@ fn of_wrong_bits<'p>(
 
 /// An assertion names its cause. A release build says little when it dies, and then the operations
 /// must tell its crashes apart.
-fn of_failure<'p>(failure: &Failure, source: &'p Program) -> (Option<Involved<'p>>, Effect) {
+fn of_failure<'p>(failure: &Failure, source: Vec<&'p Inst>) -> (Option<Involved<'p>>, Effect) {
     let is_assertion =
         ["Assertion", "UNREACHABLE"].iter().any(|word| failure.message.contains(word));
     // Numbers are addresses, lines and names that differ from build to build.
     let letters = failure.message.chars().dedup_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
     let message = letters.map(|c| if c.is_ascii_digit() { 'N' } else { c }).take(300).collect();
-    (
-        involving(instructions(source)).filter(|_| !is_assertion),
-        Effect::Failure(failure.kind.verdict(), message),
-    )
+    (involving(source).filter(|_| !is_assertion), Effect::Failure(failure.kind.verdict(), message))
 }
 
 /// With the modifiers that make it another operation.

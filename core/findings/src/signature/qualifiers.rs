@@ -24,6 +24,8 @@ pub(super) enum Qualifier {
     Constants,
     #[strum(to_string = "vectors")]
     Vectors,
+    #[strum(to_string = "a loop")]
+    Loop,
     /// One narrower than `float`. Compilers have code of their own for those, and mostly share that for `double`.
     #[strum(to_string = "{0}")]
     NarrowFormat(&'static str),

@@ -66,8 +66,11 @@ impl Emitter<'_> {
                 self.saturated(conversion, ty, x)?
             }
             Op::Math(op @ (Fma | FMulAdd | Rint | NearbyInt | RoundEven)) => {
-                let alike = if matches!(op, Fma | FMulAdd) { [Fma, FMulAdd] } else { [RoundEven, Rint] };
-                alike.into_iter().find_map(|op| self.spelled(Op::Math(op), Flags::empty(), ty, args))?
+                let alike =
+                    if matches!(op, Fma | FMulAdd) { [Fma, FMulAdd] } else { [RoundEven, Rint] };
+                alike
+                    .into_iter()
+                    .find_map(|op| self.spelled(Op::Math(op), Flags::empty(), ty, args))?
             }
             Op::Math(Round) => {
                 // With one half itself, the number just below it would round up.

@@ -17,6 +17,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     pub(super) fn observe(&mut self, callee: &str, arguments: &[ValueId]) -> Result<()> {
         let area = |position| Area { holder: Holder::CallArguments, position, name: callee.into() };
         if let Some(survey) = &mut self.survey {
+            survey.calls_out = true;
             for (position, &value) in arguments.iter().enumerate() {
                 survey.call(area(position), self.builder.type_of(value), false);
             }

@@ -242,10 +242,11 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             .iter_mut()
             .for_each(|step| step.value = step.value.and_then(|id| renamed[id.index()]));
         let (inputs, argument_names): (Vec<_>, _) = arguments.into_iter().unzip();
-        let interface = output
-            .clone()
-            .filter(|_| *is_remembered)
-            .map(|output| Interface { inputs: inputs.clone(), output });
+        let interface = output.clone().filter(|_| *is_remembered).map(|output| Interface {
+            inputs: inputs.clone(),
+            output,
+            is_external: self.plan.is_external,
+        });
         let is_structured = self.unrolls || *is_remembered || top.rounding_change.is_some();
         Ok(Lifted {
             program: program.with_interface(interface),

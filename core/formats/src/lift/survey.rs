@@ -20,6 +20,7 @@ pub(super) struct Plan {
     /// Whether the program must remember all this. If not, the function returns its only result, or stores
     /// it through its first argument or in a shader's buffer.
     pub(super) is_remembered: bool,
+    pub(super) is_external: bool,
 }
 
 #[derive(Default)]
@@ -35,6 +36,8 @@ struct Use {
 #[derive(Default)]
 pub(super) struct Survey {
     uses: BTreeMap<Area, Use>,
+    /// Whether it calls an unknown function, if only one that takes and gives nothing.
+    pub(super) calls_out: bool,
     /// The type of each number in a struct that the function returns.
     pub(super) fields: Vec<(u64, Type)>,
 }
@@ -52,6 +55,7 @@ impl Plan {
             inputs: inputs.filter(|(place, _)| place.area.holder != Holder::Argument).collect(),
             output: Some((interface.output.clone(), source.result_type())),
             is_remembered: true,
+            is_external: interface.is_external,
         })
     }
 
@@ -117,6 +121,7 @@ impl Survey {
     /// Whether the function only takes numbers and returns one.
     pub(super) fn is_plain<N>(&self, draft: &Draft<N>) -> bool {
         self.uses.is_empty()
+            && !self.calls_out
             && draft.result.is_some()
             && draft.buffers.is_empty()
             && !draft.takes_pointers()
@@ -164,8 +169,9 @@ impl Survey {
             }
         }
 
-        if let Some(plan) =
-            self.plainest_plan(draft, &inputs).filter(|_| outputs.len() == 1 && !is_long)
+        if let Some(plan) = self
+            .plainest_plan(draft, &inputs)
+            .filter(|_| outputs.len() == 1 && !is_long && !self.calls_out)
         {
             return Ok(vec![plan]);
         }
@@ -176,6 +182,8 @@ impl Survey {
                     inputs: inputs.clone(),
                     output: Some(output),
                     is_remembered: true,
+                    is_external: self.calls_out
+                        || self.uses.keys().any(|area| area.holder >= Holder::Global),
                 };
                 Ok(outputs.into_iter().map(plan).collect())
             }
@@ -207,7 +215,7 @@ impl Survey {
         }
         let has_only_buffers =
             !draft.takes_pointers() && self.uses.keys().all(|area| area.holder == Holder::Buffer);
-        has_only_buffers.then(|| Plan { inputs: inputs.into(), output, is_remembered: false })
+        has_only_buffers.then(|| Plan { inputs: inputs.into(), output, ..Plan::default() })
     }
 }
 

@@ -28,6 +28,7 @@ pub(super) fn intrinsic(op: Op, flags: Flags, from: Type, to: Type) -> Option<(S
     let float =
         from.format().filter(|_| !from.is_vector() && flags.modifiers() == Flags::AMDGCN)?;
     let types = match op {
+        _ if float == Float::BFloat => return None,
         _ if !is_typed => (float == Float::Single).then(Vec::new)?,
         Op::Math(MathOp::FMed3) if float == Float::Double => return None,
         Op::ToInt(_) if to.scalar != Scalar::Int(float.width().min(32) as u8) => return None,

@@ -1,4 +1,4 @@
-use canonball_ir::{DenormalMode, Denormals, Float, Scalar, Type};
+use canonball_ir::{DenormalMode, Denormals, Float, Program, Scalar, Type};
 
 use super::{Module, harness, read_program};
 
@@ -275,5 +275,43 @@ fn packed_lanes_lie_end_to_end() {
         harness::pack(Type { scalar, lanes: lanes.len() as u8 }, lanes.iter().copied(), &mut bytes);
         assert_eq!(bytes, expected);
         assert!((0..lanes.len()).all(|lane| harness::unpack(scalar, &bytes, lane) == lanes[lane]));
+    }
+}
+
+#[test]
+fn an_nvvm_intrinsic_may_take_its_rounding_mode_as_an_operand() {
+    let call = |callee, last| {
+        function(&format!("%r = call float @llvm.nvvm.{callee}(float %x, float %x{last})"))
+    };
+    assert_eq!(expression(&call("fadd.f32", ", i32 3")), expression(&call("add.rm.f", "")));
+    assert_eq!(expression(&call("fadd.ftz.f32", ", i32 0")), expression(&call("add.rz.ftz.f", "")));
+    assert_eq!(refusal(&call("fadd.f32", ", i32 9")), "cannot read a call of llvm.nvvm.fadd");
+}
+
+#[test]
+fn a_loop_is_unrolled_as_far_as_it_is_known_to_go() {
+    let doubling = |bound: &str| {
+        read_program(&format!(
+            "define float @f0(float %x, i32 %n) {{
+             entry: br label %loop
+             loop:
+               %i = phi i32 [ 1, %entry ], [ %next, %loop ]
+               %so.far = phi float [ %x, %entry ], [ %r, %loop ]
+               %r = fmul float %so.far, 2.0
+               %next = add i32 %i, 1
+               %goes = icmp ult i32 %i, {bound}
+               br i1 %goes, label %loop, label %exit
+             exit: ret float %r }}"
+        ))
+        .unwrap()
+    };
+    let products =
+        |program: &Program| program.insts().filter(|(_, inst)| inst.op.name() == "fmul").count();
+    for (bound, trips, has_limits) in [("3", 3, false), ("200", 200, false), ("%n", 17, true)] {
+        let program = doubling(bound);
+        assert_eq!(
+            (products(&program), program.has_limits(), program.has_loop()),
+            (trips, has_limits, true)
+        );
     }
 }

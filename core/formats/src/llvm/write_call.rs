@@ -16,12 +16,16 @@ pub(super) fn write_call(
     callee: impl FnOnce(&str) -> (Option<String>, String),
 ) -> String {
     let result = program.result_type();
-    let Interface { inputs, output } = program.interface().cloned().unwrap_or_else(|| {
+    let Interface { inputs, output, .. } = program.interface().cloned().unwrap_or_else(|| {
         let (first, holder) =
             if convention.stores_result { (1, Holder::Pointee) } else { (0, Holder::Result) };
         let inputs =
             (first..).take(arguments.len()).map(|at| Area::at(Holder::Argument, at).place(0));
-        Interface { inputs: inputs.collect(), output: Area::at(holder, 0).place(0) }
+        Interface {
+            inputs: inputs.collect(),
+            output: Area::at(holder, 0).place(0),
+            is_external: false,
+        }
     });
     let given =
         inputs.iter().map(|place| place.area.position).zip(program.param_types().zip(arguments));

@@ -149,6 +149,7 @@ pub(super) fn operand(program: &Program, id: ValueId) -> impl Display {
     fmt::from_fn(move |f| match &program.value(id).def {
         Def::Param(_) => write!(f, "%{}", Program::param_name(id.index())),
         Def::Const(literal) => write_literal(literal).fmt(f),
+        Def::Inst(Inst { op: Op::Assume, .. }) => f.write_str("true"),
         Def::Inst(_) => write!(f, "%v{}", id.index()),
     })
 }

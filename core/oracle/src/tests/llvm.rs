@@ -332,3 +332,35 @@ fn every_predicate_holds_for_its_relations() {
         }
     }
 }
+
+#[test]
+fn a_functions_special_values_are_exact_and_the_rest_has_half_its_digits() {
+    let power = |x, y| example(LLVM, "ieee", &call("pow", "", 2), [x, bits(y)]);
+    power(NEGATIVE_ZERO, 0.5).has(&[("0.0", Agree)]).breaks("-0.0", Guarantee::ZeroSign);
+    power(NEGATIVE_ZERO | INFINITY, 0.5).has(&[("inf", Agree), ("nan", Forbidden)]);
+    power(ONE, f32::NAN).has(&[("1.0", Agree), ("0x3f800001", Forbidden), ("nan", Forbidden)]);
+    power(bits(4.0), 0.5).has(&[
+        ("2.0", Agree),
+        ("2.0001", Legal),
+        ("2.01", Forbidden),
+        ("-2.0", Forbidden),
+    ]);
+}
+
+#[test]
+fn a_constrained_operation_rounds_as_it_says_or_else_as_the_route_does() {
+    let sum = |mode| {
+        format!(
+            "%r = call float @llvm.experimental.constrained.fadd.f32(float %x, float %y, metadata !\"round.{mode}\", metadata !\"fpexcept.ignore\")"
+        )
+    };
+    let opposite = [ONE, NEGATIVE_ZERO | ONE];
+    example(LLVM, "ieee", &sum("downward"), opposite).breaks("0.0", Guarantee::ZeroSign);
+    example(LLVM, "ieee", &sum("dynamic"), opposite).breaks("-0.0", Guarantee::ZeroSign);
+    let mut downward = LLVM;
+    if let Contract::Llvm { rounding, .. } = &mut downward {
+        *rounding = Some(canonball_ir::Rounding::Down);
+    }
+    example(downward, "ieee", &sum("dynamic"), opposite).breaks("0.0", Guarantee::ZeroSign);
+    example(downward, "ieee", &sum("dynamic"), [ONE, bits(-1e-30)]).executes_to("0x3f7fffff");
+}

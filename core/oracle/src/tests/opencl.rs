@@ -132,3 +132,11 @@ fn poison_may_stand_for_an_undefined_value_that_only_one_choice_leads_to() {
     example(OPENCL, "ieee", body, [0x477f_e000, 0]).has(&[("poison", Legal)]);
     example(OPENCL, "ieee", body, [ONE, 0]).has(&[("poison", Forbidden)]);
 }
+
+#[test]
+fn a_function_has_its_bound_and_its_special_values_are_exact() {
+    let of = |name, x| example(OPENCL, "ieee", &call(name, "", 1), [x, 0]);
+    of("exp2", ONE).has(&[("2", Agree), ("0x40000003", Legal), ("0x40000004", Forbidden)]);
+    of("tanh", INFINITY).has(&[("1", Agree), ("0x3f7fffff", Forbidden)]);
+    of("sin", NEGATIVE_ZERO).breaks("0", Guarantee::ZeroSign);
+}

@@ -178,3 +178,18 @@ fn a_mode_that_the_device_does_not_declare_promises_nothing() {
         .has(&[("0", Unjudged)])
         .needs("0", Freedom::UndeclaredMode);
 }
+
+#[test]
+fn a_function_is_bounded_only_on_part_of_its_domain() {
+    let of = |name, x| strict(&call(name, "", 1), [bits(x), 0]);
+    of("sin", 0.0).has(&[("0.0004", Legal), ("0.0006", Forbidden)]);
+    of("sin", 4.0).has(&[("7", Unjudged)]);
+    of("exp2", 1.0).has(&[("0x40000004", Legal), ("0x40000008", Forbidden)]);
+    of("log", -1.0).has(&[("7", Legal)]);
+}
+
+#[test]
+fn a_formula_may_be_arranged_in_any_way() {
+    let mix = "%r = call float @canonball.mix(float %x, float %y, float 0.25)";
+    strict(mix, [ONE, bits(5.0)]).has(&[("2", Agree), ("0x40000002", Legal), ("2.001", Forbidden)]);
+}
