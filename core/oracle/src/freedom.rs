@@ -37,6 +37,7 @@ pub enum Freedom {
     IgnoredKernelFlush,
     InheritedFlush,
     DeclaredDoubleFlush,
+    PromotedBfloat,
     UnflushedMinMax,
     UnstatedSignallingMinMax,
     UnorderedMinMaxZero,
@@ -65,6 +66,7 @@ impl Freedom {
             | Self::IgnoredKernelFlush
             | Self::InheritedFlush
             | Self::DeclaredDoubleFlush
+            | Self::PromotedBfloat
             | Self::UnflushedMinMax
             | Self::UnstatedSignallingMinMax
             | Self::UnorderedMinMaxZero
@@ -201,6 +203,9 @@ impl Freedom {
                 "PTX never flushes a double, but the function's denormal mode says that every \
                  operation does",
                 &[LLVM_DENORMALS, PTX_FLOATS]),
+            Self::PromotedBfloat => Rule(
+                "float's own denormal mode is not bfloat's, but back ends compute a bfloat as a float",
+                &[LLVM_DENORMALS]),
             Self::UnflushedMinMax => Rule(
                 "min and max may compare flushed operands and return an unflushed one, though only \
                  WGSL says so",

@@ -261,20 +261,24 @@ impl Swarm {
         let rounding =
             if u.arbitrary()? { u.choose(&Rounding::ALL)?.flag() } else { Flags::empty() };
         let constraints = Flags::CONSTRAINED | rounding | Flags::TRAPPING.when(u.arbitrary()?);
+        let is_strict = is_plain_llvm && setting.is_none() && u.int_in_range(0..=23)? == 1;
         let flag_percent = *u.choose(&[0, 0, 0, 0, 15, 50])?;
         Ok(Self {
             language,
             conversion_percent,
             recipes,
-            floats: vec![main, main, main, *u.choose(&Float::IEEE)?],
+            floats: match is_strict {
+                // Back ends fail on most constrained operations on narrower ones, each in its own words.
+                true => vec![Float::Single, Float::Single, Float::Double],
+                false => vec![main, main, main, *u.choose(&Float::IEEE)?],
+            },
             lanes: if setting == Some(Setting::Loop) {
                 &[1]
             } else {
                 u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?
             },
             unset_percent: if is_llvm && u.ratio(1, 12)? { 30 } else { 0 },
-            constraints: constraints
-                .when(is_plain_llvm && setting.is_none() && u.int_in_range(0..=23)? == 1),
+            constraints: constraints.when(is_strict),
             setting,
             flag_percent,
             precise_percent: *u.choose(&[100, 100, 90, 0])?,

@@ -21,6 +21,7 @@ pub(crate) enum Feature {
     Op(&'static str),
     ClassTest(Classes),
     FlagsOn(&'static str),
+    Constrained(&'static str),
     OpOn(&'static str, Scalar),
     VectorOp(&'static str),
 }
@@ -72,6 +73,9 @@ pub(crate) fn of(program: &Program) -> BTreeSet<Feature> {
                         .intersects(Flags::FAST_MATH | Flags::INTEGER)
                         .then_some(Feature::FlagsOn(name)),
                 );
+                features.extend(
+                    inst.flags.contains(Flags::CONSTRAINED).then_some(Feature::Constrained(name)),
+                );
                 features.extend((inst.flags - Flags::SAT).iter().map(Feature::Flag));
                 if let Op::IsFpClass(classes) = inst.op {
                     features.extend(classes.iter().map(Feature::ClassTest));
@@ -105,6 +109,7 @@ impl fmt::Display for Feature {
             Self::Op(name) => write!(f, "{name}"),
             Self::ClassTest(class) => write!(f, "is.fpclass for {}", class.describe()),
             Self::FlagsOn(name) => write!(f, "flags on {name}"),
+            Self::Constrained(name) => write!(f, "constrained {name}"),
             Self::OpOn(name, scalar) => write!(f, "{name} on {scalar}"),
             Self::VectorOp(name) => write!(f, "{name} on vectors"),
         }

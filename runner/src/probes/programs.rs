@@ -1,7 +1,7 @@
 //! Programs that each try one feature, with the least scaffolding that a kernel needs: its
 //! arguments and result cannot be booleans.
 
-use canonball_formats::expresses;
+use canonball_formats::{expresses, llvm::has_constrained_form};
 use canonball_ir::{
     BlockId, Builder, Classes, Controls, Def, DenormalMode, Denormals, Dialect, Environment, Flags,
     Float, Inst, InstructionSet, IntOp, Literal, MathOp, Op, Program, Promise, Relations, Rounding,
@@ -21,7 +21,12 @@ pub(super) fn basic(language: InstructionSet) -> Vec<Program> {
     let plain = |op| operation(op, Flags::empty(), FLOAT);
     let mut probes: Vec<_> = operations().map(|(op, flags)| operation(op, flags, FLOAT)).collect();
     probes.extend(Classes::all().iter().map(|class| plain(Op::IsFpClass(class))));
-    probes.push(operation(FADD, Flags::CONSTRAINED, FLOAT));
+    if language == InstructionSet::LLVM {
+        let constrained = operations().filter(|&(op, _)| has_constrained_form(op).is_some());
+        probes.extend(
+            constrained.map(|(op, flags)| operation(op, flags | Flags::CONSTRAINED, FLOAT)),
+        );
+    }
     probes.extend(other_types().map(|ty| operation(FADD, Flags::empty(), ty)));
     probes.extend(Flags::FAST_MATH.iter().map(|flag| operation(FADD, flag, FLOAT)));
     for (_, bits, _) in Float::Single.class_ranges() {

@@ -68,6 +68,15 @@ pub(super) fn rules(
             ToIntOp::FpToSi | ToIntOp::FpToUi => {}
         }
     }
+    // "denormal-fp-math-f32" is for float alone, but a target has no other unit to run a bfloat on.
+    let has_two_modes = environment.of(Float::BFloat) != environment.of(Float::Single);
+    for (flushing, float) in [(&mut rules.operands, from), (&mut rules.result, to)] {
+        if float == Float::BFloat && has_two_modes {
+            for choice in [&mut flushing.kept, &mut flushing.same_sign, &mut flushing.positive] {
+                *choice = choice.or(by(Freedom::PromotedBfloat));
+            }
+        }
+    }
     // From release 23 each minimum and maximum has its own nsz: it may pick either of two zeros, and
     // gives no zero that it was not given (llvm#172012).
     if version >= 23 && is_min_or_max(site.op) && rules.flags.contains(Flags::NSZ) {

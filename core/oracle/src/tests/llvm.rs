@@ -364,3 +364,14 @@ fn a_constrained_operation_rounds_as_it_says_or_else_as_the_route_does() {
     example(downward, "ieee", &sum("dynamic"), opposite).breaks("0.0", Guarantee::ZeroSign);
     example(downward, "ieee", &sum("dynamic"), [ONE, bits(-1e-30)]).executes_to("0x3f7fffff");
 }
+
+#[test]
+fn a_bfloat_in_floats_own_mode_is_disputed() {
+    let sum = "%b = bitcast float %x to <2 x bfloat>\n%s = fadd <2 x bfloat> %b, %b\n%r = bitcast <2 x bfloat> %s to i32";
+    example(LLVM, "ieee", sum, [1, 0]).has(&[("0x2", Agree), ("0x0", Forbidden)]);
+    example(LLVM, "ieee\" \"denormal-fp-math-f32\"=\"preserve-sign", sum, [1, 0]).has(&[
+        ("0x2", Agree),
+        ("0x0", Disputed),
+        ("0x1", Forbidden),
+    ]);
+}
