@@ -8,7 +8,9 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_formats::{Artifact, Document, Format, MAX_FILE_BYTES, Position, Unreadable};
+use canonball_formats::{
+    Artifact, Document, Format, MAX_FILE_BYTES, Position, Unreadable, without_source_language,
+};
 use canonball_route::Binary;
 use itertools::Itertools;
 use regex::Regex;
@@ -153,7 +155,12 @@ pub fn load(path: &Path, front_end_flags: &[String], toolchains: &Toolchains) ->
         {
             let text = text(&bytes);
             source = Some(text.lines().map(str::to_owned).collect());
-            (output, convert(binary, flags, text.into(), output)?, None)
+            let compiled = convert(binary, flags, text.into(), output)?;
+            (
+                output,
+                if kind == "wgsl" { without_source_language(compiled) } else { compiled },
+                None,
+            )
         }
         "bc" => {
             (Format::LlvmIr, convert(Binary::LlvmDis, Vec::new(), bytes, Format::LlvmIr)?, None)

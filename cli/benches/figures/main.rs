@@ -10,6 +10,7 @@ mod rediscovery;
 mod reduction;
 mod run;
 mod speed;
+mod unrolling;
 
 use anyhow::{Result, bail};
 
@@ -30,6 +31,7 @@ fn main() -> Result<()> {
         Some("rediscovery") => rediscovery::times(number(1, 120)?),
         Some("feedback") => rediscovery::against_blind(number(1, 40)?, number(2, 5)?),
         Some("dashboard") => dashboard::run(),
+        Some("unrolling") => unrolling::run(),
         Some("load") => load::run(),
         Some("executors") => speed::executors(&arguments[1..]),
         Some(other) => bail!("{other} is no benchmark; see ./x help"),

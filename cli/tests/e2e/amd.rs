@@ -166,7 +166,7 @@ fn a_bug_of_radv_comes_with_its_nir_and_can_be_tried_on_a_developers_build() {
     against_itself
         .arg("--baseline=22.3")
         .arg("--seed-corpus")
-        .arg(reduced.folder.join("program.ll"));
+        .arg(format!("{ROOT}/cli/tests/cases/{UNFLUSHED_CLAMP}"));
     let same = Campaign::run(against_itself.current_dir(&folder.0));
     assert!(
         same.count("/skipped/the baseline does not get it right either") > 0,

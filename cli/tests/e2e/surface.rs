@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{
     help,
     stored::{FIXTURES, Restored},
-    support::{Campaign, canonball, fuzz, json_lines, string},
+    support::{Campaign, all_json_lines, canonball, fuzz, json_lines, string},
 };
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
@@ -57,7 +57,7 @@ impl Surface {
 
     fn add_output(&mut self, command: &mut Command) {
         let name = command.get_args().next().unwrap().display().to_string();
-        for line in json_lines(command).0 {
+        for line in all_json_lines(command).0 {
             self.add_value(&format!("{name}: {}", string(&line["type"])), &line);
         }
     }

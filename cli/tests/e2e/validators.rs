@@ -34,8 +34,10 @@ fn assert_reads_as(printed: String, programs: &[&Program]) {
     let module = artifact.open().unwrap();
     assert!(programs.len() > 500);
     for (index, &program) in programs.iter().enumerate() {
-        let read = module.program(&function_name(index)).map(|read| llvm::write_program(&read));
-        assert_eq!(read, Ok(llvm::write_program(program)));
+        let read = module
+            .counterpart(&function_name(index), program)
+            .map(|read| llvm::write_program(&read));
+        assert_eq!(read, Ok(llvm::write_program(&program.clone().with_text(None))));
     }
 }
 

@@ -39,7 +39,7 @@ pub use module::Module;
 use names::KERNEL_NAME;
 pub use names::{Named, caller_name, entry_point, function_name, numbered};
 pub use ptx::{kernel_for, kernel_in};
-pub use spirv::with_uniform_inputs;
+pub use spirv::{with_uniform_inputs, without_source_language};
 pub use unreadable::Unreadable;
 pub use wording::Wording;
 pub use write::{expresses, fast_math_names, spelling, write_module};

@@ -1,12 +1,9 @@
 //! The elementary functions. Their reference is the `libm` crate's, in double, which the tests hold to
-//! [`REFERENCE_ULPS`] of MPFR's.
+//! `REFERENCE_ULPS` of MPFR's.
 
 use canonball_ir::{Float, MathOp, Scalar};
 
 use crate::{contract::Site, real::Real};
-
-/// How far the reference for a double may be from the exact result. Every bound is that much wider.
-pub(crate) const REFERENCE_ULPS: u64 = 3;
 
 /// One function at one point.
 #[derive(Clone, Copy)]

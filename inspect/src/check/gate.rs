@@ -1,24 +1,19 @@
 //! What makes `check` a gate for a patch: the build under test, its baseline, and the bugs that are known.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use canonball_findings::Signature;
-use canonball_route::Route;
 use canonball_runner::{Build, Toolchains};
 use itertools::Itertools;
 
-use super::{
-    Checker,
-    file::{File, Function},
-};
 use crate::Reproducer;
 
 #[derive(Default)]
 pub struct Gate {
     pub(super) build: Option<Build>,
     pub(super) baseline: Option<Build>,
-    known: Vec<(Signature, PathBuf)>,
+    pub(super) known: Vec<(Signature, PathBuf)>,
 }
 
 impl Gate {
@@ -37,27 +32,5 @@ impl Gate {
                 .transpose()?,
             known: Reproducer::all(known)?.into_iter().map_ok(signed).try_collect()?,
         })
-    }
-}
-
-impl Checker<'_> {
-    /// The reproducers with the signatures of the function's reduced faults, or none if any fault lacks one.
-    pub(super) fn known_reproducers(
-        &self,
-        file: File,
-        function: &Function,
-        route: &Route,
-    ) -> Result<Vec<String>> {
-        if self.gate.known.is_empty() {
-            return Ok(Vec::new());
-        }
-        let reproducer = |signature| self.gate.known.iter().find(|known| known.0 == signature);
-        let reductions = self.reduce_on(file, std::slice::from_ref(function), route)?.into_iter();
-        let paths: Option<BTreeSet<_>> = reductions
-            .map(|reduction| {
-                Some(reproducer(Signature::of(&*reduction.outcome.ok()?))?.1.display().to_string())
-            })
-            .collect();
-        Ok(paths.into_iter().flatten().collect())
     }
 }

@@ -9,12 +9,14 @@ mod file;
 mod gate;
 mod question;
 mod reduce;
+mod routes;
 mod run_lines;
 mod witnesses;
 mod wording;
 
-pub use checker::{Checked, Checker};
+pub use checker::Checker;
 pub use contract::parse_contract;
 pub use gate::Gate;
 pub use question::Question;
 pub use reduce::{NoFinding, Reduction};
+pub use routes::Checked;

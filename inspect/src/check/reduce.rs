@@ -1,9 +1,9 @@
 //! `reduce`: from the functions of a user's file to findings.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 use anyhow::Result;
-use canonball_findings::{ConfirmedCase, Depth, Diagnosis, Judgement, NoBlame, judge};
+use canonball_findings::{ConfirmedCase, Depth, Diagnosis, Judgement, NoBlame, Signature, judge};
 use canonball_formats::llvm::{guest::Processor, programs_of};
 use canonball_fuzzer::{Archive, Case, Divergent, Minimizer};
 use canonball_inputs::Search;
@@ -55,7 +55,27 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn reduce_on(
+    /// The reproducers with the signatures of the function's reduced faults, or none if any fault lacks one.
+    pub(super) fn known_reproducers(
+        &self,
+        file: File,
+        function: &Function,
+        route: &Route,
+    ) -> Result<Vec<String>> {
+        if self.gate.known.is_empty() {
+            return Ok(Vec::new());
+        }
+        let reproducer = |signature| self.gate.known.iter().find(|known| known.0 == signature);
+        let reductions = self.reduce_on(file, std::slice::from_ref(function), route)?.into_iter();
+        let paths: Option<BTreeSet<_>> = reductions
+            .map(|reduction| {
+                Some(reproducer(Signature::of(&*reduction.outcome.ok()?))?.1.display().to_string())
+            })
+            .collect();
+        Ok(paths.into_iter().flatten().collect())
+    }
+
+    fn reduce_on(
         &self,
         file: File,
         functions: &[Function],

@@ -60,6 +60,13 @@ pub(crate) fn of(program: &Program) -> BTreeSet<Feature> {
                 features
                     .extend(literal.bits().any(|bits| bits == 0).then_some(Feature::IntegerZero));
             }
+            // That is a call of an intrinsic, and says nothing of the instruction.
+            (Def::Inst(inst), _) if inst.flags.contains(Flags::CONSTRAINED) => {
+                features.extend([
+                    Feature::Flag(Flags::CONSTRAINED),
+                    Feature::Constrained(name_of(inst)),
+                ]);
+            }
             (Def::Inst(inst), _) => {
                 let (name, operand) =
                     (name_of(inst), program.type_of(inst.args[inst.args.len() - 1]));
@@ -72,9 +79,6 @@ pub(crate) fn of(program: &Program) -> BTreeSet<Feature> {
                     inst.flags
                         .intersects(Flags::FAST_MATH | Flags::INTEGER)
                         .then_some(Feature::FlagsOn(name)),
-                );
-                features.extend(
-                    inst.flags.contains(Flags::CONSTRAINED).then_some(Feature::Constrained(name)),
                 );
                 features.extend((inst.flags - Flags::SAT).iter().map(Feature::Flag));
                 if let Op::IsFpClass(classes) = inst.op {

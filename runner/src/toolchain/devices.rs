@@ -172,7 +172,10 @@ pub(crate) fn select(step: &Step, devices: &[Device]) -> Result<Vec<Device>> {
         )
     };
     let fits = |device: &&Device| {
-        step.version.iter().all(|version| has_version(&device.version, version))
+        // A labelled build, such as a baseline, is used only by its label.
+        step.version
+            .as_ref()
+            .map_or(!device.version.contains('+'), |version| has_version(&device.version, version))
             && wanted.iter().all(|wanted| is_wanted(device, wanted))
     };
     let chosen = devices.iter().filter(fits).cloned().collect_vec();

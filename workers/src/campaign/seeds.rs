@@ -29,7 +29,9 @@ impl Seeds {
                     .into_iter()
                     .inspect(|_| functions += 1)
                     .filter_map(|(name, _)| module.lift(name).ok());
-                let programs = lifted.map(|lifted| lifted.program).filter(is_worth_mutating);
+                let programs = lifted
+                    .map(|lifted| lifted.program.with_interface(None))
+                    .filter(is_worth_mutating);
                 seeds.extend(programs.map(|program| (module.dialect(), Arc::new(program))));
                 anyhow::Ok(())
             };
@@ -43,7 +45,7 @@ impl Seeds {
             format!(" {} of the files cannot be read, such as {first:#}.", unread.len())
         });
         let counts = format!(
-            "{} of {functions} functions are seeds. A seed computes with floats, has no loops or memory, and has at most {MAX_MUTABLE_INSTRUCTIONS} instructions.{}",
+            "{} of {functions} functions are seeds. A seed computes with floats, has no loop or index that depends on its input, and has at most {MAX_MUTABLE_INSTRUCTIONS} instructions.{}",
             seeds.len(),
             mistakes.unwrap_or_default().replace(char::is_control, " ")
         );
@@ -59,7 +61,6 @@ impl Seeds {
 
 fn is_worth_mutating(program: &Program) -> bool {
     (1..=MAX_MUTABLE_INSTRUCTIONS).contains(&program.instruction_count())
-        && program.interface().is_none()
         && !program.has_limits()
         && program.formats().next().is_some()
 }

@@ -6,7 +6,7 @@ use canonball_ir::{Flags, Op, Rounding, Type};
 
 use super::{
     builtin,
-    constant::Value,
+    constant::{Value, bits_of},
     function::{Reader, flagged},
     intrinsic,
     spelling::without_types,
@@ -81,8 +81,7 @@ impl<'a> Reader<'_, 'a> {
                 Some(flagged(result.number(), flags, Expr::Call(symbol, args.collect())))
             }
             Some("set.rounding") => {
-                self.rounding =
-                    args.first().and_then(intrinsic::constant).and_then(Rounding::from_number);
+                self.rounding = args.first().and_then(bits_of).and_then(Rounding::from_number);
                 self.rounding.map(|_| Expr::nothing())
             }
             Some(name) => match name.strip_prefix("experimental.constrained.") {

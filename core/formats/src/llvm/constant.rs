@@ -11,6 +11,15 @@ use crate::{Unreadable, lift::Expr, unreadable::Result};
 
 pub(super) type Value<'a> = Expr<&'a str>;
 
+/// Of a constant, in its first lane.
+pub(super) fn bits_of(expr: &Value) -> Option<u64> {
+    match expr {
+        Expr::Const(literal) => literal.lanes[0].bits(),
+        Expr::Promised(_, inner) => bits_of(inner),
+        _ => None,
+    }
+}
+
 impl<'a> Cursor<'_, 'a> {
     pub(super) fn typed_operand(&mut self) -> Result<(Type, Value<'a>)> {
         let ty = self.ty()?;

@@ -7,21 +7,13 @@ use canonball_ir::{
 
 use super::{
     amdgcn,
-    constant::Value,
+    constant::{Value, bits_of},
     function::flagged,
     nvvm,
     spelling::{self, Layout},
     types::Shape,
 };
 use crate::{library, lift::Expr};
-
-pub(super) fn constant(expr: &Value) -> Option<u64> {
-    match expr {
-        Expr::Const(literal) => literal.lanes[0].bits(),
-        Expr::Promised(_, inner) => constant(inner),
-        _ => None,
-    }
-}
 
 pub(super) fn call<'a>(
     name: &str,
@@ -42,7 +34,7 @@ pub(super) fn call<'a>(
             return Some(flagged(Some(ty), flags, args.into_iter().next()?));
         }
         "is.fpclass" => {
-            Op::IsFpClass(Classes::from_bits(u16::try_from(constant(&args.pop()?)?).ok()?)?)
+            Op::IsFpClass(Classes::from_bits(u16::try_from(bits_of(&args.pop()?)?).ok()?)?)
         }
         "trunc" => Op::Math(MathOp::FTrunc),
         "powi" => {
@@ -69,7 +61,7 @@ pub(super) fn call<'a>(
             flags |= Flags::AMDGCN;
             match op {
                 Op::IsFpClass(_) => {
-                    Op::IsFpClass(Classes::from_bits_truncate(constant(&args.pop()?)? as u16))
+                    Op::IsFpClass(Classes::from_bits_truncate(bits_of(&args.pop()?)? as u16))
                 }
                 op => op,
             }
@@ -80,7 +72,7 @@ pub(super) fn call<'a>(
         }
         "abs" | "ctlz" | "cttz" => {
             let op = Op::from_name(name)?;
-            flags |= op.llvm_flags(ty).when(constant(&args.pop()?)? == 1);
+            flags |= op.llvm_flags(ty).when(bits_of(&args.pop()?)? == 1);
             op
         }
         // A result that does not fit is unspecified, which is what frozen poison is.
@@ -129,10 +121,10 @@ fn without_a_number<'a>(
         ("assume", ..) => Expr::Apply(Op::Assume, Flags::empty(), Type::BOOL, args),
         ("lifetime.start" | "lifetime.end", ..) => Expr::Clear(args.pop()?.into()),
         ("memcpy" | "memmove", _, [to, from, size, _]) => {
-            Expr::Copy(to.clone().into(), from.clone().into(), constant(size)?)
+            Expr::Copy(to.clone().into(), from.clone().into(), bits_of(size)?)
         }
         ("memset", _, [to, byte, size, _]) => {
-            let size = constant(size).filter(|&size| size <= 256)?;
+            let size = bits_of(size).filter(|&size| size <= 256)?;
             let store = |offset| to.clone().plus_bytes(offset).store(byte.clone());
             Expr::Tuple((0..size).map(store).collect())
         }

@@ -2,7 +2,7 @@
 
 use canonball_ir::{Flags, Float, MathOp, Op, Rounding, Scalar, SignOp, ToIntOp, Type};
 
-use super::{constant::Value, intrinsic::constant};
+use super::constant::{Value, bits_of};
 use crate::lift::Expr;
 
 /// With whether the name has a rounding mode. `round` sends ties to even (llvm#151563).
@@ -57,7 +57,7 @@ pub(super) fn call<'a>(
     flags |= Flags::NVVM;
     // The newer ones have their rounding mode as a last operand, and not in their name.
     if op.row().rounds && op.arity() < Some(args.len()) {
-        flags |= Rounding::from_number(constant(&args.pop()?)?)?.flag();
+        flags |= Rounding::from_number(bits_of(&args.pop()?)?)?.flag();
     }
     for part in parts {
         match (part, op) {

@@ -3,7 +3,7 @@
 
 use rspirv::{
     grammar::{INSTRUCTION_TABLE, OperandKind},
-    spirv::{MAGIC_NUMBER, Op as Opcode, Word},
+    spirv::{MAGIC_NUMBER, Op as Opcode, SourceLanguage, Word},
 };
 
 use crate::{Unreadable, unreadable::Result};
@@ -26,6 +26,17 @@ pub(super) struct Instruction<'b> {
     pub(super) ty: Word,
     pub(super) id: Word,
     pub(super) operands: &'b [Word],
+}
+
+/// A tool refuses a module that names a newer source language than it knows, such as WGSL.
+pub fn without_source_language(module: Vec<u8>) -> Vec<u8> {
+    let Ok(Binary { mut words, starts }) = Binary::parse(&module) else { return module };
+    for start in starts {
+        if words[start] & 0xffff == Opcode::Source as Word && words[start] >> 16 > 1 {
+            words[start + 1] = SourceLanguage::Unknown as Word;
+        }
+    }
+    words.into_iter().flat_map(Word::to_le_bytes).collect()
 }
 
 impl Binary {

@@ -29,6 +29,7 @@ use crate::{
     unreadable::Result,
 };
 
+pub use binary::without_source_language;
 pub use entry::with_uniform_inputs;
 
 pub(crate) struct Spirv;

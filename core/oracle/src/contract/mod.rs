@@ -3,7 +3,7 @@
 mod amdgpu;
 mod describe;
 mod llvm;
-mod opencl;
+pub(crate) mod opencl;
 mod ptx;
 mod rules;
 mod site;

@@ -5,7 +5,10 @@ use canonball_ir::{DenormalMode, Denormals, Environment, Flags, Float, MathOp, O
 use super::{
     Accuracy, Declared, Flushing, NanRule, OpRules, OutOfRange, Quirk, Site, rules::by, vulkan,
 };
-use crate::{Freedom, elementary::REFERENCE_ULPS};
+use crate::Freedom;
+
+/// How far a function's reference for a double may be from the exact result. Each bound is that much wider.
+pub(crate) const REFERENCE_ULPS: u64 = 3;
 
 pub(super) fn rules(
     site: Site,

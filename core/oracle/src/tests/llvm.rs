@@ -372,6 +372,6 @@ fn a_bfloat_in_floats_own_mode_is_disputed() {
     example(LLVM, "ieee\" \"denormal-fp-math-f32\"=\"preserve-sign", sum, [1, 0]).has(&[
         ("0x2", Agree),
         ("0x0", Disputed),
-        ("0x1", Forbidden),
+        ("0x3", Forbidden),
     ]);
 }

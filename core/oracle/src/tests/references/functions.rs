@@ -10,8 +10,8 @@ use strum::VariantArray;
 
 use super::{Question, operands, samples};
 use crate::{
-    contract::Site,
-    elementary::{Point, REFERENCE_ULPS},
+    contract::{Site, opencl::REFERENCE_ULPS},
+    elementary::Point,
 };
 
 const DOUBLE: Scalar = Scalar::Float(Float::Double);
