@@ -31,6 +31,7 @@ impl Reproducer {
     pub fn all(paths: &[PathBuf]) -> Result<Vec<Result<Self>>> {
         let mut reproducers = Vec::new();
         for path in paths {
+            ensure!(path.exists(), "{path:?} does not exist");
             let entries: Vec<_> =
                 WalkDir::new(path).sort_by_file_name().into_iter().try_collect()?;
             let files = entries

@@ -17,7 +17,12 @@ use regex::Regex;
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Toolchains, command::Command, front_end::FrontEnd, process::Shell};
+use crate::{
+    Toolchains,
+    command::Command,
+    front_end::{FrontEnd, FrontEndOptions},
+    process::Shell,
+};
 
 const EXTENSIONS: [&str; 9] = ["ll", "bc", "spv", "spvasm", "ptx", "c", "cl", "comp", "wgsl"];
 
@@ -102,6 +107,12 @@ pub fn users_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let (sources, compiled): (Vec<_>, Vec<_>) =
             known.partition(|file| extension(file).is_some_and(|own| SOURCES.contains(&own)));
         let before = files.len();
+        if !compiled.is_empty() && !sources.is_empty() {
+            tracing::warn!(
+                "{path:?} has IR, so its {} source files are left out. Name them to have them checked.",
+                sources.len()
+            );
+        }
         files.extend(if compiled.is_empty() { sources } else { compiled });
         anyhow::ensure!(
             files.len() > before,
@@ -113,8 +124,7 @@ pub fn users_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// A front end, if the file needs one, also gets the `front_end_flags`.
-pub fn load(path: &Path, front_end_flags: &[String], toolchains: &Toolchains) -> Result<Document> {
+pub fn load(path: &Path, front_end: &FrontEndOptions, toolchains: &Toolchains) -> Result<Document> {
     let error = |message: String| FileError::new(path, message);
     let file = fs::File::open(path).map_err(|cause| error(format!("cannot open it ({cause})")))?;
     let kind = extension(path)
@@ -129,29 +139,31 @@ pub fn load(path: &Path, front_end_flags: &[String], toolchains: &Toolchains) ->
         .read_to_end(&mut bytes)
         .map_err(|cause| error(format!("cannot read it ({cause})")))?;
 
-    let convert =
-        |binary: Binary, flags: Vec<String>, bytes: Vec<u8>, output: Format| {
-            let tool = toolchains.newest(&binary).map_err(|cause| error(cause.to_string()))?;
-            // A kilobyte takes a tool no longer than a program does.
-            let (command, size) = (
-                Command::new(
-                    &tool,
-                    flags,
-                    format!("given.{kind}"),
-                    format!("converted.{}", output.extension()),
-                ),
-                bytes.len() >> 10,
-            );
-            anyhow::Ok(command.run(&bytes, size, &Shell::new(&toolchains.settings)?)?.map_err(
-                |failure| FileError::from_tool(path, &binary.to_string(), &failure.message),
-            )?)
-        };
+    let convert = |binary: Binary, flags: Vec<String>, bytes: Vec<u8>, output: Format| {
+        let tool =
+            front_end.build_of(&binary, toolchains).map_err(|cause| error(cause.to_string()))?;
+        // A kilobyte takes a tool no longer than a program does.
+        let (command, size) = (
+            Command::new(
+                &tool,
+                flags,
+                format!("given.{kind}"),
+                format!("converted.{}", output.extension()),
+            ),
+            bytes.len() >> 10,
+        );
+        anyhow::Ok(
+            command.run(&bytes, size, &Shell::new(&toolchains.settings)?)?.map_err(|failure| {
+                FileError::from_tool(path, &binary.to_string(), &failure.message)
+            })?,
+        )
+    };
     let text =
         |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned();
     let mut source = None;
     let (format, bytes, assembly) = match kind {
         _ if let Some(FrontEnd { binary, flags, output }) =
-            FrontEnd::of(kind, &path::absolute(path)?.with_file_name(""), front_end_flags) =>
+            FrontEnd::of(kind, &path::absolute(path)?.with_file_name(""), &front_end.flags) =>
         {
             let text = text(&bytes);
             source = Some(text.lines().map(str::to_owned).collect());

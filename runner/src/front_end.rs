@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use anyhow::{Context, Result};
 use canonball_formats::Format;
-use canonball_route::Binary;
+use canonball_route::{Binary, Route, Tool};
+
+use crate::{Executable, Toolchains};
 
 /// With `-O0` every function would be `optnone`.
 const CLANG: [&str; 7] = [
@@ -15,6 +18,33 @@ const CLANG: [&str; 7] = [
     "-gline-tables-only",
     "-fno-discard-value-names",
 ];
+
+#[derive(Default)]
+pub struct FrontEndOptions {
+    pub flags: Vec<String>,
+    /// Those that will be given its output.
+    pub routes: Vec<Route>,
+}
+
+impl FrontEndOptions {
+    /// The newest, but no LLVM reads what a later clang writes.
+    pub(crate) fn build_of(&self, binary: &Binary, toolchains: &Toolchains) -> Result<Executable> {
+        let steps = self.routes.iter().flat_map(|route| &route.stages);
+        let readers =
+            steps.filter(|step| matches!(step.tool, Tool::Opt | Tool::Llc | Tool::LlvmSpirv));
+        let oldest = readers.filter_map(|step| Some(toolchains.for_step(step).ok()?.major())).min();
+        let newest = toolchains.newest(binary)?;
+        let Some(oldest) = oldest.filter(|_| *binary == Binary::Clang) else { return Ok(newest) };
+        (toolchains.all(binary).into_iter().find(|clang| clang.major() <= oldest)).with_context(
+            || {
+                format!(
+                    "LLVM {oldest} cannot read what clang {} writes; install clang-{oldest}",
+                    newest.version
+                )
+            },
+        )
+    }
+}
 
 pub(crate) struct FrontEnd {
     pub(crate) binary: Binary,

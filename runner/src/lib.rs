@@ -44,6 +44,7 @@ pub use executor::{ModelCheck, serve_executor};
 pub use exported::TestResult;
 pub use files::{FileError, load, users_files};
 pub use flaky::{Flaky, Suspect, plainest_program};
+pub use front_end::FrontEndOptions;
 pub use obstacles::{Obstacle, Obstacles};
 pub use pipeline::{Pipeline, Start};
 pub use probes::{FailedProbes, Survey};

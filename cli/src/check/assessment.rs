@@ -16,6 +16,8 @@ use crate::output::{aligned, printable, severity};
 const MAX_CODE_WIDTH: usize = 64;
 /// A longer input is left out of a verdict of one line.
 const MAX_INPUT_WIDTH: usize = 160;
+/// Up to so many, each lane of a result is listed.
+const MAX_LANES: usize = 4;
 /// Of the further values that are listed beside a line.
 const MAX_ALTERNATIVES: usize = 6;
 
@@ -47,7 +49,7 @@ pub(super) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
         assessment.in_baseline,
         assessment.bounded && *verdict <= Verdict::Legal && has_verdict,
     ) {
-        (true, _) => " [the baseline gets it wrong too]",
+        (true, _) => " [the baseline does not get it right either]",
         (_, true) => " [within the limits on loops and buffers]",
         _ => "",
     };
@@ -145,8 +147,20 @@ fn fields(
     has_verdict: bool,
 ) -> Vec<(&'static str, String)> {
     let mut fields = Vec::new();
-    let reasons = example.permitted.iter().flat_map(|range| &range.because).unique().collect_vec();
-    for (position, permitted) in example.permitted.iter().enumerate() {
+    // Of a buffer, only the numbers that differ from the reference are worth a line.
+    let lanes = |shown: &Shown| {
+        shown.bits.trim_matches(['<', '>']).split(' ').map(str::to_owned).collect_vec()
+    };
+    let (reference, observed) = (lanes(&example.reference), example.observed.as_ref().map(lanes));
+    let is_shown = |range: &&PermittedBits| match (range.lane, &observed) {
+        (Some(lane), Some(observed)) if observed.len() > MAX_LANES && *observed != reference => {
+            observed.get(lane) != reference.get(lane)
+        }
+        _ => true,
+    };
+    let shown = example.permitted.iter().filter(is_shown);
+    let reasons = shown.clone().flat_map(|range| &range.because).unique().collect_vec();
+    for (position, permitted) in shown.enumerate() {
         let lane = permitted.lane.map(|lane| format!("lane {lane}: ")).unwrap_or_default();
         let marks = permitted
             .because

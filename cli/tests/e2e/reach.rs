@@ -81,7 +81,7 @@ fn wgsl_is_judged_with_newer_tools() {
 }
 
 /// Each function, and the edits that make it wrong. As its own `@tgt`, it is right.
-const REWRITES: [(&str, &[[&str; 2]]); 5] = [
+const REWRITES: [(&str, &[[&str; 2]]); 7] = [
     (
         "define float @src(ptr %a, i32 %n) {
          entry: br label %loop
@@ -107,6 +107,19 @@ const REWRITES: [(&str, &[[&str; 2]]); 5] = [
         &[["fneg half", "fsub half 0.0,"], ["i64 1", "i64 0"]],
     ),
     (
+        "define float @src(ptr %p, ptr %q) {
+           %x = load float, ptr %p
+           %old = atomicrmw fadd ptr %q, float %x monotonic
+           ret float %old }",
+        &[["fadd", "fsub"], ["ret float", "store float 0.0, ptr %p\nret float"]],
+    ),
+    (
+        "define void @src(ptr %p, <vscale x 2 x float> %x, <vscale x 2 x i1> %m) {
+           call void @llvm.masked.store.nxv2f32.p0(<vscale x 2 x float> %x, ptr %p, <vscale x 2 x i1> %m)
+           ret void }",
+        &[["%p, <vscale x 2 x i1> %m", "%p, <vscale x 2 x i1> splat (i1 true)"]],
+    ),
+    (
         "define i1 @src() {
            %x = call float @gen()
            %y = call float @gen()
@@ -114,7 +127,7 @@ const REWRITES: [(&str, &[[&str; 2]]); 5] = [
            call void (...) @use(float %d)
            store volatile float %y, ptr undef
            ret i1 true }",
-        &[["%x, %y", "%y, %x"], ["float %y, ptr", "float %x, ptr"]],
+        &[["%x, %y", "%y, %x"], ["float %y, ptr", "float %x, ptr"], ["ret i1", "call void (...) @use(float %d)\nret i1"]],
     ),
     (
         "define bfloat @src(bfloat %x) {
@@ -149,6 +162,22 @@ fn each_result_of_a_function_is_compared() {
         verdict == "miscompile"
     });
     assert_eq!(is_wrong.collect_vec(), expected);
+}
+
+#[test]
+fn a_source_file_is_compiled_by_a_clang_that_the_route_can_read() {
+    let folder = Folder::new();
+    let source = "void use(float); float table[4];
+        typedef struct { float x, y, z; } point;
+        float height(point p, int i) { table[i & 3] = p.x / 2; use(p.y); return p.z; }";
+    let file = folder.file("point.c", source);
+    let (lines, _) =
+        json_lines(&mut run("check", &file, &["--route=opt(-O2) | model", "--samples=256"]));
+    assert_eq!(verdicts(&lines), [("height", "legal")]);
+
+    folder.build("ancient", "opt", Some("3.9.1"), "exit 1");
+    let output = run("check", &file, &["--route=opt@ancient(-O2) | model"]).output().unwrap();
+    assert!(text(&output.stderr).contains("LLVM 3 cannot read what clang"), "{output:?}");
 }
 
 #[test]

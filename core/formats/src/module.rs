@@ -32,9 +32,9 @@ impl<'a> Deref for Module<'a> {
 }
 
 impl Module<'_> {
-    /// One program for each result: what the function returns, stores, or passes to an unknown one.
+    /// One program for each result: what the function returns, leaves in memory, or passes to an unknown one.
     pub fn lift_each(&self, name: &str) -> Result<Vec<Lifted>> {
-        self.lift_as(name, Wanted::EachResult)
+        self.lift_as(name, Wanted::EachEffect)
     }
 
     /// That of its first result.

@@ -24,6 +24,8 @@ pub enum Holder {
     CallResults,
     /// What those calls are given as one argument.
     CallArguments,
+    /// How many calls there are of one that gives nothing.
+    Calls,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -47,7 +49,7 @@ pub struct Place {
 pub struct Interface {
     pub inputs: Vec<Place>,
     pub output: Place,
-    /// Whether the function needs a global or a callee that its module only declares, for any of its results.
+    /// Whether the function has what only the model can supply: a global, a declared callee or a scalable vector.
     pub is_external: bool,
 }
 
@@ -110,6 +112,8 @@ impl Place {
             Holder::Buffer => format!("member {call} of buffer {argument}"),
             Holder::Global => format!("@{name}"),
             Holder::CallResults => format!("the result of call {call} of @{name}"),
+            Holder::Calls if is_store => "the number of volatile stores".to_owned(),
+            Holder::Calls => format!("the number of calls of @{name}"),
             Holder::CallArguments if is_store => {
                 format!("volatile store {call}")
             }

@@ -47,7 +47,7 @@ pub struct Assessment {
     pub exhaustive: bool,
     /// Whether inputs that need more of a loop or of a buffer than Canonball follows were left out.
     pub bounded: bool,
-    /// Whether the baseline gets it wrong too.
+    /// Whether the baseline does not get it right either.
     pub in_baseline: bool,
     /// The known reproducers that it matches, if they account for all its faults.
     pub known: Vec<String>,

@@ -36,6 +36,7 @@ impl Examination<'_> {
                 && judgement.diagnoses.is_empty(),
             ..self.file.assessment_of(function)
         };
+        assessment.bounded |= judgement.output.as_ref().is_some_and(|output| output.has_limits());
         if !judgement.diagnoses.is_empty() {
             self.assess_faults(batch, member, function, &judgement.diagnoses, &mut assessment)?;
             return Ok(assessment);

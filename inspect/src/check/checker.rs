@@ -8,7 +8,7 @@ use canonball_ir::Dialect;
 use canonball_oracle::Outcome;
 use canonball_report::Assessment;
 use canonball_route::Route;
-use canonball_runner::{FileError, Pipeline, Start, Toolchains, Workbench, load};
+use canonball_runner::{FileError, FrontEndOptions, Pipeline, Start, Toolchains, Workbench, load};
 use itertools::{Either, Itertools};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -74,7 +74,17 @@ impl<'a> Checker<'a> {
         path: &Path,
         work: impl FnOnce(File) -> Result<T>,
     ) -> Result<T> {
-        let document = &load(path, &self.question.front_end_flags, &self.toolchains)?;
+        let Self { question, gate, toolchains, .. } = self;
+        let usual = ["opt | llc | cpu".parse()?];
+        let given = if question.routes.is_empty() { &usual } else { &question.routes[..] };
+        let builds = [&gate.build, &gate.baseline].into_iter().flatten().cartesian_product(given);
+        let rebuilt = builds.filter_map(|(build, route)| build.applied_to(route, toolchains).ok());
+        let routes = rebuilt.chain(given.iter().cloned()).collect();
+        let document = &load(
+            path,
+            &FrontEndOptions { flags: question.front_end_flags.clone(), routes },
+            toolchains,
+        )?;
         let module =
             &document.open().map_err(|error| FileError::unreadable(path, document, &error))?;
         work(File { path, document, module, bench: &Workbench::new(&self.toolchains.settings)? })

@@ -24,9 +24,16 @@ const NOT_TAKEN: [&str; 9] = [
 
 /// For each line that runs `opt` or `llc` on the file, its route or why it gives none.
 pub(super) fn routes(text: &str) -> Vec<Result<Route, String>> {
-    let commands = text
-        .lines()
-        .filter_map(|line| Some(line.trim_start().strip_prefix(';')?.split_once("RUN:")?.1.trim()));
+    let commands = text.lines().filter_map(|line| {
+        Some(
+            line.trim_start_matches('\u{feff}')
+                .trim_start()
+                .strip_prefix(';')?
+                .split_once("RUN:")?
+                .1
+                .trim(),
+        )
+    });
     let joined =
         commands.map(str::to_owned).coalesce(|first, next| match first.strip_suffix('\\') {
             Some(start) => Ok(format!("{start} {next}")),

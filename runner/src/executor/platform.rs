@@ -113,13 +113,19 @@ impl Platform {
     pub(crate) fn obstacle(&self, program: &Program) -> Option<String> {
         match self {
             Self::Model => None,
-            Self::Cpu(_) if program.interface().is_some_and(|own| own.is_external) => {
-                Some("it needs a global or a function that its file only declares; end the route with model".into())
+            Self::Cpu(_) if program.interface().is_some_and(|own| own.is_external) => Some(
+                "only the model can supply its globals, declared callees or scalable vectors; end the route with model"
+                    .into(),
+            ),
+            Self::Cpu(Cpu { target, rounding, .. }) => {
+                target.control_bits(program, *rounding).is_none().then(|| {
+                    let is_usual = program.assumed_rounding(*rounding) == Some(Rounding::Nearest);
+                    format!(
+                        "the processor has no such {} mode",
+                        if is_usual { "denormal" } else { "denormal or rounding" }
+                    )
+                })
             }
-            Self::Cpu(Cpu { target, rounding, .. }) => target.control_bits(program, *rounding).is_none().then(|| {
-                let is_usual = program.assumed_rounding(*rounding) == Some(Rounding::Nearest);
-                format!("the processor has no such {} mode", if is_usual { "denormal" } else { "denormal or rounding" })
-            }),
             Self::Driver(device) | Self::Radv(device) => device.obstacle(program),
         }
     }

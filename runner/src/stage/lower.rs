@@ -73,7 +73,7 @@ struct UsersLowering(Vec<Program>);
 
 impl UsersLowering {
     fn read(path: &Path, slot: &Slot) -> Result<Self> {
-        let document = load(path, &[], slot.toolchains)?;
+        let document = load(path, &Default::default(), slot.toolchains)?;
         let unreadable = |error| FileError::unreadable(path, &document, &error);
         let module = document.open().map_err(unreadable)?;
         let mut functions: Vec<_> = module

@@ -20,7 +20,7 @@ impl Seeds {
         for path in users_files(paths)? {
             let mut import = || {
                 toolchains.settings.stop.check()?;
-                let document = load(&path, &[], toolchains)?;
+                let document = load(&path, &Default::default(), toolchains)?;
                 let module = document
                     .open()
                     .map_err(|error| FileError::unreadable(&path, &document, &error))?;

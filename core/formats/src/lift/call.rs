@@ -16,14 +16,18 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     /// Of the arguments, only the one that is this program's result is kept.
     pub(super) fn observe(&mut self, callee: &str, arguments: &[ValueId]) -> Result<()> {
         let area = |position| Area { holder: Holder::CallArguments, position, name: callee.into() };
+        let all_calls = Area { holder: Holder::Calls, ..area(0) };
         if let Some(survey) = &mut self.survey {
-            survey.calls_out = true;
+            survey.call(all_calls, COUNT, false);
             for (position, &value) in arguments.iter().enumerate() {
                 survey.call(area(position), self.builder.type_of(value), false);
             }
             return Ok(());
         }
         let Some((output, _)) = self.plan.output.clone() else { return Ok(()) };
+        if output.area == all_calls {
+            return self.count_call(&all_calls, 1).map(drop);
+        }
         let Some(&given) = arguments
             .get(output.area.position)
             .filter(|_| output.area == area(output.area.position))
@@ -84,7 +88,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     }
 
     fn call_counter(&self, area: &Area) -> super::Address {
-        self.shared[area].plus(1 << 20)
+        self.shared[area].plus(if area.holder == Holder::Calls { 0 } else { 1 << 20 })
     }
 
     pub(super) fn call(&mut self, name: N, arguments: Vec<Meaning>) -> Result<Meaning> {

@@ -50,6 +50,9 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     ) -> Result<Vec<(Edge, Meaning)>> {
         let layout = &Layout::of(draft)?;
         self.unrolls |= !layout.loops.is_empty();
+        self.survey.iter_mut().for_each(|survey| survey.needs_the_model |= draft.is_scalable);
+        let callers_promises = (self.read_only.len(), self.writes_nothing);
+        self.keep_promises(&draft.memory, &arguments);
         let mut escaped = HashMap::default();
         if !layout.loops.is_empty() {
             let slot = self.slot(u64::MAX);
@@ -80,6 +83,8 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                 |(condition, then)| Terminator::Branch { condition, then: built(then), otherwise };
             self.builder.terminate(block, case.map_or(Terminator::Jump(otherwise), branch));
         }
+        self.read_only.truncate(callers_promises.0);
+        self.writes_nothing = callers_promises.1;
         Ok(flow.returns)
     }
 

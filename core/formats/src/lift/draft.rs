@@ -38,8 +38,12 @@ pub(crate) enum Expr<N> {
     Variable(N),
     /// A pointer to one of the function's [`Buffer`]s.
     Global(N),
-    /// A pointer to a variable of so many bytes, which other modules can read and write.
-    Extern(String, u64),
+    /// A pointer to a variable that other modules have too.
+    Extern {
+        name: String,
+        size: u64,
+        is_constant: bool,
+    },
     /// A pointer to so many constant bytes, with each number in them at its offset.
     Table(u64, Vec<(u64, Literal)>),
     Null,
@@ -80,6 +84,9 @@ impl<N: Clone> Expr<N> {
             | Self::Supply { ty, .. } => Some(*ty),
             Self::AddressOf(_) => Some(Type::int(64)),
             Self::Promised(_, inner) => inner.ty(),
+            Self::Field(tuple, index) if let Self::Tuple(parts) = &**tuple => {
+                parts.get(*index)?.ty()
+            }
             _ => None,
         }
     }
@@ -109,7 +116,7 @@ impl<N: Clone> Expr<N> {
             | Self::Supply { .. }
             | Self::Slot(_, None)
             | Self::Variable(_) => {}
-            Self::Global(_) | Self::Extern(..) | Self::Table(..) | Self::Null => {}
+            Self::Global(_) | Self::Extern { .. } | Self::Table(..) | Self::Null => {}
         }
     }
 
@@ -290,6 +297,18 @@ pub(crate) struct Draft<N> {
     pub(crate) result: Option<Type>,
     pub(crate) result_promise: Promise,
     pub(crate) rounding_change: Option<RoundingChange>,
+    pub(crate) memory: MemoryPromises,
+    /// Whether its vectors have a length that only the reader has chosen.
+    pub(crate) is_scalable: bool,
+}
+
+/// What a function's attributes say of its stores. Arguments are known by their positions.
+#[derive(Default)]
+pub(crate) struct MemoryPromises {
+    pub(crate) writes_nothing: bool,
+    pub(crate) read_only: Vec<usize>,
+    /// The caller does not look at what these point to afterwards.
+    pub(crate) dead_on_return: Vec<usize>,
 }
 
 /// A function's call of `llvm.set.rounding`.
@@ -320,6 +339,8 @@ impl<N> Draft<N> {
             result,
             result_promise: Promise::NONE,
             rounding_change: None,
+            memory: MemoryPromises::default(),
+            is_scalable: false,
         }
     }
 }

@@ -60,14 +60,16 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                 self.choose_between(self.number(&parts[0])?, [&parts[1], &parts[2]])?
             }
             Expr::Null => Meaning::Pointer(Address::NULL),
-            Expr::Extern(name, size) => {
+            Expr::Extern { name, size, is_constant } => {
                 let start =
                     self.share(Area { holder: Holder::Global, position: 0, name: name.clone() });
-                self.slots[start.slot].size = self.slots[start.slot].size.min(*size);
+                let slot = &mut self.slots[start.slot];
+                (slot.size, slot.is_constant) = (slot.size.min(*size), *is_constant);
                 Meaning::Pointer(start)
             }
             Expr::Table(size, numbers) => {
                 let start = self.slot(*size);
+                self.slots[start.slot].is_constant = true;
                 self.spend(numbers.len())?;
                 for (offset, number) in numbers {
                     let number = Meaning::Number(self.builder.constant(number.clone()));

@@ -14,7 +14,7 @@ type Cell = (Address, Meaning);
 
 impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     pub(super) fn slot(&mut self, size: u64) -> Address {
-        self.slots.push(Slot { size, area: None });
+        self.slots.push(Slot { size, area: None, is_constant: false });
         Address { slot: self.slots.len() - 1, offset: 0 }
     }
 

@@ -21,7 +21,7 @@ use std::hash::Hash;
 
 use canonball_ir::{Area, Holder, Program};
 pub(crate) use draft::{
-    Block, Buffer, Draft, Exit, Expr, Param, Passing, RoundingChange, Statement,
+    Block, Buffer, Draft, Exit, Expr, MemoryPromises, Param, Passing, RoundingChange, Statement,
 };
 pub use pass::Lifted;
 use pass::Pass;
@@ -39,6 +39,8 @@ pub(crate) type Reader<'r, N> = &'r dyn Fn(N) -> Result<Draft<N>>;
 pub enum Wanted<'p> {
     FirstResult,
     EachResult,
+    /// Also those for what it must leave as it is: memory that it only reads, and the number of its calls.
+    EachEffect,
     /// The one that takes and gives what this program does, of which a stage made the function. Memory has
     /// no types, and an optimizer may store a float as the integer that it came from.
     Counterpart(&'p Program),
@@ -58,10 +60,10 @@ pub(crate) fn lift<N: Copy + Eq + Hash>(
         }
         let mut plans = match pass.surveyed()? {
             Ok(plain) => return Ok(vec![plain]),
-            Err(survey) => survey.plans(top)?,
+            Err(survey) => survey.plans(top, matches!(wanted, Wanted::EachEffect))?,
         };
         match (wanted, &mut plans[..]) {
-            (Wanted::EachResult, _) => {}
+            (Wanted::EachResult | Wanted::EachEffect, _) => {}
             (Wanted::FirstResult, _) => plans.truncate(1),
             (Wanted::Counterpart(source), [Plan { output, is_remembered: false, .. }]) => {
                 output.iter_mut().for_each(|(_, ty)| *ty = source.result_type());

@@ -7,7 +7,7 @@ use canonball_ir::{IntOp, IntPredicate, Op, Resize, Type, ValueId};
 use itertools::Itertools;
 
 use super::{
-    Address, Lifter, Meaning,
+    Address, Lifter, Meaning, MemoryPromises,
     state::{Indexed, gcd},
     survey::size_of,
 };
@@ -17,6 +17,8 @@ const WORD: Type = Type::int(64);
 /// The places in one variable that an index can choose among, and the offsets that are tried to find them.
 const MAX_INDEXED: usize = 64;
 const MAX_TRIED: usize = 1024;
+/// An offset of more bytes than this could wrap in an address of 16 bits, or make a pointer poison.
+const MAX_OFFSET: u64 = 1 << 13;
 
 fn no_pointer() -> Unreadable {
     Unreadable::malformed("a value that is no pointer is used as one")
@@ -57,6 +59,10 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                 } else {
                     self.builder.inst(Op::Resize(Resize::SExt), WORD, &[index])
                 };
+                // A tool's output may count on what the source promised, and is taken as it is.
+                if !self.is_counterpart {
+                    self.require_small(wide, MAX_OFFSET / size.max(1))?;
+                }
                 let size = self.builder.splat(WORD, size);
                 self.builder.inst(Op::Int(IntOp::Mul), WORD, &[wide, size])
             }
@@ -70,6 +76,23 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             }
             .into(),
         ))
+    }
+
+    fn require_small(&mut self, index: ValueId, most: u64) -> Result<()> {
+        let [half, whole] = [most, 2 * most].map(|bits| self.builder.splat(WORD, bits));
+        let moved = self.builder.inst(Op::Int(IntOp::Add), WORD, &[index, half]);
+        let is_small = self.builder.inst(Op::ICmp(IntPredicate::Ule), Type::BOOL, &[moved, whole]);
+        self.require(is_small)
+    }
+
+    /// Until the function that has these `arguments` returns.
+    pub(super) fn keep_promises(&mut self, promises: &MemoryPromises, arguments: &[Meaning]) {
+        let pointers = promises.read_only.iter().filter_map(|&at| arguments.get(at)?.reach());
+        self.read_only.extend(pointers.flat_map(|(bases, _)| bases).map(|base| base.slot));
+        if promises.writes_nothing {
+            self.read_only.extend(0..self.slots.len());
+            self.writes_nothing = true;
+        }
     }
 
     /// Where slots lie is this reader's choice. That is one way for a tool's output to run, but a source
@@ -86,8 +109,10 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         pointers: &[Meaning],
     ) -> Result<ValueId> {
         let bases = pointers.iter().filter_map(Meaning::reach).flat_map(|(bases, _)| bases);
-        if !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
-            && !bases.map(|base| base.slot).all_equal()
+        let is_far = |base: &Address| (base.offset as i64).unsigned_abs() > MAX_OFFSET;
+        if bases.clone().any(is_far)
+            || !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne)
+                && !bases.map(|base| base.slot).all_equal()
         {
             self.require_any_layout()?;
         }
@@ -151,6 +176,15 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     }
 
     pub(super) fn write(&mut self, pointer: &Meaning, value: Meaning) -> Result<()> {
+        let breaks_a_promise = |base: &Address| {
+            let slot = &self.slots[base.slot];
+            slot.is_constant
+                || self.read_only.contains(&base.slot)
+                || self.writes_nothing && slot.area.is_some()
+        };
+        if pointer.reach().is_some_and(|(bases, _)| bases.iter().any(breaks_a_promise)) {
+            return Err(Unreadable::outside("a store to memory that is promised to be only read"));
+        }
         let Meaning::Number(new) = value else {
             let address = self.fixed(pointer)?;
             return match self.slots[address.slot].area {
@@ -184,10 +218,9 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         let ((bases, stride), size) = (pointer.reach().ok_or_else(no_pointer)?, size_of(ty));
         for &base in bases {
             let is_input = !writes && self.is_unwritten(base);
-            if let Some((survey, area)) =
-                self.survey.as_mut().zip(self.slots[base.slot].area.as_ref())
-            {
-                survey.access(area, base.offset, ty, [is_input, writes, stride > 0]);
+            let slot = &self.slots[base.slot];
+            if let Some((survey, area)) = self.survey.as_mut().zip(slot.area.as_ref()) {
+                survey.access((area, slot.size), base.offset, ty, [is_input, writes, stride > 0]);
             }
         }
         let Meaning::Indexed(indexed) = pointer else {

@@ -99,6 +99,8 @@ pub(super) struct Slot {
     pub(super) size: u64,
     /// What it is to the caller, unless it is the function's own.
     pub(super) area: Option<Area>,
+    /// Whether a store to it would break a promise.
+    pub(super) is_constant: bool,
 }
 
 /// The end of a block, with what memory holds there.
@@ -123,6 +125,10 @@ pub(super) struct Lifter<'r, N> {
     pub(super) builder: Builder,
     pub(super) memory: Memory,
     pub(super) slots: Vec<Slot>,
+    /// Those that a function which is being lifted has promised not to write to, and whether one has promised
+    /// so of all that its caller can see.
+    pub(super) read_only: Vec<usize>,
+    pub(super) writes_nothing: bool,
     pub(super) variables: HashMap<N, Address>,
     pub(super) shared: BTreeMap<Area, Address>,
     /// While this is being made, the plan is empty.
@@ -157,7 +163,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
     pub(super) fn share(&mut self, area: Area) -> Address {
         *self.shared.entry(area).or_insert_with_key(|area| {
             let size = if self.survey.is_some() { u64::MAX } else { self.plan.size_of(area) };
-            self.slots.push(Slot { size, area: Some(area.clone()) });
+            self.slots.push(Slot { size, area: Some(area.clone()), is_constant: false });
             Address { slot: self.slots.len() - 1, offset: 0 }
         })
     }

@@ -28,6 +28,8 @@ struct Use {
     /// The first float that is accessed, or else the first integer.
     element: Option<Type>,
     end: u64,
+    /// Of the whole variable.
+    size: u64,
     is_read: bool,
     is_indexed: bool,
     written: BTreeSet<(u64, Type)>,
@@ -36,8 +38,8 @@ struct Use {
 #[derive(Default)]
 pub(super) struct Survey {
     uses: BTreeMap<Area, Use>,
-    /// Whether it calls an unknown function, if only one that takes and gives nothing.
-    pub(super) calls_out: bool,
+    /// Whether no caller could run it as it is read, for another reason than its uses.
+    pub(super) needs_the_model: bool,
     /// The type of each number in a struct that the function returns.
     pub(super) fields: Vec<(u64, Type)>,
 }
@@ -98,7 +100,7 @@ impl Plan {
 impl Survey {
     pub(super) fn access(
         &mut self,
-        area: &Area,
+        (area, size): (&Area, u64),
         offset: u64,
         ty: Type,
         [is_read, writes, is_indexed]: [bool; 3],
@@ -106,6 +108,7 @@ impl Survey {
         let known = self.uses.entry(area.clone()).or_default();
         known.element = known.element.filter(|own| own.is_float() || !ty.is_float()).or(Some(ty));
         known.end = known.end.max(offset.saturating_add(size_of(ty)));
+        known.size = size;
         known.is_read |= is_read;
         known.is_indexed |= is_indexed;
         known.written.extend(writes.then_some((offset, ty)));
@@ -121,15 +124,16 @@ impl Survey {
     /// Whether the function only takes numbers and returns one.
     pub(super) fn is_plain<N>(&self, draft: &Draft<N>) -> bool {
         self.uses.is_empty()
-            && !self.calls_out
+            && !self.needs_the_model
             && draft.result.is_some()
             && draft.buffers.is_empty()
             && !draft.takes_pointers()
     }
 
-    /// One for each result.
-    pub(super) fn plans<N>(&self, draft: &Draft<N>) -> Result<Vec<Plan>> {
+    /// One for each result, and if they are asked for, for what must stay as it is.
+    pub(super) fn plans<N>(&self, draft: &Draft<N>, with_effects: bool) -> Result<Vec<Plan>> {
         let (mut inputs, mut outputs, mut is_long) = (Vec::new(), Vec::new(), false);
+        let mut effects = Vec::new();
         let returned =
             draft.result.map(|ty| (0, ty)).into_iter().chain(self.fields.iter().copied());
         outputs.extend(returned.map(|(field, ty)| (Area::at(Holder::Result, 0).place(field), ty)));
@@ -161,9 +165,13 @@ impl Survey {
             match area.holder {
                 Holder::CallResults => inputs.extend(calls),
                 Holder::CallArguments => outputs.extend(calls),
+                Holder::Calls => effects.push((area.clone().place(0), element)),
                 _ => {
                     let whole = (area.clone().place(0), known.contents(element)?);
-                    outputs.extend((!known.written.is_empty()).then(|| whole.clone()));
+                    let is_dead = area.holder == Holder::Pointee
+                        && draft.memory.dead_on_return.contains(&area.position);
+                    let list = if known.written.is_empty() { &mut effects } else { &mut outputs };
+                    list.extend((!is_dead).then(|| whole.clone()));
                     inputs.push(whole);
                 }
             }
@@ -171,10 +179,16 @@ impl Survey {
 
         if let Some(plan) = self
             .plainest_plan(draft, &inputs)
-            .filter(|_| outputs.len() == 1 && !is_long && !self.calls_out)
+            .filter(|_| outputs.len() == 1 && !is_long && !self.needs_the_model)
         {
             return Ok(vec![plan]);
         }
+        // Without a result, there is no arithmetic to judge.
+        outputs.extend(effects.into_iter().take(if with_effects && !outputs.is_empty() {
+            MAX_RESULTS
+        } else {
+            0
+        }));
         match outputs.len() {
             0 => Err(Unreadable::outside("a function without a number as its result")),
             1..=MAX_RESULTS => {
@@ -182,7 +196,7 @@ impl Survey {
                     inputs: inputs.clone(),
                     output: Some(output),
                     is_remembered: true,
-                    is_external: self.calls_out
+                    is_external: self.needs_the_model
                         || self.uses.keys().any(|area| area.holder >= Holder::Global),
                 };
                 Ok(outputs.into_iter().map(plan).collect())
@@ -229,8 +243,12 @@ impl Use {
         if !lane.width().is_multiple_of(8) {
             return Err(Unreadable::outside("an array of values of odd size"));
         }
-        let lanes = if self.is_indexed { u64::MAX } else { self.end.div_ceil(size_of(lane)) };
-        Ok(lane.with_lanes(lanes.min(MAX_LANES as u64) as u8))
+        let lanes = if self.is_indexed {
+            self.size / size_of(lane)
+        } else {
+            self.end.div_ceil(size_of(lane))
+        };
+        Ok(lane.with_lanes(lanes.clamp(1, MAX_LANES as u64) as u8))
     }
 }
 

@@ -69,6 +69,9 @@ impl<'a> Reader<'_, 'a> {
             return Ok((Expr::nothing(), false));
         }
         let is_defined = self.module.by_name.contains_key(symbol);
+        if is_defined && self.module.header(symbol).is_ok_and(|own| own.returns != result) {
+            return Err(callee.outside("a call that does not match its function"));
+        }
         // What is wrong with the arguments of an unknown function matters less than that it is.
         let is_known = is_defined || intrinsic.and_then(Op::from_name).is_some();
         let (args, words) =

@@ -28,6 +28,9 @@ impl<'a> Module<'a> {
     pub(super) fn declaration(&self, symbol: &str) -> Option<Declaration> {
         let tokens = self.declarations.get(symbol)?;
         let mut cursor = self.tokens.cursor(tokens.start + 1);
+        while cursor.peek().kind == Kind::Metadata {
+            cursor.advance();
+        }
         let promise = cursor.promise(Cursor::is_at_type).ok()?;
         let result = (cursor.shape(self).ok()?, promise);
         cursor.position += 2;

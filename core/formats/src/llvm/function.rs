@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Unreadable,
-    lift::{Block, Draft, Exit, Expr, Param, Passing, RoundingChange, Statement},
+    lift::{Block, Draft, Exit, Expr, MemoryPromises, Param, Passing, RoundingChange, Statement},
     unreadable::Result,
 };
 
@@ -113,7 +113,8 @@ impl<'a> Module<'a> {
         let result_promise = cursor.promise(Cursor::is_at_type)?;
         let returns = cursor.shape(self)?;
         cursor.take(Kind::Global)?;
-        let mut numbering = Numbering::default();
+        let (mut numbering, mut memory, mut position) =
+            (Numbering::default(), MemoryPromises::default(), 0);
         cursor.expect("(")?;
         let params = cursor.list(")", |cursor| {
             if cursor.peek().text.starts_with('.') {
@@ -121,6 +122,10 @@ impl<'a> Module<'a> {
             }
             let (start, shape, promise) =
                 (*cursor, cursor.shape(self)?, cursor.promise(|_| false)?);
+            let has = |words: &[&str]| self.has_attribute(start.position..cursor.position, words);
+            memory.read_only.extend(has(&["readonly", "readnone"]).then_some(position));
+            memory.dead_on_return.extend(has(&["dead_on_return"]).then_some(position));
+            position += 1;
             let at = (cursor.peek().kind == Kind::Local).then(|| cursor.peek().at);
             let name = numbering.name(cursor.take(Kind::Local).ok())?;
             match shape {
@@ -129,6 +134,15 @@ impl<'a> Module<'a> {
                 _ => Err(start.outside("an aggregate argument")),
             }
         })?;
+        let has =
+            |words: &[&str]| self.has_attribute(definition.attributes..definition.body, words);
+        memory.writes_nothing =
+            has(&["readonly", "readnone"]) || has(&["memory"]) && !has(&["write", "readwrite"]);
+        let is_scalable =
+            self.tokens.source[self.bytes_of(definition.tokens.clone())].contains("vscale");
+        if is_scalable && has(&["vscale_range"]) {
+            return Err(cursor.outside("a scalable vector under vscale_range"));
+        }
         let mut attributes = FunctionAttributes::default();
         while cursor.position < definition.body {
             if cursor.peek().kind != Kind::Group {
@@ -138,7 +152,12 @@ impl<'a> Module<'a> {
             }
         }
         let draft = Draft::new(at, attributes.environment(), params, returns.number());
-        Ok(Header { draft: Draft { result_promise, ..draft }, attributes, returns, numbering })
+        Ok(Header {
+            draft: Draft { result_promise, memory, is_scalable, ..draft },
+            attributes,
+            returns,
+            numbering,
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use super::{
 use crate::{Unreadable, lift::Expr, unreadable::Result};
 
 /// LLVM's other instructions. Any further word is a mistake.
-const OUTSIDE: [&str; 17] = [
+const OUTSIDE: [&str; 15] = [
     "invoke",
     "callbr",
     "resume",
@@ -26,22 +26,21 @@ const OUTSIDE: [&str; 17] = [
     "va_arg",
     "fence",
     "cmpxchg",
-    "atomicrmw",
     "inttoptr",
-    "musttail",
     "uselistorder",
 ];
 
 impl<'a> Reader<'_, 'a> {
     /// With its metadata. Also says whether it has a value.
     pub(super) fn instruction(&mut self) -> Result<(Value<'a>, bool)> {
-        let _ = self.cursor.eat("tail") || self.cursor.eat("notail");
+        let _ = self.cursor.eat("tail") || self.cursor.eat("notail") || self.cursor.eat("musttail");
         let start = self.cursor;
         let word = self.cursor.advance().text;
         let (mut expr, has_value) = match word {
             "call" => self.call()?,
             "store" => (self.store()?, false),
             "load" => (self.load()?, true),
+            "atomicrmw" => (self.update()?, true),
             "alloca" => (self.alloca()?, true),
             "getelementptr" => (self.cursor.element_pointer(self.module)?, true),
             "extractvalue" | "insertvalue" => (self.field(word == "insertvalue")?, true),

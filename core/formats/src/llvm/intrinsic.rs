@@ -11,7 +11,7 @@ use super::{
     function::flagged,
     nvvm,
     spelling::{self, Layout},
-    types::Shape,
+    types::{Shape, VSCALE},
 };
 use crate::{library, lift::Expr};
 
@@ -37,6 +37,18 @@ pub(super) fn call<'a>(
             Op::IsFpClass(Classes::from_bits(u16::try_from(bits_of(&args.pop()?)?).ok()?)?)
         }
         "trunc" => Op::Math(MathOp::FTrunc),
+        "vscale" => return Some(Expr::splat(ty, VSCALE)),
+        // Before release 22, an alignment follows the pointer.
+        "masked.load" => {
+            let [pointer, .., mask, others] = &args[..] else { return None };
+            let all = Expr::Load(pointer.clone().into(), Some(ty));
+            return Some(Expr::Apply(
+                Op::Select,
+                flags,
+                ty,
+                vec![mask.clone(), all, others.clone()],
+            ));
+        }
         "powi" => {
             let exponent = args.pop()?.broadcast(ty);
             args.push(exponent);
@@ -123,6 +135,11 @@ fn without_a_number<'a>(
         ("memcpy" | "memmove", _, [to, from, size, _]) => {
             Expr::Copy(to.clone().into(), from.clone().into(), bits_of(size)?)
         }
+        ("masked.store", _, [new, pointer, .., mask]) => {
+            let (ty, old) = (new.ty()?, Expr::Load(pointer.clone().into(), new.ty()));
+            let kept = Expr::of(Op::Select, ty, [mask.clone(), new.clone(), old]);
+            kept.is_well_typed().then(|| pointer.clone().store(kept))?
+        }
         ("memset", _, [to, byte, size, _]) => {
             let size = bits_of(size).filter(|&size| size <= 256)?;
             let store = |offset| to.clone().plus_bytes(offset).store(byte.clone());
@@ -140,8 +157,6 @@ fn reduction<'a>(
     mut args: Vec<Value<'a>>,
 ) -> Option<Value<'a>> {
     let op = match name {
-        // The order is open, and shows where a lane is a signalling NaN.
-        "fmin" | "fmax" if !flags.contains(Flags::NNAN) => return None,
         "fmin" => Op::Math(MathOp::MinNum),
         "fmax" => Op::Math(MathOp::MaxNum),
         "fminimum" | "fmaximum" => Op::from_name(&name[1..])?,
@@ -149,7 +164,16 @@ fn reduction<'a>(
     };
     let vector = args.pop()?;
     let shape = vector.ty().filter(|shape| shape.scalar == ty.scalar)?;
-    let lanes = (0..shape.lanes).map(|lane| vector.clone().lane(shape, lane));
+    let lane = |lane| {
+        let own = vector.clone().lane(shape, lane);
+        // The order is open, and shows where a lane is a signalling NaN.
+        let is_quiet = Expr::of(Op::IsFpClass(!Classes::SIGNALLING_NAN), Type::BOOL, [own.clone()]);
+        match matches!(name, "fmin" | "fmax") && !flags.contains(Flags::NNAN) {
+            true => own.after(Expr::Require(is_quiet.into())),
+            false => own,
+        }
+    };
+    let lanes = (0..shape.lanes).map(lane);
     args.into_iter()
         .chain(lanes)
         .reduce(|so_far, lane| Expr::Apply(op, flags, ty, vec![so_far, lane]))

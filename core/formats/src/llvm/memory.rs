@@ -1,10 +1,10 @@
 //! Reads what has to do with memory: accesses, stack slots, pointers into aggregates, and global variables.
 
-use canonball_ir::{Area, Literal};
+use canonball_ir::{Area, IntPredicate, Literal, MathOp, Op};
 
 use super::{
     Module,
-    constant::Value,
+    constant::{Value, bits_of},
     function::{Reader, flagged},
     tokens::{Cursor, Kind},
     types::Shape,
@@ -13,21 +13,52 @@ use crate::{Unreadable, lift::Expr, unreadable::Result};
 
 /// Of a constant global.
 const MAX_NUMBERS: usize = 256;
+const ORDERINGS: [&str; 7] =
+    ["syncscope", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
 impl<'a> Reader<'_, 'a> {
     /// The shape that a load or store moves.
     fn accessed(&mut self) -> Result<Shape> {
-        if self.cursor.peek().text == "atomic" {
-            return Err(self.cursor.outside("an atomic access"));
-        }
+        self.cursor.eat("atomic");
         self.cursor.eat("volatile");
         self.cursor.shape(self.module)
+    }
+
+    /// That of an atomic access, which means nothing to a single thread.
+    fn skip_ordering(&mut self) -> Result<()> {
+        while ORDERINGS.contains(&self.cursor.peek().text) {
+            self.cursor.skip_attribute()?;
+        }
+        Ok(())
+    }
+
+    /// `atomicrmw`, which gives what was there before.
+    pub(super) fn update(&mut self) -> Result<Value<'a>> {
+        self.cursor.eat("volatile");
+        let (start, name) = (self.cursor, self.cursor.advance().text);
+        let pointer = self.cursor.pointer(self.module)?;
+        self.cursor.expect(",")?;
+        let (ty, operand) = self.cursor.typed_operand()?;
+        self.skip_ordering()?;
+        let old = Expr::Load(pointer.clone().into(), Some(ty));
+        let op = match name {
+            "xchg" => None,
+            "fmin" => Some(Op::Math(MathOp::MinNum)),
+            "fmax" => Some(Op::Math(MathOp::MaxNum)),
+            "fadd" | "fsub" | "add" | "sub" | "and" | "or" | "xor" => Op::from_name(name),
+            _ => return Err(start.outside(format!("`atomicrmw {name:.20}`"))),
+        };
+        let flags = self.function_flags.when(ty.is_float());
+        let new =
+            op.map_or(operand.clone(), |op| Expr::Apply(op, flags, ty, vec![old.clone(), operand]));
+        Ok(Expr::Field(Expr::Tuple(vec![old, pointer.store(new)]).into(), 0))
     }
 
     pub(super) fn load(&mut self) -> Result<Value<'a>> {
         let shape = self.accessed()?;
         self.cursor.expect(",")?;
         let pointer = self.cursor.pointer(self.module)?;
+        self.skip_ordering()?;
         each_part(&shape, pointer, |_, part, cell| Expr::Load(cell.into(), part.number()))
     }
 
@@ -42,7 +73,9 @@ impl<'a> Reader<'_, 'a> {
             self.cursor = ahead;
             return Ok(Expr::Observe(Area::VOLATILE_STORE.into(), vec![value]));
         }
-        each_part(&shape, self.cursor.pointer(self.module)?, |field, part, cell| {
+        let pointer = self.cursor.pointer(self.module)?;
+        self.skip_ordering()?;
+        each_part(&shape, pointer, |field, part, cell| {
             let own = field.map_or(value.clone(), |field| Expr::Field(value.clone().into(), field));
             // The function's flags will be on the phi that a stack slot becomes.
             cell.store(flagged(part.number(), self.function_flags, own))
@@ -53,13 +86,12 @@ impl<'a> Reader<'_, 'a> {
         if matches!(self.cursor.peek().text, "inalloca" | "swifterror") {
             return Err(self.cursor.outside("a special stack slot"));
         }
-        let mut size = self.cursor.shape(self.module)?.size()?;
-        let mut ahead = self.cursor;
-        if ahead.eat(",") && ahead.is_at_type() {
-            self.cursor = ahead;
-            size = size.saturating_mul(self.cursor.index()?);
+        let (shape, mut ahead) = (self.cursor.shape(self.module)?, self.cursor);
+        if !(ahead.eat(",") && ahead.is_at_type()) {
+            return Ok(Expr::Slot(shape.extent()?, None));
         }
-        Ok(Expr::Slot(size, None))
+        self.cursor = ahead;
+        Ok(Expr::Slot(shape.size()?.saturating_mul(self.cursor.index()?), None))
     }
 }
 
@@ -102,7 +134,9 @@ impl<'a> Cursor<'_, 'a> {
 
     /// What follows the word `getelementptr`, in an instruction or a constant.
     pub(super) fn element_pointer(&mut self, module: &Module<'a>) -> Result<Value<'a>> {
+        let mut is_unsigned = false;
         while self.peek().kind == Kind::Word && !self.is_at_type() {
+            is_unsigned |= self.peek().text == "nuw";
             if self.advance().text == "inrange" {
                 self.skip()?;
             }
@@ -126,7 +160,14 @@ impl<'a> Cursor<'_, 'a> {
                 }
                 _ => return Err(self.outside("a pointer into a number")),
             };
-            pointer = Expr::Offset(pointer.into(), self.typed_operand()?.1.into(), element.size()?);
+            let (ty, index) = self.typed_operand()?;
+            if is_unsigned && !ty.is_vector() && bits_of(&index).is_none() {
+                pointer = pointer
+                    .after(Expr::Require(index.clone().compared(IntPredicate::Sge, ty, 0).into()));
+            }
+            if bits_of(&index) != Some(0) || ty.is_vector() {
+                pointer = Expr::Offset(pointer.into(), index.into(), element.size()?);
+            }
             shape = element;
         }
         if is_constant { self.expect(")").map(|()| pointer) } else { Ok(pointer) }
@@ -197,7 +238,12 @@ impl<'a> Module<'a> {
             cursor.initializer(&shape, 0, self, &mut numbers)?;
             return Ok(Expr::Table(shape.size()?, numbers));
         }
-        let size = Some(shape.size()?).filter(|&size| size > 0 && !is_local && !name.contains(';'));
-        size.map(|size| Expr::Extern(name.to_owned(), size)).ok_or_else(unknown)
+        match shape.size()? {
+            _ if is_local => Err(Unreadable::outside("a static variable")),
+            size @ 1.. if !name.contains(';') => {
+                Ok(Expr::Extern { name: name.to_owned(), size, is_constant })
+            }
+            _ => Err(unknown()),
+        }
     }
 }

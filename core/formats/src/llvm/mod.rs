@@ -70,7 +70,7 @@ pub fn read_program(text: &str) -> Result<Program> {
     let interface = module.header(&name)?.attributes.interface;
     let mut all = module.lift_as(
         &name,
-        if interface.is_some() { Wanted::EachResult } else { Wanted::FirstResult },
+        if interface.is_some() { Wanted::EachEffect } else { Wanted::FirstResult },
     )?;
     let is_meant = |own: &Lifted| {
         interface.is_none()

@@ -14,6 +14,9 @@ use crate::{Unreadable, cursor::MAX_NESTING, unreadable::Result};
 /// Of one type, with its named types written out.
 const MAX_PARTS: usize = 4 * MAX_NESTING;
 
+/// A scalable vector is read at one of its lengths.
+pub(super) const VSCALE: u64 = 2;
+
 const FOREIGN: [&str; 10] = [
     "fp128",
     "x86_fp80",
@@ -36,6 +39,10 @@ pub(super) enum Shape {
     Array(u64, Box<Self>),
 }
 
+fn padded() -> Unreadable {
+    Unreadable::outside("a struct with padding or a pointer in it")
+}
+
 impl Shape {
     pub(super) const fn number(&self) -> Option<Type> {
         if let Self::Number(ty) = self { Some(*ty) } else { None }
@@ -44,28 +51,31 @@ impl Shape {
     /// The bytes from one to the next in an array. Data layouts differ in their padding, so a record
     /// that needs any has no size here.
     pub(super) fn size(&self) -> Result<u64> {
-        let padded = || Unreadable::outside("a struct with padding or a pointer in it");
         match self {
             Self::Void => Ok(0),
             Self::Number(ty) => Ok(ty.width().div_ceil(8).next_power_of_two().into()),
             Self::Pointer => Ok(8),
             Self::Array(_, element) if matches!(**element, Self::Pointer) => Err(padded()),
             Self::Array(count, element) => Ok(count.saturating_mul(element.size()?)),
-            Self::Record(fields) => {
-                let end = fields.iter().try_fold(0u64, |offset, field| {
-                    let fits =
-                        offset.is_multiple_of(field.alignment()) && !matches!(field, Self::Pointer);
-                    if fits { Ok(offset.saturating_add(field.size()?)) } else { Err(padded()) }
-                })?;
-                if end.is_multiple_of(self.alignment()) { Ok(end) } else { Err(padded()) }
-            }
+            Self::Record(_) => Some(self.extent()?)
+                .filter(|end| end.is_multiple_of(self.alignment()))
+                .ok_or_else(padded),
         }
+    }
+
+    /// The same, but padding at its end does not matter and is left out.
+    pub(super) fn extent(&self) -> Result<u64> {
+        let Self::Record(fields) = self else { return self.size() };
+        fields.iter().try_fold(0u64, |offset, field| {
+            let fits = offset.is_multiple_of(field.alignment()) && !matches!(field, Self::Pointer);
+            if fits { Ok(offset.saturating_add(field.size()?)) } else { Err(padded()) }
+        })
     }
 
     /// The offset and the shape of each field.
     pub(super) fn fields(&self) -> Result<Vec<(u64, &Self)>> {
         // A struct with padding has no size, and no known offsets either.
-        let (Self::Record(fields), _, mut end) = (self, self.size()?, 0) else {
+        let (Self::Record(fields), _, mut end) = (self, self.extent()?, 0) else {
             return Ok(Vec::new());
         };
         let placed = |field| {
@@ -132,7 +142,10 @@ impl<'a> Cursor<'_, 'a> {
             return Ok(Type { scalar: self.scalar()?, lanes: 1 });
         }
         let lanes = match self.peek().text {
-            "vscale" => return Err(self.outside("a scalable vector")),
+            "vscale" => {
+                self.position += 2;
+                self.number::<u64>()?.saturating_mul(VSCALE)
+            }
             "{" => return Err(self.outside("a packed struct")),
             _ => self.number::<u64>()?,
         };

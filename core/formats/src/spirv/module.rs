@@ -141,8 +141,8 @@ impl Module {
                 Some(FunctionCall) => callees.extend(instruction.operands.first()),
                 Some(Label) => has_body = true,
                 Some(Undef) => self.types.declare(instruction),
-                Some(FunctionParameter | Variable | AccessChain | Load | Store | Return | Line) => {
-                }
+                // One with source lines is the user's own, however little it does.
+                Some(FunctionParameter | Variable | AccessChain | Load | Store | Return) => {}
                 _ => computes = true,
             }
         }
