@@ -20,7 +20,7 @@ const IGNORED: [&str; 5] =
     ["dbg.", "donothing", "experimental.noalias.scope.decl", "fake.use", "sideeffect"];
 
 /// The words that start a constant, and so end an argument's attributes.
-const CONSTANTS: [&str; 18] = [
+const CONSTANTS: [&str; 19] = [
     "true",
     "false",
     "undef",
@@ -39,6 +39,7 @@ const CONSTANTS: [&str; 18] = [
     "addrspacecast",
     "blockaddress",
     "extractelement",
+    "shufflevector",
 ];
 
 impl<'a> Reader<'_, 'a> {

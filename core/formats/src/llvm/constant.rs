@@ -79,6 +79,10 @@ impl<'a> Cursor<'_, 'a> {
             let literal = Literal::filled(ty, lane(self)?);
             self.expect(")")?;
             Ok(literal)
+        } else if let Some(mut rest) = self.start_of_an_old_splat() {
+            let literal = Literal::filled(ty, lane(&mut rest)?);
+            self.advance();
+            self.skip().map(|()| literal)
         } else if self.eat("<") {
             let lanes = self.list(">", lane)?;
             if lanes.len() != ty.lane_count() {
@@ -90,6 +94,19 @@ impl<'a> Cursor<'_, 'a> {
         } else {
             Ok(Literal::filled(ty, self.lane(ty.scalar)?))
         }
+    }
+
+    /// Up to release 19, that of a scalable vector is a shuffle of an insertion. Gives the place of its scalar.
+    fn start_of_an_old_splat(mut self) -> Option<Self> {
+        let mut opens = |word| {
+            self.eat(word)
+                && self.eat("(")
+                && self.peek_past(1).text == "vscale"
+                && self.ty().is_ok()
+        };
+        (opens("shufflevector") && opens("insertelement")).then_some(())?;
+        self.position += 2;
+        Some(self)
     }
 
     fn lane(&mut self, scalar: Scalar) -> Result<Lane> {

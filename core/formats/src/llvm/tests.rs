@@ -315,3 +315,19 @@ fn a_loop_is_unrolled_as_far_as_it_is_known_to_go() {
         );
     }
 }
+
+#[test]
+fn a_scalable_vector_has_one_length_and_both_spellings_of_a_splat() {
+    let ty = "<vscale x 2 x float>";
+    let old = format!(
+        "shufflevector ({ty} insertelement ({ty} poison, float 2.0, i64 0), {ty} poison, <vscale x 2 x i32> zeroinitializer)"
+    );
+    for splat in [&old, "splat (float 2.0)"] {
+        let program = read_program(&format!(
+            "define {ty} @f0({ty} %x) {{ %r = fmul {ty} %x, {splat}\n ret {ty} %r }}"
+        ))
+        .unwrap();
+        assert_eq!((&*program.expression(), program.result_type().lanes), ("fmul(x, 2.0)", 4));
+        assert!(program.interface().unwrap().is_external);
+    }
+}
