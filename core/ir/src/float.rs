@@ -126,47 +126,58 @@ impl Float {
         }
     }
 
+    #[inline]
     pub const fn bias(self) -> i32 {
         (1 << (self.width() - self.mantissa_width() - 2)) - 1
     }
 
+    #[inline]
     pub const fn sign_bit(self) -> u64 {
         1 << (self.width() - 1)
     }
 
+    #[inline]
     pub const fn quiet_bit(self) -> u64 {
         self.min_normal() >> 1
     }
 
+    #[inline]
     pub const fn min_normal(self) -> u64 {
         1 << self.mantissa_width()
     }
 
+    #[inline]
     pub const fn one(self) -> u64 {
         (self.bias() as u64) << self.mantissa_width()
     }
 
+    #[inline]
     pub const fn infinity(self) -> u64 {
         self.sign_bit() - self.min_normal()
     }
 
     /// The positive quiet NaN with an all-zero payload.
+    #[inline]
     pub const fn preferred_nan(self) -> u64 {
         self.infinity() | self.quiet_bit()
     }
 
+    #[inline]
     pub const fn magnitude(self, bits: u64) -> u64 {
         bits & (self.sign_bit() - 1)
     }
 
+    #[inline]
     pub const fn is_negative(self, bits: u64) -> bool {
         bits & self.sign_bit() != 0
     }
 
+    #[inline]
     pub const fn is_nan(self, bits: u64) -> bool {
         self.magnitude(bits) > self.infinity()
     }
 
+    #[inline]
     pub const fn is_subnormal(self, bits: u64) -> bool {
         self.magnitude(bits).wrapping_sub(1) < self.min_normal() - 1
     }

@@ -18,6 +18,7 @@ pub enum Scalar {
 impl Scalar {
     pub const BOOL: Self = Self::Int(1);
 
+    #[inline]
     pub const fn width(self) -> u32 {
         match self {
             Self::Float(float) => float.width(),
@@ -33,15 +34,18 @@ impl Scalar {
     }
 
     /// Every bit of the type, set.
+    #[inline]
     pub const fn mask(self) -> u64 {
         u64::MAX >> (64 - self.width())
     }
 
+    #[inline]
     pub const fn sign_bit(self) -> u64 {
         1 << (self.width() - 1)
     }
 
     /// Reads `bits` as a two's complement number of this width.
+    #[inline]
     pub const fn signed(self, bits: u64) -> i64 {
         (bits << (64 - self.width())) as i64 >> (64 - self.width())
     }
@@ -100,6 +104,7 @@ impl Type {
     }
 
     /// The bits of all lanes together.
+    #[inline]
     pub const fn width(self) -> u32 {
         self.scalar.width() * self.lanes as u32
     }
