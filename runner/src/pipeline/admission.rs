@@ -142,6 +142,8 @@ impl Pipeline {
     pub fn can_carry(&self, program: &Program) -> bool {
         let is_written = match self.contract().dialect() {
             _ if let Some(only) = &self.start.only_program => only == program,
+            // Only a CPU has C's library.
+            Dialect::Llvm if program.carries(Flags::LIBC) && !self.keeps_functions() => false,
             Dialect::Llvm => self.style.form.expresses(program),
             dialect => expresses(program, dialect),
         };

@@ -1,6 +1,6 @@
 //! Reads what has to do with memory: accesses, stack slots, pointers into aggregates, and global variables.
 
-use canonball_ir::{Area, IntPredicate, Literal, MathOp, Op};
+use canonball_ir::{Area, IntPredicate, Literal, MathOp, Op, Type};
 
 use super::{
     Module,
@@ -69,9 +69,15 @@ impl<'a> Reader<'_, 'a> {
         self.cursor.expect(",")?;
         // LLVM's tests keep a value alive by a volatile store to no place.
         let mut ahead = self.cursor;
-        if is_volatile && ahead.shape(self.module).is_ok() && ahead.eat("undef") {
+        let is_pointer = ahead.shape(self.module).is_ok();
+        if is_pointer && is_volatile && ahead.eat("undef") {
             self.cursor = ahead;
             return Ok(Expr::Observe(Area::VOLATILE_STORE.into(), vec![value]));
+        }
+        // InstCombine marks in this way what cannot be reached.
+        if is_pointer && !is_volatile && ahead.eat("poison") {
+            self.cursor = ahead;
+            return Ok(Expr::of(Op::Assume, Type::BOOL, [Expr::splat(Type::BOOL, 0)]));
         }
         let pointer = self.cursor.pointer(self.module)?;
         self.skip_ordering()?;
