@@ -57,7 +57,7 @@ fn what_a_rebuilt_library_has_fixed_is_sent_again() {
             Campaign::run(command.current_dir(&project).env("XDG_CACHE_HOME", project.path()));
         campaign.summary["notes"].as_array().unwrap().len()
     };
-    let broken = "grep -q frem \"$2\" && echo 'error: no frem' >&2 && exit 1";
+    let broken = "grep -q '= frem' \"$2\" && echo 'error: no frem' >&2 && exit 1";
     assert_eq!([broken, broken, "", broken].map(refusals), [1, 1, 0, 1]);
 }
 
