@@ -56,6 +56,7 @@ impl Alu<'_> {
             Rsq => self.estimate(float, a, |x| x.sqrt().recip()),
             Sqrt => self.estimate(float, a, f64::sqrt),
             Exp2 => self.estimate(float, a, f64::exp2),
+            Log2 => self.estimate(float, a, f64::log2),
             DivScale => {
                 let scaled;
                 (scaled, flag) = division::scale(self, float, given);
@@ -236,7 +237,7 @@ impl Alu<'_> {
         Some(self.rounded(float, difference)?.min(float.one() - 1))
     }
 
-    /// The guides' V_RCP, V_RSQ, V_SQRT and V_EXP: a float is always flushed, and is within one unit.
+    /// The guides' V_RCP, V_RSQ, V_SQRT, V_EXP and V_LOG: a float is always flushed, and is within one unit.
     fn estimate(&mut self, float: Float, bits: u64, function: fn(f64) -> f64) -> Option<u64> {
         let always = |bits| if float == Float::Single { flushed(float, bits) } else { bits };
         let operand = always(self.input(float, bits));

@@ -186,6 +186,7 @@ pub(crate) enum FloatOp {
     Rsq,
     Sqrt,
     Exp2,
+    Log2,
     DivScale,
     DivFmas,
     DivFixup,

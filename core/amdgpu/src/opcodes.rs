@@ -186,6 +186,7 @@ fn on_floats(stem: &str, from: Kind, to: Kind) -> Option<Opcode> {
         "rsq" => of(Rsq, 1),
         "sqrt" => of(Sqrt, 1),
         "exp" => of(Exp2, 1),
+        "log" => of(Log2, 1),
         "div_scale" => of(DivScale, 3).setting(Flag::Carry),
         "div_fmas" => of(DivFmas, 3),
         "div_fixup" => of(DivFixup, 3),

@@ -245,3 +245,9 @@ fn a_pair_of_bfloats_is_rounded_to_even_and_may_be_flushed() {
     gives("gfx950", KEEPS, convert, &[0x0001_0000, TWO], &[0x4000_0001]);
     gives("gfx950", FLUSHES, convert, &[0x0001_0000, TWO], &[0x4000_0000, 0x4000_0001]);
 }
+
+#[test]
+fn a_logarithm_is_within_one_unit() {
+    gives("gfx1030", KEEPS, "v_log_f32_e32 v0, v0", &[TWO], &[ONE - 1, ONE, ONE + 1]);
+    gives("gfx1030", KEEPS, "v_log_f32_e32 v0, v0", &[1], &[SIGN | INFINITY]);
+}

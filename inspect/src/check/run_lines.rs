@@ -10,8 +10,9 @@ const ABOUT_OUTPUT: [&str; 12] = [
     "syntax", "stop-",
 ];
 /// Words in the flags that run other code, or that give a tool freedom which the IR does not show.
-const NOT_TAKEN: [&str; 9] = [
+const NOT_TAKEN: [&str; 10] = [
     "load",
+    "allow-reordering",
     "unsafe",
     "fp-math",
     "fp-contract",

@@ -17,7 +17,11 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     let flags = step.arguments().into_iter().filter(|flag| flag != "-S");
     let flags =
         flags.map(|flag| if tool.major() >= 18 { without_fixpoint_check(&flag) } else { flag });
-    let flags = flags.chain(["-S".to_owned()]).collect();
+    // Clang's manual, "Extensions for loop hint optimizations": a width counts as a hint that allows a reduction
+    // to be reordered. The IR does not show this one, so its contract would still forbid that.
+    let forces_a_width = step.arguments().iter().any(|flag| flag.contains("force-vector-width"));
+    let in_order = forces_a_width.then_some("-hints-allow-reordering=false");
+    let flags = flags.chain(in_order.into_iter().chain(["-S"]).map(str::to_owned)).collect();
     let tracer = Some(step.only_pass().map_or(Tracer::Tool(trace), Tracer::OnlyPass));
     Ok(Stage { tracer, ..slot.stage(&tool, flags, Role::Rewrite, Format::LlvmIr) })
 }
