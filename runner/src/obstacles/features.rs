@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
+use canonball_formats::llvm::instructions_of;
 use canonball_ir::{
     Classes, Def, DenormalMode, Flags, Float, Inst, Op, Program, Rounding, Scalar, ToIntOp,
 };
@@ -11,6 +12,8 @@ use canonball_ir::{
 pub(crate) enum Feature {
     Type(Scalar),
     Vectors,
+    Loops,
+    MemoryOrCalls,
     Mode(DenormalMode),
     /// An execution mode of SPIR-V, other than for denormals.
     Control(&'static str),
@@ -26,8 +29,19 @@ pub(crate) enum Feature {
     VectorOp(&'static str),
 }
 
+/// Of the function that a tool is given for the program.
 pub(crate) fn of(program: &Program) -> BTreeSet<Feature> {
     let mut features = Vec::with_capacity(64);
+    gather(program, &mut features);
+    if let Some(text) = program.text() {
+        features.push(if text.has_loop() { Feature::Loops } else { Feature::MemoryOrCalls });
+        let instructions = instructions_of(text, program.environment());
+        instructions.iter().flatten().for_each(|instruction| gather(instruction, &mut features));
+    }
+    features.into_iter().collect()
+}
+
+fn gather(program: &Program, features: &mut Vec<Feature>) {
     for float in program.formats() {
         let modes = program.environment().of(float);
         features.extend([modes.input, modes.output].map(Feature::Mode));
@@ -87,7 +101,6 @@ pub(crate) fn of(program: &Program) -> BTreeSet<Feature> {
             }
         }
     }
-    features.into_iter().collect()
 }
 
 /// A saturating conversion is another instruction to every tool.
@@ -104,6 +117,8 @@ impl fmt::Display for Feature {
         match self {
             Self::Type(scalar) => write!(f, "the type {scalar}"),
             Self::Vectors => write!(f, "vectors"),
+            Self::Loops => write!(f, "loops"),
+            Self::MemoryOrCalls => write!(f, "memory or calls"),
             Self::Mode(mode) => write!(f, "the denormal mode {mode}"),
             Self::Control(name) => write!(f, "{name}"),
             Self::NoFpClass => write!(f, "nofpclass"),
@@ -116,6 +131,38 @@ impl fmt::Display for Feature {
             Self::Constrained(name) => write!(f, "constrained {name}"),
             Self::OpOn(name, scalar) => write!(f, "{name} on {scalar}"),
             Self::VectorOp(name) => write!(f, "{name} on vectors"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use canonball_formats::llvm::programs_of;
+    use canonball_ir::{Environment, FunctionText};
+
+    use super::*;
+
+    fn returning_zero(lines: &str) -> Program {
+        let text = FunctionText {
+            result: "i32".into(),
+            params: vec!["float %x".into()],
+            is_strict: false,
+            lines: lines.lines().map(str::to_owned).collect(),
+            declarations: Vec::new(),
+        };
+        programs_of(&text, Environment::IEEE).unwrap().remove(0)
+    }
+
+    #[test]
+    fn a_function_has_the_features_of_lines_that_its_result_does_not_need() {
+        let looped = returning_zero(
+            "entry:\nbr label %loop\nloop:\n%i = phi i32 [ 0, %entry ], [ %next, %loop ]\n\
+             %unused = fpext nsz float %x to double\n%next = add i32 %i, 1\n\
+             %more = icmp slt i32 %next, 2\nbr i1 %more, label %loop, label %exit\nexit:\nret i32 0",
+        );
+        let (written, computed) = (of(&looped), of(&looped.with_text(None)));
+        for feature in [Feature::FlagsOn("fpext"), Feature::Loops] {
+            assert!(written.contains(&feature) && !computed.contains(&feature), "{feature}");
         }
     }
 }

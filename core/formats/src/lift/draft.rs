@@ -91,11 +91,11 @@ impl<N: Clone> Expr<N> {
         }
     }
 
-    /// Each value of the function that it names, but for the operands of a phi.
-    pub(super) fn visit_names(&self, visit: &mut impl FnMut(&N)) {
-        let mut all = |parts: &[Self]| parts.iter().for_each(|part| part.visit_names(visit));
+    /// It and all that it is made of, but for the operands of a phi.
+    pub(crate) fn visit(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        let mut all = |parts: &[Self]| parts.iter().for_each(|part| part.visit(visit));
         match self {
-            Self::Named(name, _) => visit(name),
             Self::Apply(_, _, _, parts)
             | Self::Tuple(parts)
             | Self::Call(_, parts)
@@ -103,15 +103,16 @@ impl<N: Clone> Expr<N> {
             Self::Choose(parts) => all(&parts[..]),
             Self::ComparePointers(_, parts) => all(&parts[..]),
             Self::Promised(_, one) | Self::Field(one, _) | Self::Slot(_, Some(one)) => {
-                one.visit_names(visit)
+                one.visit(visit)
             }
             Self::Require(one) | Self::AddressOf(one) | Self::Load(one, _) | Self::Clear(one) => {
-                one.visit_names(visit)
+                one.visit(visit)
             }
             Self::Offset(a, b, _) | Self::Store(a, b) | Self::Copy(a, b, _) => {
-                [a, b].into_iter().for_each(|part| part.visit_names(visit))
+                [a, b].into_iter().for_each(|part| part.visit(visit))
             }
-            Self::Const(_)
+            Self::Named(..)
+            | Self::Const(_)
             | Self::Phi(..)
             | Self::Supply { .. }
             | Self::Slot(_, None)

@@ -105,7 +105,8 @@ impl<N: Copy + Eq + Hash> Layout<N> {
         }
         let mut escaping = Vec::new();
         let mut used_in = |position: Option<&usize>, expr: &Expr<N>| {
-            expr.visit_names(&mut |name| {
+            expr.visit(&mut |part| {
+                let Expr::Named(name, _) = part else { return };
                 let is_outside = innermost
                     .get(name)
                     .zip(position)

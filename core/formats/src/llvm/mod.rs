@@ -38,7 +38,7 @@ use itertools::Itertools;
 use module::Module;
 pub use respell::{literal_spellings, mode_spellings};
 pub use spelling::{first_release_with, has_constrained_form};
-pub use text::programs_of;
+pub use text::{instructions_of, programs_of};
 pub use write::write_module;
 pub use write_instruction::write_literal;
 

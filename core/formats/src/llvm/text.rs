@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use canonball_ir::{Environment, FunctionText, Program};
+use canonball_ir::{Builder, Environment, FunctionText, Program};
 use itertools::Itertools;
 
 use super::{
@@ -10,7 +10,11 @@ use super::{
     attributes::write_environment,
     tokens::{Kind, Token},
 };
-use crate::{language::Functions, lift::Wanted, unreadable::Result};
+use crate::{
+    language::Functions,
+    lift::{Expr, Wanted},
+    unreadable::Result,
+};
 
 /// These say how a function is linked or called, and not what it does.
 const UNNEEDED: [&str; 8] = [
@@ -43,13 +47,41 @@ pub(super) fn write(
     )
 }
 
+fn module_of(text: &FunctionText, environment: Environment) -> String {
+    write(text, "f", environment, Syntax::Before23) + &text.declarations.join("\n")
+}
+
 /// One for each of the function's results, each of which is written as the `text`.
 pub fn programs_of(text: &FunctionText, environment: Environment) -> Result<Vec<Program>> {
-    let source = write(text, "f", environment, Syntax::Before23) + &text.declarations.join("\n");
+    let source = module_of(text, environment);
     let lifted = Module::index(&source)?.lift_as("f", Wanted::EachResult)?;
     let keeping =
         |own: crate::Lifted| own.program.with_text(own.is_structured.then(|| text.clone()));
     Ok(lifted.into_iter().map(keeping).collect())
+}
+
+/// A program of each instruction by itself. A tool meets them all, whereas each of the function's
+/// [programs](programs_of) has only those that one result needs.
+pub fn instructions_of(text: &FunctionText, environment: Environment) -> Result<Vec<Program>> {
+    let source = module_of(text, environment);
+    let (draft, mut programs) = (Module::index(&source)?.draft("f")?, Vec::new());
+    for statement in draft.blocks.iter().flat_map(|block| &block.statements) {
+        statement.expr.visit(&mut |part| programs.extend(alone(part, environment)));
+    }
+    Ok(programs)
+}
+
+/// Each operand that is not a constant becomes an argument. `None` for what is no operation.
+fn alone(instruction: &Expr<&str>, environment: Environment) -> Option<Program> {
+    let Expr::Apply(op, flags, ty, operands) = instruction else { return None };
+    let mut builder = Builder::new(environment);
+    let operand = |operand: &Expr<&str>| match operand {
+        Expr::Const(literal) => Some(builder.constant(literal.clone())),
+        _ => Some(builder.param(operand.ty()?)),
+    };
+    let args: Vec<_> = operands.iter().map(operand).collect::<Option<_>>()?;
+    let result = builder.flagged(*op, *flags, *ty, &args);
+    builder.returning(result).ok()
 }
 
 /// A line can be taken out only if no value after it is known by its place.
