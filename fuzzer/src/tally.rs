@@ -56,7 +56,8 @@ impl Tally {
 
     pub(crate) fn count(&mut self, program: &Program, judgement: &Judgement) {
         let came_back = !judgement.diagnoses.iter().any(|seen| seen.failure().is_some());
-        let changed = came_back && judgement.output.as_deref() != Some(program);
+        let is_the_same = judgement.output.as_ref().is_some_and(|own| own.computes_as(program));
+        let changed = came_back && !is_the_same;
         self.programs += 1;
         self.evaluations += judgement.evaluations as u64;
         self.poison_evaluations += judgement.poison_rows as u64;

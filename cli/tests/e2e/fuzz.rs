@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::support::{
-    Campaign, canonball, fuzz, reproduce, round_trip, starting_with, string, text, without_drivers,
-    write_script,
+    Campaign, canonball, fuzz, reproduce, round_trip, seed, starting_with, string, text,
+    without_drivers, write_script,
 };
 
 const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
@@ -74,12 +74,13 @@ fn class_select_keeps_what_mul_one_loses() {
 
 #[test]
 fn a_route_that_changes_nothing_finds_nothing() {
-    let output = canonball(&["fuzz", "--route=opt@14(-passes=verify) | model", "--programs=2000"])
-        .output()
-        .unwrap();
+    // Enough for some loops with a line that LLVM 14 refuses, and that their result does not need.
+    let options =
+        ["--route=opt@14(-passes=verify) | model", "--programs=20000", "--jobs=1", &seed()];
+    let output = canonball(&["fuzz"]).args(options).output().unwrap();
     assert_eq!(output.status.code(), Some(0));
     assert!(
-        text(&output.stdout).ends_with("Verdicts   2,000 unchanged\nFindings   0\n")
+        text(&output.stdout).ends_with("in tools\nVerdicts   20,000 unchanged\nFindings   0\n")
             && text(&output.stderr).contains("Nothing was tested"),
         "{}",
         text(&output.stdout)
