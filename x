@@ -4,13 +4,13 @@ set -euo pipefail
 
 # llvm-15 is there for the llvm-as and llvm-dis that Debian's translator needs.
 run_packages=(
-    gcc libc6-dev llvm-22 llvm-15 llvm-spirv-15 spirv-tools spirv-cross glslang-tools postgresql-15
+    gcc libc6-dev llvm-22 clang-22 llvm-15 llvm-spirv-15 spirv-tools spirv-cross glslang-tools postgresql-15
     libclc-22 mesa-vulkan-drivers libvulkan1 pocl-opencl-icd
 )
 guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}-cross)
 test_packages=(
     "${run_packages[@]}" "${guest_packages[@]}"
-    llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 clang-22 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev openssl shellcheck
+    llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev openssl shellcheck
     chromium chromium-driver
 )
 # Debian has none of these. Each gets a prefix of its own. The tests name the versions.
