@@ -240,9 +240,12 @@ fn emit_keeps_the_meaning() {
     let llvm = Contract::of(Dialect::Llvm);
     for dialect in [Dialect::Kernel, Dialect::Shader, Dialect::Ptx] {
         let (mut emitted_count, mut rows) = (0, 0);
-        for source in programs(InstructionSet::LLVM, 3000)
-            .map(|program| program.with_environment(Environment::IEEE))
-        {
+        // These need a caller's memory, C's library or a rounding mode, which no device route has.
+        let is_for_a_device = |program: &Program| {
+            program.interface().is_none() && !program.carries(Flags::LIBC | Flags::CONSTRAINED)
+        };
+        let sources = programs(InstructionSet::LLVM, 4000).filter(is_for_a_device).take(3000);
+        for source in sources.map(|program| program.with_environment(Environment::IEEE)) {
             let Some(emitted) = emit(&source, dialect, Environment::IEEE) else { continue };
             emitted_count += 1;
             // A shader has only approximations of these.
@@ -294,6 +297,6 @@ fn emit_keeps_the_meaning() {
                 rows += 1;
             }
         }
-        assert!(emitted_count > 2100 && rows > 15_000, "{dialect:?}: {emitted_count}, {rows}");
+        assert!(emitted_count > 2300 && rows > 15_000, "{dialect:?}: {emitted_count}, {rows}");
     }
 }

@@ -137,10 +137,10 @@ fn a_finite_constant_that_becomes_infinite_is_a_miscompile() {
 
 #[test]
 fn a_campaign_counts_no_miscompile_where_the_c_library_is_the_cause() {
-    let campaign = Campaign::run(fuzz("llc@22 | cpu", 500).arg("--focus=frexp"));
+    let campaign = Campaign::run(fuzz("llc@22 | cpu", 1000).arg("--focus=frexp"));
     let acquitted =
         "/skipped/the bits may come from C's library, which is not built for a flushing mode";
-    assert!(campaign.count(acquitted) > 3, "{}", campaign.summary);
+    assert!(campaign.count(acquitted) > 10, "{}", campaign.summary);
     assert!(
         campaign.count("/verdicts/miscompile") < campaign.count(acquitted),
         "{}",
