@@ -107,7 +107,7 @@ fn functions(language: InstructionSet) -> Vec<Recipe> {
         InstructionSet::Plain(Dialect::Shader) => {
             (&[Rsqrt, Rsqrt, Step, Step], FormulaOp::VARIANTS)
         }
-        // The model has no instruction of AMD's or NVIDIA's that approximates one.
+        // The back ends of GPUs have no library for them.
         _ => return Vec::new(),
     };
     let common = [Pow, Pow, Pow, Pow, Exp, Exp2, Exp2, Log, Log2, Sin, Cos, Tanh, Sqrt];
