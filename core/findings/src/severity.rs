@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use canonball_formats::fast_math_names;
-use canonball_ir::{
-    Classes, Def, Denormals, Dialect, Environment, Flags, Inst, Literal, Program, Rounding,
-};
+use canonball_ir::{Classes, Denormals, Dialect, Environment, Flags, Literal, Program, Rounding};
 use canonball_oracle::Guarantee;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -73,12 +71,9 @@ impl Precondition {
             .collect();
         all.extend(classes.intersects(Classes::SIGNALLING_NAN).then_some(Self::SignallingNan));
         all.extend(classes.intersects(Classes::SUBNORMAL).then_some(Self::Subnormal));
-        let is_unset = |(_, inst): (_, &Inst)| {
-            let unset =
-                |&arg| matches!(&program.value(arg).def, Def::Const(own) if !own.is_defined());
-            inst.op.row().computes_on_floats && inst.args.iter().any(unset)
-        };
-        all.extend(program.insts().any(is_unset).then_some(Self::Undef));
+        let computing = program.insts().filter(|(_, inst)| inst.op.row().computes_on_floats);
+        let mut operands = computing.flat_map(|(_, inst)| &inst.args);
+        all.extend(operands.any(|&arg| program.is_unset(arg)).then_some(Self::Undef));
         all
     }
 }

@@ -241,6 +241,11 @@ impl Program {
         }
     }
 
+    /// Whether it is a constant with an undef or a poison lane.
+    pub fn is_unset(&self, id: ValueId) -> bool {
+        matches!(&self.value(id).def, Def::Const(literal) if !literal.is_defined())
+    }
+
     pub fn values(&self) -> impl ExactSizeIterator<Item = (ValueId, &Value)> {
         self.values.iter().enumerate().map(|(index, value)| (ValueId(index as u32), value))
     }

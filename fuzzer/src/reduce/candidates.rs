@@ -107,8 +107,7 @@ fn removals(program: &Program, trace: &Execution, id: ValueId, value: &Value) ->
             Replacement::Def(Def::Const(traced(trace, id))),
         ]);
     }
-    let is_unset = |&arg| matches!(&program.value(arg).def, Def::Const(own) if !own.is_defined());
-    if program.inst(id).is_some_and(|inst| inst.args.iter().any(is_unset)) {
+    if program.inst(id).is_some_and(|inst| inst.args.iter().any(|&arg| program.is_unset(arg))) {
         all.push(Replacement::Def(Def::Const(Literal::filled(value.ty, Lane::Undef))));
     }
     all

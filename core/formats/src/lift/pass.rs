@@ -224,12 +224,9 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         let overwritten = arguments
             .iter()
             .position(|(place, _)| !is_remembered && Some(place) == output.as_ref());
-        let ids = program
-            .values()
-            .map(|(id, _)| id)
-            .take(overwritten.map_or(0, |_| usize::MAX))
-            .collect_vec();
-        if let Some(unread) = overwritten.map(|at| ids[at]).filter(|&id| !program.is_used(id)) {
+        let overwritten = overwritten.and_then(|at| program.values().nth(at)).map(|(id, _)| id);
+        if let Some(unread) = overwritten.filter(|&id| !program.is_used(id)) {
+            let ids = program.values().map(|(id, _)| id).collect_vec();
             let moved =
                 |id: ValueId| (id != unread).then(|| ids[id.index() - usize::from(id > unread)]);
             renamed.iter_mut().for_each(|id| *id = id.and_then(moved));

@@ -184,11 +184,9 @@ impl Survey {
             return Ok(vec![plan]);
         }
         // Without a result, there is no arithmetic to judge.
-        outputs.extend(effects.into_iter().take(if with_effects && !outputs.is_empty() {
-            MAX_RESULTS
-        } else {
-            0
-        }));
+        if with_effects && !outputs.is_empty() {
+            outputs.extend(effects.into_iter().take(MAX_RESULTS));
+        }
         match outputs.len() {
             0 => Err(Unreadable::outside("a function without a number as its result")),
             1..=MAX_RESULTS => {
