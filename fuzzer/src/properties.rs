@@ -239,15 +239,20 @@ fn emit_keeps_the_meaning() {
     let strict = Controls { default_flags: Some(Flags::empty()), ..Controls::NONE };
     let llvm = Contract::of(Dialect::Llvm);
     for dialect in [Dialect::Kernel, Dialect::Shader, Dialect::Ptx] {
-        let (mut emitted_count, mut rows) = (0, 0);
-        // These need a caller's memory, C's library or a rounding mode, which no device route has.
-        let is_for_a_device = |program: &Program| {
-            program.interface().is_none() && !program.carries(Flags::LIBC | Flags::CONSTRAINED)
-        };
-        let sources = programs(InstructionSet::LLVM, 4000).filter(is_for_a_device).take(3000);
-        for source in sources.map(|program| program.with_environment(Environment::IEEE)) {
+        let (mut plain_count, mut emitted_count, mut rows) = (0, 0, 0);
+        for source in programs(InstructionSet::LLVM, 4000)
+            .map(|program| program.with_environment(Environment::IEEE))
+        {
+            // Every program is checked. The share that can be emitted is taken of 3,000 plain ones,
+            // since campaigns send no others to a device.
+            let is_plain =
+                source.interface().is_none() && !source.carries(Flags::LIBC | Flags::CONSTRAINED);
+            plain_count += usize::from(is_plain);
+            if plain_count > 3000 {
+                break;
+            }
             let Some(emitted) = emit(&source, dialect, Environment::IEEE) else { continue };
-            emitted_count += 1;
+            emitted_count += usize::from(is_plain);
             // A shader has only approximations of these.
             let is_loose = |op| {
                 matches!(
