@@ -27,13 +27,20 @@ pub struct Checker<'a> {
     pub(super) question: &'a Question,
     pub(super) gate: Gate,
     pub(super) toolchains: Toolchains,
+    front_end: FrontEndOptions,
     /// Each route, for each kind of file so far.
     pub(super) planned: Mutex<Vec<(Route, Start, Planned)>>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(question: &'a Question, gate: Gate, toolchains: Toolchains) -> Self {
-        Self { question, gate, toolchains, planned: Mutex::default() }
+        let usual = ["opt | llc | cpu".parse().expect("it is a route")];
+        let given = if question.routes.is_empty() { &usual } else { &question.routes[..] };
+        let builds = [&gate.build, &gate.baseline].into_iter().flatten().cartesian_product(given);
+        let rebuilt = builds.filter_map(|(build, route)| build.applied_to(route, &toolchains).ok());
+        let routes = rebuilt.chain(given.iter().cloned()).collect();
+        let front_end = FrontEndOptions { flags: question.front_end_flags.clone(), routes };
+        Self { question, gate, toolchains, front_end, planned: Mutex::default() }
     }
 
     /// Says what each function may return, and judges the observed result if there is one.
@@ -74,17 +81,7 @@ impl<'a> Checker<'a> {
         path: &Path,
         work: impl FnOnce(File) -> Result<T>,
     ) -> Result<T> {
-        let Self { question, gate, toolchains, .. } = self;
-        let usual = ["opt | llc | cpu".parse()?];
-        let given = if question.routes.is_empty() { &usual } else { &question.routes[..] };
-        let builds = [&gate.build, &gate.baseline].into_iter().flatten().cartesian_product(given);
-        let rebuilt = builds.filter_map(|(build, route)| build.applied_to(route, toolchains).ok());
-        let routes = rebuilt.chain(given.iter().cloned()).collect();
-        let document = &load(
-            path,
-            &FrontEndOptions { flags: question.front_end_flags.clone(), routes },
-            toolchains,
-        )?;
+        let document = &load(path, &self.front_end, &self.toolchains)?;
         let module =
             &document.open().map_err(|error| FileError::unreadable(path, document, &error))?;
         work(File { path, document, module, bench: &Workbench::new(&self.toolchains.settings)? })

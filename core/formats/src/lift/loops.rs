@@ -114,7 +114,7 @@ impl<N: Copy + Eq + Hash> Layout<N> {
                 escaping.extend(is_outside.then_some(*name));
             })
         };
-        for position in self.order.iter().filter(|_| !self.loops.is_empty()) {
+        for position in &self.order {
             let block = &draft.blocks[*position];
             block.statements.iter().for_each(|statement| used_in(Some(position), &statement.expr));
             block.phis().flatten().for_each(|(from, arm)| used_in(self.positions.get(from), arm));
