@@ -113,6 +113,14 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
             HumanCount(tally.changed)
         )?;
     }
+    if tally.fast_math > 0 {
+        let percent = 100.0 * tally.fast_math_judged as f64 / tally.fast_math as f64;
+        writeln!(
+            text,
+            "Fast math  {} of those allow rewrites, and {percent:.1}% of these were judged against a bound",
+            HumanCount(tally.fast_math)
+        )?;
+    }
     writeln!(text, "Verdicts   {}", verdict_counts(&tally.verdicts))?;
     if tally.divergences > 0 {
         writeln!(

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, hash::BuildHasher, sync::Arc};
 
 use anyhow::Result;
 use canonball_findings::{Depth, FailureKind, Judgement, judge};
-use canonball_inputs::inputs_for;
+use canonball_inputs::{inputs_for, with_poison};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
 use canonball_runner::{
@@ -44,8 +44,9 @@ struct Compiled<'a> {
 }
 
 /// Those that a search tries a program on.
-pub fn search_inputs(program: &Program) -> Inputs {
-    inputs_for(program, ROWS, FixedState::default().hash_one(program))
+pub fn search_inputs(program: &Program, pipeline: &Pipeline) -> Inputs {
+    let inputs = inputs_for(program, ROWS, FixedState::default().hash_one(program));
+    if pipeline.shows_poison() { with_poison(program, inputs, ROWS / 16) } else { inputs }
 }
 
 fn compile<'a>(
@@ -55,7 +56,7 @@ fn compile<'a>(
     obstacles: &Obstacles,
     bench: &Workbench,
 ) -> Result<Compiled<'a>> {
-    let inputs = |member: usize| search_inputs(&programs[member]);
+    let inputs = |member: usize| search_inputs(&programs[member], pipeline);
     let (batch, mut sub_batches) =
         (Batch::written(pipeline, &programs).on(&inputs).avoiding(obstacles), Vec::new());
     let left_out = bench.compile(&batch, |sub_batch, unsent| {
@@ -141,7 +142,7 @@ impl<'a> BatchResults<'a> {
             for (index, program) in
                 sub_batch.members.iter().map(|&member| &programs[member]).enumerate()
             {
-                let run = runs.of(index, program, || search_inputs(program))?;
+                let run = runs.of(index, program, || search_inputs(program, pipeline))?;
                 self.observe(pipeline, program, judge(&run, Depth::Search));
                 if let Some(check) = runs.check_model(&run) {
                     self.count_model_check(program, check);
@@ -163,7 +164,7 @@ impl<'a> BatchResults<'a> {
     }
 
     fn observe(&mut self, pipeline: &'a Pipeline, program: &Arc<Program>, judgement: Judgement) {
-        self.tally.count(program, &judgement);
+        self.tally.count(program, pipeline.contract(), &judgement);
         self.differences.observe(pipeline, program, &judgement);
         // The mutants of a program that diverges would mostly show the same bug again.
         if judgement.diagnoses.is_empty() && judgement.evaluations > 0 {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use canonball_findings::Judgement;
 use canonball_ir::Program;
-use canonball_oracle::Verdict;
+use canonball_oracle::{Contract, Verdict};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -20,6 +20,10 @@ pub struct Tally {
     pub changed: u64,
     /// Those of them that were read back and judged.
     pub changed_judged: u64,
+    /// The changed programs that allow fast-math rewrites.
+    pub fast_math: u64,
+    /// Those of them that were judged on an input on which a wrong result could show.
+    pub fast_math_judged: u64,
     /// Programs that did something that their thread had not seen.
     pub behaviours: u64,
     /// The programs in the corpora of all routes.
@@ -54,7 +58,7 @@ impl Tally {
         self.has_judged() && self.verdicts.keys().all(|verdict| untested.contains(verdict))
     }
 
-    pub(crate) fn count(&mut self, program: &Program, judgement: &Judgement) {
+    pub(crate) fn count(&mut self, program: &Program, contract: Contract, judgement: &Judgement) {
         let came_back = !judgement.diagnoses.iter().any(|seen| seen.failure().is_some());
         let is_the_same = judgement.output.as_ref().is_some_and(|own| own.computes_as(program));
         let changed = came_back && !is_the_same;
@@ -65,6 +69,12 @@ impl Tally {
         self.changed += u64::from(changed);
         self.changed_judged +=
             u64::from(changed && judgement.output.is_some() && judgement.evaluations > 0);
+        if changed && !contract.rewriting_flags(program).is_empty() {
+            self.fast_math += 1;
+            self.fast_math_judged += u64::from(
+                judgement.has_bound == Some(true) && judgement.final_verdict() != Verdict::Unjudged,
+            );
+        }
         *self.verdicts.entry(judgement.final_verdict()).or_default() += 1;
         judgement.skipped.iter().for_each(|reason| self.skip(reason.clone()));
     }
@@ -94,6 +104,8 @@ impl Tally {
         self.reduced += other.reduced;
         self.changed += other.changed;
         self.changed_judged += other.changed_judged;
+        self.fast_math += other.fast_math;
+        self.fast_math_judged += other.fast_math_judged;
         self.behaviours += other.behaviours;
         self.corpus += other.corpus;
         self.restarts += other.restarts;

@@ -24,6 +24,7 @@ const MAX_ALTERNATIVES: usize = 6;
 pub(super) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool) -> String {
     let Assessment { file, function, line, verdict, rule, summary, example, .. } = assessment;
     let place = line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"));
+    let gist = assessment.drift.as_ref().unwrap_or(rule);
     let mut head = format!("{place}: @{function}");
     head.extend(
         assessment
@@ -41,9 +42,9 @@ pub(super) fn describe(assessment: &Assessment, has_verdict: bool, in_full: bool
         (None, _) if *verdict == Verdict::Unchanged && !in_full => format!(": {verdict}. {rule}"),
         (None, Some(_)) if in_full || *verdict == Verdict::Agree => format!(": {verdict}"),
         (None, Some(Example { input, .. })) if bits(input).len() <= MAX_INPUT_WIDTH => {
-            format!(": {verdict} on ({}). {rule}", bits(input))
+            format!(": {verdict} on ({}). {gist}", bits(input))
         }
-        (None, _) => format!(": {verdict}. {rule}"),
+        (None, _) => format!(": {verdict}. {gist}"),
     };
     head += match (
         assessment.in_baseline,
@@ -177,6 +178,7 @@ fn fields(
     if let Some(Shown { bits, meaning, .. }) = &example.observed {
         fields.push(("observed", format!("{bits} ({meaning})")));
     }
+    fields.extend(assessment.drift.iter().map(|drift| ("moved", drift.clone())));
     fields.extend(has_verdict.then(|| ("rule", assessment.rule.clone())));
     for Witness { input, observed, permitted, .. } in &assessment.other_witnesses {
         let classes = input.iter().map(|value| &value.meaning).join("; ");
@@ -197,7 +199,14 @@ fn fields(
     fields.extend(assessment.rewritten.iter().map(|why| ("rewritten", why.clone())));
     if assessment.evaluations > 1 {
         let all = if assessment.exhaustive { ", which is every possible input" } else { "" };
-        fields.push(("tried", format!("{} inputs{all}", HumanCount(assessment.evaluations))));
+        let unjudged = match assessment.unjudged_evaluations {
+            0 => String::new(),
+            count => format!("; {} gave another result that has no bound", HumanCount(count)),
+        };
+        fields.push((
+            "tried",
+            format!("{} inputs{all}{unjudged}", HumanCount(assessment.evaluations)),
+        ));
     }
     fields
 }

@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, sync::Arc};
 
 use canonball_ir::{Classes, Literal, Program};
-use canonball_oracle::{Freedoms, Outcome, Referee, Ruling, Verdict};
+use canonball_oracle::{Drift, Freedom, Freedoms, Outcome, Referee, Ruling, Verdict};
 
 use crate::{
     Diagnosis, Failure, FailureKind, NoBlame, Results, Run, Snapshot,
@@ -45,6 +45,10 @@ pub struct Judgement {
     pub skipped: Option<String>,
     /// An input and its result that show the verdict, unless there is a diagnosis.
     pub example: Option<(Vec<Literal>, Outcome)>,
+    /// How far fast math moved the example's result, if that is why it was chosen.
+    pub drift: Option<Drift>,
+    /// For a program with fast math: whether a wrong result could have shown on any input.
+    pub has_bound: Option<bool>,
 }
 
 /// Forbidden bits that are no finding.
@@ -95,6 +99,9 @@ impl Judgement {
         let mut forbidden = self.forbidden(run, results, referee, depth);
         if depth == Depth::Search && self.evaluations > 0 {
             (self.classes, self.poison_rows) = (referee.classes(), referee.poison_rows());
+        }
+        if !run.contract().rewriting_flags(source).is_empty() {
+            self.has_bound = Some(referee.binds());
         }
         if forbidden.is_empty() {
             return;
@@ -164,6 +171,16 @@ impl Judgement {
                 _ => referee.judge(column, limit),
             };
             self.rule(ruled.ruling, || (inputs.row(ruled.example), column.outcome(ruled.example)));
+            let has_moved = !ruled.ruling.freedoms.is_disjoint(Freedom::FAST_MATH);
+            if depth != Depth::Search
+                && self.verdict == Verdict::Legal
+                && has_moved
+                && let Some((drift, row)) =
+                    referee.greatest_drift(column).filter(|found| Some(found.0) > self.drift)
+            {
+                (self.drift, self.example) =
+                    (Some(drift), Some((inputs.row(row), column.outcome(row))));
+            }
             cleared.extend(ruled.forbidden_rows.is_empty().then_some(column));
             let shown = |&row: &usize| {
                 let outcome = if has_readings {
@@ -217,12 +234,14 @@ impl Judgement {
         self.diagnoses.is_empty() && self.skipped.is_none()
     }
 
-    /// Bits that agree say nothing of tools that did nothing.
+    /// Bits that agree say nothing of tools that did nothing, nor bits that differ of a rewrite with no bound.
     pub fn final_verdict(&self) -> Verdict {
-        if self.is_unchanged && self.verdict == Verdict::Agree {
-            Verdict::Unchanged
-        } else {
-            self.verdict
+        let is_unbounded =
+            self.has_bound == Some(false) && self.freedoms.contains(Freedom::UnboundedRewrite);
+        match self.verdict {
+            Verdict::Agree if self.is_unchanged => Verdict::Unchanged,
+            Verdict::Legal if is_unbounded => Verdict::Unjudged,
+            verdict => verdict,
         }
     }
 
@@ -233,8 +252,8 @@ impl Judgement {
 
     /// For two runs of one program on different inputs. Of the unblamed, it keeps only one that is imprecise.
     pub fn and(self, other: Self) -> Self {
-        let is_worse =
-            (other.verdict, other.example.is_some()) > (self.verdict, self.example.is_some());
+        let is_worse = (other.verdict, other.example.is_some(), other.drift)
+            > (self.verdict, self.example.is_some(), self.drift);
         let (mut worse, better) = if is_worse { (other, self) } else { (self, other) };
         let mut unblamed = worse.unblamed.into_iter().chain(better.unblamed);
         worse.unblamed =
@@ -242,6 +261,9 @@ impl Judgement {
         worse.output = worse.output.or(better.output);
         worse.is_unchanged |= better.is_unchanged;
         worse.evaluations += better.evaluations;
+        worse.unjudged_rows += better.unjudged_rows;
+        worse.freedoms |= better.freedoms;
+        worse.has_bound = worse.has_bound.max(better.has_bound);
         worse.diagnoses.extend(better.diagnoses);
         worse
     }

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 
 use canonball_formats::fast_math_names;
-use canonball_ir::{Classes, Denormals, Dialect, Environment, Flags, Literal, Program, Rounding};
+use canonball_ir::{
+    Classes, Denormals, Dialect, Environment, Flags, Identities, Literal, Program, Rounding,
+};
 use canonball_oracle::Guarantee;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -30,12 +33,16 @@ pub enum Precondition {
     RareMode(String),
     #[strum(to_string = "the fast-math flag {0}")]
     FastMath(String),
+    #[strum(to_string = "fast-math flags that differ between instructions")]
+    MixedFlags,
     #[strum(to_string = "a signalling NaN")]
     SignallingNan,
     #[strum(to_string = "a subnormal operand")]
     Subnormal,
     #[strum(to_string = "an undef or poison constant")]
     Undef,
+    #[strum(to_string = "a poison argument")]
+    PoisonArgument,
 }
 
 impl Precondition {
@@ -63,6 +70,11 @@ impl Precondition {
         all.extend(flags.contains(Flags::CONSTRAINED).then(|| Self::RareMode("strictfp".into())));
         all.extend(flags.contains(Flags::FTZ).then_some(Self::Flushing));
         all.extend(fast_math_names(flags, dialect).into_iter().map(Self::FastMath));
+        let arithmetic =
+            program.insts().filter(|(_, inst)| inst.op.row().identities != Identities::Never);
+        let is_mixed = !arithmetic.map(|(_, inst)| inst.flags & Flags::REWRITING).all_equal();
+        all.extend(is_mixed.then_some(Self::MixedFlags));
+        all.extend(input.iter().any(|value| !value.is_defined()).then_some(Self::PoisonArgument));
 
         let operands = input.iter().chain(program.constants().map(|(_, constant)| constant));
         let classes: Classes = operands

@@ -20,7 +20,9 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
     let (mut random, turning_points) = (Rng::with_seed(seed), turning_points(program));
     let (has_limits, lanes) =
         (program.has_limits(), program.param_types().map(Type::lane_count).sum::<usize>());
-    let has_buffers = has_limits || lanes > MAX_LANES;
+    // Among many special values some NaN decides every result, and fast math has bounds only away from them.
+    let needs_ordinary = has_limits || lanes > MAX_LANES || program.carries(Flags::REWRITING);
+    let ordinary_period = if needs_ordinary { 2 } else { 8 };
     let mut columns: Vec<(Scalar, Vec<u64>)> = Vec::new();
     for (id, param) in program.values().take(program.params().len()) {
         let (scalar, poisonous) = (param.ty.scalar, poisonous(program, id));
@@ -32,9 +34,8 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
             let bits = match (choice % 16, related, scalar) {
                 // A count or an index must be small, or the input is not judged.
                 (2.., _, Scalar::Int(2..)) if has_limits => noise % (MAX_LANES as u64 + 1),
-                // Among so many special values some NaN would decide every result.
                 (share, _, Scalar::Float(float))
-                    if has_buffers && share > 0 && (cell % rows).is_multiple_of(2) =>
+                    if share > 0 && (cell % rows).is_multiple_of(ordinary_period) =>
                 {
                     near_one(float, noise)
                 }
@@ -179,7 +180,12 @@ fn pool(program: &Program, scalar: Scalar, turning_points: impl Iterator<Item = 
 
 /// Lower for an input that is easier to read in a report.
 pub fn obscurity(input: &[Literal]) -> usize {
-    input.iter().flat_map(|value| value.bits().map(|bits| rank(value.ty.scalar, bits))).sum()
+    // Poison comes after any bits, so that a fault is shown with it only if it needs it.
+    const OF_POISON: usize = 1 << 16;
+    let lanes = input
+        .iter()
+        .flat_map(|value| value.lanes.iter().map(|lane| (value.ty.scalar, lane.bits())));
+    lanes.map(|(scalar, bits)| bits.map_or(OF_POISON, |bits| rank(scalar, bits))).sum()
 }
 
 #[cfg(test)]

@@ -90,6 +90,7 @@ impl Flags {
     pub const FAST_MATH: Self = Self::from_bits_retain(0x7f);
     /// The fast-math flags that speak of values, and not of rewriting.
     pub const VALUE: Self = Self::NNAN.union(Self::NINF).union(Self::NSZ);
+    pub const REWRITING: Self = Self::FAST_MATH.difference(Self::VALUE);
     pub const INTEGER: Self = Self::from_bits_retain(0x7f << 7);
     /// Those that make an instruction an intrinsic of one target.
     pub const TARGET: Self = Self::NVVM.union(Self::AMDGCN);

@@ -59,3 +59,6 @@ pub(crate) const LLVM_NANS: (Spec, &str) = (Spec::LangRef, "Behavior of Floating
 pub(crate) const LLVM_DENORMALS: (Spec, &str) = (Spec::LangRef, "denormal-fp-math");
 pub(crate) const LLVM_FLAGS: (Spec, &str) = (Spec::LangRef, "Fast-Math Flags");
 pub(crate) const PTX_FLOATS: (Spec, &str) = (Spec::Ptx, "9.7.3");
+pub(crate) const LLVM_REWRITES: (Spec, &str) = (Spec::LangRef, "Rewrite-based flags");
+pub(crate) const SPIRV_FAST_MATH: (Spec, &str) = (Spec::OpenCl, "@SPIR-V, FP Fast Math Mode");
+pub(crate) const VULKAN_EVALUATION: (Spec, &str) = (Spec::Vulkan, "Evaluation of Expressions");

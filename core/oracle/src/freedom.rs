@@ -28,12 +28,15 @@ pub enum Freedom {
     UnflushedCanonicalize,
     Contraction,
     Reciprocal,
+    Regrouping,
+    Approximation,
     Accuracy,
     OutsideDomain,
     UndefinedValue,
     Poison,
 
     IgnoredInputFlush,
+    UnflushedHalf,
     IgnoredKernelFlush,
     InheritedFlush,
     DeclaredDoubleFlush,
@@ -42,7 +45,7 @@ pub enum Freedom {
     UnstatedSignallingMinMax,
     UnorderedMinMaxZero,
     AssumedCanonical,
-    OneSidedContraction,
+    GrossApproximation,
     UnprotectedSpecial,
     UndefinedMath,
     AbruptUnderflow,
@@ -63,6 +66,7 @@ impl Freedom {
     /// What only the lenient reading allows. The strict reading is the rest.
     pub const DISPUTED: Freedoms = enum_set!(
         Self::IgnoredInputFlush
+            | Self::UnflushedHalf
             | Self::IgnoredKernelFlush
             | Self::InheritedFlush
             | Self::DeclaredDoubleFlush
@@ -71,7 +75,7 @@ impl Freedom {
             | Self::UnstatedSignallingMinMax
             | Self::UnorderedMinMaxZero
             | Self::AssumedCanonical
-            | Self::OneSidedContraction
+            | Self::GrossApproximation
             | Self::UnprotectedSpecial
             | Self::UndefinedMath
             | Self::AbruptUnderflow
@@ -89,6 +93,14 @@ impl Freedom {
             | Self::BeyondLimits
     );
 
+    /// What stands for all the arrangements of an expression at once.
+    pub const REWRITTEN: Freedoms =
+        enum_set!(Self::Regrouping | Self::Approximation | Self::UnboundedRewrite);
+
+    /// What fast math allows.
+    pub const FAST_MATH: Freedoms =
+        enum_set!(Self::REWRITTEN | Self::Contraction | Self::Reciprocal);
+
     /// What it allows, and every place where that is written.
     pub fn rule(self) -> String {
         self.text().cited(Specs::all())
@@ -101,6 +113,10 @@ impl Freedom {
                  without NSZ applies",
             ),
             Self::Reciprocal => Some("AllowRecip allows a * (1 / b) for a / b"),
+            Self::Regrouping => Some(
+                "without NoContraction, or with AllowReassoc, an expression may become any other that is \
+                 equal over the reals",
+            ),
             Self::DynamicMode => Some("no denormal mode is declared, so the device may flush"),
             _ => None,
         };
@@ -114,8 +130,8 @@ impl Freedom {
                 "a computed NaN may have either sign, and one of several payloads",
                 &[LLVM_NANS, OPENCL_SPECIALS, VULKAN_PRECISION, PTX_FLOATS]),
             Self::InsignificantZeroSign => Rule(
-                "under nsz, a zero operand or result may have either sign",
-                &[LLVM_FLAGS, (OpenCl, "@SPIR-V, FP Fast Math Mode"), VULKAN_PRECISION]),
+                "under nsz, a zero operand may have either sign, and up to LLVM 22 so may a zero result",
+                &[LLVM_FLAGS, SPIRV_FAST_MATH, VULKAN_PRECISION]),
             Self::UnstatedZeroSign => Rule(
                 "the specification does not say which sign this zero has",
                 &[(OpenCl, "@OpenCL.std, sign"), (Vulkan, "@GLSL.std.450; SPIR-V, OpQuantizeToF16"),
@@ -138,7 +154,7 @@ impl Freedom {
             Self::VanishedOperation => Rule(
                 "without NoContraction an operation may be optimized away, and then it flushes \
                  nothing",
-                &[(Vulkan, "Evaluation of Expressions")]),
+                &[VULKAN_EVALUATION]),
             Self::SignallingMinMax => Rule(
                 "min and max of a number and a signalling NaN may give a NaN",
                 &[(LangRef, "llvm.minnum"), (OpenCl, "@OpenCL.std, fmin"), (Amdgpu, "V_MIN_F32")]),
@@ -168,10 +184,16 @@ impl Freedom {
                 "a multiply and an add may be fused",
                 &[(LangRef, "Fast-Math Flags and llvm.fmuladd"),
                   (OpenCl, "@SPIR-V, ContractionOff; OpenCL.std, mad"),
-                  (Vulkan, "Evaluation of Expressions"), (Ptx, "9.7.3.3")]),
+                  VULKAN_EVALUATION, (Ptx, "9.7.3.3")]),
             Self::Reciprocal => Rule(
                 "the flag arcp allows a * (1 / b) for a / b",
-                &[LLVM_FLAGS, (OpenCl, "@SPIR-V, FP Fast Math Mode"), VULKAN_PRECISION]),
+                &[LLVM_FLAGS, SPIRV_FAST_MATH, VULKAN_PRECISION]),
+            Self::Regrouping => Rule(
+                "an expression whose instructions all carry reassoc, contract or arcp may become another \
+                 that is equal over the reals",
+                &[LLVM_REWRITES, SPIRV_FAST_MATH, VULKAN_EVALUATION, (Ptx, "9.7.3.3")]),
+            Self::Approximation => Rule(
+                "under afn, a function or a division may be approximated", &[LLVM_REWRITES]),
             Self::Accuracy => Rule(
                 "the result need not be correctly rounded",
                 &[(LangRef, "fpmath Metadata and Standard C/C++ Library Intrinsics"), OPENCL_ULPS, VULKAN_OPERATIONS, (Ptx, "9.7.3.8"),
@@ -182,15 +204,20 @@ impl Freedom {
                   (Vulkan, "Precision of Individual Operations; GLSL.std.450"), (Ptx, "9.7.3.8")]),
             Self::UndefinedValue => Rule(
                 "an undefined value may be any bits",
-                &[(LangRef, "Undefined Values and freeze"), (OpenCl, "@SPIR-V, FP Fast Math Mode"),
+                &[(LangRef, "Undefined Values and freeze"), SPIRV_FAST_MATH,
                   VULKAN_PRECISION, (Ptx, "9.7.1")]),
             Self::Poison => Rule(
                 "the result is poison, so any value is permitted",
                 &[(LangRef, "Poison Values")]),
 
             Self::IgnoredInputFlush => Rule(
-                "the input denormal mode requires a flush, but LLVM's own folds ignore that",
+                "the input denormal mode requires a flush, but LLVM folds x * 1.0 and the like to x in \
+                 any mode",
                 &[(LangRef, "denormal-fp-math; llvm#183031")]),
+            Self::UnflushedHalf => Rule(
+                "the input denormal mode requires a flush, but many processors have no such mode for a \
+                 16-bit format",
+                &[LLVM_DENORMALS]),
             Self::IgnoredKernelFlush => Rule(
                 "DenormFlushToZero requires a flush, but the OpenCL environment never mentions \
                  that mode",
@@ -221,10 +248,9 @@ impl Freedom {
                 "a canonicalize may be removed after an operation whose result is canonical in \
                  IEEE 754, but in LLVM that result need not be canonical",
                 &[(LangRef, "llvm.canonicalize")]),
-            Self::OneSidedContraction => Rule(
-                "only the add allows contraction, and only LLVM 22 and later say that the \
-                 multiply must allow it too",
-                &[(LangRef, "Rewrite-based flags")]),
+            Self::GrossApproximation => Rule(
+                "afn sets no bound, but this result is no approximation of the function",
+                &[LLVM_REWRITES]),
             Self::UnprotectedSpecial => Rule(
                 "Vulkan lets OpBitcast and FSign assume that no value is a NaN, an infinity or \
                  -0, but other specifications rely on their handling those values",
@@ -247,9 +273,9 @@ impl Freedom {
                  they did not",
                 &[(Amdgpu, "V_RCP_F32")]),
             Self::UnboundedRewrite => Rule(
-                "the flags allow rewrites with no error bound",
-                &[(LangRef, "Rewrite-based flags"), (OpenCl, "@SPIR-V, FP Fast Math Mode"),
-                  (Vulkan, "Evaluation of Expressions"), (Ptx, "9.7.3.3")]),
+                "on this input a rewritten expression may overflow, divide by zero or lose a NaN, so its \
+                 result has no bound",
+                &[LLVM_REWRITES, SPIRV_FAST_MATH, VULKAN_EVALUATION, (Ptx, "9.7.3.3")]),
             Self::NoAccuracy => Rule(
                 "the operation has no stated accuracy for these operands",
                 &[(OpenCl, "Relative Error as ULPs; OpenCL-Docs#859"), VULKAN_OPERATIONS]),
@@ -297,6 +323,6 @@ pub(crate) fn lightest(justifications: impl Iterator<Item = Freedoms>) -> Option
 
 /// Of two justifications for one result, the one to give is the least.
 pub(crate) fn weight(freedoms: Freedoms) -> (bool, bool, bool, usize) {
-    let is_widened = freedoms.contains(Freedom::Widened);
+    let is_widened = !freedoms.is_disjoint(Freedom::Widened | Freedom::REWRITTEN);
     (is_disputed(freedoms), is_unbounded(freedoms), is_widened, freedoms.len())
 }

@@ -81,6 +81,12 @@ impl Ruling {
         }
     }
 
+    /// Whether all that keeps it from being legal is that a rewrite has no bound on this input.
+    pub fn is_unbounded_rewrite(self) -> bool {
+        self.standing == Standing::Unjudged
+            && self.freedoms & Freedom::UNBOUNDED == Freedom::UnboundedRewrite
+    }
+
     pub fn is_forbidden(self) -> bool {
         self.standing == Standing::Forbidden
     }
@@ -201,6 +207,15 @@ impl Permitted {
         }
     }
 
+    /// Whether a wrong result could show, as one of two that have alternating bits and so lie far apart.
+    pub fn binds(&self) -> bool {
+        let mask = self.ty.scalar.mask();
+        [mask / 3, mask - mask / 3].into_iter().any(|bits| {
+            self.judge(&Outcome::Value(Literal::splat(self.ty, bits))).standing
+                >= Standing::Disputed
+        })
+    }
+
     pub(crate) fn lane(&self, lane: usize) -> &Set {
         &self.lanes[lane]
     }
@@ -218,7 +233,7 @@ impl Permitted {
     /// Whether `source` forbids every result of this program, under the lenient reading of both. That a
     /// compiler may rearrange its operations is left out, since no rearranging is bound to mend them.
     pub fn is_forbidden_by(&self, source: &Self) -> bool {
-        let is_as_written = |why: Freedoms| !why.contains(Freedom::UnboundedRewrite);
+        let is_as_written = |why: Freedoms| why.is_disjoint(Freedom::REWRITTEN);
         let disjoint = |(own, allowed): (&Set, &Set)| {
             let overlaps = |own: Member| {
                 allowed.examined().any(|m| m.first <= own.last && own.first <= m.last)

@@ -1,12 +1,13 @@
 //! Judges columns of results, and computes an exact set only for the rows that no execution of the
 //! source explains.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, cmp::Reverse};
 
 use canonball_ir::{Classes, Dialect, Program};
+use itertools::Itertools;
 
 use crate::{
-    Choices, Column, Contract, Execution, Freedom, Inputs, Permitted, Ruling, Standing,
+    Choices, Column, Contract, Drift, Execution, Freedom, Inputs, Permitted, Ruling, Standing,
     columns::{
         column::NO_VALUE,
         kernels::{self, SAME, UNEXPLAINED},
@@ -45,11 +46,15 @@ pub struct ColumnRuling {
 }
 
 impl ColumnRuling {
-    fn include(&mut self, row: usize, ruling: Ruling) {
+    fn include(&mut self, row: usize, mut ruling: Ruling) {
+        self.unjudged_rows += usize::from(ruling.standing == Standing::Unjudged);
+        // Nearly every rewrite changes what comes of an infinity. The other inputs say whether it is right.
+        if ruling.is_unbounded_rewrite() {
+            ruling.standing = Standing::Legal;
+        }
         if ruling.standing > self.ruling.standing {
             self.example = row;
         }
-        self.unjudged_rows += usize::from(ruling.standing == Standing::Unjudged);
         self.ruling = self.ruling.and(ruling);
     }
 }
@@ -99,6 +104,22 @@ impl<'a> Referee<'a> {
     pub fn permitted(&self, row: usize) -> &Permitted {
         let set = || Box::new(Permitted::of(self.program, self.contract, &self.inputs.row(row)));
         self.sets[row].get_or_init(set)
+    }
+
+    /// Whether a wrong result could show on any input.
+    pub fn binds(&self) -> bool {
+        (0..self.inputs.rows()).rev().any(|row| self.permitted(row).binds())
+    }
+
+    /// The row whose result fast math has moved furthest within its bounds.
+    pub fn greatest_drift(&self, observed: &Column) -> Option<(Drift, usize)> {
+        let results = [self.execution(0), observed];
+        let drifts = (0..self.inputs.rows())
+            .filter_map(|row| Some((Drift::of(self.inputs, results, row)?, row)));
+        drifts.sorted_by_key(|&(drift, _)| Reverse(drift)).find(|&(_, row)| {
+            let ruling = self.permitted(row).judge(&observed.outcome(row));
+            ruling.standing == Standing::Legal && !ruling.freedoms.is_disjoint(Freedom::FAST_MATH)
+        })
     }
 
     /// Stops after `limit` forbidden rows.

@@ -3,12 +3,13 @@
 use canonball_findings::{ConfirmedCase, Impact, Precondition, Severity};
 use canonball_formats::Lifted;
 use canonball_ir::Literal;
-use canonball_oracle::{Choices, Guarantee, Inputs, Outcome, Permitted, Verdict, execute};
+use canonball_oracle::{Choices, Freedom, Guarantee, Inputs, Outcome, Permitted, Verdict, execute};
 use serde::Serialize;
 
 use crate::{
     Line, PermittedBits, Shown, Source, Witness,
     culprit::blame,
+    drift::drift,
     summary,
     witness::{definitions, rule, sentence},
 };
@@ -24,6 +25,8 @@ pub struct Assessment {
     pub verdict: Verdict,
     /// What decided the verdict, with its source; or why there is no judgement.
     pub rule: String,
+    /// How far fast math moved the example's result, if that is what makes it differ.
+    pub drift: Option<String>,
     /// Whether the function is within the subset.
     pub read: bool,
     /// With the full version of each tool.
@@ -43,6 +46,8 @@ pub struct Assessment {
     pub rewritten: Option<String>,
     /// The inputs that were judged.
     pub evaluations: u64,
+    /// Those of them whose result differs from the reference, and has no bound.
+    pub unjudged_evaluations: u64,
     /// Whether those were all that there are.
     pub exhaustive: bool,
     /// Whether inputs that need more of a loop or of a buffer than Canonball follows were left out.
@@ -119,6 +124,12 @@ impl Assessment {
             self.rule = rule(broken, &permitted, &definitions(program, contract, None));
             self.weigh(Some(Impact::new(program, contract.dialect(), input, Some(broken))));
         }
+        if let (Outcome::Value(reference), Outcome::Value(observed)) = (&reference, outcome)
+            && (self.verdict == Verdict::Legal || ruling.is_unbounded_rewrite())
+            && !ruling.freedoms.is_disjoint(Freedom::FAST_MATH)
+        {
+            self.drift = drift(program, contract, input, [reference, observed]);
+        }
         self.example = Some(Example {
             input: Shown::arguments(input),
             permitted: PermittedBits::all(&permitted),
@@ -152,6 +163,7 @@ impl Assessment {
     /// In place of what the bits alone would say.
     pub fn overrule(&mut self, verdict: Verdict, reason: &str) {
         (self.verdict, self.rule) = (verdict, sentence(reason));
+        self.drift = None;
         self.weigh(None);
     }
 

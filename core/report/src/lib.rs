@@ -3,6 +3,7 @@
 mod assessment;
 mod culprit;
 mod definition;
+mod drift;
 mod excerpt;
 mod export;
 mod finding;

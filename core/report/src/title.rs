@@ -185,7 +185,11 @@ fn conditions(case: &ConfirmedCase) -> String {
     let short = |precondition| match precondition {
         Precondition::Flushing => Some("flushing".to_owned()),
         Precondition::RareMode(name) | Precondition::FastMath(name) => Some(name),
-        Precondition::SignallingNan | Precondition::Subnormal | Precondition::Undef => None,
+        Precondition::MixedFlags
+        | Precondition::PoisonArgument
+        | Precondition::SignallingNan
+        | Precondition::Subnormal
+        | Precondition::Undef => None,
     };
     match case.impact().preconditions.into_iter().filter_map(short).join(", ") {
         all if all.is_empty() => all,

@@ -13,7 +13,12 @@ impl Composer<'_, '_> {
     /// `from` is the type of the first operand.
     pub(crate) fn flags(&mut self, op: Op, from: Type, to: Type) -> Result<Flags> {
         use MathOp::*;
-        let fast_math = self.u.choose(&FLAGS)?.when(self.percent(self.swarm.flag_percent)?);
+        let fast_math = match self.percent(self.swarm.flag_percent)? {
+            true => *self.u.choose(&FLAGS)?,
+            false => self.swarm.fast_math,
+        };
+        // SPIR-V has no afn.
+        let fast_math = fast_math - Flags::AFN.when(self.swarm.language.dialect() != Dialect::Llvm);
         let is_conversion = matches!(op, Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi));
         let computes = op.row().computes_on_floats;
         let saturating = Flags::SAT.when(is_conversion && self.u.arbitrary()?);

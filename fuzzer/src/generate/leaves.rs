@@ -10,6 +10,10 @@ use smallvec::SmallVec;
 
 use super::{Composer, swarm::MAX_PARAMS};
 
+const EVERYDAY: [f64; 18] = [
+    1.0, 1.0, -1.0, 2.0, 2.0, -2.0, 0.5, -0.5, 3.0, -3.0, 4.0, 5.0, 0.25, 1.5, 0.1, -0.7, 10.0, 0.0,
+];
+
 impl Composer<'_, '_> {
     pub(crate) fn leaf(&mut self, ty: Type) -> Result<ValueId> {
         for (is_favourite, percent) in [(true, 75), (false, 50)] {
@@ -68,6 +72,16 @@ impl Composer<'_, '_> {
             Def::Const(literal) if literal.ty == ty => Some(literal.clone()),
             _ => None,
         });
+        if let Some(float) = ty.format().filter(|_| self.swarm.everyday_percent > 0)
+            && self.percent(self.swarm.everyday_percent)?
+        {
+            let mut lanes = vec![*self.u.choose(&EVERYDAY)?; ty.lane_count()];
+            lanes[0] = if self.percent(70)? { lanes[0] } else { *self.u.choose(&EVERYDAY)? };
+            return Ok(Literal::from_bits(
+                ty,
+                lanes.into_iter().map(|number| float.nearest(number)),
+            ));
+        }
         if let Some(earlier) = earlier
             && self.percent(25)?
         {

@@ -21,7 +21,7 @@ pub(crate) use mutate::Mutation;
 pub(crate) use swarm::{Setting, Swarm};
 
 pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
-    let mut builder = Builder::new(swarm::environment(swarm.language, u)?);
+    let mut builder = Builder::new(swarm::environment(swarm, u)?);
     // A loop's body is judged once for each trip.
     let size = swarm::size(u)?.min(if swarm.setting.is_some() { 5 } else { usize::MAX });
     let mut composer = Composer::new(&mut builder, u, swarm);

@@ -61,9 +61,7 @@ impl Mutation {
         u: &mut Unstructured,
     ) -> Result<Option<Program>> {
         let mutant = match self {
-            Self::ChangeMode => {
-                Some(program.with_environment(swarm::environment(swarm.language, u)?))
-            }
+            Self::ChangeMode => Some(program.with_environment(swarm::environment(swarm, u)?)),
             Self::Retype => {
                 let has_bfloat = swarm.floats.contains(&Float::BFloat);
                 let (mut formats, count) =

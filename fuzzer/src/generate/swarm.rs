@@ -161,8 +161,8 @@ impl Recipe {
     }
 }
 
-/// reassoc and afn are missing because nothing that depends on them can be judged.
-pub(crate) const FLAGS: [Flags; 11] = [
+/// For a single instruction.
+pub(crate) const FLAGS: [Flags; 14] = [
     Flags::NNAN,
     Flags::NNAN,
     Flags::NINF,
@@ -174,7 +174,28 @@ pub(crate) const FLAGS: [Flags; 11] = [
     Flags::NNAN.union(Flags::NINF).union(Flags::NSZ),
     Flags::ARCP,
     Flags::CONTRACT,
+    Flags::REASSOC,
+    Flags::REASSOC.union(Flags::NSZ),
+    Flags::AFN,
 ];
+
+/// For a whole program, as a compiler's options give them.
+const FAST_MATH: [Flags; 8] = [
+    Flags::FAST_MATH,
+    Flags::FAST_MATH,
+    Flags::FAST_MATH.difference(Flags::AFN),
+    Flags::FAST_MATH.difference(Flags::AFN),
+    Flags::REWRITING.difference(Flags::AFN).union(Flags::NSZ),
+    Flags::REASSOC.union(Flags::NSZ),
+    Flags::REASSOC,
+    Flags::ARCP.union(Flags::CONTRACT),
+];
+
+/// What fast math rewrites.
+const ALGEBRA: [MathOp; 7] = {
+    use MathOp::*;
+    [FAdd, FAdd, FSub, FSub, FMul, FMul, FDiv]
+};
 
 /// One swarm configuration.
 #[derive(Clone, Debug)]
@@ -188,10 +209,14 @@ pub(crate) struct Swarm {
     pub(crate) conversion_percent: u8,
     /// The share of instructions that carry flags.
     pub(crate) flag_percent: u8,
+    /// The flags that nearly every instruction has. A shader has them by having no decoration.
+    pub(crate) fast_math: Flags,
     /// The share of new operands that are constants, not arguments.
     pub(crate) constant_percent: u8,
     /// The share of constants that are hard to compute with, and are not special values.
     pub(crate) awkward_percent: u8,
+    /// The share of float constants that are numbers such as programmers write.
+    pub(crate) everyday_percent: u8,
     /// The share of float arguments that a compiler can tell something about.
     pub(crate) known_class_percent: u8,
     /// The share of a shader's instructions that have NoContraction, which some tools
@@ -241,6 +266,17 @@ impl Swarm {
         recipes.extend(
             (is_llvm && u.ratio(1, 16)?).then_some([Recipe::Assumed; 3]).into_iter().flatten(),
         );
+        let fast_math = match language.dialect() {
+            Dialect::Shader => Flags::FAST_MATH.when(u.int_in_range(0..=3)? == 1),
+            Dialect::Llvm | Dialect::Kernel if u.int_in_range(0..=7)? == 1 => {
+                *u.choose(&FAST_MATH)?
+            }
+            _ => Flags::empty(),
+        };
+        if !fast_math.is_empty() {
+            let algebra = ALGEBRA.into_iter().cycle().take(recipes.len().max(ALGEBRA.len()));
+            recipes.extend(algebra.map(Recipe::Math));
+        }
         let conversion_percent = *u.choose(&[0, 0, 0, 60])?;
         recipes.extend(std::iter::repeat_n(
             Recipe::FromInteger,
@@ -281,8 +317,10 @@ impl Swarm {
             constraints: constraints.when(is_strict),
             setting,
             flag_percent,
-            precise_percent: *u.choose(&[100, 100, 90, 0])?,
-            folds: setting.is_none() && u.ratio(1, 6)?,
+            fast_math,
+            everyday_percent: if fast_math.is_empty() { 0 } else { 97 },
+            precise_percent: if fast_math.is_empty() { *u.choose(&[100, 100, 90])? } else { 0 },
+            folds: setting.is_none() && fast_math.is_empty() && u.ratio(1, 6)?,
             has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
             constant_percent: *u.choose(&[20, 20, 20, 40, 40, 40, 40, 60, 60, 100])?,
             awkward_percent: *u.choose(&[5, 5, 5, 60])?,
@@ -299,13 +337,17 @@ pub(crate) fn size(u: &mut Unstructured) -> Result<usize> {
     u.int_in_range(most / 2..=most)
 }
 
-pub(crate) fn environment(language: InstructionSet, u: &mut Unstructured) -> Result<Environment> {
+pub(crate) fn environment(swarm: &Swarm, u: &mut Unstructured) -> Result<Environment> {
+    let language = swarm.language;
     let spirv_modes =
         [Denormals::DYNAMIC, Denormals::DYNAMIC, Denormals::IEEE, Denormals::PRESERVE_SIGN];
     match language.dialect() {
         Dialect::Llvm if language == InstructionSet::Amdgcn => amdgcn_environment(u),
         Dialect::Llvm => llvm_environment(u),
         Dialect::Kernel => Ok(Environment::uniform(*u.choose(&spirv_modes)?)),
+        Dialect::Shader if !swarm.fast_math.is_empty() && u.ratio(3, 4)? => {
+            Ok(Environment::plain(Dialect::Shader))
+        }
         Dialect::Shader => {
             // Some tools leave a module alone once it declares any mode, so each is mostly absent.
             let rounding = *u.choose(&[

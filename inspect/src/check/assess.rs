@@ -30,6 +30,7 @@ impl Examination<'_> {
             (&function.lifted.program, self.file.source(function, self.pipeline.contract()));
         let mut assessment = Assessment {
             evaluations: judgement.evaluations as u64,
+            unjudged_evaluations: judgement.unjudged_rows as u64,
             exhaustive: function.input.is_none()
                 && self.search(function).is_exhaustive()
                 && judgement.evaluations > 0
@@ -49,7 +50,18 @@ impl Examination<'_> {
         }
         let is_unchanged = judgement.final_verdict() == Verdict::Unchanged;
         match (&judgement.example, &judgement.skipped) {
-            (Some((input, observed)), _) => assessment.explain(source, input, Some(observed)),
+            (Some((input, observed)), _) => {
+                assessment.explain(source, input, Some(observed));
+                // The example may have no bound, where other inputs have one.
+                if judgement.final_verdict() == Verdict::Legal
+                    && assessment.verdict == Verdict::Unjudged
+                {
+                    assessment.verdict = Verdict::Legal;
+                }
+                if assessment.verdict != Verdict::Legal {
+                    assessment.drift = None;
+                }
+            }
             (None, None) if judgement.output.is_none() => assessment.overrule(
                 Verdict::Unjudged,
                 "its behaviour is undefined on every input that was tried",

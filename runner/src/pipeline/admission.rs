@@ -36,6 +36,13 @@ impl Pipeline {
         self.contract().dialect() == Dialect::Llvm && self.stages.iter().all(keeps)
     }
 
+    /// Whether poison in an argument stays poison up to the result, which only the model of LLVM IR can show.
+    pub fn shows_poison(&self) -> bool {
+        self.route.is_modelled()
+            && self.contract().has_poison()
+            && self.stages.iter().all(|stage| stage.output == Format::LlvmIr)
+    }
+
     /// Whether a campaign should spend time on loops, which cost far more to judge than other programs.
     pub fn changes_loops(&self) -> bool {
         let changes = |step: &Step| step.only_pass().is_none_or(|pass| LOOP_PASSES.contains(&pass));

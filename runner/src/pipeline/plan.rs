@@ -124,8 +124,8 @@ impl Pipeline {
             |triple: &&str| PLAIN_NAN_TARGETS.iter().any(|target| triple.starts_with(target));
         let mut formats =
             stages.iter().map(|stage| stage.output).chain([Format::of(start.dialect)]);
-        let extra_nans = formats.any(|format| matches!(format, Format::Spirv | Format::Ptx))
-            || !triples.iter().all(is_plain);
+        let is_translated = formats.any(|format| matches!(format, Format::Spirv | Format::Ptx));
+        let extra_nans = is_translated || !triples.iter().all(is_plain);
         // One contract serves all the IR on a route: that of its oldest LLVM, which promises least.
         let releases = stages.iter().filter_map(Stage::llvm_release).minmax().into_option();
         let (release, newest) = releases.unwrap_or((Contract::NEWEST_LLVM, Contract::NEWEST_LLVM));
@@ -137,7 +137,14 @@ impl Pipeline {
             .last()
             .is_some_and(|stage| matches!(stage.output, Format::Object | Format::Amdgpu));
         let rounding = route.rounding().filter(|&mode| mode != Rounding::Nearest);
-        let llvm = Contract::Llvm { version, extra_nans, shared_with_23, is_compiled, rounding };
+        let llvm = Contract::Llvm {
+            version,
+            extra_nans,
+            shared_with_23,
+            is_compiled,
+            is_translated,
+            rounding,
+        };
         let on_device = platform.target().map(Device::contract);
         let contract = Contract::among(
             [llvm].into_iter().chain(start.contract).chain(on_device),

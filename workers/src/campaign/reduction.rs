@@ -123,7 +123,7 @@ impl Turn<'_> {
         };
         let mut is_regression = Vec::new();
         for group in seen.chunk_by(|a, b| a.0.route == b.0.route) {
-            let inputs = |at: usize| search_inputs(&group[at].1.program);
+            let inputs = |at: usize| search_inputs(&group[at].1.program, group[0].0);
             let batch =
                 Batch::written(group[0].0, group.iter().map(|(_, one)| &one.program)).on(&inputs);
             is_regression.extend(baseline.is_right_on(&batch, toolchains, self.bench)?);

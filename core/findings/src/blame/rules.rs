@@ -182,7 +182,8 @@ impl Suspicion<'_> {
             let used_a_gap = is_fold && self.permits_without_controls(given, link);
             return Ok((suspect, used_a_gap.then_some(suspect), used_a_gap));
         }
-        if !ruling.freedoms.is_disjoint(Freedom::UNBOUNDED | Freedom::Widened) {
+        if !ruling.freedoms.is_disjoint(Freedom::UNBOUNDED | Freedom::REWRITTEN | Freedom::Widened)
+        {
             return Err(NoBlame::Imprecise);
         }
         let commits = |&later: &usize| self.as_run(&links[later]).is_forbidden_by(self.source);

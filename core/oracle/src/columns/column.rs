@@ -33,6 +33,13 @@ impl Column {
         Self { ty, bits, marks }
     }
 
+    /// Like [`new`](Self::new), with poison for a lane that has no bits.
+    pub fn of_lanes(ty: Type, cells: impl Iterator<Item = Lane>) -> Self {
+        let (bits, marks) =
+            cells.map(|cell| cell.bits().map_or((0, POISON), |bits| (bits, 0))).unzip();
+        Self { ty, bits, marks }
+    }
+
     pub(crate) fn empty(ty: Type, rows: usize) -> Self {
         let cells = rows * ty.lane_count();
         Self { ty, bits: Vec::with_capacity(cells), marks: Vec::with_capacity(cells) }
@@ -73,13 +80,16 @@ impl Column {
     }
 
     pub fn literal(&self, row: usize) -> Literal {
-        let marks = self.marks[row..].iter().step_by(self.rows());
-        let lane = |(bits, mark): (u64, &u8)| match mark & (POISON | UNWRITTEN) {
-            0 => Lane::Bits(bits),
+        let cells = (row..self.bits.len()).step_by(self.rows());
+        Literal { ty: self.ty, lanes: cells.map(|cell| self.cell(cell)).collect() }
+    }
+
+    fn cell(&self, cell: usize) -> Lane {
+        match self.marks[cell] & (POISON | UNWRITTEN) {
+            0 => Lane::Bits(self.bits[cell]),
             mark if mark & UNWRITTEN != 0 => Lane::Undef,
             _ => Lane::Poison,
-        };
-        Literal { ty: self.ty, lanes: self.row_bits(row).zip(marks).map(lane).collect() }
+        }
     }
 
     pub fn is_undefined(&self, row: usize) -> bool {
@@ -111,7 +121,12 @@ impl Inputs {
     }
 
     pub fn single(input: &[Literal]) -> Self {
-        Self::new(input.iter().map(|value| Column::new(value.ty, value.bits().collect())).collect())
+        Self::new(
+            input
+                .iter()
+                .map(|value| Column::of_lanes(value.ty, value.lanes.iter().copied()))
+                .collect(),
+        )
     }
 
     pub const fn rows(&self) -> usize {
@@ -129,20 +144,28 @@ impl Inputs {
     /// The rows that `keeps` is true of, if there are any.
     pub fn filtered(&self, keeps: impl Fn(usize) -> bool) -> Option<Self> {
         let filter = |column: &Column| {
-            let cells = column.bits.iter().enumerate().filter(|(cell, _)| keeps(cell % self.rows));
-            Column::new(column.ty, cells.map(|(_, &bits)| bits).collect())
+            let cells = (0..column.bits.len()).filter(|cell| keeps(cell % self.rows));
+            Column::of_lanes(column.ty, cells.map(|cell| column.cell(cell)))
         };
         (0..self.rows).any(&keeps).then(|| Self::new(self.columns.iter().map(filter).collect()))
     }
 
     /// With one more row, before the others.
     pub fn preceded_by(&self, input: &[Literal]) -> Self {
-        let extend = |(column, value): (&Column, &Literal)| {
-            let lanes = value.bits().zip(column.bits.chunks(self.rows));
-            let bits =
-                lanes.flat_map(|(first, rest)| [first].into_iter().chain(rest.iter().copied()));
-            Column::new(column.ty, bits.collect())
+        Self::single(input).followed_by(self)
+    }
+
+    pub fn followed_by(&self, rest: &Self) -> Self {
+        let join = |(first, rest): (&Column, &Column)| {
+            let mut joined = Column::empty(first.ty, first.rows() + rest.rows());
+            for lane in 0..first.ty.lane_count() {
+                for (bits, marks) in [first.lane(lane), rest.lane(lane)] {
+                    joined.bits.extend(bits);
+                    joined.marks.extend(marks);
+                }
+            }
+            joined
         };
-        Self::new(self.columns.iter().zip(input).map(extend).collect())
+        Self::new(self.columns.iter().zip(&rest.columns).map(join).collect())
     }
 }

@@ -56,6 +56,9 @@ fn site_on_float(op: Op, flags: Flags) -> Site {
 fn when_flushing(flushing: Flushing) -> &'static str {
     match flushing.kept {
         _ if flushing == Flushing::NEVER => "It must be kept.",
+        None if flushing.passed_through.is_some() => {
+            "It must be flushed, but this rule is disputed where the result is the operand."
+        }
         None => "It must be flushed.",
         Some(freedoms) if is_disputed(freedoms) => "It must be flushed, but this rule is disputed.",
         Some(_) => "It may be flushed or kept.",
@@ -81,14 +84,18 @@ fn accuracy(op: Op, accuracy: Accuracy) -> String {
         Accuracy::HalfTheDigits => "The sign and the upper half of the digits are right.".into(),
         Accuracy::OfRepeatedProduct => "The error is that of as many multiplications.".into(),
         Accuracy::OfShaderFunction => "The bound depends on the operands.".into(),
-        Accuracy::OfFormula => "The error is that of any arrangement of its formula.".into(),
-        Accuracy::Unspecified => "The error has no bound.".into(),
+        Accuracy::OfFormula | Accuracy::OfUnfused { .. } => {
+            "The error is that of any arrangement of its formula.".into()
+        }
+        Accuracy::OfAnyRemainder => {
+            "The sign is right, and the result is no larger than the divisor.".into()
+        }
         _ if !op.row().rounds => "The result is exact.".into(),
         Accuracy::Correct if is_fusible => "The result is rounded once or twice.".into(),
         Accuracy::Correct => "The result is correctly rounded.".into(),
         Accuracy::OrTowardZero => "The result is rounded to nearest or toward zero.".into(),
         Accuracy::Adjacent if is_fusible => {
-            "The result is rounded once or twice, up or down.".into()
+            "The error is at most that of two roundings, up or down.".into()
         }
         Accuracy::Adjacent => "The result is rounded up or down.".into(),
     }
@@ -144,7 +151,7 @@ fn special_cases(op: Op, rules: &OpRules) -> Vec<&'static str> {
         Quirk::NarrowDivisor => {
             Some("The error bound holds only for divisors of magnitude 2^-126 to 2^126.")
         }
-        Quirk::UndefinedMath | Quirk::OpenZeroSign | Quirk::WideContraction | Quirk::UnusedNsz => {
+        Quirk::UndefinedMath | Quirk::OpenZeroSign | Quirk::NszOnOperands | Quirk::UnusedNsz => {
             None
         }
     });

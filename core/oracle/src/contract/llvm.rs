@@ -17,8 +17,13 @@ pub(super) fn rules(
     version: u32,
     extra_nans: bool,
     shared_with_23: bool,
+    has_back_end: bool,
 ) -> OpRules {
     let mut rules = OpRules::ieee(site);
+    // "Fast-Math Flags", as llvm#180906 changed it.
+    if version >= 23 {
+        rules.quirks |= Quirk::NszOnOperands;
+    }
     // "Behavior of Floating-Point NaN values": these never change anything but the sign bit.
     if site.is_move() || matches!(site.op, Op::Sign(_)) {
         return rules;
@@ -30,9 +35,13 @@ pub(super) fn rules(
     rules.nan = Some(nan);
     // "denormal-fp-math": an operation must flush its inputs, and may flush its output.
     let modes = Denormals { input: environment.of(from).input, output: environment.of(to).output };
-    rules.operands = Flushing::in_mode(modes.input, by(Freedom::IgnoredInputFlush));
+    // The attribute only says what the hardware does, and a processor's mode often leaves out 16-bit formats.
+    let is_unflushed = has_back_end && from.width() == 16;
+    rules.operands = Flushing {
+        passed_through: by(Freedom::IgnoredInputFlush).filter(|_| modes.input.flushes()),
+        ..Flushing::in_mode(modes.input, by(Freedom::UnflushedHalf).filter(|_| is_unflushed))
+    };
     rules.result = Flushing::in_mode(modes.output, by(Freedom::OptionalFlush));
-    rules.one_sided_contraction = by(Freedom::OneSidedContraction);
     if site.flags.contains(Flags::APPROX) {
         rules.accuracy = Accuracy::HalfUlps(FPMATH_HALF_ULPS);
     }
@@ -44,7 +53,7 @@ pub(super) fn rules(
                 (rules.operands, rules.result) = (canonical_flushing(modes), Flushing::NEVER);
                 rules.nan = Some(NanRule { unchanged: false, any_signalling: false, ..nan });
             }
-            MinNum | MaxNum => rules.min_max = minnum(version, rules.min_max),
+            MinNum | MaxNum => rules.min_max = minnum(version, has_back_end, rules.min_max),
             // "llvm.ldexp" says that underflow gives zero, and does not mention subnormals.
             Ldexp => rules.quirks |= Quirk::AbruptUnderflow,
             // "Standard C/C++ Library Intrinsics" promises what libm gives, and C has no bound. This one is far
@@ -95,15 +104,17 @@ const fn is_min_or_max(op: Op) -> bool {
     matches!(op, Op::Math(MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum))
 }
 
-/// "llvm.minnum", which changed in release 21.
-fn minnum(version: u32, strict: MinMaxRule) -> MinMaxRule {
-    let (signalling, zeros) = match version {
-        21.. => (Freedom::SignallingMinMax, Freedom::UnorderedMinMaxZero),
-        _ => (Freedom::UnstatedSignallingMinMax, Freedom::MinMaxZero),
+/// "llvm.minnum", which changed in release 21. Its warning about the order of zeros is for back ends alone.
+fn minnum(version: u32, has_back_end: bool, strict: MinMaxRule) -> MinMaxRule {
+    let (signalling, unordered_zeros) = match version {
+        21.. => {
+            (Freedom::SignallingMinMax, by(Freedom::UnorderedMinMaxZero).filter(|_| has_back_end))
+        }
+        _ => (Freedom::UnstatedSignallingMinMax, by(Freedom::MinMaxZero)),
     };
     MinMaxRule {
         nan_for_signalling: by(signalling),
-        unordered_zeros: by(zeros),
+        unordered_zeros,
         any_zero: version <= 16,
         ..strict
     }

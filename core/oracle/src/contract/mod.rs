@@ -32,6 +32,9 @@ pub enum Contract {
         /// Whether results come from machine code, and not from IR that has choices left.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         is_compiled: bool,
+        /// Whether a stage turns the IR into SPIR-V or PTX.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_translated: bool,
         /// The mode that the program is run in, if that is not the default one.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         rounding: Option<Rounding>,
@@ -55,6 +58,7 @@ impl Contract {
             extra_nans,
             shared_with_23: false,
             is_compiled: false,
+            is_translated: false,
             rounding: None,
         }
     }
@@ -121,6 +125,17 @@ impl Contract {
         matches!(self, Self::Llvm { version: 17.., .. })
     }
 
+    /// The flags among `reassoc`, `arcp`, `contract` and `afn` that are in force on some arithmetic of the program.
+    pub fn rewriting_flags(self, program: &Program) -> Flags {
+        let open = program.insts().filter(|(_, inst)| {
+            !inst.flags.contains(Flags::PRECISE) && inst.op.row().computes_on_floats
+        });
+        let rules = open.filter_map(|(id, inst)| {
+            self.rules(Site::of(program, inst, program.type_of(id)), program.environment())
+        });
+        rules.map(|rules| rules.flags & Flags::REWRITING).collect()
+    }
+
     /// Whether the device can be asked for the program's modes at all.
     pub(crate) fn admits(self, program: &Program) -> bool {
         match self {
@@ -139,9 +154,23 @@ impl Contract {
             Self::Llvm { .. } if site.flags.contains(Flags::OPENCL) => {
                 opencl::builtin_rules(site, formats, environment)
             }
-            Self::Llvm { version, extra_nans, shared_with_23, is_compiled, rounding } => {
-                let mut rules =
-                    llvm::rules(site, formats, environment, version, extra_nans, shared_with_23);
+            Self::Llvm {
+                version,
+                extra_nans,
+                shared_with_23,
+                is_compiled,
+                is_translated,
+                rounding,
+            } => {
+                let mut rules = llvm::rules(
+                    site,
+                    formats,
+                    environment,
+                    version,
+                    extra_nans,
+                    shared_with_23,
+                    is_compiled || is_translated,
+                );
                 // "llvm.canonicalize" lets IR count on an operation's result being canonical. Code that does so
                 // must then make it so (llvm#82937), so there the two readings agree.
                 rules.assumes_canonical = !is_compiled;

@@ -38,7 +38,8 @@ pub(super) fn rules(
     // There is no rule for a NaN's sign or payload, in OpFNegate, fabs and copysign either.
     rules.nan = Some(NanRule::ANY_QUIET);
     rules.accuracy = accuracy(site, to);
-    rules.one_sided_contraction = by(Freedom::OneSidedContraction);
+    // SPV_KHR_float_controls2, issue 2: only the consumer needs AllowContract.
+    rules.fuses_any_product = true;
     // "Edge Case Behavior in Flush To Zero Mode" lets any subset of the operands be flushed.
     rules.min_max.partial_flush = None;
     // "Out-of-Range Conversions"
@@ -90,7 +91,7 @@ fn accuracy(site: Site, to: Float) -> Accuracy {
     match (site.op, to) {
         // The tables rate the built-in fmod, and neither of the core instructions.
         (Op::Math(MathOp::FRem | MathOp::FMod), _) if !site.flags.contains(Flags::OPENCL) => {
-            Accuracy::Unspecified
+            Accuracy::OfAnyRemainder
         }
         (Op::Formula(_), _) => Accuracy::OfFormula,
         (Op::Math(op @ elementary!()), _) => Accuracy::HalfUlps(
@@ -101,6 +102,8 @@ fn accuracy(site: Site, to: Float) -> Accuracy {
         (Op::Math(MathOp::FDiv), Float::Half) => Accuracy::HalfUlps(2),
         (Op::Math(MathOp::Sqrt), Float::Single) => Accuracy::HalfUlps(6),
         (Op::Math(MathOp::Sqrt), Float::Half) => Accuracy::HalfUlps(3),
+        // "Rounding Modes for Conversions": to nearest, whatever the device does in arithmetic.
+        (Op::Math(MathOp::FpTrunc | MathOp::SiToFp | MathOp::UiToFp), _) => Accuracy::Correct,
         (Op::Math(_), Float::Half) if site.flags.rounding().is_none() => Accuracy::OrTowardZero,
         (_, Float::Half | Float::Single | Float::Double | Float::BFloat) => Accuracy::Correct,
     }

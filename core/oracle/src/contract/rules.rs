@@ -32,7 +32,7 @@ pub(crate) struct OpRules {
     pub(crate) min_max: MinMaxRule,
     pub(crate) out_of_range: OutOfRange,
     /// Whether an add that may contract can take in a multiplication that may not.
-    pub(crate) one_sided_contraction: Allowed,
+    pub(crate) fuses_any_product: bool,
     /// Whether `canonicalize` may, on a disputed reading, be dropped after another operation.
     pub(crate) assumes_canonical: bool,
     pub(crate) quirks: EnumSet<Quirk>,
@@ -61,7 +61,7 @@ impl OpRules {
                 true => OutOfRange::Clamped { nan: 0 },
                 false => OutOfRange::Poison,
             },
-            one_sided_contraction: None,
+            fuses_any_product: false,
             assumes_canonical: false,
             quirks: EnumSet::empty(),
         }
@@ -85,13 +85,21 @@ pub(crate) fn excluded_by(flags: Flags) -> Classes {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Flushing {
     pub(crate) kept: Allowed,
+    /// Kept only by an operation that then gives it back, or its negation.
+    pub(crate) passed_through: Allowed,
     pub(crate) same_sign: Allowed,
     pub(crate) positive: Allowed,
     pub(crate) opposite_sign: Allowed,
 }
 
 impl Flushing {
-    const NOTHING: Self = Self { kept: None, same_sign: None, positive: None, opposite_sign: None };
+    const NOTHING: Self = Self {
+        kept: None,
+        passed_through: None,
+        same_sign: None,
+        positive: None,
+        opposite_sign: None,
+    };
     pub(crate) const NEVER: Self = Self { kept: REFERENCE, ..Self::NOTHING };
 
     /// Flushing as `mode` says, where not flushing takes the freedom `kept`.
@@ -145,9 +153,14 @@ pub(crate) enum Accuracy {
     OfRepeatedProduct,
     /// Vulkan's for an elementary function, which depends on the operands.
     OfShaderFunction,
+    /// On either side, that of a product and a sum, which are correctly rounded if there is a mode.
+    OfUnfused {
+        has_mode: bool,
+    },
     /// That of any arrangement of its formula.
     OfFormula,
-    Unspecified,
+    /// None is stated, so only the sign and the size of a remainder are known.
+    OfAnyRemainder,
 }
 
 /// Which NaNs a computed NaN may be. Its sign is always free.
@@ -215,7 +228,7 @@ pub(crate) enum Quirk {
     /// `ldexp` is undefined on overflow or above the largest exponent, and may give zero below the
     /// least.
     NarrowExponent,
-    /// `ldexp` may be taken to give zero on any underflow.
+    /// `ldexp` may be taken to give zero where its result is subnormal and inexact.
     AbruptUnderflow,
     /// The exponent of an infinity or a NaN is any value, and not 0.
     OpenExponent,
@@ -225,8 +238,8 @@ pub(crate) enum Quirk {
     NarrowDivisor,
     /// Where mathematics has no result, the value is undefined.
     UndefinedMath,
-    /// Contraction may keep extra precision between any two operations.
-    WideContraction,
+    /// `nsz` frees the sign of a zero operand, and not that of a zero result.
+    NszOnOperands,
     /// `nsz` excuses a zero of the other sign, but no execution gives one.
     UnusedNsz,
 }

@@ -128,8 +128,7 @@ pub(super) fn rules(site: Site, formats: [Float; 2], environment: Environment) -
         by(Freedom::VanishedOperation).filter(|_| may_vanish),
     );
     // SPV_KHR_float_controls2, issues 2 and 3: only the consumer needs AllowContract.
-    rules.one_sided_contraction = by(Freedom::Contraction);
-    rules.quirks |= Quirk::WideContraction;
+    rules.fuses_any_product = true;
     // SPIR-V, OpConvertFToS
     rules.out_of_range = OutOfRange::UndefinedBehaviour;
 

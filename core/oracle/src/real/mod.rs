@@ -165,6 +165,11 @@ impl Real {
         }
     }
 
+    /// Whether it needs no rounding.
+    pub(crate) fn fits(self, float: Float) -> bool {
+        self.round(float, Rounding::Down) == self.round(float, Rounding::Up)
+    }
+
     /// Whether the value is not zero, and below the smallest normal before rounding.
     pub fn is_tiny(self, float: Float) -> bool {
         matches!(self, Self::Finite(finite) if !self.is_zero() && finite.magnitude() < 1 - float.bias())

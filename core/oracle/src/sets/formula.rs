@@ -1,27 +1,24 @@
 //! The results of a built-in that is defined by a formula.
 
-use canonball_ir::{
-    Classes, Dialect, Environment, Flags, Float, FormulaOp, Inst, MathOp, Rounding, Scalar, Type,
-    Typing,
-};
+use canonball_ir::{Dialect, Environment, Flags, Float, FormulaOp, MathOp, Scalar, Type, Typing};
 use itertools::Itertools;
 
 use super::{
     Evaluator, bits,
-    hull::Hull,
+    hull::{add_between, bounds},
     pipeline::Operation,
     set::{Member, Set},
 };
-use crate::{Freedom, Freedoms, contract::Site, formula, real::Real};
+use crate::{Freedom, Freedoms, contract::Site, formula};
 
 const HALVES: Type = Type::float(Float::Half).with_lanes(2);
 
 impl Evaluator<'_> {
-    pub(super) fn formula(&self, op: FormulaOp, inst: &Inst, site: Site, lane: usize) -> Set {
+    pub(super) fn formula(&self, op: FormulaOp, args: &[&[Set]], site: Site, lane: usize) -> Set {
         let Operation { rules, from: float, .. } = self.operation(site);
-        let lanes = inst.args.iter().flat_map(|&arg| match op.row().typing {
-            Typing::Floats => std::slice::from_ref(self.lane(arg, lane)),
-            _ => &self.values[arg.index()][..],
+        let lanes = args.iter().flat_map(|&arg| match op.row().typing {
+            Typing::Floats => std::slice::from_ref(&arg[lane]),
+            _ => arg,
         });
         let operands = lanes.cloned().collect_vec();
         // The halves have no mode, so they may be rounded either way and flushed.
@@ -53,10 +50,12 @@ impl Evaluator<'_> {
                 let error = ranges.and_then(|ranges| formula::error(op, &ranges, float, dialect));
                 match error.zip(bounds(&result, float)) {
                     Some((error, [low, high])) => {
-                        let mut hull = Hull::new(float);
-                        hull.extend(Real::of(low - error).round(float, Rounding::Down));
-                        hull.extend(Real::of(high + error).round(float, Rounding::Up));
-                        hull.add_to(&mut result, Freedom::Accuracy.into());
+                        add_between(
+                            &mut result,
+                            float,
+                            [low - error, high + error],
+                            Freedom::Accuracy,
+                        );
                     }
                     None => result.add_poison(Freedom::OutsideDomain.into()),
                 }
@@ -64,11 +63,4 @@ impl Evaluator<'_> {
             }
         }
     }
-}
-
-/// Its least and greatest member, if all are finite.
-fn bounds(set: &Set, float: Float) -> Option<[f64; 2]> {
-    set.pieces(float).all(|(class, _)| Classes::FINITE.contains(class)).then_some(())?;
-    let ends = set.pieces(float).flat_map(|(_, piece)| [piece.first, piece.last]);
-    ends.map(|bits| float.to_f64(bits)).minmax().into_option().map(Into::into)
 }

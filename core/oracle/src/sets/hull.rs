@@ -1,9 +1,10 @@
 //! Intervals of numbers, and their way into a set of bit patterns.
 
-use canonball_ir::Float;
+use canonball_ir::{Classes, Float, Rounding};
+use itertools::Itertools;
 
 use super::set::{Member, Set};
-use crate::Freedoms;
+use crate::{Freedom, Freedoms, real::Real};
 
 /// Orders the numbers by value, with -0 just below +0.
 pub(super) const fn rank(float: Float, bits: u64) -> i64 {
@@ -40,4 +41,19 @@ impl Hull {
             set.add(Member::range(negative(self.high.min(-1)), negative(self.low), freedoms));
         }
     }
+}
+
+/// Adds the floats from `low` to `high`, and the next one beyond each.
+pub(super) fn add_between(set: &mut Set, float: Float, [low, high]: [f64; 2], freedom: Freedom) {
+    let mut hull = Hull::new(float);
+    hull.extend(Real::of(low).round(float, Rounding::Down));
+    hull.extend(Real::of(high).round(float, Rounding::Up));
+    hull.add_to(set, freedom.into());
+}
+
+/// Its least and greatest member, if all are finite.
+pub(super) fn bounds(set: &Set, float: Float) -> Option<[f64; 2]> {
+    set.pieces(float).all(|(class, _)| Classes::FINITE.contains(class)).then_some(())?;
+    let ends = set.pieces(float).flat_map(|(_, piece)| [piece.first, piece.last]);
+    ends.map(|bits| float.to_f64(bits)).minmax().into_option().map(Into::into)
 }

@@ -3,16 +3,35 @@
 use std::cmp;
 
 use canonball_ir::{Classes, MathOp, Monotonicity, Rounding, elementary};
+use itertools::Itertools;
+use smallvec::{SmallVec, smallvec};
 
 use super::{
-    hull::Hull,
+    hull::{Hull, rank},
     pipeline::{ClassRange, Operation},
     set::{Member, Set},
 };
-use crate::{Freedom, Freedoms, arithmetic, contract::Accuracy, elementary::Point, real::Real};
+use crate::{
+    Freedom, Freedoms, arithmetic,
+    contract::{Accuracy, Flushing},
+    elementary::Point,
+    real::Real,
+};
 
 /// An operation that is not monotonic is tried on each pattern of an operand with at most so many.
 const MAX_ENUMERATED: u64 = 16;
+/// So is any operation, if its operands have at most so many combinations. A cancellation then gives a few
+/// points, and not all that lies between them.
+const MAX_KEPT_APART: u64 = 8;
+
+/// The number of patterns that it has beyond its first. All NaNs count as one.
+fn spread(operand: &ClassRange) -> u64 {
+    if operand.is(Classes::NAN) { 0 } else { operand.bits.last - operand.bits.first }
+}
+
+fn patterns(operands: &[ClassRange]) -> u64 {
+    operands.iter().map(|operand| spread(operand).saturating_add(1)).fold(1, u64::saturating_mul)
+}
 
 /// Each combination of the operands' ends. Within one class and sign, these give the ends of a
 /// monotonic operation's result, and either all of them give a NaN or none does.
@@ -31,10 +50,6 @@ pub(super) fn corners(operands: &[ClassRange]) -> impl Iterator<Item = [u64; 3]>
 /// Calls `visit` with every operand narrowed to a single pattern, or to NaNs. False, with no call
 /// made, if there are too many.
 pub(super) fn each_point(operands: &[ClassRange], visit: &mut impl FnMut(&[ClassRange])) -> bool {
-    let spread = |operand: &ClassRange| match operand.is(Classes::NAN) {
-        true => 0,
-        false => operand.bits.last - operand.bits.first,
-    };
     if operands.iter().any(|operand| spread(operand) >= MAX_ENUMERATED) {
         return false;
     }
@@ -49,6 +64,12 @@ pub(super) fn each_point(operands: &[ClassRange], visit: &mut impl FnMut(&[Class
     })
 }
 
+/// A NaN, which equals nothing, where the `quotient` is too near a whole number for its own rounding to be ignored.
+fn whole_part(quotient: f64) -> f64 {
+    let [below, above] = [1.0 - 1e-14, 1.0 + 1e-14].map(|factor| (quotient * factor).trunc());
+    if below == above && below.is_finite() { below } else { f64::NAN }
+}
+
 impl Operation {
     pub(super) fn math(&self, op: MathOp, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
         use Monotonicity::*;
@@ -60,21 +81,43 @@ impl Operation {
             }
             Min | MinOrNan => self.min_max(operands, i64::min, taken, raw),
             Max | MaxOrNan => self.min_max(operands, i64::max, taken, raw),
-            Monotonic => self.monotonic(op, operands, taken, raw),
-            Irregular => {
-                if !each_point(operands, &mut |points| self.monotonic(op, points, taken, raw)) {
-                    raw.add_any(self.site.to, taken | Freedom::Widened);
-                }
+            Monotonic if patterns(operands) > MAX_KEPT_APART => {
+                self.monotonic(op, operands, taken, raw)
             }
+            _ if each_point(operands, &mut |points| self.monotonic(op, points, taken, raw)) => {}
+            _ if self.is_monotonic_within(op, operands) => self.monotonic(op, operands, taken, raw),
+            Monotonic | Irregular => raw.add_any(self.site.to, taken | Freedom::Widened),
         }
         // IEEE 754, 9.2.1: pow(1, y), pow(x, 0) and hypot(inf, y) ignore only a quiet NaN.
         if matches!(op, elementary!()) && operands.iter().any(|one| one.is(Classes::SIGNALLING_NAN))
         {
             self.add_nans(operands, taken | Freedom::NanChoice, raw);
         }
-        if self.rules.accuracy == Accuracy::Unspecified {
-            raw.add_poison(taken | Freedom::NoAccuracy);
-        }
+    }
+
+    /// Whether all the corners lie on one monotonic stretch of an irregular operation.
+    fn is_monotonic_within(&self, op: MathOp, operands: &[ClassRange]) -> bool {
+        use MathOp::*;
+        let is_point = |operand: &ClassRange| operand.bits.first == operand.bits.last;
+        let stretch = |[x, y, _]: [u64; 3]| {
+            let [x, y] = [x, y].map(|bits| self.from.to_f64(bits));
+            match op {
+                // pow(1, NaN) is 1.
+                _ if operands.iter().any(|operand| operand.is(Classes::NAN)) => f64::NAN,
+                Pow if x.is_sign_positive() => 0.0,
+                Pow | PowI if is_point(&operands[1]) => 0.0,
+                Log1p => f64::from(u8::from(x < -1.0)),
+                Asin | Acos | Acosh | Atanh => {
+                    f64::from(u8::from(x.abs() > 1.0) + u8::from(x.abs() >= 1.0))
+                }
+                Sin | Cos | Tan => whole_part(x / std::f64::consts::FRAC_PI_2),
+                Fract => whole_part(x),
+                FRem | FMod => whole_part(x / y),
+                Remainder => whole_part(2.0 * x / y),
+                _ => f64::NAN,
+            }
+        };
+        corners(operands).map(stretch).tuple_windows().all(|(a, b)| a == b)
     }
 
     fn monotonic(&self, op: MathOp, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
@@ -143,7 +186,10 @@ impl Operation {
                 // A bound that underflows double is still above zero.
                 Some([inner?[0].min(to.infinity() - 1) | sign, outer?[1].max(1) | sign])
             }
-            Accuracy::Correct | Accuracy::Unspecified | Accuracy::OfFormula => None,
+            Accuracy::Correct | Accuracy::OfAnyRemainder | Accuracy::OfFormula => None,
+            Accuracy::OfUnfused { has_mode } => {
+                self.as_far_as_unfused(operands, value, has_mode, is_range)
+            }
             Accuracy::OrTowardZero => value.round(to, Rounding::TowardZero).map(|bits| [bits; 2]),
             Accuracy::Adjacent if op == MathOp::Quantize => {
                 neighbours([Rounding::Down, Rounding::Up].map(|way| arithmetic::quantized(x, way)))
@@ -170,6 +216,45 @@ impl Operation {
                 )
             }
         }
+    }
+
+    /// Vulkan, "Inherited From": as far from the `exact` result, on either side, as the formula's steps can get.
+    fn as_far_as_unfused(
+        &self,
+        operands: [u64; 3],
+        exact: Real,
+        has_mode: bool,
+        is_range: bool,
+    ) -> Option<[u64; 2]> {
+        let to = self.to;
+        let [a, b, c] = operands.map(|bits| Real::decode(to, bits));
+        let plus = |a: Real, b| a.add(b, Rounding::Nearest);
+        let ways = if has_mode { [self.rules.rounding; 2] } else { [Rounding::Down, Rounding::Up] };
+        let rounded = |value: Real| {
+            let flushes = value.is_tiny(to) && self.rules.result != Flushing::NEVER;
+            let bits = ways.into_iter().filter_map(move |way| value.round(to, way));
+            bits.chain(flushes.then_some(0)).map(move |bits| Real::decode(to, bits))
+        };
+        let size = |value: Real| value.with_sign(false);
+        let errors: SmallVec<[Real; 9]> = match is_range {
+            // Between the corners the roundings may fall worse than at them.
+            true => {
+                let units =
+                    plus(size(a * b), size(exact)).scaled(1 - i64::from(to.mantissa_width()));
+                smallvec![plus(units, Real::decode(to, to.min_normal()).scaled(1))]
+            }
+            false => (rounded(a * b).flat_map(|product| rounded(plus(product, c))))
+                .map(|result| size(plus(result, exact.negated())))
+                .collect(),
+        };
+        let ends = errors.into_iter().flat_map(|error| {
+            [
+                plus(exact, error.negated()).round(to, Rounding::Up),
+                plus(exact, error).round(to, Rounding::Down),
+            ]
+        });
+        let ends: Option<SmallVec<[u64; 18]>> = ends.collect();
+        ends?.into_iter().minmax_by_key(|&bits| rank(to, bits)).into_option().map(Into::into)
     }
 
     /// The reference is the first NaN operand quieted, or else the preferred NaN.

@@ -4,13 +4,16 @@
 //! what a compiler does when it duplicates an instruction.
 
 mod bits;
+mod enclosure;
 mod formula;
 mod hull;
 mod math;
 mod min_max;
 mod pipeline;
 mod quirks;
+mod regrouping;
 mod rewrites;
+mod scope;
 mod set;
 mod to_int;
 
@@ -21,6 +24,8 @@ use canonball_ir::{
     Relations, Scalar, Terminator, Type, ValueId,
 };
 use pipeline::Operation;
+use regrouping::Enclosures;
+use scope::Ancestors;
 use set::allow;
 pub(crate) use set::{Member, Set};
 use smallvec::SmallVec;
@@ -61,27 +66,32 @@ pub(crate) fn evaluate(
         as_if,
         values: Vec::with_capacity(count),
         ancestors: Vec::with_capacity(count),
+        enclosures: Vec::with_capacity(count),
+        imposed: scope::imposed_flags(program, contract),
         reach: Vec::new(),
         undefined: (!contract.admits(program)).then(|| Freedom::UndeclaredMode.into()),
     };
     for (id, value) in program.values() {
         let block = program.inst(id).map_or(BlockId::ENTRY, |inst| inst.block);
         evaluator.extend_reach(block);
-        let lane = |lane| {
-            let set = match &value.def {
-                Def::Param(promise) => {
-                    let given = literal_lane(&input[id.index()], lane);
-                    evaluator.transferred(*promise, value.ty.scalar, given)
-                }
-                Def::Const(literal) => literal_lane(literal, lane),
-                Def::Inst(inst) => evaluator.instruction(inst, value.ty, lane),
-            };
-            evaluator.settled(set, value.ty.scalar)
+        evaluator.ancestors.push(evaluator.ancestors_and_self(id));
+        let (scalar, numbers) = (value.ty.scalar, 0..value.ty.lane_count());
+        let (lanes, enclosures): (Lanes, _) = match &value.def {
+            Def::Param(promise) => {
+                let given = numbers.map(|lane| literal_lane(&input[id.index()], lane));
+                let lanes = given.map(|set| evaluator.transferred(*promise, scalar, set));
+                (lanes.collect(), Enclosures::new())
+            }
+            Def::Const(literal) => {
+                (numbers.map(|lane| literal_lane(literal, lane)).collect(), Enclosures::new())
+            }
+            Def::Inst(inst) => evaluator.with_rewrites(id, inst),
         };
-        let mut lanes: Lanes = (0..value.ty.lane_count()).map(lane).collect();
+        let mut lanes: Lanes =
+            lanes.into_iter().map(|set| evaluator.settled(set, scalar)).collect();
         lanes.iter_mut().for_each(|set| evaluator.trap(block, set.traps.take()));
         evaluator.values.push(lanes);
-        evaluator.ancestors.push(evaluator.ancestors_and_self(id));
+        evaluator.enclosures.push(enclosures);
     }
     evaluator.finish()
 }
@@ -90,18 +100,8 @@ fn literal_lane(literal: &Literal, lane: usize) -> Set {
     match literal.lanes[lane] {
         Lane::Bits(bits) => Set::of(Member::point(bits, Freedoms::empty())),
         Lane::Undef => Set::any(literal.ty.scalar, Freedom::UndefinedValue.into()),
-        Lane::Poison => Set { poison: Some(Freedom::Poison.into()), ..Set::default() },
+        Lane::Poison => Set::poison(Freedom::Poison),
     }
-}
-
-/// Whether a value is computed from any operation that can be rewritten, and the rewriting flags
-/// on those operations.
-#[derive(Clone, Copy, Default)]
-struct Ancestors {
-    is_rewritable: bool,
-    flags: Flags,
-    /// The multiplication that the value is, and whether it is negated.
-    product: Option<(ValueId, bool)>,
 }
 
 struct Evaluator<'p> {
@@ -110,6 +110,9 @@ struct Evaluator<'p> {
     as_if: Option<AsIf>,
     values: Vec<Lanes>,
     ancestors: Vec<Ancestors>,
+    /// For each value, none if it is opaque, and otherwise one for each lane.
+    enclosures: Vec<Enclosures>,
+    imposed: Flags,
     /// Whether control can reach each block so far.
     reach: Vec<Allowed>,
     undefined: Allowed,
@@ -168,17 +171,41 @@ impl Evaluator<'_> {
         if keeps_poison { set } else { defined(set, scalar) }
     }
 
-    fn instruction(&self, inst: &Inst, ty: Type, lane: usize) -> Set {
+    /// The results of `inst` itself, if the lanes of its operands are `args`.
+    fn as_written(&self, inst: &Inst, ty: Type, args: &[&[Set]]) -> Lanes {
+        (0..ty.lane_count()).map(|lane| self.instruction(inst, ty, args, lane)).collect()
+    }
+
+    /// For an instruction that only moves values: each operand and lane that may give `lane`, and what that takes.
+    fn sources(&self, inst: &Inst, lane: usize) -> SmallVec<[(usize, usize, Freedoms); 2]> {
+        match inst.op {
+            Op::Select => [(1, 1), (2, 0)]
+                .into_iter()
+                .filter_map(|(arg, answer)| {
+                    Some((arg, lane, self.lane(inst.args[0], lane).find(answer)?))
+                })
+                .collect(),
+            Op::Phi => (self.program.predecessors(inst.block).enumerate())
+                .filter_map(|(arg, from)| Some((arg, lane, self.edge(from, inst.block)?)))
+                .collect(),
+            op => {
+                let source = op.lane_source(lane, self.program.type_of(inst.args[0]).lane_count());
+                source.map(|(arg, lane)| (arg, lane, Freedoms::empty())).into_iter().collect()
+            }
+        }
+    }
+
+    fn instruction(&self, inst: &Inst, ty: Type, args: &[&[Set]], lane: usize) -> Set {
         let (site, from) = (Site::of(self.program, inst, ty), self.program.type_of(inst.args[0]));
-        let operands: SmallVec<[_; 3]> = inst.args.iter().map(|&a| self.lane(a, lane)).collect();
+        let operands: SmallVec<[_; 3]> = args.iter().map(|arg| &arg[lane % arg.len()]).collect();
         let given = |set| self.moved(site, from.scalar, Cow::Borrowed(set));
         let moved = |set| self.moved(site, ty.scalar, Cow::Owned(set)).into_owned();
-        let mut result = match inst.op {
+        match inst.op {
             Op::Math(MathOp::PackRtz) => self.computed(site, &operands[lane..=lane]),
             Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) => {
                 self.computed(site, &operands)
             }
-            Op::Formula(op) => self.formula(op, inst, site, lane),
+            Op::Formula(op) => self.formula(op, args, site, lane),
             Op::IsFpClass(classes) => {
                 let float = from.format().expect("it tests a float");
                 bits::class_test(classes, float, &given(operands[0]))
@@ -194,23 +221,13 @@ impl Evaluator<'_> {
             }
             Op::Int(_) | Op::ICmp(_) | Op::Resize(_) => bits::integer(site, &operands),
             Op::Bitcast => {
-                let source = self.values[inst.args[0].index()].iter();
-                let source: Lanes = source.map(|set| given(set).into_owned()).collect();
+                let source: Lanes = args[0].iter().map(|set| given(set).into_owned()).collect();
                 moved(bits::bitcast(from, ty.scalar, &source, lane))
             }
-            Op::Select => {
-                let mut chosen = Set::after(&operands[..1]);
-                for (answer, arm) in [(1, operands[1]), (0, operands[2])] {
-                    operands[0].find(answer).into_iter().for_each(|took| chosen.unite(arm, took));
-                }
-                moved(self.maybe_quieted(chosen, ty.scalar))
-            }
-            Op::Phi => {
-                let mut chosen = Set::default();
-                for (from, arm) in self.program.predecessors(inst.block).zip(operands) {
-                    self.edge(from, inst.block)
-                        .into_iter()
-                        .for_each(|took| chosen.unite(arm, took));
+            Op::Select | Op::Phi => {
+                let mut chosen = Set::after(&operands[..usize::from(inst.op == Op::Select)]);
+                for (arg, _, took) in self.sources(inst, lane) {
+                    chosen.unite(operands[arg], took);
                 }
                 moved(self.maybe_quieted(chosen, ty.scalar))
             }
@@ -227,13 +244,11 @@ impl Evaluator<'_> {
                 let missing =
                     if self.contract.shuffles_in_poison() { Lane::Poison } else { Lane::Undef };
                 moved(match inst.op.lane_source(lane, from.lane_count()) {
-                    Some((arg, lane)) => self.lane(inst.args[arg], lane).clone(),
+                    Some((arg, lane)) => args[arg][lane].clone(),
                     None => literal_lane(&Literal::filled(ty, missing), lane),
                 })
             }
-        };
-        self.add_rewrites(inst, ty, lane, &mut result);
-        result
+        }
     }
 
     /// A floating-point operation, which may be made of others.
@@ -246,16 +261,10 @@ impl Evaluator<'_> {
                 let mut result = step(MathOp::FAdd, &[&step(MathOp::FMul, &[a, b]), c]);
                 result.unite(&step(MathOp::Fma, operands), Freedom::Contraction.into());
                 if matches!(self.contract, Contract::Vulkan { .. }) {
-                    // "Precision of Individual Operations": an inherited error bounds both sides.
-                    let loose = |op, operands: &[&Set]| {
-                        let mut operation = self.operation(Site { op: Op::Math(op), ..site });
-                        operation.rules.accuracy = Accuracy::HalfUlps(4);
-                        operation.apply(operands)
-                    };
-                    result.unite(
-                        &loose(MathOp::FAdd, &[&loose(MathOp::FMul, &[a, b]), c]),
-                        Freedom::Accuracy.into(),
-                    );
+                    let mut fused = self.operation(Site { op: Op::Math(MathOp::Fma), ..site });
+                    fused.rules.accuracy =
+                        Accuracy::OfUnfused { has_mode: fused.rules.accuracy == Accuracy::Correct };
+                    result.unite(&fused.apply(operands), Freedom::Accuracy.into());
                 }
                 result
             }

@@ -2,12 +2,13 @@
 //! (flags, flushing), compute, and deliver the result (flushing, flags).
 
 use canonball_ir::{Classes, Flags, Float, MathOp, Op, Relations, Scalar, SignOp};
+use itertools::iproduct;
 use smallvec::SmallVec;
 
 use super::set::{Member, Origin, Set, allow};
 use crate::{
     Freedom, Freedoms,
-    contract::{Flushing, OpRules, Site, excluded_by},
+    contract::{Flushing, OpRules, Quirk, Site, excluded_by},
 };
 
 /// Bounds the work of one lane. Operands this open leave next to nothing forbidden.
@@ -21,6 +22,8 @@ pub(super) struct ClassRange {
     pub(super) bits: Member,
     /// The subnormals that it stands for, if it is a flushed zero.
     pub(super) unflushed: Option<Member>,
+    /// Whether it is a subnormal that counts only if the operation gives it back.
+    pub(super) must_pass_through: bool,
 }
 
 impl ClassRange {
@@ -48,7 +51,9 @@ impl Operation {
         let mut ranges: SmallVec<[_; 3]> = SmallVec::new();
         for (position, operand) in operands.iter().enumerate() {
             ranges.push(match if position == 0 { self.site.from } else { self.site.last } {
-                Scalar::Float(float) => self.read(operand, float, self.rules.operands, &mut result),
+                Scalar::Float(float) => {
+                    self.read(operand, float, self.rules.operands, self.rules.flags, &mut result)
+                }
                 integer @ Scalar::Int(_) => read_integer(operand, integer),
             });
         }
@@ -59,7 +64,10 @@ impl Operation {
         } else {
             combinations(&ranges, &mut SmallVec::new(), &mut |chosen| {
                 let taken = chosen.iter().map(|range| range.bits.freedoms).sum();
-                self.compute(chosen, taken, &mut raw);
+                match chosen.iter().find(|range| range.must_pass_through) {
+                    Some(kept) => self.pass_through(kept.bits, chosen, taken, &mut raw),
+                    None => self.compute(chosen, taken, &mut raw),
+                }
             });
         }
         raw.poison.into_iter().for_each(|why| result.add_poison(why));
@@ -69,7 +77,9 @@ impl Operation {
             result.members = raw.members;
             return result;
         }
-        for mut range in self.read(&raw, self.to, self.rules.result, &mut result) {
+        let flags =
+            self.rules.flags - Flags::NSZ.when(self.rules.quirks.contains(Quirk::NszOnOperands));
+        for mut range in self.read(&raw, self.to, self.rules.result, flags, &mut result) {
             if self.rules.nan.is_some() {
                 // Nothing can take a subnormal to have been flushed by an operation that must keep it.
                 let is_owed = range.is(Classes::SUBNORMAL) && self.rules.result == Flushing::NEVER;
@@ -89,20 +99,22 @@ impl Operation {
         set: &Set,
         float: Float,
         flushing: Flushing,
+        flags: Flags,
         result: &mut Set,
     ) -> SmallVec<[ClassRange; 4]> {
-        let OpRules { flags, doubted, .. } = self.rules;
+        let doubted = self.rules.doubted;
         let other_zero = match flags.contains(Flags::NSZ) {
             true => Some(Freedom::InsignificantZeroSign),
             false => doubted.contains(Flags::NSZ).then_some(Freedom::UnprotectedSpecial),
         };
         let mut ranges = SmallVec::new();
-        let mut offer = |bits: Member, unflushed| {
+        let mut offer = |bits: Member, unflushed, must_pass_through| {
             let class = float.classify(bits.first);
-            ranges.push(ClassRange { class, bits, unflushed });
+            let range = ClassRange { class, bits, unflushed, must_pass_through };
+            ranges.push(range);
             if let Some(freedom) = other_zero.filter(|_| Classes::ZERO.contains(class)) {
                 let bits = bits.map(|bits| bits ^ float.sign_bit()).using(freedom);
-                ranges.push(ClassRange { class: class ^ Classes::ZERO, bits, unflushed });
+                ranges.push(ClassRange { class: class ^ Classes::ZERO, bits, ..range });
             }
         };
         for (class, piece) in set.pieces(float) {
@@ -112,15 +124,37 @@ impl Operation {
             if excluded_by(flags).contains(class) {
                 result.add_poison(piece.freedoms);
             } else if !Classes::SUBNORMAL.contains(class) {
-                offer(piece, None);
+                offer(piece, None, false);
             } else {
                 for (zero, taken) in flushing.zeros(float, piece.first & float.sign_bit()) {
-                    offer(piece.map(|_| zero).using(taken), Some(piece));
+                    offer(piece.map(|_| zero).using(taken), Some(piece), false);
                 }
-                flushing.kept.into_iter().for_each(|taken| offer(piece.using(taken), None));
+                for (allowed, must_pass_through) in
+                    [(flushing.kept, false), (flushing.passed_through, true)]
+                {
+                    allowed
+                        .into_iter()
+                        .for_each(|taken| offer(piece.using(taken), None, must_pass_through));
+                }
             }
         }
         ranges
+    }
+
+    /// Adds those results on `operands` that have the magnitude of the subnormal that was `kept`.
+    fn pass_through(&self, kept: Member, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
+        if self.site.to.format().is_none() {
+            return;
+        }
+        let mut all = Set::default();
+        self.compute(operands, taken, &mut all);
+        let kept = kept.map(|bits| self.from.convert(self.from.magnitude(bits), self.to));
+        for (member, sign) in iproduct!(&all.members, [0, self.to.sign_bit()]) {
+            member
+                .clipped(kept.first | sign, kept.last | sign)
+                .into_iter()
+                .for_each(|same| raw.add(same));
+        }
     }
 
     fn compute(&self, operands: &[ClassRange], taken: Freedoms, raw: &mut Set) {
@@ -175,7 +209,14 @@ impl Operation {
 
 fn read_integer(set: &Set, scalar: Scalar) -> SmallVec<[ClassRange; 4]> {
     let halves = set.examined().flat_map(|member| member.halves(scalar));
-    halves.map(|bits| ClassRange { class: Classes::empty(), bits, unflushed: None }).collect()
+    halves
+        .map(|bits| ClassRange {
+            class: Classes::empty(),
+            bits,
+            unflushed: None,
+            must_pass_through: false,
+        })
+        .collect()
 }
 
 fn combinations(

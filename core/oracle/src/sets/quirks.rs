@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Freedom, Freedoms,
-    contract::Quirk,
+    contract::{Accuracy, Quirk},
     elementary::Point,
     real::{Direction, Real},
 };
@@ -59,7 +59,10 @@ impl Operation {
             MathOp::FmaLegacy if exact.is_zero() && operands[2] == float.sign_bit() => {
                 add(&[0], Freedom::UnstatedZeroSign);
             }
-            MathOp::Ldexp if has(Quirk::AbruptUnderflow) && exact.is_tiny(float) => {
+            // IEEE 754, 7.5: a tiny result that is exact signals no underflow.
+            MathOp::Ldexp
+                if has(Quirk::AbruptUnderflow) && exact.is_tiny(float) && !exact.fits(float) =>
+            {
                 raw.add(Member::point(x & float.sign_bit(), taken | Freedom::AbruptUnderflow));
             }
             MathOp::Ldexp if has(Quirk::NarrowExponent) => {
@@ -77,9 +80,24 @@ impl Operation {
             }
             _ => {}
         }
+        if self.rules.accuracy == Accuracy::OfAnyRemainder {
+            self.add_any_remainder(op, operands, taken, raw);
+        }
         if let Some(why) = self.outside_domain(op, operands) {
             raw.add_poison(taken | why);
         }
+    }
+
+    /// SPIR-V, OpFRem and OpFMod: a result that is not zero has the sign of the dividend, or of the divisor.
+    fn add_any_remainder(&self, op: MathOp, [x, y, _]: [u64; 3], taken: Freedoms, raw: &mut Set) {
+        let (float, taken) = (self.from, taken | Freedom::NoAccuracy);
+        let [dividend, divisor] = [x, y].map(|bits| float.magnitude(bits));
+        if dividend.max(divisor) >= float.infinity() || divisor == 0 {
+            return raw.add_poison(taken);
+        }
+        let sign = if op == MathOp::FRem { x } else { y } & float.sign_bit();
+        raw.add(Member::range(sign, sign | divisor, taken));
+        raw.add(Member::point(sign ^ float.sign_bit(), taken));
     }
 
     fn outside_domain(&self, op: MathOp, operands @ [x, y, _]: [u64; 3]) -> Option<Freedom> {

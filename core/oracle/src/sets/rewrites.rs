@@ -1,218 +1,173 @@
 //! What lets an expression be replaced by another: contract, arcp, reassoc and afn.
 
-use std::ops::RangeInclusive;
-
-use canonball_ir::{Def, Flags, Identities, Inst, MathOp, Op, SignOp, Type, ValueId};
-use itertools::Itertools;
+use canonball_ir::{Classes, Flags, Float, Inst, MathOp, Op, SignOp, Type, ValueId};
+use itertools::{Itertools, iproduct};
+use smallvec::SmallVec;
 
 use super::{
-    Ancestors, Evaluator,
+    Evaluator, Lanes,
+    hull::add_between,
+    regrouping::{Enclosures, is_approximate},
+    scope::{can_fuse, has_identities},
     set::{Member, Set},
 };
 use crate::{
     Freedom, Freedoms,
-    contract::{OpRules, Quirk, Site},
+    contract::{OpRules, Site},
 };
 
-const REWRITING: Flags = Flags::CONTRACT.union(Flags::ARCP).union(Flags::REASSOC).union(Flags::AFN);
-/// Bounds the work on a product whose factors are shared.
-const MAX_PRODUCT_DEPTH: usize = 4;
-
-impl Ancestors {
-    fn and(self, other: Self) -> Self {
-        Self {
-            is_rewritable: self.is_rewritable || other.is_rewritable,
-            flags: self.flags | other.flags,
-            product: None,
-        }
-    }
-}
-
-const fn can_be_rewritten(op: Op) -> bool {
-    !matches!(op.row().identities, Identities::Never)
-}
-
 impl Evaluator<'_> {
-    fn rules_of(&self, id: ValueId) -> Option<OpRules> {
-        let site = Site::of(self.program, self.program.inst(id)?, self.program.type_of(id));
-        self.contract.rules(site, self.program.environment())
-    }
-
-    /// Sums up a value and all that it is computed from.
-    pub(super) fn ancestors_and_self(&self, id: ValueId) -> Ancestors {
-        let Some(inst) = self.program.inst(id) else { return Ancestors::default() };
-        let own = can_be_rewritten(inst.op).then(|| self.rules_of(id)).flatten();
-        let own = own.map(|rules| Ancestors {
-            is_rewritable: true,
-            flags: rules.flags & REWRITING,
-            product: None,
-        });
-        let product = match inst.op {
-            Op::Math(MathOp::FMul) => Some((id, false)),
-            Op::Sign(SignOp::FNeg) => {
-                self.ancestors[inst.args[0].index()].product.map(|(id, negated)| (id, !negated))
+    /// The results of the value `id`, and of all that its `inst` may be rewritten to.
+    pub(super) fn with_rewrites(&self, id: ValueId, inst: &Inst) -> (Lanes, Enclosures) {
+        let ty = self.program.type_of(id);
+        let given: SmallVec<[_; 3]> =
+            inst.args.iter().map(|arg| &self.values[arg.index()][..]).collect();
+        let is_opaque = self.ancestors[id.index()].is_opaque();
+        if is_opaque && !inst.flags.intersects(Flags::REWRITING) {
+            return (self.as_written(inst, ty, &given), Enclosures::new());
+        }
+        let rules = self.rules_of(id);
+        let is_regrouped = rules.is_some_and(|rules| self.is_regrouped(inst, &rules));
+        let is_approximate = rules.is_some_and(|rules| is_approximate(inst.op, &rules));
+        let mut results = match is_regrouped {
+            // The enclosure covers what the operands' rewrites lead to, and more narrowly.
+            true => {
+                let plain = |lanes: &&[Set]| -> Lanes {
+                    lanes.iter().map(|set| set.without(Freedom::REWRITTEN)).collect()
+                };
+                let plain = given.iter().map(plain).collect_vec();
+                self.as_written(inst, ty, &plain.iter().map(|lanes| &lanes[..]).collect_vec())
             }
-            _ => None,
+            false => self.as_written(inst, ty, &given),
         };
-        Ancestors { product, ..self.ancestors_of(inst).and(own.unwrap_or_default()) }
-    }
-
-    fn ancestors_of(&self, inst: &Inst) -> Ancestors {
-        inst.args
-            .iter()
-            .map(|arg| self.ancestors[arg.index()])
-            .fold(Ancestors::default(), Ancestors::and)
-    }
-
-    /// Adds the results of the expressions that `inst` may be rewritten to.
-    pub(super) fn add_rewrites(&self, inst: &Inst, ty: Type, lane: usize, result: &mut Set) {
-        let site = Site::of(self.program, inst, ty);
-        let rules = self.contract.rules(site, self.program.environment());
-        let Some(rules) = rules.filter(|rules| rules.flags.intersects(REWRITING)) else { return };
-        if self.is_unbounded(inst, &rules) {
-            match self.bounds_of_product(inst, ty, lane, &rules) {
-                Some([least, most, sign]) => [0, sign].into_iter().for_each(|sign| {
-                    result.add(Member::range(
-                        least | sign,
-                        most | sign,
-                        Freedom::UnboundedRewrite.into(),
-                    ))
-                }),
-                None => result.add_poison(Freedom::UnboundedRewrite.into()),
+        let enclosures = match is_opaque && !is_approximate {
+            true => Enclosures::new(),
+            false => self.enclose(id, inst, rules.as_ref(), &results),
+        };
+        let Some(rules) = rules else { return (results, enclosures) };
+        match ty.format().filter(|_| has_identities(inst.op)) {
+            Some(float) => {
+                let is_function =
+                    is_approximate && !matches!(inst.op, Op::Math(MathOp::FDiv | MathOp::FpTrunc));
+                for (lane, result) in results.iter_mut().enumerate() {
+                    let ends = enclosures.get(lane).and_then(|enclosure| enclosure.ends());
+                    if !is_regrouped || ends.is_some() {
+                        self.add_single_steps(inst, ty, lane, &rules, result);
+                    }
+                    // LangRef, "afn", gives an approximate function no bound at all.
+                    if is_function {
+                        self.add_anything(result, id, Freedom::GrossApproximation);
+                    }
+                    match ends {
+                        Some(ends) if is_approximate => {
+                            add_between(result, float, ends, Freedom::Approximation)
+                        }
+                        Some(ends) if is_regrouped => {
+                            add_between(result, float, ends, Freedom::Regrouping)
+                        }
+                        None if is_regrouped || is_approximate && !is_function => {
+                            self.add_anything(result, id, Freedom::UnboundedRewrite);
+                        }
+                        _ => {}
+                    }
+                }
             }
+            // A comparison, a clamp and the like still do their own work.
+            None if is_regrouped => {
+                let regrouped = self.on_regrouped_operands(inst, ty, None);
+                for (result, more) in results.iter_mut().zip(&regrouped) {
+                    result.unite(more, Freedoms::empty());
+                }
+            }
+            None => {}
         }
-        let math = |op, flags, operands: &[&Set]| {
-            self.operation(Site { op: Op::Math(op), flags, ..site }).apply(operands)
-        };
-        let operand = |id: ValueId| self.lane(id, lane);
-
-        if let (Op::Math(MathOp::FDiv), Some(float)) = (inst.op, ty.format())
-            && rules.flags.contains(Flags::ARCP)
-        {
-            let one = Set::of(Member::point(float.one(), Freedoms::empty()));
-            let reciprocal = math(MathOp::FDiv, inst.flags, &[&one, operand(inst.args[1])]);
-            let product = math(MathOp::FMul, inst.flags, &[operand(inst.args[0]), &reciprocal]);
-            result.unite(&product, Freedom::Reciprocal.into());
-        }
-        if !can_fuse(inst, &rules) {
-            return;
-        }
-        // A division by a power of two becomes a product, and is then as good as one.
-        let is_quotient =
-            |&arg: &ValueId| self.program.inst(arg).is_some_and(|i| i.op == Op::Math(MathOp::FDiv));
-        if let Some(freedoms) =
-            rules.one_sided_contraction.filter(|_| inst.args.iter().any(is_quotient))
-        {
-            result.add_poison(freedoms);
-        }
-        for (position, &arg) in inst.args.iter().enumerate() {
-            let Some((id, product, negated)) = self.product_behind(arg) else { continue };
-            let product_flags = self.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
-            let both = product_flags.contains(Flags::CONTRACT).then(|| Freedom::Contraction.into());
-            let Some(freedoms) = both.or(rules.one_sided_contraction) else { continue };
-
-            let negation = Site { op: Op::Sign(SignOp::FNeg), flags: Flags::empty(), ..site };
-            let signed = |id, negate: bool| match negate {
-                true => self.operation(negation).apply(&[operand(id)]),
-                false => operand(id).clone(),
-            };
-            let subtracts = inst.op == Op::Math(MathOp::FSub);
-            let factor = signed(product.args[0], negated != (subtracts && position == 1));
-            let addend = signed(inst.args[1 - position], subtracts && position == 0);
-            let flags = inst.flags | (product_flags & Flags::NSZ);
-            let fused = math(MathOp::Fma, flags, &[&factor, operand(product.args[1]), &addend]);
-            result.unite(&fused, freedoms);
-        }
+        (results, if is_opaque { Enclosures::new() } else { enclosures })
     }
 
-    /// However a product of powers is regrouped, it stays on the side of 1 that all its factors are on. Gives
-    /// the least and greatest magnitude, with a factor of two to spare, and the sign bit.
-    fn bounds_of_product(
+    /// Adds the results of the rewrites that are few enough to list.
+    fn add_single_steps(
         &self,
         inst: &Inst,
         ty: Type,
         lane: usize,
         rules: &OpRules,
-    ) -> Option<[u64; 3]> {
-        let only_regroups =
-            !(self.ancestors_of(inst).flags | rules.flags).intersects(Flags::AFN | Flags::NINF);
-        let float = ty.format().filter(|_| self.contract.has_poison() && only_regroups)?;
-        let (one, binade) = (float.one(), float.min_normal());
-        let all_within = |magnitudes: RangeInclusive<u64>| {
-            let fits = |(_, piece): (_, Member)| {
-                [piece.first, piece.last]
-                    .iter()
-                    .all(|&end| magnitudes.contains(&float.magnitude(end)))
-            };
-            inst.op == Op::Math(MathOp::FMul)
-                && self.has_only_factors(inst, lane, MAX_PRODUCT_DEPTH, &|set| {
-                    set.pieces(float).all(fits)
-                })
+        result: &mut Set,
+    ) {
+        use MathOp::*;
+        let site = Site::of(self.program, inst, ty);
+        let (Op::Math(op), Some(float)) = (inst.op, ty.format()) else { return };
+        let math = |op, operands: &[&Set]| {
+            self.operation(Site { op: Op::Math(op), ..site }).apply(operands)
         };
-        match (all_within(one..=float.infinity()), all_within(0..=one)) {
-            (true, _) => Some([one - binade, float.infinity(), float.sign_bit()]),
-            (_, true) => Some([0, one + binade, float.sign_bit()]),
-            _ => None,
+        let operand = |position: usize| self.lane(inst.args[position], lane);
+        let regroups = rules.flags.contains(Flags::REASSOC);
+        match op {
+            FDiv if regroups || rules.flags.contains(Flags::ARCP) => {
+                let one = Set::of(Member::point(float.one(), Freedoms::empty()));
+                let product = math(FMul, &[operand(0), &math(FDiv, &[&one, operand(1)])]);
+                result.unite(&product, Freedom::Reciprocal.into());
+            }
+            Fma if regroups => {
+                let split = math(FAdd, &[&math(FMul, &[operand(0), operand(1)]), operand(2)]);
+                result.unite(&split, Freedom::Regrouping.into());
+            }
+            FAdd | FSub | FMul if regroups && !self.has_unrelated_operands(inst) => {
+                add_identities(op, float, [operand(0), operand(1)], result);
+            }
+            _ => {}
+        }
+        if can_fuse(inst, rules) {
+            self.add_fused(inst, site, lane, rules, result);
         }
     }
 
-    fn has_only_factors(
-        &self,
-        inst: &Inst,
-        lane: usize,
-        depth: usize,
-        fits: &dyn Fn(&Set) -> bool,
-    ) -> bool {
-        let is_factor = |&id: &ValueId| match self.program.inst(id) {
-            Some(inner) if self.ancestors[id.index()].is_rewritable => {
-                depth > 0 && self.has_only_factors(inner, lane, depth - 1, fits)
-            }
-            _ => fits(self.lane(id, lane)),
+    fn add_fused(&self, inst: &Inst, site: Site, lane: usize, rules: &OpRules, result: &mut Set) {
+        let signed = |id, negate: bool| {
+            let negation = Site { op: Op::Sign(SignOp::FNeg), flags: Flags::empty(), ..site };
+            let set = self.lane(id, lane);
+            if negate { self.operation(negation).apply(&[set]) } else { set.clone() }
         };
-        match (inst.op, &inst.args[..]) {
-            (Op::Math(MathOp::FMul), factors) => factors.iter().all(is_factor),
-            (Op::Math(MathOp::PowI), [base, power]) => {
-                let sign = self.program.type_of(*power).scalar.sign_bit();
-                self.lane(*power, lane).examined().all(|power| power.last < sign) && is_factor(base)
+        for (position, &arg) in inst.args.iter().enumerate() {
+            let Some((id, product, negated)) = self.product_behind(arg) else { continue };
+            let product_flags = self.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
+            if !product_flags.contains(Flags::CONTRACT) && !rules.fuses_any_product {
+                continue;
             }
-            _ => false,
+            let subtracts = inst.op == Op::Math(MathOp::FSub);
+            let factor = signed(product.args[0], negated != (subtracts && position == 1));
+            let addend = signed(inst.args[1 - position], subtracts && position == 0);
+            let flags = inst.flags | (product_flags & Flags::NSZ);
+            let fma = self.operation(Site { op: Op::Math(MathOp::Fma), flags, ..site });
+            let fused = fma.apply(&[&factor, self.lane(product.args[1], lane), &addend]);
+            result.unite(&fused, Freedom::Contraction.into());
         }
-    }
-
-    /// The multiplication that a value is, or is the negation of.
-    fn product_behind(&self, id: ValueId) -> Option<(ValueId, &Inst, bool)> {
-        let (product, negated) = self.ancestors[id.index()].product?;
-        Some((product, self.program.inst(product)?, negated))
-    }
-
-    /// afn has no bound. Nor has reassoc, unless there is nothing to rearrange. Nor has a chain of
-    /// arcp or contract instructions that is more than the one step above: simplifying what lies
-    /// between them can bring any two together.
-    fn is_unbounded(&self, inst: &Inst, rules: &OpRules) -> bool {
-        let before = self.ancestors_of(inst);
-        let is_argument = |&arg: &ValueId| matches!(self.program.value(arg).def, Def::Param(_));
-        let is_opaque = || inst.args.iter().all(is_argument) && inst.args.iter().all_unique();
-        let chained = inst.args.iter().map(|&arg| match self.product_behind(arg) {
-            Some((id, product, _)) if can_fuse(inst, rules) => {
-                (self.ancestors[id.index()].flags - Flags::CONTRACT)
-                    | self.ancestors_of(product).flags
-            }
-            _ => self.ancestors[arg.index()].flags,
-        });
-        let has = |flag| rules.flags.contains(flag);
-        has(Flags::AFN) && matches!(inst.op, Op::Math(_))
-            || has(Flags::REASSOC)
-                && (before.is_rewritable
-                    || inst.op.row().identities == Identities::Alone && !is_opaque())
-            || has(Flags::CONTRACT)
-                && before.is_rewritable
-                && !inst.flags.contains(Flags::PRECISE)
-                && rules.quirks.contains(Quirk::WideContraction)
-            || can_be_rewritten(inst.op) && chained.collect::<Flags>().intersects(rules.flags)
     }
 }
 
-fn can_fuse(inst: &Inst, rules: &OpRules) -> bool {
-    matches!(inst.op, Op::Math(MathOp::FAdd | MathOp::FSub))
-        && rules.flags.contains(Flags::CONTRACT)
+/// A lone sum or product has few identities, and each gives a zero or an operand: `x - x`, `x * 0`, `x + 0` and
+/// `x * 1`.
+fn add_identities(op: MathOp, float: Float, [a, b]: [&Set; 2], result: &mut Set) {
+    let magnitudes = |member: Member| member.map(|bits| float.magnitude(bits));
+    let neutral = if op == MathOp::FMul { float.one() } else { 0 };
+    for ((a_class, a), (b_class, b)) in iproduct!(a.pieces(float), b.pieces(float).collect_vec()) {
+        let taken = a.freedoms | b.freedoms | Freedom::Regrouping;
+        let vanishes = match op {
+            MathOp::FMul => Classes::ZERO.intersects(a_class | b_class),
+            _ => magnitudes(a).clipped(magnitudes(b).first, magnitudes(b).last).is_some(),
+        };
+        for zero in [0, float.sign_bit()].into_iter().filter(|_| vanishes) {
+            result.add(Member::point(zero, taken));
+        }
+        // Only a subnormal shows that the operation is gone, by not being flushed.
+        for (class, kept, other, is_second) in [(a_class, a, b, false), (b_class, b, a, true)] {
+            if Classes::SUBNORMAL.contains(class) && magnitudes(other).first == neutral {
+                let is_negated = match op {
+                    MathOp::FMul => float.is_negative(other.first),
+                    _ => op == MathOp::FSub && is_second,
+                };
+                let sign = if is_negated { float.sign_bit() } else { 0 };
+                result.add(kept.map(|bits| bits ^ sign).using(taken));
+            }
+        }
+    }
 }

@@ -106,6 +106,17 @@ impl Set {
         Self::of(Member::range(0, scalar.mask(), freedoms))
     }
 
+    pub(crate) fn poison(freedom: Freedom) -> Self {
+        Self { poison: Some(freedom.into()), ..Self::default() }
+    }
+
+    /// What it holds without taking any of these `freedoms`.
+    pub(crate) fn without(&self, freedoms: Freedoms) -> Self {
+        let members = self.members.iter().filter(|member| member.freedoms.is_disjoint(freedoms));
+        let poison = self.poison.filter(|why| why.is_disjoint(freedoms));
+        Self { members: members.copied().collect(), poison, traps: None }
+    }
+
     /// No values yet, but poison wherever an operand is.
     pub(crate) fn after(operands: &[&Self]) -> Self {
         let mut set = Self::default();

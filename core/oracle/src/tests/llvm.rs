@@ -44,14 +44,7 @@ fn canonicalize_may_go_unless_its_bits_are_examined() {
 
     let computed = "%s = fadd float %x, %y\n%r = call float @llvm.canonicalize.f32(float %s)";
     example(LLVM, "ieee", computed, [0x7fa0_0000, 0]).has(&[("0x7fa00000", Disputed)]);
-    let compiled = Contract::Llvm {
-        version: 22,
-        extra_nans: false,
-        shared_with_23: false,
-        is_compiled: true,
-        rounding: None,
-    };
-    example(compiled, "ieee", computed, [0x7fa0_0000, 0])
+    example(COMPILED, "ieee", computed, [0x7fa0_0000, 0])
         .breaks("0x7fa00000", Guarantee::CanonicalQuiet);
 
     // A difference of two normal numbers, which only a flushing output mode can have flushed.
@@ -98,7 +91,7 @@ fn sign_operations_are_bitwise_in_llvm_only() {
 }
 
 #[test]
-fn output_flushing_is_optional_and_input_flushing_disputed() {
+fn output_flushing_is_optional_and_input_flushing_is_not() {
     let product = "%r = fmul float %x, %y";
     let input = [0x8000_0010, 0x3f80_0000];
     example(LLVM, "preserve-sign,ieee", product, input).has(&[
@@ -108,9 +101,21 @@ fn output_flushing_is_optional_and_input_flushing_disputed() {
     ]);
     example(LLVM, "positive-zero", product, input).has(&[("0x0", Agree), ("0x80000010", Disputed)]);
     example(LLVM, "preserve-sign", "%r = fcmp oeq float %x, 0.0", input)
-        .has(&[("0x1", Agree), ("0x0", Disputed)]);
+        .has(&[("0x1", Agree), ("0x0", Forbidden)]);
     example(LLVM, "preserve-sign", "%r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)", input)
         .breaks("0x1", Guarantee::Value);
+}
+
+#[test]
+fn only_a_subnormal_that_passes_through_may_escape_its_flush() {
+    let times = |factor| example(LLVM, "preserve-sign", "%r = fmul float %x, %y", [16, bits(factor)]);
+    times(-1.0).has(&[("-0", Agree), ("0x80000010", Disputed)]);
+    times(2.0).has(&[("0", Agree), ("0x20", Forbidden)]);
+    example(LLVM, "preserve-sign", &call("ceil", "", 1), [16, 0]).has(&[("1", Forbidden)]);
+
+    let of_half = "%h = bitcast i16 1 to half\n%r = fcmp oeq half %h, 0.0";
+    example(LLVM, "preserve-sign", of_half, [0, 0]).has(&[("0x0", Forbidden)]);
+    example(COMPILED, "preserve-sign", of_half, [0, 0]).needs("0x0", Freedom::UnflushedHalf);
 }
 
 #[test]
@@ -134,7 +139,8 @@ fn minnum_follows_the_release() {
     example(LLVM_16, "ieee", MINNUM, signalling).has(&[("0x7fe00000", Disputed)]);
     example(LLVM, "ieee", MINNUM, [0x7fc0_0000, 0x3f80_0000])
         .breaks("0x7fc00000", Guarantee::Value);
-    example(LLVM, "ieee", MINNUM, zeros).has(&[("0x80000000", Agree), ("0x0", Disputed)]);
+    example(LLVM, "ieee", MINNUM, zeros).has(&[("0x80000000", Agree), ("0x0", Forbidden)]);
+    example(COMPILED, "ieee", MINNUM, zeros).has(&[("0x0", Disputed)]);
     example(LLVM_16, "ieee", MINNUM, zeros).has(&[("0x0", Legal)]);
     example(LLVM, "dynamic", MINNUM, [2, 1]).has(&[("0x1", Agree), ("0x2", Disputed)]);
 }
@@ -166,6 +172,14 @@ fn no_execution_rests_on_the_sign_of_an_nsz_result() {
 }
 
 #[test]
+fn from_release_23_nsz_frees_only_operands() {
+    let on = |body: &str, input| example(Contract::llvm(23, false), "ieee", body, input);
+    on(&call("fabs", "nsz", 1), [0, 0]).has(&[("-0", Forbidden)]);
+    on("%r = fsub nsz float %x, %y", [ONE, ONE]).has(&[("-0", Forbidden)]);
+    on("%r = fmul nsz float %x, %y", [0, ONE]).has(&[("-0", Legal)]);
+}
+
+#[test]
 fn a_branch_on_poison_cannot_be_judged() {
     let body = "e: %c = fcmp nnan olt float %x, %y
                    br i1 %c, label %t, label %j
@@ -173,27 +187,6 @@ fn a_branch_on_poison_cannot_be_judged() {
                 j: %r = phi float [ 1.0, %e ], [ 2.0, %t ]";
     example(LLVM, "ieee", body, [0, 1]).has(&[("0x40000000", Agree), ("0x3f800000", Forbidden)]);
     example(LLVM, "ieee", body, [0x7fc0_0000, 1]).has(&[("0x5", Unjudged)]);
-}
-
-#[test]
-fn rewrite_flags_add_what_they_allow() {
-    let fused = |flag| format!("%p = fmul {flag} float %x, %x\n%r = fadd contract float %p, %y");
-    let input = [0x3f80_0001, 0xbf80_0002];
-    example(LLVM, "ieee", &fused("contract"), input).has(&[
-        ("0x0", Agree),
-        ("0x28800000", Legal),
-        ("0x28800001", Forbidden),
-    ]);
-    let halved = "%p = fdiv float %x, 2.0\n%r = fadd contract float %p, %y";
-    example(LLVM, "ieee", halved, [3, 1]).has(&[("0x3", Agree), ("0x2", Disputed)]);
-    example(LLVM, "ieee", &fused(""), input).has(&[("0x28800000", Disputed)]);
-    example(LLVM, "ieee", "%r = fdiv arcp float %x, %y", [0x40a0_0000, 0x4040_0000])
-        .has(&[("0x3fd55555", Agree), ("0x3fd55556", Legal)])
-        .breaks("0x3fd55554", Guarantee::Rounding);
-    example(LLVM, "ieee", "%r = fadd reassoc float %x, %x", [0, 0])
-        .has(&[("0x0", Agree), ("0x7", Unjudged)]);
-    // One operation on two arguments leaves nothing to rearrange.
-    example(LLVM, "ieee", "%r = fadd reassoc float %x, %y", [0, 0]).has(&[("0x7", Forbidden)]);
 }
 
 #[test]
@@ -249,9 +242,9 @@ fn ldexp_takes_any_exponent_and_underflows_gradually() {
     example(LLVM, "ieee", &body(1 << 32), [ONE, 0]).executes_to("0x7f800000");
     example(LLVM, "ieee", &body(-149), [ONE, 0]).has(&[
         ("0x1", Agree),
-        ("0", Disputed),
-        ("-0", Forbidden),
+        ("0", Forbidden),
     ]);
+    example(LLVM, "ieee", &body(-149), [bits(1.25), 0]).has(&[("0x1", Agree), ("0", Disputed), ("-0", Forbidden)]);
 }
 
 #[test]

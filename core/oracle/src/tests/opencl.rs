@@ -61,11 +61,11 @@ fn sign_keeps_a_zero_and_makes_one_of_a_nan() {
 }
 
 #[test]
-fn fmod_is_exact_and_the_core_remainder_has_no_bound() {
+fn fmod_is_exact_and_the_core_remainder_has_only_a_sign_and_a_size() {
     let input = [bits(5.5), bits(2.0)];
     example(OPENCL, "ieee", &call("frem", "opencl", 2), input)
         .has(&[("1.5", Agree), ("1.25", Forbidden)]);
-    example(OPENCL, "ieee", &call("frem", "", 2), input).has(&[("1.5", Agree), ("1.25", Unjudged)]);
+    example(OPENCL, "ieee", &call("frem", "", 2), input).has(&[("1.5", Agree), ("1.25", Unjudged), ("-0.5", Forbidden), ("3.5", Forbidden)]);
 }
 
 #[test]
@@ -108,9 +108,9 @@ fn a_conversion_rounds_and_saturates_as_it_is_decorated() {
     example(OPENCL, "ieee", "%r = fptosi rp sat float %x to i8", [bits(1.25), 0])
         .executes_to("0x02");
     example(OPENCL, "ieee", "%r = fptrunc float %x to half", [bits(65535.0), 0])
-        .has(&[("inf", Agree), ("0x7bff", Legal)]);
-    example(OPENCL, "ieee", "%r = fptrunc rn float %x to half", [bits(65535.0), 0])
-        .has(&[("0x7bff", Forbidden)]);
+        .has(&[("inf", Agree), ("0x7bff", Forbidden)]);
+    example(OPENCL, "ieee", "%r = fptrunc rz float %x to half", [bits(65535.0), 0])
+        .has(&[("0x7bff", Agree), ("inf", Forbidden)]);
 }
 
 #[test]

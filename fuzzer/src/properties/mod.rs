@@ -1,5 +1,8 @@
 //! Seeded properties of the core crates, checked here because this is where programs come from.
 
+mod algebra;
+mod fast_math;
+
 use arbitrary::Unstructured;
 use canonball_formats::{
     Artifact, emit, expresses, function_name,

@@ -1,0 +1,101 @@
+//! No identity of real arithmetic is flagged, and nearly every slip is.
+
+use canonball_inputs::inputs_for;
+use canonball_ir::{Dialect, Environment, Flags, Float};
+use canonball_oracle::{Choices, Contract, Referee, execute};
+use fastrand::Rng;
+
+use super::algebra::Expression;
+
+/// As many as a campaign tries.
+const ROWS: usize = 256;
+
+/// An expression, and what some valid rewrites have made of it.
+struct Rewritten {
+    source: Expression,
+    target: Expression,
+    float: Float,
+    dialect: Dialect,
+}
+
+/// `CANONBALL_SAMPLES` asks for more.
+fn rewritten(count: usize) -> impl Iterator<Item = Rewritten> {
+    let count = std::env::var("CANONBALL_SAMPLES").map_or(count, |count| count.parse().unwrap());
+    let mut random = Rng::with_seed(1985);
+    (0..count).map(move |n| {
+        let (float, dialect) = (Float::IEEE[n % 3], [Dialect::Llvm, Dialect::Shader][n % 2]);
+        let source = Expression::random(random.usize(2..=7), float, &mut random);
+        let target = (0..random.usize(1..=8)).fold(source.clone(), |so_far, _| {
+            so_far.changed(Expression::identities, &mut random).unwrap_or(so_far)
+        });
+        Rewritten { source, target, float, dialect }
+    })
+}
+
+impl Rewritten {
+    /// An input on which the source forbids what `target` gives, with that result.
+    fn refutation(&self, target: &Expression) -> Option<String> {
+        let flags = (Flags::REWRITING - Flags::AFN).when(self.dialect == Dialect::Llvm);
+        let (contract, environment) =
+            (Contract::of(self.dialect), Environment::plain(self.dialect));
+        let [source, target] =
+            [&self.source, target].map(|one| one.program(self.float, flags, environment));
+        let inputs = inputs_for(&source, ROWS, 0);
+        let referee = Referee::new(&source, contract, &inputs);
+        [Choices::REFERENCE, Choices::GPU].into_iter().find_map(|choices| {
+            let results = execute(&target, contract, choices, &inputs).result();
+            let row = *referee.screen(&results, 1).forbidden_rows.first()?;
+            let input = inputs.row(row).iter().map(ToString::to_string).collect::<Vec<_>>();
+            Some(format!(
+                "{} as {} gives {} on {input:?}",
+                source.expression(),
+                target.expression(),
+                results.outcome(row)
+            ))
+        })
+    }
+
+    /// Whether the two have values, and other ones, at some point. A slip in `x * 0` is none.
+    fn differs_from(&self, target: &Expression) -> bool {
+        [[0.3, 1.7, 0.9], [1.3, 0.4, -0.6], [-0.8, -1.1, 1.9], [0.7, -0.2, 0.45]].into_iter().any(
+            |point| {
+                let [a, b] = [&self.source, target].map(|one| one.value(point));
+                a.is_finite() && (a - b).abs() > 1e-9 * a.abs().max(1.0)
+            },
+        )
+    }
+}
+
+#[test]
+fn no_valid_rewrite_is_flagged() {
+    let mut changed = 0;
+    for case in rewritten(1200).filter(|case| case.source != case.target) {
+        assert_eq!(case.refutation(&case.target), None, "{:?}", case.dialect);
+        changed += 1;
+    }
+    println!("{changed} valid rewrites");
+    assert!(changed > 900, "{changed}");
+}
+
+#[test]
+fn a_wrong_rewrite_is_caught() {
+    let slips: [(&str, fn(&Expression) -> Vec<Expression>); 4] = [
+        ("sign", Expression::wrong_signs),
+        ("constant", Expression::wrong_constants),
+        ("swapped operand", Expression::swapped_operands),
+        ("dropped operand", Expression::dropped_operands),
+    ];
+    for (name, slip) in slips {
+        let (mut random, mut planted, mut caught) = (Rng::with_seed(754), 0, 0);
+        for case in rewritten(600) {
+            if let Some(wrong) =
+                case.target.changed(slip, &mut random).filter(|wrong| case.differs_from(wrong))
+            {
+                planted += 1;
+                caught += usize::from(case.refutation(&wrong).is_some());
+            }
+        }
+        println!("{name}: {caught} of {planted}");
+        assert!(planted > 250 && caught * 100 >= planted * 95, "{name}: {caught} of {planted}");
+    }
+}
