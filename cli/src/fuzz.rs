@@ -114,10 +114,11 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
         )?;
     }
     if tally.fast_math > 0 {
-        let percent = 100.0 * tally.fast_math_judged as f64 / tally.fast_math as f64;
+        let [judged, bounded] = [tally.fast_math_judged, tally.fast_math_bounded]
+            .map(|count| 100.0 * count as f64 / tally.fast_math as f64);
         writeln!(
             text,
-            "Fast math  {} of those allow rewrites, and {percent:.1}% of these were judged against a bound",
+            "Fast math  {} changed or compiled programs, of which {judged:.1}% were judged and {bounded:.1}% had a bound",
             HumanCount(tally.fast_math)
         )?;
     }

@@ -20,10 +20,12 @@ pub struct Tally {
     pub changed: u64,
     /// Those of them that were read back and judged.
     pub changed_judged: u64,
-    /// The changed programs that allow fast-math rewrites.
+    /// Programs that allow fast-math rewrites, and that were changed or compiled.
     pub fast_math: u64,
-    /// Those of them that were judged on an input on which a wrong result could show.
+    /// Those of them that got another verdict than `unjudged`.
     pub fast_math_judged: u64,
+    /// Those that also had an input on which a wrong result could show.
+    pub fast_math_bounded: u64,
     /// Programs that did something that their thread had not seen.
     pub behaviours: u64,
     /// The programs in the corpora of all routes.
@@ -69,11 +71,11 @@ impl Tally {
         self.changed += u64::from(changed);
         self.changed_judged +=
             u64::from(changed && judgement.output.is_some() && judgement.evaluations > 0);
-        if changed && !contract.rewriting_flags(program).is_empty() {
+        if came_back && !judgement.is_unchanged && !contract.rewriting_flags(program).is_empty() {
             self.fast_math += 1;
-            self.fast_math_judged += u64::from(
-                judgement.has_bound == Some(true) && judgement.final_verdict() != Verdict::Unjudged,
-            );
+            let is_judged = judgement.final_verdict() != Verdict::Unjudged;
+            self.fast_math_judged += u64::from(is_judged);
+            self.fast_math_bounded += u64::from(is_judged && judgement.has_bound == Some(true));
         }
         *self.verdicts.entry(judgement.final_verdict()).or_default() += 1;
         judgement.skipped.iter().for_each(|reason| self.skip(reason.clone()));
@@ -106,6 +108,7 @@ impl Tally {
         self.changed_judged += other.changed_judged;
         self.fast_math += other.fast_math;
         self.fast_math_judged += other.fast_math_judged;
+        self.fast_math_bounded += other.fast_math_bounded;
         self.behaviours += other.behaviours;
         self.corpus += other.corpus;
         self.restarts += other.restarts;

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use canonball_formats::fast_math_names;
-use canonball_ir::{
-    Classes, Denormals, Dialect, Environment, Flags, Identities, Literal, Program, Rounding,
-};
+use canonball_ir::{Classes, Denormals, Dialect, Environment, Flags, Literal, Program, Rounding};
 use canonball_oracle::Guarantee;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -70,8 +68,9 @@ impl Precondition {
         all.extend(flags.contains(Flags::CONSTRAINED).then(|| Self::RareMode("strictfp".into())));
         all.extend(flags.contains(Flags::FTZ).then_some(Self::Flushing));
         all.extend(fast_math_names(flags, dialect).into_iter().map(Self::FastMath));
-        let arithmetic =
-            program.insts().filter(|(_, inst)| inst.op.row().identities != Identities::Never);
+        let arithmetic = program.insts().filter(|(_, inst)| {
+            inst.op.row().computes_on_floats && inst.op.row().flags.contains(Flags::REWRITING)
+        });
         let is_mixed = !arithmetic.map(|(_, inst)| inst.flags & Flags::REWRITING).all_equal();
         all.extend(is_mixed.then_some(Self::MixedFlags));
         all.extend(input.iter().any(|value| !value.is_defined()).then_some(Self::PoisonArgument));

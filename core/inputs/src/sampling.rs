@@ -31,14 +31,12 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
         let related = columns.iter().rev().find(|(earlier, _)| *earlier == scalar);
         let mut draw = |cell: usize| {
             let (noise, choice) = (random.u64(..), random.u64(..));
+            let is_ordinary = (cell % rows).is_multiple_of(ordinary_period);
             let bits = match (choice % 16, related, scalar) {
                 // A count or an index must be small, or the input is not judged.
                 (2.., _, Scalar::Int(2..)) if has_limits => noise % (MAX_LANES as u64 + 1),
-                (share, _, Scalar::Float(float))
-                    if share > 0 && (cell % rows).is_multiple_of(ordinary_period) =>
-                {
-                    near_one(float, noise)
-                }
+                (1.., _, Scalar::Float(float)) if is_ordinary => near_one(float, noise),
+                (1.., _, Scalar::Int(2..)) if is_ordinary => (noise % 24).wrapping_sub(4),
                 (0..2, Some((_, other)), _) => {
                     other[cell % other.len()] ^ noise & scalar.sign_bit()
                 }

@@ -7,7 +7,7 @@ use canonball_oracle::{Choices, Freedom, Guarantee, Inputs, Outcome, Permitted, 
 use serde::Serialize;
 
 use crate::{
-    Line, PermittedBits, Shown, Source, Witness,
+    Definition, Line, PermittedBits, Shown, Source, Witness,
     culprit::blame,
     drift::drift,
     summary,
@@ -121,7 +121,12 @@ impl Assessment {
         self.rule = sentence(&permitted.rule(ruling));
         if ruling.is_forbidden() {
             let broken = Guarantee::broken_by(outcome, &permitted, program, contract, input);
-            self.rule = rule(broken, &permitted, &definitions(program, contract, None));
+            self.rule = rule(
+                broken,
+                &permitted,
+                &definitions(program, contract, None),
+                Definition::of_rewrites(program, contract),
+            );
             self.weigh(Some(Impact::new(program, contract.dialect(), input, Some(broken))));
         }
         if let (Outcome::Value(reference), Outcome::Value(observed)) = (&reference, outcome)

@@ -1,14 +1,38 @@
-//! What SPIR-V's float controls demand. Without them a shader may ignore NaNs, infinities and -0.
+//! What SPIR-V's float controls demand, and what fast math still does.
 
 use canonball_ir::{Denormals, Dialect, Flags, Program, Rounding};
+use canonball_oracle::Contract;
+use itertools::Itertools;
 
 use crate::Definition;
 
 const SPIRV: &str = "https://registry.khronos.org/SPIR-V/specs/unified1/SPIRV.html#Execution_Mode";
 const VULKAN: &str =
     "https://docs.vulkan.org/spec/latest/appendices/spirvenv.html#spirvenv-precision-operation";
+const LANG_REF: &str = "https://llvm.org/docs/LangRef.html#rewrite-based-flags";
 
 impl Definition {
+    /// `None` unless the `program` has several instructions, and lets some be rewritten.
+    pub(crate) fn of_rewrites(program: &Program, contract: Contract) -> Option<Self> {
+        let flags = contract.rewriting_flags(program) - Flags::AFN;
+        let (operation, rule, link) = match contract.dialect() {
+            _ if flags.is_empty() || program.instruction_count() < 2 => return None,
+            Dialect::Llvm => (
+                flags.words().join(" "),
+                "allows a rewrite only if it is an identity over the reals, and only of instructions that all \
+                 carry the flag",
+                LANG_REF,
+            ),
+            Dialect::Shader if flags.contains(Flags::REASSOC) => (
+                "AllowReassoc".into(),
+                "is the default without NoContraction, and allows a rewrite only if it is an identity over the reals",
+                VULKAN,
+            ),
+            Dialect::Shader | Dialect::Kernel | Dialect::Ptx => return None,
+        };
+        Some(Self { operation, rule: rule.into(), link: link.into() })
+    }
+
     /// Of those that the `program` has for its own formats.
     pub(crate) fn of_modes(program: &Program, dialect: Dialect) -> Vec<Self> {
         let link = match dialect {

@@ -68,7 +68,12 @@ impl Witness {
         }
         Some(Self {
             guarantee: *guarantee,
-            rule: rule(*guarantee, permitted, &definitions),
+            rule: rule(
+                *guarantee,
+                permitted,
+                &definitions,
+                Definition::of_rewrites(&shown.program, shown.contract),
+            ),
             definitions,
             input,
             permitted: PermittedBits::all(permitted),
@@ -96,7 +101,10 @@ pub(crate) fn definitions(
     }
     let all = insts.iter().map(|inst| Definition::of(inst.op, inst.flags, contract.dialect()));
     let operations = all.unique_by(|definition| definition.operation.clone()).tail(MOST);
-    operations.chain(Definition::of_modes(program, contract.dialect())).collect()
+    operations
+        .chain(Definition::of_modes(program, contract.dialect()))
+        .chain(Definition::of_rewrites(program, contract))
+        .collect()
 }
 
 /// A result that is simply wrong breaks no rule but those of its operations.
@@ -104,11 +112,18 @@ pub(crate) fn rule(
     guarantee: Guarantee,
     permitted: &Permitted,
     definitions: &[Definition],
+    rewrites: Option<Definition>,
 ) -> String {
+    let stated = |one: &Definition| format!("`{}` {}.", one.operation, one.rule);
     if guarantee != Guarantee::Value || definitions.is_empty() {
-        return sentence(&guarantee.rule(permitted));
+        // Whoever sees the flags will ask why they do not excuse it.
+        let rewrites = rewrites.as_ref().filter(|_| guarantee == Guarantee::Rounding);
+        return [sentence(&guarantee.rule(permitted))]
+            .into_iter()
+            .chain(rewrites.map(stated))
+            .join(" ");
     }
-    definitions.iter().map(|one| format!("`{}` {}.", one.operation, one.rule)).join(" ")
+    definitions.iter().map(stated).join(" ")
 }
 
 /// With a capital and a full stop.

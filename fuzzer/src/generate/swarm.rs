@@ -322,7 +322,11 @@ impl Swarm {
             precise_percent: if fast_math.is_empty() { *u.choose(&[100, 100, 90])? } else { 0 },
             folds: setting.is_none() && fast_math.is_empty() && u.ratio(1, 6)?,
             has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
-            constant_percent: *u.choose(&[20, 20, 20, 40, 40, 40, 40, 60, 60, 100])?,
+            // Constants alone leave nothing to regroup.
+            constant_percent: *u.choose(
+                &[20, 20, 20, 40, 40, 40, 40, 60, 60, 100]
+                    [..if fast_math.is_empty() { 10 } else { 7 }],
+            )?,
             awkward_percent: *u.choose(&[5, 5, 5, 60])?,
             known_class_percent: *u.choose(&[0, 0, 30, 70])?,
             focus: u.choose(&focus.0).ok().copied(),

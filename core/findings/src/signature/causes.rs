@@ -59,6 +59,12 @@ impl ConfirmedCase {
                 Qualifier::Constants | Qualifier::Vectors | Qualifier::NarrowFormat(_) => {}
             }
         }
+        let is_folded = [Qualifier::Flushing, Qualifier::PositiveZero]
+            .iter()
+            .any(|mode| signature.qualifiers.contains(mode))
+            && signature.qualifiers.contains(&Qualifier::Constants);
+        causes
+            .extend(is_folded.then(|| format!("{tool} folds constants without the denormal mode")));
         causes.extend(
             (wrong.guarantee == Guarantee::NanBits)
                 .then(|| format!("{tool} is wrong about a NaN's bits")),

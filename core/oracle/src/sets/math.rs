@@ -112,6 +112,7 @@ impl Operation {
                 }
                 Sin | Cos | Tan => whole_part(x / std::f64::consts::FRAC_PI_2),
                 Fract => whole_part(x),
+                Frexp => libm::frexp(x).1.into(),
                 FRem | FMod => whole_part(x / y),
                 Remainder => whole_part(2.0 * x / y),
                 _ => f64::NAN,

@@ -166,7 +166,8 @@ impl Evaluator<'_> {
     ) -> Lanes {
         let regrouped = |&arg: &ValueId| {
             let mut lanes = self.values[arg.index()].clone();
-            let is_open = disturbed.is_some() || !self.enclosures[arg.index()].is_empty();
+            let is_open = disturbed.is_some()
+                || !self.enclosures[arg.index()].is_empty() && !self.has_regrouped_operands(arg);
             let Some(float) = self.program.type_of(arg).format().filter(|_| is_open) else {
                 return lanes;
             };
@@ -185,6 +186,13 @@ impl Evaluator<'_> {
         };
         let operands = inst.args.iter().map(regrouped).collect_vec();
         self.as_written(inst, ty, &operands.iter().map(|lanes| &lanes[..]).collect_vec())
+    }
+
+    /// Whether its set is what an operation such as a minimum makes of every arrangement of its operands. That can
+    /// have a bound on one side, which an enclosure cannot.
+    fn has_regrouped_operands(&self, id: ValueId) -> bool {
+        let inst = self.program.inst(id).filter(|inst| !has_identities(inst.op));
+        inst.zip(self.rules_of(id)).is_some_and(|(inst, rules)| self.is_regrouped(inst, &rules))
     }
 
     /// Adds any bits as a result of `id`, which some flag on the way may turn into poison.

@@ -14,7 +14,11 @@ fn a_product_is_fused_only_if_both_instructions_allow_it() {
         let body = format!("%p = fmul {product} float %x, %x\n%r = fadd {sum} float %p, %y");
         example(LLVM, "ieee", &body, [0x3f80_0001, 0xbf80_0002])
     };
-    fused("contract", "contract").has(&[("0x0", Agree), ("0x28800000", Legal), ("0x28800001", Forbidden)]);
+    fused("contract", "contract").has(&[
+        ("0x0", Agree),
+        ("0x28800000", Legal),
+        ("0x28800001", Forbidden),
+    ]);
     fused("", "contract").has(&[("0x28800000", Forbidden)]);
     fused("contract", "").has(&[("0x28800000", Forbidden)]);
 }
@@ -25,21 +29,32 @@ fn a_lone_operation_has_few_rewrites() {
         .has(&[("0x3fd55555", Agree), ("0x3fd55556", Legal)])
         .breaks("0x3fd55554", Guarantee::Rounding);
     llvm("%r = fadd reassoc float %x, %y", [0.0, 0.0]).has(&[("-0", Forbidden)]);
-    llvm("%r = fsub reassoc float %x, %x", [f32::INFINITY, 0.0]).has(&[("0", Legal), ("1", Forbidden)]);
+    llvm("%r = fsub reassoc float %x, %x", [f32::INFINITY, 0.0])
+        .has(&[("0", Legal), ("1", Forbidden)]);
     example(LLVM, "ieee", "%r = fmul reassoc float %x, 0.0", [NAN, 0]).has(&[("0", Legal)]);
     example(LLVM, "ieee", "%r = fmul reassoc float %x, 2.0", [NAN, 0]).has(&[("0", Forbidden)]);
-    example(LLVM, "preserve-sign", "%r = fmul reassoc float %x, -1.0", [1, 0]).has(&[("0x80000001", Legal)]);
+    example(LLVM, "preserve-sign", "%r = fmul reassoc float %x, -1.0", [1, 0])
+        .has(&[("0x80000001", Legal)]);
 }
 
 #[test]
 fn a_rewrite_takes_in_only_flagged_instructions() {
     let cancelled = |first, second| {
-        llvm(&format!("%s = fadd {first} float %x, %y\n%r = fsub {second} float %s, %y"), [1e-10, 1.0])
+        llvm(
+            &format!("%s = fadd {first} float %x, %y\n%r = fsub {second} float %s, %y"),
+            [1e-10, 1.0],
+        )
     };
     cancelled("reassoc", "reassoc")
         .has(&[("0", Agree), ("1e-10", Legal), ("0.001", Forbidden), ("nan", Forbidden)])
         .needs("1e-10", Freedom::Regrouping);
-    for (first, second) in [("", "reassoc"), ("reassoc", ""), ("arcp", "arcp"), ("afn", "afn"), ("contract", "reassoc")] {
+    for (first, second) in [
+        ("", "reassoc"),
+        ("reassoc", ""),
+        ("arcp", "arcp"),
+        ("afn", "afn"),
+        ("contract", "reassoc"),
+    ] {
         cancelled(first, second).has(&[("1e-10", Forbidden)]);
     }
 }
@@ -53,7 +68,8 @@ fn what_lies_between_two_flagged_instructions_may_vanish() {
         "%i = bitcast float %s to i32\n%j = and i32 %i, -1\n%t = bitcast i32 %j to float",
     ];
     for between in betweens {
-        let body = format!("%s = fadd reassoc float %x, %y\n{between}\n%r = fsub reassoc float %t, %y");
+        let body =
+            format!("%s = fadd reassoc float %x, %y\n{between}\n%r = fsub reassoc float %t, %y");
         llvm(&body, [1e-10, 1.0]).has(&[("1e-10", Legal), ("0.001", Forbidden)]);
     }
 }
@@ -80,7 +96,7 @@ fn a_clamp_binds_what_has_no_bound() {
 
 #[test]
 fn a_function_of_a_regrouped_operand_is_bounded() {
-    for (function, near) in [("sin", "0.14112"), ("log", "1.098612"), ("sqrt", "1.732052")] {
+    for (function, near) in [("sin", "0.1411201"), ("log", "1.098612"), ("sqrt", "1.732052")] {
         let body = format!(
             "%s = fadd reassoc float %x, %y\n%t = fadd reassoc float %s, %y
              %r = call reassoc float @llvm.{function}.f32(float %t)"

@@ -108,7 +108,8 @@ fn output_flushing_is_optional_and_input_flushing_is_not() {
 
 #[test]
 fn only_a_subnormal_that_passes_through_may_escape_its_flush() {
-    let times = |factor| example(LLVM, "preserve-sign", "%r = fmul float %x, %y", [16, bits(factor)]);
+    let times =
+        |factor| example(LLVM, "preserve-sign", "%r = fmul float %x, %y", [16, bits(factor)]);
     times(-1.0).has(&[("-0", Agree), ("0x80000010", Disputed)]);
     times(2.0).has(&[("0", Agree), ("0x20", Forbidden)]);
     example(LLVM, "preserve-sign", &call("ceil", "", 1), [16, 0]).has(&[("1", Forbidden)]);
@@ -240,11 +241,12 @@ fn a_conversion_that_does_not_fit_is_poison_unless_it_saturates() {
 fn ldexp_takes_any_exponent_and_underflows_gradually() {
     let body = |power: i64| format!("%r = call float @llvm.ldexp.f32.i64(float %x, i64 {power})");
     example(LLVM, "ieee", &body(1 << 32), [ONE, 0]).executes_to("0x7f800000");
-    example(LLVM, "ieee", &body(-149), [ONE, 0]).has(&[
+    example(LLVM, "ieee", &body(-149), [ONE, 0]).has(&[("0x1", Agree), ("0", Forbidden)]);
+    example(LLVM, "ieee", &body(-149), [bits(1.25), 0]).has(&[
         ("0x1", Agree),
-        ("0", Forbidden),
+        ("0", Disputed),
+        ("-0", Forbidden),
     ]);
-    example(LLVM, "ieee", &body(-149), [bits(1.25), 0]).has(&[("0x1", Agree), ("0", Disputed), ("-0", Forbidden)]);
 }
 
 #[test]

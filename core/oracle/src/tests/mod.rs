@@ -20,7 +20,14 @@ use crate::{
 
 const LLVM: Contract = Contract::llvm(22, false);
 const LLVM_16: Contract = Contract::llvm(16, false);
-const COMPILED: Contract = Contract::Llvm { version: 22, extra_nans: false, shared_with_23: false, is_compiled: true, is_translated: false, rounding: None };
+const COMPILED: Contract = Contract::Llvm {
+    version: 22,
+    extra_nans: false,
+    shared_with_23: false,
+    is_compiled: true,
+    is_translated: false,
+    rounding: None,
+};
 const ONE: u64 = 0x3f80_0000;
 const INFINITY: u64 = 0x7f80_0000;
 const NEGATIVE_ZERO: u64 = 0x8000_0000;

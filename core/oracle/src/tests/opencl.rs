@@ -65,7 +65,12 @@ fn fmod_is_exact_and_the_core_remainder_has_only_a_sign_and_a_size() {
     let input = [bits(5.5), bits(2.0)];
     example(OPENCL, "ieee", &call("frem", "opencl", 2), input)
         .has(&[("1.5", Agree), ("1.25", Forbidden)]);
-    example(OPENCL, "ieee", &call("frem", "", 2), input).has(&[("1.5", Agree), ("1.25", Unjudged), ("-0.5", Forbidden), ("3.5", Forbidden)]);
+    example(OPENCL, "ieee", &call("frem", "", 2), input).has(&[
+        ("1.5", Agree),
+        ("1.25", Unjudged),
+        ("-0.5", Forbidden),
+        ("3.5", Forbidden),
+    ]);
 }
 
 #[test]

@@ -116,8 +116,13 @@ fn a_plain_shader_is_bounded() {
     shader("dynamic", "%r = fmul float %x, 3.0", [ONE, ONE]).has(&[("0x40400001", Forbidden)]);
     let clamped = "%a = fmul float %x, 2.0\n%b = fadd float %a, 1.0
                    %r = call float @canonball.fclamp(float %b, float 0.0, float 1.0)";
-    shader("dynamic", clamped, [bits(-0.25), 0]).has(&[("0.5", Agree), ("0.5000001", Legal), ("0.51", Forbidden)]);
-    shader("dynamic", clamped, [bits(61.0), 0]).has(&[("123", Forbidden), ("1.0000001", Forbidden)]);
+    shader("dynamic", clamped, [bits(-0.25), 0]).has(&[
+        ("0.5", Agree),
+        ("0.5000001", Legal),
+        ("0.51", Forbidden),
+    ]);
+    shader("dynamic", clamped, [bits(61.0), 0])
+        .has(&[("123", Forbidden), ("1.0000001", Forbidden)]);
     let compared = "%s = fadd float %x, %y\n%r = fcmp olt float %s, 2.0";
     shader("dynamic", compared, [ONE, ONE]).has(&[("0x1", Legal)]);
     shader("dynamic", compared, [ONE, bits(1.01)]).has(&[("0x1", Forbidden)]);
@@ -126,7 +131,12 @@ fn a_plain_shader_is_bounded() {
 #[test]
 fn a_few_results_stay_apart() {
     let body = "%s = fadd precise float %x, %y\n%r = fsub precise float %s, %y";
-    shader("dynamic", body, [ONE, bits(1073741824.0)]).has(&[("0", Agree), ("128", Legal), ("1", Forbidden), ("64", Forbidden)]);
+    shader("dynamic", body, [ONE, bits(1073741824.0)]).has(&[
+        ("0", Agree),
+        ("128", Legal),
+        ("1", Forbidden),
+        ("64", Forbidden),
+    ]);
 }
 
 #[test]
@@ -134,7 +144,11 @@ fn fma_may_be_as_far_off_as_its_two_steps_on_either_side() {
     let body = "%r = call float @canonball.fmuladd(float %x, float %x, float %y)";
     strict(body, [bits(3.0), ONE]).has(&[("10", Agree), ("0x41200001", Forbidden)]);
     // The exact result is 2^-46, and the product may be rounded up by nearly 2^-23.
-    strict(body, [0x3f80_0001, 0xbf80_0002]).has(&[("1.19e-7", Legal), ("-1.19e-7", Legal), ("1.2e-7", Forbidden)]);
+    strict(body, [0x3f80_0001, 0xbf80_0002]).has(&[
+        ("1.19e-7", Legal),
+        ("-1.19e-7", Legal),
+        ("1.2e-7", Forbidden),
+    ]);
 }
 
 #[test]
@@ -157,8 +171,11 @@ fn no_contraction_keeps_arithmetic_apart_but_not_two_conversions() {
         shader("dynamic rn", &body, [ONE, ONE])
     };
     narrowed("%a = fmul precise float %x, %y").has(&[("1", Agree), ("0x3c01", Forbidden)]);
-    narrowed("%i = fptosi float %x to i32\n%a = sitofp precise i32 %i to float")
-        .has(&[("1", Agree), ("0x3c01", Legal), ("7", Forbidden)]);
+    narrowed("%i = fptosi float %x to i32\n%a = sitofp precise i32 %i to float").has(&[
+        ("1", Agree),
+        ("0x3c01", Legal),
+        ("7", Forbidden),
+    ]);
 }
 
 #[test]
