@@ -46,7 +46,7 @@ struct Compiled<'a> {
 /// Those that a search tries a program on.
 pub fn search_inputs(program: &Program, pipeline: &Pipeline) -> Inputs {
     let inputs = inputs_for(program, ROWS, FixedState::default().hash_one(program));
-    if pipeline.shows_poison() { with_poison(program, inputs, ROWS / 16) } else { inputs }
+    if pipeline.shows_poison() { with_poison(program, &[], inputs, ROWS / 16) } else { inputs }
 }
 
 fn compile<'a>(

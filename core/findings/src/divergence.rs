@@ -1,7 +1,7 @@
 //! A divergence: one program, one input and what went wrong, in the form that is sent and stored.
 
 use canonball_formats::llvm;
-use canonball_ir::{Literal, Program};
+use canonball_ir::{Lane, Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted};
 use canonball_route::{Route, is_line};
 use serde::{Deserialize, Serialize};
@@ -86,7 +86,8 @@ pub(crate) fn read_input(program: &Program, input: &[String]) -> Result<Vec<Lite
     let arguments =
         input.iter().zip(program.params()).map(|(text, param)| Literal::parse(text, param.ty));
     let input = arguments.collect::<Result<Vec<_>, _>>()?;
-    require(input.iter().all(Literal::is_defined), "an input must be bits").map(|()| input)
+    let has_undef = input.iter().any(|value| value.lanes.contains(&Lane::Undef));
+    require(!has_undef, "an input must be bits or poison").map(|()| input)
 }
 
 impl Divergence {

@@ -1,16 +1,19 @@
 //! Inputs in which an argument is poison, as LangRef allows of any that lacks `noundef`.
 
-use canonball_ir::{Def, Lane, Program};
+use canonball_ir::{Def, Lane, Program, ValueId};
 use canonball_oracle::{Column, Inputs};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
 
-/// The `inputs`, and then at most so many copies of their rows, each with poison in one argument.
-pub fn with_poison(program: &Program, inputs: Inputs, most: usize) -> Inputs {
-    // A pointer or a callee may promise more of a value than the program remembers.
-    let params = program.params().iter().filter(|_| program.interface().is_none());
-    let open =
-        params.positions(|param| matches!(param.def, Def::Param(promise) if !promise.defined));
+/// The `inputs`, and then at most so many copies of their rows, each with poison in one argument that is not
+/// among the `noundef` ones.
+pub fn with_poison(program: &Program, noundef: &[ValueId], inputs: Inputs, most: usize) -> Inputs {
+    // A pointer, a callee or a remembered text may promise more of a value than is known here.
+    let is_plain = program.interface().is_none() && program.text().is_none();
+    let params = program.values().take(program.params().len()).filter(|_| is_plain);
+    let open = params.positions(|(id, param)| {
+        !noundef.contains(&id) && matches!(param.def, Def::Param(promise) if !promise.defined)
+    });
     let mut random = Rng::with_seed(0);
     let copies = random.choose_multiple(iproduct!(open.collect_vec(), 0..inputs.rows()), most);
     if copies.is_empty() {

@@ -36,7 +36,7 @@ pub fn inputs_for(program: &Program, rows: usize, seed: u64) -> Inputs {
                 // A count or an index must be small, or the input is not judged.
                 (2.., _, Scalar::Int(2..)) if has_limits => noise % (MAX_LANES as u64 + 1),
                 (1.., _, Scalar::Float(float)) if is_ordinary => near_one(float, noise),
-                (1.., _, Scalar::Int(2..)) if is_ordinary => (noise % 24).wrapping_sub(4),
+                (2.., _, Scalar::Int(2..)) if is_ordinary => (noise % 24).wrapping_sub(4),
                 (0..2, Some((_, other)), _) => {
                     other[cell % other.len()] ^ noise & scalar.sign_bit()
                 }

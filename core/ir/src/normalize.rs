@@ -23,7 +23,7 @@ pub(crate) fn normalize(draft: Program) -> (Program, Vec<Option<ValueId>>) {
                 }
                 inst.args.iter_mut().for_each(|arg| *arg = placer.rename(*arg));
             }
-            // An input is always bits, so only a restriction can make an argument poison.
+            // Tools add and drop `noundef` freely. Whoever passes poison asks the function's text for it.
             Def::Param(promise) => promise.defined &= promise.restricts(),
             Def::Const(_) => {}
         }

@@ -228,7 +228,10 @@ fn evidence_that_does_not_stand_is_rejected() {
         tamper(&mut evidence);
         Finding::derive(&evidence).unwrap_err().to_string()
     };
-    assert_eq!(rejection(|e| e.divergence.input[0] = "poison".into()), "an input must be bits");
+    assert_eq!(
+        rejection(|e| e.divergence.input[0] = "undef".into()),
+        "an input must be bits or poison"
+    );
     assert_eq!(
         rejection(|e| e.divergence.program = function("ieee", CANONICALIZE)),
         "the contract permits the observed bits"

@@ -162,8 +162,7 @@ impl<'a> Checker<'a> {
                         &error.to_string(),
                     )
                 }),
-                Ok(function) => match self.question.input_for(&function.lifted.program).transpose()
-                {
+                Ok(function) => match self.question.input_for(&function.lifted).transpose() {
                     Ok(input) => Either::Left(Function { input, ..function }),
                     Err(error) => {
                         misfit.get_or_insert_with(|| format!("@{name}: {error}"));

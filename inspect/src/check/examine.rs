@@ -206,9 +206,10 @@ impl Examination<'_> {
             let inputs = match &function.input {
                 _ if number > last.load(Ordering::Relaxed) => None,
                 Some(input) => Some(Inputs::single(input)),
-                None if number == 0 && self.pipeline.shows_poison() => {
-                    self.defined(source, with_poison(source, search.chunk(0), POISON_ROWS))
-                }
+                None if number == 0 && self.pipeline.shows_poison() => self.defined(
+                    source,
+                    with_poison(source, &function.lifted.noundef, search.chunk(0), POISON_ROWS),
+                ),
                 None => self.defined(source, search.chunk(number)),
             };
             let Some(inputs) = inputs else { return Ok(Judgement::default()) };

@@ -1,7 +1,8 @@
 //! What a user asks about a file.
 
 use anyhow::{Result, ensure};
-use canonball_ir::{Literal, Program};
+use canonball_formats::Lifted;
+use canonball_ir::{Lane, Literal};
 use canonball_oracle::Contract;
 use canonball_route::Route;
 use itertools::Itertools;
@@ -33,8 +34,11 @@ impl Question {
         Ok(())
     }
 
-    /// The given input as arguments of `program`, or why it does not fit.
-    pub(super) fn input_for(&self, program: &Program) -> Option<Result<Vec<Literal>>> {
+    /// The given input as arguments of the function, or why it does not fit.
+    pub(super) fn input_for(
+        &self,
+        Lifted { program, noundef, .. }: &Lifted,
+    ) -> Option<Result<Vec<Literal>>> {
         let text = self.input.as_deref()?.trim();
         let is_empty = text.is_empty() || text.eq_ignore_ascii_case("none");
         let values = Literal::split_list(text).filter(|_| !is_empty).collect_vec();
@@ -46,15 +50,19 @@ impl Question {
                 types().join(", "),
                 values.len()
             );
-            let input: Vec<_> = values
+            let input: Vec<Literal> = values
                 .iter()
                 .zip(types())
                 .map(|(text, ty)| Literal::parse(text, ty))
                 .try_collect()?;
-            ensure!(
-                input.iter().all(Literal::is_defined),
-                "an input must be bits, and not undef or poison"
-            );
+            let may_be_poison = |id| program.interface().is_none() && !noundef.contains(&id);
+            for ((id, _), value) in program.values().zip(&input) {
+                ensure!(!value.lanes.contains(&Lane::Undef), "an input cannot be undef");
+                ensure!(
+                    value.is_defined() || may_be_poison(id),
+                    "an input cannot be poison where it has noundef, or in a function that uses memory or calls"
+                );
+            }
             Ok(input)
         };
         Some(parse())

@@ -194,6 +194,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
             Def::Const(literal) => literal.is_defined(),
             Def::Inst(_) => false,
         };
+        self.noundef.extend((promise.defined && is_certain).then_some(value));
         if promise.defined && !is_certain {
             // A test that any bits pass is poison exactly where its operand is.
             let mut holds = match ty.is_float() {

@@ -22,6 +22,8 @@ const TRIPS: [usize; 3] = [16, 4, 2];
 
 pub struct Lifted {
     pub program: Program,
+    /// The arguments that must not be poison. A program's normal form forgets that.
+    pub noundef: Vec<ValueId>,
     /// What the file says, in the order that it runs.
     pub steps: Vec<SourceItem>,
     /// Where the file names each argument, if it does.
@@ -93,6 +95,7 @@ impl<N: Copy + Eq + Hash> Pass<'_, N> {
                 cuts: 0,
                 is_abandoned: false,
                 reinterpreted: HashMap::default(),
+                noundef: Vec::new(),
                 steps: Vec::new(),
                 work: 0,
             };
@@ -124,7 +127,11 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
                 Meaning::Number(builder.push(Value { ty, def: Def::Param(promise) }))
             };
             passed.push(match param.passing {
-                Passing::Value(ty, promise) => by_value(&mut self.builder, ty, promise),
+                Passing::Value(ty, promise) => {
+                    let argument = by_value(&mut self.builder, ty, promise);
+                    self.noundef.extend(self.number(&argument).ok().filter(|_| promise.defined));
+                    argument
+                }
                 Passing::Reference(ty) => {
                     let address = self.slot(size_of(ty));
                     self.memory.insert(address, by_value(&mut self.builder, ty, Promise::NONE));
@@ -250,6 +257,7 @@ impl<N: Copy + Eq + Hash> Lifter<'_, N> {
         Ok(Lifted {
             program: program.with_interface(interface),
             steps,
+            noundef: self.noundef.iter().filter_map(|id| renamed[id.index()]).collect(),
             argument_names,
             inputs,
             output,

@@ -146,6 +146,8 @@ pub(super) struct Lifter<'r, N> {
     pub(super) is_abandoned: bool,
     /// The bitcasts that only memory asked for, each with its operand.
     pub(super) reinterpreted: HashMap<ValueId, ValueId>,
+    /// The arguments that the function, or a call in it, says are never poison.
+    pub(super) noundef: Vec<ValueId>,
     pub(super) steps: Vec<SourceItem>,
     pub(super) work: usize,
 }
