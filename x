@@ -28,7 +28,7 @@ Usage:
   ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, naga and Mesa 25's RADV
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, amd, memory and reduction, or one of those; or else
-                                   reduction [CASES], rediscovery [SECONDS], feedback [SECONDS [SEEDS]], read-back, unrolling, load, dashboard or executors [ROUTE...]
+                                   reduction [CASES], rediscovery [SECONDS], feedback [SECONDS [SEEDS]], read-back, fast-math, unrolling, load, dashboard or executors [ROUTE...]
   ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
   ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs

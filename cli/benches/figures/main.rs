@@ -5,6 +5,7 @@ mod amd;
 mod burial;
 mod cases;
 mod dashboard;
+mod fast_math;
 mod load;
 mod rediscovery;
 mod reduction;
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
         Some("feedback") => rediscovery::against_blind(number(1, 40)?, number(2, 5)?),
         Some("dashboard") => dashboard::run(),
         Some("unrolling") => unrolling::run(),
+        Some("fast-math") => fast_math::run(),
         Some("load") => load::run(),
         Some("executors") => speed::executors(&arguments[1..]),
         Some(other) => bail!("{other} is no benchmark; see ./x help"),

@@ -10,6 +10,7 @@ mod cuda;
 mod dashboard;
 mod drivers;
 mod false_alarms;
+mod fast_math;
 mod faults;
 mod faulty_tools;
 mod files;

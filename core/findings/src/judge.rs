@@ -13,6 +13,8 @@ use crate::{
 
 /// The first rows hold one value of each class, so the first few forbidden ones differ in kind.
 const SEARCHED_ROWS: usize = 6;
+const NO_BOUND: &str =
+    "its flags allow rewrites, and its result has no bound on any input that was tried";
 
 /// How closely to look.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -236,13 +238,22 @@ impl Judgement {
 
     /// Bits that agree say nothing of tools that did nothing, nor bits that differ of a rewrite with no bound.
     pub fn final_verdict(&self) -> Verdict {
-        let is_unbounded =
-            self.has_bound == Some(false) && self.freedoms.contains(Freedom::UnboundedRewrite);
         match self.verdict {
             Verdict::Agree if self.is_unchanged => Verdict::Unchanged,
-            Verdict::Legal if is_unbounded => Verdict::Unjudged,
+            Verdict::Legal if self.has_no_bound() => Verdict::Unjudged,
             verdict => verdict,
         }
+    }
+
+    /// Whether a rewrite changed some result, and no input could show whether it is right.
+    fn has_no_bound(&self) -> bool {
+        self.has_bound == Some(false) && self.freedoms.contains(Freedom::UnboundedRewrite)
+    }
+
+    /// Why its final verdict is `unjudged`, unless the ruling on its example says so.
+    pub fn reason_unjudged(&self) -> Option<String> {
+        let is_unbounded = self.verdict == Verdict::Legal && self.has_no_bound();
+        self.skipped.clone().or_else(|| is_unbounded.then(|| NO_BOUND.into()))
     }
 
     /// An input whose result is forbidden, where a smaller program may show who is to blame.

@@ -1,11 +1,12 @@
 //! The inputs that one function is checked on, in chunks that can be judged in any order.
 
-use canonball_ir::{Program, Type};
+use canonball_ir::{Program, Type, ValueId};
 use canonball_oracle::{Column, Inputs};
 
 use crate::{
     inputs_for,
     values::{SPECIAL_COUNT, specials},
+    with_poison,
 };
 
 /// Arguments of at most so many bits in all are always tried in full, and on request these.
@@ -23,6 +24,8 @@ pub struct Search<'p> {
     sample_chunks: u64,
     /// 0 unless it is exhaustive.
     all_inputs: u64,
+    /// The arguments that are spared, if poison is tried at all.
+    noundef: Option<&'p [ValueId]>,
 }
 
 impl<'p> Search<'p> {
@@ -37,7 +40,18 @@ impl<'p> Search<'p> {
             0..=CHEAP_BITS => 0,
             _ => 1 + samples.div_ceil(MAX_ROWS as u64),
         };
-        Self { program, rows, sample_chunks, all_inputs: if is_exhaustive { 1 << bits } else { 0 } }
+        Self {
+            program,
+            rows,
+            sample_chunks,
+            all_inputs: if is_exhaustive { 1 << bits } else { 0 },
+            noundef: None,
+        }
+    }
+
+    /// Its first chunk then also has poison in each argument that is not among the `noundef` ones.
+    pub const fn trying_poison(self, noundef: Option<&'p [ValueId]>) -> Self {
+        Self { noundef, ..self }
     }
 
     pub const fn is_exhaustive(&self) -> bool {
@@ -49,6 +63,15 @@ impl<'p> Search<'p> {
     }
 
     pub fn chunk(&self, index: u64) -> Inputs {
+        match self.noundef.filter(|_| index == 0) {
+            Some(noundef) => {
+                with_poison(self.program, noundef, self.bits(0), self.rows.div_ceil(4))
+            }
+            None => self.bits(index),
+        }
+    }
+
+    fn bits(&self, index: u64) -> Inputs {
         match index.checked_sub(self.sample_chunks) {
             Some(index) => {
                 let first = index * self.rows as u64;

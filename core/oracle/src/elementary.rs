@@ -1,7 +1,7 @@
 //! The elementary functions. Their reference is the `libm` crate's, in double, which the tests hold to
 //! `REFERENCE_ULPS` of MPFR's.
 
-use canonball_ir::{Float, MathOp, Scalar};
+use canonball_ir::{Float, MathOp, Rounding, Scalar};
 
 use crate::{contract::Site, real::Real};
 
@@ -80,13 +80,16 @@ impl Point {
 
     /// The least and greatest magnitude that `powi` can have. LangRef, "llvm.powi", leaves its order of
     /// multiplications open, and each factor may be rounded twice: as a reciprocal, and in its product.
-    pub(crate) fn repeated_product(self, float: Float) -> [f64; 2] {
+    pub(crate) fn repeated_product(self, float: Float, rounding: Rounding) -> [f64; 2] {
         let (unit, least) = (epsilon(float), float.to_f64(float.min_normal()));
         let [a, b] =
             [-2.0, 2.0].map(|units| libm::pow(self.x.abs() * (1.0 + units * unit), self.y));
         let (low, high) = (a.min(b).min(self.value.abs()), a.max(b).max(self.value.abs()));
         // A negative power is the reciprocal of a positive one, which may overflow or be flushed.
         let is_inverted = self.y < 0.0;
+        // IEEE 754, 7.4: in a directed mode an overflow may stop at the largest number.
+        let high =
+            if is_inverted && rounding != Rounding::Nearest { high.max(least) } else { high };
         [
             if is_inverted && low < least { 0.0 } else { low },
             if is_inverted && high * least >= 1.0 { f64::INFINITY } else { high },

@@ -1,11 +1,12 @@
 //! No identity of real arithmetic is flagged, and nearly every slip is.
 
+use canonball_formats::llvm::write_program;
 use canonball_inputs::inputs_for;
-use canonball_ir::{Dialect, Environment, Flags, Float};
-use canonball_oracle::{Choices, Contract, Referee, execute};
+use canonball_ir::{Def, Dialect, Environment, Flags, Float, InstructionSet, Lane, Literal};
+use canonball_oracle::{Choices, Contract, Freedom, Outcome, Permitted, Referee, execute};
 use fastrand::Rng;
 
-use super::algebra::Expression;
+use super::{algebra::Expression, programs};
 
 /// As many as a campaign tries.
 const ROWS: usize = 256;
@@ -98,4 +99,48 @@ fn a_wrong_rewrite_is_caught() {
         println!("{name}: {caught} of {planted}");
         assert!(planted > 250 && caught * 100 >= planted * 95, "{name}: {caught} of {planted}");
     }
+}
+
+/// A further flag allows more rewrites, and so must not forbid what was permitted.
+#[test]
+fn a_flag_on_the_last_instruction_takes_nothing_away() {
+    let (contract, mut tried) = (Contract::of(Dialect::Llvm), 0);
+    let count = std::env::var("CANONBALL_SAMPLES").map_or(3000, |count| count.parse().unwrap());
+    for source in
+        programs(InstructionSet::LLVM, count).filter(|source| source.carries(Flags::REASSOC))
+    {
+        let last = source.insts().last().unwrap().0;
+        let [plain, flagged] = [Flags::empty(), Flags::REASSOC].map(|flag| {
+            let copy = source.rewrite(|builder, id, mut value| {
+                if let Def::Inst(inst) = &mut value.def
+                    && id == last
+                {
+                    inst.flags =
+                        (inst.flags - Flags::REASSOC) | flag & inst.op.llvm_flags(value.ty);
+                }
+                builder.push(value)
+            });
+            copy.unwrap()
+        });
+        let (inputs, ty) = (inputs_for(&source, 32, 0), source.result_type());
+        let specials =
+            ty.format().map_or([0, 1], |float| [float.infinity(), float.preferred_nan()]);
+        for input in (0..inputs.rows()).map(|row| inputs.row(row)) {
+            let [before, after] =
+                [&plain, &flagged].map(|one| Permitted::of(one, contract, &input));
+            for lane in specials.map(Lane::Bits).into_iter().chain([Lane::Poison]) {
+                let result = Outcome::Value(Literal::filled(ty, lane));
+                let was = before.judge(&result);
+                if !was.is_forbidden() && !was.freedoms.contains(Freedom::Widened) {
+                    assert!(
+                        !after.judge(&result).is_forbidden(),
+                        "{result} on {input:x?}, though {was:?}:\n{}",
+                        write_program(&flagged)
+                    );
+                    tried += 1;
+                }
+            }
+        }
+    }
+    assert!(tried > 5000, "{tried}");
 }

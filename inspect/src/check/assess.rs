@@ -48,14 +48,12 @@ impl Examination<'_> {
             let baseline = self.on_the_baseline(batch, member, &Inputs::single(input))?;
             assessment.in_baseline = baseline.is_some_and(|own| own.verdict >= Verdict::Disputed);
         }
-        let is_unchanged = judgement.final_verdict() == Verdict::Unchanged;
+        let verdict = judgement.final_verdict();
         match (&judgement.example, &judgement.skipped) {
             (Some((input, observed)), _) => {
                 assessment.explain(source, input, Some(observed));
                 // The example may have no bound, where other inputs have one.
-                if judgement.final_verdict() == Verdict::Legal
-                    && assessment.verdict == Verdict::Unjudged
-                {
+                if verdict == Verdict::Legal && assessment.verdict == Verdict::Unjudged {
                     assessment.verdict = Verdict::Legal;
                 }
                 if assessment.verdict != Verdict::Legal {
@@ -74,10 +72,10 @@ impl Examination<'_> {
             }
             (None, Some(_)) => {}
         }
-        if let Some(reason) = judgement.skipped.filter(|_| assessment.verdict != judgement.verdict)
+        if let Some(reason) = judgement.reason_unjudged().filter(|_| assessment.verdict != verdict)
         {
-            assessment.overrule(judgement.verdict, &reason);
-        } else if is_unchanged {
+            assessment.overrule(verdict, &reason);
+        } else if verdict == Verdict::Unchanged {
             let cause = self.cause_of_no_change(function);
             assessment.overrule(
                 Verdict::Unchanged,

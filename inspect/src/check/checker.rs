@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
     pub fn eval(&self, path: &Path) -> Result<Vec<Assessment>> {
         self.with_file(path, |file| {
             let (functions, mut assessments) = self.functions(file, false)?;
-            let contract = Pipeline::in_place("eval", &self.start(file)?).contract();
+            let contract = Pipeline::in_place("eval", &self.start(file)?).contract().lowered();
             for function in &functions {
                 let program = &function.lifted.program;
                 let observed = self

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Result, bail};
 use canonball_findings::{Depth, FailureKind, Judgement, judge};
 use canonball_formats::{Artifact, Format, Lifted};
-use canonball_inputs::{Search, inputs_for, with_poison, within_limits};
+use canonball_inputs::{Search, inputs_for, within_limits};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::{Choices, Inputs, Verdict, execute};
 use canonball_report::{Assessment, Sample};
@@ -24,7 +24,6 @@ const BATCH_SIZE: usize = 1024;
 const TRIAL_ROWS: usize = 256;
 /// In each chunk of inputs. No stage may be to blame for some, and among the rest the plainest is shown.
 const BLAMED_ROWS: usize = 32;
-const POISON_ROWS: usize = 1024;
 
 pub(super) struct Examination<'a> {
     pub(super) checker: &'a Checker<'a>,
@@ -67,10 +66,10 @@ impl Examination<'_> {
     }
 
     pub(super) fn search<'f>(&self, function: &'f Function) -> Search<'f> {
-        Search::new(
-            &function.lifted.program,
+        function.search(
             self.checker.question.samples,
             self.checker.question.exhaustive,
+            self.pipeline,
         )
     }
 
@@ -206,10 +205,6 @@ impl Examination<'_> {
             let inputs = match &function.input {
                 _ if number > last.load(Ordering::Relaxed) => None,
                 Some(input) => Some(Inputs::single(input)),
-                None if number == 0 && self.pipeline.shows_poison() => self.defined(
-                    source,
-                    with_poison(source, &function.lifted.noundef, search.chunk(0), POISON_ROWS),
-                ),
                 None => self.defined(source, search.chunk(number)),
             };
             let Some(inputs) = inputs else { return Ok(Judgement::default()) };

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use canonball_formats::{Document, Lifted, Module};
-use canonball_inputs::inputs_for;
+use canonball_inputs::{Search, inputs_for};
 use canonball_ir::{Area, Holder, Literal, Place};
 use canonball_oracle::{Contract, Verdict};
 use canonball_report::{Assessment, Source};
-use canonball_runner::{FileError, Workbench};
+use canonball_runner::{FileError, Pipeline, Workbench};
 use itertools::Itertools;
 
 /// Without an input, `eval` and the comparison of routes show this many: a value of each class and sign.
@@ -34,6 +34,11 @@ pub(super) struct Function<'a> {
 }
 
 impl Function<'_> {
+    pub(super) fn search(&self, samples: u64, exhaustive: bool, pipeline: &Pipeline) -> Search<'_> {
+        let noundef = pipeline.shows_poison().then_some(&self.lifted.noundef[..]);
+        Search::new(&self.lifted.program, samples, exhaustive).trying_poison(noundef)
+    }
+
     pub(super) fn shown_inputs(&self) -> Vec<Vec<Literal>> {
         let plain = inputs_for(&self.lifted.program, PLAIN_ROWS, 0);
         self.input.clone().map_or_else(

@@ -6,7 +6,6 @@ use anyhow::Result;
 use canonball_findings::{ConfirmedCase, Depth, Diagnosis, Judgement, NoBlame, Signature, judge};
 use canonball_formats::llvm::{guest::Processor, programs_of};
 use canonball_fuzzer::{Archive, Case, Divergent, Minimizer};
-use canonball_inputs::Search;
 use canonball_ir::Program;
 use canonball_oracle::{Inputs, Verdict};
 use canonball_report::Assessment;
@@ -170,7 +169,7 @@ impl Checker<'_> {
             minimized = minimizer.minimize(&[blamed])?;
         }
         if minimized.is_empty() {
-            return match (judgement.final_verdict(), judgement.skipped) {
+            return match (judgement.final_verdict(), judgement.reason_unjudged()) {
                 (Verdict::Unjudged, Some(reason)) => unjudged(reason),
                 (Verdict::Unchanged, _) => Ok(vec![Err(NoFinding::Unchanged)]),
                 _ => Ok(vec![Err(NoFinding::Permitted)]),
@@ -201,7 +200,7 @@ impl Checker<'_> {
             return Ok(bench.judge_one(pipeline, source, &Inputs::single(input))?.1);
         }
         let (search, first) = (
-            Search::new(source, self.question.samples, false),
+            function.search(self.question.samples, false, pipeline),
             Inputs::single(&function.shown_inputs()[0]),
         );
         let (sub_batch, mut judgement) = bench.judge_one(pipeline, source, &first)?;

@@ -124,8 +124,8 @@ impl Pipeline {
             |triple: &&str| PLAIN_NAN_TARGETS.iter().any(|target| triple.starts_with(target));
         let mut formats =
             stages.iter().map(|stage| stage.output).chain([Format::of(start.dialect)]);
-        let is_translated = formats.any(|format| matches!(format, Format::Spirv | Format::Ptx));
-        let extra_nans = is_translated || !triples.iter().all(is_plain);
+        let is_lowered = formats.any(|format| matches!(format, Format::Spirv | Format::Ptx));
+        let extra_nans = is_lowered || !triples.iter().all(is_plain);
         // One contract serves all the IR on a route: that of its oldest LLVM, which promises least.
         let releases = stages.iter().filter_map(Stage::llvm_release).minmax().into_option();
         let (release, newest) = releases.unwrap_or((Contract::NEWEST_LLVM, Contract::NEWEST_LLVM));
@@ -142,7 +142,7 @@ impl Pipeline {
             extra_nans,
             shared_with_23,
             is_compiled,
-            is_translated,
+            is_lowered,
             rounding,
         };
         let on_device = platform.target().map(Device::contract);

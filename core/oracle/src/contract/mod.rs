@@ -32,9 +32,9 @@ pub enum Contract {
         /// Whether results come from machine code, and not from IR that has choices left.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         is_compiled: bool,
-        /// Whether a stage turns the IR into SPIR-V or PTX.
+        /// Whether the IR may become SPIR-V, PTX or code of some unknown kind.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-        is_translated: bool,
+        is_lowered: bool,
         /// The mode that the program is run in, if that is not the default one.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         rounding: Option<Rounding>,
@@ -58,7 +58,7 @@ impl Contract {
             extra_nans,
             shared_with_23: false,
             is_compiled: false,
-            is_translated: false,
+            is_lowered: false,
             rounding: None,
         }
     }
@@ -71,6 +71,14 @@ impl Contract {
             Dialect::Shader => Self::Vulkan { declared: Declared::all() },
             Dialect::Ptx => Self::Ptx,
         }
+    }
+
+    /// For results that may have come through any back end.
+    pub const fn lowered(mut self) -> Self {
+        if let Self::Llvm { is_lowered, .. } = &mut self {
+            *is_lowered = true;
+        }
+        self
     }
 
     pub const fn dialect(self) -> Dialect {
@@ -159,7 +167,7 @@ impl Contract {
                 extra_nans,
                 shared_with_23,
                 is_compiled,
-                is_translated,
+                is_lowered,
                 rounding,
             } => {
                 let mut rules = llvm::rules(
@@ -169,7 +177,7 @@ impl Contract {
                     version,
                     extra_nans,
                     shared_with_23,
-                    is_compiled || is_translated,
+                    is_compiled || is_lowered,
                 );
                 // "llvm.canonicalize" lets IR count on an operation's result being canonical. Code that does so
                 // must then make it so (llvm#82937), so there the two readings agree.

@@ -1,4 +1,4 @@
-//! Where every arrangement of an expression ends up, on one input. `docs/fast-math.md` has the argument.
+//! Where every arrangement of an expression ends up, on one input. `docs/verdicts.md` has the argument.
 //!
 //! All arrangements have one value over the reals. Each of their roundings errs by a share of some partial
 //! result, and none of those adds more to the whole than the expression does with every term made positive.

@@ -181,8 +181,9 @@ impl Operation {
             _ if matches!(op, elementary!()) && !is_range && point().is_special() => None,
             Accuracy::HalfTheDigits => half_the_digits(value),
             Accuracy::OfRepeatedProduct => {
-                let [inner, outer] =
-                    point().repeated_product(to).map(|size| half_the_digits(Real::of(size)));
+                let [inner, outer] = point()
+                    .repeated_product(to, self.rules.rounding)
+                    .map(|size| half_the_digits(Real::of(size)));
                 let sign = if value.is_negative() { to.sign_bit() } else { 0 };
                 // A bound that underflows double is still above zero.
                 Some([inner?[0].min(to.infinity() - 1) | sign, outer?[1].max(1) | sign])

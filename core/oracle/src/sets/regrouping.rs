@@ -213,7 +213,7 @@ fn opaque(set: &Set, scalar: Scalar) -> Enclosure {
     // A gross error spreads to the users on its own, as a disputed result.
     let set = set.without(Freedom::GrossApproximation.into());
     let ends = match scalar {
-        _ if set.poison.is_some() => None,
+        _ if set.poison.is_some_and(|why| !why.contains(Freedom::GrossApproximation)) => None,
         Scalar::Float(float) => bounds(&set, float),
         Scalar::Int(_) => {
             let halves = set.examined().flat_map(|member| member.halves(scalar));

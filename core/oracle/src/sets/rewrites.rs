@@ -153,7 +153,11 @@ fn add_identities(op: MathOp, float: Float, [a, b]: [&Set; 2], result: &mut Set)
         let taken = a.freedoms | b.freedoms | Freedom::Regrouping;
         let vanishes = match op {
             MathOp::FMul => Classes::ZERO.intersects(a_class | b_class),
-            _ => magnitudes(a).clipped(magnitudes(b).first, magnitudes(b).last).is_some(),
+            _ => {
+                let is_opposed = float.is_negative(a.first ^ b.first) == (op == MathOp::FAdd);
+                (is_opposed || Classes::ZERO.contains(a_class))
+                    && magnitudes(a).clipped(magnitudes(b).first, magnitudes(b).last).is_some()
+            }
         };
         for zero in [0, float.sign_bit()].into_iter().filter(|_| vanishes) {
             result.add(Member::point(zero, taken));

@@ -72,10 +72,13 @@ impl Evaluator<'_> {
     pub(super) fn ancestors_and_self(&self, id: ValueId) -> Ancestors {
         let Some(inst) = self.program.inst(id) else { return Ancestors::default() };
         let flags = self.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
-        let divides = matches!(inst.op, Op::Math(MathOp::FDiv | MathOp::Rcp));
+        let offered = match inst.op {
+            Op::Math(MathOp::FDiv | MathOp::Rcp) => JOINING,
+            op if has_identities(op) => JOINING - Flags::ARCP,
+            op => Flags::REASSOC.when(op.row().computes_on_floats),
+        };
         let own = Ancestors {
-            joining: (((flags & JOINING) - Flags::ARCP.when(!divides)) | self.imposed)
-                .when(has_identities(inst.op)),
+            joining: (flags | self.imposed) & offered,
             excludes_specials: flags.intersects(EXCLUDING),
             product: None,
         };

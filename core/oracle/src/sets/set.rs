@@ -110,11 +110,10 @@ impl Set {
         Self { poison: Some(freedom.into()), ..Self::default() }
     }
 
-    /// What it holds without taking any of these `freedoms`.
+    /// Its poison, and the members that take none of these `freedoms`.
     pub(crate) fn without(&self, freedoms: Freedoms) -> Self {
         let members = self.members.iter().filter(|member| member.freedoms.is_disjoint(freedoms));
-        let poison = self.poison.filter(|why| why.is_disjoint(freedoms));
-        Self { members: members.copied().collect(), poison, traps: None }
+        Self { members: members.copied().collect(), ..Self::after(&[self]) }
     }
 
     /// No values yet, but poison wherever an operand is.

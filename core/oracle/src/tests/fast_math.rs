@@ -29,6 +29,7 @@ fn a_lone_operation_has_few_rewrites() {
         .has(&[("0x3fd55555", Agree), ("0x3fd55556", Legal)])
         .breaks("0x3fd55554", Guarantee::Rounding);
     llvm("%r = fadd reassoc float %x, %y", [0.0, 0.0]).has(&[("-0", Forbidden)]);
+    llvm("%r = fadd reassoc float %x, %x", [1.0, 0.0]).has(&[("0", Forbidden)]);
     llvm("%r = fsub reassoc float %x, %x", [f32::INFINITY, 0.0])
         .has(&[("0", Legal), ("1", Forbidden)]);
     example(LLVM, "ieee", "%r = fmul reassoc float %x, 0.0", [NAN, 0]).has(&[("0", Legal)]);
@@ -83,6 +84,24 @@ fn an_input_on_which_some_order_leaves_the_range_has_no_bound() {
     let quotient = "%d = fsub reassoc float %x, %y\n%r = fdiv reassoc float 1.0, %d";
     llvm(quotient, [1.0000001, 1.0]).has(&[("-1", Unjudged)]);
     llvm(quotient, [3.0, 1.0]).has(&[("0.5", Agree), ("-0.5", Forbidden)]);
+}
+
+#[test]
+fn poison_from_a_rewrite_spreads_through_a_condition() {
+    let body = "%s = fadd reassoc float %x, %y\n%d = fsub reassoc ninf float %s, %x
+                %c = fcmp oeq float %d, 0.0\n%t = select i1 %c, float 1.0, float 2.0
+                %r = call reassoc float @llvm.fabs.f32(float %t)";
+    llvm(body, [f32::MAX, -2.0]).has(&[("poison", Unjudged)]);
+}
+
+#[test]
+fn a_flagged_negation_may_become_a_product_that_flushes() {
+    let negated = |flag| {
+        let body = format!("%n = fneg {flag} float %y\n%r = fmul reassoc float %n, %x");
+        example(LLVM, "preserve-sign,ieee", &body, [1, bits(-1e30)])
+    };
+    negated("reassoc").has(&[("0", Legal)]);
+    negated("").has(&[("0", Forbidden)]);
 }
 
 #[test]

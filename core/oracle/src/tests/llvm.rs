@@ -250,6 +250,16 @@ fn ldexp_takes_any_exponent_and_underflows_gradually() {
 }
 
 #[test]
+fn a_negative_power_may_invert_a_product_that_stopped_at_the_largest_number() {
+    let power = |flags| {
+        let body = format!("%r = call {flags} float @canonball.powi(float %x, i32 -1000)");
+        example(LLVM, "ieee", &body, [bits(3.0), 0])
+    };
+    power("constrained rz").has(&[("0", Agree), ("0x00200000", Legal)]);
+    power("").has(&[("0x00200000", Forbidden)]);
+}
+
+#[test]
 fn the_exponent_of_an_infinity_is_any_value_but_no_poison() {
     let body = "%p = call {float, i32} @llvm.frexp.f32.i32(float %x)\n%r = extractvalue {float, i32} %p, 1";
     example(LLVM, "ieee", body, [1, 0]).has(&[("-148", Agree)]);

@@ -25,7 +25,7 @@ const COMPILED: Contract = Contract::Llvm {
     extra_nans: false,
     shared_with_23: false,
     is_compiled: true,
-    is_translated: false,
+    is_lowered: false,
     rounding: None,
 };
 const ONE: u64 = 0x3f80_0000;
