@@ -462,7 +462,8 @@ fn wrong_bits_that_no_stage_can_be_blamed_for_are_shrunk_until_one_can() {
     let plain = Reduced::case("glslang-round-fold-below-half.spvasm", route);
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/buried-round.spvasm");
     let run = |verb| {
-        let options = ["--function=f0", "--input=-1.5,1000,0x20000000", "--route", route];
+        // GLSL loses NoContraction, and some order of the sums could overflow.
+        let options = ["--function=f0", "--input=-1.5,1e37,0x20000000", "--route", route];
         json_lines(canonball(&[verb, file]).args(options)).0.remove(0)
     };
     assert!(string(&run("check")["rule"]).contains("too many results"));

@@ -65,7 +65,14 @@ fn copy(name: &str, to: &Path) {
 fn assert_holds(new: &Value, old: &Value, place: &str) {
     match (new, old) {
         (Value::Object(_), Value::Object(fields)) => {
-            for (key, field) in fields.iter().filter(|(key, _)| !DERIVED.contains(&key.as_str())) {
+            // A disputed reading may since have been settled, which changes the set and what a result breaks.
+            let mut ranges = old["permitted"].as_array().into_iter().flatten();
+            let was_disputed = ranges.any(|range| range["disputed"] == true);
+            let is_kept = |key: &str| {
+                !(DERIVED.contains(&key)
+                    || was_disputed && ["permitted", "guarantee"].contains(&key))
+            };
+            for (key, field) in fields.iter().filter(|(key, _)| is_kept(key)) {
                 assert_holds(&new[key], field, &format!("{place}.{key}"));
             }
         }

@@ -137,7 +137,8 @@ fn a_proposed_rewrite_is_judged_on_every_half() {
         (verdicts(&lines), status),
         (vec![("src", "legal"), ("src_2", "miscompile")], Some(1))
     );
-    assert_eq!((&lines[0]["exhaustive"], &lines[0]["evaluations"]), (&true.into(), &65_536.into()));
+    // The last is poison.
+    assert_eq!((&lines[0]["exhaustive"], &lines[0]["evaluations"]), (&true.into(), &65_537.into()));
     assert_eq!(
         lines[1]["summary"],
         "tgt turns `fadd(x, 0.0)` into `x`, which changes the sign of a zero"

@@ -1,6 +1,6 @@
 //! Inputs in which an argument is poison, as LangRef allows of any that lacks `noundef`.
 
-use canonball_ir::{Def, Lane, Program, ValueId};
+use canonball_ir::{Def, Lane, Program, Type, ValueId};
 use canonball_oracle::{Column, Inputs};
 use fastrand::Rng;
 use itertools::{Itertools, iproduct};
@@ -14,6 +14,9 @@ pub fn with_poison(program: &Program, noundef: &[ValueId], inputs: Inputs, most:
     let open = params.positions(|(id, param)| {
         !noundef.contains(&id) && matches!(param.def, Def::Param(promise) if !promise.defined)
     });
+    // With no other lane beside it, every copy would be the same.
+    let most =
+        if program.param_types().map(Type::lane_count).sum::<usize>() == 1 { 1 } else { most };
     let mut random = Rng::with_seed(0);
     let copies = random.choose_multiple(iproduct!(open.collect_vec(), 0..inputs.rows()), most);
     if copies.is_empty() {

@@ -82,7 +82,7 @@ impl Ruling {
     }
 
     /// Whether all that keeps it from being legal is that a rewrite has no bound on this input.
-    pub fn is_unbounded_rewrite(self) -> bool {
+    pub(crate) fn is_unbounded_rewrite(self) -> bool {
         self.standing == Standing::Unjudged
             && self.freedoms & Freedom::UNBOUNDED == Freedom::UnboundedRewrite
     }

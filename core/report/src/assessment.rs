@@ -130,7 +130,7 @@ impl Assessment {
             self.weigh(Some(Impact::new(program, contract.dialect(), input, Some(broken))));
         }
         if let (Outcome::Value(reference), Outcome::Value(observed)) = (&reference, outcome)
-            && (self.verdict == Verdict::Legal || ruling.is_unbounded_rewrite())
+            && self.verdict == Verdict::Legal
             && !ruling.freedoms.is_disjoint(Freedom::FAST_MATH)
         {
             self.drift = drift(program, contract, input, [reference, observed]);

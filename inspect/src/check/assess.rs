@@ -56,9 +56,6 @@ impl Examination<'_> {
                 if verdict == Verdict::Legal && assessment.verdict == Verdict::Unjudged {
                     assessment.verdict = Verdict::Legal;
                 }
-                if assessment.verdict != Verdict::Legal {
-                    assessment.drift = None;
-                }
             }
             (None, None) if judgement.output.is_none() => assessment.overrule(
                 Verdict::Unjudged,

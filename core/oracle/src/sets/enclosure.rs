@@ -6,8 +6,12 @@
 use std::ops::{Add, Mul, Neg};
 
 use canonball_ir::Float;
+use smallvec::SmallVec;
 
 use crate::elementary::epsilon;
+
+/// One for each lane of a value, or none if no rewrite looks into it.
+pub(super) type Enclosures = SmallVec<[Enclosure; 1]>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Enclosure {

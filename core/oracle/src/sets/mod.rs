@@ -10,6 +10,7 @@ mod hull;
 mod math;
 mod min_max;
 mod pipeline;
+mod product;
 mod quirks;
 mod regrouping;
 mod rewrites;
@@ -20,12 +21,12 @@ mod to_int;
 use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Classes, Def, Flags, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise,
-    Relations, Scalar, Terminator, Type, ValueId,
+    BlockId, Classes, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations,
+    Scalar, Terminator, Type, ValueId,
 };
+use enclosure::Enclosures;
 use pipeline::Operation;
-use regrouping::Enclosures;
-use scope::Ancestors;
+use scope::Scope;
 use set::allow;
 pub(crate) use set::{Member, Set};
 use smallvec::SmallVec;
@@ -65,16 +66,14 @@ pub(crate) fn evaluate(
         contract,
         as_if,
         values: Vec::with_capacity(count),
-        ancestors: Vec::with_capacity(count),
         enclosures: Vec::with_capacity(count),
-        imposed: scope::imposed_flags(program, contract),
+        scope: Scope::of(program, contract),
         reach: Vec::new(),
         undefined: (!contract.admits(program)).then(|| Freedom::UndeclaredMode.into()),
     };
     for (id, value) in program.values() {
         let block = program.inst(id).map_or(BlockId::ENTRY, |inst| inst.block);
         evaluator.extend_reach(block);
-        evaluator.ancestors.push(evaluator.ancestors_and_self(id));
         let (scalar, numbers) = (value.ty.scalar, 0..value.ty.lane_count());
         let (lanes, enclosures): (Lanes, _) = match &value.def {
             Def::Param(promise) => {
@@ -109,10 +108,8 @@ struct Evaluator<'p> {
     contract: Contract,
     as_if: Option<AsIf>,
     values: Vec<Lanes>,
-    ancestors: Vec<Ancestors>,
-    /// For each value, none if it is opaque, and otherwise one for each lane.
     enclosures: Vec<Enclosures>,
-    imposed: Flags,
+    scope: Scope<'p>,
     /// Whether control can reach each block so far.
     reach: Vec<Allowed>,
     undefined: Allowed,

@@ -2,11 +2,10 @@
 
 use canonball_ir::{Flags, Float, Inst, MathOp, Op, Scalar, SignOp, Type, Typing, ValueId};
 use itertools::Itertools;
-use smallvec::SmallVec;
 
 use super::{
     Evaluator, Lanes,
-    enclosure::Enclosure,
+    enclosure::{Enclosure, Enclosures},
     hull::{add_between, bounds},
     scope::has_identities,
     set::Set,
@@ -16,8 +15,6 @@ use crate::{
     contract::{Accuracy, OpRules},
     elementary::epsilon,
 };
-
-pub(super) type Enclosures = SmallVec<[Enclosure; 1]>;
 
 /// The relative error that `afn` is taken to allow. The coarsest estimates of real processors have 8 bits.
 const APPROXIMATION: f64 = 1.0 / 128.0;
@@ -192,12 +189,13 @@ impl Evaluator<'_> {
     /// have a bound on one side, which an enclosure cannot.
     fn has_regrouped_operands(&self, id: ValueId) -> bool {
         let inst = self.program.inst(id).filter(|inst| !has_identities(inst.op));
-        inst.zip(self.rules_of(id)).is_some_and(|(inst, rules)| self.is_regrouped(inst, &rules))
+        inst.zip(self.scope.rules_of(id))
+            .is_some_and(|(inst, rules)| self.scope.is_regrouped(inst, &rules))
     }
 
     /// Adds any bits as a result of `id`, which some flag on the way may turn into poison.
     pub(super) fn add_anything(&self, set: &mut Set, id: ValueId, freedom: Freedom) {
-        match self.excludes_specials(id) {
+        match self.scope.excludes_specials(id) {
             true => set.add_poison(freedom.into()),
             false => set.add_any(self.program.type_of(id).scalar, freedom.into()),
         }

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::{
     Evaluator, Lanes,
+    enclosure::Enclosures,
     hull::add_between,
-    regrouping::{Enclosures, is_approximate},
+    regrouping::is_approximate,
     scope::{can_fuse, has_identities},
     set::{Member, Set},
 };
@@ -22,12 +23,12 @@ impl Evaluator<'_> {
         let ty = self.program.type_of(id);
         let given: SmallVec<[_; 3]> =
             inst.args.iter().map(|arg| &self.values[arg.index()][..]).collect();
-        let is_opaque = self.ancestors[id.index()].is_opaque();
+        let is_opaque = self.scope.is_opaque(id);
         if is_opaque && !inst.flags.intersects(Flags::REWRITING) {
             return (self.as_written(inst, ty, &given), Enclosures::new());
         }
-        let rules = self.rules_of(id);
-        let is_regrouped = rules.is_some_and(|rules| self.is_regrouped(inst, &rules));
+        let rules = self.scope.rules_of(id);
+        let is_regrouped = rules.is_some_and(|rules| self.scope.is_regrouped(inst, &rules));
         let is_approximate = rules.is_some_and(|rules| is_approximate(inst.op, &rules));
         let mut results = match is_regrouped {
             // The enclosure covers what the operands' rewrites lead to, and more narrowly.
@@ -66,7 +67,10 @@ impl Evaluator<'_> {
                             add_between(result, float, ends, Freedom::Regrouping)
                         }
                         None if is_regrouped || is_approximate && !is_function => {
-                            self.add_anything(result, id, Freedom::UnboundedRewrite);
+                            match self.side_of_product(id, float, lane) {
+                                Some(side) => result.unite(&side, Freedoms::empty()),
+                                None => self.add_anything(result, id, Freedom::UnboundedRewrite),
+                            }
                         }
                         _ => {}
                     }
@@ -111,7 +115,7 @@ impl Evaluator<'_> {
                 let split = math(FAdd, &[&math(FMul, &[operand(0), operand(1)]), operand(2)]);
                 result.unite(&split, Freedom::Regrouping.into());
             }
-            FAdd | FSub | FMul if regroups && !self.has_unrelated_operands(inst) => {
+            FAdd | FSub | FMul if regroups && !self.scope.has_unrelated_operands(inst) => {
                 add_identities(op, float, [operand(0), operand(1)], result);
             }
             _ => {}
@@ -128,8 +132,8 @@ impl Evaluator<'_> {
             if negate { self.operation(negation).apply(&[set]) } else { set.clone() }
         };
         for (position, &arg) in inst.args.iter().enumerate() {
-            let Some((id, product, negated)) = self.product_behind(arg) else { continue };
-            let product_flags = self.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
+            let Some((id, product, negated)) = self.scope.product_behind(arg) else { continue };
+            let product_flags = self.scope.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
             if !product_flags.contains(Flags::CONTRACT) && !rules.fuses_any_product {
                 continue;
             }

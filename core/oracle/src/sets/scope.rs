@@ -7,7 +7,6 @@
 use canonball_ir::{Def, Dialect, Flags, Identities, Inst, MathOp, Op, Program, SignOp, ValueId};
 use itertools::Itertools;
 
-use super::Evaluator;
 use crate::{
     Contract,
     contract::{OpRules, Site},
@@ -19,7 +18,7 @@ const EXCLUDING: Flags = Flags::NNAN.union(Flags::NINF);
 
 /// A value together with all that it is computed from.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Ancestors {
+struct Ancestors {
     /// The flags under which a user may take in one of them.
     joining: Flags,
     /// Whether any of them gives poison for a NaN or an infinity.
@@ -36,26 +35,10 @@ impl Ancestors {
             product: None,
         }
     }
-
-    /// Whether no rewrite looks into the value.
-    pub(super) const fn is_opaque(self) -> bool {
-        self.joining.is_empty()
-    }
 }
 
 pub(super) const fn has_identities(op: Op) -> bool {
     !matches!(op.row().identities, Identities::Never)
-}
-
-/// The flags that every instruction counts as having, because a consumer in the program has them.
-pub(super) fn imposed_flags(program: &Program, contract: Contract) -> Flags {
-    let imposing = match contract.dialect() {
-        Dialect::Shader => Flags::REASSOC | Flags::CONTRACT,
-        // Here CONTRACT stands for the lack of ContractionOff, which is only about multiplying and adding.
-        Dialect::Kernel => Flags::REASSOC,
-        Dialect::Llvm | Dialect::Ptx => return Flags::empty(),
-    };
-    contract.rewriting_flags(program) & imposing
 }
 
 pub(super) fn can_fuse(inst: &Inst, rules: &OpRules) -> bool {
@@ -63,13 +46,44 @@ pub(super) fn can_fuse(inst: &Inst, rules: &OpRules) -> bool {
         && rules.flags.contains(Flags::CONTRACT)
 }
 
-impl Evaluator<'_> {
+pub(super) struct Scope<'p> {
+    program: &'p Program,
+    contract: Contract,
+    /// The flags that every instruction counts as having, because a consumer in the program has them.
+    imposed: Flags,
+    /// For each value.
+    ancestors: Vec<Ancestors>,
+}
+
+impl<'p> Scope<'p> {
+    pub(super) fn of(program: &'p Program, contract: Contract) -> Self {
+        let imposed = match contract.dialect() {
+            Dialect::Shader => {
+                contract.rewriting_flags(program) & (Flags::REASSOC | Flags::CONTRACT)
+            }
+            // Here CONTRACT stands for the lack of ContractionOff, which is only about multiplying and adding.
+            Dialect::Kernel => contract.rewriting_flags(program) & Flags::REASSOC,
+            Dialect::Llvm | Dialect::Ptx => Flags::empty(),
+        };
+        let ancestors = Vec::with_capacity(program.values().len());
+        let mut scope = Self { program, contract, imposed, ancestors };
+        for (id, _) in program.values() {
+            scope.ancestors.push(scope.ancestors_and_self(id));
+        }
+        scope
+    }
+
+    /// Whether no rewrite looks into the value.
+    pub(super) fn is_opaque(&self, id: ValueId) -> bool {
+        self.ancestors[id.index()].joining.is_empty()
+    }
+
     pub(super) fn rules_of(&self, id: ValueId) -> Option<OpRules> {
         let site = Site::of(self.program, self.program.inst(id)?, self.program.type_of(id));
         self.contract.rules(site, self.program.environment())
     }
 
-    pub(super) fn ancestors_and_self(&self, id: ValueId) -> Ancestors {
+    fn ancestors_and_self(&self, id: ValueId) -> Ancestors {
         let Some(inst) = self.program.inst(id) else { return Ancestors::default() };
         let flags = self.rules_of(id).map_or(Flags::empty(), |rules| rules.flags);
         let offered = match inst.op {

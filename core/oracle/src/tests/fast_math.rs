@@ -81,6 +81,7 @@ fn an_input_on_which_some_order_leaves_the_range_has_no_bound() {
     llvm(&product("reassoc"), [1e20, 1e-30]).has(&[("inf", Unjudged), ("poison", Forbidden)]);
     llvm(&product("reassoc ninf"), [1e20, 1e-30]).has(&[("poison", Unjudged)]);
     llvm(&product("reassoc"), [1e-30, 1e30]).has(&[("0", Legal), ("1", Forbidden)]);
+    llvm(&product("reassoc"), [1e20, 1e20]).has(&[("3e38", Unjudged), ("0", Forbidden)]);
     let quotient = "%d = fsub reassoc float %x, %y\n%r = fdiv reassoc float 1.0, %d";
     llvm(quotient, [1.0000001, 1.0]).has(&[("-1", Unjudged)]);
     llvm(quotient, [3.0, 1.0]).has(&[("0.5", Agree), ("-0.5", Forbidden)]);
