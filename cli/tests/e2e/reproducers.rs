@@ -458,14 +458,13 @@ fn each_known_bug_shows_again_unless_its_release_is_not_installed() {
 
 #[test]
 fn wrong_bits_that_no_stage_can_be_blamed_for_are_shrunk_until_one_can() {
-    let route = "spirv-cross | glslang | vulkan";
-    let plain = Reduced::case("glslang-round-fold-below-half.spvasm", route);
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/buried-round.spvasm");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/buried-frexp.spvasm");
     let run = |verb| {
-        // GLSL loses NoContraction, and some order of the sums could overflow.
-        let options = ["--function=f0", "--input=-1.5,1e37,0x20000000", "--route", route];
-        json_lines(canonball(&[verb, file]).args(options)).0.remove(0)
+        let route = "--route=spirv-cross | glslang | vulkan(device=llvmpipe)";
+        json_lines(&mut canonball(&[verb, file, "--function=f", "--input=1e-45,1000", route]))
+            .0
+            .remove(0)
     };
     assert!(string(&run("check")["rule"]).contains("too many results"));
-    assert_eq!(run("reduce")["signature"], plain.finding["signature"]);
+    assert_eq!(run("reduce")["signature"], "vulkan(device=llvmpipe): frexp -> breaks value");
 }

@@ -13,6 +13,8 @@ use crate::{
 
 /// The first rows hold one value of each class, so the first few forbidden ones differ in kind.
 const SEARCHED_ROWS: usize = 6;
+/// Among which one is sought that has a bound.
+const BOUND_ROWS: usize = 12;
 const NO_BOUND: &str =
     "its flags allow rewrites, and its result has no bound on any input that was tried";
 
@@ -103,7 +105,9 @@ impl Judgement {
             (self.classes, self.poison_rows) = (referee.classes(), referee.poison_rows());
         }
         if !run.contract().rewriting_flags(source).is_empty() {
-            self.has_bound = Some(referee.binds());
+            // Where the verdict does not depend on it, it is only counted.
+            let decides = self.freedoms.contains(Freedom::UnboundedRewrite);
+            self.has_bound = Some(referee.binds(if decides { usize::MAX } else { BOUND_ROWS }));
         }
         if forbidden.is_empty() {
             return;

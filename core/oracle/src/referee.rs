@@ -32,6 +32,7 @@ pub struct Referee<'a> {
     reference: OnceCell<Execution<'a>>,
     executions: [OnceCell<Column>; EXECUTIONS.len()],
     sets: Vec<OnceCell<Box<Permitted>>>,
+    quick_sets: Vec<OnceCell<Box<Permitted>>>,
 }
 
 #[derive(Debug, Default)]
@@ -68,6 +69,7 @@ impl<'a> Referee<'a> {
             inputs,
             reference: OnceCell::new(),
             executions: Default::default(),
+            quick_sets: if contract.has_poison() { Vec::new() } else { sets.clone() },
             sets,
         }
     }
@@ -106,9 +108,22 @@ impl<'a> Referee<'a> {
         self.sets[row].get_or_init(set)
     }
 
-    /// Whether a wrong result could show on any input.
-    pub fn binds(&self) -> bool {
-        (0..self.inputs.rows()).rev().any(|row| self.permitted(row).binds())
+    /// Whether a wrong result could show on any of at most so many inputs. The ordinary ones come first.
+    pub fn binds(&self, most: usize) -> bool {
+        let rows = self.inputs.rows();
+        let ordinary_first = (0..rows).step_by(8).rev().chain((0..rows).filter(|row| row % 8 != 0));
+        ordinary_first.take(most).any(|row| self.quick(row).binds())
+    }
+
+    /// It permits the same bits, and in a shader for much less.
+    fn quick(&self, row: usize) -> &Permitted {
+        let Self { program, contract, inputs, .. } = self;
+        if contract.has_poison() {
+            return self.permitted(row);
+        }
+        self.quick_sets[row].get_or_init(|| {
+            Box::new(Permitted::without_following_undefined(program, *contract, &inputs.row(row)))
+        })
     }
 
     /// The row whose result fast math has moved furthest within its bounds.
@@ -135,12 +150,8 @@ impl<'a> Referee<'a> {
     fn judge_with(&self, observed: &Column, limit: usize, names_freedoms: bool) -> ColumnRuling {
         let rows = self.inputs.rows();
         let rule_on = |row: usize| {
-            let (Self { program, contract, inputs, .. }, outcome) = (self, observed.outcome(row));
-            let quick = || {
-                Permitted::without_following_undefined(program, *contract, &inputs.row(row))
-                    .judge(&outcome)
-            };
-            let quick = (!contract.has_poison() && self.sets[row].get().is_none()).then(quick);
+            let outcome = observed.outcome(row);
+            let quick = self.sets[row].get().is_none().then(|| self.quick(row).judge(&outcome));
             // It takes a branch on an undefined value to be undefined behaviour and nothing else.
             let is_settled = |ruling: &Ruling| {
                 ruling.standing < Standing::Disputed

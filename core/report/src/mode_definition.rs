@@ -1,6 +1,6 @@
 //! What SPIR-V's float controls demand, and what fast math still does.
 
-use canonball_ir::{Denormals, Dialect, Flags, Program, Rounding};
+use canonball_ir::{Denormals, Dialect, Flags, Inst, Program, Rounding};
 use canonball_oracle::Contract;
 use itertools::Itertools;
 
@@ -15,8 +15,15 @@ impl Definition {
     /// `None` unless the `program` has several instructions, and lets some be rewritten.
     pub(crate) fn of_rewrites(program: &Program, contract: Contract) -> Option<Self> {
         let flags = contract.rewriting_flags(program) - Flags::AFN;
+        let is_open =
+            |(_, inst): (_, &Inst)| inst.op.row().rounds && !inst.flags.contains(Flags::PRECISE);
         let (operation, rule, link) = match contract.dialect() {
-            _ if flags.is_empty() || program.instruction_count() < 2 => return None,
+            _ if flags.is_empty()
+                || program.instruction_count() < 2
+                || !program.insts().any(is_open) =>
+            {
+                return None;
+            }
             Dialect::Llvm => (
                 flags.words().join(" "),
                 "allows a rewrite only if it is an identity over the reals, and only of instructions that all \

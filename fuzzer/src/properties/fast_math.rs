@@ -6,7 +6,7 @@ use canonball_ir::{Def, Dialect, Environment, Flags, Float, InstructionSet, Lane
 use canonball_oracle::{Choices, Contract, Freedom, Outcome, Permitted, Referee, execute};
 use fastrand::Rng;
 
-use super::{algebra::Expression, programs};
+use super::{algebra::Expression, programs, samples};
 
 /// As many as a campaign tries.
 const ROWS: usize = 256;
@@ -19,11 +19,9 @@ struct Rewritten {
     dialect: Dialect,
 }
 
-/// `CANONBALL_SAMPLES` asks for more.
 fn rewritten(count: usize) -> impl Iterator<Item = Rewritten> {
-    let count = std::env::var("CANONBALL_SAMPLES").map_or(count, |count| count.parse().unwrap());
     let mut random = Rng::with_seed(1985);
-    (0..count).map(move |n| {
+    (0..samples(count)).map(move |n| {
         let (float, dialect) = (Float::IEEE[n % 3], [Dialect::Llvm, Dialect::Shader][n % 2]);
         let source = Expression::random(random.usize(2..=7), float, &mut random);
         let target = (0..random.usize(1..=8)).fold(source.clone(), |so_far, _| {
@@ -105,9 +103,8 @@ fn a_wrong_rewrite_is_caught() {
 #[test]
 fn a_flag_on_the_last_instruction_takes_nothing_away() {
     let (contract, mut tried) = (Contract::of(Dialect::Llvm), 0);
-    let count = std::env::var("CANONBALL_SAMPLES").map_or(3000, |count| count.parse().unwrap());
-    for source in
-        programs(InstructionSet::LLVM, count).filter(|source| source.carries(Flags::REASSOC))
+    for source in programs(InstructionSet::LLVM, samples(3000))
+        .filter(|source| source.carries(Flags::REASSOC))
     {
         let last = source.insts().last().unwrap().0;
         let [plain, flagged] = [Flags::empty(), Flags::REASSOC].map(|flag| {

@@ -46,6 +46,11 @@ fn programs(language: InstructionSet, count: usize) -> impl Iterator<Item = Prog
     })
 }
 
+/// How many cases a property is tried on. `CANONBALL_SAMPLES` asks for more.
+fn samples(usual: usize) -> usize {
+    std::env::var("CANONBALL_SAMPLES").map_or(usual, |count| count.parse().unwrap())
+}
+
 /// Programs of each language in turn, each with a contract for it.
 fn under_contracts(count: usize) -> impl Iterator<Item = (usize, Program, Contract)> {
     LANGUAGES.into_iter().flat_map(move |language| {
@@ -166,7 +171,7 @@ fn spirv_and_ptx_read_back_the_same() {
 /// This also checks the host's arithmetic against the software's, on whatever programs compute.
 #[test]
 fn every_execution_lies_inside_the_permitted_set() {
-    for (n, program, contract) in under_contracts(2500) {
+    for (n, program, contract) in under_contracts(samples(2500)) {
         let inputs = inputs_for(&program, 32, n as u64);
         let run = |choices| execute(&program, contract, choices, &inputs).result();
         let (strict, lenient) = (Choices::STRICT.map(run), run(Choices::LENIENT));

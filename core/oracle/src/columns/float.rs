@@ -40,9 +40,13 @@ impl Execution<'_> {
             {
                 step(min, site.flags, &[&step(max, site.flags, &[x, low]), high])
             }
-            // That is within 1.5 units, wherever Vulkan bounds a division at all.
+            // If it rounds to nearest, that is within 1.5 units, wherever Vulkan bounds a division at all.
             (Op::Math(MathOp::FDiv), &[a, b])
-                if self.choices.inverts_divisors && self.contract.dialect() == Dialect::Shader =>
+                if self.choices.inverts_divisors
+                    && self.contract.dialect() == Dialect::Shader
+                    && self
+                        .rules(site)
+                        .is_some_and(|rules| rules.rounding == Rounding::Nearest) =>
             {
                 let one = Column::new(
                     ty,

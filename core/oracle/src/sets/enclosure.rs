@@ -29,6 +29,8 @@ pub(super) struct Enclosure {
     smallest: f64,
     /// Otherwise a partial product may be inverted or go into a function, and must not underflow either.
     is_polynomial: bool,
+    /// How far from 1 the product of its logarithms' operands can be, which a sum of them may compute.
+    logged: f64,
     grid: Grid,
 }
 
@@ -64,24 +66,26 @@ impl Enclosure {
 
     /// An operand that no rewrite looks into.
     pub(super) const fn between([low, high]: [f64; 2]) -> Self {
-        let (radius, magnitude) = (high - low, low.abs().max(high.abs()));
+        let (value, magnitude) = (low + (high - low) / 2.0, low.abs().max(high.abs()));
         Self {
-            value: low + radius / 2.0,
-            radius: radius / 2.0,
+            value,
+            radius: if low == high { 0.0 } else { (high - value).max(value - low).next_up() },
             magnitude,
             terms: 1.0,
             factors: 1.0,
             largest: magnitude.max(1.0),
             smallest: if magnitude == 0.0 { 1.0 } else { magnitude.min(1.0) },
             is_polynomial: true,
+            logged: 1.0,
             grid: Grid::EXACT,
         }
     }
 
     /// The least and the greatest result. `None` if some arrangement may leave the range of its format.
     pub(super) fn ends(&self) -> Option<[f64; 2]> {
-        let Self { largest, smallest, grid: Grid { min_normal, max, .. }, .. } = *self;
-        let is_invertible = smallest > 4.0 * min_normal && 4.0 * largest * min_normal < 1.0;
+        let Self { largest, smallest, logged, grid: Grid { min_normal, max, .. }, .. } = *self;
+        let is_invertible =
+            smallest > 4.0 * min_normal && 4.0 * largest.max(logged) * min_normal < 1.0;
         let error = self.error();
         (4.0 * largest < max && (self.is_polynomial || is_invertible) && self.slack() <= 1.0)
             .then_some([self.value - error, self.value + error])
@@ -106,6 +110,12 @@ impl Enclosure {
 
     pub(super) fn rounded_to(self, float: Float) -> Self {
         Self { grid: self.grid.coarser(Grid::of(float)), ..self }
+    }
+
+    /// As an operand in that format, which may be read as zero if it is subnormal.
+    pub(super) fn flushable(self, float: Float) -> Self {
+        let is_tiny = self.value.abs() - self.radius < Grid::of(float).min_normal;
+        if is_tiny { self.or(Self::between([0.0; 2])) } else { self }
     }
 
     /// After a step that only rounds.
@@ -137,7 +147,7 @@ impl Enclosure {
             largest: self.smallest.min(least).recip(),
             smallest: self.largest.recip(),
             is_polynomial: false,
-            grid: self.grid,
+            ..self
         }
     }
 
@@ -160,14 +170,25 @@ impl Enclosure {
         self.beside(Self { magnitude: shown, ..operand })
     }
 
-    /// For a function whose identities have partial results up to `growth` times as far from 1, and terms of
-    /// this `magnitude`.
-    pub(super) fn with_identities(self, growth: f64, magnitude: f64) -> Self {
+    /// For a function whose identities have partial results up to `growth` times as far from 1.
+    pub(super) fn with_identities(self, growth: f64) -> Self {
+        if growth.is_nan() {
+            return Self::UNBOUNDED;
+        }
         Self {
-            magnitude: self.magnitude.max(magnitude),
             largest: self.largest * growth,
             smallest: self.smallest / growth,
             is_polynomial: false,
+            ..self
+        }
+    }
+
+    /// For the logarithm of an `operand`, which may be split into one for each factor, or merged with another.
+    pub(super) fn of_logarithm_of(self, operand: Self) -> Self {
+        let spread = operand.spread();
+        Self {
+            magnitude: self.magnitude.max(2.0 * spread.log2()),
+            logged: self.logged.max(spread),
             ..self
         }
     }
@@ -190,6 +211,7 @@ impl Enclosure {
             largest: self.largest.max(other.largest),
             smallest: self.smallest.min(other.smallest),
             is_polynomial: self.is_polynomial && other.is_polynomial,
+            logged: self.logged.max(other.logged),
             grid: self.grid.coarser(other.grid),
             ..self
         }
@@ -206,6 +228,7 @@ impl Add for Enclosure {
             magnitude: self.magnitude + other.magnitude,
             terms: self.terms + other.terms,
             largest: self.largest + other.largest,
+            logged: self.logged * other.logged,
             ..self.beside(other)
         }
     }

@@ -46,6 +46,8 @@ impl Hull {
 /// Adds the floats from `low` to `high`, and the next one beyond each.
 pub(super) fn add_between(set: &mut Set, float: Float, [low, high]: [f64; 2], freedom: Freedom) {
     let mut hull = Hull::new(float);
+    // A real zero has no sign.
+    let [low, high] = [if low == 0.0 { -0.0 } else { low }, if high == 0.0 { 0.0 } else { high }];
     hull.extend(Real::of(low).round(float, Rounding::Down));
     hull.extend(Real::of(high).round(float, Rounding::Up));
     hull.add_to(set, freedom.into());

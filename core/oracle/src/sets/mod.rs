@@ -229,12 +229,9 @@ impl Evaluator<'_> {
                 moved(self.maybe_quieted(chosen, ty.scalar))
             }
             Op::Freeze => defined(operands[0].clone(), ty.scalar),
-            Op::Assume => Set {
-                traps: operands[0].find(0).or(operands[0].undefined()),
-                ..operands[0].clone()
-            },
+            Op::Assume => Set { traps: operands[0].failing(), ..operands[0].clone() },
             Op::Within => {
-                let fails = operands[0].find(0).or(operands[0].undefined());
+                let fails = operands[0].failing();
                 Set { traps: fails.map(|why| why | Freedom::BeyondLimits), ..operands[0].clone() }
             }
             Op::ExtractLane(_) | Op::InsertLane(_) | Op::Shuffle(_) => {

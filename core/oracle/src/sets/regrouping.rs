@@ -14,6 +14,7 @@ use crate::{
     Freedom,
     contract::{Accuracy, OpRules},
     elementary::epsilon,
+    freedom::is_disputed,
 };
 
 /// The relative error that `afn` is taken to allow. The coarsest estimates of real processors have 8 bits.
@@ -86,7 +87,8 @@ impl Evaluator<'_> {
         lane: usize,
     ) -> Option<Enclosure> {
         use MathOp::*;
-        let operand = |position: usize| self.enclosure(inst.args[position], lane);
+        let from = self.program.type_of(inst.args[0]).format()?;
+        let operand = |position: usize| self.enclosure(inst.args[position], lane).flushable(from);
         let inverse = |position| operand(position).rounded_to(float).reciprocal();
         let exact = match inst.op {
             Op::Sign(SignOp::FNeg) => return Some(-operand(0)),
@@ -125,18 +127,21 @@ impl Evaluator<'_> {
                 return bounded.fold(own, Enclosure::of_function_of);
             }
             let operand = |position: usize| self.enclosure(inst.args[position], lane);
-            // exp(x + y) may become exp(x) * exp(y), and log(x * y) the sum of two logarithms.
-            let (growth, magnitude) = match inst.op {
-                Op::Math(Exp2) => (operand(0).magnitude().exp2(), 0.0),
-                Op::Math(Exp | Expm1 | Sinh | Cosh) => (operand(0).magnitude().exp(), 0.0),
-                Op::Math(Exp10) => (10f64.powf(operand(0).magnitude()), 0.0),
-                Op::Math(Pow | PowI) => (operand(0).spread().powf(operand(1).magnitude()), 0.0),
-                Op::Math(Ldexp) => (operand(1).magnitude().exp2(), 0.0),
-                Op::Math(Log | Log2 | Log10) => (1.0, 2.0 * operand(0).spread().log2()),
-                _ => (1.0, 0.0),
+            // exp(x + y) may become exp(x) * exp(y).
+            let growth = match inst.op {
+                Op::Math(Exp2) => operand(0).magnitude().exp2(),
+                Op::Math(Exp | Expm1 | Sinh | Cosh) => operand(0).magnitude().exp(),
+                Op::Math(Exp10) => 10f64.powf(operand(0).magnitude()),
+                Op::Math(Pow | PowI) => operand(0).spread().powf(operand(1).magnitude()),
+                Op::Math(Ldexp) => operand(1).magnitude().exp2(),
+                _ => 1.0,
             };
             let whole = operands.fold(own.off_by(share), Enclosure::of_function_of);
-            whole.with_identities(growth, magnitude).rounded_to(float)
+            let whole = whole.with_identities(growth).rounded_to(float);
+            match inst.op {
+                Op::Math(Log | Log2 | Log10) => whole.of_logarithm_of(operand(0)),
+                _ => whole,
+            }
         };
         results.iter().enumerate().map(enclose).collect()
     }
@@ -171,7 +176,7 @@ impl Evaluator<'_> {
             for (lane, set) in lanes.iter_mut().enumerate() {
                 let plain = self.enclosure(arg, lane);
                 let own = disturbed.map_or(plain, |share| plain.rounded_to(float).off_by(share));
-                *set = set.without(Freedom::REWRITTEN);
+                *set = beside_enclosure(set);
                 match own.ends() {
                     Some(ends) => add_between(set, float, ends, Freedom::Regrouping),
                     // The result will have no bound, and this is the quickest way to say so.
@@ -202,6 +207,16 @@ impl Evaluator<'_> {
     }
 }
 
+/// What is worth following of a value beside its enclosure, which covers its roundings, flushes and rewrites.
+pub(super) fn beside_enclosure(set: &Set) -> Set {
+    let covered = Freedom::FAST_MATH
+        | Freedom::Accuracy
+        | Freedom::OptionalFlush
+        | Freedom::EarlyTininess
+        | Freedom::InsignificantZeroSign;
+    set.retaining(|why| why.is_disjoint(covered) || is_disputed(why))
+}
+
 fn approximation(op: Op, rules: &OpRules) -> f64 {
     if is_approximate(op, rules) { APPROXIMATION } else { 0.0 }
 }
@@ -209,7 +224,7 @@ fn approximation(op: Op, rules: &OpRules) -> f64 {
 /// For an operand that has one of these values.
 fn opaque(set: &Set, scalar: Scalar) -> Enclosure {
     // A gross error spreads to the users on its own, as a disputed result.
-    let set = set.without(Freedom::GrossApproximation.into());
+    let set = set.retaining(|why| !why.contains(Freedom::GrossApproximation));
     let ends = match scalar {
         _ if set.poison.is_some_and(|why| !why.contains(Freedom::GrossApproximation)) => None,
         Scalar::Float(float) => bounds(&set, float),

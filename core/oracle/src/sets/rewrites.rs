@@ -8,9 +8,9 @@ use super::{
     Evaluator, Lanes,
     enclosure::Enclosures,
     hull::add_between,
-    regrouping::is_approximate,
+    regrouping::{beside_enclosure, is_approximate},
     scope::{can_fuse, has_identities},
-    set::{Member, Set},
+    set::{Member, Set, allow},
 };
 use crate::{
     Freedom, Freedoms,
@@ -31,12 +31,11 @@ impl Evaluator<'_> {
         let is_regrouped = rules.is_some_and(|rules| self.scope.is_regrouped(inst, &rules));
         let is_approximate = rules.is_some_and(|rules| is_approximate(inst.op, &rules));
         let mut results = match is_regrouped {
-            // The enclosure covers what the operands' rewrites lead to, and more narrowly.
             true => {
-                let plain = |lanes: &&[Set]| -> Lanes {
-                    lanes.iter().map(|set| set.without(Freedom::REWRITTEN)).collect()
-                };
-                let plain = given.iter().map(plain).collect_vec();
+                let plain: SmallVec<[Lanes; 3]> = given
+                    .iter()
+                    .map(|lanes| lanes.iter().map(beside_enclosure).collect())
+                    .collect();
                 self.as_written(inst, ty, &plain.iter().map(|lanes| &lanes[..]).collect_vec())
             }
             false => self.as_written(inst, ty, &given),
@@ -52,7 +51,7 @@ impl Evaluator<'_> {
                     is_approximate && !matches!(inst.op, Op::Math(MathOp::FDiv | MathOp::FpTrunc));
                 for (lane, result) in results.iter_mut().enumerate() {
                     let ends = enclosures.get(lane).and_then(|enclosure| enclosure.ends());
-                    if !is_regrouped || ends.is_some() {
+                    if !is_regrouped {
                         self.add_single_steps(inst, ty, lane, &rules, result);
                     }
                     // LangRef, "afn", gives an approximate function no bound at all.
@@ -81,6 +80,7 @@ impl Evaluator<'_> {
                 let regrouped = self.on_regrouped_operands(inst, ty, None);
                 for (result, more) in results.iter_mut().zip(&regrouped) {
                     result.unite(more, Freedoms::empty());
+                    more.traps.into_iter().for_each(|why| allow(&mut result.traps, why));
                 }
             }
             None => {}

@@ -110,9 +110,9 @@ impl Set {
         Self { poison: Some(freedom.into()), ..Self::default() }
     }
 
-    /// Its poison, and the members that take none of these `freedoms`.
-    pub(crate) fn without(&self, freedoms: Freedoms) -> Self {
-        let members = self.members.iter().filter(|member| member.freedoms.is_disjoint(freedoms));
+    /// Its poison, and the members whose freedoms it `keeps`.
+    pub(crate) fn retaining(&self, keeps: impl Fn(Freedoms) -> bool) -> Self {
+        let members = self.members.iter().filter(|member| keeps(member.freedoms));
         Self { members: members.copied().collect(), ..Self::after(&[self]) }
     }
 
@@ -131,6 +131,19 @@ impl Set {
     pub(crate) fn add(&mut self, new: Member) {
         let key =
             |member: &Member| (member.first, member.last, member.origin, member.fixed_low_bits);
+        // Results that are computed point by point mostly lie side by side.
+        let touches = |known: &&mut Member| {
+            (known.freedoms, known.origin, known.fixed_low_bits) == (new.freedoms, new.origin, 0)
+                && known.first <= new.last.saturating_add(1)
+                && new.first <= known.last.saturating_add(1)
+        };
+        if new.freedoms.contains(Freedom::Accuracy)
+            && new.fixed_low_bits == 0
+            && let Some(known) = self.members.iter_mut().find(touches)
+        {
+            (known.first, known.last) = (known.first.min(new.first), known.last.max(new.last));
+            return;
+        }
         match self.members.iter_mut().find(|known| key(known) == key(&new)) {
             Some(known) if weight(new.freedoms) < weight(known.freedoms) => *known = new,
             Some(_) => {}
@@ -149,6 +162,11 @@ impl Set {
     pub(crate) fn undefined(&self) -> Allowed {
         let undef = self.members.iter().map(|member| member.freedoms);
         lightest(undef.filter(|why| why.contains(Freedom::UndefinedValue)).chain(self.poison))
+    }
+
+    /// How a condition may come to be anything but true.
+    pub(crate) fn failing(&self) -> Allowed {
+        lightest(self.find(0).into_iter().chain(self.undefined()))
     }
 
     /// Adds all that `other` holds, as reached by taking `freedoms`.
