@@ -21,8 +21,8 @@ mod to_int;
 use std::borrow::Cow;
 
 use canonball_ir::{
-    BlockId, Classes, Def, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise, Relations,
-    Scalar, Terminator, Type, ValueId,
+    BlockId, Classes, Def, Flags, Inst, IntOp, Lane, Literal, MathOp, Op, Program, Promise,
+    Relations, Scalar, Terminator, Type, ValueId,
 };
 use enclosure::Enclosures;
 use pipeline::Operation;
@@ -200,7 +200,13 @@ impl Evaluator<'_> {
         match inst.op {
             Op::Math(MathOp::PackRtz) => self.computed(site, &operands[lane..=lane]),
             Op::Math(_) | Op::Sign(_) | Op::ToInt(_) | Op::FCmp(_) => {
-                self.computed(site, &operands)
+                let mut result = self.computed(site, &operands);
+                // LangRef, "Poison Values": the body of a C function branches on its argument.
+                let poison = operands.iter().filter_map(|operand| operand.poison);
+                poison
+                    .filter(|_| inst.flags.contains(Flags::LIBC))
+                    .for_each(|why| allow(&mut result.traps, why));
+                result
             }
             Op::Formula(op) => self.formula(op, args, site, lane),
             Op::IsFpClass(classes) => {

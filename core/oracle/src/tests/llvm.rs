@@ -181,6 +181,16 @@ fn from_release_23_nsz_frees_only_operands() {
 }
 
 #[test]
+fn poison_is_undefined_behaviour_in_a_c_function_and_not_in_an_intrinsic() {
+    let calling = |callee| {
+        let body = format!("%p = fadd nnan float %x, %x\n%r = call float @{callee}(float %p)");
+        example(LLVM, "ieee", &body, [0x7fc0_0000, 0])
+    };
+    calling("expf").has(&[("undefined behaviour", Unjudged), ("poison", Legal)]);
+    calling("llvm.exp.f32").has(&[("undefined behaviour", Forbidden)]);
+}
+
+#[test]
 fn a_branch_on_poison_cannot_be_judged() {
     let body = "e: %c = fcmp nnan olt float %x, %y
                    br i1 %c, label %t, label %j
