@@ -19,12 +19,13 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// `None` if the `observed` numbers of that `row` are those of the `reference`.
+    /// `None` if the `observed` numbers of that `row` are those of the `reference`, or if either is poison.
     pub(crate) fn of(
         inputs: &Inputs,
         [reference, observed]: [&Column; 2],
         row: usize,
     ) -> Option<Self> {
+        [reference, observed].iter().all(|column| column.literal(row).is_defined()).then_some(())?;
         let change = |(a, b): (u64, u64)| match reference.ty.scalar {
             Scalar::Float(float) if float.is_nan(a) && float.is_nan(b) => None,
             Scalar::Float(float) => {

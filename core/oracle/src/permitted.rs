@@ -83,8 +83,9 @@ impl Ruling {
 
     /// Whether all that keeps it from being legal is that a rewrite has no bound on this input.
     pub(crate) fn is_unbounded_rewrite(self) -> bool {
-        self.standing == Standing::Unjudged
-            && self.freedoms & Freedom::UNBOUNDED == Freedom::UnboundedRewrite
+        // A branch on its result may be undefined behaviour.
+        let unbounded = (self.freedoms & Freedom::UNBOUNDED) - Freedom::UndefinedBehaviour;
+        self.standing == Standing::Unjudged && unbounded == Freedom::UnboundedRewrite
     }
 
     pub fn is_forbidden(self) -> bool {

@@ -91,11 +91,15 @@ impl<'a> Referee<'a> {
         self.reference().classes()
     }
 
+    /// The reference results, with poison wherever the source has no value.
+    fn open_reference(&self) -> &Column {
+        let choices = if self.contract.has_poison() { Choices::REFERENCE } else { Choices::OPEN };
+        self.execution(EXECUTIONS.iter().position(|&known| known == choices).unwrap_or(0))
+    }
+
     /// The number of rows that test nothing, since the source has no value in any lane.
     pub fn poison_rows(&self) -> usize {
-        let choices = if self.contract.has_poison() { Choices::REFERENCE } else { Choices::OPEN };
-        let number = EXECUTIONS.iter().position(|&known| known == choices).unwrap_or(0);
-        let (marks, rows) = (&self.execution(number).marks, self.inputs.rows());
+        let (marks, rows) = (&self.open_reference().marks, self.inputs.rows());
         let mut lacking = vec![true; rows];
         for lane in marks.chunks(rows) {
             lacking.iter_mut().zip(lane).for_each(|(lacks, mark)| *lacks &= mark & NO_VALUE != 0);
@@ -128,7 +132,7 @@ impl<'a> Referee<'a> {
 
     /// The row whose result fast math has moved furthest within its bounds.
     pub fn greatest_drift(&self, observed: &Column) -> Option<(Drift, usize)> {
-        let results = [self.execution(0), observed];
+        let results = [self.open_reference(), observed];
         let drifts = (0..self.inputs.rows())
             .filter_map(|row| Some((Drift::of(self.inputs, results, row)?, row)));
         drifts.sorted_by_key(|&(drift, _)| Reverse(drift)).find(|&(_, row)| {

@@ -129,17 +129,20 @@ impl Assessment {
             );
             self.weigh(Some(Impact::new(program, contract.dialect(), input, Some(broken))));
         }
-        if let (Outcome::Value(reference), Outcome::Value(observed)) = (&reference, outcome)
+        let open = run(Choices::OPEN).literal(0);
+        if let Outcome::Value(observed) = outcome
+            && open.is_defined()
+            && observed.is_defined()
             && self.verdict == Verdict::Legal
             && !ruling.freedoms.is_disjoint(Freedom::FAST_MATH)
         {
-            self.drift = drift(program, contract, input, [reference, observed]);
+            self.drift = drift(program, contract, input, [&open, observed]);
         }
         self.example = Some(Example {
             input: Shown::arguments(input),
             permitted: PermittedBits::all(&permitted),
             reference: match reference {
-                Outcome::Value(_) => Shown::computed(&run(Choices::OPEN).literal(0), contract),
+                Outcome::Value(_) => Shown::computed(&open, contract),
                 Outcome::UndefinedBehaviour => Shown::result(&reference),
             },
             observed: observed.map(Shown::result),

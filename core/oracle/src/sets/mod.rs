@@ -3,6 +3,7 @@
 //! Each use of a value chooses among its members anew. That can only make a set larger, and it is
 //! what a compiler does when it duplicates an instruction.
 
+mod accuracy;
 mod bits;
 mod enclosure;
 mod formula;
