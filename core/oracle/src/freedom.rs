@@ -47,6 +47,7 @@ pub enum Freedom {
     AssumedCanonical,
     GrossApproximation,
     UnprotectedSpecial,
+    UndefinedNeighbour,
     UndefinedMath,
     AbruptUnderflow,
     FractOfZero,
@@ -77,6 +78,7 @@ impl Freedom {
             | Self::AssumedCanonical
             | Self::GrossApproximation
             | Self::UnprotectedSpecial
+            | Self::UndefinedNeighbour
             | Self::UndefinedMath
             | Self::AbruptUnderflow
             | Self::FractOfZero
@@ -255,6 +257,10 @@ impl Freedom {
                 "Vulkan lets OpBitcast and FSign assume that no value is a NaN, an infinity or \
                  -0, but other specifications rely on their handling those values",
                 &[(Vulkan, "@VK_KHR_shader_float_controls, Issues, item 6; GLSL.std.450, FSign")]),
+            Self::UndefinedNeighbour => Rule(
+                "results are computed for each component, but a NaN or an infinity in one may be read to make \
+                 the whole vector undefined",
+                &[SPIRV_FAST_MATH, (Vulkan, "@SPIR-V, FP Fast Math Mode")]),
             Self::UndefinedMath => Rule(
                 "Vulkan gives a division by zero an error bound but also leaves its result \
                  undefined, and so too for a formula that contains one",

@@ -18,6 +18,9 @@ pub(super) enum Expression {
 }
 use Expression::*;
 
+/// Gives the replacements for an expression as a whole.
+pub(super) type Offer = fn(&Expression) -> Vec<Expression>;
+
 fn apply<const N: usize>(op: MathOp, operands: [&Expression; N]) -> Expression {
     Apply(op, operands.map(Clone::clone).into())
 }
@@ -88,11 +91,11 @@ impl Expression {
     }
 
     /// With one of the replacements that `offer` has for one of its parts. `None` if there is none.
-    pub(super) fn changed(&self, offer: fn(&Self) -> Vec<Self>, random: &mut Rng) -> Option<Self> {
+    pub(super) fn changed(&self, offer: Offer, random: &mut Rng) -> Option<Self> {
         random.choice(self.variants(offer))
     }
 
-    fn variants(&self, offer: fn(&Self) -> Vec<Self>) -> Vec<Self> {
+    fn variants(&self, offer: Offer) -> Vec<Self> {
         let mut all = offer(self);
         match self {
             Argument(_) | Constant(_) => {}

@@ -6,7 +6,10 @@ use canonball_ir::{Def, Dialect, Environment, Flags, Float, InstructionSet, Lane
 use canonball_oracle::{Choices, Contract, Freedom, Outcome, Permitted, Referee, execute};
 use fastrand::Rng;
 
-use super::{algebra::Expression, programs, samples};
+use super::{
+    algebra::{Expression, Offer},
+    programs, samples,
+};
 
 /// As many as a campaign tries.
 const ROWS: usize = 256;
@@ -78,7 +81,7 @@ fn no_valid_rewrite_is_flagged() {
 
 #[test]
 fn a_wrong_rewrite_is_caught() {
-    let slips: [(&str, fn(&Expression) -> Vec<Expression>); 4] = [
+    let slips: [(&str, Offer); 4] = [
         ("sign", Expression::wrong_signs),
         ("constant", Expression::wrong_constants),
         ("swapped operand", Expression::swapped_operands),

@@ -34,7 +34,8 @@ use smallvec::SmallVec;
 
 use crate::{
     Contract, Freedom, Freedoms, Guarantee, arithmetic,
-    contract::{Accuracy, Allowed, REFERENCE, Site},
+    contract::{Accuracy, Allowed, OpRules, REFERENCE, Site},
+    freedom::lightest,
 };
 
 type Lanes = SmallVec<[Set; 1]>;
@@ -85,7 +86,11 @@ pub(crate) fn evaluate(
             Def::Const(literal) => {
                 (numbers.map(|lane| literal_lane(literal, lane)).collect(), Enclosures::new())
             }
-            Def::Inst(inst) => evaluator.with_rewrites(id, inst),
+            Def::Inst(inst) => {
+                let (mut lanes, enclosures) = evaluator.with_rewrites(id, inst);
+                evaluator.spread_across_lanes(id, inst, &mut lanes);
+                (lanes, enclosures)
+            }
         };
         let mut lanes: Lanes =
             lanes.into_iter().map(|set| evaluator.settled(set, scalar)).collect();
@@ -167,6 +172,19 @@ impl Evaluator<'_> {
     fn settled(&self, set: Set, scalar: Scalar) -> Set {
         let keeps_poison = self.contract.has_poison() || self.as_if == Some(AsIf::Open);
         if keeps_poison { set } else { defined(set, scalar) }
+    }
+
+    /// SPIR-V, "FP Fast Math Mode": where NotNaN or NotInf is broken, "the operation returns an undefined value".
+    fn spread_across_lanes(&self, id: ValueId, inst: &Inst, lanes: &mut [Set]) {
+        if lanes.len() == 1 || self.contract.has_poison() || !inst.op.row().computes_on_floats {
+            return;
+        }
+        let assumes = |rules: OpRules| rules.flags.intersects(Flags::NNAN | Flags::NINF);
+        if let Some(why) = lightest(lanes.iter().filter_map(|set| set.poison))
+            && self.scope.rules_of(id).is_some_and(assumes)
+        {
+            lanes.iter_mut().for_each(|set| set.add_poison(why | Freedom::UndefinedNeighbour));
+        }
     }
 
     /// The results of `inst` itself, if the lanes of its operands are `args`.

@@ -129,6 +129,16 @@ fn a_plain_shader_is_bounded() {
 }
 
 #[test]
+fn a_nan_in_one_lane_leaves_the_others_disputed() {
+    let body = "%v = insertelement <2 x float> <float -1.0, float 0.0>, float %x, i32 1
+                %a = call <2 x float> @llvm.fabs.v2f32(<2 x float> %v)
+                %r = extractelement <2 x float> %a, i32 0";
+    shader("dynamic", body, [0x7fc0_0000, 0]).has(&[("1", Agree), ("-1", Disputed)]);
+    shader("dynamic", body, [ONE, 0]).has(&[("-1", Forbidden)]);
+    strict(body, [0x7fc0_0000, 0]).has(&[("-1", Forbidden)]);
+}
+
+#[test]
 fn a_few_results_stay_apart() {
     let body = "%s = fadd precise float %x, %y\n%r = fsub precise float %s, %y";
     shader("dynamic", body, [ONE, bits(1073741824.0)]).has(&[
