@@ -192,12 +192,17 @@ fn http_routes() {
 fn replies_to_a_worker() {
     let (mut surface, service) = (Surface::default(), Restored::new());
     let token = service.service.token("worker");
+    let mut rejected = 0;
     for line in include_str!("../fixtures/v1/worker-requests.txt").lines() {
         let (path, request) = line.split_once(' ').unwrap();
         let (status, reply) = service.site.post(path, &token, request);
         assert_eq!(status, 200, "{path}: {reply}");
-        surface.add_value(path, &serde_json::from_str(&reply).unwrap());
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        rejected += reply["rejected"].as_array().map_or(0, Vec::len);
+        surface.add_value(path, &reply);
     }
+    // One divergence has a NaN in another component than the wrong one, which makes it disputed.
+    assert_eq!(rejected, 1);
     surface.assert_pinned_in("worker.txt");
 }
 

@@ -180,7 +180,10 @@ impl Evaluator<'_> {
             return;
         }
         let assumes = |rules: OpRules| rules.flags.intersects(Flags::NNAN | Flags::NINF);
-        if let Some(why) = lightest(lanes.iter().filter_map(|set| set.poison))
+        let other_causes = Freedom::UNBOUNDED | Freedom::OutsideDomain | Freedom::UndefinedMath;
+        let broken =
+            lanes.iter().filter_map(|set| set.poison).filter(|why| why.is_disjoint(other_causes));
+        if let Some(why) = lightest(broken)
             && self.scope.rules_of(id).is_some_and(assumes)
         {
             lanes.iter_mut().for_each(|set| set.add_poison(why | Freedom::UndefinedNeighbour));

@@ -136,6 +136,8 @@ fn a_nan_in_one_lane_leaves_the_others_disputed() {
     shader("dynamic", body, [0x7fc0_0000, 0]).has(&[("1", Agree), ("-1", Disputed)]);
     shader("dynamic", body, [ONE, 0]).has(&[("-1", Forbidden)]);
     strict(body, [0x7fc0_0000, 0]).has(&[("-1", Forbidden)]);
+    let root = body.replace("-1.0", "1.0").replace("fabs", "sqrt");
+    shader("dynamic", &root, [bits(-1.0), 0]).has(&[("-1", Forbidden)]);
 }
 
 #[test]
