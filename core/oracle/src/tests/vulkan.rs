@@ -136,8 +136,12 @@ fn a_nan_in_one_lane_leaves_the_others_disputed() {
     shader("dynamic", body, [0x7fc0_0000, 0]).has(&[("1", Agree), ("-1", Disputed)]);
     shader("dynamic", body, [ONE, 0]).has(&[("-1", Forbidden)]);
     strict(body, [0x7fc0_0000, 0]).has(&[("-1", Forbidden)]);
-    let root = body.replace("-1.0", "1.0").replace("fabs", "sqrt");
-    shader("dynamic", &root, [bits(-1.0), 0]).has(&[("-1", Forbidden)]);
+    // A divisor that is too large leaves only its own lane undefined.
+    let quotient = body.replace(
+        "call <2 x float> @llvm.fabs.v2f32(<2 x float> %v)",
+        "fdiv <2 x float> <float 1.0, float 4.0>, %v",
+    );
+    shader("dynamic", &quotient, [0x7f00_0000, 0]).has(&[("1", Forbidden)]);
 }
 
 #[test]
