@@ -174,8 +174,7 @@ impl JobRunner<'_> {
 /// Small, scalar and without modes or flags, so that every device runs them and a difference has one cause.
 fn draw(seed: u32) -> Vec<Specimen> {
     let is_plain = |program: &Program| {
-        (1..=2).contains(&program.instruction_count())
-            && program.environment() == Environment::IEEE
+        program.environment() == Environment::IEEE
             && !program.params().is_empty()
             && program.insts().all(|(_, inst)| inst.flags == Flags::empty())
             && program.values().all(|(_, value)| !value.ty.is_vector())
@@ -184,10 +183,12 @@ fn draw(seed: u32) -> Vec<Specimen> {
         let inputs = inputs_for(&program, ROUND_INPUTS, seed.into());
         Specimen::new(&program, (0..inputs.rows()).map(|row| inputs.row(row)))
     };
-    sample(InstructionSet::LLVM, seed.into())
-        .filter(is_plain)
-        .unique()
-        .take(ROUND_PROGRAMS)
-        .map(specimen)
-        .collect()
+    // Only a single instruction can go into the table of portability, and few are drawn by chance.
+    let of_size = |size| {
+        let all = sample(InstructionSet::LLVM, seed.into()).filter(is_plain);
+        all.filter(move |program| program.instruction_count() == size)
+            .unique()
+            .take(ROUND_PROGRAMS / 2)
+    };
+    of_size(1).chain(of_size(2)).map(specimen).collect()
 }
