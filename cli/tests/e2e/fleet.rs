@@ -144,10 +144,12 @@ fn check_round(newer_lavapipe: Option<&Path>) {
         expected.push("vulkan on llvmpipe@26");
     }
     workers(site, all.len());
-    assert_eq!(site.post("/api/v1/comparisons", &admin, "").0, 200);
-    let round = wait_for("the round", || {
-        Some(site.json("/api/v1/comparisons/1")).filter(|round| round["ended"].is_string())
-    });
+    let run_round = |number: usize| {
+        assert_eq!(site.post("/api/v1/comparisons", &admin, "").0, 200);
+        let path = format!("/api/v1/comparisons/{number}");
+        wait_for("the round", || Some(site.json(&path)).filter(|round| round["ended"].is_string()))
+    };
+    let round = run_round(1);
 
     let is_on_all = |sample: &&Value| {
         let results = sample["results"].as_array().unwrap();
@@ -168,7 +170,13 @@ fn check_round(newer_lavapipe: Option<&Path>) {
         "{} of {} results differ, such as {sample}",
         round["disagreed"], round["compared"]
     ));
-    assert!(site.json("/api/v1/matrix/portability?column=vulkan@22")["cells"][0].is_object());
+    // The server draws a round's seed, and a round gives this driver only about five cells.
+    let has_cell =
+        || site.json("/api/v1/matrix/portability?column=vulkan@22")["cells"][0].is_object();
+    if !has_cell() {
+        run_round(2);
+    }
+    assert!(has_cell());
 
     assert_eq!(site.post("/api/v1/matrix/minmax", &admin, "").0, 200);
     wait_for("a table", || {
