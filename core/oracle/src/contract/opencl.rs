@@ -38,7 +38,7 @@ pub(super) fn rules(
     // There is no rule for a NaN's sign or payload, in OpFNegate, fabs and copysign either.
     rules.nan = Some(NanRule::ANY_QUIET);
     rules.accuracy = accuracy(site, to);
-    // SPV_KHR_float_controls2, issue 2: only the consumer needs AllowContract.
+    // SPV_KHR_float_controls2, Issues, item 2: only the consumer needs AllowContract.
     rules.fuses_any_product = true;
     // "Edge Case Behavior in Flush To Zero Mode" lets any subset of the operands be flushed.
     rules.min_max.partial_flush = None;

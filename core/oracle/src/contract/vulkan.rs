@@ -127,7 +127,7 @@ pub(super) fn rules(site: Site, formats: [Float; 2], environment: Environment) -
         environment.of(to).output,
         by(Freedom::VanishedOperation).filter(|_| may_vanish),
     );
-    // SPV_KHR_float_controls2, issues 2 and 3: only the consumer needs AllowContract.
+    // SPV_KHR_float_controls2, Issues, items 2 and 3: only the consumer needs AllowContract.
     rules.fuses_any_product = true;
     // SPIR-V, OpConvertFToS
     rules.out_of_range = OutOfRange::UndefinedBehaviour;

@@ -1,8 +1,8 @@
 //! Which instructions a rewrite may take in together.
 //!
-//! LangRef, "Rewrite-based flags": each must carry the flag. SPV_KHR_float_controls2, issue 2: only the one
-//! that consumes the others must. Instructions that lie between two flagged ones count as flagged, since
-//! a compiler may first simplify them away.
+//! LangRef, "Rewrite-based flags": each must carry the flag. SPV_KHR_float_controls2, Issues, item 2: only
+//! the one that consumes the others must. Instructions that lie between two flagged ones count as flagged,
+//! since a compiler may first simplify them away.
 
 use canonball_ir::{Def, Dialect, Flags, Identities, Inst, MathOp, Op, Program, SignOp, ValueId};
 use itertools::Itertools;
