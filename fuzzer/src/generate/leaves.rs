@@ -68,10 +68,6 @@ impl Composer<'_, '_> {
     }
 
     pub(crate) fn literal(&mut self, ty: Type) -> Result<Literal> {
-        let earlier = self.visible.iter().rev().find_map(|&id| match &self.builder.value(id).def {
-            Def::Const(literal) if literal.ty == ty => Some(literal.clone()),
-            _ => None,
-        });
         if let Some(float) = ty.format().filter(|_| self.swarm.everyday_percent > 0)
             && self.percent(self.swarm.everyday_percent)?
         {
@@ -82,6 +78,10 @@ impl Composer<'_, '_> {
                 lanes.into_iter().map(|number| float.nearest(number)),
             ));
         }
+        let earlier = self.visible.iter().rev().find_map(|&id| match &self.builder.value(id).def {
+            Def::Const(literal) if literal.ty == ty => Some(literal.clone()),
+            _ => None,
+        });
         if let Some(earlier) = earlier
             && self.percent(25)?
         {
