@@ -28,7 +28,8 @@ Usage:
   ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, naga and Mesa 25's RADV
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, amd, memory and reduction, or one of those; or else
-                                   reduction [CASES], rediscovery [SECONDS], feedback [SECONDS [SEEDS]], read-back, fast-math, unrolling, load, dashboard or executors [ROUTE...]
+                                   reduction [CASES], memory [PROGRAMS], read-back, fast-math, unrolling, load, dashboard, executors [ROUTE...],
+                                   or with [SECONDS [SEEDS]]: rediscovery, feedback or default-run
   ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
   ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
@@ -189,6 +190,18 @@ bench)
     set_up "${test_packages[@]}"
     cd "$root"
     [[ -d target/newer-tools ]] && export CANONBALL_TOOLCHAINS=${CANONBALL_TOOLCHAINS:-$root/target/newer-tools}
+    case ${1:-} in
+    rediscovery)
+        [[ -d target/newer-tools/from-libraries ]] && CANONBALL_TOOLCHAINS+=:$root/target/newer-tools/from-libraries
+        ;;
+    default-run)
+        export CANONBALL_RELEASED_BINARY=$root/target/released/target/release/canonball
+        if [[ ! -x $CANONBALL_RELEASED_BINARY ]]; then
+            mkdir -p target/released && git archive a511ef4 | tar --extract --directory target/released
+            cargo build --locked --release --manifest-path target/released/Cargo.toml --bin canonball
+        fi
+        ;;
+    esac
     exec cargo bench --locked --package canonball --bench figures -- "$@"
     ;;
 faults)

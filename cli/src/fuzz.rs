@@ -1,10 +1,14 @@
 //! `canonball fuzz`: a campaign with no server.
 
-use std::{fmt::Write, process::ExitCode, time::Duration};
+use std::{
+    fmt::Write,
+    process::ExitCode,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, bail};
 use canonball_findings::{ConfirmedCase, Note};
-use canonball_fuzzer::Tally;
+use canonball_fuzzer::{ShapeCounts, Tally};
 use canonball_report::Finding;
 use canonball_workers::{LocalSink, Plan};
 use indicatif::HumanCount;
@@ -34,15 +38,17 @@ struct Summary {
 }
 
 pub(crate) fn run(arguments: &Fuzz) -> Result<ExitCode> {
-    let terminal = Terminal::new()?;
+    let (started, terminal) = (Instant::now(), Terminal::new()?);
     let settings = setup::settings(arguments.campaign.effort.limits)?;
+    let plan = setup::plan(&arguments.campaign, arguments.baseline.as_deref(), &settings)?;
+    let time = arguments.time.or(arguments.programs.is_none().then_some(DEFAULT_TIME));
     let plan = Plan {
-        time: arguments.time.or(arguments.programs.is_none().then_some(DEFAULT_TIME)),
+        time: time.map(|time| time.saturating_sub(started.elapsed())),
         programs: arguments.programs,
         corpus: arguments.corpus.clone(),
         blind: arguments.blind,
         search_only: arguments.search_only,
-        ..setup::plan(&arguments.campaign, arguments.baseline.as_deref(), &settings)?
+        ..plan
     };
     let reporter = Reporter::new(arguments.out.as_deref(), arguments.json)?;
     let found = Mutex::new(Vec::new());
@@ -97,6 +103,13 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
         "Speed      {rate} programs per CPU second; {:.1} CPU seconds in all, {:.1} of them in tools",
         time.cpu_seconds, time.tool_cpu_seconds
     )?;
+    let ShapeCounts { pairs, triples, operands, conditions } = tally.shapes;
+    let [pairs, triples, operands, conditions] =
+        [pairs, triples, operands, conditions].map(HumanCount);
+    writeln!(
+        text,
+        "Shapes     {pairs} pairs and {triples} triples of operations, {operands} forms of operands, {conditions} types, flags and modes"
+    )?;
     if tally.evaluations > 0 {
         let [poison, unjudged] = [tally.poison_evaluations, tally.unjudged_evaluations]
             .map(|count| 100.0 * count as f64 / tally.evaluations as f64);
@@ -148,6 +161,9 @@ fn summarize(Summary { tally, time, findings, notes, .. }: &Summary) -> Result<S
     }
     if tally.restarts > 0 {
         writeln!(text, "Restarts   {}, each after a driver failed", HumanCount(tally.restarts))?;
+    }
+    for route in &tally.untried_routes {
+        writeln!(text, "Not run    {}", printable(route))?;
     }
     for (reason, &count) in &tally.skipped {
         writeln!(text, "Skipped    {}: {reason}", HumanCount(count))?;

@@ -1,27 +1,29 @@
 //! The search for divergences, and their reduction.
 //!
 //! The generator, the LibAFL engine and the reducer know nothing of tools: the engine sees them through
-//! [`Observation`]s, and the reducer through a predicate. [`BatchResults`] and the [`Minimizer`] join them to
+//! observations, and the reducer through a predicate. The [`RouteExecutor`] and the [`Minimizer`] join them to
 //! the runner.
 
-mod batch_results;
 mod coverage;
+mod divergent;
 mod engine;
+mod executor;
 mod generate;
+mod ingredients;
 mod minimize;
-mod pattern;
 mod portability;
 mod reduce;
 mod retype;
 mod tally;
 mod throughput;
 
-pub use batch_results::{BatchResults, search_inputs};
-pub use coverage::Behaviour;
-pub use engine::{Accepts, Aim, Feedback, Fuzzer, MAX_CORPUS, Observation};
+pub use coverage::ShapeCounts;
+pub use divergent::Divergent;
+pub use engine::{Aim, Commons, Fuzzer, Progress};
+pub use executor::{BatchResults, RouteExecutor, search_inputs};
 pub use generate::{Focus, MAX_MUTABLE_INSTRUCTIONS, SignIdiom, Strict, sample};
-pub use minimize::{Archive, Divergent, Minimized, Minimizer};
-pub use pattern::{Likeness, likeness};
+pub use ingredients::Ingredients;
+pub use minimize::{Archive, Minimized, Minimizer};
 pub use portability::{Difference, Differences};
 pub use reduce::{Case, Round, reduce};
 pub use tally::Tally;

@@ -7,6 +7,8 @@ use canonball_ir::Program;
 use canonball_oracle::{Contract, Verdict};
 use serde::Serialize;
 
+use crate::ShapeCounts;
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Tally {
     pub programs: u64,
@@ -26,10 +28,12 @@ pub struct Tally {
     pub fast_math_judged: u64,
     /// Those that also had an input on which a wrong result could show.
     pub fast_math_bounded: u64,
-    /// Programs that did something that their thread had not seen.
+    /// Programs that joined a corpus, since the tools did something new with them.
     pub behaviours: u64,
     /// The programs in the corpora of all routes.
     pub corpus: u64,
+    /// Those that were sent, summed over the routes.
+    pub shapes: ShapeCounts,
     /// Programs that diverged, once for each fault.
     pub divergences: u64,
     /// Those of them that were chosen to be reduced.
@@ -42,6 +46,8 @@ pub struct Tally {
     pub model_checks: u64,
     /// Those that no reading of the model gives.
     pub model_faults: u64,
+    /// The routes that the campaign ended before.
+    pub untried_routes: Vec<String>,
     /// Programs, by the worst verdict on any of their inputs.
     pub verdicts: BTreeMap<Verdict, u64>,
     pub skipped: BTreeMap<String, u64>,
@@ -110,7 +116,7 @@ impl Tally {
         self.fast_math_judged += other.fast_math_judged;
         self.fast_math_bounded += other.fast_math_bounded;
         self.behaviours += other.behaviours;
-        self.corpus += other.corpus;
+        self.shapes += other.shapes;
         self.restarts += other.restarts;
         self.withheld += other.withheld;
         self.model_checks += other.model_checks;

@@ -8,7 +8,7 @@ use canonball_ir::{Environment, Float, Program};
 use canonball_runner::{Batch, Pipeline, Settings, Survey, Workbench};
 use itertools::Itertools;
 
-use crate::{Aim, BatchResults, Fuzzer, sample};
+use crate::{Aim, Fuzzer, RouteExecutor, sample};
 
 /// For each figure. The last batch still finishes.
 const TIME: Duration = Duration::from_secs(8);
@@ -56,17 +56,11 @@ pub fn throughput(pipeline: &Pipeline, settings: &Settings) -> Result<Throughput
     let executed = [executed(BATCH_SIZE)?, executed(1)?];
     let accepts = |program: &Program| pipeline.can_carry(program) && obstacles.accepts(program);
     let fuzzed = |size| {
-        let mut fuzzer = Fuzzer::new(Aim::at(pipeline.language), 1)?;
+        let mut fuzzer = Fuzzer::new(Aim::at(pipeline.language), Default::default(), 1)?;
         rate(|| {
-            Ok(BatchResults::gather(
-                pipeline,
-                [pipeline],
-                || Ok(fuzzer.make_batch(size, &accepts)?),
-                &obstacles,
-                &bench,
-            )?
-            .tally
-            .programs)
+            let mut executor = RouteExecutor::new(pipeline, pipeline, &obstacles, &bench);
+            fuzzer.fuzz(&mut executor, [size], &accepts)?;
+            Ok(executor.results.tally.programs)
         })
     };
     Ok(Throughput { executed, fuzzed: [fuzzed(BATCH_SIZE)?, fuzzed(1)?] })

@@ -6,6 +6,7 @@
 
 mod batch;
 mod builds;
+mod cache;
 mod command;
 mod config;
 mod confirm;

@@ -26,7 +26,8 @@ impl Menu {
             Tool::Opt => Self {
                 levels: &["-O2", "-O1", "-O3"],
                 list: Some("-passes="),
-                items: passes(),
+                // In a list of passes it lacks MemorySSA, and aborts on every loop. The levels run it.
+                items: passes().into_iter().filter(|&pass| pass != "licm").collect(),
                 are_passes: true,
             },
             Tool::SpirvOpt => {

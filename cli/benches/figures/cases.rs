@@ -1,4 +1,4 @@
-//! The known bugs of `tests/cases`, without those in its folders.
+//! The known bugs of `tests/cases`.
 
 use std::{fs, path::PathBuf};
 
@@ -29,10 +29,11 @@ impl Known {
     }
 }
 
-fn bugs() -> Result<Vec<Case>> {
-    let paths: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases"))?
-        .map_ok(|entry| entry.path())
-        .try_collect()?;
+fn bugs(folder: &str) -> Result<Vec<Case>> {
+    let paths: Vec<_> =
+        fs::read_dir(format!("{}/tests/cases/{folder}", env!("CARGO_MANIFEST_DIR")))?
+            .map_ok(|entry| entry.path())
+            .try_collect()?;
     let mut cases = Vec::new();
     for path in paths.into_iter().filter(|path| path.is_file()).sorted() {
         let text = fs::read_to_string(&path)?;
@@ -57,15 +58,12 @@ fn bugs() -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-/// Each case on the oldest or the `newest` version here that shows it. The others are named.
-pub(crate) fn known(newest: bool) -> Result<Vec<Known>> {
+/// Each case in those `folders`, on the newest version here that shows it. The others are named.
+pub(crate) fn known(folders: &[&str]) -> Result<Vec<Known>> {
     let mut known = Vec::new();
-    'cases: for mut case in bugs()? {
-        let mut routes = std::mem::take(&mut case.routes);
-        if newest {
-            routes.reverse();
-        }
-        for route in routes {
+    'cases: for case in folders.iter().map(|folder| bugs(folder)).flatten_ok() {
+        let mut case = case?;
+        for route in std::mem::take(&mut case.routes).into_iter().rev() {
             let findings = findings(
                 canonball(&["reduce", "--route", &route, "--input", &case.input]).arg(&case.path),
             )?;

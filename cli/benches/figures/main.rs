@@ -4,9 +4,11 @@
 mod amd;
 mod burial;
 mod cases;
+mod causes;
 mod dashboard;
 mod fast_math;
 mod load;
+mod pinned;
 mod rediscovery;
 mod reduction;
 mod run;
@@ -22,15 +24,16 @@ fn main() -> Result<()> {
     match arguments.first().map(String::as_str) {
         None => speed::ratios()
             .and_then(|()| amd::cost())
-            .and_then(|()| speed::memory())
+            .and_then(|()| speed::memory(1_000_000))
             .and_then(|()| reduction::run(u64::MAX)),
         Some("speed") => speed::ratios(),
         Some("amd") => amd::cost(),
         Some("read-back") => amd::read_back(),
-        Some("memory") => speed::memory(),
+        Some("memory") => speed::memory(number(1, 1_000_000)?),
         Some("reduction") => reduction::run(number(1, u64::MAX)?),
-        Some("rediscovery") => rediscovery::times(number(1, 120)?),
-        Some("feedback") => rediscovery::against_blind(number(1, 40)?, number(2, 5)?),
+        Some("rediscovery") => rediscovery::run(number(1, 120)?, number(2, 5)?),
+        Some("feedback") => causes::against_blind(number(1, 60)?, number(2, 5)?),
+        Some("default-run") => causes::against_release(number(1, 360)?, number(2, 5)?),
         Some("dashboard") => dashboard::run(),
         Some("unrolling") => unrolling::run(),
         Some("fast-math") => fast_math::run(),

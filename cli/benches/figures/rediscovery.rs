@@ -1,115 +1,182 @@
-//! How long campaigns from an empty corpus take to find the known bugs again.
+//! How many of the known bugs campaigns from an empty corpus find again.
 
 use std::{
+    fs,
     io::{BufRead, BufReader},
-    process::{Command, Stdio},
+    path::Path,
+    process::Stdio,
     time::Instant,
 };
 
 use anyhow::{Context, Result};
+use canonball_findings::{Evidence, Signature};
 use itertools::Itertools;
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
+use serde_json::Value;
 
 use crate::{
     cases::{Known, known},
-    run::{BINARY, findings, median},
+    pinned::{campaign, on_processors},
+    run::{BINARY, canonball, findings, lines},
 };
 
-/// On one processor, so that it can use no more CPU time than passes.
-fn pinned_campaign(route: &str, seconds: u64) -> Result<Command> {
-    let mut command = Command::new("taskset");
-    command.args([
-        "--cpu-list",
-        &crate::speed::first_processor()?,
-        &BINARY,
-        "fuzz",
-        "--json",
-        "--jobs=1",
-        "--route",
-        route,
-    ]);
-    command.arg(format!("--time={seconds}")).stderr(Stdio::null());
-    Ok(command)
+struct Bug {
+    /// A test case and a folder of `bugs/` can be of one bug.
+    names: Vec<String>,
+    route: String,
+    signatures: Vec<String>,
+    /// Its first likely cause, which leaves out much of what varies between its signatures.
+    likely_cause: String,
 }
 
-/// The seconds until each case is found.
-fn search(all: &[Known], seconds: u64, options: &[&str]) -> Result<Vec<Option<f64>>> {
-    let mut times = vec![None; all.len()];
-    for route in all.iter().map(|known| &known.route).unique() {
-        let wanted = all.iter().positions(|known| known.route == *route).collect_vec();
-        let mut command = pinned_campaign(route, seconds)?;
-        let (started, mut campaign) =
-            (Instant::now(), command.args(options).stdout(Stdio::piped()).spawn()?);
-        for line in BufReader::new(campaign.stdout.take().context("it has a pipe")?).lines() {
-            let (finding, now) = (serde_json::from_str(&line?)?, started.elapsed().as_secs_f64());
-            for &at in wanted.iter().filter(|&&at| now <= seconds as f64 && all[at].is(&finding)) {
-                times[at].get_or_insert(now);
-            }
-            if wanted.iter().all(|&at| times[at].is_some()) {
-                kill(Pid::from_raw(campaign.id() as i32), Signal::SIGTERM)?;
-            }
-        }
-        campaign.wait()?;
+impl Bug {
+    /// A third are left out of all tuning. The names decide, so that a new bug moves no other.
+    fn is_held_out(&self) -> bool {
+        self.names.iter().all(|name| name.bytes().map(usize::from).sum::<usize>() % 3 == 0)
     }
-    Ok(times)
 }
 
-pub(crate) fn times(seconds: u64) -> Result<()> {
-    let all = known(false)?;
-    let times = search(&all, seconds, &["--seed=1"])?;
-    println!("| Case | Route | Seconds |\n|---|---|---|");
-    for (Known { case, route, .. }, time) in all.iter().zip(&times) {
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+/// `None` if it does not show here.
+fn exported(folder: &Path) -> Result<Option<Bug>> {
+    let evidence: Evidence = serde_json::from_slice(&fs::read(folder.join("evidence.json"))?)?;
+    let retests = lines(canonball(&["retest"]).arg(folder))?;
+    let is_failing = |retest: &Value| {
+        retest["status"] == "failing" && retest["route"] == evidence.divergence.route.to_string()
+    };
+    let Some(case) = evidence.check().ok().filter(|_| retests.iter().any(is_failing)) else {
+        return Ok(None);
+    };
+    let mut bug = Bug {
+        names: vec![folder.file_name().unwrap_or_default().display().to_string()],
+        route: case.route.to_string(),
+        signatures: vec![Signature::of(&case).to_string()],
+        likely_cause: case.likely_causes().remove(0),
+    };
+    // Today's reducer may take it further than the one that exported it did.
+    let source = ["0-source.ll", "0-source.spvasm"]
+        .map(|name| folder.join(name))
+        .into_iter()
+        .find(|file| file.exists());
+    if let Some(source) = source.filter(|_| case.diagnosis.failure().is_none()) {
+        let input = case.diagnosis.input.iter().join(",");
+        let reduced =
+            findings(canonball(&["reduce", "--route", &bug.route, "--input", &input]).arg(source))?;
+        let same = reduced.iter().filter(|finding| finding["likely_causes"][0] == bug.likely_cause);
+        bug.signatures.extend(same.map(|finding| text(&finding["signature"])));
+    }
+    Ok(Some(bug))
+}
+
+fn bugs() -> Result<Vec<Bug>> {
+    let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../bugs"))?;
+    let folders = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .sorted()
+        .collect_vec();
+    let mut bugs = Vec::new();
+    for (folder, bug) in folders.iter().zip(on_processors(&folders, |folder, _| exported(folder))?)
+    {
+        match bug {
+            Some(bug) => bugs.push(bug),
+            None => println!(
+                "`{}` does not show here.\n",
+                folder.file_name().unwrap_or_default().display()
+            ),
+        }
+    }
+    for Known { case, findings, .. } in known(&["", "amd", "reach"])? {
+        let signatures = findings.iter().map(|finding| text(&finding["signature"])).collect_vec();
+        match bugs.iter_mut().find(|bug| bug.signatures.iter().any(|own| signatures.contains(own)))
+        {
+            Some(same) => same.names.push(case.name),
+            None => bugs.push(Bug {
+                names: vec![case.name],
+                route: text(&findings[0]["route"]),
+                signatures,
+                likely_cause: text(&findings[0]["likely_causes"][0]),
+            }),
+        }
+    }
+    Ok(bugs)
+}
+
+/// For one bug in one campaign.
+#[derive(Clone, Copy, Default)]
+struct Found {
+    signature: bool,
+    likely_cause: bool,
+}
+
+/// The `bugs` are all of one route.
+fn search(bugs: &[&Bug], processor: usize, seconds: u64, seed: u64) -> Result<Vec<Found>> {
+    let (mut found, started) = (vec![Found::default(); bugs.len()], Instant::now());
+    let mut running = campaign(&BINARY, processor, seconds, seed)
+        .args(["--route", &bugs[0].route])
+        .stdout(Stdio::piped())
+        .spawn()?;
+    for line in BufReader::new(running.stdout.take().context("it has a pipe")?).lines() {
+        let finding: Value = serde_json::from_str(&line?)?;
+        for (bug, found) in
+            bugs.iter().zip(&mut found).filter(|_| started.elapsed().as_secs() < seconds)
+        {
+            found.signature |= bug.signatures.contains(&text(&finding["signature"]));
+            found.likely_cause |=
+                found.signature || finding["likely_causes"][0] == bug.likely_cause;
+        }
+        if found.iter().all(|one| one.signature) {
+            kill(Pid::from_raw(running.id() as i32), Signal::SIGTERM)?;
+        }
+    }
+    running.wait()?;
+    let count = found.iter().filter(|one| one.signature).count();
+    eprintln!("{count} of {} in {:.0?} on {}", bugs.len(), started.elapsed(), bugs[0].route);
+    Ok(found)
+}
+
+/// The misses among the held-out bugs are not named, so that they stay unseen.
+pub(crate) fn run(seconds: u64, seeds: u64) -> Result<()> {
+    let bugs = bugs()?;
+    let routes = bugs.iter().into_group_map_by(|bug| &bug.route).into_values();
+    let routes =
+        routes.sorted_by_key(|bugs| (usize::MAX - bugs.len(), &bugs[0].route)).collect_vec();
+    eprintln!("{} bugs on {} routes", bugs.len(), routes.len());
+    let jobs = (1..=seeds).cartesian_product(&routes).collect_vec();
+    let found =
+        on_processors(&jobs, |(seed, bugs), processor| search(bugs, processor, seconds, *seed))?;
+    let trials = jobs.iter().flat_map(|job| job.1).zip(found.into_iter().flatten()).collect_vec();
+
+    println!(
+        "| Bugs | Number | Found with its signature | With its likely cause |\n|---|---|---|---|"
+    );
+    for (name, kinds) in [("Seen", &[false][..]), ("Held out", &[true]), ("All", &[false, true])] {
+        let own = trials
+            .iter()
+            .filter(|trial| kinds.contains(&trial.0.is_held_out()))
+            .map(|trial| trial.1)
+            .collect_vec();
+        let percent = |is: fn(&&Found) -> bool| {
+            100.0 * own.iter().filter(is).count() as f64 / own.len() as f64
+        };
         println!(
-            "| `{}` | `{}` | {} |",
-            case.name,
-            route.replace('|', "\\|"),
-            time.map_or("not found".into(), |time| format!("{time:.1}"))
+            "| {name} | {} | {:.0}% | {:.0}% |",
+            own.len() as u64 / seeds,
+            percent(|found| found.signature),
+            percent(|found| found.likely_cause)
         );
     }
-    println!(
-        "\nFound {} of {} within {seconds} CPU seconds a route.\n",
-        times.iter().flatten().count(),
-        all.len()
-    );
-    Ok(())
-}
-
-/// On the routes whose output is read back. The others show no rewrite, and so get no mutants.
-pub(crate) fn against_blind(seconds: u64, seeds: u64) -> Result<()> {
-    let mut all = known(false)?;
-    all.retain(|known| known.route.ends_with("model"));
-    println!(
-        "| Seed | Feedback: found of {} | Median seconds | Findings in `instcombine` | Blind: found | Median seconds | Findings |\n|---|---|---|---|---|---|---|",
-        all.len()
-    );
-    for seed in 1..=seeds {
-        let option = format!("--seed={seed}");
-        let figures = |options: &[&str]| {
-            let times = search(&all, seconds, options)?;
-            let each = times.iter().map(|time| time.unwrap_or(f64::INFINITY)).collect();
-            eprintln!(
-                "{options:?}: {}",
-                all.iter()
-                    .zip(&times)
-                    .map(|(known, time)| format!(
-                        "{} {:.0}",
-                        known.case.name,
-                        time.unwrap_or(f64::INFINITY)
-                    ))
-                    .join(", ")
-            );
-            let distinct =
-                findings(pinned_campaign(crate::speed::INSTCOMBINE, seconds)?.args(options))?.len();
-            anyhow::Ok(format!(
-                "{} | {:.1} | {distinct}",
-                times.iter().flatten().count(),
-                median(each)
-            ))
-        };
-        println!("| {seed} | {} | {} |", figures(&[&option])?, figures(&[&option, "--blind"])?);
+    println!("\n| Seen bug | Seeds that miss it |\n|---|---|");
+    let misses = trials.iter().filter(|(bug, found)| !bug.is_held_out() && !found.signature);
+    for (name, count) in misses.map(|trial| &trial.0.names[0]).counts().into_iter().sorted() {
+        println!("| `{name}` | {count} |");
     }
     Ok(())
 }

@@ -35,7 +35,7 @@ pub(crate) fn run(most_rivals: u64) -> Result<()> {
         "| Case | Its size | Reduced to | Same finding | CPU s | `llvm-reduce`: to | Still a bug | CPU s |\n|---|---|---|---|---|---|---|---|"
     );
     let (mut own_times, mut ratios) = (Vec::new(), Vec::new());
-    for known in known(true)? {
+    for known in known(&[""])? {
         let folder = tempfile::tempdir()?;
         let (bug, dialect) = original(&known, folder.path())?;
         let Some(buried) = burial(&known, &bug, dialect, folder.path())? else {

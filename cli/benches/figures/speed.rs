@@ -17,9 +17,12 @@ use canonball_ir::{Dialect, Program};
 use canonball_oracle::{Choices, Contract, Permitted, execute};
 use itertools::Itertools;
 
-use crate::run::{BINARY, canonball, costed, figure, lines, peak_megabytes, tool};
+use crate::{
+    pinned::processors,
+    run::{BINARY, canonball, costed, figure, lines, peak_megabytes, tool},
+};
 
-pub(crate) const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
+const INSTCOMBINE: &str = "opt(-passes=instcombine) | model";
 const ROWS: usize = 256;
 
 pub(crate) fn campaign(route: &str, programs: u64) -> Command {
@@ -37,26 +40,19 @@ fn programs(count: usize) -> Vec<Program> {
     sample(InstructionSet::Plain(Dialect::Llvm), 1).take(count).collect()
 }
 
-/// Of those that this process may use.
-pub(crate) fn first_processor() -> Result<String> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let list = status
-        .lines()
-        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"))
-        .context("no processors are listed")?;
-    Ok(list.trim().chars().take_while(char::is_ascii_digit).collect())
-}
-
 /// Prints a row, and returns the campaign's seconds.
 pub(crate) fn over_its_tools(route: &str, count: u64) -> Result<f64> {
     // This fills the cache of probes for both.
     lines(&mut campaign(route, 1))?;
     let whole = figure(&mut campaign(route, count), "cpu_seconds")?;
-    let tools = figure(campaign(route, count).arg("--search-only"), "tool_cpu_seconds")?;
+    let search = lines(campaign(route, count).arg("--search-only"))?.pop().context("no summary")?;
+    let [search, tools] =
+        ["cpu_seconds", "tool_cpu_seconds"].map(|name| search[name].as_f64().unwrap_or(f64::NAN));
     println!(
-        "| A campaign over its tools, on `{}` | {whole:.1} s and {tools:.1} s for {count} programs | {:.2} |",
+        "| A campaign over its tools, on `{}` | {whole:.1} s and {tools:.1} s for {count} programs | {:.2}, and {:.2} for the search alone |",
         route.replace('|', "\\|"),
-        whole / tools
+        whole / tools,
+        search / tools
     );
     Ok(whole)
 }
@@ -133,11 +129,11 @@ fn evaluation() -> [f64; 2] {
 
 /// Programs a second of wall time, on as many processors as jobs.
 fn rate(jobs: usize) -> Result<f64> {
-    let first: usize = first_processor()?.parse()?;
+    let chosen = processors()?.into_iter().take(jobs).join(",");
     let (mut command, started) = (Command::new("taskset"), Instant::now());
     command.args([
         "--cpu-list",
-        &format!("{first}-{}", first + jobs - 1),
+        &chosen,
         &BINARY,
         "fuzz",
         "--json",
@@ -152,24 +148,24 @@ fn rate(jobs: usize) -> Result<f64> {
     Ok(programs / started.elapsed().as_secs_f64())
 }
 
-/// One campaign, whose peak so far is read when its progress first shows a million programs.
-pub(crate) fn memory() -> Result<()> {
+/// One campaign, whose peak so far is read when its progress first shows a tenth of its programs.
+pub(crate) fn memory(tenth: u64) -> Result<()> {
     let mut running =
-        campaign(INSTCOMBINE, 10_000_000).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+        campaign(INSTCOMBINE, 10 * tenth).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
     let mut peaks = Vec::new();
     for line in BufReader::new(running.stderr.take().context("it has a pipe")?).lines() {
         let programs =
             line?.split(' ').nth(2).and_then(|count| count.replace(',', "").parse::<u64>().ok());
         peaks.extend(
             programs
-                .filter(|&programs| programs >= 1_000_000)
+                .filter(|&programs| programs >= tenth)
                 .and_then(|_| peak_megabytes(running.id())),
         );
     }
     ensure!(running.wait()?.code() == Some(1), "the campaign failed");
     let (early, late) = peaks.first().zip(peaks.last()).context("it showed no progress")?;
     println!(
-        "Peak memory of one job: {early:.0} MB after 1 million programs and {late:.0} MB after 10 million, a ratio of {:.2}.\n",
+        "Peak memory of one job: {early:.0} MB after {tenth} programs and {late:.0} MB after ten times as many, a ratio of {:.2}.\n",
         late / early
     );
     Ok(())

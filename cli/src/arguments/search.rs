@@ -30,7 +30,7 @@ pub(crate) struct Fuzz {
     #[command(flatten)]
     pub(crate) campaign: SearchOptions,
 
-    /// How long to fuzz, such as 90s or 2h; work that has begun is still finished [default: 60s, unless --programs is given]
+    /// How long to fuzz, such as 90s or 2h [default: 60s, unless --programs is given]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub(crate) time: Option<Duration>,
 

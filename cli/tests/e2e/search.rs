@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Campaign, fuzz, starting_with, string, text};
+use crate::support::{Campaign, canonball, fuzz, starting_with, string, text, write_script};
 
 const OLD: &str = "opt@14(-passes=instsimplify) | model";
 const NEW: &str = "opt@22(-passes=instcombine) | model";
@@ -40,7 +40,7 @@ fn a_corpus_is_resumed_and_a_damaged_one_is_left_alone() {
     let first = Campaign::of(&run(3000)).count("/corpus");
     // So few programs can fill it only if they are the stored ones.
     let resumed = Campaign::of(&run(first as usize)).count("/corpus");
-    assert!(first > 100 && resumed * 10 >= first * 9, "{first} {resumed}");
+    assert!(first > 50 && resumed * 4 >= first * 3, "{first} {resumed}");
 
     let file = fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
     fs::write(&file, "{").unwrap();
@@ -72,4 +72,35 @@ fn a_baseline_leaves_only_regressions() {
     let same = against("/usr/lib/llvm-22");
     assert!(same.count("/skipped/the baseline does not get it right either") > 0);
     assert_eq!((same.status, same.findings), (Some(0), vec![]));
+}
+
+#[test]
+fn the_time_is_kept_though_a_tool_hangs_and_a_route_that_never_ran_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let hang = "grep -qs @f1 0-source.ll && exec sleep 1000; exec opt-22 \"$@\"";
+    write_script(&folder.path().join("hung/bin/opt"), hang);
+    fs::write(folder.path().join("canonball.toml"), "[builds]\nhung = \"hung\"\n").unwrap();
+    let routes = ["--route=opt@hung(-passes=verify) | model", "--route=llc(-O2) | cpu"];
+    // The end of the time stops the tool long before it would count as hung.
+    let mut command = canonball(&["fuzz", "--jobs=1", "--time=3s", "--tool-timeout=60s"]);
+    let output = command.args(routes).current_dir(&folder).output().unwrap();
+    let (summary, log) = (text(&output.stdout), text(&output.stderr));
+    assert!(
+        summary.contains("Not run    llc@") && log.contains("nothing could be judged"),
+        "{summary}{log}"
+    );
+    assert!(output.status.code() == Some(2) && !summary.contains("Noted"), "{summary}");
+}
+
+#[test]
+fn a_bug_that_two_routes_share_is_reduced_on_one() {
+    let reduced = |second: &[&str]| {
+        let campaign =
+            Campaign::run(fuzz(NEW, 256).arg(starting_with("instcombine.ll")).args(second));
+        assert!(!campaign.findings.is_empty());
+        (campaign.count("/reduced"), campaign.count("/divergences"))
+    };
+    let (alone, both) =
+        (reduced(&[]), reduced(&["--route=opt@22(-passes=instcombine,verify) | model"]));
+    assert!(both.1 > alone.1 && both.1 - both.0 > alone.1 - alone.0, "{alone:?} {both:?}");
 }

@@ -138,6 +138,12 @@ impl<'a> Listing<'a> {
         Some(Shown { assembly: assembly.collect(), mode: launch.mode.0, shader })
     }
 
+    /// How many vector instructions the function has. A shader's would include those that fetch its inputs.
+    pub fn vector_instructions(&self, name: &str) -> Option<usize> {
+        let Self::Functions { bodies, .. } = self else { return None };
+        Some(bodies.get(name)?.matches("\n\tv_").count())
+    }
+
     /// The ways to run what was compiled of `program`, which is called `name` and is at that `position`.
     pub fn launches(
         &self,

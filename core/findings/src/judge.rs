@@ -2,7 +2,7 @@
 
 use std::{cell::LazyCell, sync::Arc};
 
-use canonball_ir::{Classes, Literal, Program};
+use canonball_ir::{Literal, Program};
 use canonball_oracle::{Drift, Freedom, Freedoms, Outcome, Referee, Ruling, Verdict};
 
 use crate::{
@@ -21,7 +21,7 @@ const NO_BOUND: &str =
 /// How closely to look.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// For a search, which wants to know what the inputs met, and not which freedoms the model took.
+    /// For a search, which does not ask which freedoms the model took.
     Search,
     /// Blame is sought for at most so many forbidden rows of each execution.
     Rows(usize),
@@ -41,8 +41,6 @@ pub struct Judgement {
     pub unjudged_rows: usize,
     /// Those on which the source has no value. Only a search counts them.
     pub poison_rows: usize,
-    /// That each value of the source had. Only a search gathers them.
-    pub classes: Vec<Classes>,
     pub diagnoses: Vec<Diagnosis>,
     pub unblamed: Vec<Unblamed>,
     /// Why it was not judged, or why no stage is to blame for forbidden bits.
@@ -102,7 +100,7 @@ impl Judgement {
         let referee = &Referee::new(source, run.contract(), inputs);
         let mut forbidden = self.forbidden(run, results, referee, depth);
         if depth == Depth::Search && self.evaluations > 0 {
-            (self.classes, self.poison_rows) = (referee.classes(), referee.poison_rows());
+            self.poison_rows = referee.poison_rows();
         }
         if !run.contract().rewriting_flags(source).is_empty() {
             // Where the verdict does not depend on it, it is only counted.

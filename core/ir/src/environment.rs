@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Flags, Float, Rounding};
 
 /// Each has its own operations, flags and modes, and its own contract.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Dialect {
     Llvm,
     /// SPIR-V for OpenCL.
@@ -22,7 +22,7 @@ impl Dialect {
 }
 
 /// What programs are written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum InstructionSet {
     Plain(Dialect),
     /// LLVM IR with NVVM's intrinsics.

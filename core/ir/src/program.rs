@@ -281,6 +281,12 @@ impl Program {
         self.insts().any(|(_, inst)| inst.flags.intersects(flags))
     }
 
+    /// Whether some instruction has only constants for operands.
+    pub fn has_a_constant_operation(&self) -> bool {
+        let is_constant = |&arg: &ValueId| matches!(self.value(arg).def, Def::Const(_));
+        self.insts().any(|(_, inst)| inst.args.iter().all(is_constant))
+    }
+
     /// The size that reports give: terminators are not counted.
     pub fn instruction_count(&self) -> usize {
         self.insts().count()

@@ -3,11 +3,11 @@
 
 use std::{cell::OnceCell, cmp::Reverse};
 
-use canonball_ir::{Classes, Dialect, Program};
+use canonball_ir::{Dialect, Program};
 use itertools::Itertools;
 
 use crate::{
-    Choices, Column, Contract, Drift, Execution, Freedom, Inputs, Permitted, Ruling, Standing,
+    Choices, Column, Contract, Drift, Freedom, Inputs, Permitted, Ruling, Standing,
     columns::{
         column::NO_VALUE,
         kernels::{self, SAME, UNEXPLAINED},
@@ -29,7 +29,6 @@ pub struct Referee<'a> {
     program: &'a Program,
     contract: Contract,
     inputs: &'a Inputs,
-    reference: OnceCell<Execution<'a>>,
     executions: [OnceCell<Column>; EXECUTIONS.len()],
     sets: Vec<OnceCell<Box<Permitted>>>,
     quick_sets: Vec<OnceCell<Box<Permitted>>>,
@@ -67,28 +66,16 @@ impl<'a> Referee<'a> {
             program,
             contract,
             inputs,
-            reference: OnceCell::new(),
             executions: Default::default(),
             quick_sets: if contract.has_poison() { Vec::new() } else { sets.clone() },
             sets,
         }
     }
 
-    fn reference(&self) -> &Execution<'a> {
-        self.reference
-            .get_or_init(|| execute(self.program, self.contract, Choices::REFERENCE, self.inputs))
-    }
-
     fn execution(&self, number: usize) -> &Column {
-        self.executions[number].get_or_init(|| match EXECUTIONS[number] {
-            Choices::REFERENCE => self.reference().result(),
-            choices => execute(self.program, self.contract, choices, self.inputs).result(),
-        })
-    }
-
-    /// For each value of the source, the classes that it has on any input.
-    pub fn classes(&self) -> Vec<Classes> {
-        self.reference().classes()
+        let Self { program, contract, inputs, .. } = *self;
+        self.executions[number]
+            .get_or_init(|| execute(program, contract, EXECUTIONS[number], inputs).result())
     }
 
     /// The reference results, with poison wherever the source has no value.
@@ -112,11 +99,12 @@ impl<'a> Referee<'a> {
         self.sets[row].get_or_init(set)
     }
 
-    /// Whether a wrong result could show on any of at most so many inputs. The ordinary ones come first.
+    /// Whether a wrong result could show on an input that has been judged, or on at most so many others. The ordinary ones come first.
     pub fn binds(&self, most: usize) -> bool {
         let rows = self.inputs.rows();
         let ordinary_first = (0..rows).step_by(8).rev().chain((0..rows).filter(|row| row % 8 != 0));
-        ordinary_first.take(most).any(|row| self.quick(row).binds())
+        let mut known = self.sets.iter().chain(&self.quick_sets).filter_map(OnceCell::get);
+        known.any(|set| set.binds()) || ordinary_first.take(most).any(|row| self.quick(row).binds())
     }
 
     /// It permits the same bits, and in a shader for much less.

@@ -1,100 +1,175 @@
 //! Makes a batch: what waits to be run, then new programs and mutants.
 
-use std::sync::Arc;
+use std::{hash::BuildHasher, sync::Arc};
 
 use canonball_inputs::inputs_for;
 use canonball_ir::{Dialect, Program};
+use foldhash::fast::FixedState;
 use libafl::{
-    Error, HasScheduler,
-    corpus::Corpus,
+    Error, HasMetadata,
+    corpus::{Corpus, CorpusId},
     generators::Generator,
-    mutators::{MutationResult, Mutator},
+    mutators::Mutator,
     schedulers::Scheduler,
     state::{HasCorpus, HasRand},
 };
 use libafl_bolts::rands::Rand;
 
 use super::{
-    Accepts, Fuzzer,
-    input::{ProgramGenerator, ProgramInput, ProgramMutator, draw},
+    Aim, Commons,
+    feedback::Novelty,
+    input::{ProgramGenerator, ProgramInput, State, draw, swarm},
+    mutators::scheduled_mutator,
 };
-use crate::generate::{Setting, Swarm};
+use crate::{
+    ShapeCounts,
+    generate::{Setting, Swarm},
+};
 
 /// A compiler's constant folder and the code that it writes can disagree, so one program in this many
 /// also goes with an input in place of its arguments.
-const ONE_FOLDED_IN: usize = 16;
+const ONE_FOLDED_IN: usize = 32;
+/// The rest are new. A small corpus has few mutants that differ, so each entry adds only one percent.
+const MOST_MUTANT_PERCENT: usize = 65;
+/// So many mutants are made of what the tools wrote, and not of what they were given.
+const OUTPUT_PERCENT: usize = 33;
 const PROGRAMS_PER_SWARM: usize = 16;
 /// Attempts for each program, which bounds the wait on a route that accepts almost nothing.
 const MAX_ATTEMPTS: usize = 64;
-
 /// Each set of modes takes a module of its own, so that many shaders in a row have the same.
 const SHADERS_PER_MODE: usize = 128;
+/// About so many of the latest programs are remembered, so that none of them is sent again.
+const RECENT: usize = 1 << 15;
+
+pub(super) struct Candidate {
+    pub(super) program: Arc<Program>,
+    /// The corpus entry that it is a mutant of.
+    pub(super) parent: Option<CorpusId>,
+}
+
+pub(super) struct BatchMaker {
+    aim: Aim,
+    commons: Arc<Commons>,
+    mutator: Box<dyn Mutator<ProgramInput, State>>,
+    /// To be run as they are, before any other; the next one last.
+    pub(super) waiting: Vec<Arc<Program>>,
+    /// By their hashes.
+    recent: Vec<u32>,
+    /// Those that were sent for the first time, since this was last taken.
+    pub(super) new_shapes: ShapeCounts,
+}
 
 fn with_constant_operands(program: &Program, seed: u64) -> Program {
-    const ROWS: usize = 64;
+    const ROWS: usize = 32;
     program.applied_to(&inputs_for(program, ROWS, seed).row(seed as usize % ROWS))
 }
 
-impl Fuzzer {
-    /// Up to `size` programs that the target accepts.
-    pub fn make_batch(&mut self, size: usize, accepts: Accepts) -> Result<Vec<Program>, Error> {
-        let focus = self.aim.focus.clone();
-        let accepts = &|program: &Program| focus.admits(program) && accepts(program);
-        let waiting = std::iter::from_fn(|| self.waiting.pop()).filter(|program| accepts(program));
-        let mut programs: Vec<_> = waiting.take(size).map(Arc::unwrap_or_clone).collect();
-        let is_shader = self.aim.language.dialect() == Dialect::Shader;
-        for _ in 0..(size * MAX_ATTEMPTS).div_ceil(PROGRAMS_PER_SWARM) {
-            let mut swarm =
-                draw::<_, 24>(&mut self.state, |u| Swarm::draw(self.aim.language, &focus, u))?;
-            swarm.setting.take_if(|setting| *setting == Setting::Loop && !self.aim.has_loops);
-            for attempt in 0..PROGRAMS_PER_SWARM {
-                if programs.len() == size {
-                    return Ok(programs);
-                }
-                let modes =
-                    programs.last().filter(|_| is_shader && programs.len() % SHADERS_PER_MODE != 0);
-                let in_modes = |program: Program| match modes {
-                    Some(last) => program.with_environment(last.environment()),
-                    None => program,
-                };
-                let Some(program) = self.candidate(attempt, &swarm)?.map(in_modes).filter(accepts)
-                else {
-                    continue;
-                };
-                let is_sampled = programs.len() % ONE_FOLDED_IN == 0
-                    && programs.len() + 1 < size
-                    && program.text().is_none();
-                let folded = is_sampled
-                    .then(|| with_constant_operands(&program, self.state.rand_mut().next()));
-                let folded = folded.filter(|folded| *folded != program && accepts(folded));
-                programs.extend([program].into_iter().chain(folded));
-            }
-        }
-        Ok(programs)
+impl BatchMaker {
+    pub(super) fn new(aim: Aim, commons: Arc<Commons>, state: &mut State) -> Result<Self, Error> {
+        Ok(Self {
+            aim,
+            commons,
+            mutator: scheduled_mutator(state)?,
+            waiting: Vec::new(),
+            recent: vec![0; RECENT],
+            new_shapes: ShapeCounts::default(),
+        })
     }
 
-    /// Of every four, two are new, one is a mutant of the corpus while any is due, and one of a
-    /// seed if there are any.
-    fn candidate(&mut self, attempt: usize, swarm: &Swarm) -> Result<Option<Program>, Error> {
-        let state = &mut self.state;
-        let seed = state.rand_mut().choose(self.aim.seeds.iter()).filter(|_| attempt % 4 == 3);
-        let mut input = match seed {
-            Some(seed) => ProgramInput(seed.clone()),
-            None if attempt % 2 == 1
-                && self.mutants_due > 0
-                && !swarm.folds
-                && swarm.setting.is_none() =>
+    /// Up to `size` programs that the target accepts.
+    pub(super) fn make(
+        &mut self,
+        size: usize,
+        accepts: &dyn Fn(&Program) -> bool,
+        scheduler: &mut impl Scheduler<ProgramInput, State>,
+        state: &mut State,
+    ) -> Result<Vec<Candidate>, Error> {
+        let focus = self.aim.focus.clone();
+        let accepts = |program: &Program| focus.admits(program) && accepts(program);
+        let waiting = std::iter::from_fn(|| self.waiting.pop()).filter(|program| accepts(program));
+        let mut batch: Vec<_> =
+            waiting.take(size).map(|program| Candidate { program, parent: None }).collect();
+        for attempt in 0..size * MAX_ATTEMPTS {
+            if batch.len() == size {
+                break;
+            }
+            if attempt % PROGRAMS_PER_SWARM == 0 {
+                self.draw_swarm(state)?;
+            }
+            let mut candidate = self.candidate(attempt, scheduler, state)?;
+            if self.aim.language.dialect() == Dialect::Shader
+                && !batch.len().is_multiple_of(SHADERS_PER_MODE)
             {
-                self.mutants_due -= 1;
-                let parent = self.libafl.scheduler_mut().next(state)?;
-                state.corpus().cloned_input_for_id(parent)?
+                let modes = batch[batch.len() - 1].program.environment();
+                candidate.program = candidate.program.with_environment(modes).into();
             }
-            None => {
-                return Ok(Some(Arc::unwrap_or_clone(ProgramGenerator(swarm).generate(state)?.0)));
+            // Where few programs are accepted, repeats are better than none.
+            let is_scarce = attempt > size * MAX_ATTEMPTS / 2;
+            if !(self.is_new(&candidate.program) || is_scarce) || !accepts(&candidate.program) {
+                continue;
             }
-        };
-        let is_mutated =
-            ProgramMutator(swarm).mutate(state, &mut input)? == MutationResult::Mutated;
-        Ok(is_mutated.then(|| Arc::unwrap_or_clone(input.0)))
+            self.commons.shapes.add(&candidate.program, &mut self.new_shapes);
+            let is_sampled = batch.len().is_multiple_of(ONE_FOLDED_IN)
+                && batch.len() + 1 < size
+                && candidate.program.text().is_none();
+            let folded = is_sampled
+                .then(|| with_constant_operands(&candidate.program, state.rand_mut().next()))
+                .filter(|folded| *folded != *candidate.program && accepts(folded));
+            batch.push(candidate);
+            batch.extend(folded.map(|folded| Candidate { program: folded.into(), parent: None }));
+        }
+        Ok(batch)
+    }
+
+    fn draw_swarm(&self, state: &mut State) -> Result<(), Error> {
+        let Aim { language, focus, has_loops, .. } = &self.aim;
+        let mut swarm = draw::<_, 24>(state, |_, u| Swarm::draw(*language, focus, u))?;
+        swarm.setting.take_if(|setting| *setting == Setting::Loop && !has_loops);
+        state.add_metadata(swarm);
+        Ok(())
+    }
+
+    fn is_new(&mut self, program: &Program) -> bool {
+        let hash = FixedState::default().hash_one(program);
+        let tag = (hash >> 32) as u32;
+        std::mem::replace(&mut self.recent[hash as usize % RECENT], tag) != tag
+    }
+
+    fn candidate(
+        &mut self,
+        attempt: usize,
+        scheduler: &mut impl Scheduler<ProgramInput, State>,
+        state: &mut State,
+    ) -> Result<Candidate, Error> {
+        let seed = state.rand_mut().choose(self.aim.seeds.iter()).filter(|_| attempt % 4 == 3);
+        if let Some(seed) = seed.cloned() {
+            return Ok(Candidate { program: self.mutant(seed, state)?, parent: None });
+        }
+        let (is_plain, entries) = (swarm(state).setting.is_none(), state.corpus().count());
+        if is_plain && state.rand_mut().below_or_zero(100) < entries.min(MOST_MUTANT_PERCENT) {
+            let parent = scheduler.next(state)?;
+            let of_the_output = state.rand_mut().below_or_zero(100) < OUTPUT_PERCENT;
+            let output = |own: &Novelty| own.output.clone().filter(|_| of_the_output);
+            let output = state.corpus().get(parent)?.borrow().metadata().ok().and_then(output);
+            let program = output.unwrap_or(state.corpus().cloned_input_for_id(parent)?.0);
+            return Ok(Candidate { program: self.mutant(program, state)?, parent: Some(parent) });
+        }
+        let mut program = ProgramGenerator.generate(state)?.0;
+        // To choose among more than two favours odd programs, which show fewer bugs.
+        if is_plain && !self.aim.is_blind {
+            let (other, shapes) = (ProgramGenerator.generate(state)?.0, &self.commons.shapes);
+            if shapes.novelty(&other) > shapes.novelty(&program) {
+                program = other;
+            }
+        }
+        Ok(Candidate { program, parent: None })
+    }
+
+    fn mutant(&mut self, program: Arc<Program>, state: &mut State) -> Result<Arc<Program>, Error> {
+        let mut input = ProgramInput(program);
+        for _ in 0..state.rand_mut().between(2, 5) {
+            self.mutator.mutate(state, &mut input)?;
+        }
+        Ok(input.0)
     }
 }

@@ -2,12 +2,15 @@
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
-    Builder, Dialect, Float, IntOp, IntPredicate, MAX_LANES, MathOp, Op, Relations, Resize, Scalar,
+    Builder, Def, Dialect, Float, IntOp, IntPredicate, MathOp, Op, Relations, Resize, Scalar,
     ToIntOp, Type, ValueId,
 };
 use strum::VariantArray;
 
-use super::{SignIdiom, Swarm, swarm::Recipe};
+use super::{
+    SignIdiom, Swarm,
+    swarm::{Recipe, integer_widths},
+};
 
 pub(crate) struct Composer<'a, 'u> {
     pub(crate) builder: &'a mut Builder,
@@ -48,6 +51,15 @@ impl<'a, 'u> Composer<'a, 'u> {
         }
     }
 
+    /// The same for an operation whose other operands are constants.
+    pub(super) fn operand(&mut self, ty: Type, size: usize) -> Result<ValueId> {
+        let value = self.value(ty, size)?;
+        match self.builder.value(value).def {
+            Def::Const(_) if self.swarm.constant_percent < 100 => self.variable(ty),
+            _ => Ok(value),
+        }
+    }
+
     pub(crate) fn percent(&mut self, percent: u8) -> Result<bool> {
         Ok(self.u.int_in_range(0..=99)? < percent)
     }
@@ -62,11 +74,7 @@ impl<'a, 'u> Composer<'a, 'u> {
 
     /// An integer type to convert from or to.
     pub(super) fn integer_type(&mut self, lanes: u8) -> Result<Type> {
-        let width = match self.swarm.language.dialect() {
-            Dialect::Llvm => self.u.choose(&[32, 32, 32, 64, 64, 16, 8, 8, 1])?,
-            Dialect::Kernel => self.u.choose(&[32, 32, 64, 16, 8])?,
-            Dialect::Shader | Dialect::Ptx => self.u.choose(&[32, 32, 64, 16])?,
-        };
+        let width = self.u.choose(integer_widths(self.swarm.language.dialect()))?;
         Ok(Type::int(*width).with_lanes(lanes))
     }
 
@@ -84,6 +92,12 @@ impl<'a, 'u> Composer<'a, 'u> {
                 if position + 1 == types.len() { size } else { self.u.int_in_range(0..=size)? };
             size -= share;
             args.push(self.value(operand, share)?);
+        }
+        // An operation on constants is folded before any pattern sees it.
+        let is_constant = |&arg: &ValueId| matches!(self.builder.value(arg).def, Def::Const(_));
+        if self.swarm.constant_percent < 100 && args.iter().all(is_constant) {
+            let position = self.u.choose_index(args.len())?;
+            args[position] = self.variable(types[position])?;
         }
         self.emit(op, ty, &args)
     }
@@ -130,7 +144,7 @@ impl<'a, 'u> Composer<'a, 'u> {
             Recipe::RoundTrip if !self.u.is_empty() => self.round_trip(ty, size),
             Recipe::Convert | Recipe::RoundTrip => {
                 let from = self.other_width(ty)?;
-                let value = self.value(from, size)?;
+                let value = self.operand(from, size)?;
                 self.convert(value, ty)
             }
             Recipe::Branch if self.may_branch => self.branch(ty, size),
@@ -138,15 +152,16 @@ impl<'a, 'u> Composer<'a, 'u> {
             Recipe::FromBits => self.apply(Op::Bitcast, ty, &[ty.as_int()], size),
             Recipe::MoveLanes => self.move_lanes(ty, size),
             Recipe::SignIdiom => {
-                let (idiom, a) = (*self.u.choose(SignIdiom::VARIANTS)?, self.value(ty, size / 2)?);
+                let (idiom, a) =
+                    (*self.u.choose(SignIdiom::VARIANTS)?, self.operand(ty, size / 2)?);
                 Ok(self.strict().sign(idiom, a))
             }
             Recipe::Identity => self.identity(ty, size),
-            Recipe::MixedMinMax => self.mixed_min_max(ty, size),
+            Recipe::Lanewise => self.lanewise(ty, size),
             Recipe::Reshape => self.reshape(ty, size),
             Recipe::Fraction => self.fraction(ty, size),
             Recipe::Clamp => {
-                let (x, one) = (self.value(ty, size)?, ty.format().expect("it is a float").one());
+                let (x, one) = (self.operand(ty, size)?, ty.format().expect("it is a float").one());
                 let [low, high] = [0, one].map(|bits| self.builder.splat(ty, bits));
                 match self.type_of_intrinsic(MathOp::FMed3, ty) == Some(ty) && self.u.arbitrary()? {
                     true => self.emit(Op::Math(MathOp::FMed3), ty, &[x, low, high]),
@@ -154,22 +169,6 @@ impl<'a, 'u> Composer<'a, 'u> {
                 }
             }
         }
-    }
-
-    fn move_lanes(&mut self, ty: Type, size: usize) -> Result<ValueId> {
-        if !ty.is_vector() {
-            let lane = self.u.int_in_range(0..=1)?;
-            return self.apply(Op::ExtractLane(lane), ty, &[ty.with_lanes(2)], size);
-        }
-        if self.u.arbitrary()? {
-            let lane = self.u.int_in_range(0..=ty.lanes - 1)?;
-            return self.apply(Op::InsertLane(lane), ty, &[ty, ty.with_lanes(1)], size);
-        }
-        let mut mask = [None; MAX_LANES];
-        for slot in &mut mask[..ty.lane_count()] {
-            *slot = Some(self.u.int_in_range(0..=2 * ty.lanes - 1)?);
-        }
-        self.apply(Op::Shuffle(mask), ty, &[ty, ty], size)
     }
 
     pub(super) fn test(&mut self, ty: Type, size: usize) -> Result<ValueId> {
@@ -182,7 +181,7 @@ impl<'a, 'u> Composer<'a, 'u> {
                 self.emit(Op::Int(op), ty, &args)
             }
             1 if size >= 1 => {
-                let bits = self.value(float.as_int(), size)?;
+                let bits = self.operand(float.as_int(), size)?;
                 self.test_of_bits(bits)
             }
             2 if self.swarm.language.dialect() == Dialect::Llvm && self.percent(10)? => {
@@ -198,8 +197,9 @@ impl<'a, 'u> Composer<'a, 'u> {
                 if self.u.arbitrary()? {
                     return self.apply(op, ty, &[float, float], size);
                 }
-                let args = [self.value(float, size)?, self.constant(float)?];
-                self.emit(op, ty, &args)
+                let value = self.operand(float, size)?;
+                let bound = self.bound_for(value)?;
+                self.emit(op, ty, &[value, bound])
             }
         }
     }
@@ -244,7 +244,7 @@ impl<'a, 'u> Composer<'a, 'u> {
                 let op = *self.u.choose(&[Shl, LShr, AShr])?;
                 let last = u64::from(ty.scalar.width() - 1);
                 let amount = *self.u.choose(&[1, last, last / 2])?;
-                let args = [self.value(ty, size)?, self.builder.splat(ty, amount)];
+                let args = [self.operand(ty, size)?, self.builder.splat(ty, amount)];
                 self.emit(Op::Int(op), ty, &args)
             }
             _ => {

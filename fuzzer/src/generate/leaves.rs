@@ -3,7 +3,7 @@
 use arbitrary::Result;
 use canonball_inputs::values::{awkward, specials};
 use canonball_ir::{
-    Classes, Def, Dialect, Lane, Literal, MathOp, Op, Promise, SignOp, Type, Value, ValueId,
+    Classes, Def, Dialect, Lane, Literal, MathOp, Op, Promise, Scalar, SignOp, Type, Value, ValueId,
 };
 use fastrand::Rng;
 use smallvec::SmallVec;
@@ -24,15 +24,33 @@ impl Composer<'_, '_> {
                 return self.u.choose(&fitting).copied();
             }
         }
-        let leaf = if self.params >= MAX_PARAMS || self.percent(self.swarm.constant_percent)? {
-            self.constant(ty)?
-        } else if ty.is_float() && self.percent(self.swarm.known_class_percent)? {
-            self.of_known_class(ty)?
-        } else {
-            self.argument(ty, Classes::empty())
+        if self.params >= MAX_PARAMS || self.percent(self.swarm.constant_percent)? {
+            let constant = self.constant(ty)?;
+            self.visible.push(constant);
+            return Ok(constant);
+        }
+        self.new_variable(ty)
+    }
+
+    /// A leaf that is no constant, unless there is no room for another argument.
+    pub(super) fn variable(&mut self, ty: Type) -> Result<ValueId> {
+        let is_fit = |&id: &ValueId| {
+            self.builder.type_of(id) == ty && !matches!(self.builder.value(id).def, Def::Const(_))
         };
-        self.visible.push(leaf);
-        Ok(leaf)
+        match self.visible.iter().copied().rfind(is_fit) {
+            Some(earlier) if self.params >= MAX_PARAMS || self.u.arbitrary()? => Ok(earlier),
+            _ if self.params >= MAX_PARAMS => self.constant(ty),
+            _ => self.new_variable(ty),
+        }
+    }
+
+    fn new_variable(&mut self, ty: Type) -> Result<ValueId> {
+        let variable = match ty.is_float() && self.percent(self.swarm.known_class_percent)? {
+            true => self.of_known_class(ty)?,
+            false => self.argument(ty, Classes::empty()),
+        };
+        self.visible.push(variable);
+        Ok(variable)
     }
 
     pub(crate) fn argument(&mut self, ty: Type, never: Classes) -> ValueId {
@@ -67,6 +85,35 @@ impl Composer<'_, '_> {
         Ok(self.builder.constant(literal))
     }
 
+    /// A constant to compare the `value` with. Folds turn at the ends of its classes, and if it was converted, at
+    /// those of the other type.
+    pub(super) fn bound_for(&mut self, value: ValueId) -> Result<ValueId> {
+        let Value { ty, def } = self.builder.value(value);
+        let from = match def {
+            Def::Inst(inst) => self.builder.type_of(inst.args[0]).scalar,
+            _ => ty.scalar,
+        };
+        let (ty, is_converted) = (*ty, from != ty.scalar && from != Scalar::BOOL);
+        match ty.format() {
+            Some(float) if self.percent(if is_converted { 60 } else { 15 })? => {
+                let end = match if is_converted { from } else { ty.scalar } {
+                    Scalar::Float(from) => {
+                        from.to_f64(*self.u.choose(&[1, from.min_normal(), from.infinity() - 1])?)
+                    }
+                    Scalar::Int(width) => {
+                        let exact = float.mantissa_width() as i32 + 1;
+                        2f64.powi(*self.u.choose(&[width.into(), i32::from(width) - 1, exact])?)
+                            - self.u.choose(&[0.0, 0.0, 1.0, 0.5])?
+                    }
+                };
+                let end = Literal::splat(ty, float.nearest(end));
+                let bound = if self.u.arbitrary()? { self.nudged(&end)? } else { end };
+                Ok(self.builder.constant(bound))
+            }
+            _ => self.constant(ty),
+        }
+    }
+
     pub(crate) fn literal(&mut self, ty: Type) -> Result<Literal> {
         if let Some(float) = ty.format().filter(|_| self.swarm.everyday_percent > 0)
             && self.percent(self.swarm.everyday_percent)?
@@ -88,9 +135,11 @@ impl Composer<'_, '_> {
             return self.nudged(&earlier);
         }
         let (specials, splat) = (specials(ty.scalar), self.percent(70)?);
+        // The special integers are few, and the ends of their ranges matter more.
+        let awkward_percent = self.swarm.awkward_percent.max(if ty.is_float() { 0 } else { 30 });
         let mut lane = || {
             let how_many = match self.u.int_in_range(0..=9)? {
-                _ if self.percent(self.swarm.awkward_percent)? => {
+                _ if self.percent(awkward_percent)? => {
                     return Ok(awkward(ty.scalar, &mut Rng::with_seed(self.u.arbitrary()?)));
                 }
                 0..2 => 2,

@@ -5,6 +5,7 @@ mod flags;
 mod focus;
 mod fold;
 mod idiom;
+mod lanes;
 mod leaves;
 mod mutate;
 mod setting;
@@ -23,9 +24,13 @@ pub(crate) use swarm::{Setting, Swarm};
 pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
     let mut builder = Builder::new(swarm::environment(swarm, u)?);
     // A loop's body is judged once for each trip.
-    let size = swarm::size(u)?.min(if swarm.setting.is_some() { 5 } else { usize::MAX });
+    let size = match swarm::size(u)? {
+        size if swarm.constant_percent == 100 => 1 + size % 3 / 2,
+        size if swarm.setting.is_some() => size.min(5),
+        size => size,
+    };
     let mut composer = Composer::new(&mut builder, u, swarm);
-    let lanes = *composer.u.choose(swarm.lanes)?;
+    let lanes = *composer.u.choose(&swarm.lanes)?;
     let float = composer.float_type(lanes)?;
     let ty = match composer.u.int_in_range(0..=9)? {
         0..6 => float,

@@ -2,9 +2,10 @@
 
 use arbitrary::Result;
 use canonball_ir::{
-    Def, Dialect, Flags, Float, FormulaOp, InstructionSet, MAX_LANES, MathOp, Op, Relations,
+    Def, Dialect, Float, FormulaOp, InstructionSet, IntPredicate, MAX_LANES, MathOp, Op, Relations,
     Scalar, Terminator, Type, Typing, ValueId, elementary,
 };
+use strum::VariantArray;
 
 use super::{Composer, Strict, flags::is_only_in_c};
 
@@ -123,7 +124,7 @@ impl Composer<'_, '_> {
     }
 
     pub(super) fn fraction(&mut self, ty: Type, size: usize) -> Result<ValueId> {
-        let (x, float) = (self.value(ty, size / 2)?, ty.format().expect("it is a float"));
+        let (x, float) = (self.operand(ty, size / 2)?, ty.format().expect("it is a float"));
         let whole = self.emit(Op::Math(MathOp::Floor), ty, &[x])?;
         let mut fraction = self.emit(Op::Math(MathOp::FSub), ty, &[x, whole])?;
         if self.percent(80)? {
@@ -142,7 +143,7 @@ impl Composer<'_, '_> {
     pub(super) fn round_trip(&mut self, ty: Type, size: usize) -> Result<ValueId> {
         let (via, mut converted) = (self.other_width(ty)?, Vec::new());
         for _ in 0..self.u.int_in_range(1..=2)? {
-            let operand = self.value(ty, size / 4)?;
+            let operand = self.operand(ty, size / 4)?;
             converted.push(self.convert(operand, via)?);
         }
         let computed = self.made_of(converted, via, 1 + size / 4)?;
@@ -154,28 +155,41 @@ impl Composer<'_, '_> {
         let (op, neutral) =
             *self.u.choose(&[(FMul, 1.0), (FDiv, 1.0), (FAdd, -0.0), (FSub, 0.0)])?;
         let neutral = ty.format().expect("it is a float").nearest(neutral);
-        let args = [self.value(ty, size)?, self.builder.splat(ty, neutral)];
-        // An intrinsic can become generic IR only where it rounds and flushes as its function does.
-        if self.swarm.language == InstructionSet::Nvvm
-            && ty == Type::float(Float::Single)
-            && op != FSub
-        {
-            let flushes = self.builder.environment().of(Float::Single).flushes();
-            let flags = Flags::NVVM | Flags::RN | Flags::FTZ.when(flushes);
-            return Ok(self.builder.flagged(Op::Math(op), flags, ty, &args));
-        }
+        let args = [self.operand(ty, size)?, self.builder.splat(ty, neutral)];
         self.emit(Op::Math(op), ty, &args)
     }
 
-    pub(super) fn mixed_min_max(&mut self, ty: Type, size: usize) -> Result<ValueId> {
-        let fed = match self.u.int_in_range(0..=2)? {
-            0 if self.may_branch => self.branch(ty, size / 2)?,
-            1 => self.select(ty, size / 2)?,
-            _ => self.value(ty, size / 2)?,
-        };
-        let (op, y) = (*self.u.choose(&[MathOp::MinNum, MathOp::MaxNum])?, self.leaf(ty)?);
-        let twice = self.strict().math(MathOp::FAdd, &[y, y]);
-        Ok(self.strict().math(op, &[fed, twice]))
+    /// One instruction that has the `value` as an operand.
+    pub(crate) fn use_of(&mut self, value: ValueId) -> Result<ValueId> {
+        let ty = self.builder.type_of(value);
+        match self.u.int_in_range(0..=9)? {
+            choice if ty.scalar == Scalar::BOOL => {
+                let float = self.float_type(ty.lanes)?;
+                let args = [value, self.leaf(float)?, self.value(float, choice / 7)?];
+                self.emit(Op::Select, float, &args)
+            }
+            0..5 if !ty.is_float() => self.test_of_bits(value),
+            _ if !ty.is_float() => {
+                let (op, float) = (
+                    *self.u.choose(&[MathOp::SiToFp, MathOp::UiToFp])?,
+                    self.float_type(ty.lanes)?,
+                );
+                self.emit(Op::Math(op), float, &[value])
+            }
+            0..2 => {
+                let classes = self.classes()?;
+                self.emit(Op::IsFpClass(classes), ty.as_bool(), &[value])
+            }
+            2..4 => {
+                let (op, bound) = (self.comparison()?, self.bound_for(value)?);
+                self.emit(op, ty.as_bool(), &[value, bound])
+            }
+            4 => {
+                let to = self.other_width(ty)?;
+                self.convert(value, to)
+            }
+            _ => self.made_of(vec![value], ty, 1),
+        }
     }
 
     /// A test of `lanes` lanes, and usually the values of type `ty` that it says something about.
@@ -192,7 +206,7 @@ impl Composer<'_, '_> {
         }
         let x = match (share, self.preferred.is_empty() && self.params == 0) {
             (0, true) => self.argument(ty, Default::default()),
-            _ => self.value(ty, share)?,
+            _ => self.operand(ty, share)?,
         };
         self.visible.push(x);
         Ok(match self.u.int_in_range(0..=7)? {
@@ -205,7 +219,7 @@ impl Composer<'_, '_> {
                 (self.test_of_bits(bits)?, vec![x])
             }
             choice => {
-                let y = if choice < 4 { self.leaf(ty)? } else { self.constant(ty)? };
+                let y = if choice < 4 { self.leaf(ty)? } else { self.bound_for(x)? };
                 self.visible.push(y);
                 let op = self.comparison()?;
                 // A clamp's bound is often nearly what it compares with.
@@ -286,6 +300,7 @@ impl Composer<'_, '_> {
         match op {
             Op::FCmp(_) => self.comparison(),
             Op::IsFpClass(_) => self.classes().map(Op::IsFpClass),
+            Op::ICmp(_) => self.u.choose(IntPredicate::VARIANTS).copied().map(Op::ICmp),
             _ => Ok(op),
         }
     }

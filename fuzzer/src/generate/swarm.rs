@@ -6,7 +6,7 @@ use canonball_ir::{
     Controls, DenormalMode, Denormals, Dialect, Environment, Flags, Float, FormulaOp,
     InstructionSet, MathOp, Op, Rounding, SignOp,
 };
-
+use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::Focus;
@@ -14,7 +14,7 @@ use super::Focus;
 pub(crate) const MAX_PARAMS: usize = 4;
 
 /// A way to make a float.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Recipe {
     Math(MathOp),
     Sign(SignOp),
@@ -29,8 +29,8 @@ pub(crate) enum Recipe {
     SignIdiom,
     /// An operation whose other operand should change nothing, like `x * 1.0`.
     Identity,
-    /// A min or a max of arithmetic and of something that may not have been flushed.
-    MixedMinMax,
+    /// Scalar code for each lane of a vector.
+    Lanewise,
     /// A bitcast from floats of another width, with more or fewer lanes.
     Reshape,
     /// `x - floor(x)`, perhaps with the guards that a library gives it.
@@ -43,7 +43,7 @@ pub(crate) enum Recipe {
 }
 
 /// What a program of LLVM IR is put into.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Setting {
     /// A function that loads, stores and calls unknown ones, as LLVM's tests do.
     Effects,
@@ -198,13 +198,13 @@ const ALGEBRA: [MathOp; 7] = {
 };
 
 /// One swarm configuration.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Swarm {
     pub(crate) language: InstructionSet,
     /// Repeated by weight, like the other lists.
     pub(crate) recipes: Vec<Recipe>,
     pub(crate) floats: Vec<Float>,
-    pub(crate) lanes: &'static [u8],
+    pub(crate) lanes: Vec<u8>,
     /// The share of integers that come from a conversion, and not from a float's bits.
     pub(crate) conversion_percent: u8,
     /// The share of instructions that carry flags.
@@ -251,9 +251,10 @@ impl Swarm {
             recipes
                 .extend(std::iter::repeat_n(Recipe::Math(op), if u.ratio(1, 8)? { 2 } else { 0 }));
         }
-        for idiom in [Recipe::SignIdiom, Recipe::Identity, Recipe::MixedMinMax] {
+        for idiom in [Recipe::SignIdiom, Recipe::Identity] {
             recipes.extend(u.ratio(1, 8)?.then_some(idiom));
         }
+        recipes.extend(u.ratio(1, 32)?.then_some([Recipe::Lanewise; 4]).into_iter().flatten());
         for &recipe in AMDGCN_RECIPES.iter().filter(|_| language == InstructionSet::Amdgcn) {
             recipes.extend(u.ratio(1, 6)?.then_some(recipe));
         }
@@ -308,10 +309,14 @@ impl Swarm {
                 true => vec![Float::Single, Float::Single, Float::Double],
                 false => vec![main, main, main, *u.choose(&Float::IEEE)?],
             },
-            lanes: if setting == Some(Setting::Loop) {
-                &[1]
-            } else {
-                u.choose(&[&[1][..], &[1], &[1], &[1, 2], &[2, 3, 4]])?
+            lanes: match u.int_in_range(0..=39)? {
+                _ if setting == Some(Setting::Loop) => vec![1],
+                0..27 => vec![1],
+                27..33 => vec![1, 2],
+                39 if matches!(language.dialect(), Dialect::Llvm | Dialect::Kernel) => {
+                    vec![8, 8, 16]
+                }
+                _ => vec![2, 3, 4],
             },
             unset_percent: if is_llvm && u.ratio(1, 12)? { 30 } else { 0 },
             constraints: constraints.when(is_strict),
@@ -320,7 +325,7 @@ impl Swarm {
             fast_math,
             everyday_percent: if fast_math.is_empty() { 0 } else { 97 },
             precise_percent: if fast_math.is_empty() { *u.choose(&[100, 100, 90])? } else { 0 },
-            folds: setting.is_none() && fast_math.is_empty() && u.ratio(1, 6)?,
+            folds: setting.is_none() && fast_math.is_empty() && u.ratio(1, 8)?,
             has_one_flag: flag_percent == 0 && u.ratio(2, 5)?,
             // Constants alone leave nothing to regroup.
             constant_percent: *u.choose(
@@ -332,10 +337,31 @@ impl Swarm {
             focus: u.choose(&focus.0).ok().copied(),
         })
     }
+
+    /// Those of its recipes that are one instruction.
+    pub(super) fn operations(&self) -> impl Iterator<Item = Op> {
+        self.recipes.iter().filter_map(|&recipe| match recipe {
+            Recipe::Math(op) => Some(Op::Math(op)),
+            Recipe::Sign(op) => Some(Op::Sign(op)),
+            _ => None,
+        })
+    }
 }
 
-/// Mostly 2 to 12 instructions, and now and then up to 50.
+/// Of the integers that are converted from or to.
+pub(super) const fn integer_widths(dialect: Dialect) -> &'static [u8] {
+    match dialect {
+        Dialect::Llvm => &[32, 32, 32, 64, 64, 16, 8, 8, 1],
+        Dialect::Kernel => &[32, 32, 64, 16, 8],
+        Dialect::Shader | Dialect::Ptx => &[32, 32, 64, 16],
+    }
+}
+
+/// Mostly up to 4 instructions, as most bugs need, and now and then up to 50.
 pub(crate) fn size(u: &mut Unstructured) -> Result<usize> {
+    if u.ratio(2, 5)? {
+        return u.choose(&[1, 2, 2, 2, 3, 3, 3, 4]).copied();
+    }
     let most =
         if u.ratio(1, 64)? { 50 } else { *u.choose(&[2, 3, 3, 4, 4, 4, 5, 5, 6, 6, 8, 12])? };
     u.int_in_range(most / 2..=most)

@@ -3,35 +3,19 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use canonball_findings::{ConfirmedCase, Diagnosis, Failure, FailureKind};
+use canonball_findings::{ConfirmedCase, FailureKind};
 use canonball_inputs::inputs_for;
 use canonball_ir::{Literal, Program};
 use canonball_oracle::Inputs;
 use canonball_runner::{Batch, Build, Dismissal, Obstacles, Pipeline, Toolchains, Workbench};
 
 use super::Archive;
-use crate::Case;
+use crate::{Case, Divergent};
 
 /// After this each case stays as small as it has got.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// The inputs among which the plainest that shows the fault is sought.
 const FINAL_ROWS: usize = 256;
-
-/// A program that has gone wrong, and how.
-#[derive(Clone)]
-pub struct Divergent {
-    pub program: Program,
-    pub diagnosis: Diagnosis,
-}
-
-impl Divergent {
-    /// For a program that `step` fails on whatever its input.
-    pub fn failing(program: Program, step: usize, failure: Failure) -> Self {
-        let diagnosis =
-            Diagnosis::of_failure(inputs_for(&program, 1, 0).row(0), step, failure, None);
-        Self { program, diagnosis }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Minimizer<'a> {

@@ -10,5 +10,5 @@ mod sequence;
 mod unblamed;
 
 pub use archive::Archive;
-pub use minimizer::{Divergent, Minimizer};
+pub use minimizer::Minimizer;
 pub use sequence::Minimized;

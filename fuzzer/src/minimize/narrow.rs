@@ -10,8 +10,8 @@ use canonball_route::{Flag, FlagKind, Route, Step, Tool};
 use canonball_runner::{Batch, Obstacles, Pipeline, Start};
 use itertools::Itertools;
 
-use super::{Divergent, Minimizer};
-use crate::Case;
+use super::Minimizer;
+use crate::{Case, Divergent};
 
 /// What no narrowing may change: the verdict, the tools that are blamed, and the rule that is broken.
 fn essence(case: &ConfirmedCase) -> impl PartialEq + use<> {

@@ -19,8 +19,8 @@ use canonball_oracle::{Inputs, Verdict};
 use canonball_runner::{Batch, Obstacles};
 use itertools::Itertools;
 
-use super::{Divergent, Minimizer};
-use crate::{Case, Round, reduce};
+use super::Minimizer;
+use crate::{Case, Divergent, Round, reduce};
 
 /// Fresh inputs, which follow a candidate's own, since a smaller program may need another one.
 const ROWS: usize = 64;

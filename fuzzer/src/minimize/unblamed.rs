@@ -6,8 +6,8 @@ use std::time::Instant;
 use anyhow::Result;
 use canonball_oracle::Inputs;
 
-use super::{Divergent, Minimizer, minimizer::TIME_LIMIT};
-use crate::{Case, Round, reduce};
+use super::{Minimizer, minimizer::TIME_LIMIT};
+use crate::{Case, Divergent, Round, reduce};
 
 impl Minimizer<'_> {
     /// Shrinks a case whose result is forbidden, up to the first that some stage is to blame for.

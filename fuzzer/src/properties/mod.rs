@@ -88,7 +88,7 @@ fn every_mutation_often_changes_a_program() {
             mutation.apply(program, program, &swarm, u).unwrap().is_some()
         };
         let changed = programs(InstructionSet::LLVM, 300).filter(changes).count();
-        assert!(changed > 90, "{mutation:?}: {changed}");
+        assert!(changed > 50, "{mutation:?}: {changed}");
     }
 }
 

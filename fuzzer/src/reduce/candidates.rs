@@ -137,8 +137,13 @@ fn respellings(value: &Value) -> Vec<Def> {
                 ),
             };
             let args = || inst.args.iter().copied();
-            let fewer_flags =
-                flags.iter().map(|flag| Def::Inst(Inst { flags: flags - flag, ..inst.clone() }));
+            // Most fast-math flags are not needed, and a round for each would be slow.
+            let (fast_math, modifiers) = (flags & Flags::FAST_MATH, flags - Flags::FAST_MATH);
+            let few =
+                fast_math.iter().chain([Flags::empty(), fast_math & (Flags::REASSOC | Flags::NSZ)]);
+            let fewer_flags = (flags.iter().map(|flag| flags - flag))
+                .chain(few.map(|few| modifiers | few))
+                .map(|flags| Def::Inst(Inst { flags, ..inst.clone() }));
             let others = others.into_iter().map(|op| with_operation(inst, op, args()));
             let mirrored = mirrored.map(|op| with_operation(inst, op, args().rev()));
             // On the operands at these positions. Tools make them of `x * -1.0` and the like.

@@ -155,9 +155,9 @@ impl Checker<'_> {
                 Some(pipeline) => (pipeline, case.program),
                 None => (verbatim, program.clone()),
             };
-            minimized.extend(
+            minimized.push(
                 Minimizer { pipeline, ..minimizer }
-                    .minimize(&[Divergent { program, diagnosis }])?,
+                    .minimize_one(Divergent { program, diagnosis })?,
             );
         }
         if let Some(input) = judgement.imprecise_input().filter(|_| minimized.is_empty()) {
@@ -166,7 +166,7 @@ impl Checker<'_> {
             else {
                 return unjudged(format!("its result is forbidden, but {}", NoBlame::Imprecise));
             };
-            minimized = minimizer.minimize(&[blamed])?;
+            minimized.push(minimizer.minimize_one(blamed)?);
         }
         if minimized.is_empty() {
             return match (judgement.final_verdict(), judgement.reason_unjudged()) {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use canonball_findings::Cell;
 use canonball_formats::{llvm::Style, numbered, write_module};
-use canonball_fuzzer::{Aim, BatchResults, Difference, Fuzzer};
+use canonball_fuzzer::{Aim, Difference, Fuzzer, RouteExecutor};
 use canonball_ir::{Dialect, Program};
 use canonball_runner::{Survey, built_in_routes};
 use itertools::Itertools;
@@ -23,13 +23,11 @@ pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
                 &Default::default(),
                 lab.matrix.toolchains.settings.cache.as_deref(),
             )?;
-            let mut fuzzer = Fuzzer::new(Aim::at(pipeline.language), 0)?;
+            let mut fuzzer = Fuzzer::new(Aim::at(pipeline.language), Default::default(), 0)?;
             let accepts =
                 |program: &Program| pipeline.can_carry(program) && obstacles.accepts(program);
-            let make_batch = || Ok(fuzzer.make_batch(BATCH_SIZE, &accepts)?);
-            let all =
-                BatchResults::gather(pipeline, [pipeline; BATCHES], make_batch, &obstacles, bench)?
-                    .differences;
+            let mut executor = RouteExecutor::new(pipeline, pipeline, &obstacles, bench);
+            fuzzer.fuzz(&mut executor, [BATCH_SIZE; BATCHES], &accepts)?;
             let cell = |(row, difference): (&String, &Difference)| {
                 let module = write_module(
                     &numbered([&difference.program]),
@@ -47,7 +45,7 @@ pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
                 );
                 Ok(difference.cell(row, &pipeline.route, command))
             };
-            all.iter().map(cell).collect()
+            executor.results.differences.iter().map(cell).collect()
         },
     )
 }

@@ -22,8 +22,8 @@ pub struct Batch<'a> {
     inputs: Option<&'a dyn Fn(usize) -> Inputs>,
     pub(super) obstacles: Option<&'a Obstacles>,
     /// The members that are sent together, and those that are each sent alone before them.
-    pub(super) together: Vec<usize>,
-    pub(super) alone: Vec<usize>,
+    together: Vec<usize>,
+    alone: Vec<usize>,
     /// If not, they only go through the stages.
     pub(crate) is_run: bool,
 }
@@ -97,6 +97,16 @@ impl<'a> Batch<'a> {
     /// The same programs, for other builds of the same tools.
     pub fn down(&self, pipeline: &'a Pipeline) -> Self {
         Self { pipeline, style: Style { form: self.style.form, ..pipeline.style }, ..self.clone() }
+    }
+
+    /// In the order in which they are sent. Those that some draw of a `mix` has failed on go apart, so
+    /// that the others need not be compiled twice.
+    pub(super) fn groups(&self) -> Vec<Vec<usize>> {
+        let obstacles = self.obstacles.filter(|obstacles| obstacles.has_hints());
+        let is_hinted =
+            |&&member: &&usize| obstacles.is_some_and(|known| known.explain(self.programs[member]));
+        let (hinted, rest) = self.together.iter().partition(is_hinted);
+        self.alone.iter().map(|&member| vec![member]).chain([rest, hinted]).collect()
     }
 
     pub(super) fn inputs(&self, member: usize) -> Inputs {

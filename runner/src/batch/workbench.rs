@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::Result;
-use canonball_findings::{Depth, Failure, Judgement, Run, judge};
+use canonball_findings::{Depth, Failure, FailureKind, Judgement, Run, judge};
 use canonball_formats::{Artifact, kernel_for, kernel_in};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
@@ -21,7 +21,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::{Batch, LeftOut, Runs, SubBatch, Worklist, runs::Children, worklist::Group};
 use crate::{
     Device, Pipeline, Settings,
-    executor::{Image, Platform, Runnable},
+    executor::{Harnesses, Image, Platform, Runnable},
     process::{Shell, ToolResult},
     session::Session,
 };
@@ -29,6 +29,7 @@ use crate::{
 pub struct Workbench {
     pub(crate) shell: Shell,
     children: Children,
+    harnesses: Harnesses,
     sessions: Mutex<Vec<Arc<Mutex<Session>>>>,
     helper: OnceLock<ThreadPool>,
     effort: AtomicU64,
@@ -42,6 +43,7 @@ impl Workbench {
         Ok(Self {
             shell: Shell::new(settings)?,
             children: Children::new(settings),
+            harnesses: Harnesses::default(),
             sessions: Mutex::default(),
             helper: OnceLock::new(),
             effort: AtomicU64::new(0),
@@ -113,7 +115,7 @@ impl Workbench {
                 .filter(|_| batch.is_divisible())
         };
         let most = batch.pipeline.most_together();
-        let mut worklist = Worklist::new(batch.alone.clone(), batch.together.clone());
+        let mut worklist = Worklist::new(batch.groups());
         while let Some(mut group) = worklist.pop_some(|a, b| modes(a) == modes(b), most) {
             let sub_batch = self.build(batch, &group)?;
             let unwritten = group
@@ -137,7 +139,12 @@ impl Workbench {
             } else if group.members.len() > 1 && batch.is_divisible() {
                 let position =
                     |named: &String| sub_batch.names.iter().position(|name| name == named);
-                worklist.split(group, *step, failure.suspects.iter().find_map(position));
+                let route = &batch.pipeline.route;
+                let is_nearly_done =
+                    step + usize::from(route.executor().api().is_none()) >= route.stages.len();
+                // Only a search that rejoins can be abandoned, as one for a hang may have to be.
+                let rejoin = !is_nearly_done || failure.kind == FailureKind::Timeout;
+                worklist.split(group, *step, failure.suspects.iter().find_map(position), rejoin);
             } else {
                 each(sub_batch, &mut worklist)?;
             }
@@ -247,7 +254,13 @@ impl Workbench {
         let compiler = batch.pipeline.stages.last().and_then(|stage| stage.commands().last());
         Ok(match (&batch.pipeline.platform, compiler, &sub_batch.artifacts().collect_vec()[..]) {
             (Platform::Cpu(cpu), Some(llc), &[.., compiled, object]) => cpu
-                .link(names.iter().zip(sources), [compiled, object], llc, &self.shell)?
+                .link(
+                    names.iter().zip(sources),
+                    [compiled, object],
+                    llc,
+                    &self.harnesses,
+                    &self.shell,
+                )?
                 .map(Runnable::Library)
                 .map(Some),
             (Platform::Driver(device), _, &[.., module]) => {

@@ -33,10 +33,9 @@ pub struct LeftOut {
 }
 
 impl Worklist {
-    /// Each of the `suspects` goes alone, in their order, and then the rest together.
-    pub(super) fn new(suspects: Vec<usize>, rest: Vec<usize>) -> Self {
-        let groups =
-            [rest].into_iter().chain(suspects.into_iter().rev().map(|suspect| vec![suspect]));
+    /// The `groups` are sent in their order.
+    pub(super) fn new(groups: Vec<Vec<usize>>) -> Self {
+        let groups = groups.into_iter().rev();
         Self {
             groups: groups.map(|members| Group { members, last_step: None }).collect(),
             ..Self::default()
@@ -94,11 +93,18 @@ impl Worklist {
         }
     }
 
-    /// For a `group` that failed at `step`. `suspect` is a position in it.
-    pub(super) fn split(&mut self, group: Group, step: usize, suspect: Option<usize>) {
+    /// For a `group` that failed at `step`. `suspect` is a position in it. If the parts that get past that step
+    /// `rejoin`, the later steps run once for them all.
+    pub(super) fn split(
+        &mut self,
+        group: Group,
+        step: usize,
+        suspect: Option<usize>,
+        rejoin: bool,
+    ) {
         // If those that were cleared fail together again, it is their number or their company that
         // the tool minds, and from then on the parts stay apart.
-        let is_first_search = group.last_step.is_none() && !self.searched.contains(&step);
+        let is_first_search = rejoin && group.last_step.is_none() && !self.searched.contains(&step);
         let last_step = (is_first_search || group.last_step.is_some()).then_some(step);
         self.searched.push(step);
 
@@ -117,12 +123,12 @@ mod tests {
     /// The members that end up failing alone, the number that get through, and the runs it took.
     fn work_through(fails: impl Fn(&[usize]) -> bool) -> (Vec<usize>, usize, usize) {
         let (mut worklist, mut lost, mut through, mut runs) =
-            (Worklist::new(vec![], (0..1000).collect()), vec![], 0, 0);
+            (Worklist::new(vec![(0..1000).collect()]), vec![], 0, 0);
         while let Some(group) = worklist.pop() {
             runs += 1;
             match (fails(&group.members), group.last_step) {
                 (true, _) if group.members.len() == 1 => lost.extend(group.members),
-                (true, _) => worklist.split(group, 0, None),
+                (true, _) => worklist.split(group, 0, None, true),
                 (false, Some(_)) => worklist.clear(group.members),
                 (false, None) => through += group.members.len(),
             }

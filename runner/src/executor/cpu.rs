@@ -20,6 +20,7 @@ use uuid::Uuid;
 
 use super::{
     child::{Child, LACKING, Reply},
+    harnesses::{self, Harnesses},
     native::Call,
 };
 use crate::{
@@ -91,6 +92,7 @@ impl Cpu {
         sources: impl Iterator<Item = (&'p String, &'p Program)>,
         [compiled, object]: [&Artifact; 2],
         llc: &Command,
+        harnesses: &Harnesses,
         shell: &Shell,
     ) -> ToolResult<Library> {
         let module = compiled.open().ok();
@@ -99,16 +101,21 @@ impl Cpu {
             Callee { name: name.clone(), source, convention: convention.unwrap_or_default() }
         };
         let callees = sources.map(callee).collect_vec();
-        let mut modules =
-            vec![("harness", harness::write(&callees, compiled.text().unwrap_or_default()))];
+        let parts = harness::parts(&callees, compiled.text().unwrap_or_default());
+        let mut built = harnesses.provide(parts, llc, shell)?;
         // The loader remembers a library by its name, so each gets a new one.
         let name = format!("{}.so", Uuid::new_v4());
-        let mut arguments = ["-o", &name, "programs.o", "harness.o"].map(PathBuf::from).to_vec();
+        let mut arguments =
+            ["-o", &name, "programs.o", harnesses::OBJECT].map(PathBuf::from).to_vec();
         match self.target {
             Target::Host(_) => arguments
                 .extend(["-shared", "-Wl,--no-undefined,-Bsymbolic", "-lm"].map(PathBuf::from)),
             Target::Guest { processor, .. } => {
-                modules.push(("guest", guest::write(processor, &callees)));
+                let (llc, text) = (
+                    llc.with(llc.invocation.on("guest.ll", "guest.o")),
+                    guest::write(processor, &callees),
+                );
+                built = built.and(llc.invoke(text.as_bytes(), callees.len(), shell)?.map(drop));
                 let archives = processor
                     .archives()
                     .into_iter()
@@ -118,14 +125,8 @@ impl Cpu {
         }
 
         shell.write("programs.o", object.bytes())?;
-        let mut built = Ok(String::new());
-        for (module, text) in modules {
-            let invocation = llc.invocation.on(&format!("{module}.ll"), &format!("{module}.o"));
-            built =
-                built.and(llc.with(invocation).invoke(text.as_bytes(), callees.len(), shell)?);
-        }
         if built.is_ok() {
-            built = shell.run(&self.linker.path, arguments, callees.len())?;
+            built = shell.run(&self.linker.path, arguments, callees.len())?.map(drop);
         }
         let symbols = callees.iter().map(|callee| [callee.name.clone(), callee.caller()]).collect();
         let library = Library {
@@ -135,7 +136,7 @@ impl Cpu {
             symbols,
         };
         // What goes wrong with the harness is no fault of the program's, so never a finding.
-        Ok(built.map(|_| library).map_err(|failure| Failure {
+        Ok(built.map(|()| library).map_err(|failure| Failure {
             printed: failure.printed,
             ..Failure::refusal(failure.message)
         }))

@@ -3,6 +3,7 @@
 mod beside_card;
 mod child;
 mod cpu;
+mod harnesses;
 mod image;
 mod native;
 mod platform;
@@ -10,5 +11,6 @@ mod platform;
 pub use beside_card::ModelCheck;
 pub(crate) use child::Child;
 pub use child::serve_executor;
+pub(crate) use harnesses::Harnesses;
 pub(crate) use image::Image;
 pub(crate) use platform::{Platform, Runnable};

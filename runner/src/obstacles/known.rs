@@ -67,6 +67,10 @@ impl Obstacles {
         self.entries.is_empty()
     }
 
+    pub(crate) fn has_hints(&self) -> bool {
+        self.entries.iter().any(|entry| entry.is_hint)
+    }
+
     pub fn accepts(&self, program: &Program) -> bool {
         self.failure_of(program).is_none()
     }

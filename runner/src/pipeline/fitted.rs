@@ -4,7 +4,7 @@ use canonball_findings::{Contracts, Note, NoteKind, Role};
 use canonball_formats::{Format, llvm::Style};
 use canonball_ir::{Dialect, Environment, InstructionSet, Program};
 use canonball_oracle::Contract;
-use canonball_route::{Api, Route};
+use canonball_route::{Api, FlagKind, Route};
 
 use super::Start;
 use crate::{
@@ -56,17 +56,21 @@ impl Pipeline {
     /// Roughly the CPU time that so many programs take together, in tenths of a millisecond. Schedules
     /// go by this and not by a clock, so that a seed replays.
     pub fn effort(&self, programs: usize) -> u64 {
-        let of_stage = |stage: &Stage| match stage.output {
+        let is_at_a_level = |at: usize| {
+            self.route.step(at).has(FlagKind::Level) || self.route.step(at).has(FlagKind::Mix)
+        };
+        let of_stage = |(at, stage): (usize, &Stage)| match stage.output {
             _ if stage.commands().is_empty() => (0, 1),
-            Format::LlvmIr => (150, 1),
+            Format::LlvmIr => (200, if is_at_a_level(at) { 3 } else { 1 }),
             Format::Object | Format::Cubin => (500, 10),
-            Format::Amdgpu if stage.generation.is_some() => (300, 20),
+            Format::Amdgpu if stage.generation.is_some() => (270, 16),
             Format::Amdgpu => (0, 20),
             _ => (150, 4),
         };
         let of_device = self.device().map(|device| device.api.row().effort);
         self.stages
             .iter()
+            .enumerate()
             .map(of_stage)
             .chain(of_device)
             .map(|(start, each)| start + each * programs as u64)

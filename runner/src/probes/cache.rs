@@ -1,20 +1,16 @@
 //! Keeps which probes a route failed on, which spares the search for them. That is only a hint: a tool
 //! can change in ways that nothing shows, as when its shared library is rebuilt.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use anyhow::Result;
 use canonball_ir::Program;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Batch, Obstacle, Obstacles, Pipeline, Workbench, obstacles::features};
-
-const MOST_FILES: usize = 256;
+use crate::{
+    Batch, Obstacle, Obstacles, Pipeline, Workbench, cache::CacheEntry, obstacles::features,
+};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -26,22 +22,19 @@ struct Stored {
 }
 
 pub(super) struct Cache<'a> {
-    file: PathBuf,
+    entry: CacheEntry,
     probes: &'a [Program],
 }
 
 impl<'a> Cache<'a> {
     pub(super) fn new(folder: &Path, pipeline: &Pipeline, probes: &'a [Program]) -> Result<Self> {
         let device = pipeline.target().map(|device| &device.description);
-        let key =
-            serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), &pipeline.route, device, probes))?;
-        Ok(Self { file: folder.join(format!("{:032x}.json", xxh3_128(&key))), probes })
+        Ok(Self { entry: CacheEntry::new(folder, (&pipeline.route, device, probes))?, probes })
     }
 
     /// Sends each witness again. `None` unless all fail as they did before.
     pub(super) fn load(&self, pipeline: &Pipeline, bench: &Workbench) -> Result<Option<Obstacles>> {
-        let stored =
-            fs::read(&self.file).ok().and_then(|json| serde_json::from_slice::<Vec<_>>(&json).ok());
+        let stored = self.entry.load::<Vec<_>>();
         let (Some(stored), mut obstacles) = (stored, Obstacles::default()) else { return Ok(None) };
         for Stored { probe, step, subject, message } in stored {
             let Some(witness) = self.probes.get(probe) else { return Ok(None) };
@@ -60,10 +53,7 @@ impl<'a> Cache<'a> {
         Ok(Some(obstacles))
     }
 
-    /// Only the newest files stay.
     pub(super) fn store(&self, obstacles: &Obstacles) -> Result<()> {
-        let folder = self.file.with_file_name("");
-        fs::create_dir_all(&folder)?;
         let stored = |Obstacle { step, subject, witness, failure, .. }: &Obstacle| {
             let probe = self.probes.iter().position(|probe| probe == witness)?;
             Some(Stored {
@@ -73,14 +63,6 @@ impl<'a> Cache<'a> {
                 message: failure.message.clone(),
             })
         };
-        let stored = obstacles.iter().filter_map(|obstacle| stored(obstacle)).collect_vec();
-        // Another process may be reading it.
-        let draft = tempfile::NamedTempFile::new_in(&folder)?;
-        fs::write(&draft, serde_json::to_vec(&stored)?)?;
-        draft.persist(&self.file)?;
-        let files = fs::read_dir(&folder)?
-            .flatten()
-            .sorted_by_cached_key(|file| file.metadata().and_then(|about| about.modified()).ok());
-        Ok(files.rev().skip(MOST_FILES).try_for_each(|file| fs::remove_file(file.path()))?)
+        self.entry.store(obstacles.iter().filter_map(|obstacle| stored(obstacle)).collect_vec())
     }
 }

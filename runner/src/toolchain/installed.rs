@@ -5,8 +5,7 @@ use std::{
     collections::HashMap,
     env,
     ffi::OsStr,
-    fs::{self, File},
-    io,
+    fs,
     path::{self, Path, PathBuf},
 };
 
@@ -15,19 +14,9 @@ use canonball_formats::llvm::Syntax;
 use canonball_route::{Api, Binary, Release, Step, Subject, Tool, has_version, release_order};
 use itertools::Itertools;
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{
-    devices,
-    prefix::{Prefix, version_in},
-    radv,
-};
+use super::{devices, prefix::Prefix, radv, version};
 use crate::{Device, Executable, Settings, command::Command, process::Shell};
-
-fn content_hash(path: &Path) -> io::Result<u128> {
-    let mut hasher = Xxh3::new();
-    io::copy(&mut File::open(path)?, &mut hasher).map(|_| hasher.digest128())
-}
 
 /// RADV's manifest, the family and the route's variables.
 type NullDeviceKey = (PathBuf, String, Vec<String>);
@@ -200,17 +189,13 @@ impl Toolchains {
         tools.into_iter().unique_by(|tool| tool.version.clone()).collect()
     }
 
-    /// A program that starts but tells no version, as `spirv-cross` does not, is known by its contents.
     fn identify(
         &self,
         path: PathBuf,
         binary: &Binary,
         prefix: Option<&Prefix>,
     ) -> Option<Executable> {
-        let banner = self.shell.run(&path, ["--version"], 0).ok()?.unwrap_or_default();
-        let by_contents = || content_hash(&path).map(|hash| format!("build-{:08x}", hash as u32));
-        let version =
-            version_in(&banner).map_or_else(by_contents, |version| Ok(version.to_owned())).ok()?;
+        let version = version::of(&path, &self.shell, &self.settings)?;
         Some(Executable {
             binary: binary.clone(),
             version: Prefix::labelled(prefix, &version),

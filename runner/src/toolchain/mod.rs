@@ -4,6 +4,7 @@ mod devices;
 mod installed;
 mod prefix;
 mod radv;
+mod version;
 
 pub(crate) use devices::select;
 pub use installed::Toolchains;

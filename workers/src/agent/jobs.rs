@@ -118,7 +118,7 @@ impl JobRunner<'_> {
             bench: self.bench,
             archive: &Archive::default(),
         };
-        match minimizer.minimize(&[Divergent { program, diagnosis }])?.remove(0).outcome {
+        match minimizer.minimize_one(Divergent { program, diagnosis })?.outcome {
             Ok(case) => Ok(JobResult::Reduced { evidence: Evidence::of(&case).into() }),
             Err(dismissal) => dismissed(&dismissal),
         }

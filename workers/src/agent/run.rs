@@ -107,7 +107,6 @@ impl Agent {
             ..Plan::new(targets, toolchains, seed)
         };
         plan.announce();
-        tally.lock().corpus = 0;
         run(&plan, &FleetSink::new(connection, inventory), tally)
     }
 

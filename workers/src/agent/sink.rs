@@ -10,7 +10,7 @@ use std::{
 use anyhow::Result;
 use canonball_findings::{Cell, ConfirmedCase, Divergence, Evidence, Note, read_program};
 use canonball_formats::llvm::write_program;
-use canonball_fuzzer::{Observation, Tally};
+use canonball_fuzzer::Tally;
 use canonball_ir::Program;
 use canonball_oracle::Verdict;
 use canonball_protocol::{CorpusOffer, MAX_SHARED_PROGRAMS, Progress, Reported, Upload};
@@ -71,7 +71,7 @@ impl Sink for FleetSink<'_> {
         self.connection.upload_all(cells, |cells| Upload { cells, ..Upload::default() })
     }
 
-    fn record(&self, target: &Target, turn: &Tally, admitted: &[Observation]) {
+    fn record(&self, target: &Target, turn: &Tally, divergences: usize, admitted: &[Arc<Program>]) {
         let route = &target.pipeline.route;
         if let Some(campaign) = target.campaign {
             let mut state = self.connection.state.lock();
@@ -82,7 +82,7 @@ impl Sink for FleetSink<'_> {
                 .or_insert(Progress { campaign, ..Progress::default() });
             progress.programs = progress.programs.saturating_add(turn.programs as u32);
             progress.evaluations += turn.evaluations;
-            progress.divergences += turn.divergences as u32;
+            progress.divergences += divergences as u32;
             progress.behaviours += turn.behaviours as u32;
         }
         if let Some((device, &hangs)) =
@@ -92,7 +92,7 @@ impl Sink for FleetSink<'_> {
         }
         let mut exchanges = self.exchanges.lock();
         let unsent = &mut exchanges.entry(route.clone()).or_default().unsent;
-        unsent.extend(admitted.iter().map(|entry| entry.program.clone()));
+        unsent.extend(admitted.iter().cloned());
         unsent.drain(..unsent.len().saturating_sub(MAX_SHARED_PROGRAMS));
     }
 

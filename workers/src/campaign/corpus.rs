@@ -1,7 +1,6 @@
-//! One route's corpus, as the threads share it and as it is stored.
+//! The file that keeps one route's corpus between campaigns.
 
 use std::{
-    collections::VecDeque,
     fs,
     io::Write,
     path::{Path, PathBuf},
@@ -10,7 +9,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use canonball_formats::llvm::{read_program, write_program};
-use canonball_fuzzer::{MAX_CORPUS, Observation};
 use canonball_ir::Program;
 use canonball_route::Route;
 use itertools::Itertools;
@@ -19,6 +17,8 @@ use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
 const FORMAT_VERSION: u32 = 1;
+/// Past this the oldest go.
+const MOST_PROGRAMS: usize = 8192;
 /// Writing the file costs as much as a batch, so it waits for this many new entries, or for the end.
 const ENTRIES_PER_WRITE: usize = 1024;
 
@@ -31,71 +31,43 @@ struct Stored {
     programs: Vec<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Corpus {
+pub(super) struct CorpusFile {
     /// Without versions, so that a corpus outlives an upgrade.
     route: String,
-    file: Option<PathBuf>,
-    /// What the file held at the start.
-    stored: Vec<Arc<Program>>,
-    /// The newest, each with the thread that found it.
-    entries: VecDeque<(usize, Observation)>,
-    added: usize,
-    written: usize,
+    path: PathBuf,
+    /// What it holds, the oldest first.
+    pub(super) programs: Vec<Arc<Program>>,
+    /// How many have joined the corpus since it was written.
+    pub(super) unwritten: usize,
 }
 
-impl Corpus {
-    pub(super) fn open(route: &Route, folder: Option<&Path>) -> Result<Self> {
+impl CorpusFile {
+    pub(super) fn open(route: &Route, folder: &Path) -> Result<Self> {
         let route = route.without_versions();
-        let file = folder.map(|folder| {
-            let tools = route.steps().map(|step| &step.tool).join("-");
-            folder.join(format!("{tools:.100}-{:016x}.json", xxh3_64(route.to_string().as_bytes())))
-        });
-        let stored = match &file {
-            Some(file) if file.exists() => read(file).with_context(|| {
-                format!("cannot use the corpus {file:?}; mend it or move it away")
-            })?,
-            _ => Vec::new(),
-        };
-        Ok(Self { route: route.to_string(), file, stored, ..Self::default() })
+        let tools = route.steps().map(|step| &step.tool).join("-");
+        let path = folder
+            .join(format!("{tools:.100}-{:016x}.json", xxh3_64(route.to_string().as_bytes())));
+        let programs = if path.exists() { read(&path) } else { Ok(Vec::new()) };
+        let programs = programs
+            .with_context(|| format!("cannot use the corpus {path:?}; mend it or move it away"))?;
+        Ok(Self { route: route.to_string(), path, programs, unwritten: 0 })
     }
 
-    pub(super) fn stored(&self) -> &[Arc<Program>] {
-        &self.stored
+    pub(super) const fn is_due(&self) -> bool {
+        self.unwritten >= ENTRIES_PER_WRITE
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    /// What other threads have added since `cursor`, which moves past it.
-    pub(super) fn news(&self, thread: usize, cursor: &mut usize) -> Vec<Observation> {
-        let unseen = self.added - std::mem::replace(cursor, self.added);
-        let recent = self.entries.iter().skip(self.entries.len().saturating_sub(unseen));
-        recent.filter(|(finder, _)| *finder != thread).map(|(_, entry)| entry.clone()).collect()
-    }
-
-    pub(super) fn add(&mut self, thread: usize, admitted: Vec<Observation>) -> Result<()> {
-        self.added += admitted.len();
-        self.entries.extend(admitted.into_iter().map(|entry| (thread, entry)));
-        self.entries.drain(..self.entries.len().saturating_sub(MAX_CORPUS));
-        if self.added - self.written >= ENTRIES_PER_WRITE { self.write() } else { Ok(()) }
-    }
-
-    /// Replaces the file in one step, so that a kill leaves the old one whole.
-    pub(super) fn write(&mut self) -> Result<()> {
-        let Some(file) = self.file.as_ref().filter(|_| self.added > self.written) else {
-            return Ok(());
-        };
-        let all = self.stored.iter().chain(self.entries.iter().map(|(_, entry)| &entry.program));
-        let mut programs =
-            all.rev().unique().take(MAX_CORPUS).map(|program| write_program(program)).collect_vec();
-        programs.reverse();
+    /// Adds a fuzzer's `corpus`, and replaces the file in one step, so that a kill leaves the old one whole.
+    pub(super) fn write(&mut self, corpus: Vec<Arc<Program>>) -> Result<()> {
+        let all = self.programs.drain(..).chain(corpus);
+        self.programs = all.rev().unique().take(MOST_PROGRAMS).collect();
+        self.programs.reverse();
         let json = serde_json::to_vec_pretty(&Stored {
             format_version: FORMAT_VERSION,
             route: self.route.clone(),
-            programs,
+            programs: self.programs.iter().map(|program| write_program(program)).collect(),
         })?;
+        let file = &self.path;
         let replace = || {
             let mut draft = NamedTempFile::new_in(file.with_file_name(""))?;
             draft.write_all(&json)?;
@@ -103,7 +75,7 @@ impl Corpus {
             anyhow::Ok(draft.persist(file)?)
         };
         replace().with_context(|| format!("cannot write the corpus {file:?}"))?;
-        self.written = self.added;
+        self.unwritten = 0;
         Ok(())
     }
 }

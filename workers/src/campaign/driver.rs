@@ -1,11 +1,10 @@
 //! Starts a campaign's threads.
 
-use std::{fs, thread};
+use std::{fs, thread, time::Duration};
 
 use anyhow::{Context, Result};
 use canonball_fuzzer::Tally;
-use canonball_runner::{Interrupted, Workbench};
-use itertools::Itertools;
+use canonball_runner::{Interrupted, Stop, Workbench};
 use nix::sys::resource::{Resource, setrlimit};
 use parking_lot::Mutex;
 
@@ -14,6 +13,9 @@ use super::{
     shared::Shared,
     turn::{Explorer, Turn},
 };
+
+/// How long the work that has begun may go on once the time is up.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// Gives the routes their turns, until a limit is reached or a stop is requested.
 pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
@@ -24,40 +26,92 @@ pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
             .with_context(|| format!("cannot create {folder:?} for the corpus"))?;
     }
     let shared = Shared::new(plan, sink, tally)?;
-    let fuzz = |thread| {
-        let bench = Workbench::new(&plan.toolchains.settings)?;
-        let ending = take_turns(thread, &bench, &shared);
-        tally.lock().restarts += bench.take_restarts();
-        ending
+    let work = |thread| {
+        let worked = work(thread, &shared);
+        worked.inspect_err(|_| plan.toolchains.settings.stop.request())
     };
-    let work = |thread| match fuzz(thread) {
-        Err(error) if !error.is::<Interrupted>() => {
-            plan.toolchains.settings.stop.request();
-            Err(error)
-        }
-        _ => Ok(()),
-    };
+    let done = Stop::default();
     let worked = thread::scope(|scope| {
+        scope.spawn(|| keep_time(&shared, &done));
         let threads: Vec<_> =
             (0..plan.threads).map(|thread| scope.spawn(move || work(thread))).collect();
-        threads.into_iter().try_for_each(|thread| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        let endings: Vec<_> = threads.into_iter().map(|thread| thread.join()).collect();
+        done.request();
+        endings
+            .into_iter()
+            .try_for_each(|ending| ending.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    worked.and(shared.routes.iter().try_for_each(|route| route.corpus.lock().write()))
+    for route in shared.schedule.lock().unstarted() {
+        tally.lock().untried_routes.push(plan.targets[route].pipeline.route.to_string());
+    }
+    worked
 }
 
-fn take_turns(thread: usize, bench: &Workbench, shared: &Shared) -> Result<()> {
-    let (plan, settings) = (shared.plan, &shared.plan.toolchains.settings);
-    let mut explorers: Vec<_> =
-        (0..plan.targets.len()).map(|route| Explorer::new(plan, route, thread)).try_collect()?;
-    while !shared.is_over() {
-        settings.stop.check()?;
-        let route = shared.schedule.lock().open_turn();
-        let gained = Turn::new(route, bench, shared).take(&mut explorers[route])?;
-        shared.schedule.lock().close_turn(route, &gained);
+/// Stops the tools soon after the time is up. A campaign that has seen divergences may not end as if it
+/// had none, so it gets to its first finding however long that takes.
+fn keep_time(shared: &Shared, done: &Stop) {
+    let Some(time) = shared.plan.time else { return };
+    let mut pause = time.saturating_add(GRACE);
+    while !done.wait(pause) {
+        if shared.has_reported() || shared.tally.lock().divergences == 0 {
+            return shared.plan.toolchains.settings.stop.request();
+        }
+        pause = GRACE / 10;
     }
-    let mut routes =
-        (0..plan.targets.len()).take_while(|_| !plan.search_only && !plan.drain.is_requested());
-    routes.try_for_each(|route| Turn::new(route, bench, shared).report_probes())
+}
+
+fn work(thread: usize, shared: &Shared) -> Result<()> {
+    let bench = Workbench::new(&shared.plan.toolchains.settings)?;
+    let mut explorers: Vec<_> = shared.routes.iter().map(|_| None).collect();
+    let mut ending = take_turns(thread, &bench, shared, &mut explorers);
+    if ending.as_ref().is_err_and(|error| error.is::<Interrupted>()) {
+        ending = Ok(());
+    }
+    shared.tally.lock().restarts += bench.take_restarts();
+    for (route, explorer) in explorers.iter_mut().enumerate() {
+        ending = ending.and(Turn::new(route, &bench, shared).give_up_backlog());
+        if let Some((file, explorer)) =
+            shared.routes[route].corpus.lock().as_mut().zip(explorer.as_mut())
+        {
+            ending = ending.and(explorer.fuzzer.corpus().and_then(|corpus| file.write(corpus)));
+        }
+    }
+    ending
+}
+
+fn take_turns(
+    thread: usize,
+    bench: &Workbench,
+    shared: &Shared,
+    explorers: &mut [Option<Explorer>],
+) -> Result<()> {
+    let (plan, routes) = (shared.plan, explorers.len());
+    while !shared.is_over() {
+        plan.toolchains.settings.stop.check()?;
+        let route = shared.schedule.lock().open_turn();
+        let turn = Turn::new(route, bench, shared);
+        let explorer = match &mut explorers[route] {
+            Some(explorer) => explorer,
+            unmade => {
+                unmade.insert(turn.explorer(plan.seed ^ ((thread * routes + route) as u64) << 40)?)
+            }
+        };
+        let effort_before = bench.effort();
+        turn.take(explorer)?;
+        shared.schedule.lock().close_turn(
+            route,
+            bench.effort() - effort_before,
+            turn.new_causes.get(),
+        );
+    }
+    // Each route reduces a group in turn, so that a slow one does not use up what time is left.
+    let mut busy: Vec<_> = (0..routes).map(|route| Turn::new(route, bench, shared)).collect();
+    while !busy.is_empty() {
+        let turn = busy.remove(0);
+        let has_reduced = turn.reduce(None)?
+            || !plan.drain.is_requested()
+                && turn.queue_probes().and_then(|()| turn.reduce(None))?;
+        busy.extend(has_reduced.then_some(turn));
+    }
+    Ok(())
 }

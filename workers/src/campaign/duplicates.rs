@@ -2,46 +2,88 @@
 //! programs, and reducing costs as much as a thousand of them.
 //!
 //! A divergence that matches no known finding is always reduced. The others share a small part of the
-//! effort, because a second bug can hide among the same operations. Those least like a known finding go first.
+//! effort, because a second bug can hide among the same operations. Those least like what has been reduced go first.
+//! All routes share one filter, so that none reduces what another has found in the same tool.
 
-use canonball_findings::Fault;
-use canonball_fuzzer::{Likeness, likeness};
-use canonball_ir::Program;
+use canonball_findings::{Diagnosis, Fault};
+use canonball_fuzzer::Ingredients;
+use canonball_route::{FlagKind, Route, Step, Tool};
 use foldhash::HashMap;
-use itertools::Itertools;
 
-/// Of one fault in one round. What they reduce to usually explains the rest.
-const MOST_UNEXPLAINED: usize = 4;
-const MOST_SAMPLED: usize = 8;
 /// Sampling gets one unit of effort for so many that went into the search, and for one more each
 /// time that it finds nothing new.
-const SEARCH_PER_SAMPLING: u64 = 5;
+const SEARCH_PER_SAMPLING: u64 = 2;
 const MOST_IN_VAIN: u64 = 25;
-/// For one fault. Past this the oldest is forgotten, which only costs its reduction again.
+/// For one kind. Past this the oldest is forgotten, which only costs its reduction again.
 const MOST_KNOWN: usize = 512;
+const MOST_FINGERPRINTS: usize = 4096;
+
+/// A fault, with the tool that is to blame in place of its position on a route.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Kind {
+    culprit: Step,
+    fault: Fault,
+    /// Each route reduces a failure for itself, to learn what to withhold.
+    route: Option<Route>,
+}
+
+impl Kind {
+    pub(super) fn of(usual: &Route, drawn: &Route, diagnosis: &Diagnosis) -> Self {
+        let (step, mut fault) = (drawn.step(diagnosis.culprit.step), diagnosis.fault());
+        let (Fault::WrongBits { culprit: position, .. } | Fault::Failure { step: position, .. }) =
+            &mut fault;
+        *position = 0;
+        let culprit = step.keeping(|flag| match flag.kind() {
+            FlagKind::Variant | FlagKind::Device | FlagKind::Environment => true,
+            FlagKind::Triple => step.tool == Tool::Llc,
+            _ => false,
+        });
+        Self { culprit, fault, route: diagnosis.failure().map(|_| usual.clone()) }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct DuplicateFilter {
-    known: HashMap<Fault, Vec<KnownProgram>>,
+    known: HashMap<Kind, Known>,
     /// The effort that sampling may still spend.
     credit: i64,
     /// The rounds of sampling since one found something.
     in_vain: u64,
 }
 
-struct KnownProgram {
-    reduced: Program,
-    /// How many programs like it have been sampled.
-    samples: u32,
+#[derive(Default)]
+struct Known {
+    bugs: Vec<Ingredients>,
+    /// How many divergences with each fingerprint were reduced.
+    reductions: HashMap<u32, u32>,
 }
 
 impl DuplicateFilter {
-    pub(super) fn learn(&mut self, fault: &Fault, reduced: &Program) {
-        let known = self.known.entry(fault.clone()).or_default();
-        if known.iter().all(|known| known.reduced != *reduced) {
-            known.push(KnownProgram { reduced: reduced.clone(), samples: 0 });
-            known.drain(..known.len().saturating_sub(MOST_KNOWN));
+    pub(super) fn learn(&mut self, kind: Kind, bug: Ingredients) {
+        let bugs = &mut self.known.entry(kind).or_default().bugs;
+        if !bugs.iter().any(|known| bug.include(known)) {
+            bugs.push(bug);
+            bugs.drain(..bugs.len().saturating_sub(MOST_KNOWN));
         }
+    }
+
+    /// Reduction only takes ingredients away, so a program that lacks one of a bug's shows another bug.
+    pub(super) fn explains(&self, kind: &Kind, program: &Ingredients) -> bool {
+        self.known.get(kind).is_some_and(|known| known.bugs.iter().any(|bug| program.include(bug)))
+    }
+
+    pub(super) fn count_reduction(&mut self, kind: &Kind, fingerprints: [u32; 2]) {
+        let reductions = &mut self.known.entry(kind.clone()).or_default().reductions;
+        if reductions.len() > MOST_FINGERPRINTS {
+            reductions.clear();
+        }
+        fingerprints.into_iter().for_each(|one| *reductions.entry(one).or_default() += 1);
+    }
+
+    /// It grows with the logarithm of how often the like was reduced, and weighs like a number of instructions.
+    pub(super) fn familiarity(&self, kind: &Kind, fingerprints: [u32; 2]) -> usize {
+        let count = |one| self.known.get(kind)?.reductions.get(&one).copied();
+        fingerprints.into_iter().map(|one| 4 * (count(one).unwrap_or(0) + 1).ilog2() as usize).sum()
     }
 
     /// Credit is not saved up, or a quiet hour would be followed by minutes of nothing but reduction.
@@ -50,83 +92,22 @@ impl DuplicateFilter {
             self.credit.min(0) + (search_effort / (SEARCH_PER_SAMPLING + self.in_vain)) as i64;
     }
 
+    pub(super) const fn has_credit(&self) -> bool {
+        self.credit > 0
+    }
+
     pub(super) fn spend(&mut self, effort: u64, found_something: bool) {
         self.credit -= effort as i64;
-        self.in_vain = if found_something {
-            0
-        } else {
-            (self.in_vain + u64::from(effort > 0)).min(MOST_IN_VAIN)
-        };
-    }
-
-    /// The known program that `program` is most like, and its position.
-    fn nearest(&self, fault: &Fault, program: &Program) -> Option<(Likeness, usize)> {
-        let known = self.known.get(fault)?.iter().map(|known| likeness(program, &known.reduced));
-        let mut related = known.zip(0..).filter(|&(likeness, _)| likeness != Likeness::Unrelated);
-        let first = related.next()?;
-        Some(if first.0 == Likeness::Contains {
-            first
-        } else {
-            related.find(|other| other.0 == Likeness::Contains).unwrap_or(first)
-        })
-    }
-
-    pub(super) fn explains(&self, (fault, program): &(Fault, &Program)) -> bool {
-        self.nearest(fault, program).is_some()
-    }
-
-    /// The positions of the smallest that nothing known explains.
-    pub(super) fn unexplained(&self, seen: &[(Fault, &Program)]) -> Vec<usize> {
-        let mut chosen: Vec<usize> = Vec::new();
-        for at in (0..seen.len()).sorted_by_key(|&at| seen[at].1.instruction_count()) {
-            let (fault, program) = &seen[at];
-            let rivals = chosen
-                .iter()
-                .map(|&other| &seen[other])
-                .filter(|other| other.0 == *fault)
-                .collect_vec();
-            let is_unlike =
-                |&&(_, other): &&(_, &Program)| likeness(program, other) == Likeness::Unrelated;
-            if rivals.len() < MOST_UNEXPLAINED
-                && rivals.iter().all(is_unlike)
-                && !self.explains(&seen[at])
-            {
-                chosen.push(at);
-            }
-        }
-        chosen
-    }
-
-    /// The positions of some that look like known findings, while there is credit.
-    pub(super) fn sample(&mut self, seen: &[(Fault, &Program)]) -> Vec<usize> {
-        if self.credit <= 0 {
-            return Vec::new();
-        }
-        let mut rest = (0..seen.len())
-            .filter_map(|at| Some((at, self.nearest(&seen[at].0, seen[at].1)?)))
-            .collect_vec();
-        let mut chosen = Vec::new();
-        while chosen.len() < MOST_SAMPLED {
-            // A small program has the least room for the known bug beside another.
-            let staleness = |&(at, (likeness, known)): &(usize, (Likeness, usize))| {
-                let samples = self.known[&seen[at].0][known].samples;
-                seen[at].1.instruction_count() as u32
-                    + 2 * (samples + 1).ilog2()
-                    + 6 * u32::from(likeness == Likeness::Contains)
-            };
-            let Some(best) = rest.iter().map(staleness).position_min() else { break };
-            let (at, (_, known)) = rest.swap_remove(best);
-            self.known.entry(seen[at].0.clone()).or_default()[known].samples += 1;
-            chosen.push(at);
-        }
-        chosen
+        self.in_vain = if found_something { 0 } else { MOST_IN_VAIN.min(self.in_vain + 1) };
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use canonball_findings::FailureKind;
+    use canonball_findings::{Failure, FailureKind};
     use canonball_formats::llvm::read_program;
+    use canonball_ir::Program;
+    use canonball_oracle::{Guarantee, Verdict};
 
     use super::*;
 
@@ -135,26 +116,51 @@ mod tests {
         read_program(&format!("define float @f0(float %x) {{ {body}\n ret float %r }}")).unwrap()
     }
 
-    #[test]
-    fn a_new_bug_goes_through_and_one_among_known_operations_is_sampled_first() {
-        let fault = Fault::Failure { step: 0, kind: FailureKind::Timeout, gist: String::new() };
-        let [known, rejoined, new] =
-            [["fadd", "fmul"], ["fmul", "fadd"], ["frem", "fadd"]].map(program);
-        let seen = [[&known; 50].as_slice(), &[&rejoined], &[&new; 50]]
-            .concat()
-            .into_iter()
-            .map(|program| (fault.clone(), program))
-            .collect_vec();
-        let mut filter = DuplicateFilter::default();
-        filter.learn(&fault, &known);
+    fn kind() -> Kind {
+        let fault = Fault::WrongBits {
+            verdict: Verdict::Miscompile,
+            culprit: 0,
+            dropped_mode: false,
+            guarantee: Guarantee::Value,
+            is_drivers: false,
+        };
+        Kind { culprit: Step::new(Tool::Opt, &[]), fault, route: None }
+    }
 
-        assert_eq!(filter.unexplained(&seen), [51]);
-        assert!(filter.sample(&seen).is_empty());
-        filter.earn(1000);
-        let sampled = filter.sample(&seen);
-        assert_eq!((sampled[0], sampled.len()), (50, MOST_SAMPLED));
-        filter.spend(1000, false);
-        filter.earn(1000);
-        assert!(filter.sample(&seen).is_empty(), "the debt is paid first");
+    #[test]
+    fn a_bug_explains_what_has_its_ingredients_or_those_that_it_was_seen_with() {
+        let mut filter = DuplicateFilter::default();
+        for bug in
+            Ingredients::of_bug(&program(["fadd nsz nnan", "fdiv"]), &program(["fadd nsz", "fmul"]))
+        {
+            filter.learn(kind(), bug);
+        }
+        let explains =
+            |operations| filter.explains(&kind(), &Ingredients::of(&program(operations)));
+        assert!(explains(["fmul ninf", "fadd nsz"]) && explains(["fadd nsz", "fdiv"]));
+        assert!(!explains(["fadd", "fmul"]) && !explains(["fadd nsz", "frem"]));
+    }
+
+    #[test]
+    fn each_route_reduces_a_failure_for_itself() {
+        let hang = Diagnosis::of_failure(Vec::new(), 0, Failure::timeout(), None);
+        let [a, b] =
+            ["opt(-O2) | model", "opt(-O2) | cpu"].map(|text| text.parse::<Route>().unwrap());
+        let [on_a, on_b] = [a, b].map(|route| Kind::of(&route, &route, &hang));
+        assert!(on_a != on_b && on_a.culprit == on_b.culprit);
+        assert!(matches!(on_a.fault, Fault::Failure { kind: FailureKind::Timeout, .. }));
+    }
+
+    #[test]
+    fn sampling_pays_its_debt_first_and_earns_less_while_it_finds_nothing() {
+        let credit_after = |found_something| {
+            let mut filter = DuplicateFilter::default();
+            filter.spend(1000, found_something);
+            filter.earn(1000);
+            assert!(!filter.has_credit());
+            filter.earn(1500);
+            filter.has_credit()
+        };
+        assert!(credit_after(true) && !credit_after(false));
     }
 }

@@ -1,7 +1,9 @@
 //! The campaign driver. `canonball fuzz` and a fleet's workers run the same one, and differ only in the
 //! [`Sink`] that takes its results.
 
+mod backlog;
 mod corpus;
+mod draws;
 mod driver;
 mod duplicates;
 mod local;

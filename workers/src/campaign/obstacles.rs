@@ -27,13 +27,15 @@ impl Turn<'_> {
         Ok(known.insert(obstacles).clone())
     }
 
-    /// Reports the probes' crashes and hangs, and the refusals that are regressions. Routes share
+    /// Queues the probes' crashes and hangs, and the refusals that are regressions. Routes share
     /// steps, and each failure is reported for only one of them.
-    pub(super) fn report_probes(&self) -> Result<()> {
+    pub(super) fn queue_probes(&self) -> Result<()> {
         let Self { pipeline, shared, .. } = *self;
         let mut seen = Vec::new();
         let unreported = take(&mut *self.state.unreported.lock());
-        for Obstacle { step, witness, failure, .. } in unreported.iter().map(Arc::as_ref) {
+        for Obstacle { step, witness, failure, .. } in
+            unreported.iter().map(Arc::as_ref).filter(|_| !shared.plan.search_only)
+        {
             let identity =
                 (pipeline.route.step(*step).clone(), witness.clone(), failure.message.clone());
             let probe = Divergent::failing(witness.clone(), *step, failure.clone());
@@ -45,14 +47,13 @@ impl Turn<'_> {
                         &probe.diagnosis.input,
                     )?)
             {
-                seen.push((pipeline, probe));
+                seen.push(probe);
             }
         }
-        if seen.is_empty() {
-            return Ok(());
+        if !seen.is_empty() {
+            self.queue(None, seen)?;
         }
-        shared.tally.lock().divergences += seen.len() as u64;
-        self.reduce(seen, &self.obstacles()?)
+        Ok(())
     }
 
     pub(super) fn avoid(&self, obstacle: Obstacle) -> Result<()> {

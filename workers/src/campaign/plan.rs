@@ -22,7 +22,7 @@ pub struct Plan {
     pub toolchains: Toolchains,
     pub threads: usize,
     pub seed: u64,
-    /// No batch starts after this long.
+    /// No batch starts after this long, and the tools are stopped soon after.
     pub time: Option<Duration>,
     pub programs: Option<u64>,
     /// Once this is requested, the work that has begun is finished and no more begins.
@@ -32,7 +32,7 @@ pub struct Plan {
     pub corpus: Option<PathBuf>,
     /// Only what this build does right is reported.
     pub baseline: Option<Build>,
-    /// No program joins a corpus. That is what the feedback is measured against.
+    /// Nothing that was sent or seen steers the search. That is what the feedback is measured against.
     pub blind: bool,
     /// Nothing is reduced or reported. That is what reduction's cost is measured against.
     pub search_only: bool,

@@ -1,99 +1,140 @@
-//! The end of a turn: some of its divergences are chosen and reduced, and the cases go to the sink.
+//! A turn at reducing: some of a route's divergences are chosen and reduced, and the cases go to the sink.
+
+use std::sync::{Arc, atomic::Ordering};
 
 use anyhow::Result;
-use canonball_findings::{Divergence, Fault, Symptom};
-use canonball_fuzzer::{Divergent, Minimized, search_inputs};
-use canonball_ir::Program;
-use canonball_runner::{Batch, Dismissal, Obstacle, Obstacles, Pipeline};
+use canonball_findings::{Divergence, Symptom};
+use canonball_fuzzer::{Divergent, Fuzzer, Ingredients, Minimized, search_inputs};
+use canonball_runner::{Batch, Dismissal, Obstacle, Pipeline};
 use itertools::Itertools;
 
-use super::{Plan, turn::Turn};
+use super::{
+    Plan,
+    backlog::{Group, Seen},
+    duplicates::Kind,
+    turn::Turn,
+};
 
-/// Of choosing divergences, once the time is up. Each round learns from what the one before it reduced.
-const LATE_ROUNDS: usize = 4;
-const REDUCED_TOGETHER: usize = 16;
-
-/// With the route that it was seen on, which is the turn's own or one of its draws.
-type Seen<'a> = (&'a Pipeline, Divergent);
+/// Of a route's divergences that a campaign leaves unreduced, so many go to its sink.
+const MOST_HANDED_OVER: usize = 16;
 
 impl Turn<'_> {
-    pub(super) fn reduce(&self, seen: Vec<Seen>, obstacles: &Obstacles) -> Result<()> {
-        let (mut seen, filter) = (self.regressions(seen)?, &self.state.duplicates);
-        let mut late_rounds = 0;
-        loop {
-            let chosen = filter.lock().unexplained(&faults(&seen));
-            if chosen.is_empty() {
-                break;
-            }
-            late_rounds += usize::from(self.shared.is_late());
-            if late_rounds > LATE_ROUNDS {
-                for _ in faults(&seen).iter().filter(|one| !filter.lock().explains(one)) {
-                    self.skip("the time was up before a divergence that matches no known finding was reduced");
-                }
-                break;
-            }
-            self.reduce_chosen(&mut seen, chosen, obstacles)?;
-        }
-        let (effort_before, known_before) =
-            (self.bench.effort(), self.state.archive.novel_findings());
-        let chosen = filter.lock().sample(&faults(&seen));
-        self.reduce_chosen(&mut seen, chosen, obstacles)?;
-        filter.lock().spend(
-            self.bench.effort() - effort_before,
-            self.state.archive.novel_findings() > known_before,
-        );
-        Ok(())
+    fn pipeline_of<'s>(&'s self, seen: &'s Seen) -> &'s Pipeline {
+        seen.drawn.as_deref().unwrap_or(self.pipeline)
     }
 
-    /// Takes those at the `chosen` positions out of the `seen`.
-    fn reduce_chosen(
+    /// They were seen on the route itself, or on that draw of it. Gives the number of kinds among them that
+    /// match no known finding.
+    pub(super) fn queue(
         &self,
-        seen: &mut Vec<Seen>,
-        chosen: Vec<usize>,
-        obstacles: &Obstacles,
-    ) -> Result<()> {
-        self.shared.tally.lock().reduced += chosen.len() as u64;
-        let mut waiting = chosen.into_iter().sorted().rev().map(|at| seen.remove(at)).collect_vec();
-        while let Some(&(pipeline, _)) = waiting.first() {
-            let on_route = waiting.extract_if(.., |(other, _)| other.route == pipeline.route);
-            let group = on_route.take(REDUCED_TOGETHER).map(|(_, one)| one).collect_vec();
-            let minimized =
-                self.minimizer(pipeline, obstacles).minimize(&group).or_else(|error| {
-                    let left = group
-                        .iter()
-                        .map(|one| (pipeline, one))
-                        .chain(waiting.iter().map(|(on, one)| (*on, one)));
-                    self.shared
-                        .sink
-                        .unreduced(left.map(|(on, one)| self.divergence(on, one)).collect())
-                        .and(Err(error))
-                })?;
-            for (seen, minimized) in group.iter().zip(minimized) {
-                self.conclude(pipeline, seen, minimized)?;
-            }
+        drawn: Option<Arc<Pipeline>>,
+        seen: Vec<Divergent>,
+    ) -> Result<usize> {
+        self.shared.tally.lock().divergences += seen.len() as u64;
+        if self.shared.plan.search_only {
+            return Ok(0);
         }
-        Ok(())
+        let seen = self.regressions(drawn.as_deref().unwrap_or(self.pipeline), seen)?;
+        let seen =
+            seen.into_iter().map(|one| Seen::new(self.pipeline, drawn.clone(), one)).collect_vec();
+        let (backlog, filter) = (&mut *self.state.backlog.lock(), &*self.shared.duplicates.lock());
+        let fresh = seen
+            .iter()
+            .filter(|one| !one.is_explained(filter))
+            .unique_by(|one| one.fingerprints[0])
+            .count();
+        for _ in 0..backlog.add(seen, filter) {
+            self.skip(
+                "too many divergences that match no known finding were waiting to be reduced",
+            );
+        }
+        Ok(fresh)
+    }
+
+    /// Reduces one group, and says whether there was any. The `fuzzer` gets what is new, if the search goes on.
+    pub(super) fn reduce(&self, mut fuzzer: Option<&mut Fuzzer>) -> Result<bool> {
+        let Self { shared, state, bench, .. } = *self;
+        let can_wait = fuzzer.is_some() && shared.has_reported() && !shared.is_ending();
+        let Group { members, samples } = state.backlog.lock().next_group(
+            &mut shared.duplicates.lock(),
+            can_wait,
+            !shared.is_late(),
+        );
+        let Some(pipeline) = members.first().map(|first| self.pipeline_of(first)) else {
+            return Ok(false);
+        };
+        let (effort_before, mut done, mut has_sampled_news) = (bench.effort(), 0, false);
+        let mut reduce = || {
+            let (seen, obstacles) =
+                (members.iter().map(|one| one.divergent.clone()).collect_vec(), self.obstacles()?);
+            let minimizer = self.minimizer(pipeline, &obstacles);
+            for (seen, minimized) in seen.iter().zip(minimizer.minimize(&seen)?) {
+                let minimized = minimized?;
+                shared.tally.lock().reduced += 1;
+                if minimized.is_new_cause {
+                    self.new_causes.update(|count| count + 1);
+                    has_sampled_news |= done + samples >= members.len();
+                    if let Some(fuzzer) = &mut fuzzer {
+                        fuzzer.add_finding(&minimized.reduced)?;
+                    }
+                }
+                self.conclude(pipeline, seen, minimized)?;
+                done += 1;
+            }
+            anyhow::Ok(())
+        };
+        if let Err(error) = reduce() {
+            state
+                .backlog
+                .lock()
+                .add(members.into_iter().skip(done).collect(), &shared.duplicates.lock());
+            return Err(error);
+        }
+        if samples > 0 {
+            let effort = (bench.effort() - effort_before) * samples as u64 / members.len() as u64;
+            shared.duplicates.lock().spend(effort, has_sampled_news);
+        }
+        Ok(true)
+    }
+
+    /// At the end of a campaign. A fleet may still reduce them.
+    pub(super) fn give_up_backlog(&self) -> Result<()> {
+        let left = self.state.backlog.lock().take_unexplained(&self.shared.duplicates.lock());
+        for _ in &left {
+            self.skip(
+                "the time was up before a divergence that matches no known finding was reduced",
+            );
+        }
+        let divergence = |one: &Seen| self.divergence(self.pipeline_of(one), &one.divergent);
+        self.shared.sink.unreduced(left.iter().take(MOST_HANDED_OVER).map(divergence).collect())
     }
 
     fn conclude(
         &self,
         pipeline: &Pipeline,
         seen: &Divergent,
-        Minimized { reduced, outcome }: Minimized,
+        Minimized { reduced, outcome, .. }: Minimized,
     ) -> Result<()> {
         if let Err(Dismissal::Flaky(step, how)) = &outcome {
             self.note_flaky(*step, how)?;
         } else {
             let Divergent { program, diagnosis } = reduced;
-            for fault in [seen.diagnosis.fault(), diagnosis.fault()] {
-                self.state.duplicates.lock().learn(&fault, &program);
+            for bug in Ingredients::of_bug(&seen.program, &program) {
+                for kind in [&seen.diagnosis, &diagnosis]
+                    .map(|own| Kind::of(&self.pipeline.route, &pipeline.route, own))
+                {
+                    self.shared.duplicates.lock().learn(kind, bug.clone());
+                }
             }
             if let Some(failure) = diagnosis.failure() {
                 self.avoid(Obstacle::of(diagnosis.culprit.step, program, failure.clone()))?;
             }
         }
         match outcome {
-            Ok(case) => self.shared.sink.reduced(self.divergence(pipeline, seen), &case)?,
+            Ok(case) => {
+                self.shared.sink.reduced(self.divergence(pipeline, seen), &case)?;
+                self.shared.has_reported.store(true, Ordering::Relaxed);
+            }
             Err(dismissal) => self.skip(&format!("a divergence was dismissed: {dismissal}")),
         }
         Ok(())
@@ -117,17 +158,13 @@ impl Turn<'_> {
     }
 
     /// Those that the baseline gets right, if there is one.
-    fn regressions<'s>(&self, mut seen: Vec<Seen<'s>>) -> Result<Vec<Seen<'s>>> {
+    fn regressions(&self, pipeline: &Pipeline, mut seen: Vec<Divergent>) -> Result<Vec<Divergent>> {
         let Plan { baseline: Some(baseline), toolchains, .. } = self.shared.plan else {
             return Ok(seen);
         };
-        let mut is_regression = Vec::new();
-        for group in seen.chunk_by(|a, b| a.0.route == b.0.route) {
-            let inputs = |at: usize| search_inputs(&group[at].1.program, group[0].0);
-            let batch =
-                Batch::written(group[0].0, group.iter().map(|(_, one)| &one.program)).on(&inputs);
-            is_regression.extend(baseline.is_right_on(&batch, toolchains, self.bench)?);
-        }
+        let inputs = |at: usize| search_inputs(&seen[at].program, pipeline);
+        let batch = Batch::written(pipeline, seen.iter().map(|one| &one.program)).on(&inputs);
+        let is_regression = baseline.is_right_on(&batch, toolchains, self.bench)?;
         let mut is_regression = is_regression.into_iter();
         for _ in seen.extract_if(.., |_| is_regression.next() == Some(false)) {
             self.skip("the baseline does not get it right either");
@@ -138,8 +175,4 @@ impl Turn<'_> {
     fn skip(&self, reason: &str) {
         self.shared.tally.lock().skip(reason.to_owned());
     }
-}
-
-fn faults<'s>(seen: &'s [Seen]) -> Vec<(Fault, &'s Program)> {
-    seen.iter().map(|(_, one)| (one.diagnosis.fault(), &one.program)).collect()
 }

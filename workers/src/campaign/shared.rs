@@ -6,12 +6,12 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering},
     },
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use canonball_findings::Note;
-use canonball_fuzzer::{Archive, Differences, Tally};
+use canonball_fuzzer::{Archive, Commons, Differences, Tally};
 use canonball_ir::Program;
 use canonball_route::Step;
 use canonball_runner::{FailedProbes, Obstacle, Obstacles};
@@ -19,7 +19,15 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::{Plan, Sink, Target, corpus::Corpus, duplicates::DuplicateFilter, schedule::Schedule};
+use super::{
+    Plan, Sink, Target, backlog::Backlog, corpus::CorpusFile, draws::Draws,
+    duplicates::DuplicateFilter, schedule::Schedule,
+};
+
+/// Its probes make it cost as much as so many programs.
+const FIRST_TURN: usize = 1024;
+/// For so long before the deadline, no divergence waits for others.
+const LAST_STRETCH: Duration = Duration::from_secs(5);
 
 pub(super) struct Shared<'a> {
     pub(super) plan: &'a Plan,
@@ -29,7 +37,10 @@ pub(super) struct Shared<'a> {
     pub(super) failed_probes: FailedProbes,
     /// Each with the step that failed on it, and its message.
     pub(super) reported_probes: Mutex<HashSet<(Step, Program, String)>>,
+    pub(super) duplicates: Mutex<DuplicateFilter>,
+    pub(super) archive: Archive,
     pub(super) schedule: Mutex<Schedule>,
+    pub(super) has_reported: AtomicBool,
     deadline: Option<Instant>,
     programs_left: AtomicU64,
 }
@@ -37,9 +48,11 @@ pub(super) struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub(super) fn new(plan: &'a Plan, sink: &'a dyn Sink, tally: &'a Mutex<Tally>) -> Result<Self> {
         let state = |Target { pipeline, .. }: &Target| {
-            let corpus = Corpus::open(&pipeline.route, plan.corpus.as_deref())?.into();
+            let open = |folder| CorpusFile::open(&pipeline.route, folder);
+            let corpus = plan.corpus.as_deref().map(open).transpose()?.into();
             anyhow::Ok(RouteState { corpus, ..RouteState::default() })
         };
+        let first_turn = |target: &Target| (target.weight, target.pipeline.effort(FIRST_TURN));
         Ok(Self {
             plan,
             sink,
@@ -47,7 +60,10 @@ impl<'a> Shared<'a> {
             routes: plan.targets.iter().map(state).try_collect()?,
             failed_probes: Mutex::default(),
             reported_probes: Mutex::default(),
-            schedule: Schedule::new(plan.targets.iter().map(|target| target.weight)).into(),
+            duplicates: Mutex::default(),
+            archive: Archive::default(),
+            schedule: Schedule::new(plan.targets.iter().map(first_turn)).into(),
+            has_reported: AtomicBool::new(false),
             deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
             programs_left: AtomicU64::new(plan.programs.unwrap_or(u64::MAX)),
         })
@@ -60,6 +76,20 @@ impl<'a> Shared<'a> {
     pub(super) fn is_late(&self) -> bool {
         self.plan.drain.is_requested()
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    pub(super) fn has_reported(&self) -> bool {
+        self.has_reported.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn is_ending(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() + LAST_STRETCH >= deadline)
+    }
+
+    pub(super) fn add(&self, turn: Tally) {
+        let mut tally = self.tally.lock();
+        tally.add(turn);
+        tally.corpus = self.routes.iter().map(|route| route.commons.corpus_size()).sum();
     }
 
     /// Takes up to `wanted` programs from the budget.
@@ -82,9 +112,10 @@ pub(super) struct RouteState {
     /// The probes that showed a gap, until they have been queued.
     pub(super) gapped: Mutex<Vec<Arc<Program>>>,
     pub(super) noted: Mutex<BTreeSet<Note>>,
-    pub(super) duplicates: Mutex<DuplicateFilter>,
-    pub(super) archive: Archive,
-    pub(super) corpus: Mutex<Corpus>,
+    pub(super) backlog: Mutex<Backlog>,
+    pub(super) draws: Mutex<Draws>,
+    pub(super) commons: Arc<Commons>,
+    pub(super) corpus: Mutex<Option<CorpusFile>>,
     pub(super) differences: Mutex<Differences>,
     pub(super) has_started: AtomicBool,
     pub(super) level: AtomicUsize,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use canonball_findings::{Cell, ConfirmedCase, Divergence, Note};
-use canonball_fuzzer::{Observation, Tally};
+use canonball_fuzzer::Tally;
 use canonball_ir::Program;
 use canonball_route::Route;
 
@@ -28,7 +28,14 @@ pub trait Sink: Sync {
     }
 
     /// For each turn, with the programs that joined the corpus in it.
-    fn record(&self, _target: &Target, _turn: &Tally, _admitted: &[Observation]) {}
+    fn record(
+        &self,
+        _target: &Target,
+        _turn: &Tally,
+        _divergences: usize,
+        _admitted: &[Arc<Program>],
+    ) {
+    }
 
     /// What has joined the corpora of others who fuzz the route.
     fn peers_programs(&self, _route: &Route) -> Vec<Arc<Program>> {

@@ -9,6 +9,8 @@ use itertools::Itertools;
 use super::{Signature, qualifiers::Qualifier};
 use crate::{ConfirmedCase, Problem};
 
+const FOLDS_WITHOUT_MODE: &str = "folds constants without the denormal mode";
+
 /// A compiler often has one piece of code for all operations of a family.
 fn family(op: Op) -> &'static str {
     use MathOp::*;
@@ -26,6 +28,17 @@ fn family(op: Op) -> &'static str {
 }
 
 impl ConfirmedCase {
+    /// The likely cause that comes nearest to one for each bug. Campaigns and benchmarks count these, since one
+    /// bug has many signatures.
+    pub fn cause(&self) -> String {
+        let mut causes = self.likely_causes();
+        let is_one_bug = |cause: &String| {
+            cause.ends_with(FOLDS_WITHOUT_MODE)
+                || cause.ends_with(" on an operand") && !cause.contains(", with")
+        };
+        causes.swap_remove(causes.iter().rposition(is_one_bug).unwrap_or(0))
+    }
+
     /// Each is a phrase for a triager. A tool's passes and targets share code, so they are left out.
     pub fn likely_causes(&self) -> Vec<String> {
         let (culprit, signature) = (&self.diagnosis.culprit, Signature::of(self));
@@ -63,8 +76,7 @@ impl ConfirmedCase {
             .iter()
             .any(|mode| signature.qualifiers.contains(mode))
             && signature.qualifiers.contains(&Qualifier::Constants);
-        causes
-            .extend(is_folded.then(|| format!("{tool} folds constants without the denormal mode")));
+        causes.extend(is_folded.then(|| format!("{tool} {FOLDS_WITHOUT_MODE}")));
         causes.extend(
             (wrong.guarantee == Guarantee::NanBits)
                 .then(|| format!("{tool} is wrong about a NaN's bits")),

@@ -77,6 +77,11 @@ pub fn unpack(scalar: Scalar, bytes: &[u8], lane: usize) -> u64 {
 
 /// The harness for `callees`, which a route has turned into the IR `compiled`.
 pub fn write(callees: &[Callee], compiled: &str) -> String {
+    parts(callees, compiled).join("\n")
+}
+
+/// The same in parts. A harness that has them all serves too, whatever else it has.
+pub fn parts(callees: &[Callee], compiled: &str) -> Vec<String> {
     let mut callers = BTreeMap::new();
     for callee in callees {
         callers.entry(callee.caller()).or_insert_with(|| caller(callee));
@@ -87,8 +92,12 @@ pub fn write(callees: &[Callee], compiled: &str) -> String {
         builtins.iter().flatten().filter(|(_, program)| Form::Function.expresses(program));
     let builtins = builtins.map(|(symbol, program)| ((*symbol).to_owned(), program));
     let routines = compiled.contains("bfloat").then(|| include_str!("bfloat.ll").to_owned());
-    callers.into_values().chain(routines).join("\n")
-        + &write_module(&builtins.collect_vec(), Style::STORED)
+    let builtins = Some(builtins.collect_vec()).filter(|all| !all.is_empty());
+    callers
+        .into_values()
+        .chain(routines)
+        .chain(builtins.map(|all| write_module(&all, Style::STORED)))
+        .collect()
 }
 
 fn caller(callee: &Callee) -> String {
