@@ -19,7 +19,7 @@ mod throughput;
 
 pub use coverage::ShapeCounts;
 pub use divergent::Divergent;
-pub use engine::{Aim, Commons, Fuzzer, Progress};
+pub use engine::{Aim, Commons, Fuzzer, Gains};
 pub use executor::{BatchResults, RouteExecutor, search_inputs};
 pub use generate::{Focus, MAX_MUTABLE_INSTRUCTIONS, SignIdiom, Strict, sample};
 pub use ingredients::Ingredients;

@@ -46,7 +46,7 @@ pub struct Tally {
     pub model_checks: u64,
     /// Those that no reading of the model gives.
     pub model_faults: u64,
-    /// The routes that the campaign ended before.
+    /// The routes from which no program had come back when the campaign ended.
     pub untried_routes: Vec<String>,
     /// Programs, by the worst verdict on any of their inputs.
     pub verdicts: BTreeMap<Verdict, u64>,

@@ -1,6 +1,10 @@
 //! How many distinct causes two ways of fuzzing find in the same CPU time.
 
-use std::{collections::HashSet, env, fs, process::Command};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result};
 use canonball_findings::Evidence;
@@ -14,20 +18,23 @@ use crate::{
 const ROUTES: [&str; 2] =
     ["opt(mix) | model", "llc(mix -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a) | model"];
 
-/// The causes and the CPU seconds of a first run, with nothing cached. Each finding is judged again by this
-/// build, so that releases can be compared. One that it rejects counts as a cause of its own.
+/// Of the reproducers in a folder. Each is judged again by this build, so that releases can be compared. One
+/// that it rejects counts as a cause of its own.
+fn causes_in(folder: &Path) -> Result<Vec<String>> {
+    let files = fs::read_dir(folder)?.flatten().map(|entry| entry.path().join("evidence.json"));
+    let cause = |file: PathBuf| {
+        let evidence: Evidence = serde_json::from_slice(&fs::read(&file)?)?;
+        Ok(evidence.check().map_or_else(|_| file.display().to_string(), |case| case.cause()))
+    };
+    files.filter(|file| file.exists()).map(cause).collect()
+}
+
+/// The causes and the CPU seconds of a first run, with nothing cached.
 fn causes_of(mut campaign: Command) -> Result<(usize, f64)> {
     let (out, cache) = (tempfile::tempdir()?, tempfile::tempdir()?);
     campaign.env("XDG_CACHE_HOME", cache.path()).arg("--out").arg(out.path());
-    let (seconds, mut causes) = (figure(&mut campaign, "cpu_seconds")?, HashSet::new());
-    for folder in fs::read_dir(&out)? {
-        let file = folder?.path().join("evidence.json");
-        let evidence: Evidence = serde_json::from_slice(&fs::read(&file)?)?;
-        causes.insert(
-            evidence.check().map_or_else(|_| file.display().to_string(), |case| case.cause()),
-        );
-    }
-    Ok((causes.len(), seconds))
+    let seconds = figure(&mut campaign, "cpu_seconds")?;
+    Ok((causes_in(out.path())?.iter().unique().count(), seconds))
 }
 
 /// Prints a row. The campaign is told whether it is the rival, its processor and its seed.
@@ -58,6 +65,12 @@ fn print_heading(own: &str, rival: &str) {
 }
 
 pub(crate) fn against_blind(seconds: u64, seeds: u64) -> Result<()> {
+    let known = causes_in(concat!(env!("CARGO_MANIFEST_DIR"), "/../bugs").as_ref())?;
+    println!(
+        "The {} bugs of `bugs/` count as {} causes.\n",
+        known.len(),
+        known.iter().unique().count()
+    );
     print_heading("Feedback", "Blind");
     ROUTES.into_iter().try_for_each(|route| {
         compare(&format!("`{route}`"), seeds, |is_blind, processor, seed| {

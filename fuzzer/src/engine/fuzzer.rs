@@ -44,7 +44,7 @@ pub struct Fuzzer {
 }
 
 /// What a fuzzer has gained since it was last asked.
-pub struct Progress {
+pub struct Gains {
     /// The programs that joined the corpus.
     pub admitted: Vec<Arc<Program>>,
     /// Once for each program and fault.
@@ -119,8 +119,8 @@ impl Fuzzer {
         Ok(())
     }
 
-    pub fn take_progress(&mut self) -> Result<Progress> {
-        Ok(Progress {
+    pub fn take_gains(&mut self) -> Result<Gains> {
+        Ok(Gains {
             admitted: take(&mut self.admitted),
             divergences: take_solutions(&mut self.state)?,
             new_shapes: take(&mut self.maker.new_shapes),

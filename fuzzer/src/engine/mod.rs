@@ -14,7 +14,7 @@ mod stage;
 
 pub use aim::Aim;
 pub use events::Commons;
-pub use fuzzer::{Fuzzer, Progress};
+pub use fuzzer::{Fuzzer, Gains};
 pub(crate) use observer::Observation;
 pub(crate) use stage::BatchExecutor;
 

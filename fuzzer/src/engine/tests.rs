@@ -87,7 +87,7 @@ fn feedback_sends_more_of_what_folds_and_more_shapes() {
         let mut fuzzer = fuzzer(Aim { is_blind, ..llvm() }, 3);
         let sent = fuzz(&mut fuzzer, 60);
         let is_folded = |program: &&Arc<Program>| !folded(program).computes_as(program);
-        (sent.iter().filter(is_folded).count(), fuzzer.take_progress().unwrap())
+        (sent.iter().filter(is_folded).count(), fuzzer.take_gains().unwrap())
     });
     assert!(2 * guided.0 > 3 * blind.0, "{} {}", guided.0, blind.0);
     assert!(guided.1.new_shapes.conditions > blind.1.new_shapes.conditions);
@@ -101,12 +101,12 @@ fn each_divergence_is_a_solution_once_and_joins_no_corpus() {
         .into_iter()
         .filter(|program| count(program, "frem") > 0)
         .collect_vec();
-    let solutions = fuzzer.take_progress().unwrap().divergences;
+    let solutions = fuzzer.take_gains().unwrap().divergences;
     assert!(
         !hanging.is_empty()
             && hanging.iter().map(Arc::as_ref).eq(solutions.iter().map(|one| &one.program))
     );
-    assert!(fuzzer.take_progress().unwrap().divergences.is_empty());
+    assert!(fuzzer.take_gains().unwrap().divergences.is_empty());
     assert!(fuzzer.corpus().unwrap().iter().all(|entry| count(entry, "frem") == 0));
 }
 

@@ -7,7 +7,7 @@ use canonball_fuzzer::{Divergent, Ingredients};
 use canonball_runner::Pipeline;
 use itertools::Itertools;
 
-use super::duplicates::{DuplicateFilter, Kind};
+use super::duplicates::{DuplicateFilter, ToolFault};
 
 /// Past these the largest go.
 const MOST_UNEXPLAINED: usize = 1024;
@@ -22,7 +22,7 @@ pub(super) struct Seen {
     /// The draw that it was seen on, unless that was the route itself.
     pub(super) drawn: Option<Arc<Pipeline>>,
     pub(super) divergent: Divergent,
-    kind: Kind,
+    kind: ToolFault,
     ingredients: Ingredients,
     pub(super) fingerprints: [u32; 2],
 }
@@ -34,7 +34,7 @@ impl Seen {
         divergent: Divergent,
     ) -> Self {
         Self {
-            kind: Kind::of(
+            kind: ToolFault::of(
                 &usual.route,
                 &drawn.as_deref().unwrap_or(usual).route,
                 &divergent.diagnosis,
@@ -109,7 +109,11 @@ impl Backlog {
     ) -> Group {
         self.sort(filter);
         let samples = if may_sample && filter.has_credit() { &self.explained[..] } else { &[] };
-        let Some(first) = self.unexplained.first().or(samples.first()) else {
+        // Until a failure is reduced, it cannot be withheld and goes on breaking up batches.
+        let failure =
+            self.unexplained.iter().find(|one| one.divergent.diagnosis.failure().is_some());
+        let can_come = can_come && failure.is_none();
+        let Some(first) = failure.or(self.unexplained.first()).or(samples.first()) else {
             return Group::default();
         };
         // What one reduces to usually explains those that have all its ingredients.

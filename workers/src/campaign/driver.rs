@@ -1,6 +1,6 @@
 //! Starts a campaign's threads.
 
-use std::{fs, thread, time::Duration};
+use std::{fs, sync::atomic::Ordering, thread, time::Duration};
 
 use anyhow::{Context, Result};
 use canonball_fuzzer::Tally;
@@ -41,9 +41,10 @@ pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
             .into_iter()
             .try_for_each(|ending| ending.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    for route in shared.schedule.lock().unstarted() {
-        tally.lock().untried_routes.push(plan.targets[route].pipeline.route.to_string());
-    }
+    let routes = plan.targets.iter().zip(&shared.routes);
+    let untried = routes.filter(|(_, state)| !state.has_run.load(Ordering::Relaxed));
+    tally.lock().untried_routes =
+        untried.map(|(target, _)| target.pipeline.route.to_string()).collect();
     worked
 }
 
@@ -68,10 +69,17 @@ fn work(thread: usize, shared: &Shared) -> Result<()> {
         ending = Ok(());
     }
     shared.tally.lock().restarts += bench.take_restarts();
+    let is_last = shared.ended_threads.fetch_add(1, Ordering::AcqRel) + 1 == shared.plan.threads;
     for (route, explorer) in explorers.iter_mut().enumerate() {
-        ending = ending.and(Turn::new(route, &bench, shared).give_up_backlog());
-        if let Some((file, explorer)) =
-            shared.routes[route].corpus.lock().as_mut().zip(explorer.as_mut())
+        if is_last {
+            ending = ending.and(Turn::new(route, &bench, shared).give_up_backlog());
+        }
+        if let Some((file, explorer)) = shared.routes[route]
+            .corpus
+            .lock()
+            .as_mut()
+            .filter(|file| file.unwritten > 0)
+            .zip(explorer.as_mut())
         {
             ending = ending.and(explorer.fuzzer.corpus().and_then(|corpus| file.write(corpus)));
         }
@@ -108,10 +116,12 @@ fn take_turns(
     let mut busy: Vec<_> = (0..routes).map(|route| Turn::new(route, bench, shared)).collect();
     while !busy.is_empty() {
         let turn = busy.remove(0);
-        let has_reduced = turn.reduce(None)?
-            || !plan.drain.is_requested()
-                && turn.queue_probes().and_then(|()| turn.reduce(None))?;
-        busy.extend(has_reduced.then_some(turn));
+        // A worker's fleet takes over what is left.
+        if plan.drain.is_requested() {
+            turn.reduce(None)?;
+        } else if turn.reduce(None)? || turn.queue_probes().and_then(|()| turn.reduce(None))? {
+            busy.push(turn);
+        }
     }
     Ok(())
 }

@@ -20,14 +20,14 @@ const MOST_FINGERPRINTS: usize = 4096;
 
 /// A fault, with the tool that is to blame in place of its position on a route.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Kind {
+pub(super) struct ToolFault {
     culprit: Step,
     fault: Fault,
     /// Each route reduces a failure for itself, to learn what to withhold.
     route: Option<Route>,
 }
 
-impl Kind {
+impl ToolFault {
     pub(super) fn of(usual: &Route, drawn: &Route, diagnosis: &Diagnosis) -> Self {
         let (step, mut fault) = (drawn.step(diagnosis.culprit.step), diagnosis.fault());
         let (Fault::WrongBits { culprit: position, .. } | Fault::Failure { step: position, .. }) =
@@ -44,7 +44,7 @@ impl Kind {
 
 #[derive(Default)]
 pub(super) struct DuplicateFilter {
-    known: HashMap<Kind, Known>,
+    known: HashMap<ToolFault, Reductions>,
     /// The effort that sampling may still spend.
     credit: i64,
     /// The rounds of sampling since one found something.
@@ -52,14 +52,14 @@ pub(super) struct DuplicateFilter {
 }
 
 #[derive(Default)]
-struct Known {
+struct Reductions {
     bugs: Vec<Ingredients>,
     /// How many divergences with each fingerprint were reduced.
     reductions: HashMap<u32, u32>,
 }
 
 impl DuplicateFilter {
-    pub(super) fn learn(&mut self, kind: Kind, bug: Ingredients) {
+    pub(super) fn learn(&mut self, kind: ToolFault, bug: Ingredients) {
         let bugs = &mut self.known.entry(kind).or_default().bugs;
         if !bugs.iter().any(|known| bug.include(known)) {
             bugs.push(bug);
@@ -68,11 +68,11 @@ impl DuplicateFilter {
     }
 
     /// Reduction only takes ingredients away, so a program that lacks one of a bug's shows another bug.
-    pub(super) fn explains(&self, kind: &Kind, program: &Ingredients) -> bool {
+    pub(super) fn explains(&self, kind: &ToolFault, program: &Ingredients) -> bool {
         self.known.get(kind).is_some_and(|known| known.bugs.iter().any(|bug| program.include(bug)))
     }
 
-    pub(super) fn count_reduction(&mut self, kind: &Kind, fingerprints: [u32; 2]) {
+    pub(super) fn count_reduction(&mut self, kind: &ToolFault, fingerprints: [u32; 2]) {
         let reductions = &mut self.known.entry(kind.clone()).or_default().reductions;
         if reductions.len() > MOST_FINGERPRINTS {
             reductions.clear();
@@ -81,7 +81,7 @@ impl DuplicateFilter {
     }
 
     /// It grows with the logarithm of how often the like was reduced, and weighs like a number of instructions.
-    pub(super) fn familiarity(&self, kind: &Kind, fingerprints: [u32; 2]) -> usize {
+    pub(super) fn familiarity(&self, kind: &ToolFault, fingerprints: [u32; 2]) -> usize {
         let count = |one| self.known.get(kind)?.reductions.get(&one).copied();
         fingerprints.into_iter().map(|one| 4 * (count(one).unwrap_or(0) + 1).ilog2() as usize).sum()
     }
@@ -116,7 +116,7 @@ mod tests {
         read_program(&format!("define float @f0(float %x) {{ {body}\n ret float %r }}")).unwrap()
     }
 
-    fn kind() -> Kind {
+    fn kind() -> ToolFault {
         let fault = Fault::WrongBits {
             verdict: Verdict::Miscompile,
             culprit: 0,
@@ -124,7 +124,7 @@ mod tests {
             guarantee: Guarantee::Value,
             is_drivers: false,
         };
-        Kind { culprit: Step::new(Tool::Opt, &[]), fault, route: None }
+        ToolFault { culprit: Step::new(Tool::Opt, &[]), fault, route: None }
     }
 
     #[test]
@@ -146,7 +146,7 @@ mod tests {
         let hang = Diagnosis::of_failure(Vec::new(), 0, Failure::timeout(), None);
         let [a, b] =
             ["opt(-O2) | model", "opt(-O2) | cpu"].map(|text| text.parse::<Route>().unwrap());
-        let [on_a, on_b] = [a, b].map(|route| Kind::of(&route, &route, &hang));
+        let [on_a, on_b] = [a, b].map(|route| ToolFault::of(&route, &route, &hang));
         assert!(on_a != on_b && on_a.culprit == on_b.culprit);
         assert!(matches!(on_a.fault, Fault::Failure { kind: FailureKind::Timeout, .. }));
     }

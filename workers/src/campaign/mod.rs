@@ -11,6 +11,7 @@ mod obstacles;
 mod plan;
 mod reduction;
 mod schedule;
+mod search;
 mod seeds;
 mod shared;
 mod sink;

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::{
     Plan,
     backlog::{Group, Seen},
-    duplicates::Kind,
+    duplicates::ToolFault,
     turn::Turn,
 };
 
@@ -102,7 +102,7 @@ impl Turn<'_> {
         let left = self.state.backlog.lock().take_unexplained(&self.shared.duplicates.lock());
         for _ in &left {
             self.skip(
-                "the time was up before a divergence that matches no known finding was reduced",
+                "the campaign ended before a divergence that matches no known finding was reduced",
             );
         }
         let divergence = |one: &Seen| self.divergence(self.pipeline_of(one), &one.divergent);
@@ -121,7 +121,7 @@ impl Turn<'_> {
             let Divergent { program, diagnosis } = reduced;
             for bug in Ingredients::of_bug(&seen.program, &program) {
                 for kind in [&seen.diagnosis, &diagnosis]
-                    .map(|own| Kind::of(&self.pipeline.route, &pipeline.route, own))
+                    .map(|own| ToolFault::of(&self.pipeline.route, &pipeline.route, own))
                 {
                     self.shared.duplicates.lock().learn(kind, bug.clone());
                 }

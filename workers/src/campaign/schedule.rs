@@ -69,10 +69,6 @@ impl Schedule {
         let portion = self.portions().nth(route).expect("it is one of them");
         self.0[route].charged += effort / portion;
     }
-
-    pub(super) fn unstarted(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().positions(|own| own.effort == 0.0 && own.open_turns == 0)
-    }
 }
 
 #[cfg(test)]

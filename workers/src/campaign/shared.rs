@@ -41,6 +41,7 @@ pub(super) struct Shared<'a> {
     pub(super) archive: Archive,
     pub(super) schedule: Mutex<Schedule>,
     pub(super) has_reported: AtomicBool,
+    pub(super) ended_threads: AtomicUsize,
     deadline: Option<Instant>,
     programs_left: AtomicU64,
 }
@@ -64,6 +65,7 @@ impl<'a> Shared<'a> {
             archive: Archive::default(),
             schedule: Schedule::new(plan.targets.iter().map(first_turn)).into(),
             has_reported: AtomicBool::new(false),
+            ended_threads: AtomicUsize::new(0),
             deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
             programs_left: AtomicU64::new(plan.programs.unwrap_or(u64::MAX)),
         })
@@ -118,5 +120,7 @@ pub(super) struct RouteState {
     pub(super) corpus: Mutex<Option<CorpusFile>>,
     pub(super) differences: Mutex<Differences>,
     pub(super) has_started: AtomicBool,
+    /// Whether any program has come back from it.
+    pub(super) has_run: AtomicBool,
     pub(super) level: AtomicUsize,
 }
