@@ -78,8 +78,10 @@ fn a_hang_is_cut_short() {
 
 #[test]
 fn a_refusal_is_not_sent_again_and_is_a_finding_only_if_an_older_build_accepts_it() {
-    let prefix =
-        planted("/fdiv.* half/ { exit 1 } { print }", "echo 'error: no half division' >&2; exit 1");
+    let prefix = planted(
+        "/= fdiv.* half/ { exit 1 } { print }",
+        "echo 'error: no half division' >&2; exit 1",
+    );
     let campaign = run(&prefix, "opt@22.99 | model", 2000, &[]);
     assert_eq!((campaign.status, campaign.count("/verdicts/unchanged")), (Some(1), 2000));
     let [regression] = &campaign.findings[..] else { panic!("{:?}", campaign.findings) };
