@@ -31,7 +31,7 @@ impl Share {
 pub(super) struct Schedule(Vec<Share>);
 
 impl Schedule {
-    /// Each route has a weight, and the effort that its first turn is expected to take.
+    /// Each route has a weight, and the effort that the others get before its first turn.
     pub(super) fn new(routes: impl IntoIterator<Item = (u16, u64)>) -> Self {
         let share = |(weight, effort): (u16, u64)| Share {
             weight: weight.into(),

@@ -24,8 +24,8 @@ use super::{
     duplicates::DuplicateFilter, schedule::Schedule,
 };
 
-/// Its probes make it cost as much as so many programs.
-const FIRST_TURN: usize = 1024;
+/// The routes start in their order, each once those before it have had this much more effort.
+const START_INTERVAL: u64 = 1000;
 /// For so long before the deadline, no divergence waits for others.
 const LAST_STRETCH: Duration = Duration::from_secs(5);
 
@@ -53,7 +53,7 @@ impl<'a> Shared<'a> {
             let corpus = plan.corpus.as_deref().map(open).transpose()?.into();
             anyhow::Ok(RouteState { corpus, ..RouteState::default() })
         };
-        let first_turn = |target: &Target| (target.weight, target.pipeline.effort(FIRST_TURN));
+        let start = |(target, at): (&Target, u64)| (target.weight, at * START_INTERVAL);
         Ok(Self {
             plan,
             sink,
@@ -63,7 +63,7 @@ impl<'a> Shared<'a> {
             reported_probes: Mutex::default(),
             duplicates: Mutex::default(),
             archive: Archive::default(),
-            schedule: Schedule::new(plan.targets.iter().map(first_turn)).into(),
+            schedule: Schedule::new(plan.targets.iter().zip(0..).map(start)).into(),
             has_reported: AtomicBool::new(false),
             ended_threads: AtomicUsize::new(0),
             deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),

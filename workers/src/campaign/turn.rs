@@ -1,6 +1,6 @@
 //! One route's turn: a reduction if one is due, and otherwise a search.
 
-use std::cell::Cell;
+use std::{cell::Cell, sync::atomic::Ordering};
 
 use anyhow::Result;
 use canonball_fuzzer::{Aim, Fuzzer, Minimizer};
@@ -50,9 +50,13 @@ impl<'a> Turn<'a> {
     pub(super) fn take(&self, explorer: &mut Explorer) -> Result<()> {
         // The probes' findings wait for the route's second turn, so that every route starts early.
         self.queue_probes()?;
-        if !self.reduce(Some(&mut explorer.fuzzer))? {
-            self.search(explorer)?;
+        if self.reduce(Some(&mut explorer.fuzzer))? {
+            return Ok(());
         }
+        let is_first = !self.state.has_run.load(Ordering::Relaxed);
+        self.search(explorer)?;
+        // A slow route's second turn is far off, and its first search shows its commonest bugs.
+        while is_first && self.reduce(None)? {}
         Ok(())
     }
 
