@@ -75,11 +75,14 @@ fn compile(
 ) -> Result<Compiled> {
     let inputs = |member: usize| search_inputs(&programs[member], pipeline);
     let (batch, mut sub_batches) = (
-        Batch::written(pipeline, programs.iter().map(Arc::as_ref)).on(&inputs).avoiding(obstacles),
+        Batch::written(pipeline, programs.iter().map(Arc::as_ref))
+            .on(&inputs)
+            .avoiding(obstacles)
+            .in_haste(),
         Vec::new(),
     );
     let left_out = bench.compile(&batch, |sub_batch, unsent| {
-        // Each further one would cost the time limit several times over, and most likely be the same hang.
+        // Each further one would cost seconds, and most likely be the same hang.
         let hung =
             sub_batch.failure.as_ref().filter(|(_, failure)| failure.kind == FailureKind::Timeout);
         if hung.is_some_and(|&(step, _)| step < pipeline.route.stages.len()) {

@@ -62,7 +62,7 @@ impl fmt::Display for Flaky {
 }
 
 /// A member of a batch on which a step has failed alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Suspect {
     member: usize,
     step: usize,
@@ -71,10 +71,11 @@ pub struct Suspect {
 
 impl Suspect {
     pub const fn new(member: usize, (step, failure): &(usize, Failure)) -> Self {
-        Self { member, step: *step, kind: failure.kind }
+        let kind = if failure.is_runaway() { FailureKind::Timeout } else { failure.kind };
+        Self { member, step: *step, kind }
     }
 
-    /// Each run that hangs costs the whole time limit.
+    /// Each run that hangs is slow.
     fn runs(self, wanted: usize) -> usize {
         if self.kind == FailureKind::Timeout { wanted.div_ceil(PAIRS) } else { wanted }
     }
@@ -111,7 +112,9 @@ impl Workbench {
         };
         let plain = plainest_program(control.contract());
         let failure = |batch, member, step| {
-            anyhow::Ok(self.failure_of(batch, &[member], step)?.map(|(step, how)| (step, how.kind)))
+            anyhow::Ok(
+                self.failure_of(batch, &[member], step)?.map(|how| Suspect::new(member, &how)),
+            )
         };
         let plain = &Batch::written(control, [&plain]);
         let is_consistent = |suspects: &[Suspect], pairs: usize| {
@@ -124,7 +127,7 @@ impl Workbench {
                     Some(Suspect { member, step, .. }) => failure(batch, member, step)?,
                     None => failure(plain, 0, last_step)?,
                 };
-                if seen != run.map(|suspect| (suspect.step, suspect.kind)) {
+                if seen != run {
                     *self.last_flake.lock() = Some(Instant::now());
                     return Ok(false);
                 }

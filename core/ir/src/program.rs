@@ -41,6 +41,12 @@ pub enum Def {
     Inst(Inst),
 }
 
+impl Value {
+    pub const fn is_constant(&self) -> bool {
+        matches!(self.def, Def::Const(_))
+    }
+}
+
 /// What is claimed of an argument or a result. A value that breaks the claim is poison.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Promise {
@@ -283,8 +289,7 @@ impl Program {
 
     /// Whether some instruction has only constants for operands.
     pub fn has_a_constant_operation(&self) -> bool {
-        let is_constant = |&arg: &ValueId| matches!(self.value(arg).def, Def::Const(_));
-        self.insts().any(|(_, inst)| inst.args.iter().all(is_constant))
+        self.insts().any(|(_, inst)| inst.args.iter().all(|&arg| self.value(arg).is_constant()))
     }
 
     /// The size that reports give: terminators are not counted.

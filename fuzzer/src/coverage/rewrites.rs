@@ -9,11 +9,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::site::{Feature, Site, feature};
+use super::site::{Feature, Site, feature, lanes};
 
 /// A larger program is several rewrites at once.
 const MOST_INSTRUCTIONS: usize = 4;
-/// In all its instructions. Vectors cost more to judge, and mutation makes them again anyway.
+/// Vectors cost more to judge, and mutation makes them again anyway.
 const MOST_LANES: usize = 16;
 /// A pattern is fragile if it survives less often than once in so many times.
 const FRAGILE_ONE_IN: u16 = 5;
@@ -112,12 +112,11 @@ fn sorted(features: impl Iterator<Item = Feature>) -> Features {
 /// Whether what the tools do to the program can be put down to one rewrite of floats.
 pub(crate) fn is_tight(program: &Program) -> bool {
     let size = program.instruction_count();
-    let lanes = program.insts().map(|(id, _)| program.type_of(id).lane_count());
     let on_integers =
         Site::all(program).filter(|site| matches!(site.op(), Op::Int(_) | Op::ICmp(_)));
     size <= MOST_INSTRUCTIONS
         && program.text().is_none()
-        && lanes.sum::<usize>() <= MOST_LANES
+        && lanes(program) <= MOST_LANES
         && 2 * on_integers.count() <= size
         && (size == 1 || !program.has_a_constant_operation())
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use canonball_ir::{Flags, MAX_LANES, Program};
 use serde::Serialize;
 
-use super::site::{Feature, Site, feature};
+use super::site::{Feature, Site, feature, lanes};
 
 /// Shapes that collide share a counter.
 const COUNTERS: usize = 1 << 20;
@@ -68,13 +68,21 @@ impl SentShapes {
     /// program costs more and is less likely to reach an optimizer whole.
     pub(crate) fn novelty(&self, program: &Program) -> f32 {
         // One new shape in a tiny program is worth less than several in a small one.
-        let (mut sum, mut count) = (0.0, 2.0);
-        for_each_shape(program, |_, shape| {
-            sum += 1.0 / (1.0 + f32::from(self.counter(shape).load(Relaxed)));
+        let (mut sum, mut count, mut has_new_conditions) = (0.0, 2.0, false);
+        for_each_shape(program, |kind, shape| {
+            let sent = self.counter(shape).load(Relaxed);
+            sum += 1.0 / (1.0 + f32::from(sent));
             count += 1.0;
+            has_new_conditions |= sent == 0 && matches!(kind, Kind::Conditions);
         });
-        let lanes: usize = program.insts().map(|(id, _)| program.type_of(id).lane_count()).sum();
-        sum / count / (1.0 + lanes as f32 / MAX_LANES as f32)
+        // Single instructions are few, so they all go first.
+        if has_new_conditions
+            && program.instruction_count() == 1
+            && !program.carries(Flags::FAST_MATH)
+        {
+            return 1.0;
+        }
+        sum / count / (1.0 + lanes(program) as f32 / MAX_LANES as f32)
     }
 
     /// Adds those that are new to the `counts`.
@@ -99,13 +107,15 @@ impl SentShapes {
 }
 
 fn for_each_shape(program: &Program, mut visit: impl FnMut(Kind, Feature)) {
+    // In company an instruction may be folded away, or its result be masked.
+    let is_alone = program.instruction_count() == 1;
     for site in Site::all(program).take(MOST_SITES) {
         let ty = program.type_of(site.inst.args[site.inst.args.len() - 1]);
         let mode = ty.format().map(|float| program.environment().of(float).input);
         let flags = |site: Site| site.inst.flags - Flags::REWRITING;
-        let (op, setting) = (site.op(), (ty.scalar, ty.is_vector(), mode));
+        let (op, setting) = (site.op(), (ty, site.scalar(), mode));
         visit(Kind::Operands, feature((op, site.operands())));
-        visit(Kind::Conditions, feature((op, flags(site), setting)));
+        visit(Kind::Conditions, feature((op, flags(site), setting, is_alone)));
         let mut sibling = None::<Site>;
         for child in site.children() {
             let pair = feature((op, child.op(), site.shares_with(child)));

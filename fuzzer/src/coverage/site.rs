@@ -2,7 +2,9 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use canonball_ir::{Classes, Def, Inst, IntPredicate, MAX_LANES, Op, Program, Relations, ValueId};
+use canonball_ir::{
+    Classes, Def, Inst, IntPredicate, MAX_LANES, Op, Program, Relations, Scalar, ValueId,
+};
 use foldhash::fast::FixedState;
 
 /// The hash of something that coverage counts.
@@ -10,6 +12,11 @@ pub(crate) type Feature = u32;
 
 pub(crate) fn feature(what: impl Hash) -> Feature {
     (FixedState::default().hash_one(what) >> 16) as Feature
+}
+
+/// In all its instructions.
+pub(super) fn lanes(program: &Program) -> usize {
+    program.insts().map(|(id, _)| program.type_of(id).lane_count()).sum()
 }
 
 /// Without its predicate, its mask or its lanes.
@@ -41,21 +48,27 @@ pub(super) enum Operand {
 #[derive(Clone, Copy)]
 pub(super) struct Site<'p> {
     program: &'p Program,
+    id: ValueId,
     pub(super) inst: &'p Inst,
 }
 
 impl<'p> Site<'p> {
     pub(super) fn all(program: &'p Program) -> impl Iterator<Item = Self> {
-        program.insts().map(move |(_, inst)| Self { program, inst })
+        program.insts().map(move |(id, inst)| Self { program, id, inst })
     }
 
     pub(super) const fn op(self) -> Op {
         bare(self.inst.op)
     }
 
+    /// Of its result.
+    pub(super) fn scalar(self) -> Scalar {
+        self.program.type_of(self.id).scalar
+    }
+
     /// Its operands that are instructions.
     pub(super) fn children(self) -> impl Iterator<Item = Self> {
-        let child = move |&id: &ValueId| Some(Self { inst: self.program.inst(id)?, ..self });
+        let child = move |&id: &ValueId| Some(Self { id, inst: self.program.inst(id)?, ..self });
         self.inst.args.iter().filter_map(child)
     }
 
@@ -65,7 +78,7 @@ impl<'p> Site<'p> {
     }
 
     pub(super) fn has_a_constant(self) -> bool {
-        self.inst.args.iter().any(|&arg| matches!(self.program.value(arg).def, Def::Const(_)))
+        self.inst.args.iter().any(|&arg| self.program.value(arg).is_constant())
     }
 
     pub(super) fn operands(self) -> [Operand; 3] {

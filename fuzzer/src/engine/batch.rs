@@ -5,6 +5,7 @@ use std::{hash::BuildHasher, sync::Arc};
 use canonball_inputs::inputs_for;
 use canonball_ir::{Dialect, Program};
 use foldhash::fast::FixedState;
+use itertools::Itertools;
 use libafl::{
     Error, HasMetadata,
     corpus::{Corpus, CorpusId},
@@ -123,7 +124,7 @@ impl BatchMaker {
 
     fn draw_swarm(&self, state: &mut State) -> Result<(), Error> {
         let Aim { language, focus, has_loops, .. } = &self.aim;
-        let mut swarm = draw::<_, 24>(state, |_, u| Swarm::draw(*language, focus, u))?;
+        let mut swarm = draw::<_, 32>(state, |_, u| Swarm::draw(*language, focus, u))?;
         swarm.setting.take_if(|setting| *setting == Setting::Loop && !has_loops);
         state.add_metadata(swarm);
         Ok(())
@@ -145,8 +146,9 @@ impl BatchMaker {
         if let Some(seed) = seed.cloned() {
             return Ok(Candidate { program: self.mutant(seed, state)?, parent: None });
         }
-        let (is_plain, entries) = (swarm(state).setting.is_none(), state.corpus().count());
-        if is_plain && state.rand_mut().below_or_zero(100) < entries.min(MOST_MUTANT_PERCENT) {
+        let (is_plain, is_sweep) = (swarm(state).setting.is_none(), swarm(state).is_sweep);
+        let mutant_percent = state.corpus().count().min(MOST_MUTANT_PERCENT);
+        if is_plain && !is_sweep && state.rand_mut().below_or_zero(100) < mutant_percent {
             let parent = scheduler.next(state)?;
             let of_the_output = state.rand_mut().below_or_zero(100) < OUTPUT_PERCENT;
             let output = |own: &Novelty| own.output.clone().filter(|_| of_the_output);
@@ -154,20 +156,22 @@ impl BatchMaker {
             let program = output.unwrap_or(state.corpus().cloned_input_for_id(parent)?.0);
             return Ok(Candidate { program: self.mutant(program, state)?, parent: Some(parent) });
         }
-        let mut program = ProgramGenerator.generate(state)?.0;
-        // To choose among more than two favours odd programs, which show fewer bugs.
-        if is_plain && !self.aim.is_blind {
-            let (other, shapes) = (ProgramGenerator.generate(state)?.0, &self.commons.shapes);
-            if shapes.novelty(&other) > shapes.novelty(&program) {
-                program = other;
-            }
-        }
+        // Outside a sweep, to choose among more than two favours odd programs, which show fewer bugs.
+        let choices = match is_sweep {
+            _ if self.aim.is_blind || !is_plain => 1,
+            true => 4,
+            false => 2,
+        };
+        let programs: Vec<_> =
+            (0..choices).map(|_| ProgramGenerator.generate(state)).try_collect()?;
+        let rated = programs.into_iter().map(|one| (self.commons.shapes.novelty(&one.0), one.0));
+        let (_, program) = rated.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a choice");
         Ok(Candidate { program, parent: None })
     }
 
     fn mutant(&mut self, program: Arc<Program>, state: &mut State) -> Result<Arc<Program>, Error> {
         let mut input = ProgramInput(program);
-        for _ in 0..state.rand_mut().between(2, 5) {
+        for _ in 0..state.rand_mut().between(1, 4) {
             self.mutator.mutate(state, &mut input)?;
         }
         Ok(input.0)

@@ -19,7 +19,7 @@ use super::{
 
 /// Past this, each new entry replaces one that has had its share.
 const MAX_CORPUS: usize = 4096;
-const CONTESTANTS: usize = 8;
+const CONTESTANTS: usize = 24;
 
 pub(super) struct RarityScheduler;
 
@@ -34,8 +34,8 @@ fn staleness(testcase: &Testcase<ProgramInput>, Hits(hits): &Hits) -> usize {
         }
         // A smaller program has its feature.
         Ok(_) => return usize::MAX,
-        // It is a finding.
-        Err(_) => attention,
+        // It is a finding, and its neighbours are the likeliest to be wrong too.
+        Err(_) => attention / 4,
     };
     attention * size.max(2).pow(2)
 }

@@ -134,6 +134,21 @@ fn any_operation_can_be_the_focus() {
 }
 
 #[test]
+fn single_instructions_that_were_never_sent_go_first() {
+    let single = |program: &Arc<Program>| {
+        let (_, inst) = program.insts().exactly_one().ok()?;
+        let ty = program.type_of(inst.args[0]);
+        let mode = program.environment().of(ty.format()?).input;
+        (!program.has_a_constant_operation()).then_some((inst.op.name(), ty, mode))
+    };
+    let [guided, blind] = [false, true].map(|is_blind| {
+        let sent = fuzz(&mut fuzzer(Aim { is_blind, ..llvm() }, 1), 40);
+        sent.iter().filter_map(single).unique().count()
+    });
+    assert!(5 * guided > 6 * blind, "{guided} {blind}");
+}
+
+#[test]
 fn a_seed_is_mutated_though_nothing_generates_its_like() {
     let text = "define i7 @f0(i7 %x) { %a = urem i7 %x, 5\n %r = mul i7 %a, %x\n ret i7 %r }";
     let aim = Aim { seeds: [read_program(text).unwrap().into()].into(), ..llvm() };

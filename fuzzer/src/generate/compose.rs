@@ -94,7 +94,7 @@ impl<'a, 'u> Composer<'a, 'u> {
             args.push(self.value(operand, share)?);
         }
         // An operation on constants is folded before any pattern sees it.
-        let is_constant = |&arg: &ValueId| matches!(self.builder.value(arg).def, Def::Const(_));
+        let is_constant = |&arg: &ValueId| self.builder.value(arg).is_constant();
         if self.swarm.constant_percent < 100 && args.iter().all(is_constant) {
             let position = self.u.choose_index(args.len())?;
             args[position] = self.variable(types[position])?;

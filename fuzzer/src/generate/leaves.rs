@@ -34,9 +34,8 @@ impl Composer<'_, '_> {
 
     /// A leaf that is no constant, unless there is no room for another argument.
     pub(super) fn variable(&mut self, ty: Type) -> Result<ValueId> {
-        let is_fit = |&id: &ValueId| {
-            self.builder.type_of(id) == ty && !matches!(self.builder.value(id).def, Def::Const(_))
-        };
+        let is_fit =
+            |&id: &ValueId| self.builder.type_of(id) == ty && !self.builder.value(id).is_constant();
         match self.visible.iter().copied().rfind(is_fit) {
             Some(earlier) if self.params >= MAX_PARAMS || self.u.arbitrary()? => Ok(earlier),
             _ if self.params >= MAX_PARAMS => self.constant(ty),

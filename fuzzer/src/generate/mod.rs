@@ -11,6 +11,7 @@ mod mutate;
 mod setting;
 mod shapes;
 mod swarm;
+mod sweep;
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{Builder, InstructionSet, Program};
@@ -26,6 +27,7 @@ pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
     // A loop's body is judged once for each trip.
     let size = match swarm::size(u)? {
         size if swarm.constant_percent == 100 => 1 + size % 3 / 2,
+        _ if swarm.is_sweep => *u.choose(&sweep::SIZES)?,
         size if swarm.setting.is_some() => size.min(5),
         size => size,
     };
@@ -40,6 +42,10 @@ pub(crate) fn generate(swarm: &Swarm, u: &mut Unstructured) -> Result<Program> {
     };
     let result = match swarm.focus {
         Some(op) => composer.around(op, float, size)?,
+        None if swarm.is_sweep => {
+            let op = swarm.any_operation(composer.u)?;
+            composer.around(op, float, size)?
+        }
         None if swarm.folds => composer.fold(float.format().expect("it is a float"))?,
         None => composer.value(ty, size)?,
     };

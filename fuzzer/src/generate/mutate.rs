@@ -122,7 +122,7 @@ impl Mutation {
             (Self::Swap, Def::Inst(inst)) => inst.args.len() > 1,
             (Self::ToConstant, def) => {
                 let is_other_variable =
-                    |&arg: &ValueId| arg != id && !matches!(program.value(arg).def, Def::Const(_));
+                    |&arg: &ValueId| arg != id && !program.value(arg).is_constant();
                 matches!(def, Def::Param(_))
                     && program.insts().all(|(_, inst)| inst.args.iter().any(is_other_variable))
             }
@@ -237,7 +237,7 @@ impl Mutation {
             (Self::Repredicate, Def::Inst(inst)) => {
                 inst.op = composer.with_new_predicate(inst.op)?;
                 if let [value, bound] = &mut inst.args[..]
-                    && matches!(composer.builder.value(*bound).def, Def::Const(_))
+                    && composer.builder.value(*bound).is_constant()
                     && composer.u.arbitrary()?
                 {
                     *bound = composer.bound_for(*value)?;

@@ -3,7 +3,7 @@
 use arbitrary::Result;
 use canonball_ir::{
     Def, Dialect, Float, FormulaOp, InstructionSet, IntPredicate, MAX_LANES, MathOp, Op, Relations,
-    Scalar, Terminator, Type, Typing, ValueId, elementary,
+    Scalar, Terminator, ToIntOp, Type, Typing, ValueId, elementary,
 };
 use strum::VariantArray;
 
@@ -283,16 +283,27 @@ impl Composer<'_, '_> {
         let value = match op {
             Op::Phi => self.branch(float, below)?,
             Op::Select => self.select(float, below)?,
+            Op::Math(MathOp::FpExt | MathOp::FpTrunc) => {
+                let other = self.other_width(float)?;
+                let mut types = [float, other];
+                types.sort_by_key(|ty| ty.width());
+                types.rotate_left(usize::from(op == Op::Math(MathOp::FpTrunc)));
+                self.apply(op, types[1], &types[..1], below)?
+            }
+            Op::Math(MathOp::SiToFp | MathOp::UiToFp) => {
+                let from = self.integer_type(float.lanes)?;
+                self.apply(op, float, &[from], below)?
+            }
+            Op::ToInt(ToIntOp::FpToSi | ToIntOp::FpToUi) => {
+                let to = self.integer_type(float.lanes)?;
+                self.apply(op, to, &[float], below)?
+            }
             _ => {
                 let op = self.with_new_predicate(op)?;
                 self.apply(op, ty, &operands, below)?
             }
         };
-        let result = *self.u.choose(&[ty, ty, ty.as_bool(), float])?;
-        match size - 1 - below {
-            0 => Ok(value),
-            above => self.made_of(vec![value], result, above),
-        }
+        (below + 1..size).try_fold(value, |value, _| self.use_of(value))
     }
 
     /// With another predicate or mask, if it has one.

@@ -1,5 +1,5 @@
 //! Swarm testing: each run of programs is drawn from a configuration that leaves most features out,
-//! so that the rest occur often enough to interact. Every weight and rate of the generator is here.
+//! so that the rest occur often enough to interact.
 
 use arbitrary::{Result, Unstructured};
 use canonball_ir::{
@@ -152,7 +152,7 @@ pub(super) fn operations(language: InstructionSet) -> impl Iterator<Item = MathO
 }
 
 impl Recipe {
-    const fn exists_in(self, dialect: Dialect) -> bool {
+    pub(super) const fn exists_in(self, dialect: Dialect) -> bool {
         !matches!(
             (self, dialect),
             (Self::Math(MathOp::Canonicalize), Dialect::Kernel | Dialect::Shader)
@@ -233,6 +233,8 @@ pub(crate) struct Swarm {
     pub(crate) setting: Option<Setting>,
     /// The operation that each program is built around.
     pub(crate) focus: Option<Op>,
+    /// Its programs are tiny, and give a rare operation or type the same chance as a common one.
+    pub(crate) is_sweep: bool,
 }
 
 impl Swarm {
@@ -300,7 +302,7 @@ impl Swarm {
         let constraints = Flags::CONSTRAINED | rounding | Flags::TRAPPING.when(u.arbitrary()?);
         let is_strict = is_plain_llvm && setting.is_none() && u.int_in_range(0..=23)? == 1;
         let flag_percent = *u.choose(&[0, 0, 0, 0, 15, 50])?;
-        Ok(Self {
+        let swarm = Self {
             language,
             conversion_percent,
             recipes,
@@ -335,7 +337,10 @@ impl Swarm {
             awkward_percent: *u.choose(&[5, 5, 5, 60])?,
             known_class_percent: *u.choose(&[0, 0, 30, 70])?,
             focus: u.choose(&focus.0).ok().copied(),
-        })
+            is_sweep: false,
+        };
+        let can_sweep = setting.is_none() && !is_strict && !swarm.folds && fast_math.is_empty();
+        Ok(if can_sweep && u.int_in_range(0..=3)? == 1 { swarm.into_sweep() } else { swarm })
     }
 
     /// Those of its recipes that are one instruction.

@@ -131,12 +131,12 @@ impl SameFault<'_> {
                 inputs_for(program, ROWS, 0).preceded_by(input)
             }
         };
-        // Each run that hangs costs the whole time limit, and halving would meet many.
+        // Each run that hangs is slow, and halving would meet many.
         let may_hang = |position: usize| {
             self.diagnoses[rounds[entries[position].0].case].verdict() == Verdict::Timeout
         };
         let batch = Batch::written(pipeline, entries.iter().map(|(_, case)| &case.program));
-        let batch = batch.on(&inputs_of).avoiding(obstacles).alone_if(may_hang);
+        let batch = batch.on(&inputs_of).avoiding(obstacles).alone_if(may_hang).in_haste();
 
         let mut winners: Vec<Option<Winner>> = vec![None; rounds.len()];
         let can_win = |position: usize, winners: &[Option<Winner>]| {

@@ -46,6 +46,7 @@ pub(super) fn of(
         offer(id, removals(program, trace, id, value));
         if simplifies {
             offer(id, respellings(value).into_iter().map(Replacement::Def).collect());
+            offer(id, comparisons(value));
         }
     }
     // `nofpclass` came with LLVM 17.
@@ -67,6 +68,15 @@ enum Replacement {
     Argument(Classes, Literal),
     /// Another definition of the same type, whose operands are values of the old program.
     Def(Def),
+    /// A comparison of that earlier value with 0.
+    Comparison(Relations, ValueId),
+}
+
+/// Tools turn a class test into a comparison where they can, and that is what people write.
+fn comparisons(value: &Value) -> Vec<Replacement> {
+    let Def::Inst(Inst { op: Op::IsFpClass(_), args, .. }) = &value.def else { return Vec::new() };
+    let relations = (1..Relations::all().bits()).map(Relations::from_bits_truncate);
+    relations.map(|relations| Replacement::Comparison(relations, args[0])).collect()
 }
 
 /// With the flags of `inst`, and in its place.
@@ -209,6 +219,11 @@ fn replace(case: &Case, site: ValueId, replacement: Replacement) -> Option<Case>
             Replacement::Argument(never, literal) => {
                 input.push(literal.clone());
                 return builder.push(Value { def: Def::Param(Promise::never(*never)), ..value });
+            }
+            &Replacement::Comparison(relations, tested) => {
+                let tested = renamed[tested.index()];
+                let zero = builder.splat(builder.type_of(tested), 0);
+                return builder.inst(Op::FCmp(relations), value.ty, &[tested, zero]);
             }
             Replacement::Def(def) => {
                 value.def = def.clone();

@@ -7,7 +7,7 @@ use canonball_ir::{
 
 use canonball_inputs::values::rank;
 
-pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
+pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 11] {
     let values = || program.values().map(|(_, value)| value);
     let insts = || program.insts().map(|(_, inst)| inst);
     let restricted = |def: &Def| matches!(def, Def::Param(promise) if promise.restricts());
@@ -23,6 +23,7 @@ pub(super) fn cost(program: &Program, dialect: Dialect) -> [usize; 10] {
         values().map(|value| value.ty.lane_count()).max().unwrap_or(1),
         flags as usize + values().filter(|value| restricted(&value.def)).count(),
         modes(program, dialect),
+        insts().filter(|inst| matches!(inst.op, Op::IsFpClass(_))).count(),
         constants().count(),
         program.params().len(),
         program.formats().map(format).sum::<usize>() + values().filter(is_odd_integer).count(),

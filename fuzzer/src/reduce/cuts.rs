@@ -51,7 +51,7 @@ fn cut(
         let mut operand = |&arg: &ValueId| {
             *renamed.entry(arg).or_insert_with(|| {
                 let value = program.value(arg);
-                let is_constant = matches!(value.def, Def::Const(_));
+                let is_constant = value.is_constant();
                 input.extend((!is_constant && !folded).then(|| traced(trace, arg)));
                 match value.def {
                     _ if folded && !is_constant => builder.constant(traced(trace, arg)),

@@ -106,7 +106,7 @@ pub fn reduce<E>(
 #[cfg(test)]
 mod tests {
     use canonball_formats::llvm::{read_program, write_program};
-    use canonball_ir::{Classes, Flags, Literal, MathOp, Op};
+    use canonball_ir::{Classes, Flags, Literal, MathOp, Op, Relations};
 
     use super::*;
 
@@ -160,6 +160,20 @@ mod tests {
             "define float @f0(float %x) {\n  %v1 = fdiv nsz float %x, %x\n  ret float %v1\n}\n";
         assert_eq!(write_program(&reduced[0].program), expected);
         assert_eq!(reduced[1].program.expression(), "is.fpclass(x, 0x20)");
+    }
+
+    #[test]
+    fn a_class_test_becomes_a_comparison_where_that_will_do() {
+        let is_test = |op| matches!(op, Op::IsFpClass(_) | Op::FCmp(Relations::GREATER));
+        let reduced = reduce_by(&[&|case| {
+            case.program.instruction_count() > 1
+                && case.program.insts().any(|(_, inst)| is_test(inst.op))
+        }]);
+        assert!(
+            reduced[0].program.expression().starts_with("fcmp ogt("),
+            "{}",
+            reduced[0].program.expression()
+        );
     }
 
     #[test]

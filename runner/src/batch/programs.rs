@@ -26,6 +26,7 @@ pub struct Batch<'a> {
     alone: Vec<usize>,
     /// If not, they only go through the stages.
     pub(crate) is_run: bool,
+    pub(super) is_hasty: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -44,6 +45,7 @@ impl<'a> Batch<'a> {
             together: (0..programs.len()).collect(),
             alone: Vec::new(),
             is_run: true,
+            is_hasty: false,
             programs,
         }
     }
@@ -79,6 +81,13 @@ impl<'a> Batch<'a> {
     /// What a tool is known to fail on is taken out of a failing group without a search.
     pub const fn avoiding(mut self, obstacles: &'a Obstacles) -> Self {
         self.obstacles = Some(obstacles);
+        self
+    }
+
+    /// A tool that is far slower than it has been counts as hung. That is enough to search and to reduce, and
+    /// a finding is confirmed with the whole time limit.
+    pub const fn in_haste(mut self) -> Self {
+        self.is_hasty = true;
         self
     }
 

@@ -74,6 +74,11 @@ impl Workbench {
         self.effort.load(Ordering::Relaxed)
     }
 
+    /// Whether any tool has been stopped for taking too long.
+    pub fn has_timed_out(&self) -> bool {
+        self.shell.has_timed_out()
+    }
+
     /// How often a driver has failed and been started again since this was last asked.
     pub fn take_restarts(&self) -> u64 {
         self.sessions
@@ -137,14 +142,15 @@ impl Workbench {
             if !known.is_empty() {
                 worklist.retry_without(group, &known);
             } else if group.members.len() > 1 && batch.is_divisible() {
-                let position =
-                    |named: &String| sub_batch.names.iter().position(|name| name == named);
+                let named = sub_batch.members.iter().zip(&sub_batch.names);
+                let suspects = named.filter(|(_, name)| failure.suspects.contains(name));
+                let suspects = suspects.map(|(&member, _)| member).collect_vec();
                 let route = &batch.pipeline.route;
                 let is_nearly_done =
                     step + usize::from(route.executor().api().is_none()) >= route.stages.len();
                 // Only a search that rejoins can be abandoned, as one for a hang may have to be.
                 let rejoin = !is_nearly_done || failure.kind == FailureKind::Timeout;
-                worklist.split(group, *step, failure.suspects.iter().find_map(position), rejoin);
+                worklist.split(group, *step, &suspects, rejoin);
             } else {
                 each(sub_batch, &mut worklist)?;
             }
@@ -198,7 +204,7 @@ impl Workbench {
 
     /// The sub-batch lacks the members that a stage of Canonball's own left out, unless there is just one.
     fn build(&self, batch: &Batch, group: &Group) -> Result<SubBatch> {
-        let pipeline = batch.pipeline;
+        let (pipeline, shell) = (batch.pipeline, &self.shell.in_haste(batch.is_hasty));
         self.effort.fetch_add(pipeline.effort(group.members.len()), Ordering::Relaxed);
         let mut sub_batch = SubBatch::start(batch, &group.members);
         let ends_on_cuda = pipeline.route.executor().api() == Some(Api::Cuda);
@@ -209,7 +215,7 @@ impl Workbench {
             let (sources, given) = (sub_batch.sources(batch), sub_batch.artifacts().next_back());
             let given = given.expect("there is the source");
             let output = match stage
-                .run(given, &sources, batch.style, &self.shell, |device| self.session(device))?
+                .run(given, &sources, batch.style, shell, |device| self.session(device))?
             {
                 Ok((_, Some(kept))) if kept.is_empty() && group.members.len() == 1 => {
                     Err(Failure::refusal("it cannot write what it is given"))

@@ -93,15 +93,9 @@ impl Worklist {
         }
     }
 
-    /// For a `group` that failed at `step`. `suspect` is a position in it. If the parts that get past that step
+    /// For a `group` that failed at `step`. The `suspects` among its members go first, each alone. If the parts that get past that step
     /// `rejoin`, the later steps run once for them all.
-    pub(super) fn split(
-        &mut self,
-        group: Group,
-        step: usize,
-        suspect: Option<usize>,
-        rejoin: bool,
-    ) {
+    pub(super) fn split(&mut self, group: Group, step: usize, suspects: &[usize], rejoin: bool) {
         // If those that were cleared fail together again, it is their number or their company that
         // the tool minds, and from then on the parts stay apart.
         let is_first_search = rejoin && group.last_step.is_none() && !self.searched.contains(&step);
@@ -109,10 +103,11 @@ impl Worklist {
         self.searched.push(step);
 
         let mut members = group.members;
-        let suspect = suspect.filter(|&at| at < members.len()).map(|at| vec![members.remove(at)]);
+        members.retain(|member| !suspects.contains(member));
+        let alone = suspects.iter().rev().map(|&member| vec![member]);
         let halves = [members.split_off(members.len() / 2), members];
         self.groups
-            .extend(halves.into_iter().chain(suspect).map(|members| Group { members, last_step }));
+            .extend(halves.into_iter().chain(alone).map(|members| Group { members, last_step }));
     }
 }
 
@@ -128,7 +123,7 @@ mod tests {
             runs += 1;
             match (fails(&group.members), group.last_step) {
                 (true, _) if group.members.len() == 1 => lost.extend(group.members),
-                (true, _) => worklist.split(group, 0, None, true),
+                (true, _) => worklist.split(group, 0, &[], true),
                 (false, Some(_)) => worklist.clear(group.members),
                 (false, None) => through += group.members.len(),
             }

@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, collections::BTreeSet, sync::Arc};
 
 use canonball_findings::{Failure, FailureKind, Note, NoteKind};
-use canonball_ir::Program;
+use canonball_ir::{Dialect, Environment, Program};
 
 use super::features::{self, Feature};
 use crate::{Pipeline, mix};
@@ -40,9 +40,17 @@ pub struct Obstacle {
 
 impl Obstacle {
     /// For all the features of a small program.
-    pub fn of(step: usize, witness: Program, failure: Failure) -> Self {
+    pub(crate) fn of(step: usize, witness: Program, failure: Failure) -> Self {
         let (features, subject) = (features::of(&witness), witness.expression());
         Self { step, features, subject, witness, failure }
+    }
+
+    /// For a `witness` that has been reduced. If that left it in the plain mode, it needs none.
+    pub fn of_reduced(step: usize, witness: Program, failure: Failure, dialect: Dialect) -> Self {
+        let needs_a_mode = witness.environment() != Environment::plain(dialect);
+        let mut obstacle = Self::of(step, witness, failure);
+        obstacle.features.retain(|feature| needs_a_mode || !matches!(feature, Feature::Mode(_)));
+        obstacle
     }
 
     /// With just that `feature`, if there is one.

@@ -49,7 +49,7 @@ impl Survey {
         for probes in &rounds {
             let can_send =
                 |probe: &&Program| pipeline.can_carry(probe) && !survey.obstacles.explain(probe);
-            let mut batch = Batch::written(pipeline, probes.iter().filter(can_send));
+            let mut batch = Batch::written(pipeline, probes.iter().filter(can_send)).in_haste();
             batch.is_run = is_run;
             survey.send(batch, bench, failed_before)?;
         }

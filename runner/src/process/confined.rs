@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use nix::{
-    sys::signal::{Signal, killpg},
+    sys::signal::{Signal, kill, killpg},
     unistd::{Pid, getpgid},
 };
 use rustix::process::{Resource, Rlimit, prlimit};
@@ -17,6 +17,7 @@ use wait_timeout::ChildExt;
 
 /// Its input is a pipe, which the system closes however Canonball ends.
 const WARDEN: &str = "read -r _; kill -s KILL 0";
+const LAST_WORDS: Duration = Duration::from_millis(200);
 
 pub(super) struct Confined {
     process: Child,
@@ -49,10 +50,20 @@ impl Confined {
 
     /// From now on, a write past so many bytes of a file kills the writer.
     pub(super) fn limit_files(&self, bytes: u64) {
+        self.limit(Resource::Fsize, bytes);
+    }
+
+    fn limit(&self, resource: Resource, bytes: u64) {
         let limit = Rlimit { current: Some(bytes), maximum: Some(bytes) };
         // That fails only if the process has ended, or has a lower limit.
-        let _ =
-            prlimit(Some(rustix::process::Pid::from_child(&self.process)), Resource::Fsize, limit);
+        let _ = prlimit(Some(rustix::process::Pid::from_child(&self.process)), resource, limit);
+    }
+
+    /// Gives the first process, which is still running, a moment for its last words.
+    pub(super) fn abort(&mut self) -> io::Result<()> {
+        self.limit(Resource::Core, 0);
+        kill(Pid::from_raw(self.process.id() as i32), Signal::SIGABRT)?;
+        self.wait(LAST_WORDS).map(drop)
     }
 
     pub(super) fn wait(&mut self, time: Duration) -> io::Result<Option<ExitStatus>> {

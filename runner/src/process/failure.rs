@@ -25,9 +25,6 @@ pub(crate) fn ended(ending: Ending, status: ExitStatus, log: &str) -> Failure {
 pub(crate) fn saying(ending: Ending, log: &str) -> Failure {
     static ADDRESS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\b0x[0-9a-f]{10,12}\b").expect("a valid pattern"));
-    static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:@|function:? ["'`]?)([\w.$]+)"#).expect("a valid pattern")
-    });
 
     // An address differs from run to run.
     let plain = |line: &str| ADDRESS.replace_all(line, "0x…").replace(char::is_control, " ");
@@ -38,12 +35,19 @@ pub(crate) fn saying(ending: Ending, log: &str) -> Failure {
     let said = lines.iter().filter(|line| !is_frame(line)).take(PRINTED_LINES);
     let mut printed = said.map(|line| plain(line.trim_end())).join("\n");
     printed.truncate(printed.floor_char_boundary(MAX_PRINTED_BYTES));
-    let suspects = FUNCTION.captures_iter(log).take(8).map(|found| found[1].to_owned());
     Failure {
         printed: Some(printed).filter(|all| !all.is_empty() && *all != message),
-        suspects: suspects.collect(),
+        suspects: suspects(log),
         ..Failure::new(ending, message)
     }
+}
+
+/// The functions that a compiler or a linker names.
+pub(super) fn suspects(log: &str) -> Vec<String> {
+    static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?:@|function:? ["'`]?|\.o:\()([\w$][\w.$]*)"#).expect("a valid pattern")
+    });
+    FUNCTION.captures_iter(log).map(|found| found[1].to_owned()).unique().take(8).collect()
 }
 
 fn telling_line(lines: &[&str]) -> String {
@@ -82,6 +86,14 @@ mod tests {
         assert_eq!((failure.kind, failure.suspects[0].as_str()), (FailureKind::Crash, "f12"));
         assert!(failure.message.starts_with("LLVM ERROR: unable to legalize"));
         assert!(failure.printed.unwrap().ends_with("Running pass 'Legalizer' on function '@f12'"));
+    }
+
+    #[test]
+    fn linkers_name_each_function_that_needs_a_missing_symbol() {
+        let lld =
+            ">>> referenced by 0-source.ll\n>>>     programs.o:(f32)\n>>>     programs.o:(f40)";
+        assert_eq!(suspects(lld), ["f32", "f40"]);
+        assert_eq!(suspects("programs.o: in function `f7':\nprograms.o:(.text+0x9)"), ["f7"]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod confined;
 pub(crate) mod failure;
 pub(crate) mod frames;
+mod pace;
 mod peer;
 mod shell;
 

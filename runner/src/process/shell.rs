@@ -6,6 +6,10 @@ use std::{
     io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -14,11 +18,13 @@ use canonball_findings::{Failure, Invocation};
 use nix::sys::statvfs::statvfs;
 use tempfile::TempDir;
 
-use super::{confined::Confined, failure};
+use super::{confined::Confined, failure, pace::Paces};
 use crate::{Settings, Stop, ToolLimits};
 
 /// Added to the time limit for each program: over twenty times what the slowest tool needs.
 const TIME_PER_PROGRAM: Duration = Duration::from_millis(20);
+/// Even in haste, a tool gets this part of the time limit.
+const LEAST_PATIENCE: f64 = 0.2;
 pub(super) const STOP_POLL: Duration = Duration::from_millis(100);
 const MAX_LOG_BYTES: u64 = 1 << 20;
 const LOG: &str = "log";
@@ -33,10 +39,14 @@ const LEAST_FREE_BYTES: u64 = 1 << 20;
 /// The outer error is ours and ends the work. The inner one is the tool's, and is a result.
 pub(crate) type ToolResult<T> = Result<Result<T, Failure>>;
 
+#[derive(Clone)]
 pub(crate) struct Shell {
-    folder: TempDir,
+    folder: Arc<TempDir>,
     limits: ToolLimits,
     stop: Stop,
+    paces: Arc<Paces>,
+    has_timed_out: Arc<AtomicBool>,
+    is_hasty: bool,
 }
 
 pub fn scratch_folder(settings: &Settings) -> Result<TempDir> {
@@ -61,8 +71,23 @@ pub fn require_room(folder: &Path) -> Result<()> {
 
 impl Shell {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
-        let folder = scratch_folder(settings)?;
-        Ok(Self { folder, limits: settings.limits, stop: settings.stop.clone() })
+        Ok(Self {
+            folder: scratch_folder(settings)?.into(),
+            limits: settings.limits,
+            stop: settings.stop.clone(),
+            paces: Arc::default(),
+            has_timed_out: Arc::default(),
+            is_hasty: false,
+        })
+    }
+
+    /// The same shell. In haste, it takes a run that is overdue by the tool's own pace for a hang.
+    pub(crate) fn in_haste(&self, is_hasty: bool) -> Self {
+        Self { is_hasty, ..self.clone() }
+    }
+
+    pub(crate) fn has_timed_out(&self) -> bool {
+        self.has_timed_out.load(Ordering::Relaxed)
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -126,6 +151,12 @@ impl Shell {
         fs::metadata(self.path(name)).map_or(0, |file| file.len())
     }
 
+    fn time_limit(&self, tool: &OsStr, programs: u32) -> Duration {
+        let whole = self.limits.time + TIME_PER_PROGRAM * programs;
+        let overdue = self.paces.overdue_after(tool, programs).filter(|_| self.is_hasty);
+        overdue.map_or(whole, |time| time.clamp(self.limits.time.mul_f64(LEAST_PATIENCE), whole))
+    }
+
     fn watch(
         &self,
         command: &mut Command,
@@ -148,7 +179,8 @@ impl Shell {
         let most_bytes = u64::from(most_mebibytes) << 20;
         tool.limit_files(most_bytes + 1);
 
-        let deadline = Instant::now() + self.limits.time + TIME_PER_PROGRAM * programs as u32;
+        let (started, limit) =
+            (Instant::now(), self.time_limit(command.get_program(), programs as u32));
         let status = loop {
             let status = tool.wait(STOP_POLL)?;
             self.stop.check()?;
@@ -158,15 +190,50 @@ impl Shell {
                 break status;
             } else if tool.uses_more_than(self.limits.mebibytes) {
                 return Ok(Err(Failure::too_much_memory(self.limits.mebibytes)));
-            } else if Instant::now() > deadline {
-                return Ok(Err(Failure::timeout()));
+            } else if started.elapsed() > limit {
+                self.has_timed_out.store(true, Ordering::Relaxed);
+                // As they abort, LLVM's tools name the function that they were working on.
+                tool.abort()?;
+                let suspects = failure::suspects(&read_log(&log_path)?);
+                return Ok(Err(Failure { suspects, ..Failure::timeout() }));
             }
         };
 
         let printed = read_log(&log_path)?;
         if status.success() {
+            self.paces.record(command.get_program(), programs as u32, started.elapsed());
             return Ok(Ok(printed));
         }
         require_room(self.folder.path()).map(|()| Err(failure::of(status, &printed)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use canonball_findings::FailureKind;
+
+    use super::*;
+
+    #[test]
+    fn in_haste_an_overdue_tool_is_stopped_and_says_where_it_was() {
+        let settings = Settings {
+            executor_command: Default::default(),
+            scratch: std::env::temp_dir(),
+            cache: None,
+            config: Arc::default(),
+            limits: ToolLimits { time: Duration::from_secs(1), mebibytes: 256 },
+            stop: Stop::default(),
+        };
+        let shell = Shell::new(&settings).unwrap().in_haste(true);
+        // So many programs that only haste can stop it before it ends by itself.
+        let run = |script| shell.run(Path::new("/bin/sh"), ["-c", script], 10_000).unwrap();
+        // A first run has no pace to keep.
+        assert!(run("sleep 0.3").is_ok() && !shell.has_timed_out());
+        let failure = run("trap 'echo in function: f7' ABRT; sleep 100 & wait").unwrap_err();
+        assert_eq!(
+            (failure.kind, &failure.suspects[..]),
+            (FailureKind::Timeout, &["f7".into()][..])
+        );
+        assert!(shell.has_timed_out());
     }
 }

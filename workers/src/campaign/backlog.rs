@@ -78,9 +78,12 @@ pub(super) struct Group {
 }
 
 impl Backlog {
+    pub(super) const fn count_search(&mut self) {
+        self.searches += 1;
+    }
+
     /// Gives the number of unexplained ones that there is no room for.
     pub(super) fn add(&mut self, seen: Vec<Seen>, filter: &DuplicateFilter) -> usize {
-        self.searches += 1;
         self.unexplained.extend(seen);
         self.sort(filter);
         self.unexplained.drain(self.unexplained.len().min(MOST_UNEXPLAINED)..).count()
@@ -92,7 +95,9 @@ impl Backlog {
         self.explained.extend(self.unexplained.extract_if(.., is_explained));
         self.unexplained.sort_by_cached_key(size);
         // A small program has the least room for the known bug beside another.
-        let staleness = |one: &Seen| size(one) + filter.familiarity(&one.kind, one.fingerprints);
+        let staleness = |one: &Seen| {
+            size(one) + filter.familiarity(&one.kind, &one.ingredients, one.fingerprints)
+        };
         let freshest = take(&mut self.explained).into_iter().sorted_by_cached_key(staleness);
         self.explained = freshest
             .unique_by(|one| (one.kind.clone(), one.fingerprints))
@@ -137,7 +142,10 @@ impl Backlog {
         let mut group = Group { members: Vec::new(), samples: sampled.len() };
         group.members.extend(chosen.into_iter().rev().map(|at| self.unexplained.remove(at)));
         group.members.extend(sampled.into_iter().rev().map(|at| self.explained.remove(at)));
-        group.members.iter().for_each(|one| filter.count_reduction(&one.kind, one.fingerprints));
+        group
+            .members
+            .iter()
+            .for_each(|one| filter.count_reduction(&one.kind, &one.ingredients, one.fingerprints));
         // Those of other groups have waited as long.
         if self.unexplained.iter().all(|one| one.goes_with(&group.members[0])) {
             self.searches = 0;

@@ -5,6 +5,7 @@ use std::{fs, sync::atomic::Ordering, thread, time::Duration};
 use anyhow::{Context, Result};
 use canonball_fuzzer::Tally;
 use canonball_runner::{Interrupted, Stop, Workbench};
+use itertools::Itertools;
 use nix::sys::resource::{Resource, setrlimit};
 use parking_lot::Mutex;
 
@@ -26,13 +27,15 @@ pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
             .with_context(|| format!("cannot create {folder:?} for the corpus"))?;
     }
     let shared = Shared::new(plan, sink, tally)?;
+    let benches: Vec<_> =
+        (0..plan.threads).map(|_| Workbench::new(&plan.toolchains.settings)).try_collect()?;
     let work = |thread| {
-        let worked = work(thread, &shared);
+        let worked = work(thread, &benches[thread], &shared);
         worked.inspect_err(|_| plan.toolchains.settings.stop.request())
     };
     let done = Stop::default();
     let worked = thread::scope(|scope| {
-        scope.spawn(|| keep_time(&shared, &done));
+        scope.spawn(|| keep_time(&shared, &benches, &done));
         let threads: Vec<_> =
             (0..plan.threads).map(|thread| scope.spawn(move || work(thread))).collect();
         let endings: Vec<_> = threads.into_iter().map(|thread| thread.join()).collect();
@@ -48,23 +51,24 @@ pub fn run(plan: &Plan, sink: &dyn Sink, tally: &Mutex<Tally>) -> Result<()> {
     worked
 }
 
-/// Stops the tools soon after the time is up. A campaign that has seen divergences may not end as if it
+/// Stops the tools soon after the time is up. A campaign that has seen divergences or a hang may not end as if it
 /// had none, so it gets to its first finding however long that takes.
-fn keep_time(shared: &Shared, done: &Stop) {
+fn keep_time(shared: &Shared, benches: &[Workbench], done: &Stop) {
     let Some(time) = shared.plan.time else { return };
     let mut pause = time.saturating_add(GRACE);
     while !done.wait(pause) {
-        if shared.has_reported() || shared.tally.lock().divergences == 0 {
+        let has_seen_any =
+            shared.tally.lock().divergences > 0 || benches.iter().any(Workbench::has_timed_out);
+        if shared.has_reported() || !has_seen_any {
             return shared.plan.toolchains.settings.stop.request();
         }
         pause = GRACE / 10;
     }
 }
 
-fn work(thread: usize, shared: &Shared) -> Result<()> {
-    let bench = Workbench::new(&shared.plan.toolchains.settings)?;
+fn work(thread: usize, bench: &Workbench, shared: &Shared) -> Result<()> {
     let mut explorers: Vec<_> = shared.routes.iter().map(|_| None).collect();
-    let mut ending = take_turns(thread, &bench, shared, &mut explorers);
+    let mut ending = take_turns(thread, bench, shared, &mut explorers);
     if ending.as_ref().is_err_and(|error| error.is::<Interrupted>()) {
         ending = Ok(());
     }
@@ -72,7 +76,7 @@ fn work(thread: usize, shared: &Shared) -> Result<()> {
     let is_last = shared.ended_threads.fetch_add(1, Ordering::AcqRel) + 1 == shared.plan.threads;
     for (route, explorer) in explorers.iter_mut().enumerate() {
         if is_last {
-            ending = ending.and(Turn::new(route, &bench, shared).give_up_backlog());
+            ending = ending.and(Turn::new(route, bench, shared).give_up_backlog());
         }
         if let Some((file, explorer)) = shared.routes[route]
             .corpus

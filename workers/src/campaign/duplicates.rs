@@ -1,8 +1,8 @@
 //! Chooses the divergences that are worth reducing. One bug can show in a twentieth of all
 //! programs, and reducing costs as much as a thousand of them.
 //!
-//! A divergence that matches no known finding is always reduced. The others share a small part of the
-//! effort, because a second bug can hide among the same operations. Those least like what has been reduced go first.
+//! A divergence that matches no known finding is always reduced. The others are sampled, because a second bug
+//! can hide among the same operations. Those least like what has been reduced go first.
 //! All routes share one filter, so that none reduces what another has found in the same tool.
 
 use canonball_findings::{Diagnosis, Fault};
@@ -12,13 +12,14 @@ use foldhash::HashMap;
 
 /// Sampling gets one unit of effort for so many that went into the search, and for one more each
 /// time that it finds nothing new.
-const SEARCH_PER_SAMPLING: u64 = 2;
+const SEARCH_PER_SAMPLING: u64 = 4;
 const MOST_IN_VAIN: u64 = 25;
 /// For one kind. Past this the oldest is forgotten, which only costs its reduction again.
 const MOST_KNOWN: usize = 512;
 const MOST_FINGERPRINTS: usize = 4096;
 
-/// A fault, with the tool that is to blame in place of its position on a route.
+/// A fault, with the tool that is to blame in place of its position on a route. Like a signature, it does not
+/// tell a target's processors apart.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct ToolFault {
     culprit: Step,
@@ -53,7 +54,8 @@ pub(super) struct DuplicateFilter {
 
 #[derive(Default)]
 struct Reductions {
-    bugs: Vec<Ingredients>,
+    /// Each with the number of divergences that it explained, and that were reduced all the same.
+    bugs: Vec<(Ingredients, u32)>,
     /// How many divergences with each fingerprint were reduced.
     reductions: HashMap<u32, u32>,
 }
@@ -61,19 +63,29 @@ struct Reductions {
 impl DuplicateFilter {
     pub(super) fn learn(&mut self, kind: ToolFault, bug: Ingredients) {
         let bugs = &mut self.known.entry(kind).or_default().bugs;
-        if !bugs.iter().any(|known| bug.include(known)) {
-            bugs.push(bug);
+        if !bugs.iter().any(|(known, _)| bug.include(known)) {
+            bugs.push((bug, 0));
             bugs.drain(..bugs.len().saturating_sub(MOST_KNOWN));
         }
     }
 
     /// Reduction only takes ingredients away, so a program that lacks one of a bug's shows another bug.
     pub(super) fn explains(&self, kind: &ToolFault, program: &Ingredients) -> bool {
-        self.known.get(kind).is_some_and(|known| known.bugs.iter().any(|bug| program.include(bug)))
+        self.known
+            .get(kind)
+            .is_some_and(|known| known.bugs.iter().any(|(bug, _)| program.include(bug)))
     }
 
-    pub(super) fn count_reduction(&mut self, kind: &ToolFault, fingerprints: [u32; 2]) {
-        let reductions = &mut self.known.entry(kind.clone()).or_default().reductions;
+    pub(super) fn count_reduction(
+        &mut self,
+        kind: &ToolFault,
+        program: &Ingredients,
+        fingerprints: [u32; 2],
+    ) {
+        let Reductions { bugs, reductions } = self.known.entry(kind.clone()).or_default();
+        bugs.iter_mut()
+            .filter(|(bug, _)| program.include(bug))
+            .for_each(|(_, samples)| *samples += 1);
         if reductions.len() > MOST_FINGERPRINTS {
             reductions.clear();
         }
@@ -81,9 +93,18 @@ impl DuplicateFilter {
     }
 
     /// It grows with the logarithm of how often the like was reduced, and weighs like a number of instructions.
-    pub(super) fn familiarity(&self, kind: &ToolFault, fingerprints: [u32; 2]) -> usize {
-        let count = |one| self.known.get(kind)?.reductions.get(&one).copied();
-        fingerprints.into_iter().map(|one| 4 * (count(one).unwrap_or(0) + 1).ilog2() as usize).sum()
+    pub(super) fn familiarity(
+        &self,
+        kind: &ToolFault,
+        program: &Ingredients,
+        fingerprints: [u32; 2],
+    ) -> usize {
+        let Some(Reductions { bugs, reductions }) = self.known.get(kind) else { return 0 };
+        let of_its_bugs =
+            bugs.iter().filter(|(bug, _)| program.include(bug)).map(|bug| bug.1).max();
+        let counts = fingerprints.map(|one| reductions.get(&one).copied());
+        let counts = counts.into_iter().chain([of_its_bugs]).flatten();
+        counts.map(|count| 4 * (count + 1).ilog2() as usize).sum()
     }
 
     /// Credit is not saved up, or a quiet hour would be followed by minutes of nothing but reduction.
@@ -130,15 +151,19 @@ mod tests {
     #[test]
     fn a_bug_explains_what_has_its_ingredients_or_those_that_it_was_seen_with() {
         let mut filter = DuplicateFilter::default();
-        for bug in
-            Ingredients::of_bug(&program(["fadd nsz nnan", "fdiv"]), &program(["fadd nsz", "fmul"]))
-        {
+        for bug in Ingredients::of_bug(
+            &program(["fadd nsz nnan", "fdiv"]),
+            &program(["fadd nsz", "fmul"]),
+            false,
+        ) {
             filter.learn(kind(), bug);
         }
         let explains =
             |operations| filter.explains(&kind(), &Ingredients::of(&program(operations)));
-        assert!(explains(["fmul ninf", "fadd nsz"]) && explains(["fadd nsz", "fdiv"]));
+        assert!(explains(["fadd nsz", "fmul ninf"]) && explains(["fadd nsz", "fdiv"]));
         assert!(!explains(["fadd", "fmul"]) && !explains(["fadd nsz", "frem"]));
+        // The same operations in another order, and the same flag on another of them.
+        assert!(!explains(["fmul", "fadd nsz"]) && !explains(["fadd", "fmul nsz"]));
     }
 
     #[test]
@@ -158,7 +183,7 @@ mod tests {
             filter.spend(1000, found_something);
             filter.earn(1000);
             assert!(!filter.has_credit());
-            filter.earn(1500);
+            filter.earn(4000);
             filter.has_credit()
         };
         assert!(credit_after(true) && !credit_after(false));

@@ -119,7 +119,7 @@ impl Turn<'_> {
             self.note_flaky(*step, how)?;
         } else {
             let Divergent { program, diagnosis } = reduced;
-            for bug in Ingredients::of_bug(&seen.program, &program) {
+            for bug in Ingredients::of_bug(&seen.program, &program, diagnosis.failure().is_some()) {
                 for kind in [&seen.diagnosis, &diagnosis]
                     .map(|own| ToolFault::of(&self.pipeline.route, &pipeline.route, own))
                 {
@@ -127,7 +127,8 @@ impl Turn<'_> {
                 }
             }
             if let Some(failure) = diagnosis.failure() {
-                self.avoid(Obstacle::of(diagnosis.culprit.step, program, failure.clone()))?;
+                let (step, dialect) = (diagnosis.culprit.step, pipeline.contract().dialect());
+                self.avoid(Obstacle::of_reduced(step, program, failure.clone(), dialect))?;
             }
         }
         match outcome {

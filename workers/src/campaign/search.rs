@@ -60,6 +60,7 @@ impl Turn<'_> {
         shared.sink.record(target, &tally, divergences.len(), &admitted);
         state.has_run.fetch_or(tally.programs > 0, Ordering::Relaxed);
         shared.add(tally.clone());
+        state.backlog.lock().count_search();
         let (fresh, effort) =
             (self.queue(drawn.clone(), divergences)?, bench.effort() - effort_before);
         if let Some(drawn) = drawn.filter(|_| !shared.plan.blind) {

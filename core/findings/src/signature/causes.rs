@@ -9,8 +9,6 @@ use itertools::Itertools;
 use super::{Signature, qualifiers::Qualifier};
 use crate::{ConfirmedCase, Problem};
 
-const FOLDS_WITHOUT_MODE: &str = "folds constants without the denormal mode";
-
 /// A compiler often has one piece of code for all operations of a family.
 fn family(op: Op) -> &'static str {
     use MathOp::*;
@@ -27,33 +25,41 @@ fn family(op: Op) -> &'static str {
     }
 }
 
+struct LikelyCause {
+    phrase: String,
+    /// Whether all cases that have it are of one bug, whatever their operations.
+    is_one_bug: bool,
+}
+
 impl ConfirmedCase {
     /// The likely cause that comes nearest to one for each bug. Campaigns and benchmarks count these, since one
     /// bug has many signatures.
     pub fn cause(&self) -> String {
-        let mut causes = self.likely_causes();
-        let is_one_bug = |cause: &String| {
-            cause.ends_with(FOLDS_WITHOUT_MODE)
-                || cause.ends_with(" on an operand") && !cause.contains(", with")
-        };
-        causes.swap_remove(causes.iter().rposition(is_one_bug).unwrap_or(0))
+        let mut causes = self.causes();
+        causes.swap_remove(causes.iter().rposition(|cause| cause.is_one_bug).unwrap_or(0)).phrase
     }
 
     /// Each is a phrase for a triager. A tool's passes and targets share code, so they are left out.
     pub fn likely_causes(&self) -> Vec<String> {
+        self.causes().into_iter().map(|cause| cause.phrase).collect()
+    }
+
+    fn causes(&self) -> Vec<LikelyCause> {
         let (culprit, signature) = (&self.diagnosis.culprit, Signature::of(self));
         let tool = match (self.executors_compiler(culprit.step), self.route.step(culprit.step)) {
             (Some(_), _) => Tool::Llc.to_string(),
             (None, step) if step.tool == Tool::Lower => signature.stage,
             (None, step) => Subject::of_step(step).to_string(),
         };
+        let cause =
+            |what: &str, is_one_bug| LikelyCause { phrase: format!("{tool} {what}"), is_one_bug };
         let program = culprit.given.as_ref().map_or(&self.program, |given| &given.program);
         let families = self.own_instructions(program).map(|inst| family(inst.op)).sorted().dedup();
         let families = families.pad_using(1, |_| "an empty function").join(" and ");
         let wrong = match &self.diagnosis.problem {
             Problem::Failure(failure) => {
                 let words = failure.words().take(4).join(" ");
-                return vec![format!("{tool} fails on {families}, saying \"{words}\"")];
+                return vec![cause(&format!("fails on {families}, saying \"{words}\""), false)];
             }
             Problem::WrongBits(wrong) => wrong,
         };
@@ -67,7 +73,8 @@ impl ConfirmedCase {
                 // What a tool believes of a value, or of a rare mode, shows in many operations.
                 Qualifier::OperandFlag(_) | Qualifier::PositiveZero => {
                     needs.push(qualifier.to_string());
-                    causes.push(format!("{tool} is wrong with {qualifier}"));
+                    let is_one_bug = *qualifier != Qualifier::PositiveZero;
+                    causes.push(cause(&format!("is wrong with {qualifier}"), is_one_bug));
                 }
                 Qualifier::Constants | Qualifier::Vectors | Qualifier::NarrowFormat(_) => {}
             }
@@ -76,13 +83,13 @@ impl ConfirmedCase {
             .iter()
             .any(|mode| signature.qualifiers.contains(mode))
             && signature.qualifiers.contains(&Qualifier::Constants);
-        causes.extend(is_folded.then(|| format!("{tool} {FOLDS_WITHOUT_MODE}")));
+        causes.extend(is_folded.then(|| cause("folds constants without the denormal mode", true)));
         causes.extend(
             (wrong.guarantee == Guarantee::NanBits)
-                .then(|| format!("{tool} is wrong about a NaN's bits")),
+                .then(|| cause("is wrong about a NaN's bits", false)),
         );
         let needs = needs.iter().dedup().map(|need| format!(", with {need}")).join("");
-        causes.insert(0, format!("{tool} is wrong on {families}{needs}"));
+        causes.insert(0, cause(&format!("is wrong on {families}{needs}"), false));
         causes
     }
 }
