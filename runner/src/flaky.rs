@@ -71,8 +71,7 @@ pub struct Suspect {
 
 impl Suspect {
     pub const fn new(member: usize, (step, failure): &(usize, Failure)) -> Self {
-        let kind = if failure.is_runaway() { FailureKind::Timeout } else { failure.kind };
-        Self { member, step: *step, kind }
+        Self { member, step: *step, kind: failure.steady_kind() }
     }
 
     /// Each run that hangs is slow.

@@ -138,7 +138,8 @@ fn search(bugs: &[&Bug], processor: usize, seconds: u64, seed: u64) -> Result<Ve
     }
     running.wait()?;
     let count = found.iter().filter(|one| one.signature).count();
-    eprintln!("{count} of {} in {:.0?} on {}", bugs.len(), started.elapsed(), bugs[0].route);
+    let (route, time) = (&bugs[0].route, started.elapsed());
+    eprintln!("seed {seed}: {count} of {} in {time:.0?} on {route}", bugs.len());
     Ok(found)
 }
 
@@ -173,6 +174,9 @@ pub(crate) fn run(seconds: u64, seeds: u64) -> Result<()> {
             percent(|found| found.likely_cause)
         );
     }
+    let per_seed = trials.chunks(bugs.len());
+    let counts = per_seed.map(|trials| trials.iter().filter(|trial| trial.1.signature).count());
+    println!("\nFound with its signature, seed by seed: {}.", counts.format(", "));
     println!("\n| Seen bug | Seeds that miss it |\n|---|---|");
     let misses = trials.iter().filter(|(bug, found)| !bug.is_held_out() && !found.signature);
     for (name, count) in misses.map(|trial| &trial.0.names[0]).counts().into_iter().sorted() {

@@ -77,6 +77,18 @@ fn a_hang_is_cut_short() {
 }
 
 #[test]
+fn an_endless_loop_is_one_finding_whichever_limit_ends_it() {
+    let by_turns =
+        r#"mkdir "$0.turn" || { rmdir "$0.turn"; head -c 400M /dev/zero | tail; }; sleep 1000"#;
+    let prefix = planted(ON_FMA_OF_FNEG, by_turns);
+    let arguments = ["--tool-timeout=1s", "--tool-memory=128", &starting_with("fma-of-fneg.ll")];
+    let campaign = run(&prefix, "opt@22.99 | model", 128, &arguments);
+    let [finding] = &campaign.findings[..] else { panic!("{}", campaign.summary) };
+    assert!(string(&finding["summary"]).contains("fneg(x)"), "{}", finding["summary"]);
+    assert_eq!(finding["instructions"], 2);
+}
+
+#[test]
 fn a_refusal_is_not_sent_again_and_is_a_finding_only_if_an_older_build_accepts_it() {
     let prefix = planted(
         "/= fdiv.* half/ { exit 1 } { print }",

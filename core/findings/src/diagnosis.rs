@@ -122,8 +122,7 @@ impl Diagnosis {
                 Fault::WrongBits { verdict, culprit: step, dropped_mode, guarantee, is_drivers }
             }
             Problem::Failure(ref failure) => {
-                let failure = if failure.is_runaway() { &Failure::timeout() } else { failure };
-                Fault::Failure { step, kind: failure.kind, gist: failure.gist() }
+                Fault::Failure { step, kind: failure.steady_kind(), gist: failure.gist() }
             }
         }
     }

@@ -83,6 +83,11 @@ impl Failure {
         matches!(self.kind, FailureKind::Timeout) || matches!(self.ending, Ending::Memory(_))
     }
 
+    /// The kind that each run of the same fault has.
+    pub const fn steady_kind(&self) -> FailureKind {
+        if self.is_runaway() { FailureKind::Timeout } else { self.kind }
+    }
+
     /// The words of the message, without the numbers and the flags that it repeats from the program.
     pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         let is_flag = |word| Flags::from_word(word).is_some_and(|flag| flag.modifiers().is_empty());
@@ -92,6 +97,6 @@ impl Failure {
 
     /// Failures that have the same one count as the same while a program is reduced.
     pub fn gist(&self) -> String {
-        self.words().flat_map(str::chars).take(48).collect()
+        self.words().filter(|_| !self.is_runaway()).flat_map(str::chars).take(48).collect()
     }
 }
