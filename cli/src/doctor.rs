@@ -52,6 +52,9 @@ struct DeviceReport {
     name: String,
     version: String,
     gpu: bool,
+    /// What `device=` is in a finding's route.
+    kind: String,
+    pci_address: Option<String>,
     declares: Vec<String>,
     lacks: Vec<String>,
     /// With `--self-test`.
@@ -68,6 +71,8 @@ impl DeviceReport {
             name: device.description.name.clone(),
             version: device.version.clone(),
             gpu: device.description.is_gpu,
+            kind: device.description.kind(),
+            pci_address: device.description.address.map(|address| address.to_string()),
             declares,
             lacks,
             trusted: tested.as_ref().map(Result::is_ok),
@@ -151,13 +156,24 @@ fn print_devices(
     without: &[(Api, String)],
 ) -> io::Result<()> {
     writeln!(out, "\nDevices")?;
-    for DeviceReport { api, index, name, version, declares, lacks, trusted, self_test, .. } in
-        devices
+    for device @ DeviceReport {
+        api,
+        index,
+        name,
+        version,
+        declares,
+        lacks,
+        trusted,
+        self_test,
+        ..
+    } in devices
     {
         writeln!(out, "  {:<14}{version:<15} {name}", format!("{api} {index}"))?;
         let modes = by_mode(declares);
         let verdict = if *trusted == Some(true) { "trusted" } else { "NOT TRUSTED" };
         let details = [
+            ("kind", if device.gpu { device.kind.clone() } else { String::new() }),
+            ("PCI address", device.pci_address.clone().unwrap_or_default()),
             ("declares", modes),
             ("lacks", lacks.join(", ")),
             (verdict, self_test.clone().unwrap_or_default()),

@@ -29,6 +29,13 @@ impl<'a> Grid<'a> {
         Self { table, columns, rows }
     }
 
+    /// What follows the name of a column whose device cannot be trusted.
+    fn warning(&self, column: &str) -> &'static str {
+        let mut cells = self.rows.iter().flat_map(|(_, cells)| cells).flatten();
+        let has_failed = cells.any(|cell| cell.column == column && cell.failed_self_test.is_some());
+        if has_failed { " (NOT TRUSTED: it fails `canonball doctor --self-test`)" } else { "" }
+    }
+
     /// A line of verdicts for each row, and below it what its cells say.
     pub(crate) fn terminal(&self, with_commands: bool) -> String {
         let title = self.table.to_string();
@@ -40,7 +47,9 @@ impl<'a> Grid<'a> {
         let widths = (0..self.columns.len()).map(width).collect_vec();
         let mut lines = (1..)
             .zip(&self.columns)
-            .map(|(number, column)| format!("[{number}] {}", printable(column)))
+            .map(|(number, column)| {
+                format!("[{number}] {}{}", printable(column), self.warning(column))
+            })
             .collect_vec();
         let numbers = (1..)
             .zip(&widths)
@@ -70,7 +79,7 @@ impl<'a> Grid<'a> {
         let in_table = |text: &str| code(text).replace('|', "\\|");
         let key = (1..)
             .zip(columns)
-            .map(|(number, column)| format!("{number}. {}", code(column)))
+            .map(|(number, column)| format!("{number}. {}{}", code(column), self.warning(column)))
             .join("\n");
         let (numbers, rule) = ((1..=columns.len()).join(" | "), "---|".repeat(columns.len()));
         let cell = |cell: &Option<&Cell>| match cell {

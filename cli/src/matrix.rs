@@ -42,8 +42,10 @@ pub(crate) fn run(arguments: &arguments::Matrix) -> Result<ExitCode> {
     let matrix = Matrix {
         toolchains: &Toolchains::discover(&settings)?,
         folder: arguments.out.clone(),
+        is_folder_kept: true,
         routes: setup::routes(&settings.config, &arguments.routes)?,
         lowerings: arguments.lowerings.clone(),
+        self_tests: Default::default(),
     };
     let tables =
         if arguments.tables.is_empty() { &Table::FIELD_QUESTIONS[..] } else { &arguments.tables };

@@ -62,6 +62,10 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
         public: arguments.public,
         reproducers: Some(reproducers.clone()),
         trackers,
+        // A round makes findings on every device, and whoever names routes wants only theirs.
+        comparison_interval: Options::default()
+            .comparison_interval
+            .filter(|_| arguments.campaign.routes.is_empty()),
         ..Options::default()
     };
     let server = Server::start(listener, &database, options)?;
@@ -82,7 +86,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
     let client = Client::new(&Endpoint { url, token: Some(token), authority: None })?;
     let named = setup::routes(&settings.config, &arguments.campaign.routes)?;
     let routes = if named.is_empty() { usual_routes(&settings.config) } else { named.clone() };
-    campaign::create(&client, routes, None, arguments.campaign.focus.as_ref())?;
+    campaign::create(&client, &settings.config, routes, None, arguments.campaign.focus.as_ref())?;
     let agent = Agent {
         name: "local".into(),
         client,
@@ -90,6 +94,7 @@ pub(crate) fn run(arguments: &Up) -> Result<ExitCode> {
         spool_bytes: SPOOL_MEBIBYTES << 20,
         allowed: Vec::new(),
         routes: named,
+        required_gpus: Vec::new(),
         threads,
         seed,
         seeds,

@@ -38,6 +38,7 @@ pub(crate) fn run(arguments: &Worker) -> Result<ExitCode> {
             .map_or_else(|| setup::data_folder(None).map(|data| data.join("spool")), Ok)?,
         spool_bytes: (arguments.spool_size * f64::from(1 << 20)) as u64,
         allowed: arguments.allow.clone(),
+        required_gpus: arguments.required_gpus.clone(),
         threads: effort.threads(),
         seed: effort.seed(),
         seeds: effort.seeds(&Toolchains::discover(&settings)?)?,

@@ -6,7 +6,6 @@ use canonball_findings::{Answer, Cell, Judgement, Table, portability_entry};
 use canonball_formats::llvm::write_program;
 use canonball_ir::{Literal, Program};
 use canonball_oracle::{Outcome, Permitted, Standing, Verdict};
-use canonball_route::Route;
 use canonball_runner::Pipeline;
 use itertools::Itertools;
 
@@ -54,23 +53,18 @@ impl Differences {
         self.0.iter()
     }
 
-    /// Takes over those of `other` that are new, and gives their cells. A campaign keeps no files, so it
-    /// is what their commands run.
-    pub fn merge(&mut self, other: Self, route: &Route) -> Vec<Cell> {
+    /// Takes over those of `other` that are new, and gives their cells.
+    pub fn merge(&mut self, other: Self, pipeline: &Pipeline) -> Vec<Cell> {
         let new = other.0.into_iter().filter(|(row, _)| !self.0.contains_key(row)).collect_vec();
-        let cells = new
-            .iter()
-            .map(|(row, difference)| {
-                difference.cell(row, route, Table::Portability.command(&route.to_string()))
-            })
-            .collect();
+        let cells = new.iter().map(|(row, difference)| difference.cell(row, pipeline)).collect();
         self.0.extend(new);
         cells
     }
 }
 
 impl Difference {
-    pub fn cell(&self, row: &str, route: &Route, command: String) -> Cell {
+    pub fn cell(&self, row: &str, pipeline: &Pipeline) -> Cell {
+        let (route, dialect) = (&pipeline.route, pipeline.contract().dialect());
         Cell {
             table: Table::Portability,
             row: row.to_owned(),
@@ -78,7 +72,8 @@ impl Difference {
             verdict: Answer::Judged(Verdict::Legal),
             text: self.text.clone(),
             program: Some(write_program(&self.program)),
-            command,
+            command: Cell::command_with(&self.program, dialect, &self.input, route),
+            failed_self_test: None,
         }
     }
 }

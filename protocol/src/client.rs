@@ -45,6 +45,7 @@ impl ClientError {
     }
 }
 
+#[derive(Clone)]
 pub struct Client {
     agent: Agent,
     url: String,

@@ -71,7 +71,7 @@ pub enum JobResult {
     Reduced {
         evidence: Box<Evidence>,
     },
-    /// It was no finding after all, such as one that does not repeat when run alone.
+    /// A divergence was no finding after all, or a table had nothing that the worker could measure.
     Dismissed {
         reason: String,
     },

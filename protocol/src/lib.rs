@@ -9,11 +9,13 @@ mod query;
 mod tls;
 mod upload;
 
-pub use campaign::{Campaign, CampaignChange, Campaigns, NewCampaign};
+pub use campaign::{
+    Campaign, CampaignChange, CampaignStatus, Campaigns, CountedRefusal, NewCampaign,
+};
 pub use client::{Client, ClientError, Endpoint};
 pub use job::{Claim, Claimed, Completed, Completion, Job, JobResult, Lease, Task};
 pub use presence::{
-    DeviceState, Heartbeat, KnownFinding, KnownFindings, Orders, Profile, Sighting,
+    DeviceState, Heartbeat, KnownFinding, KnownFindings, Orders, Profile, Refusal, Sighting,
 };
 pub use query::{FILTERS, Parameter};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

@@ -36,6 +36,15 @@ pub struct Profile {
     pub devices: Vec<DeviceState>,
     /// Those that it runs.
     pub campaigns: Vec<i64>,
+    /// Those that it does not.
+    #[serde(default)]
+    pub refusals: Vec<Refusal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Refusal {
+    pub campaign: i64,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

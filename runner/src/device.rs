@@ -22,13 +22,14 @@ pub struct Device {
 }
 
 impl Device {
-    /// Without the details that some drivers put in parentheses, which change with their version.
-    pub fn short_name(&self) -> &str {
-        self.description.name.split(" (").next().unwrap_or_default().trim()
+    /// Whether a process that has opened the one has opened the `other`.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        (self.api, self.index, &self.environment) == (other.api, other.index, &other.environment)
     }
 
+    /// Cards of one kind, with one build of their driver, have the same.
     pub fn release(&self) -> Release {
-        Release::of_driver(self.api, self.short_name(), &self.version)
+        Release::of_driver(self.api, &self.description.kind(), &self.version)
     }
 
     /// Its float controls by Vulkan's names, and the types that it lacks.
@@ -109,17 +110,10 @@ mod tests {
     fn a_mode_is_used_only_where_it_is_declared_for_every_width_that_is_tied_to_it() {
         let flushing = |denormal_independence| {
             let description = Description {
-                name: String::new(),
-                driver: String::new(),
-                is_gpu: true,
-                lacks: Vec::new(),
                 declared: Declared::DENORM_FLUSH_TO_ZERO_FLOAT32
                     | Declared::DENORM_FLUSH_TO_ZERO_FLOAT64,
                 denormal_independence,
-                rounding_independence: Independence::All,
-                takes_spirv: true,
-                radv_family: None,
-                compute_capability: None,
+                ..Description::named("")
             };
             let device = Device {
                 api: Api::Vulkan,

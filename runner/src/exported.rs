@@ -55,7 +55,7 @@ impl Trial {
             (command.invocation.tool.variable().into(), command.path.clone().into())
         });
         let driver = pipeline.target().into_iter().flat_map(|device| {
-            let name = (OsString::from("DEVICE"), OsString::from(device.short_name()));
+            let name = (OsString::from("DEVICE"), OsString::from(&device.description.name));
             device.environment.iter().cloned().chain([name])
         });
         Ok(match shell.status_of("sh reproduce.sh", tools.chain(driver))? {

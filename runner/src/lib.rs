@@ -40,7 +40,7 @@ pub use config::Config;
 pub use confirm::Dismissal;
 pub use defaults::{built_in_routes, default_routes, usual_routes};
 pub use device::Device;
-pub use driver::Description;
+pub use driver::{Description, PciAddress};
 pub use executor::{ModelCheck, serve_executor};
 pub use exported::TestResult;
 pub use files::{FileError, load, users_files};

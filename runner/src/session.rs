@@ -1,16 +1,22 @@
 //! Keeps a driver's process warm, and replaces it when it fails.
 
-use std::{sync::LazyLock, thread, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock, Weak},
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
 use canonball_amdgpu::{DecodedShader, Shader, ShaderInputs};
 use canonball_findings::{Ending, Failure, FailureKind};
 use canonball_formats::{Artifact, Format};
+use parking_lot::Mutex;
 use regex::Regex;
 
 use crate::{
-    Device, Settings,
-    driver::{Compiled, Process, Request, TIME_TO_OPEN},
+    Device, Settings, Stop,
+    driver::{Compiled, PciAddress, Process, Request, TIME_TO_OPEN},
     process::ToolResult,
 };
 
@@ -46,6 +52,9 @@ pub(crate) struct Loadable {
 /// A driver's process, and what it has been given.
 struct Warm {
     process: Process,
+    device: Device,
+    /// That of the session that started it.
+    stop: Stop,
     modules: usize,
     /// Those that it has only compiled.
     shaders: usize,
@@ -65,11 +74,27 @@ impl Warm {
     }
 }
 
+/// Where a process waits between two requests.
+type Seat = Mutex<Option<Warm>>;
+
+/// All sessions on a card that admits one process take turns in one seat, whatever their thread or API.
+fn seat_for(device: &Device) -> Arc<Seat> {
+    static EXCLUSIVE: LazyLock<Mutex<HashMap<PciAddress, Weak<Seat>>>> =
+        LazyLock::new(Mutex::default);
+    let Some(card) = device.description.address.filter(|_| device.description.is_exclusive) else {
+        return Arc::default();
+    };
+    let mut seats = EXCLUSIVE.lock();
+    let seat = seats.get(&card).and_then(Weak::upgrade).unwrap_or_default();
+    seats.insert(card, Arc::downgrade(&seat));
+    seat
+}
+
 /// One device, for one thread.
 pub(crate) struct Session {
     device: Device,
     settings: Settings,
-    process: Option<Warm>,
+    seat: Arc<Seat>,
     /// Whether the device has ever been opened, and so is worth waiting for.
     has_worked: bool,
     pub(crate) restarts: u64,
@@ -80,26 +105,25 @@ impl Session {
         Self {
             device: device.clone(),
             settings: settings.clone(),
-            process: None,
+            seat: seat_for(device),
             has_worked: false,
             restarts: 0,
         }
     }
 
     pub(crate) fn is_for(&self, device: &Device) -> bool {
-        let Device { api, index, environment, .. } = &self.device;
-        (api, index, environment) == (&device.api, &device.index, &device.environment)
+        self.device.is(device)
     }
 
     /// What the driver has printed since it was given its module.
     pub(crate) fn log(&self) -> Result<String> {
-        self.process.as_ref().map_or(Ok(String::new()), |warm| warm.process.log())
+        self.seat.lock().as_ref().map_or(Ok(String::new()), |warm| warm.process.log())
     }
 
     /// That of the module that was run last, if the driver is RADV and the model can read it.
     pub(crate) fn shader(&self) -> Option<DecodedShader> {
-        let (family, Compiled { nir, assembly }) =
-            (self.device.description.radv_family.as_deref()?, &self.process.as_ref()?.compiled);
+        let (family, seat) = (self.device.description.radv_family.as_deref()?, self.seat.lock());
+        let Compiled { nir, assembly } = &seat.as_ref()?.compiled;
         Shader { family, inputs: ShaderInputs::PerInvocation, nir, assembly }.decode().ok()
     }
 
@@ -142,12 +166,16 @@ impl Session {
 
     /// A process can die of anything, so only what fails in a fresh one too is the work's failure.
     fn attempt<T>(&mut self, work: impl Fn(&mut Warm) -> ToolResult<T>) -> ToolResult<T> {
+        let seat = self.seat.clone();
+        let mut seat = seat.lock();
         let mut attempt = || {
-            let mut process = self.process()?;
+            let usable = seat.take().filter(|warm| self.can_use(warm));
+            let mut process = usable.map_or_else(|| self.open(), Ok)?;
+            self.has_worked = true;
             let results = work(&mut process)?;
             self.settings.stop.check()?;
             self.restarts += u64::from(results.as_ref().is_err_and(may_pass));
-            self.process = results.is_ok().then_some(process);
+            *seat = results.is_ok().then_some(process);
             anyhow::Ok(results)
         };
         let results = match attempt()? {
@@ -156,28 +184,33 @@ impl Session {
         };
         match results {
             Err(Failure { message, .. }) if OUT_OF_MEMORY.is_match(&message) => {
-                bail!("{} is out of memory ({message}); free some", self.device.short_name())
+                bail!("{} is out of memory ({message}); free some", self.device.description.kind())
             }
             results => Ok(results),
         }
     }
 
-    fn process(&mut self) -> Result<Warm> {
-        if let Some(process) = self.process.take().filter(|process| {
-            process.modules < MODULES_PER_PROCESS && process.shaders < SHADERS_PER_PROCESS
-        }) {
-            return Ok(process);
-        }
-        let (Device { api, ordinal, environment, .. }, mut cause) = (&self.device, String::new());
+    fn can_use(&self, warm: &Warm) -> bool {
+        warm.device.is(&self.device)
+            && !warm.stop.is_requested()
+            && warm.modules < MODULES_PER_PROCESS
+            && warm.shaders < SHADERS_PER_PROCESS
+    }
+
+    fn open(&self) -> Result<Warm> {
+        let Device { api, description, ordinal, environment, .. } = &self.device;
+        let (request, mut cause) =
+            (Request::Open(description.clone().into(), *ordinal), String::new());
         for pause in PAUSES_TO_OPEN.into_iter().take(if self.has_worked { usize::MAX } else { 2 }) {
             thread::sleep(Duration::from_secs(pause));
             self.settings.stop.check()?;
             let mut process = Process::start(*api, environment, &self.settings)?;
-            match process.ask(&Request::Open(*ordinal), &[], TIME_TO_OPEN, Ending::Death)? {
+            match process.ask(&request, &[], TIME_TO_OPEN, Ending::Death)? {
                 Ok(_) => {
-                    self.has_worked = true;
                     return Ok(Warm {
                         process,
+                        device: self.device.clone(),
+                        stop: self.settings.stop.clone(),
                         modules: 0,
                         shaders: 0,
                         compiled: Compiled::default(),
@@ -189,7 +222,7 @@ impl Session {
         }
         bail!(
             "cannot open the {api} device {} ({cause}); reset it, or name another",
-            self.device.short_name()
+            self.device.description.kind()
         )
     }
 }

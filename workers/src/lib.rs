@@ -3,5 +3,5 @@
 mod agent;
 mod campaign;
 
-pub use agent::Agent;
+pub use agent::{Agent, RequiredGpu};
 pub use campaign::{LocalSink, Plan, Seeds, Target, run};

@@ -5,7 +5,8 @@ use std::{num::NonZeroU32, path::PathBuf, time::Duration};
 use canonball_fuzzer::Focus;
 use canonball_route::Step;
 use canonball_server::Role;
-use clap::{Args, Subcommand, ValueEnum, builder::BoolishValueParser, value_parser};
+use canonball_workers::RequiredGpu;
+use clap::{ArgGroup, Args, Subcommand, ValueEnum, builder::BoolishValueParser, value_parser};
 use itertools::Itertools;
 use strum::VariantArray;
 use tracing::Level;
@@ -89,6 +90,10 @@ pub(crate) struct Worker {
     /// Let the server's routes use these tool flags too, written as in 'llc(-enable-misched)'; may be repeated
     #[arg(long, value_name = "STEP", value_parser = step)]
     pub(crate) allow: Vec<Step>,
+
+    /// Exit with an error unless a GPU passes its self-test through this API, which is cuda, vulkan, opencl or any; may be repeated
+    #[arg(long = "require-gpu", value_name = "API")]
+    pub(crate) required_gpus: Vec<RequiredGpu>,
 
     /// How often to look for new tools and to test the devices
     #[arg(long, value_name = "DURATION", default_value = INSPECTION_INTERVAL, value_parser = duration)]
@@ -187,7 +192,7 @@ pub(crate) struct Campaigns {
 
 #[derive(Subcommand)]
 pub(crate) enum CampaignAction {
-    /// List each campaign's id, weight and route
+    /// List each campaign's id, state, weight and route, and why no worker runs one that waits
     #[command(after_help = "Example:\n  canonball campaign list --token-file admin.token")]
     List,
     /// Start fuzzing these routes on every worker that has the tools for them
@@ -220,6 +225,29 @@ pub(crate) enum CampaignAction {
     /// Change a campaign's share of a worker's effort
     #[command(after_help = "Example:\n  canonball campaign weight 3 50")]
     Weight { id: i64, weight: u16 },
+    /// Change a campaign's route or its focus; it keeps its id and its statistics
+    #[command(
+        after_help = "Example:\n  canonball campaign edit 3 --route 'opt(-O3) | model' --no-focus",
+        group = ArgGroup::new("change").required(true).multiple(true)
+    )]
+    Edit {
+        id: i64,
+
+        /// A route, or a name from canonball.toml
+        #[arg(long, value_name = "ROUTE", group = "change")]
+        route: Option<String>,
+
+        /// Put one of these operations into every program
+        #[arg(long, value_name = "OP,…", group = "change")]
+        focus: Option<Focus>,
+
+        /// Take the campaign's focus away
+        #[arg(long, group = "change", conflicts_with = "focus")]
+        no_focus: bool,
+    },
+    /// Delete a campaign; its findings and its statistics stay
+    #[command(after_help = "Example:\n  canonball campaign delete 3")]
+    Delete { id: i64 },
 }
 
 fn whole_seconds(text: &str) -> Result<Duration, String> {

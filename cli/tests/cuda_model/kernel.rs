@@ -152,6 +152,12 @@ impl Launch<'_> {
                     if self.is_wrong && body.contains("mul.r") {
                         lanes[0].iter_mut().for_each(|bits| *bits ^= 1 << (widths[0] - 1));
                     }
+                    if has(Fault::Infinity) && widths[0] == 32 {
+                        lanes[0]
+                            .iter_mut()
+                            .filter(|bits| **bits == 0x7f80_0000)
+                            .for_each(|bits| *bits |= 1 << 31);
+                    }
                     parameters.insert(result, (widths[0], lanes));
                     None
                 }

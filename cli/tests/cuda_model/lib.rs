@@ -2,7 +2,9 @@
 //! is strict about the order of calls, and runs PTX on Canonball's model. It is no GPU, and a test
 //! that passes on it says nothing of one.
 //!
-//! `CUDA_MODEL_FAULT` plants a [`Fault`].
+//! `CUDA_MODEL_FAULT` plants a [`Fault`], in the card at the position in `CUDA_MODEL_FAULTY` or else in all.
+//! `CUDA_MODEL_CARDS` lists the cards. With `CUDA_MODEL_EXCLUSIVE`, which names a folder for locks, each
+//! admits one process.
 
 #![allow(unsafe_code, reason = "it is called as a driver is")]
 #![allow(non_snake_case, reason = "the API's own names")]
@@ -14,13 +16,16 @@
 mod kernel;
 
 use std::{
+    env,
     ffi::{CStr, c_char, c_int, c_uint, c_void},
-    sync::Mutex,
+    fs::File,
+    sync::{Mutex, OnceLock},
 };
 
 const INVALID_VALUE: c_int = 1;
 const OUT_OF_MEMORY: c_int = 2;
 const NOT_INITIALIZED: c_int = 3;
+const DEVICE_UNAVAILABLE: c_int = 46;
 const INVALID_DEVICE: c_int = 101;
 const INVALID_CONTEXT: c_int = 201;
 const INVALID_PTX: c_int = 218;
@@ -29,8 +34,16 @@ const NOT_FOUND: c_int = 500;
 const ILLEGAL_ADDRESS: c_int = 700;
 const LAUNCH_FAILED: c_int = 719;
 
+const COMPUTE_MODE: c_int = 20;
+const EXCLUSIVE_PROCESS: c_int = 3;
+const PCI_BUS_ID: c_int = 33;
+const PCI_DEVICE_ID: c_int = 34;
+const PCI_DOMAIN_ID: c_int = 50;
+const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
+const COMPUTE_CAPABILITY_MINOR: c_int = 76;
+
 /// Names and compute capabilities.
-const DEVICES: [(&CStr, [c_int; 2]); 2] = [(c"PTX model A", [8, 0]), (c"PTX model B", [9, 0])];
+const CARDS: &str = "PTX model A:80,PTX model B:90";
 const CONTEXT: usize = 0xc0;
 const MEMORY: u64 = 0x7000_0000;
 
@@ -51,10 +64,36 @@ enum Fault {
     Flaky,
     /// A function with `rcp` never stores its result.
     Unwritten,
+    /// A float that should be +∞ is -∞, which the self-test does not notice.
+    Infinity,
 }
 
 fn has(fault: Fault) -> bool {
-    std::env::var("CUDA_MODEL_FAULT").is_ok_and(|name| name.parse() == Ok(fault))
+    let is_open = |position: String| position.parse().ok() == OPEN.get().map(|open| open.0);
+    env::var("CUDA_MODEL_FAULT").is_ok_and(|name| name.parse() == Ok(fault))
+        && env::var("CUDA_MODEL_FAULTY").ok().is_none_or(is_open)
+}
+
+/// The position of the card that has a context, and its lock.
+static OPEN: OnceLock<(c_int, Option<File>)> = OnceLock::new();
+
+struct Card {
+    /// In the machine, which is also its PCI bus.
+    position: c_int,
+    name: String,
+    capability: c_int,
+}
+
+fn visible_cards() -> Vec<Card> {
+    let all = env::var("CUDA_MODEL_CARDS").unwrap_or_else(|_| CARDS.into());
+    let card = |position: c_int| {
+        let (name, capability) = all.split(',').nth(position as usize)?.split_once(':')?;
+        Some(Card { position, name: name.into(), capability: capability.parse().ok()? })
+    };
+    match env::var("CUDA_VISIBLE_DEVICES") {
+        Ok(list) => list.split(',').map_while(|entry| card(entry.parse().ok()?)).collect(),
+        Err(_) => (0..).map_while(card).collect(),
+    }
 }
 
 #[derive(Default)]
@@ -86,8 +125,8 @@ fn require(holds: bool, otherwise: c_int) -> Result<(), c_int> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
-fn device(ordinal: c_int) -> Result<(&'static CStr, [c_int; 2]), c_int> {
-    DEVICES.get(ordinal as usize).copied().ok_or(INVALID_DEVICE)
+fn device(ordinal: c_int) -> Result<Card, c_int> {
+    visible_cards().into_iter().nth(ordinal as usize).ok_or(INVALID_DEVICE)
 }
 
 impl State {
@@ -110,6 +149,7 @@ pub extern "C" fn cuInit(flags: c_uint) -> c_int {
 pub extern "C" fn cuGetErrorName(error: c_int, name: &mut *const c_char) -> c_int {
     *name = match error {
         OUT_OF_MEMORY => c"CUDA_ERROR_OUT_OF_MEMORY".as_ptr(),
+        DEVICE_UNAVAILABLE => c"CUDA_ERROR_DEVICE_UNAVAILABLE".as_ptr(),
         INVALID_PTX => c"CUDA_ERROR_INVALID_PTX".as_ptr(),
         LAUNCH_FAILED => c"CUDA_ERROR_LAUNCH_FAILED".as_ptr(),
         _ => return INVALID_VALUE,
@@ -125,7 +165,7 @@ pub extern "C" fn cuDriverGetVersion(version: &mut c_int) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cuDeviceGetCount(count: &mut c_int) -> c_int {
-    *count = DEVICES.len() as c_int;
+    *count = visible_cards().len() as c_int;
     initialized(|_| Ok(()))
 }
 
@@ -137,7 +177,7 @@ pub extern "C" fn cuDeviceGet(handle: &mut c_int, ordinal: c_int) -> c_int {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cuDeviceGetName(name: *mut u8, length: c_int, handle: c_int) -> c_int {
     initialized(|_| {
-        let own = device(handle)?.0.to_bytes_with_nul();
+        let own = device(handle)?.name + "\0";
         // SAFETY: the caller has room for `length` bytes.
         unsafe { name.copy_from(own.as_ptr(), own.len().min(length as usize)) };
         Ok(())
@@ -150,19 +190,34 @@ pub extern "C" fn cuDeviceGetAttribute(
     attribute: c_int,
     handle: c_int,
 ) -> c_int {
-    const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
     initialized(|_| {
-        *value = *device(handle)?
-            .1
-            .get((attribute - COMPUTE_CAPABILITY_MAJOR) as usize)
-            .ok_or(INVALID_VALUE)?;
+        let Card { position, capability, .. } = device(handle)?;
+        *value = match attribute {
+            COMPUTE_MODE => env::var_os("CUDA_MODEL_EXCLUSIVE").map_or(0, |_| EXCLUSIVE_PROCESS),
+            PCI_BUS_ID => position,
+            PCI_DEVICE_ID | PCI_DOMAIN_ID => 0,
+            COMPUTE_CAPABILITY_MAJOR => capability / 10,
+            COMPUTE_CAPABILITY_MINOR => capability % 10,
+            _ => return Err(INVALID_VALUE),
+        };
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn cuDevicePrimaryCtxRetain(context: &mut usize, handle: c_int) -> c_int {
-    initialized(|_| device(handle).map(|_| *context = CONTEXT))
+    initialized(|_| {
+        let position = device(handle)?.position;
+        if OPEN.get().is_none() {
+            let lock = env::var("CUDA_MODEL_EXCLUSIVE")
+                .ok()
+                .map(|folder| File::create(format!("{folder}/{position}.lock")).unwrap());
+            require(lock.iter().all(|lock| lock.try_lock().is_ok()), DEVICE_UNAVAILABLE)?;
+            OPEN.get_or_init(|| (position, lock));
+        }
+        *context = CONTEXT;
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -37,7 +37,16 @@ fn routes(site: &Site) -> Vec<(String, String, &'static [&'static str])> {
         (&["/sign-out"][..], READERS),
         (&["/triage", "/triage/undo", "/findings/1/retest", "/findings/1/filing"], TRIAGERS),
         (
-            &["/campaigns", "/campaigns/1", "/jobs/1/retry", "/matrix/sign", "/comparisons"],
+            &[
+                "/campaigns",
+                "/campaigns/1",
+                "/campaigns/1/edit",
+                "/campaigns/1/delete",
+                "/jobs/1/retry",
+                "/jobs/1/cancel",
+                "/matrix/sign",
+                "/comparisons",
+            ],
             &["admin"],
         ),
     ];
@@ -74,7 +83,7 @@ fn every_route_with_no_token_and_with_each_role() {
     let ([site, public], tokens) =
         ([private.site(), public.site()], ROLES.map(|role| service.token(role)));
     let all = routes(&public);
-    assert_eq!(all.len(), 58);
+    assert_eq!(all.len(), 63);
     for (method, path, roles) in &all {
         let status = |site: &Site, headers: &[(&str, &str)]| {
             site.call(method, path, headers, &[]).status().as_u16()

@@ -62,6 +62,10 @@ impl Browser {
         send(&self.session, "/url", json!({"url": url})).unwrap();
     }
 
+    pub(crate) fn reload(&self) {
+        send(&self.session, "/refresh", json!({})).unwrap();
+    }
+
     pub(crate) fn evaluate(&self, expression: &str) -> Value {
         send(
             &self.session,
@@ -94,6 +98,10 @@ impl Browser {
 
     pub(crate) fn type_into(&self, selector: &str, text: &str) {
         self.act(selector, "value", json!({"text": text}));
+    }
+
+    pub(crate) fn clear(&self, selector: &str) {
+        self.act(selector, "clear", json!({}));
     }
 
     fn leave(&self, act: impl FnOnce()) {

@@ -1,7 +1,7 @@
 //! The `cuda` executor on the stand-in driver in `tests/cuda_model`, which is no GPU, and what a campaign
 //! makes of the faults that are planted there.
 
-use std::{os::unix::fs::symlink, path::Path, process::Command};
+use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -11,22 +11,23 @@ use crate::support::{
     write_script,
 };
 
-struct Prefix(TempDir);
+pub(crate) struct Prefix(pub(crate) TempDir);
 
 impl Prefix {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let (prefix, library) =
             (tempfile::tempdir().unwrap(), binary().with_file_name("examples/libcuda_model.so"));
         assert!(
             library.exists(),
             "run `cargo test` with no --test, so that it builds the examples"
         );
-        std::fs::create_dir(prefix.path().join("lib")).unwrap();
-        symlink(library, prefix.path().join("lib/libcuda.so.1")).unwrap();
+        fs::create_dir(prefix.path().join("lib")).unwrap();
+        fs::copy(library, prefix.path().join("lib/libcuda.so.550.54.15")).unwrap();
+        symlink("libcuda.so.550.54.15", prefix.path().join("lib/libcuda.so.1")).unwrap();
         Self(prefix)
     }
 
-    fn run(&self, command: &mut Command) -> Campaign {
+    pub(crate) fn run(&self, command: &mut Command) -> Campaign {
         Campaign::run(
             command
                 .env("CANONBALL_TOOLCHAINS", self.0.path())
@@ -35,7 +36,7 @@ impl Prefix {
         )
     }
 
-    fn reproduce(&self, finding: &Value) -> Option<i32> {
+    pub(crate) fn reproduce(&self, finding: &Value) -> Option<i32> {
         let folder = self.0.path().join("lib");
         let flags = format!("-Wall -Wextra -Werror -L{0} -Wl,-rpath,{0}", folder.display());
         reproduce(Path::new(string(&finding["reproducer"])), &[("LDFLAGS", Path::new(&flags))])
@@ -97,7 +98,10 @@ fn a_route_that_names_no_device_uses_them_all() {
     let routes: Vec<_> = lines.iter().map(|line| string(&line["route"])).collect();
     assert_eq!(
         routes,
-        ["emit | cuda@12.4('device=PTX model A')", "emit | cuda@12.4('device=PTX model B')"]
+        [
+            "emit | cuda@550.54.15('device=PTX model A [sm_80]')",
+            "emit | cuda@550.54.15('device=PTX model B [sm_90]')"
+        ]
     );
 }
 

@@ -198,6 +198,7 @@ fn fill_with_markup(server: &Fixture) {
         text: text(),
         command: text(),
         program: Some(text()),
+        failed_self_test: Some(text()),
     };
     let notes = vec![Note { kind: NoteKind::Gap, stage: text(), subject: text(), detail: text() }];
     server

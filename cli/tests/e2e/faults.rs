@@ -1,4 +1,5 @@
-//! Two servers, Postgres and four unlike workers, each of which is killed, and a network that fails.
+//! Two servers, Postgres and four unlike workers, each of which is killed, a network that fails, and
+//! a database that goes back to a backup.
 //! A ledger that shares nothing with the server knows what must be in the database in the end.
 
 use std::{
@@ -20,7 +21,7 @@ use serde_json::Value;
 use crate::{
     server::{Actor, stored_evidence},
     service::{Service, kill_postgres},
-    support::{announce, wait_for},
+    support::{announce, string, wait_for},
 };
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -40,12 +41,27 @@ struct Wire {
     /// Each upload that was seen on the wire or in a spool, by its stream and number.
     ledger: BTreeMap<String, Value>,
     repeats: usize,
+    /// The uploads that came after a backup that was restored.
+    undone: usize,
 }
 
 impl Wire {
     /// Says whether it was there.
     fn enter(&mut self, upload: Value) -> bool {
         self.ledger.insert(format!("{} {}", upload["stream"], upload["sequence"]), upload).is_some()
+    }
+
+    /// Keeps the uploads that the `service` has. Any other that is not lost comes by again.
+    fn go_back_to(&mut self, service: &Service) {
+        let streams = service.sql("SELECT id, sequence FROM streams");
+        let last: BTreeMap<_, _> =
+            streams.lines().filter_map(|line| line.split_once('|')).collect();
+        let before = self.ledger.len();
+        self.ledger.retain(|_, upload| {
+            upload["sequence"].as_u64()
+                <= last.get(string(&upload["stream"])).and_then(|last| last.parse().ok())
+        });
+        self.undone += before - self.ledger.len();
     }
 
     fn read_spool(&mut self, folder: &Path) {
@@ -157,8 +173,15 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
     let late = sleeper.claim(&evidence.divergence.route)[0].lease;
     wait_for("a finding", || (service.count("SELECT count(*) FROM findings") > 0).then_some(()));
 
+    let signatures = || {
+        BTreeSet::from_iter(
+            service.sql("SELECT signature FROM signatures").lines().map(str::to_owned),
+        )
+    };
+    let mut lost_signatures = BTreeSet::new();
     for _ in 0..rounds {
-        let mut faults = ["worker", "worker", "server", "postgres", "replies", "network"];
+        let mut faults =
+            ["worker", "worker", "server", "postgres", "replies", "network", "restore"];
         random.shuffle(&mut faults);
         for fault in faults {
             uploads(3);
@@ -179,9 +202,26 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
                     thread::sleep(Duration::from_secs(1));
                     wait_for("Postgres", || service.own_postgres.as_ref()?.revive().ok());
                 }
+                "restore" => {
+                    service.back_up();
+                    uploads(3);
+                    wire.lock().network = Network::Cut;
+                    for server in &mut servers {
+                        server.end(Signal::SIGKILL);
+                    }
+                    let before = signatures();
+                    service.restore();
+                    lost_signatures.extend(&before - &signatures());
+                    wire.lock().go_back_to(&service);
+                    servers = [(); 2].map(|()| service.server(&["--lease=3s"]));
+                    wire.lock().servers =
+                        servers.iter_mut().map(|server| server.site().0).collect();
+                }
                 "replies" => {
                     wire.lock().network = Network::LosesReplies;
-                    uploads(1);
+                    // Each worker now repeats one upload, which the ledger may have from its spool.
+                    let repeats = wire.lock().repeats;
+                    wait_for("a repeat", || (wire.lock().repeats > repeats).then_some(()));
                 }
                 "network" => {
                     wire.lock().network = Network::Cut;
@@ -230,16 +270,20 @@ fn nothing_is_lost_or_counted_twice_whatever_dies() {
     assert_eq!(service.count("SELECT sum(programs) FROM statistics"), sum("progress", "programs"));
     let reduced =
         service.count("SELECT count(*) FROM jobs WHERE kind = 'minimize' AND state = 'done'");
-    assert_eq!(
-        service.count("SELECT sum(sightings) FROM findings"),
-        with_evidence.len() as u64 + reduced + sum("counts", "sightings")
-    );
+    // A count for a finding that a restore lost is dropped, until the finding has been sent again.
+    let of_lost =
+        wire.items("counts").filter(|count| lost_signatures.contains(string(&count["signature"])));
+    let doubtful: u64 = of_lost.map(|count| count["sightings"].as_u64().unwrap()).sum();
+    let most = with_evidence.len() as u64 + reduced + sum("counts", "sightings");
+    let sightings = service.count("SELECT sum(sightings) FROM findings");
+    assert!((most - doubtful..=most).contains(&sightings), "{sightings}, {most}, {doubtful}");
     assert_eq!(service.sql("SELECT DISTINCT (SELECT count(*) FROM endings WHERE job = id) FROM jobs WHERE state <> 'open'"), "1");
-    assert!(wire.repeats > 0 && with_evidence.len() > 3 && reduced > 3);
+    assert!(wire.repeats > 0 && wire.undone > 0 && with_evidence.len() > 3 && reduced > 3);
     announce(&format!(
-        "{} uploads, {} sent again, with {} reduced and {} unreduced divergences and {} counted sightings; {} jobs ended once each",
+        "{} uploads, {} sent again and {} more undone by a restore, with {} reduced and {} unreduced divergences and {} counted sightings; {} jobs ended once each",
         wire.ledger.len(),
         wire.repeats,
+        wire.undone,
         with_evidence.len(),
         sent.len(),
         sum("counts", "sightings"),

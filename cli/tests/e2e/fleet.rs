@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use crate::{
     service::Service,
-    support::{Site, announce, binary, newer_tools, string, wait_for},
+    support::{Site, binary, string, wait_for},
 };
 
-fn workers(site: &Site, count: usize) -> Vec<Value> {
+pub(crate) fn workers(site: &Site, count: usize) -> Vec<Value> {
     wait_for("the workers", || {
         site.json("/api/v1/workers")["workers"].as_array().filter(|all| all.len() == count).cloned()
     })
@@ -112,74 +112,16 @@ fn a_device_that_gets_known_answers_wrong_is_set_aside() {
     let mut worker = service.start(&mut worker);
     worker.says("No campaign fits");
     assert!(string(&workers(site, 1)[0]["devices"][0]["problem"]).contains(", and not "));
+    wait_for("the reason", || {
+        let refusals = site.json("/api/v1/campaigns")["campaigns"][0]["refusals"].take();
+        refusals[0]["reason"].as_str()?.ends_with("[sm_80]@12.4 is set aside").then_some(())
+    });
+    assert_eq!(site.post("/api/v1/matrix/minmax", &admin, "").0, 200);
+    let cell = wait_for("a table", || {
+        site.json("/api/v1/matrix/minmax?column=cuda")["cells"].get(0).cloned()
+    });
+    assert!(string(&cell["failed_self_test"]).contains(", and not "), "{cell}");
     wait_for("the gauge", || {
         site.get("/metrics").1.contains("canonball_unhealthy_workers 1").then_some(())
-    });
-}
-
-#[test]
-fn a_round_shows_each_devices_bits_side_by_side() {
-    check_round(None);
-}
-
-#[test]
-#[ignore = "needs lavapipe 26; ./x test-newer"]
-fn a_round_tells_two_versions_of_a_driver_apart_with_newer_tools() {
-    check_round(Some(&newer_tools().join("mesa-lavapipe")));
-}
-
-fn check_round(newer_lavapipe: Option<&Path>) {
-    let service = Service::new();
-    let (mut server, admin) = (service.server(&[]), service.token("admin"));
-    let site = &server.site();
-    let worker = |name: &str, tools: &str| service.worker(name, &site.0, &admin, tools);
-    let mut all = vec![
-        service.start(&mut worker("processor", "/usr/bin")),
-        service.start(worker("lavapipe", "/nowhere").env_remove("VK_ICD_FILENAMES")),
-        service.start(worker("pocl", "/usr/bin").env_remove("OCL_ICD_VENDORS")),
-    ];
-    let mut expected = vec!["cpu@", "opencl on ", "vulkan on llvmpipe@22"];
-    if let Some(prefix) = newer_lavapipe {
-        all.push(service.start(worker("newer", "/nowhere").env("CANONBALL_TOOLCHAINS", prefix)));
-        expected.push("vulkan on llvmpipe@26");
-    }
-    workers(site, all.len());
-    let run_round = |number: usize| {
-        assert_eq!(site.post("/api/v1/comparisons", &admin, "").0, 200);
-        let path = format!("/api/v1/comparisons/{number}");
-        wait_for("the round", || Some(site.json(&path)).filter(|round| round["ended"].is_string()))
-    };
-    let round = run_round(1);
-
-    let is_on_all = |sample: &&Value| {
-        let results = sample["results"].as_array().unwrap();
-        expected
-            .iter()
-            .all(|name| results.iter().any(|result| string(&result["device"]).starts_with(name)))
-            && ["agree", "legal"]
-                .iter()
-                .all(|&verdict| results.iter().any(|result| result["verdict"] == verdict))
-    };
-    let sample = round["samples"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(is_on_all)
-        .unwrap_or_else(|| panic!("{}", site.json("/api/v1/jobs")));
-    announce(&format!(
-        "{} of {} results differ, such as {sample}",
-        round["disagreed"], round["compared"]
-    ));
-    // The server draws a round's seed, and a round gives this driver only about five cells.
-    let has_cell =
-        || site.json("/api/v1/matrix/portability?column=vulkan@22")["cells"][0].is_object();
-    if !has_cell() {
-        run_round(2);
-    }
-    assert!(has_cell());
-
-    assert_eq!(site.post("/api/v1/matrix/minmax", &admin, "").0, 200);
-    wait_for("a table", || {
-        site.json("/api/v1/matrix/minmax?column=vulkan@22")["cells"].get(0).cloned()
     });
 }

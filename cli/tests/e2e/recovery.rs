@@ -61,16 +61,11 @@ fn a_finding_that_the_rules_reject_is_closed_and_stops_no_other() {
     );
 }
 
-fn back_up(service: &Service) {
-    service.postgres_tool("pg_dump", &["--format=custom", "--file=backup"]);
-}
-
 /// Stops the `server`, restores the backup, and starts one at the same address.
 fn restore(service: &Service, mut server: Process) -> Process {
     let listen = server.site().0.replace("http://", "--listen=");
     server.end(Signal::SIGKILL);
-    service.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
-    service.postgres_tool("pg_restore", &["--no-owner", "backup"]);
+    service.restore();
     let mut server =
         service.start(&mut service.command(&["server", "--public", "--lease=2s", &listen]));
     server.site();
@@ -84,7 +79,7 @@ fn findings_that_a_restore_lost_come_back_from_a_running_worker() {
     let site = &server.site();
     service.campaign(site, &token, &["create", INSTCOMBINE, "--focus=fabs,fneg"]);
     service.campaign(site, &token, &["pause", "1"]);
-    back_up(&service);
+    service.back_up();
     let _worker = service.start(&mut service.worker("one", &site.0, &token, TOOLS));
     service.campaign(site, &token, &["resume", "1"]);
     let signatures = || service.sql("SELECT signature FROM signatures");
@@ -107,7 +102,7 @@ fn a_report_that_a_restore_forgot_is_not_filed_again() {
         tracker.url
     );
     let token = service.token("admin");
-    back_up(&service);
+    service.back_up();
     fs::write(service.path("canonball.toml"), trackers).unwrap();
     let links = |server: &mut Process, names: &[&str]| {
         let site = server.site();

@@ -9,15 +9,16 @@ use std::{
 
 use canonball_findings::{Divergence, Evidence};
 use canonball_protocol::{
-    Claim, Client, ClientError, Completion, Count, Endpoint, Heartbeat, Job, JobResult, Lease,
-    Orders, Profile, Reported, Request, Task, Upload,
+    Claim, Client, ClientError, Completion, Count, DeviceState, Endpoint, Heartbeat, Job,
+    JobResult, Lease, Orders, Profile, Reported, Request, Task, Upload,
 };
-use canonball_route::{Route, Step, Tool};
+use canonball_route::{Release, Route, Step, Tool};
 use canonball_server::{Database, Options, Role, Server, Tokens, Tracker, TrackerSettings};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::{
+    browser::Browser,
     service::Service,
     support::{Site, json_lines, string, wait_for},
 };
@@ -119,6 +120,10 @@ impl Actor {
         }
     }
 
+    pub(crate) fn end(&self, job: &Job, result: JobResult) {
+        self.client.send(&Completion { lease: job.lease, result }).unwrap();
+    }
+
     pub(crate) fn report(&self, evidence: &Evidence) -> i64 {
         assert!(self.upload(&evidence.divergence).is_empty());
         self.complete(self.claim(&evidence.divergence.route)[0].lease, evidence).unwrap()
@@ -166,6 +171,31 @@ impl Fixture {
 
     pub(crate) fn sql(&self, query: &str) -> String {
         self.service.sql(query)
+    }
+
+    /// Another worker, which has these tools and devices.
+    pub(crate) fn worker_with(&self, name: &str, releases: &[&str]) -> Actor {
+        let release = |text: &&str| {
+            let (subject, version) = text.split_once('@').unwrap();
+            Release { subject: subject.to_owned().into(), version: version.into() }
+        };
+        let (devices, tools): (Vec<_>, _) =
+            releases.iter().map(release).partition(|one| one.subject.device.is_some());
+        let devices = devices
+            .into_iter()
+            .map(|release| DeviceState { release, gpu: true, problem: None })
+            .collect();
+        let actor = Actor { id: Uuid::new_v4(), client: self.worker.client.clone() };
+        actor
+            .beat_as(Profile { name: name.into(), tools, devices, ..Actor::profile() }, Vec::new());
+        actor
+    }
+
+    /// One in which an admin has that page open.
+    pub(crate) fn browser_at(&self, path: &str) -> Browser {
+        let browser = Browser::start();
+        browser.open(&format!("{}/sign-in?token={}&next={path}", self.site.0, self.token));
+        browser
     }
 
     /// As an admin.

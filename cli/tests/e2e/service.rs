@@ -179,6 +179,16 @@ impl Service {
         assert!(command.args(arguments).current_dir(&self.folder).status().unwrap().success());
     }
 
+    pub(crate) fn back_up(&self) {
+        self.postgres_tool("pg_dump", &["--format=custom", "--file=backup"]);
+    }
+
+    /// No server may be running.
+    pub(crate) fn restore(&self) {
+        self.sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+        self.postgres_tool("pg_restore", &["--no-owner", "backup"]);
+    }
+
     pub(crate) fn sql(&self, query: &str) -> String {
         postgres::sql(&self.url, query)
     }

@@ -27,9 +27,14 @@ pub(crate) struct Restored {
 
 impl Restored {
     pub(crate) fn new() -> Self {
+        Self::with(&[])
+    }
+
+    fn with(further_rows: &[&str]) -> Self {
         let service = Service::from_template(postgres::EMPTY);
         let mut psql = postgres::client("psql", &service.url);
         psql.args(["-Xq", "--set=ON_ERROR_STOP=1", "--file=database.sql"]);
+        psql.args(further_rows.iter().map(|file| format!("--file={file}")));
         let output = psql.current_dir(FIXTURES).output().unwrap();
         assert!(output.status.success(), "{}", text(&output.stderr));
         // Or else they would be given up for their age, and the leases would have run out.
@@ -104,6 +109,23 @@ fn the_database_gives_the_answers_that_it_gave() {
     let token = fs::read_to_string(Path::new(FIXTURES).join("triager.token")).unwrap();
     let (status, reply) = site.post("/api/v1/triage/undo", token.trim(), r#"{"events": [1]}"#);
     assert_eq!(status, 200, "{reply}");
+}
+
+#[test]
+fn rounds_that_had_ended_or_were_under_way_open_and_a_table_is_still_measured() {
+    let Restored { site, service, .. } = &Restored::with(&["rounds.sql"]);
+    let round = |id: u32| site.json(&format!("/api/v1/comparisons/{id}"));
+    wait_for("the end", || round(2)["ended"].as_str().map(drop));
+    for id in [1, 2] {
+        let round = round(id);
+        assert_eq!([&round["disagreed"], &round["forbidden"]], [1, 1], "{round}");
+        let sample = &round["samples"][0];
+        assert_eq!(sample["results"][1]["bits"], "0x40000000");
+        let (status, page) = site.get(&format!("/comparisons/{id}?sample={}", sample["id"]));
+        assert!(status == 200 && page.contains("vulkan on two@1"), "{page}");
+    }
+    let may_take = "SELECT may_take(jobs.kind, needs, origin, abilities, '{}') FROM jobs, workers WHERE jobs.kind = 'matrix' AND state = 'open'";
+    assert_eq!(service.sql(may_take), "t");
 }
 
 #[test]

@@ -3,17 +3,17 @@
 use canonball_formats::llvm;
 use canonball_ir::{Literal, Program};
 use canonball_oracle::{Contract, Outcome, Permitted, Standing, Verdict};
+use canonball_route::Route;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Rejection,
+    Divergence, Rejection, Symptom,
     divergence::{read_input, read_program},
     rejection::require,
 };
 
-const MAX_INPUTS: usize = 64;
 /// Whatever the device, the programs are LLVM IR for a target that promises nothing of NaN payloads.
 const SOURCE: Contract = Contract::llvm(Contract::NEWEST_LLVM, true);
 
@@ -29,6 +29,9 @@ pub struct Specimen {
 pub struct DeviceResults {
     /// What `emit` wrote for it, and the contract that this is under.
     pub emitted: Option<(String, Contract)>,
+    /// That of the specimen itself, on the device's route.
+    #[serde(default)]
+    pub contract: Option<Contract>,
     /// One for each input.
     pub results: Vec<String>,
 }
@@ -44,16 +47,38 @@ pub struct Ruled {
 }
 
 impl Specimen {
+    pub const MAX_INPUTS: usize = 64;
+
     pub fn new(program: &Program, inputs: impl Iterator<Item = Vec<Literal>>) -> Self {
         let bits = |input: Vec<Literal>| input.iter().map(Literal::to_string).collect();
         Self { program: llvm::write_program(program), inputs: inputs.map(bits).collect() }
     }
 
     pub fn read(&self) -> Result<(Program, Vec<Vec<Literal>>), Rejection> {
-        require((1..=MAX_INPUTS).contains(&self.inputs.len()), "a program has 1 to 64 inputs")?;
+        require(
+            (1..=Self::MAX_INPUTS).contains(&self.inputs.len()),
+            "a program has 1 to 64 inputs",
+        )?;
         let program = read_program(&self.program)?;
         let inputs = self.inputs.iter().map(|input| read_input(&program, input)).try_collect()?;
         Ok((program, inputs))
+    }
+
+    /// What LLVM IR permits of any device.
+    pub fn permitted(program: &Program, input: &[Literal]) -> Permitted {
+        Permitted::of(program, SOURCE, input)
+    }
+
+    /// A forbidden result, as a campaign on the device's `route` would report it.
+    pub fn divergence(
+        program: &Program,
+        input: &[Literal],
+        ruled: &Ruled,
+        route: &Route,
+        contract: Option<Contract>,
+    ) -> Divergence {
+        let symptom = Symptom::WrongBits { observed: ruled.bits.clone() };
+        Divergence::new(route, contract.unwrap_or(SOURCE), program, input, symptom)
     }
 
     /// A device answers to what `emit` wrote, which may permit more than the source.
@@ -79,7 +104,7 @@ impl Specimen {
         )?;
         let rule = |(input, bits): (&Vec<Literal>, &String)| {
             let observed = Outcome::parse(bits, program.result_type())?;
-            let mut ruling = Permitted::of(&program, SOURCE, input).judge(&observed);
+            let mut ruling = Self::permitted(&program, input).judge(&observed);
             if let Some((emitted, contract)) =
                 emitted.as_ref().filter(|_| ruling.standing >= Standing::Disputed)
             {

@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+use canonball_formats::{Format, llvm::Style, numbered, write_module};
+use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::Verdict;
+use canonball_route::Route;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -25,9 +29,12 @@ impl Table {
     pub const FIELD_QUESTIONS: [Self; 5] =
         [Self::Canonicalize, Self::Sign, Self::Nvvm, Self::Classify, Self::Minmax];
 
-    /// What measures it on one route, for a cell whose own files are not kept.
-    pub fn command(self, route: &str) -> String {
-        format!("canonball matrix {self} --route {}", shlex::try_quote(route).unwrap_or_default())
+    /// What measures that row again, for a cell whose own files are not kept. Without a route, it
+    /// measures the table's own.
+    pub fn command(self, route: Option<&str>, row: &str) -> String {
+        let quoted = |word| shlex::try_quote(word).unwrap_or_default();
+        let route = route.map(|route| format!(" --route {}", quoted(route))).unwrap_or_default();
+        format!("canonball matrix {self}{route} --row={} --verbose", quoted(row))
     }
 }
 
@@ -70,8 +77,29 @@ pub struct Cell {
     /// One that shows it, in LLVM's syntax.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,
+    /// What its device got wrong in the self-test. Such a cell says nothing of the compilers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_self_test: Option<String>,
 }
 
 impl Cell {
     pub const MAX_PROGRAM_BYTES: usize = 16 * 1024;
+
+    /// For a cell that came of a search, which another search may not repeat. It holds its own program.
+    pub fn command_with(
+        program: &Program,
+        dialect: Dialect,
+        input: &[Literal],
+        route: &Route,
+    ) -> String {
+        let module = write_module(&numbered([program]), dialect, Style::STORED);
+        let extension =
+            if module.format() == Format::Spirv { "spvasm" } else { module.format().extension() };
+        let (listing, file) = (module.listing().unwrap_or_default(), format!("cell.{extension}"));
+        let lines = listing.lines().map(str::trim).filter(|line| !line.is_empty());
+        let (route, input) = (route.to_string(), input.iter().join(","));
+        let [lines, options] = [lines.collect(), vec!["--route", &route, "--input", &input]]
+            .map(|words| shlex::try_join(words).unwrap_or_default());
+        format!("printf '%s\\n' {lines} >{file} && canonball check {file} {options}")
+    }
 }

@@ -155,7 +155,7 @@ impl Shown {
             .collect()
     }
 
-    pub(crate) fn result(observed: &Outcome) -> Self {
+    pub fn result(observed: &Outcome) -> Self {
         let name = "result".to_owned();
         match observed {
             Outcome::Value(value) => Self::new(name, value),
@@ -167,7 +167,7 @@ impl Shown {
 }
 
 impl PermittedBits {
-    pub(crate) fn all(permitted: &Permitted) -> Vec<Self> {
+    pub fn all(permitted: &Permitted) -> Vec<Self> {
         let of_lane = |lane| {
             permitted
                 .ranges(lane)

@@ -1,5 +1,6 @@
 /* host DEVICE FILE runs the module on one input, on the device that has DEVICE in its name. It exits
    with 1 unless the result is permitted, and with 125 if it cannot run. */
+#include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,12 @@ static _Alignas(8) char module[1 << 22];
 static size_t module_size;
 
 {% include "driver.c" %}
+
+/* An A100 is no A10. */
+static int has_in_name(const char *device, const char *part) {
+    const char *end = strstr(device, part);
+    return end && (end += strlen(part), !*part || !isdigit(end[-1]) || !isalnum(*end));
+}
 
 {% match api -%}
 {% when Api::Vulkan -%}

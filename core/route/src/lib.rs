@@ -1,8 +1,9 @@
 //! Routes, such as `opt@22(-O2) | llc | cpu`, parsed once into typed steps. What each tool, API and flag
-//! means is said here. Whether a route's tools are installed, and fit together, is for the runner to say.
+//! means is said here. Whether a route's tools are installed is for the runner to say.
 
 mod api;
 mod binary;
+mod fit;
 mod flag;
 mod release;
 mod route;
@@ -13,6 +14,7 @@ mod versions;
 
 pub use api::Api;
 pub use binary::Binary;
+pub use fit::{Misfit, format_for};
 pub use flag::{Flag, FlagKind, Lowering, flag_value};
 pub use release::{Release, Subject};
 pub use route::{Route, RouteError};

@@ -29,6 +29,10 @@ pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
             let mut executor = RouteExecutor::new(pipeline, pipeline, &obstacles, bench);
             fuzzer.fuzz(&mut executor, [BATCH_SIZE; BATCHES], &accepts)?;
             let cell = |(row, difference): (&String, &Difference)| {
+                let cell = difference.cell(row, pipeline);
+                if !lab.matrix.is_folder_kept {
+                    return Ok(cell);
+                }
                 let module = write_module(
                     &numbered([&difference.program]),
                     pipeline.contract().dialect(),
@@ -43,7 +47,7 @@ pub(super) fn portability(lab: &Lab) -> Result<Vec<Cell>> {
                     check_command(&file, None, &pipeline.route),
                     difference.input.iter().join(",")
                 );
-                Ok(difference.cell(row, &pipeline.route, command))
+                Ok(Cell { command, ..cell })
             };
             executor.results.differences.iter().map(cell).collect()
         },

@@ -1,6 +1,6 @@
 //! What all tables share: their routes, their files and their cells.
 
-use std::{fs, io::Write, path::PathBuf};
+use std::{collections::HashMap, fs, io::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
 use canonball_findings::{Cell, Table};
@@ -10,9 +10,12 @@ use canonball_formats::{
     write_module,
 };
 use canonball_ir::{Controls, Dialect, Environment, Float};
-use canonball_route::Route;
-use canonball_runner::{Batch, Pipeline, Toolchains, Workbench, dialect_read_by, plainest_program};
+use canonball_route::{Route, Step, Tool};
+use canonball_runner::{
+    Batch, Pipeline, Toolchains, Workbench, dialect_read_by, plainest_program, self_test,
+};
 use itertools::Itertools;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::measurement::{Measurement, TestCase, measure_batch};
@@ -22,10 +25,26 @@ pub struct Matrix<'a> {
     pub toolchains: &'a Toolchains,
     /// Where the programs go that the cells' commands name.
     pub folder: PathBuf,
+    /// If it is not, the commands name no file in it.
+    pub is_folder_kept: bool,
     /// In place of each table's own. A table takes those that start in a language that it has.
     pub routes: Vec<Route>,
     /// Files for `lower(FILE)`.
     pub lowerings: Vec<String>,
+    /// What each device got wrong, by its step and its index.
+    pub self_tests: Mutex<HashMap<(Step, usize), Option<String>>>,
+}
+
+impl Matrix<'_> {
+    fn failed_self_test(&self, pipeline: &Pipeline) -> Option<String> {
+        let device = pipeline.device()?;
+        let test = || {
+            let error = self_test(device, self.toolchains).err()?;
+            Some(format!("{:.300}", format!("{error:#}").replace(char::is_control, " ")))
+        };
+        let key = (pipeline.route.last_step().clone(), device.index);
+        self.self_tests.lock().entry(key).or_insert_with(test).clone()
+    }
 }
 
 pub(super) struct Lab<'a> {
@@ -62,13 +81,38 @@ impl Lab<'_> {
                 .into_iter()
                 .filter(|pipeline| pipeline.is_ok() || !named.is_empty())
             {
-                cells.extend(columns(&pipeline?, &bench)?);
+                let pipeline = &pipeline?;
+                let failed_self_test = self.matrix.failed_self_test(pipeline);
+                cells.extend(columns(pipeline, &bench)?.into_iter().map(|cell| Cell {
+                    command:
+                        self.command_without_files(pipeline, &cell.row).unwrap_or(cell.command),
+                    failed_self_test: failed_self_test.clone(),
+                    ..cell
+                }));
             }
             toolchains.settings.stop.check()?;
             self.progress.advance(1);
             anyhow::Ok(cells)
         };
         Ok(routes.par_iter().with_max_len(1).map(of_route).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// `None` where the cell's own command will do.
+    fn command_without_files(
+        &self,
+        Pipeline { route, .. }: &Pipeline,
+        row: &str,
+    ) -> Option<String> {
+        if self.matrix.is_folder_kept || !Table::FIELD_QUESTIONS.contains(&self.table) {
+            return None;
+        }
+        // A table puts each lowering before its routes, and measures libclc only if it is given none.
+        let given = match route.stages.split_first() {
+            Some((Step { tool: Tool::Lower, .. }, rest)) => Some(route.with_stages(rest.to_vec())),
+            Some((Step { tool: Tool::Link, .. }, _)) => None,
+            _ => Some(route.clone()),
+        };
+        Some(self.table.command(given.map(String::from).as_deref(), row))
     }
 
     /// Returns its path. Several routes may be writing the same file.
@@ -124,6 +168,7 @@ impl Lab<'_> {
                 Some(&measured.case.name),
                 &measured.pipeline.route,
             ),
+            failed_self_test: None,
         }
     }
 }

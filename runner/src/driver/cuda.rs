@@ -5,7 +5,7 @@
 
 use std::{
     ffi::{CStr, CString, c_char, c_int, c_uint, c_void},
-    ptr,
+    fs, ptr,
 };
 
 use anyhow::{Context, Result, bail};
@@ -14,11 +14,16 @@ use canonball_oracle::Declared;
 use canonball_route::Api;
 use libloading::Library;
 
-use super::interface::{Description, Independence, Open};
+use super::interface::{Description, Independence, NVIDIA, Open, PciAddress};
 
 type Handle = *mut c_void;
 type DevicePointer = u64;
 
+const COMPUTE_MODE: c_int = 20;
+const EXCLUSIVE_PROCESS: u32 = 3;
+const PCI_BUS_ID: c_int = 33;
+const PCI_DEVICE_ID: c_int = 34;
+const PCI_DOMAIN_ID: c_int = 50;
 const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
 const COMPUTE_CAPABILITY_MINOR: c_int = 76;
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
@@ -92,19 +97,33 @@ impl Driver {
     }
 
     fn describe(&self, ordinal: c_int) -> Result<Description> {
-        let ([mut device, mut version, mut major, mut minor], mut name) = ([0; 4], [0; 256]);
+        let ([mut device, mut version], mut name) = ([0; 2], [0; 256]);
         // SAFETY: each pointer is to as much as the call may write.
         unsafe {
             self.cuDeviceGet(&mut device, ordinal)?;
             self.cuDriverGetVersion(&mut version)?;
             self.cuDeviceGetName(name.as_mut_ptr(), name.len() as c_int, device)?;
-            self.cuDeviceGetAttribute(&mut major, COMPUTE_CAPABILITY_MAJOR, device)?;
-            self.cuDeviceGetAttribute(&mut minor, COMPUTE_CAPABILITY_MINOR, device)?;
         }
+        let attribute = |which| {
+            let mut value = 0;
+            // SAFETY: it writes one int.
+            unsafe { self.cuDeviceGetAttribute(&mut value, which, device) }.map(|()| value as u32)
+        };
+        let capability =
+            10 * attribute(COMPUTE_CAPABILITY_MAJOR)? + attribute(COMPUTE_CAPABILITY_MINOR)?;
+        let level = format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
         Ok(Description {
             name: CStr::from_bytes_until_nul(&name)?.to_string_lossy().into_owned(),
-            driver: format!("CUDA {}.{}", version / 1000, version % 1000 / 10),
+            driver: build()?.map_or_else(|| level.clone(), |build| format!("{build} ({level})")),
             is_gpu: true,
+            vendor: NVIDIA,
+            chip: Some(format!("sm_{capability}")),
+            address: Some(PciAddress {
+                domain: attribute(PCI_DOMAIN_ID)?,
+                bus: attribute(PCI_BUS_ID)?,
+                device: attribute(PCI_DEVICE_ID)?,
+            }),
+            is_exclusive: attribute(COMPUTE_MODE)? == EXCLUSIVE_PROCESS,
             lacks: Vec::new(),
             // PTX has no modes.
             declared: Declared::empty(),
@@ -112,9 +131,18 @@ impl Driver {
             rounding_independence: Independence::All,
             takes_spirv: false,
             radv_family: None,
-            compute_capability: Some((10 * major + minor) as u32),
+            compute_capability: Some(capability),
         })
     }
+}
+
+/// The API tells only its level, which many builds share. NVIDIA names the library's file after the
+/// build, as in `libcuda.so.550.54.15`. The kernel's module can be of another.
+fn build() -> Result<Option<String>> {
+    let mapped = fs::read_to_string("/proc/self/maps")?;
+    let mut suffixes = mapped.lines().filter_map(|line| line.split_once("/libcuda.so."));
+    // WSL's is `libcuda.so.1.1`.
+    Ok(suffixes.find(|(_, suffix)| suffix.find('.') >= Some(3)).map(|(_, build)| build.into()))
 }
 
 pub(super) fn list() -> Result<Vec<Description>> {

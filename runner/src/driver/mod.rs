@@ -8,9 +8,9 @@ mod process;
 mod serve;
 mod vulkan;
 
-pub(crate) use interface::Compiled;
-pub use interface::Description;
 #[cfg(test)]
 pub(crate) use interface::Independence;
+pub(crate) use interface::{Compiled, NVIDIA};
+pub use interface::{Description, PciAddress};
 pub(crate) use process::{Process, TIME_TO_OPEN, Variables, list_devices};
 pub(crate) use serve::{Request, serve};

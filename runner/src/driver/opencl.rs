@@ -20,7 +20,7 @@ use opencl3::{
     types::CL_BLOCKING,
 };
 
-use super::interface::{Description, Independence, Open};
+use super::interface::{Description, Independence, Open, PciAddress};
 
 fn devices() -> Result<Vec<Device>> {
     let platforms = get_platforms().context("clGetPlatformIDs")?;
@@ -59,10 +59,37 @@ fn describe(device: &Device) -> Result<Description> {
         declared
             .set(preserves, config.transpose()?.is_some_and(|config| config & CL_FP_DENORM != 0));
     }
+    let capability = || {
+        Some(
+            10 * device.compute_capability_major_nv().ok()?
+                + device.compute_capability_minor_nv().ok()?,
+        )
+    };
+    let address = if with("cl_khr_pci_bus_info") {
+        let info = device.pcibusinfokhr_intel()?;
+        Some(PciAddress { domain: info.pci_domain, bus: info.pci_bus, device: info.pci_device })
+    } else if with("cl_amd_device_attribute_query") {
+        let place = device.topology_amd().ok();
+        place.map(|place| PciAddress {
+            domain: 0,
+            bus: place.bus.into(),
+            device: place.device.into(),
+        })
+    } else {
+        None
+    };
     Ok(Description {
         name: device.name()?,
         driver: device.driver_version()?,
         is_gpu: device.dev_type()? & CL_DEVICE_TYPE_CPU == 0,
+        vendor: device.vendor_id()?,
+        // AMD and Intel put the chip into the name.
+        chip: with("cl_nv_device_attribute_query")
+            .then(capability)
+            .flatten()
+            .map(|own| format!("sm_{own}")),
+        address,
+        is_exclusive: false,
         lacks,
         declared,
         denormal_independence: Independence::All,

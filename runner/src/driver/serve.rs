@@ -15,8 +15,8 @@ use crate::process::frames;
 pub(crate) enum Request {
     /// The answer's bytes are the [`Description`] of each device.
     List,
-    /// By its position in that list.
-    Open(usize),
+    /// With the position that it had in that list.
+    Open(Box<Description>, usize),
     /// The bytes are a module, which replaces the one before. The answer's are what was [`Compiled`](super::Compiled).
     Load(Format),
     /// The bytes are cells, and come back as the entry point left them.
@@ -34,7 +34,12 @@ fn list(api: Api) -> Result<Vec<Description>> {
     }
 }
 
-fn open(api: Api, ordinal: usize) -> Result<Box<dyn Open>> {
+fn open(api: Api, wanted: &Description, mut ordinal: usize) -> Result<Box<dyn Open>> {
+    // When a card drops off the bus, the next one takes its position.
+    if wanted.address.is_some() {
+        let position = wanted.position_in(&list(api)?, ordinal, |driver| driver == wanted.driver);
+        ordinal = position.context("the device is gone")?;
+    }
     Ok(match api {
         Api::Vulkan => Box::new(vulkan::open(ordinal)?),
         Api::OpenCl => Box::new(opencl::open(ordinal)?),
@@ -49,8 +54,8 @@ pub(crate) fn serve(api: Api, mut socket: UnixStream) -> Result<()> {
         let (request, mut bytes) = (postcard::from_bytes(&request)?, frames::receive(&mut socket)?);
         let done = match (request, device.as_mut().context("no device is open")) {
             (Request::List, _) => list(api).and_then(|all| Ok(postcard::to_stdvec(&all)?)),
-            (Request::Open(ordinal), _) => {
-                open(api, ordinal).map(|opened| device = Some(opened)).map(|()| Vec::new())
+            (Request::Open(wanted, ordinal), _) => {
+                open(api, &wanted, ordinal).map(|opened| device = Some(opened)).map(|()| Vec::new())
             }
             (Request::Load(format), device) => {
                 let device = device?;

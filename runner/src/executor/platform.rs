@@ -59,15 +59,14 @@ impl BuiltIn for ToOpenClC {
 impl Platform {
     /// For the end of a route, with the compiler that it needs in front of it.
     pub(crate) fn plan(slot: &Slot, last: Option<&Stage>) -> Result<(Self, Option<Stage>)> {
+        let step = slot.route.last_step();
+        step.expect(slot.input, slot.dialect)?;
         if let Some(device) = slot.device.filter(|_| !slot.route.is_modelled()) {
-            slot.expect(device.api.row().formats)?;
-            slot.expect_dialect(device.api.dialect())?;
             let needs_source = device.api == Api::OpenCl && !device.description.takes_spirv;
             let compiler =
                 needs_source.then(|| Stage::built_in(Role::Rewrite, Format::OpenclC, ToOpenClC));
             return Ok((Self::Driver(device.clone()), compiler));
         }
-        let step = slot.route.last_step();
         let (tool, rounding) = (&step.tool, slot.route.rounding());
         ensure!(
             step.version.is_none() && step.flags.len() == usize::from(rounding.is_some()),
@@ -80,10 +79,8 @@ impl Platform {
             "{step} is for LLVM IR and for a CPU's code; other languages have their rounding mode in the program"
         );
         if slot.route.executor() == Executor::Model {
-            slot.expect(&[Format::LlvmIr, Format::Spirv, Format::Ptx, Format::Amdgpu])?;
             return Ok((slot.device.cloned().map_or(Self::Model, Self::Radv), None));
         }
-        slot.expect(&[Format::LlvmIr, Format::Object])?;
         let compiler = (slot.input == Format::LlvmIr)
             .then(|| stage::plan_native_compiler(slot, last))
             .transpose()?;

@@ -45,8 +45,10 @@ impl Pipeline {
         start: &Start,
         toolchains: &Toolchains,
     ) -> impl Iterator<Item = Result<Self>> {
+        let index = |device: &Result<Option<Device>>| Some(device.as_ref().ok()?.as_ref()?.index);
         devices_for(route, toolchains)
             .into_iter()
+            .sorted_by_key(|device| start.device.is_some() && index(device) != start.device)
             .map(move |device| Self::plan(route, start, device?, toolchains))
     }
 
@@ -180,7 +182,8 @@ impl Pipeline {
             || start.only_program.is_some()
             || syntaxes.any(|own| own != Syntax::of(release));
         stages.iter_mut().flat_map(Stage::commands_mut).for_each(|run| run.respells = is_mixed);
-        let (style, start) = (Style { form, release }, start.clone());
+        let style = Style { form, release };
+        let start = Start { device: platform.device().map(|device| device.index), ..start.clone() };
         let has_llvm = stages.iter().any(|stage| stage.output == Format::LlvmIr);
         let known = has_llvm.then_some(llvm).into_iter().chain(on_device);
         let later = known.filter(|other| other.dialect() != contract.dialect()).collect();

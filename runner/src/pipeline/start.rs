@@ -15,6 +15,8 @@ pub struct Start {
     pub wording: Wording,
     /// The one that a verbatim wording holds. No other can be sent.
     pub only_program: Option<Program>,
+    /// The index of the device to prefer. A route cannot tell two cards of one kind apart.
+    pub device: Option<usize>,
 }
 
 impl Start {
@@ -26,6 +28,7 @@ impl Start {
             is_users: false,
             wording: Wording::Plain,
             only_program: None,
+            device: None,
         }
     }
 

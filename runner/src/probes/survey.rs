@@ -70,8 +70,9 @@ impl Survey {
             column: pipeline.route.step(obstacle.step).to_string(),
             verdict: Answer::Judged(obstacle.failure.kind.verdict()),
             text: obstacle.failure.message.replace(char::is_control, " "),
-            command: Table::Support.command(&pipeline.route.to_string()),
+            command: Table::Support.command(Some(&pipeline.route.to_string()), &obstacle.subject),
             program: None,
+            failed_self_test: None,
         };
         self.obstacles.iter().map(cell).collect()
     }

@@ -21,7 +21,7 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
             step.tool
         )
     };
-    slot.expect(&[*input])?;
+    step.expect_one_of(&[*input], slot.input)?;
     let program = &command.program;
     ensure!(
         is_plain_name(command.file_name()),

@@ -10,6 +10,7 @@ use super::{
 use crate::mix;
 
 pub(crate) fn plan(slot: &Slot) -> Result<Stage> {
+    slot.route.stages[slot.index].expect(slot.input, slot.dialect)?;
     let step = mix::usual(&slot.route.stages[slot.index], slot.route);
     let plan = match step.tool {
         Tool::Lower => lower::plan,

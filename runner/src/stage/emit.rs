@@ -17,7 +17,6 @@ struct Emit {
 }
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::LlvmIr])?;
     let unknown = || {
         bail!(
             "{step} is unknown; write emit, or emit(TARGET) with shader, kernel or ptx, and perhaps no-modes"

@@ -8,7 +8,6 @@ use canonball_route::{Step, flag_value};
 use super::{Slot, Stage, slot::flags_and};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::Glsl])?;
     let target: &[_] = if flag_value(&step.flags, "target-env").is_some() {
         &[]
     } else {

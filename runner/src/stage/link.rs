@@ -10,7 +10,6 @@ use canonball_route::Step;
 use super::{Slot, Stage};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::LlvmIr])?;
     let arguments = step.arguments();
     let (library, flags) =
         arguments.split_first().ok_or_else(|| anyhow!("link needs a library; write link(FILE)"))?;

@@ -9,29 +9,29 @@ use canonball_formats::{
     Format,
     llvm::{Form, guest::Processor},
 };
-use canonball_route::{Binary, Executor, Step, Tool, flag_value};
+use canonball_route::{Binary, Executor, Step, Tool, flag_value, format_for};
 
 use super::{Slot, Stage, slot::allow_float_controls};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::LlvmIr])?;
     let tool = slot.toolchains.for_step(step)?;
     let mut flags = step.arguments();
     let triple = step.triple().map_or_else(|| default_triple(slot), str::to_owned);
     flags.extend(step.triple().is_none().then(|| format!("-mtriple={triple}")));
 
     let (processor, mut generation) = (Processor::of(&triple), None);
-    let (role, output) = if triple.starts_with("spirv") {
+    let output = format_for(&triple);
+    let role = if output == Format::Spirv {
         allow_float_controls(&mut flags);
-        (Role::Translation, Format::Spirv)
-    } else if triple.starts_with("nvptx") {
+        Role::Translation
+    } else if output == Format::Ptx {
         // The default is older than half. Every release that has NVPTX knows these two.
         let capability = slot.device.and_then(|device| device.description.compute_capability);
         let target =
             if capability.is_some_and(|own| own < 80) { "-mcpu=sm_53" } else { "-mcpu=sm_80" };
         flags.extend(flag_value(&step.flags, "mcpu").is_none().then(|| target.into()));
-        (Role::Translation, Format::Ptx)
-    } else if triple.starts_with("amdgcn") {
+        Role::Translation
+    } else if output == Format::Amdgpu {
         // The default is a generation before half. Every release that is supported knows this one.
         flags.extend(flag_value(&flags, "mcpu").is_none().then(|| "-mcpu=gfx90a".into()));
         generation = flag_value(&flags, "mcpu").and_then(Generation::of);
@@ -39,10 +39,10 @@ pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
             generation.is_some(),
             "{step} names no processor from gfx8 to gfx12; use one such as -mcpu=gfx90a"
         );
-        (Role::Rewrite, Format::Amdgpu)
+        Role::Rewrite
     } else if triple.starts_with(ARCH) || processor.is_some_and(Processor::can_be_guest) {
         flags.push("-relocation-model=pic".into());
-        (Role::Rewrite, Format::Object)
+        Role::Rewrite
     } else {
         bail!(
             "{step} makes code that nothing here can run or read; \

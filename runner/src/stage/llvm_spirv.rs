@@ -14,10 +14,7 @@ const BITCODE: &str = "module.bc";
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
     let reverse = step.reads() == [Dialect::Kernel];
-    let (input, output) =
-        if reverse { (Format::Spirv, Format::LlvmIr) } else { (Format::LlvmIr, Format::Spirv) };
-    slot.expect(&[input])?;
-    slot.expect_dialect(step.reads()[0])?;
+    let output = if reverse { Format::LlvmIr } else { Format::Spirv };
     let tool = slot.toolchains.for_step(step)?;
     let (major, mut flags) = (tool.major(), step.arguments());
     let (input_file, output_file) = (slot.input_file(), slot.output_file(output));

@@ -15,7 +15,6 @@ use super::{BuiltIn, Slot, Stage};
 use crate::{FileError, load};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::LlvmIr])?;
     let (role, output) = (Role::Proposal, Format::LlvmIr);
     match (&step.arguments()[..], &step.version) {
         ([file], None) if file.to_ascii_lowercase().ends_with(".ll") => {

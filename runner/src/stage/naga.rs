@@ -3,7 +3,6 @@
 use anyhow::Result;
 use canonball_findings::Role;
 use canonball_formats::Format;
-use canonball_ir::Dialect;
 use canonball_route::Step;
 
 use super::{Slot, Stage, Work, slot::flags_and};
@@ -12,8 +11,6 @@ use crate::command::Command;
 const WGSL: &str = "module.wgsl";
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::Spirv])?;
-    slot.expect_dialect(Dialect::Shader)?;
     let tool = slot.toolchains.for_step(step)?;
     // Without -g the functions would come back without their names.
     let commands = vec![

@@ -12,7 +12,6 @@ use super::{Slot, Stage, planned::Tracer};
 use crate::{command::Command, process::Shell};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::LlvmIr])?;
     let tool = slot.toolchains.for_step(step)?;
     let flags = step.arguments().into_iter().filter(|flag| flag != "-S");
     let flags =

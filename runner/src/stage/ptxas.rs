@@ -8,7 +8,6 @@ use canonball_route::{Step, flag_value};
 use super::{Slot, Stage};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::Ptx])?;
     let is_named = ["arch", "gpu-name"].iter().any(|name| flag_value(&step.flags, name).is_some());
     let own =
         slot.device.and_then(|device| device.description.compute_capability).filter(|_| !is_named);

@@ -4,7 +4,6 @@ use anyhow::{Context, Result, ensure};
 use canonball_amdgpu::Generation;
 use canonball_findings::Role;
 use canonball_formats::Format;
-use canonball_ir::Dialect;
 use canonball_route::Step;
 
 use super::{Slot, Stage, Work};
@@ -30,8 +29,6 @@ pub(crate) fn target(step: &Step, toolchains: &Toolchains) -> Result<Device> {
 }
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::Spirv])?;
-    slot.expect_dialect(Dialect::Shader)?;
     let (tool, device) = (slot.toolchains.for_step(step)?, target(step, slot.toolchains)?);
     let family = Vec::from_iter(device.description.radv_family.clone());
     let command = Command::new(&tool, family, slot.input_file(), slot.output_file(Format::Amdgpu));

@@ -1,6 +1,5 @@
 //! The place on a route that a stage is planned for.
 
-use anyhow::{Result, bail};
 use canonball_findings::{Role, artifact_name};
 use canonball_formats::Format;
 use canonball_ir::Dialect::{self, Kernel, Llvm, Ptx, Shader};
@@ -43,43 +42,6 @@ impl Slot<'_> {
     ) -> Stage {
         let command = Command::new(tool, flags, self.input_file(), self.output_file(output));
         Stage::new(Some(tool.version.clone()), role, output, Work::Commands(vec![command]))
-    }
-
-    /// Fails unless the step here can read what comes before it.
-    pub(crate) fn expect(&self, readable: &[Format]) -> Result<()> {
-        let remedy = match (self.input, readable[0]) {
-            _ if readable.contains(&self.input) => return Ok(()),
-            (Format::Object, _) => "end the route with cpu there",
-            (Format::Amdgpu, _) => "end the route with model there",
-            (Format::Cubin, _) => "end the route with cuda there",
-            (Format::Glsl, _) => "put glslang before it",
-            (_, Format::Glsl) => "put spirv-cross before it",
-            (Format::LlvmIr, Format::Spirv) => "put emit or llvm-spirv before it",
-            (Format::LlvmIr, _) => "put emit or llc(-mtriple=nvptx64) before it",
-            (Format::Spirv, Format::LlvmIr) => "put llvm-spirv(-r) before it",
-            (Format::Ptx, _) => "end the route with model or cuda there",
-            _ => "end the route with model, vulkan or opencl there",
-        };
-        bail!(
-            "{} reads {}, but is given {}; {remedy}",
-            self.route.step(self.index),
-            readable[0],
-            self.input
-        )
-    }
-
-    /// For SPIR-V, which has two.
-    pub(crate) fn expect_dialect(&self, dialect: Dialect) -> Result<()> {
-        let step = self.route.step(self.index);
-        match dialect {
-            _ if dialect == self.dialect => Ok(()),
-            Dialect::Shader => bail!(
-                "{step} reads shaders (SPIR-V for Vulkan), but is given a kernel (SPIR-V for OpenCL); only emit makes a shader of LLVM IR"
-            ),
-            _ => bail!(
-                "{step} reads kernels (SPIR-V for OpenCL), but is given a shader (SPIR-V for Vulkan); end the route with model or vulkan there"
-            ),
-        }
     }
 }
 

@@ -3,14 +3,11 @@
 use anyhow::Result;
 use canonball_findings::Role;
 use canonball_formats::Format;
-use canonball_ir::Dialect;
 use canonball_route::Step;
 
 use super::{Slot, Stage, slot::flags_and};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::Spirv])?;
-    slot.expect_dialect(Dialect::Shader)?;
     let flags = flags_and(step, &["--vulkan-semantics", "{input}", "--output", "{output}"]);
     let stage =
         slot.stage(&slot.toolchains.for_step(step)?, flags, Role::Translation, Format::Glsl);

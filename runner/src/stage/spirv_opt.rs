@@ -10,7 +10,6 @@ use super::{Slot, Stage, planned::Tracer};
 use crate::{command::Command, process::Shell};
 
 pub(super) fn plan(step: &Step, slot: &Slot) -> Result<Stage> {
-    slot.expect(&[Format::Spirv])?;
     let tool = slot.toolchains.for_step(step)?;
     let tracer = Some(step.only_pass().map_or(Tracer::Tool(trace), Tracer::OnlyPass));
     Ok(Stage { tracer, ..slot.stage(&tool, step.arguments(), Role::Rewrite, Format::Spirv) })

@@ -72,13 +72,16 @@ impl Device {
         }
         let pairs = variables.iter().filter_map(|variable| variable.as_ref().split_once('='));
         self.environment.extend(pairs.map(|(name, value)| (name.into(), value.into())));
-        let seen = list_devices(self.api, &self.environment, settings)?;
-        let Description { name, driver, .. } = self.description.clone();
-        let description = seen.into_iter().nth(self.ordinal).filter(|seen| seen.driver == driver);
-        let description = description.with_context(|| {
+        let mut seen = list_devices(self.api, &self.environment, settings)?;
+        let Description { name, driver, is_exclusive, .. } = self.description.clone();
+        // A variable can change the rest of what a driver says, as `RADV_DEBUG=llvm` does.
+        let is_its_driver = |other: &str| version_in(other) == version_in(&driver);
+        let ordinal = self.description.position_in(&seen, self.ordinal, is_its_driver);
+        let ordinal = ordinal.with_context(|| {
             format!("with the route's variables, {name} is not there; name a driver by its version")
         })?;
-        Ok(Self { description: description.printable(), ..self })
+        let description = Description { is_exclusive, ..seen.swap_remove(ordinal).printable() };
+        Ok(Self { description, ordinal, ..self })
     }
 }
 
@@ -155,7 +158,16 @@ fn drivers_in(api: Api, prefix: &Path) -> Vec<Variables> {
     }
 }
 
-/// All that fit `api@version(device=NAME-OR-INDEX)`. Any part of a name will do, in any letter case.
+/// Any part will do, in any letter case, unless it ends inside a model's number: an A100 is no A10.
+fn is_part_of_name(part: &str, name: &str) -> bool {
+    let (part, name) = (part.to_lowercase(), name.to_lowercase());
+    let ends_in_digit = part.ends_with(|last: char| last.is_ascii_digit());
+    name.match_indices(&part).any(|(at, _)| {
+        !ends_in_digit || !name[at + part.len()..].starts_with(char::is_alphanumeric)
+    })
+}
+
+/// All that fit `api@version(device=NAME-OR-INDEX)`. The whole name of a kind fits no other kind.
 pub(crate) fn select(step: &Step, devices: &[Device]) -> Result<Vec<Device>> {
     let mut kinds =
         step.flags.iter().map(|flag| flag.kind()).filter(|&kind| kind != FlagKind::Environment);
@@ -164,23 +176,25 @@ pub(crate) fn select(step: &Step, devices: &[Device]) -> Result<Vec<Device>> {
         "{step} is unknown; write {}(device=NAME-OR-INDEX env:NAME=VALUE), with quotes around a name that has spaces",
         step.tool
     );
-    let wanted = step.device().map(str::to_lowercase);
-    let is_wanted = |device: &Device, wanted: &String| {
-        wanted.parse().map_or_else(
-            |_| device.description.name.to_lowercase().contains(wanted),
-            |index: usize| index == device.index,
-        )
+    let wanted = step.device();
+    let is_kind = |device: &Device, wanted| device.description.kind().eq_ignore_ascii_case(wanted);
+    let is_wanted = |device: &Device, wanted| match str::parse::<usize>(wanted) {
+        Ok(index) => index == device.index,
+        Err(_) if devices.iter().any(|any| is_kind(any, wanted)) => is_kind(device, wanted),
+        Err(_) => [&device.description.name, &device.description.kind()]
+            .into_iter()
+            .any(|name| is_part_of_name(wanted, name)),
     };
     let fits = |device: &&Device| {
         // A labelled build, such as a baseline, is used only by its label.
         step.version
             .as_ref()
             .map_or(!device.version.contains('+'), |version| has_version(&device.version, version))
-            && wanted.iter().all(|wanted| is_wanted(device, wanted))
+            && wanted.is_none_or(|wanted| is_wanted(device, wanted))
     };
     let chosen = devices.iter().filter(fits).cloned().collect_vec();
     let known = devices.iter().format_with(", ", |device, f| {
-        f(&format_args!("{} is {} {}", device.index, device.short_name(), device.version))
+        f(&format_args!("{} is {} {}", device.index, device.description.kind(), device.version))
     });
     if chosen.is_empty() {
         Err(anyhow!("no device fits {step}; choose among these: {known}"))

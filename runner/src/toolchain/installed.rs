@@ -9,13 +9,13 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use canonball_formats::llvm::Syntax;
 use canonball_route::{Api, Binary, Release, Step, Subject, Tool, has_version, release_order};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::{devices, prefix::Prefix, radv, version};
+use super::{allotment::allotted, devices, prefix::Prefix, radv, version};
 use crate::{Device, Executable, Settings, command::Command, process::Shell};
 
 /// RADV's manifest, the family and the route's variables.
@@ -27,7 +27,8 @@ pub struct Toolchains {
     shell: Shell,
     /// Asking takes a process, so each name and each API is looked up once, on demand.
     tools: Mutex<HashMap<Binary, Vec<Executable>>>,
-    devices: Mutex<HashMap<Api, Result<Vec<Device>, String>>>,
+    seen_devices: Mutex<HashMap<Api, Result<Vec<Device>, String>>>,
+    allotted_devices: Mutex<HashMap<Api, Vec<Device>>>,
     null_devices: Mutex<HashMap<NullDeviceKey, Device>>,
     /// Of declared stages.
     syntaxes: Mutex<HashMap<CommandLine, Option<Syntax>>>,
@@ -64,7 +65,8 @@ impl Toolchains {
             prefixes,
             shell,
             tools: Mutex::default(),
-            devices: Mutex::default(),
+            seen_devices: Mutex::default(),
+            allotted_devices: Mutex::default(),
             null_devices: Mutex::default(),
             syntaxes: Mutex::default(),
         })
@@ -76,7 +78,8 @@ impl Toolchains {
             .with_context(|| format!("cannot open {path:?}; name a version, a prefix or a tool"))?;
         self.prefixes.push(Prefix { path: path::absolute(path)?, label: Some(label.to_owned()) });
         self.tools.get_mut().clear();
-        self.devices.get_mut().clear();
+        self.seen_devices.get_mut().clear();
+        self.allotted_devices.get_mut().clear();
         Ok(())
     }
 
@@ -116,9 +119,20 @@ impl Toolchains {
         releases.into_iter().unique().collect()
     }
 
+    /// Those that this process may use. The error says why there are none.
     pub fn devices(&self, api: Api) -> Result<Vec<Device>> {
-        let discover = || devices::discover(api, &self.prefixes, &self.settings);
-        self.devices.lock().entry(api).or_insert_with(discover).clone().map_err(anyhow::Error::msg)
+        let seen = |api| {
+            let discover = || devices::discover(api, &self.prefixes, &self.settings);
+            self.seen_devices.lock().entry(api).or_insert_with(discover).clone()
+        };
+        let all = seen(api).map_err(anyhow::Error::msg)?;
+        let allot = || allotted(all, |api| seen(api).unwrap_or_default());
+        let own = self.allotted_devices.lock().entry(api).or_insert_with(allot).clone();
+        ensure!(
+            !own.is_empty(),
+            "no {api} device is allotted to this process; see CUDA_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES or ZE_AFFINITY_MASK"
+        );
+        Ok(own)
     }
 
     /// One that this build of `radv` compiles for, with no card.

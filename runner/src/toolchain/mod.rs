@@ -1,5 +1,6 @@
 //! Finds the installed tools and devices, and their versions.
 
+mod allotment;
 mod devices;
 mod installed;
 mod prefix;

@@ -36,6 +36,8 @@ pub(crate) struct AppState {
     pub(crate) served: Semaphore,
     pub(crate) received_bytes: Semaphore,
     pub(crate) is_backlog_full: AtomicBool,
+    /// Since housekeeping last looked for new kinds of device.
+    pub(crate) has_new_worker: AtomicBool,
     /// Since when this server has been able to take heartbeats.
     pub(crate) available_since: Mutex<Instant>,
 }
@@ -51,6 +53,7 @@ impl App {
             served: Semaphore::new(MAX_SERVED),
             received_bytes: Semaphore::new(MAX_RECEIVED_BYTES),
             is_backlog_full: false.into(),
+            has_new_worker: false.into(),
             available_since: Instant::now().into(),
             options,
         }))

@@ -28,7 +28,10 @@ pub(crate) async fn complete(app: &App, completion: Completion) -> Result<Comple
             Ok(None)
         }
         JobResult::Dismissed { reason }
-            if matches!(job.task.as_deref(), Some(StoredTask::Minimize { .. })) =>
+            if matches!(
+                job.task.as_deref(),
+                Some(StoredTask::Minimize { .. } | StoredTask::Matrix { .. })
+            ) =>
         {
             jobs::dismiss(&mut transaction, lease.job, &reason).await?;
             Ok(None)
@@ -84,7 +87,7 @@ async fn accept(
             rounds::distribute(db, round, specimens).await.map(|()| None)
         }
         (Some(Compare { device, route }), Compared { readings }, _, Some(round)) => {
-            rounds::record(db, round, &device, &route, readings).await.map(|()| None)
+            rounds::record(db, round, &device, route, readings).await.map(|()| None)
         }
         _ => Err(Error::Unproven("the result is for another kind of job".into())),
     }

@@ -45,10 +45,12 @@ async fn run_once(app: &App, prunes: bool) -> Result<()> {
     findings::index_missing(pool).await?;
     retests::for_new_releases(pool).await?;
     rounds::close_finished(pool).await?;
+    if let Some(interval) = app.options.comparison_interval
+        && (app.has_new_worker.swap(false, Ordering::Relaxed) || prunes)
+    {
+        rounds::start_if_due(pool, interval).await?;
+    }
     if prunes {
-        if let Some(interval) = app.options.comparison_interval {
-            rounds::start_if_due(pool, interval).await?;
-        }
         retention::prune(pool).await?;
         app.rates.retain_recent();
     }

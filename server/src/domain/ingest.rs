@@ -32,8 +32,9 @@ fn check_limits(upload: &Upload) -> Result<()> {
             (&cell.row, MAX_NAME_BYTES),
             (&cell.column, 2100),
             (&cell.text, 4000),
-            (&cell.command, 8000),
-        ]) && cell.program.as_ref().is_none_or(|program| program.len() <= Cell::MAX_PROGRAM_BYTES)
+            (&cell.command, 32_000),
+        ]) && cell.failed_self_test.iter().all(|problem| is_line(problem, 4000))
+            && cell.program.as_ref().is_none_or(|program| program.len() <= Cell::MAX_PROGRAM_BYTES)
     };
     let is_note =
         |note: &Note| note.stage.len() + note.subject.len() <= 2400 && note.detail.len() <= 2000;
@@ -46,7 +47,7 @@ fn check_limits(upload: &Upload) -> Result<()> {
     require(fits, "an upload has at most 100 items of each kind")?;
     require(
         cells.iter().all(is_cell),
-        "a cell's row, column, text and command are lines of at most 200, 2100, 4000 and 8000 bytes, and its program has at most 16 KiB",
+        "a cell's row, column, text and command are lines of at most 200, 2100, 4000 and 32,000 bytes, and its program has at most 16 KiB",
     )?;
     require(
         notes.iter().all(is_note),

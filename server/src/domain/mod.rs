@@ -1,6 +1,8 @@
 //! The rules of the service. They call the store and the trackers, and know nothing of HTTP.
 
 pub(crate) mod access;
+pub(crate) mod campaigns;
+mod comparison;
 pub(crate) mod completion;
 mod error;
 pub(crate) mod filing;

@@ -1,25 +1,38 @@
 //! Comparison rounds. A worker generates a batch, every kind of device runs it, and the results are
-//! judged and compared here.
+//! judged here as they come. Each forbidden one is queued to be reduced.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::HashMap, time::Duration};
 
-use canonball_findings::{Answer, Cell, DeviceResults, Ruled, Specimen, Table, portability_entry};
-use canonball_oracle::Verdict;
-use canonball_route::{Binary, Release, Route, Step, Tool};
+use canonball_findings::{DeviceResults, Specimen};
+use canonball_route::{Binary, Executor, Release, Route, Step, Tool};
 use itertools::Itertools;
+use serde::Serialize;
 use sqlx::{PgConnection, PgPool};
 use tokio::task::spawn_blocking;
+use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Result, require};
+use super::{
+    Error, Result,
+    comparison::{Comparison, Forbidden, program_of},
+    require,
+};
 use crate::store::{
-    DeviceResult, DeviceRun, Disagreement, JobKind, NewJob, StoredTask, cells, jobs, rounds,
-    workers,
+    DeviceRun, Disagreement, JobKind, JobRecord, NewJob, Round, StoredTask, cells, job_records,
+    jobs, rounds, workers,
 };
 
 const MAX_SPECIMENS: usize = 256;
-/// Each sample shows a different mix of verdicts and freedoms.
-const SAMPLES_PER_PROGRAM: usize = 3;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct RoundDetail {
+    #[serde(flatten)]
+    pub(crate) round: Round,
+    /// Those with a forbidden result come first.
+    pub(crate) samples: Vec<Disagreement>,
+    /// One generates the programs, and one for each device runs them. The rest reduce forbidden results.
+    pub(crate) jobs: Vec<JobRecord>,
+}
 
 fn job(round: i64, kind: JobKind, subject: String, needs: Vec<String>, task: StoredTask) -> NewJob {
     NewJob {
@@ -34,20 +47,44 @@ fn job(round: i64, kind: JobKind, subject: String, needs: Vec<String>, task: Sto
     }
 }
 
-pub(crate) async fn start(db: &mut PgConnection) -> sqlx::Result<i64> {
-    let round = rounds::insert(db).await?;
+/// What a worker must have to run programs on the `device`.
+fn needs(device: &str, executor: Executor) -> Vec<String> {
+    let compilers = [Binary::Llc, Binary::Cc].into_iter().filter(|_| executor == Executor::Cpu);
+    [device.to_owned()].into_iter().chain(compilers.map(|tool| tool.to_string())).collect()
+}
+
+fn reduction_key(round: i64, device: &str, program: usize) -> String {
+    format!("round {round}: {device}: program {program}")
+}
+
+async fn present_devices(db: &mut PgConnection) -> sqlx::Result<Vec<String>> {
+    Ok(workers::available_executors(db).await?.iter().map(Release::to_string).collect())
+}
+
+async fn open(db: &mut PgConnection, devices: &[String]) -> sqlx::Result<i64> {
+    let round = rounds::insert(db, devices).await?;
     let task = StoredTask::Draw { seed: Uuid::new_v4().as_fields().0 };
     let draw = job(round, JobKind::Draw, "its programs".into(), Vec::new(), task);
     jobs::insert(db, &[draw]).await.map(|_| round)
 }
 
-/// A round needs at least two kinds of device.
+pub(crate) async fn start(pool: &PgPool) -> Result<i64> {
+    let mut transaction = pool.begin().await?;
+    let devices = present_devices(&mut transaction).await?;
+    if devices.is_empty() {
+        return Err(Error::Conflict("no worker with a device is present".into()));
+    }
+    let round = open(&mut transaction, &devices).await?;
+    transaction.commit().await?;
+    Ok(round)
+}
+
+/// By itself, a round starts only for at least two kinds of device.
 pub(crate) async fn start_if_due(pool: &PgPool, interval: Duration) -> sqlx::Result<()> {
     let mut transaction = pool.begin().await?;
-    if rounds::is_due(&mut transaction, interval).await?
-        && workers::available_executors(&mut transaction).await?.len() > 1
-    {
-        start(&mut transaction).await?;
+    let devices = present_devices(&mut transaction).await?;
+    if devices.len() > 1 && rounds::is_due(&mut transaction, interval, &devices).await? {
+        open(&mut transaction, &devices).await?;
     }
     transaction.commit().await
 }
@@ -63,115 +100,85 @@ pub(crate) async fn distribute(
     let compare = |device: Release| {
         let Tool::Executor(executor) = device.subject.tool else { return None };
         let (subject, bare) = (device.to_string(), Route::new(Vec::new(), executor));
-        let (route, needs) = match executor.api() {
-            Some(_) => (
-                bare.pinned(0, &device).with_stages(vec![Step::new(Tool::Emit, &[])]),
-                vec![subject.clone()],
-            ),
-            None => (bare, vec![subject.clone(), Binary::Llc.to_string(), Binary::Cc.to_string()]),
+        let route = match executor.api() {
+            Some(_) => bare.pinned(0, &device).with_stages(vec![Step::new(Tool::Emit, &[])]),
+            None => bare,
         };
+        let needs = needs(&subject, executor);
         Some(job(round, JobKind::Compare, subject, needs, StoredTask::Compare { device, route }))
     };
     let all = workers::available_executors(db).await?.into_iter().filter_map(compare).collect_vec();
     Ok(jobs::insert(db, &all).await.map(drop)?)
 }
 
+/// Also after the round has ended, as when an operator retries a device that failed.
 pub(crate) async fn record(
     db: &mut PgConnection,
     round: i64,
     device: &Release,
-    route: &Route,
+    route: Route,
     readings: Vec<Option<DeviceResults>>,
 ) -> Result<()> {
     let specimens = rounds::specimens(&mut *db, round).await?;
+    require(!specimens.is_empty(), "the round's programs are no longer kept")?;
     require(
         specimens.len() == readings.len(),
-        "the round must be open, and the result must have one entry for each of its programs",
+        "the result must have one entry for each program of the round",
     )?;
+    let contract = readings.iter().flatten().find_map(|reading| reading.contract);
     let judge = |(specimen, reading): (Specimen, Option<DeviceResults>)| {
         reading.map_or(Ok(Vec::new()), |reading| specimen.judge(&reading))
     };
     let pairs = specimens.into_iter().zip(readings);
     let results = spawn_blocking(move || pairs.map(judge).try_collect()).await??;
-    let run = DeviceRun { device: device.to_string(), route: route.to_string(), results };
-    Ok(rounds::add_run(db, round, &run).await?)
+    let run = DeviceRun { device: device.to_string(), route, contract, results };
+    rounds::add_run(db, round, &run).await?;
+    compare(db, round).await
 }
 
-pub(crate) async fn close_finished(pool: &PgPool) -> sqlx::Result<()> {
+/// Brings the round's figures, samples, cells and reductions up to date with its runs.
+async fn compare(db: &mut PgConnection, round: i64) -> Result<()> {
+    let (specimens, runs) =
+        (rounds::specimens(&mut *db, round).await?, rounds::runs(db, round).await?);
+    let comparison = spawn_blocking(move || Comparison::of(round, &specimens, &runs)).await?;
+    let reduction = |Forbidden { device, program, instructions, divergence }| {
+        let (route, needs) =
+            (divergence.route.to_string(), needs(&device, divergence.route.executor()));
+        let task = StoredTask::Minimize { divergence: divergence.into(), instructions };
+        NewJob {
+            key: reduction_key(round, &device, program),
+            ..job(round, JobKind::Minimize, route, needs, task)
+        }
+    };
+    jobs::insert(db, &comparison.forbidden.into_iter().map(reduction).collect_vec()).await?;
+    for cell in comparison.cells.iter().sorted_by_key(|cell| (&cell.column, &cell.row)) {
+        cells::insert(db, cell).await?;
+    }
+    Ok(rounds::summarize(db, &comparison.round, &comparison.samples).await?)
+}
+
+pub(crate) async fn close_finished(pool: &PgPool) -> Result<()> {
     let mut transaction = pool.begin().await?;
-    if let Some(round) = rounds::lock_finished(&mut transaction).await? {
+    if let Some(round) = rounds::end_finished(&mut transaction).await? {
         jobs::give_up_round(&mut transaction, round).await?;
-        let specimens = rounds::specimens(&mut *transaction, round).await?;
-        let all = rounds::runs(&mut transaction, round).await?;
-        let comparison = Comparison::of(&specimens, &all);
-        for cell in comparison.cells.iter().sorted_by_key(|cell| (&cell.column, &cell.row)) {
-            cells::insert(&mut transaction, cell).await?;
-        }
-        let devices = all.into_iter().map(|run| run.device).collect_vec();
-        let totals = [comparison.compared, comparison.disagreed];
-        rounds::close(&mut transaction, round, &devices, totals, &comparison.samples).await?;
+        compare(&mut transaction, round).await?;
     }
-    transaction.commit().await
+    Ok(transaction.commit().await?)
 }
 
-#[derive(Default)]
-struct Comparison {
-    /// Pairs of a program and an input that several devices ran, and those on which their bits differ.
-    compared: i32,
-    disagreed: i32,
-    samples: Vec<Disagreement>,
-    cells: Vec<Cell>,
-}
-
-impl Comparison {
-    fn of(specimens: &[Specimen], all: &[DeviceRun]) -> Self {
-        let mut comparison = Self::default();
-        for (number, specimen) in specimens.iter().enumerate() {
-            let Ok((program, inputs)) = specimen.read() else { continue };
-            let mut kinds = BTreeSet::new();
-            for (row, input) in inputs.iter().enumerate() {
-                let results: Vec<(&DeviceRun, &Ruled)> = all
-                    .iter()
-                    .filter_map(|run| Some((run, run.results.get(number)?.get(row)?)))
-                    .collect();
-                comparison.compared += i32::from(results.len() > 1);
-                if results.iter().map(|(_, ruled)| &ruled.bits).all_equal() {
-                    continue;
-                }
-                comparison.disagreed += 1;
-                let kind = results
-                    .iter()
-                    .map(|(_, ruled)| (ruled.verdict, ruled.freedoms.clone()))
-                    .collect_vec();
-                if kinds.len() == SAMPLES_PER_PROGRAM || !kinds.insert(kind) {
-                    continue;
-                }
-                for (DeviceRun { route, .. }, Ruled { bits, freedoms, .. }) in
-                    results.iter().filter(|(_, ruled)| ruled.verdict == Verdict::Legal)
-                {
-                    let entry = portability_entry(&program, input, bits, freedoms);
-                    comparison.cells.extend(entry.map(|(row, text)| Cell {
-                        table: Table::Portability,
-                        row,
-                        column: route.clone(),
-                        verdict: Answer::Judged(Verdict::Legal),
-                        text,
-                        command: Table::Portability.command(route),
-                        program: Some(specimen.program.clone()),
-                    }));
-                }
-                let result = |&(run, ruled): &(&DeviceRun, &Ruled)| DeviceResult {
-                    device: run.device.clone(),
-                    ruled: ruled.clone(),
-                };
-                comparison.samples.push(Disagreement {
-                    expression: program.expression(),
-                    program: specimen.program.clone(),
-                    input: specimen.inputs[row].clone(),
-                    results: results.iter().map(result).collect(),
-                });
-            }
+pub(crate) async fn detail(pool: &PgPool, id: i64) -> Result<RoundDetail> {
+    let found = rounds::get(pool, id).await?;
+    let (round, mut samples) =
+        found.ok_or_else(|| Error::NotFound(format!("there is no comparison {id}")))?;
+    let jobs = job_records::of_round(pool, id).await?;
+    let by_key: HashMap<_, _> = jobs.iter().map(|job| (&job.key, job)).collect();
+    for sample in &mut samples {
+        let program = program_of(sample);
+        for result in sample.results.iter_mut().filter(|result| result.ruled.verdict.is_fileable())
+        {
+            let job = by_key.get(&reduction_key(id, &result.device, program));
+            (result.job, result.finding) = (job.map(|job| job.id), job.and_then(|job| job.finding));
         }
-        comparison
     }
+    Ok(RoundDetail { round, samples, jobs })
 }

@@ -5,11 +5,13 @@ use sqlx::{PgPool, Result, query, query_scalar};
 /// Each statement is bounded and has its own transaction, so that it holds no lock for long.
 pub(crate) async fn prune(pool: &PgPool) -> Result<()> {
     let statements = [
-        query!("DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < now() - interval '7 days' AND state <> 'parked' LIMIT 100000)"),
+        query!("DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < now() - interval '7 days' AND state <> 'parked'
+                    AND NOT EXISTS (SELECT FROM rounds WHERE rounds.id = round) LIMIT 100000)"),
         // No worker has had the tools for these, and a divergence can be found again.
         query!("UPDATE jobs SET state = 'parked', ended = now(), remark = 'no worker took it for 30 days'
                 WHERE id IN (SELECT id FROM jobs WHERE state = 'open' AND available < now() - interval '30 days' LIMIT 10000)"),
-        query!("DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < now() - interval '90 days' LIMIT 100000)"),
+        query!("DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < now() - interval '90 days'
+                    AND NOT EXISTS (SELECT FROM rounds WHERE rounds.id = round) LIMIT 100000)"),
         query!("DELETE FROM workers WHERE seen < now() - interval '7 days'"),
         query!("DELETE FROM streams WHERE seen < now() - interval '365 days'"),
         query!("DELETE FROM notes WHERE ctid IN (SELECT ctid FROM notes WHERE kind = 'flaky' ORDER BY first_seen DESC OFFSET 100 LIMIT 100000)"),

@@ -28,13 +28,13 @@ pub(crate) struct Worker {
     pub(crate) seen: DateTime<Utc>,
 }
 
-/// Also registers the worker, if it is new or has changed.
+/// Also registers the worker if it is new or has other tools or devices, and returns whether it did.
 pub(crate) async fn record_heartbeat(
     pool: &PgPool,
     heartbeat: &Heartbeat,
     address: &str,
     lease: Duration,
-) -> Result<()> {
+) -> Result<bool> {
     let Heartbeat { worker, profile, spool_bytes, is_spool_full, problem, is_last, .. } = heartbeat;
     let releases = profile.releases().collect_vec();
     let abilities =
@@ -45,7 +45,8 @@ pub(crate) async fn record_heartbeat(
         worker,
         &abilities,
     );
-    if !is_known.fetch_one(pool).await? {
+    let is_new = !is_known.fetch_one(pool).await?;
+    if is_new {
         insert_releases(pool, &releases).await?;
     }
     let lease = if *is_last { Duration::ZERO } else { lease };
@@ -56,7 +57,7 @@ pub(crate) async fn record_heartbeat(
                                         is_spool_full = $6, seen = now(), expires = now() + $7, problem = $8",
         worker, Json(profile) as _, &abilities, address, *spool_bytes as i64, is_spool_full, lease as _, problem.as_deref(),
     );
-    query.execute(pool).await.map(drop)
+    query.execute(pool).await.map(|_| is_new)
 }
 
 /// Remembers every version of a tool or a driver that any worker has had.
@@ -92,12 +93,17 @@ pub(crate) async fn recent(pool: &PgPool, limit: i64) -> Result<Vec<Worker>> {
 }
 
 /// Workers that need an operator, and workers that fell silent in the last day and were not restarted.
+/// Several can share a name, so each new process makes up for only one that fell silent before it.
 pub(crate) async fn unhealthy(pool: &PgPool, limit: i64) -> Result<Vec<Worker>> {
     let query = query_as!(
         Worker,
         r#"SELECT id, profile AS "profile: _", expires > now() AS "present!", address, spool_bytes, is_spool_full, problem, started, seen
-           FROM (SELECT DISTINCT ON (profile->>'name') * FROM workers WHERE seen > now() - interval '1 day' ORDER BY profile->>'name', seen DESC) latest
-           WHERE CASE WHEN expires > now() THEN is_spool_full OR problem IS NOT NULL OR profile @? '$.devices[*].problem ? (@ != null)' ELSE expires > seen END
+           FROM workers own WHERE seen > now() - interval '1 day' AND CASE
+               WHEN expires > now() THEN is_spool_full OR problem IS NOT NULL OR profile @? '$.devices[*].problem ? (@ != null)'
+               ELSE expires > seen AND (
+                   SELECT count(*) FILTER (WHERE started >= own.seen AND id <> own.id) < count(*) FILTER (WHERE expires <= now() AND expires > seen)
+                   FROM workers WHERE profile->>'name' = own.profile->>'name' AND seen >= own.seen)
+           END
            ORDER BY seen DESC LIMIT $1"#,
         limit,
     );
@@ -115,11 +121,25 @@ pub(crate) async fn count(pool: &PgPool) -> Result<(i64, i64)> {
 }
 
 /// The profile of one present worker for each distinct set of tools and devices.
-pub(crate) async fn distinct_profiles(db: &mut PgConnection) -> Result<Vec<Profile>> {
+async fn distinct_profiles(db: &mut PgConnection) -> Result<Vec<Profile>> {
     let query = query!(
         r#"SELECT DISTINCT ON (abilities) profile AS "profile: Json<Profile>" FROM workers WHERE expires > now()"#
     );
     query.map(|row| row.profile.0).fetch_all(db).await
+}
+
+/// The abilities of each kind of worker that is present.
+pub(crate) async fn kinds(db: &mut PgConnection) -> Result<Vec<Vec<String>>> {
+    query_scalar!(r#"SELECT abilities AS "abilities!" FROM worker_kinds"#).fetch_all(db).await
+}
+
+/// Whether any worker has ever had it.
+pub(crate) async fn is_known_tool(pool: &PgPool, name: &str) -> Result<bool> {
+    let query = query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM releases WHERE subject = $1) AS "exists!""#,
+        name
+    );
+    query.fetch_one(pool).await
 }
 
 pub(crate) async fn available_releases(db: &mut PgConnection) -> Result<Vec<Release>> {

@@ -1,6 +1,6 @@
 //! The routes that workers call.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::atomic::Ordering};
 
 use axum::{Json, extract::ConnectInfo};
 use canonball_protocol::{
@@ -18,7 +18,7 @@ use crate::{
         require,
     },
     store::{
-        ClaimedJob, StoredTask, campaigns, corpus, findings, jobs, rounds, signatures, workers,
+        ClaimedJob, StoredTask, campaigns, corpus, findings, leases, rounds, signatures, workers,
     },
 };
 
@@ -27,14 +27,18 @@ const MAX_PROFILE_ITEMS: usize = 1000;
 const MAX_ENTRY_BYTES: usize = 4096;
 
 fn check(profile: &Profile) -> domain::Result<()> {
-    let Profile { name, version, processor, tools, devices, campaigns, .. } = profile;
+    let Profile { name, version, processor, tools, devices, campaigns, refusals, .. } = profile;
     require(
         [name, version].iter().all(|text| is_name(text)),
         "a worker's name and version are lines of 1 to 200 bytes",
     )?;
     require(
-        tools.len() + devices.len() + campaigns.len() <= MAX_PROFILE_ITEMS,
+        tools.len() + devices.len() + campaigns.len() + refusals.len() <= MAX_PROFILE_ITEMS,
         "a worker has at most 1000 tools, devices and campaigns",
+    )?;
+    require(
+        refusals.iter().all(|refusal| is_line(&refusal.reason, 2000)),
+        "a reason not to run a campaign is a line of at most 2000 bytes",
     )?;
     let mut releases = tools.iter().chain(devices.iter().map(|device| &device.release));
     let is_plain = is_plain_name(processor)
@@ -55,8 +59,10 @@ pub(super) async fn heartbeat(
         heartbeat.problem.iter().all(|problem| is_line(problem, 2000)),
         "a worker's problem is a line of at most 2000 bytes",
     )?;
-    jobs::extend(&app.pool, &heartbeat.leases, lease).await?;
-    workers::record_heartbeat(&app.pool, &heartbeat, &peer.ip().to_string(), lease).await?;
+    leases::extend(&app.pool, &heartbeat.leases, lease).await?;
+    let is_new =
+        workers::record_heartbeat(&app.pool, &heartbeat, &peer.ip().to_string(), lease).await?;
+    app.has_new_worker.fetch_or(is_new, Ordering::Relaxed);
     let mut campaigns = campaigns::all(&app.pool).await?;
     campaigns.retain(|campaign| !campaign.paused);
     Ok(Json(Orders {
@@ -85,7 +91,7 @@ pub(super) async fn claim(app: App, Body(claim): Body<Claim>) -> Result<Json<Cla
     require(claim.limit <= MAX_ITEMS, "a claim is for at most 100 jobs")?;
     let mut claimed = Vec::new();
     for ClaimedJob { id, token, task, finding, round } in
-        jobs::claim(pool, &claim, app.options.lease, app.may_end_leases()).await?
+        leases::claim(pool, &claim, app.options.lease, app.may_end_leases()).await?
     {
         let task = match task.0 {
             StoredTask::Minimize { divergence, .. } => Task::Minimize { divergence },

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, env::consts::ARCH, mem::take, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use canonball_protocol::{DeviceState, Profile};
 use canonball_route::{Api, Binary, Release, Subject, Tool};
 use canonball_runner::{Device, Toolchains, require_room, self_test};
@@ -14,6 +14,11 @@ use super::Agent;
 
 /// Between two inspections. A bug that hangs a driver is avoided once it is reduced, so it stays below this.
 const MOST_HANGS: u64 = 8;
+
+/// As a profile holds it.
+pub(super) fn one_line(error: &Error) -> String {
+    format!("{:.300}", format!("{error:#}").replace(char::is_control, " "))
+}
 
 pub(super) struct Inventory<'a> {
     agent: &'a Agent,
@@ -68,9 +73,7 @@ impl<'a> Inventory<'a> {
             let release = device.release();
             let problem = match hangs.get(&release) {
                 Some(count @ MOST_HANGS..) => Some(format!("it hung on {count} programs")),
-                _ => self_test(&device, &toolchains).err().map(|error| {
-                    format!("{:.300}", format!("{error:#}").replace(char::is_control, " "))
-                }),
+                _ => self_test(&device, &toolchains).err().map(|error| one_line(&error)),
             };
             DeviceState { release, gpu: device.description.is_gpu, problem }
         };
@@ -88,15 +91,17 @@ impl<'a> Inventory<'a> {
         for DeviceState { release, problem, .. } in &devices {
             problem.iter().for_each(|problem| tracing::warn!("{release} is set aside: {problem}"));
         }
-        *self.profile.lock() = Profile {
+        let profile = Profile {
             name: name.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
             processor: ARCH.into(),
             threads: *threads,
             tools: stages.flat_map(|tool| toolchains.releases_of(&tool)).chain(helpers).collect(),
             devices,
-            campaigns: Vec::new(),
+            ..Profile::default()
         };
+        self.agent.required_gpus.iter().try_for_each(|gpu| gpu.check(&profile, &toolchains))?;
+        *self.profile.lock() = profile;
         *self.inspected.lock() = Some(Instant::now());
         Ok(toolchains)
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use canonball_findings::{
-    Cell, DeviceResults, Divergence, Evidence, Results, Run, Specimen, Symptom, Table,
+    DeviceResults, Divergence, Evidence, Results, Run, Specimen, Symptom, Table,
 };
 use canonball_formats::llvm::write_program;
 use canonball_fuzzer::{Archive, Divergent, Minimizer, sample};
@@ -35,7 +35,8 @@ pub(super) fn run(agent: &Agent, connection: &Connection, inventory: &Inventory)
                 inspected => toolchains = inspected?,
             }
             connection.describe(|profile| {
-                *profile = Profile { campaigns: profile.campaigns.clone(), ..inventory.profile() }
+                let Profile { campaigns, refusals, .. } = profile.clone();
+                *profile = Profile { campaigns, refusals, ..inventory.profile() }
             });
         }
         let Some(Job { lease, task }) = connection.claim() else {
@@ -134,16 +135,17 @@ impl JobRunner<'_> {
         let cells = Matrix {
             toolchains: self.toolchains,
             folder: scratch.path().to_owned(),
+            is_folder_kept: false,
             routes: Vec::new(),
             lowerings: Vec::new(),
+            self_tests: Default::default(),
         }
         .measure(table, &Unwatched)?;
-        // The files that the cells' own commands name go with this job.
-        let cells = cells
-            .into_iter()
-            .map(|cell| Cell { command: format!("canonball matrix {table} --verbose"), ..cell });
-        self.connection
-            .upload_all(cells.collect(), |cells| Upload { cells, ..Upload::default() })?;
+        if cells.is_empty() {
+            let reason = "this worker has the tools and devices for none of the table's cells";
+            return Ok(JobResult::Dismissed { reason: reason.into() });
+        }
+        self.connection.upload_all(cells, |cells| Upload { cells, ..Upload::default() })?;
         Ok(JobResult::Measured)
     }
 
@@ -163,11 +165,24 @@ impl JobRunner<'_> {
             let (column, has_stages) = (columns.first()?, run.outputs.passed_on() > 0);
             Some(DeviceResults {
                 emitted: has_stages.then(|| (write_program(&output.program), output.contract)),
+                contract: Some(pipeline.contract()),
                 results: (0..column.rows()).map(|row| column.outcome(row).to_string()).collect(),
             })
         };
-        let readings = self.bench.run(&batch, |_, run| Ok(results_of(run)))?;
-        Ok(JobResult::Compared { readings: readings.into_iter().map(Option::flatten).collect() })
+        let mut failure = None;
+        let readings = self.bench.run(&batch, |_, run| {
+            if let Results::Failed(_, how) = &run.results {
+                failure.get_or_insert_with(|| how.message.clone());
+            }
+            Ok(results_of(run))
+        })?;
+        let readings = readings.into_iter().map(Option::flatten).collect_vec();
+        ensure!(
+            readings.iter().any(Option::is_some),
+            "no program gave a result: {}",
+            failure.as_deref().unwrap_or("the device supports none of them")
+        );
+        Ok(JobResult::Compared { readings })
     }
 }
 

@@ -7,8 +7,10 @@ mod inventory;
 mod jobs;
 mod known;
 mod options;
+mod required_gpu;
 mod run;
 mod sink;
 mod spool;
 
 pub use options::Agent;
+pub use required_gpu::RequiredGpu;

@@ -6,7 +6,7 @@ use canonball_protocol::Client;
 use canonball_route::{Route, Step};
 use canonball_runner::{Settings, Stop, require_room};
 
-use super::allowance::Allowance;
+use super::{RequiredGpu, allowance::Allowance};
 use crate::campaign::Seeds;
 
 const ROOM_POLL: Duration = Duration::from_millis(200);
@@ -20,6 +20,8 @@ pub struct Agent {
     pub allowed: Vec<Step>,
     /// If there are any, it takes only the campaigns with these routes.
     pub routes: Vec<Route>,
+    /// An inspection that does not find each of them ends the worker.
+    pub required_gpus: Vec<RequiredGpu>,
     pub threads: usize,
     pub seed: u64,
     pub seeds: Seeds,

@@ -2,16 +2,21 @@
 
 use std::{thread, time::Duration};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail, ensure};
 use canonball_fuzzer::Tally;
-use canonball_protocol::{Campaign, Profile};
+use canonball_protocol::{Campaign, Profile, Refusal};
 use canonball_route::Release;
 use canonball_runner::{Interrupted, Pipeline, Settings, Stop, Toolchains, require_room};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::{
-    Agent, connection::Connection, inventory::Inventory, jobs, sink::FleetSink, spool::Spool,
+    Agent,
+    connection::Connection,
+    inventory::{Inventory, one_line},
+    jobs,
+    sink::FleetSink,
+    spool::Spool,
 };
 use crate::campaign::{Plan, Target, run};
 
@@ -82,19 +87,25 @@ impl Agent {
     ) -> Result<()> {
         let settings = Settings { stop: self.settings.stop.child(), ..self.settings.clone() };
         let toolchains = Toolchains::discover(&settings)?;
-        let targets = campaigns
-            .iter()
-            .flatten()
-            .flat_map(|campaign| self.targets(campaign, &inventory.profile(), &toolchains))
-            .collect_vec();
+        let (mut targets, mut refusals) = (Vec::new(), Vec::new());
+        for campaign in campaigns.iter().flatten() {
+            match self.targets(campaign, &inventory.profile(), &toolchains) {
+                Ok(own) => targets.extend(own),
+                Err(error) => {
+                    refusals.push(Refusal { campaign: campaign.id, reason: one_line(&error) })
+                }
+            }
+        }
         require_room(&settings.scratch)?;
+        settings.stop.check()?;
         connection.describe(|profile| {
             profile.campaigns =
-                targets.iter().filter_map(|target| target.campaign).dedup().collect()
+                targets.iter().filter_map(|target| target.campaign).dedup().collect();
+            profile.refusals = refusals;
         });
         if targets.is_empty() {
             campaigns.inspect(|_| {
-                tracing::info!("No campaign fits this worker; see `canonball campaign --help`.")
+                tracing::info!("No campaign fits this worker; `canonball campaign list` says why.")
             });
             connection.state.lock().failure = None;
             drain.wait(Duration::MAX);
@@ -110,47 +121,45 @@ impl Agent {
         run(&plan, &FleetSink::new(connection, inventory), tally)
     }
 
-    /// One for each device here that the campaign fits and that can be trusted.
+    /// One for each device here that the campaign fits and that can be trusted. The error says why there is none.
     fn targets(
         &self,
         campaign: &Campaign,
         profile: &Profile,
         toolchains: &Toolchains,
-    ) -> Vec<Target> {
+    ) -> Result<Vec<Target>> {
         let Campaign { id, route, weight, focus, .. } = campaign;
-        let route = route.parse().map_err(anyhow::Error::new);
-        if !self.routes.is_empty() && !route.as_ref().is_ok_and(|route| self.routes.contains(route))
-        {
-            return Vec::new();
-        }
+        let route = route.parse()?;
+        ensure!(
+            self.routes.is_empty() || self.routes.contains(&route),
+            "the worker was started with --route for other routes"
+        );
         let focus = if focus.is_empty() {
-            Ok(Default::default())
+            Default::default()
         } else {
-            focus.join(",").parse().map_err(anyhow::Error::msg)
+            focus.join(",").parse().map_err(anyhow::Error::msg)?
         };
-        let (route, focus) =
-            match route.and_then(|route| self.allowance().check(&route).and(Ok((route, focus?)))) {
-                Ok(accepted) => accepted,
-                Err(error) => {
-                    tracing::warn!("campaign {id} is refused: {error}");
-                    return Vec::new();
-                }
-            };
-        let is_trusted = |pipeline: &Pipeline| {
-            Release::of_step(pipeline.route.last_step())
-                .is_none_or(|device| profile.executors().contains(&device))
+        let allowed = self.allowance().check(&route);
+        allowed.inspect_err(|error| tracing::warn!("campaign {id} is refused: {error}"))?;
+        let if_trusted = |pipeline: Pipeline| match Release::of_step(pipeline.route.last_step()) {
+            Some(device) if !profile.executors().contains(&device) => {
+                bail!("{device} is set aside")
+            }
+            _ => Ok(pipeline),
         };
-        let fitting = Pipeline::all(&route, toolchains).into_iter().filter_map(|pipeline| {
-            pipeline
-                .inspect_err(|error| tracing::debug!("campaign {id} does not fit: {error:#}"))
-                .ok()
-        });
+        let (fitting, errors): (Vec<_>, Vec<_>) = Pipeline::all(&route, toolchains)
+            .into_iter()
+            .map(|pipeline| pipeline.and_then(if_trusted))
+            .partition_result();
+        if let Some(error) = errors.into_iter().next().filter(|_| fitting.is_empty()) {
+            return Err(error);
+        }
         let target = |pipeline| Target {
             pipeline,
             focus: Clone::clone(&focus),
             weight: (*weight).max(1),
             campaign: Some(*id),
         };
-        fitting.filter(is_trusted).map(target).collect()
+        Ok(fitting.into_iter().map(target).collect())
     }
 }

@@ -84,7 +84,7 @@ impl Turn<'_> {
             .try_for_each(|(program, how)| self.note_model_fault(&program, how))?;
         self.adjust_level(level, failures > TOLERATED_FAILURES * batches);
         shared.duplicates.lock().earn(effort);
-        let cells = state.differences.lock().merge(differences, &pipeline.route);
+        let cells = state.differences.lock().merge(differences, pipeline);
         shared.sink.tabulate(cells)
     }
 

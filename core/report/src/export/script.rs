@@ -225,10 +225,10 @@ impl Builder<'_> {
         let (host, build) = host::write(self.materials, api, module);
         let step = self.materials.case.route.last_step();
         self.files.push(host);
-        self.commands.extend([
-            build,
-            format!("device={}", shell_words([step.device().unwrap_or_default()])),
-        ]);
+        // A driver does not add the chip in brackets, and may add its versions in the parentheses.
+        let name = step.device().and_then(|kind| kind.split(" [").next()).unwrap_or_default();
+        self.commands
+            .extend([build, format!("device={}", shell_words([name.trim_end_matches(')')]))]);
         // A driver that tells no version is recorded as 0.
         let version = step.version.as_deref().filter(|&version| version != "0");
         self.commands.extend(version.map(host::insisting_on));

@@ -8,14 +8,17 @@ int cuLaunchKernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, uns
 
 static void run(const char *name) {
     int device, version, ordinal = 0;
-    char own[256], driver[32];
+    char own[256], driver[96], line[4096], *library = 0;
     DO(cuInit(0));
     do {
         DO(cuDeviceGet(&device, ordinal++));
         DO(cuDeviceGetName(own, sizeof own, device));
-    } while (!strstr(own, name));
+    } while (!has_in_name(own, name));
     DO(cuDriverGetVersion(&version));
-    snprintf(driver, sizeof driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+    /* The driver's build is in the name of its library. */
+    FILE *maps = fopen("/proc/self/maps", "r");
+    while (maps && !library && fgets(line, sizeof line, maps)) library = strstr(line, "libcuda.so.");
+    snprintf(driver, sizeof driver, "CUDA %d.%d %.40s", version / 1000, version % 1000 / 10, library ? strtok(library, "\n") : "");
     announce(own, driver);
 
     void *context, *loaded, *kernel;

@@ -13,7 +13,7 @@ static cl_device_id find(const char *name) {
             char own[1024], version[1024];
             DO(clGetDeviceInfo(all[at], CL_DEVICE_NAME, sizeof own, own, 0));
             DO(clGetDeviceInfo(all[at], CL_DRIVER_VERSION, sizeof version, version, 0));
-            if (strstr(own, name)) return announce(own, version), all[at];
+            if (has_in_name(own, name)) return announce(own, version), all[at];
         }
     }
     return require(1, "the search for the device"), (cl_device_id)0;

@@ -14,7 +14,7 @@ static VkPhysicalDevice find(const char *name) {
         VkPhysicalDeviceDriverProperties driver = { TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES) };
         VkPhysicalDeviceProperties2 device = { TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
         vkGetPhysicalDeviceProperties2(all[at], &device);
-        if (strstr(device.properties.deviceName, name))
+        if (has_in_name(device.properties.deviceName, name))
             return announce(device.properties.deviceName, driver.driverInfo), all[at];
     }
     return require(1, "the search for the device"), all[0];

@@ -5,12 +5,12 @@
 mod compute;
 
 use anyhow::{Context, Result};
-use ash::{Entry, Instance, khr, vk};
+use ash::{Entry, Instance, ext, khr, vk};
 use canonball_ir::{Float, Scalar};
 use canonball_oracle::Declared;
 use compute::Compute;
 
-use super::interface::{Description, Independence};
+use super::interface::{Description, Independence, PciAddress};
 
 fn physical_devices() -> Result<(Instance, Vec<vk::PhysicalDevice>)> {
     let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
@@ -43,6 +43,7 @@ struct Features {
     controls2: bool,
     /// Whether it is RADV, and can show the code of a pipeline.
     shows_code: bool,
+    tells_address: bool,
 }
 
 impl Features {
@@ -78,6 +79,7 @@ impl Features {
             controls2: controls2.shader_float_controls2 == vk::TRUE,
             shows_code: has(khr::pipeline_executable_properties::NAME)
                 && radv_family(&properties).is_some(),
+            tells_address: has(ext::pci_bus_info::NAME),
         })
     }
 
@@ -107,11 +109,17 @@ pub(super) fn list() -> Result<Vec<Description>> {
 fn describe(instance: &Instance, device: vk::PhysicalDevice) -> Result<Description> {
     let mut driver = vk::PhysicalDeviceDriverProperties::default();
     let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
+    let (mut pci, features) =
+        (vk::PhysicalDevicePCIBusInfoPropertiesEXT::default(), Features::of(instance, device)?);
     let mut all =
         vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut controls);
-    // SAFETY: Vulkan 1.2 has both structures.
+    if features.tells_address {
+        all = all.push_next(&mut pci);
+    }
+    // SAFETY: the chain holds only structures that this device knows.
     unsafe { instance.get_physical_device_properties2(device, &mut all) };
-    let (properties, features) = (all.properties, Features::of(instance, device)?);
+    let properties = all.properties;
+    let is_gpu = properties.device_type != vk::PhysicalDeviceType::CPU;
     // In the order of `Declared`.
     let modes = [
         controls.shader_signed_zero_inf_nan_preserve_float16,
@@ -140,7 +148,15 @@ fn describe(instance: &Instance, device: vk::PhysicalDevice) -> Result<Descripti
         name: properties.device_name_as_c_str()?.to_string_lossy().into_owned(),
         // `driverVersion` is the vendor's to encode, and lavapipe 22 gives 1.
         driver: driver.driver_info_as_c_str()?.to_string_lossy().into_owned(),
-        is_gpu: properties.device_type != vk::PhysicalDeviceType::CPU,
+        is_gpu,
+        vendor: properties.vendor_id,
+        chip: is_gpu.then(|| format!("{:04x}:{:04x}", properties.vendor_id, properties.device_id)),
+        address: features.tells_address.then_some(PciAddress {
+            domain: pci.pci_domain,
+            bus: pci.pci_bus,
+            device: pci.pci_device,
+        }),
+        is_exclusive: false,
         lacks: features.lacking(),
         declared: Declared::all()
             .iter()

@@ -1,20 +1,17 @@
 //! Campaigns, and what they have done.
 
 use axum::Json;
-use canonball_ir::Op;
-use canonball_protocol::{Campaign, CampaignChange, Campaigns, NewCampaign};
-use itertools::Itertools;
+use canonball_protocol::{CampaignChange, CampaignStatus, Campaigns, NewCampaign};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
     app::App,
-    domain::{self, require},
+    domain,
     store::{Period, campaigns, statistics},
-    web::{Body, HttpError, Path, Result},
+    web::{Body, Path, Result},
 };
 
-const MAX_CAMPAIGNS: usize = 500;
 const MAX_PERIODS: i64 = 10_000;
 
 #[derive(Serialize, ToSchema)]
@@ -22,46 +19,34 @@ pub(crate) struct Statistics {
     periods: Vec<Period>,
 }
 
-fn check_weight(weight: Option<u16>) -> domain::Result<()> {
-    require(weight.is_none_or(|weight| (1..=1000).contains(&weight)), "a weight is from 1 to 1000")
-}
-
 #[utoipa::path(get, path = "/api/v1/campaigns", responses((status = OK, body = Campaigns)))]
 pub(crate) async fn list_campaigns(app: App) -> Result<Json<Campaigns>> {
-    Ok(Json(Campaigns { campaigns: campaigns::all(&app.pool).await? }))
+    Ok(Json(Campaigns { campaigns: campaigns::statuses(&app.pool, None).await? }))
 }
 
 /// For an admin.
-#[utoipa::path(post, path = "/api/v1/campaigns", request_body = NewCampaign, responses((status = OK, body = Campaign)))]
+#[utoipa::path(post, path = "/api/v1/campaigns", request_body = NewCampaign, responses((status = OK, body = CampaignStatus)))]
 pub(crate) async fn create_campaign(
     app: App,
-    Body(mut new): Body<NewCampaign>,
-) -> Result<Json<Campaign>> {
-    check_weight(new.weight)?;
-    if let Some(unknown) = new.focus.iter().find(|&name| Op::all().all(|op| op.name() != name)) {
-        let known = Op::all().map(Op::name).sorted().join(", ");
-        return Err(HttpError::bad_request(format!(
-            "there is no operation {unknown:?} to focus on; use one of {known}"
-        )));
-    }
-    new.focus = new.focus.into_iter().sorted().dedup().collect();
-    let all = campaigns::all(&app.pool).await?;
-    let is_there =
-        all.iter().any(|old| (&old.route, &old.focus) == (&new.route.to_string(), &new.focus));
-    require(is_there || all.len() < MAX_CAMPAIGNS, "there may be at most 500 campaigns")?;
-    Ok(Json(campaigns::insert(&app.pool, &new).await?))
+    Body(new): Body<NewCampaign>,
+) -> Result<Json<CampaignStatus>> {
+    Ok(Json(domain::campaigns::create(&app.pool, new).await?))
 }
 
-/// Pauses or resumes a campaign, or changes its weight. For an admin.
-#[utoipa::path(post, path = "/api/v1/campaigns/{id}", params(("id" = i64, Path)), request_body = CampaignChange, responses((status = OK, body = Campaign)))]
+/// Pauses or resumes a campaign, or changes its weight, its route or its focus. For an admin.
+#[utoipa::path(post, path = "/api/v1/campaigns/{id}", params(("id" = i64, Path)), request_body = CampaignChange, responses((status = OK, body = CampaignStatus)))]
 pub(crate) async fn change_campaign(
     app: App,
     Path(id): Path<i64>,
     Body(change): Body<CampaignChange>,
-) -> Result<Json<Campaign>> {
-    check_weight(change.weight)?;
-    let changed = campaigns::change(&app.pool, id, &change).await?;
-    changed.map(Json).ok_or_else(|| HttpError::not_found(format!("there is no campaign {id}")))
+) -> Result<Json<CampaignStatus>> {
+    Ok(Json(domain::campaigns::change(&app.pool, id, change).await?))
+}
+
+/// Its findings and its statistics stay. For an admin.
+#[utoipa::path(post, path = "/api/v1/campaigns/{id}/delete", params(("id" = i64, Path)), responses((status = OK, body = CampaignStatus)))]
+pub(crate) async fn delete_campaign(app: App, Path(id): Path<i64>) -> Result<Json<CampaignStatus>> {
+    Ok(Json(domain::campaigns::delete(&app.pool, id).await?))
 }
 
 /// The newest 10,000 periods.

@@ -1,13 +1,17 @@
 //! A summary of what needs attention.
 
 use axum::Json;
+use canonball_protocol::CampaignStatus;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     app::App,
     model::FindingQuery,
-    store::{Activity, StoredFinding, Worker, filings, search::search, statistics, workers},
+    store::{
+        Activity, StoredFinding, Worker, campaigns, filings, job_records, jobs, search::search,
+        statistics, workers,
+    },
     web::{HttpError, Query, Result},
 };
 
@@ -53,6 +57,11 @@ pub(crate) struct Overview {
     pub(crate) timeline: Vec<Activity>,
     pub(crate) present_workers: i64,
     pub(crate) unhealthy_workers: Vec<Worker>,
+    /// Open jobs that no present worker may take.
+    pub(crate) stuck_jobs: i64,
+    pub(crate) parked_jobs: i64,
+    /// Those that are paused, or that no worker runs.
+    pub(crate) idle_campaigns: Vec<CampaignStatus>,
 }
 
 async fn queue(app: &App, query: &str) -> Result<Queue> {
@@ -69,6 +78,8 @@ pub(crate) async fn get_overview(
 ) -> Result<Json<Overview>> {
     let (pool, unit) = (&app.pool, given.by);
     let periods = if unit == Unit::Hour { 48 } else { 60 };
+    let mut idle_campaigns = campaigns::statuses(pool, None).await?;
+    idle_campaigns.retain(|status| status.campaign.paused || status.workers == 0);
     Ok(Json(Overview {
         new: queue(&app, "status=new&muted=no&sort=severity").await?,
         to_file: queue(&app, "status=confirmed&newest=fails&sort=severity").await?,
@@ -77,5 +88,8 @@ pub(crate) async fn get_overview(
         timeline: statistics::timeline(pool, &unit.to_string(), periods).await?,
         present_workers: workers::count(pool).await?.0,
         unhealthy_workers: workers::unhealthy(pool, MAX_WORKERS).await?,
+        stuck_jobs: job_records::count_stuck(pool).await?,
+        parked_jobs: jobs::count(pool, 0).await?.1,
+        idle_campaigns,
     }))
 }

@@ -33,7 +33,9 @@ pub(in crate::web) fn routes() -> (RoutesByRole, OpenApi) {
     let operating = OpenApiRouter::new()
         .routes(routes!(campaigns::create_campaign))
         .routes(routes!(campaigns::change_campaign))
+        .routes(routes!(campaigns::delete_campaign))
         .routes(routes!(fleet::retry_job))
+        .routes(routes!(fleet::cancel_job))
         .routes(routes!(tables::measure_table))
         .routes(routes!(comparisons::start_comparison));
 

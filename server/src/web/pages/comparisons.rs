@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     app::App,
-    store::{DeviceResult, Disagreement, Round, RoundDetail},
+    domain::rounds::RoundDetail,
+    store::{DeviceResult, Disagreement, JobRecord, Round},
     web::{
         HttpError, Path, Result,
         api::comparisons::{get_comparison, list_comparisons, start_comparison},
@@ -48,6 +49,17 @@ impl Disagreement {
     }
 }
 
+impl RoundDetail {
+    /// The jobs of the devices that have not answered, or else the one that was to generate the programs.
+    fn unanswered(&self) -> Vec<&JobRecord> {
+        self.jobs.iter().filter(|job| job.kind != "minimize" && job.state != "done").collect()
+    }
+
+    fn reduction_of(&self, result: &DeviceResult) -> Option<&JobRecord> {
+        self.jobs.iter().find(|job| Some(job.id) == result.job)
+    }
+}
+
 pub(super) async fn list(app: App, frame: Frame) -> Page {
     render(&RoundsPage { frame, rounds: list_comparisons(app).await?.0.comparisons })
 }
@@ -58,7 +70,7 @@ pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
         return render(&RoundPage { frame, detail });
     }
     let sample =
-        frame.parameter("sample").parse().ok().and_then(|at: usize| detail.samples.get(at));
+        detail.samples.iter().find(|sample| frame.parameter("sample").parse() == Ok(sample.id));
     let sample = sample.ok_or_else(|| HttpError::not_found("the round has no such sample"))?;
     render(&SamplePage {
         frame,

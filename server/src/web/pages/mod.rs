@@ -1,6 +1,7 @@
 //! The dashboard. A page shows what the API gives at the same path. Templates escape every value, and
 //! only what `drawing::markdown` writes is marked safe.
 
+mod campaigns;
 mod comparisons;
 mod drawing;
 mod failure;

@@ -6,7 +6,9 @@ use axum::{
     routing::{get, post},
 };
 
-use super::{comparisons, filing, finding, fleet, list, overview, session, tables, triage};
+use super::{
+    campaigns, comparisons, filing, finding, fleet, list, overview, session, tables, triage,
+};
 use crate::{app::App, web::guard::RoutesByRole};
 
 pub(in crate::web) fn routes() -> RoutesByRole {
@@ -24,7 +26,7 @@ pub(in crate::web) fn routes() -> RoutesByRole {
         .route("/comparisons", get(comparisons::list))
         .route("/comparisons/{id}", get(comparisons::show))
         .route("/workers", get(fleet::workers))
-        .route("/campaigns", get(fleet::campaigns))
+        .route("/campaigns", get(campaigns::show))
         .route("/jobs", get(fleet::jobs))
         .route("/sign-out", post(session::sign_out));
     let triaging = Router::new()
@@ -33,8 +35,11 @@ pub(in crate::web) fn routes() -> RoutesByRole {
         .route("/findings/{id}/retest", post(triage::retest))
         .route("/findings/{id}/filing", post(filing::submit));
     let operating = Router::new()
-        .route("/campaigns", post(fleet::create_campaign))
-        .route("/campaigns/{id}", post(fleet::change_campaign))
+        .route("/campaigns", post(campaigns::create))
+        .route("/campaigns/{id}", post(campaigns::change))
+        .route("/campaigns/{id}/edit", post(campaigns::edit))
+        .route("/campaigns/{id}/delete", post(campaigns::delete))
+        .route("/jobs/{id}/cancel", post(fleet::cancel_job))
         .route("/jobs/{id}/retry", post(fleet::retry_job))
         .route("/matrix/{table}", post(tables::measure))
         .route("/comparisons", post(comparisons::start));

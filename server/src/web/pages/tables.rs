@@ -12,9 +12,10 @@ use super::{
 };
 use crate::{
     app::App,
+    store::JobRecord,
     web::{
         Path, Query, Result,
-        api::tables::{Columns, get_table, list_notes, measure_table},
+        api::tables::{Cells, Columns, get_table, list_notes, measure_table},
     },
 };
 
@@ -23,9 +24,12 @@ use crate::{
 struct TablePage<'a> {
     frame: Frame,
     table: Table,
-    columns: Vec<&'a str>,
+    /// A cell of each, which is one whose device failed its self-test if there is such a cell.
+    columns: Vec<&'a Cell>,
     /// Each row has a place for every column.
     rows: Vec<(&'a str, Vec<Option<&'a Cell>>)>,
+    wrong_cells: usize,
+    jobs: Vec<JobRecord>,
 }
 
 #[derive(Template)]
@@ -53,11 +57,14 @@ pub(super) async fn show(
     Path(table): Path<Table>,
     columns: Query<Columns>,
 ) -> Page {
-    let cells = get_table(app, Path(table), columns).await?.0.cells;
+    let Cells { cells, jobs } = get_table(app, Path(table), columns).await?.0;
     if !frame.parameter("row").is_empty() {
         return render(&EvidencePage { frame, table, cells });
     }
-    let columns = cells.iter().map(|cell| cell.column.as_str()).dedup().collect_vec();
+    let by_column = cells.chunk_by(|a, b| a.column == b.column);
+    let columns = by_column
+        .filter_map(|own| own.iter().max_by_key(|cell| &cell.failed_self_test))
+        .collect_vec();
     let by_row = cells
         .iter()
         .into_group_map_by(|cell| cell.row.as_str())
@@ -65,14 +72,18 @@ pub(super) async fn show(
         .sorted_by_key(|&(name, _)| name);
     let placed = |own: Vec<_>| {
         let mut own = own.into_iter().peekable();
-        columns.iter().map(|&column| own.next_if(|cell: &&Cell| cell.column == column)).collect()
+        columns
+            .iter()
+            .map(|&column| own.next_if(|cell: &&Cell| cell.column == column.column))
+            .collect()
     };
     let rows = by_row.map(|(name, own)| (name, placed(own))).collect();
-    render(&TablePage { frame, table, columns, rows })
+    let wrong_cells = cells.iter().filter(|cell| cell.verdict.is_fileable()).count();
+    render(&TablePage { frame, table, columns, rows, wrong_cells, jobs })
 }
 
-pub(super) async fn measure(app: App, table: Path<Table>) -> Result<Redirect> {
-    measure_table(app, table).await.map(|_| Redirect::to("/jobs"))
+pub(super) async fn measure(app: App, Path(table): Path<Table>) -> Result<Redirect> {
+    measure_table(app, Path(table)).await.map(|_| Redirect::to(&format!("/matrix/{table}")))
 }
 
 pub(super) async fn notes(app: App, frame: Frame) -> Page {

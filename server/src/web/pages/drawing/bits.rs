@@ -100,42 +100,49 @@ fn with_arguments(
     [arguments(input)].into_iter().chain(lanes).collect()
 }
 
-pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<LaneRows> {
-    with_arguments(input, ty, |lane| {
-        let observed = lane_bits(&witness.observed.bits, ty, lane);
-        let ends = |range: &PermittedBits| {
-            range
-                .bits
-                .split("..=")
-                .filter_map(|end| lane_bits(end, ty.with_lanes(1), 0))
-                .collect_vec()
-        };
-        let ranges = witness
-            .permitted
-            .iter()
-            .filter(|range| range.lane.unwrap_or(0) == lane)
-            .map(|range| (range, ends(range)))
-            .collect_vec();
-        let nearest = observed.and_then(|bits| {
-            let closest = ranges
-                .iter()
-                .filter_map(|(_, ends)| Some(bits.max(*ends.first()?).min(*ends.last()?)));
-            closest.min_by_key(|closest| (closest ^ bits).count_ones())
-        });
-        let is_wrong = !ty.is_vector() || observed.is_none() || nearest != observed;
-        let mut stated = HashSet::new();
-        let permitted = ranges.iter().map(|(range, ends)| Row {
+fn ends(range: &PermittedBits, ty: Type) -> Vec<u64> {
+    range.bits.split("..=").filter_map(|end| lane_bits(end, ty.with_lanes(1), 0)).collect()
+}
+
+fn of_lane(permitted: &[PermittedBits], lane: usize) -> impl Iterator<Item = &PermittedBits> {
+    permitted.iter().filter(move |range| range.lane.unwrap_or(0) == lane)
+}
+
+/// A single value has the bits marked in which it differs from the `wrong` one.
+fn permitted_rows(
+    permitted: &[PermittedBits],
+    ty: Type,
+    lane: usize,
+    wrong: Option<u64>,
+) -> Vec<Row> {
+    let mut stated = HashSet::new();
+    let rows = of_lane(permitted, lane).map(|range| {
+        let ends = ends(range, ty);
+        Row {
             label: if range.disputed { "Disputed" } else { "Permitted" }.into(),
             patterns: ends
                 .iter()
-                .map(|&end| {
-                    pattern(ty.scalar, end, observed.filter(|_| is_wrong && ends.len() == 1))
-                })
+                .map(|&end| pattern(ty.scalar, end, wrong.filter(|_| ends.len() == 1)))
                 .collect(),
             meaning: range.meaning.clone(),
             notes: range.because.iter().filter(|&why| stated.insert(why)).cloned().collect(),
             is_wrong: false,
+        }
+    });
+    rows.collect()
+}
+
+pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<LaneRows> {
+    with_arguments(input, ty, |lane| {
+        let observed = lane_bits(&witness.observed.bits, ty, lane);
+        let nearest = observed.and_then(|bits| {
+            let closest = of_lane(&witness.permitted, lane)
+                .map(|range| ends(range, ty))
+                .filter_map(|ends| Some(bits.max(*ends.first()?).min(*ends.last()?)));
+            closest.min_by_key(|closest| (closest ^ bits).count_ones())
         });
+        let is_wrong = !ty.is_vector() || observed.is_none() || nearest != observed;
+        let permitted = permitted_rows(&witness.permitted, ty, lane, observed.filter(|_| is_wrong));
         let observed = Row {
             label: format!("Observed on {}", witness.seen_on),
             is_wrong,
@@ -147,13 +154,13 @@ pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<
             },
             notes: Vec::new(),
         };
-        permitted.chain([observed]).collect()
+        permitted.into_iter().chain([observed]).collect()
     })
 }
 
 /// Marks the bits that differ from the first device that gave the reference result, or else from the first device.
 pub(crate) fn of_disagreement(
-    Disagreement { program, input, results, .. }: &Disagreement,
+    Disagreement { program, input, permitted, results, .. }: &Disagreement,
 ) -> Result<Vec<LaneRows>, Rejection> {
     let program: Program = read_program(program)?;
     let input: Vec<_> = input
@@ -174,9 +181,15 @@ pub(crate) fn of_disagreement(
                 .iter()
                 .map(|&own| pattern(ty.scalar, own, baseline.and_then(bits)))
                 .collect(),
-            meaning: result.ruled.verdict.to_string(),
-            notes: result.ruled.freedoms.clone(),
+            meaning: result.meaning.clone(),
+            notes: [result.ruled.verdict.to_string()]
+                .into_iter()
+                .chain(result.ruled.freedoms.clone())
+                .collect(),
         };
-        results.iter().map(row).collect()
+        permitted_rows(permitted, ty, lane, None)
+            .into_iter()
+            .chain(results.iter().map(row))
+            .collect()
     }))
 }
