@@ -29,9 +29,9 @@ Usage:
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, amd, memory and reduction, or one of those; or else
                                    reduction [CASES], memory [PROGRAMS], read-back, fast-math, unrolling, load, dashboard, executors [ROUTE...],
-                                   or with [SECONDS [SEEDS]]: rediscovery, feedback or default-run
+                                   or with [SECONDS [SEEDS]]: feedback or default-run, or rediscovery [SECONDS [LAST_SEED [FIRST_SEED]]]
   ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
-  ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm and image
+  ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm, systemd and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
   ./x fuzz-readers [SECONDS]     fuzz each reader; 600 seconds
   ./x libclc                     check the bitcode of Debian's three libclc builds
@@ -210,9 +210,9 @@ faults)
     CANONBALL_FAULT_ROUNDS=${1:-20} CANONBALL_FAULT_SEED=${2:-$RANDOM} cargo test --locked --package canonball faults::
     ;;
 deploy-test)
-    set_up "${run_packages[@]}" slurmctld slurmd slurm-client munge buildah debootstrap curl jq openssl
+    set_up "${run_packages[@]}" slurmctld slurmd slurm-client munge buildah debootstrap systemd-container iproute2 curl jq openssl
     cd "$root"
-    (($#)) || set -- kubernetes slurm image
+    (($#)) || set -- kubernetes slurm systemd image
     if [[ " $* " == *" kubernetes "* && ! -d target/kubernetes ]]; then
         have micromamba || fail "there is no micromamba; install it"
         micromamba create --quiet --yes --prefix "$root/target/kubernetes" --channel conda-forge kubernetes-{server,client,helm} etcd

@@ -14,9 +14,13 @@
 #SBATCH --output=canonball-%A_%a.log
 set -u
 
+# A job that holds a GPU and cannot use it should give it back. An empty value requires none.
+gpu=${CANONBALL_REQUIRE_GPU-any}
+unset CANONBALL_REQUIRE_GPU
+
 # A spool must be found again on whichever node, also by a later submission of the same job name.
 name=$SLURM_JOB_NAME-$SLURM_ARRAY_TASK_ID
-canonball worker --name "$name" --spool "spools/$name" --jobs "$SLURM_CPUS_PER_TASK" &
+canonball worker --name "$name" --spool "spools/$name" --jobs "$SLURM_CPUS_PER_TASK" ${gpu:+--require-gpu "$gpu"} &
 worker=$!
 
 # Slurm requeues a job that it preempts, but not one that reaches its time limit. A second signal

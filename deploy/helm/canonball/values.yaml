@@ -10,6 +10,13 @@ workerToken:
   secret: canonball-worker
   key: token
 
+# Between the workers and the servers. Turn it off only where something else encrypts, such as a service mesh.
+tls:
+  enabled: true
+  # A secret of yours with tls.crt, tls.key and ca.crt, for the name RELEASE-server. Without one, the chart
+  # makes a certificate that lasts ten years. `helm template` cannot find that again, so it needs a secret.
+  secret: ""
+
 server:
   replicas: 2
   # A secret with a canonball.toml that declares trackers, and their token files.
@@ -39,17 +46,21 @@ workers:
   runtimeClassName: ""
 
 # `device` is the resource that the vendor's device plugin offers. A worker takes one, and tolerates
-# the taint of that name. A pool may have an `image` of its own.
+# the taint of that name. It exits unless its card works through each API in `require-gpu`. A pool may
+# have an `image` of its own. docs/operating.md says which cards each pool serves.
 pools:
   nvidia:
     device: nvidia.com/gpu
     nodeSelector: { nvidia.com/gpu.present: "true" }
+    options: { require-gpu: [cuda, vulkan, opencl] }
   amd:
     device: amd.com/gpu
     nodeSelector: { feature.node.kubernetes.io/amd-gpu: "true" }
+    options: { require-gpu: [vulkan] }
   intel:
     device: gpu.intel.com/i915
     nodeSelector: { intel.feature.node.kubernetes.io/gpu: "true" }
+    options: { require-gpu: [vulkan] }
   cpu:
     replicas: 1
 
@@ -58,4 +69,5 @@ ingress:
   className: ""
   tlsSecret: ""
   # Workers send bodies of up to 4 MiB, which is more than some controllers allow by default.
+  # The chart tells ingress-nginx that the servers speak HTTPS. Another controller may need its own annotation.
   annotations: {}

@@ -32,3 +32,11 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: { drop: [ALL] }
 {{- end }}
+
+{{- define "canonball.scheme" -}}
+{{ ternary "https" "http" .Values.tls.enabled }}
+{{- end }}
+
+{{- define "canonball.tlsSecret" -}}
+{{ .Values.tls.secret | default (printf "%s-server-tls" .Release.Name) }}
+{{- end }}

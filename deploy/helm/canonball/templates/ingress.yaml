@@ -4,7 +4,7 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: {{ $.Release.Name }}
-  annotations: {{ toJson .annotations }}
+  annotations: {{ toJson (merge (deepCopy .annotations) (dict "nginx.ingress.kubernetes.io/backend-protocol" (upper (include "canonball.scheme" $)))) }}
 spec:
   {{- with .className }}
   ingressClassName: {{ quote . }}
@@ -20,6 +20,6 @@ spec:
           - path: /
             pathType: Prefix
             backend:
-              service: { name: {{ $.Release.Name }}-server, port: { name: http } }
+              service: { name: {{ $.Release.Name }}-server, port: { number: 8470 } }
 {{- end }}
 {{- end }}

@@ -1,4 +1,5 @@
 {{- $selector := include "canonball.selector" (dict "release" .Release "component" "server") }}
+{{- $scheme := include "canonball.scheme" . }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -18,6 +19,10 @@ spec:
           args:
             - server
             - --listen=0.0.0.0:8470
+            {{- if .Values.tls.enabled }}
+            - --tls-certificate=/etc/canonball-tls/tls.crt
+            - --tls-key=/etc/canonball-tls/tls.key
+            {{- end }}
             {{- include "canonball.flags" .Values.server.options | indent 12 }}
           env:
             - name: DATABASE_URL
@@ -25,27 +30,35 @@ spec:
                 secretKeyRef: { name: {{ .Values.database.secret | quote }}, key: {{ .Values.database.key | quote }} }
             {{- if .Values.server.configSecret }}
             - { name: CANONBALL_CONFIG, value: /etc/canonball/canonball.toml }
+            {{- end }}
           volumeMounts:
+            {{- if .Values.server.configSecret }}
             - { name: config, mountPath: /etc/canonball, readOnly: true }
             {{- end }}
+            {{- if .Values.tls.enabled }}
+            - { name: tls, mountPath: /etc/canonball-tls, readOnly: true }
+            {{- end }}
           ports:
-            - { name: http, containerPort: 8470 }
+            - { name: {{ $scheme }}, containerPort: 8470 }
           # It answers only once it has migrated the database.
           startupProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /healthz, port: 8470, scheme: {{ upper $scheme }} }
             failureThreshold: 60
           livenessProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /healthz, port: 8470, scheme: {{ upper $scheme }} }
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /readyz, port: 8470, scheme: {{ upper $scheme }} }
             timeoutSeconds: 6
           resources: {{ toJson .Values.server.resources }}
           {{- include "canonball.confinement" . | nindent 10 }}
-      {{- with .Values.server.configSecret }}
       volumes:
+        {{- with .Values.server.configSecret }}
         - { name: config, secret: { secretName: {{ quote . }} } }
-      {{- end }}
+        {{- end }}
+        {{- if .Values.tls.enabled }}
+        - { name: tls, secret: { secretName: {{ include "canonball.tlsSecret" . | quote }} } }
+        {{- end }}
 ---
 apiVersion: v1
 kind: Service
@@ -54,4 +67,4 @@ metadata:
 spec:
   selector: {{- $selector | nindent 4 }}
   ports:
-    - { name: http, port: 8470, targetPort: http }
+    - { name: {{ $scheme }}, appProtocol: {{ $scheme }}, port: 8470 }

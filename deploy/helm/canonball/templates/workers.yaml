@@ -35,7 +35,10 @@ spec:
           image: {{ $pool.image | default $.Values.image | quote }}
           args:
             - worker
-            - --server=http://{{ $.Release.Name }}-server:8470
+            - --server={{ include "canonball.scheme" $ }}://{{ $.Release.Name }}-server:8470
+            {{- if $.Values.tls.enabled }}
+            - --ca-file=/etc/canonball-tls/ca.crt
+            {{- end }}
             - --token-file=/etc/canonball/{{ $.Values.workerToken.key }}
             {{- include "canonball.flags" $pool.options | indent 12 }}
           resources: {{ toJson (mergeOverwrite $device $pool.resources) }}
@@ -43,10 +46,17 @@ spec:
             - { name: home, mountPath: /var/lib/canonball }
             - { name: scratch, mountPath: /tmp }
             - { name: token, mountPath: /etc/canonball, readOnly: true }
+            {{- if $.Values.tls.enabled }}
+            - { name: authority, mountPath: /etc/canonball-tls, readOnly: true }
+            {{- end }}
           {{- include "canonball.confinement" . | nindent 10 }}
       volumes:
         - { name: scratch, emptyDir: {} }
         - { name: token, secret: { secretName: {{ $.Values.workerToken.secret | quote }} } }
+        {{- if $.Values.tls.enabled }}
+        # Without the server's key.
+        - { name: authority, secret: { secretName: {{ include "canonball.tlsSecret" $ | quote }}, items: [{ key: ca.crt, path: ca.crt }] } }
+        {{- end }}
   volumeClaimTemplates:
     - metadata: { name: home }
       spec:
