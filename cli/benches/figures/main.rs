@@ -12,6 +12,7 @@ mod pinned;
 mod rediscovery;
 mod reduction;
 mod run;
+mod simulated;
 mod speed;
 mod unrolling;
 
@@ -31,7 +32,7 @@ fn main() -> Result<()> {
         Some("read-back") => amd::read_back(),
         Some("memory") => speed::memory(number(1, 1_000_000)?),
         Some("reduction") => reduction::run(number(1, u64::MAX)?),
-        Some("rediscovery") => rediscovery::run(number(1, 120)?, number(2, 5)?),
+        Some("rediscovery") => rediscovery::run(number(1, 120)?, number(3, 1)?..=number(2, 5)?),
         Some("feedback") => causes::against_blind(number(1, 60)?, number(2, 5)?),
         Some("default-run") => causes::against_release(number(1, 360)?, number(2, 5)?),
         Some("dashboard") => dashboard::run(),

@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
+    ops::RangeInclusive,
     path::Path,
     process::Stdio,
     time::Instant,
@@ -144,13 +145,13 @@ fn search(bugs: &[&Bug], processor: usize, seconds: u64, seed: u64) -> Result<Ve
 }
 
 /// The misses among the held-out bugs are not named, so that they stay unseen.
-pub(crate) fn run(seconds: u64, seeds: u64) -> Result<()> {
+pub(crate) fn run(seconds: u64, seeds: RangeInclusive<u64>) -> Result<()> {
     let bugs = bugs()?;
     let routes = bugs.iter().into_group_map_by(|bug| &bug.route).into_values();
     let routes =
         routes.sorted_by_key(|bugs| (usize::MAX - bugs.len(), &bugs[0].route)).collect_vec();
     eprintln!("{} bugs on {} routes", bugs.len(), routes.len());
-    let jobs = (1..=seeds).cartesian_product(&routes).collect_vec();
+    let jobs = seeds.clone().cartesian_product(&routes).collect_vec();
     let found =
         on_processors(&jobs, |(seed, bugs), processor| search(bugs, processor, seconds, *seed))?;
     let trials = jobs.iter().flat_map(|job| job.1).zip(found.into_iter().flatten()).collect_vec();
@@ -169,7 +170,7 @@ pub(crate) fn run(seconds: u64, seeds: u64) -> Result<()> {
         };
         println!(
             "| {name} | {} | {:.0}% | {:.0}% |",
-            own.len() as u64 / seeds,
+            own.len() / seeds.clone().count(),
             percent(|found| found.signature),
             percent(|found| found.likely_cause)
         );
