@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::support::{
     Campaign, binary, canonball, fuzz, json_lines, newer_tool, reproduce, starting_with, string,
-    write_script,
+    text, write_script,
 };
 
 pub(crate) struct Prefix(pub(crate) TempDir);
@@ -194,4 +194,16 @@ fn the_self_test_says_which_devices_can_be_trusted() {
             .starts_with("arithmetic on half gives 0xcac0 for (0x3e00, 0x4080)")
     );
     assert_eq!(status, Some(1));
+}
+
+#[test]
+fn a_printed_table_marks_only_the_card_that_fails_its_self_test() {
+    let (prefix, mut matrix) = (Prefix::new(), canonball(&["matrix", "minmax", "--route=cuda"]));
+    matrix.arg("--out").arg(prefix.0.path()).env("CANONBALL_TOOLCHAINS", prefix.0.path());
+    matrix.envs([("CUDA_MODEL_FAULT", "wrong"), ("CUDA_MODEL_FAULTY", "1")]);
+    let printed = text(&matrix.output().unwrap().stdout);
+    let is_marked = |card| {
+        printed.lines().find(|line| line.contains(card)).map(|line| line.contains("NOT TRUSTED"))
+    };
+    assert_eq!(["model A", "model B"].map(is_marked), [Some(false), Some(true)], "{printed}");
 }
