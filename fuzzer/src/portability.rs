@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use canonball_findings::{Answer, Cell, Judgement, Table, portability_entry};
-use canonball_formats::llvm::write_program;
+use canonball_findings::{Cell, Judgement, portability_entry};
 use canonball_ir::{Literal, Program};
 use canonball_oracle::{Outcome, Permitted, Standing, Verdict};
 use canonball_runner::Pipeline;
@@ -64,16 +63,7 @@ impl Differences {
 
 impl Difference {
     pub fn cell(&self, row: &str, pipeline: &Pipeline) -> Cell {
-        let (route, dialect) = (&pipeline.route, pipeline.contract().dialect());
-        Cell {
-            table: Table::Portability,
-            row: row.to_owned(),
-            column: route.to_string(),
-            verdict: Answer::Judged(Verdict::Legal),
-            text: self.text.clone(),
-            program: Some(write_program(&self.program)),
-            command: Cell::command_with(&self.program, dialect, &self.input, route),
-            failed_self_test: None,
-        }
+        let (entry, dialect) = ((row.to_owned(), self.text.clone()), pipeline.contract().dialect());
+        Cell::of_portability(entry, &self.program, dialect, &self.input, &pipeline.route)
     }
 }

@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-use canonball_formats::{Format, llvm::Style, numbered, write_module};
+use canonball_formats::{
+    Format,
+    llvm::{Style, write_program},
+    numbered, write_module,
+};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::Verdict;
 use canonball_route::Route;
@@ -85,8 +89,28 @@ pub struct Cell {
 impl Cell {
     pub const MAX_PROGRAM_BYTES: usize = 16 * 1024;
 
+    /// The `portability` table's cell for the legal result of a `program` on one `input`.
+    pub fn of_portability(
+        (row, text): (String, String),
+        program: &Program,
+        dialect: Dialect,
+        input: &[Literal],
+        route: &Route,
+    ) -> Self {
+        Self {
+            table: Table::Portability,
+            row,
+            column: route.to_string(),
+            verdict: Answer::Judged(Verdict::Legal),
+            text,
+            command: Self::command_with(program, dialect, input, route),
+            program: Some(write_program(program)),
+            failed_self_test: None,
+        }
+    }
+
     /// For a cell that came of a search, which another search may not repeat. It holds its own program.
-    pub fn command_with(
+    fn command_with(
         program: &Program,
         dialect: Dialect,
         input: &[Literal],

@@ -19,6 +19,6 @@ pub use flag::{Flag, FlagKind, Lowering, flag_value};
 pub use release::{Release, Subject};
 pub use route::{Route, RouteError};
 pub use step::Step;
-pub use text::{is_line, is_plain_name};
+pub use text::{is_line, is_plain_name, to_line};
 pub use tool::{Executor, LOOP_PASSES, Passes, Tool};
 pub use versions::{Versions, has_version, release_order};

@@ -1,5 +1,7 @@
 //! The syntax that names and steps share.
 
+use std::fmt::Display;
+
 /// Whether `text` is safe as a file name and as a word of a command.
 pub fn is_plain_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
@@ -10,6 +12,11 @@ pub fn is_plain_name(text: &str) -> bool {
 /// Whether `text` is one line of at `most` so many bytes.
 pub fn is_line(text: &str, most: usize) -> bool {
     text.len() <= most && !text.contains(char::is_control)
+}
+
+/// The first `most` characters, with a space for each control character. An error keeps its causes.
+pub fn to_line(text: impl Display, most: usize) -> String {
+    format!("{:.most$}", format!("{text:#}")).replace(char::is_control, " ")
 }
 
 /// Splits at each `|` outside parentheses and quotes, if those are balanced.

@@ -10,7 +10,7 @@ use canonball_formats::{
     write_module,
 };
 use canonball_ir::{Controls, Dialect, Environment, Float};
-use canonball_route::{Route, Step, Tool};
+use canonball_route::{Route, Step, Tool, to_line};
 use canonball_runner::{
     Batch, Pipeline, Toolchains, Workbench, dialect_read_by, plainest_program, self_test,
 };
@@ -38,10 +38,7 @@ pub struct Matrix<'a> {
 impl Matrix<'_> {
     fn failed_self_test(&self, pipeline: &Pipeline) -> Option<String> {
         let device = pipeline.device()?;
-        let test = || {
-            let error = self_test(device, self.toolchains).err()?;
-            Some(format!("{:.300}", format!("{error:#}").replace(char::is_control, " ")))
-        };
+        let test = || self_test(device, self.toolchains).err().map(|error| to_line(error, 300));
         let key = (pipeline.route.last_step().clone(), device.index);
         self.self_tests.lock().entry(key).or_insert_with(test).clone()
     }

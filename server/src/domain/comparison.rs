@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use canonball_findings::{Answer, Cell, Divergence, Ruled, Specimen, Table, portability_entry};
+use canonball_findings::{Cell, Divergence, Ruled, Specimen, portability_entry};
 use canonball_ir::{Dialect, Literal, Program};
 use canonball_oracle::{Outcome, Verdict};
 use canonball_report::{PermittedBits, Shown};
@@ -81,9 +81,8 @@ impl Comparison {
                 results.iter().map(|(_, ruled)| (ruled.verdict, &ruled.freedoms)).collect_vec();
             let is_new = differ && kinds.len() < SAMPLES_PER_PROGRAM && kinds.insert(kind);
             if is_new || self.forbidden.len() > known {
-                let cells = results
-                    .iter()
-                    .filter_map(|(run, ruled)| cell(specimen, &program, input, run, ruled));
+                let cells =
+                    results.iter().filter_map(|(run, ruled)| cell(&program, input, run, ruled));
                 self.cells.extend(cells);
                 self.samples.push(Disagreement {
                     id: number * Specimen::MAX_INPUTS + row,
@@ -114,23 +113,8 @@ fn result(program: &Program, run: &DeviceRun, ruled: &Ruled) -> DeviceResult {
 }
 
 /// That of the `portability` table, for a legal result.
-fn cell(
-    specimen: &Specimen,
-    program: &Program,
-    input: &[Literal],
-    run: &DeviceRun,
-    ruled: &Ruled,
-) -> Option<Cell> {
+fn cell(program: &Program, input: &[Literal], run: &DeviceRun, ruled: &Ruled) -> Option<Cell> {
     let entry = portability_entry(program, input, &ruled.bits, &ruled.freedoms);
-    let (row, text) = entry.filter(|_| ruled.verdict == Verdict::Legal)?;
-    Some(Cell {
-        table: Table::Portability,
-        row,
-        column: run.route.to_string(),
-        verdict: Answer::Judged(Verdict::Legal),
-        text,
-        command: Cell::command_with(program, Dialect::Llvm, input, &run.route),
-        program: Some(specimen.program.clone()),
-        failed_self_test: None,
-    })
+    let entry = entry.filter(|_| ruled.verdict == Verdict::Legal)?;
+    Some(Cell::of_portability(entry, program, Dialect::Llvm, input, &run.route))
 }

@@ -126,20 +126,22 @@ pub(crate) async fn record(
         "the result must have one entry for each program of the round",
     )?;
     let contract = readings.iter().flatten().find_map(|reading| reading.contract);
-    let judge = |(specimen, reading): (Specimen, Option<DeviceResults>)| {
-        reading.map_or(Ok(Vec::new()), |reading| specimen.judge(&reading))
+    let judge_all = move || {
+        let judge = |(specimen, reading): (&Specimen, Option<DeviceResults>)| {
+            reading.map_or(Ok(Vec::new()), |reading| specimen.judge(&reading))
+        };
+        let results: Result<Vec<_>, _> = specimens.iter().zip(readings).map(judge).collect();
+        results.map(|results| (specimens, results))
     };
-    let pairs = specimens.into_iter().zip(readings);
-    let results = spawn_blocking(move || pairs.map(judge).try_collect()).await??;
+    let (specimens, results) = spawn_blocking(judge_all).await??;
     let run = DeviceRun { device: device.to_string(), route, contract, results };
     rounds::add_run(db, round, &run).await?;
-    compare(db, round).await
+    compare(db, round, specimens).await
 }
 
 /// Brings the round's figures, samples, cells and reductions up to date with its runs.
-async fn compare(db: &mut PgConnection, round: i64) -> Result<()> {
-    let (specimens, runs) =
-        (rounds::specimens(&mut *db, round).await?, rounds::runs(db, round).await?);
+async fn compare(db: &mut PgConnection, round: i64, specimens: Vec<Specimen>) -> Result<()> {
+    let runs = rounds::runs(db, round).await?;
     let comparison = spawn_blocking(move || Comparison::of(round, &specimens, &runs)).await?;
     let reduction = |Forbidden { device, program, instructions, divergence }| {
         let (route, needs) =
@@ -161,7 +163,9 @@ pub(crate) async fn close_finished(pool: &PgPool) -> Result<()> {
     let mut transaction = pool.begin().await?;
     if let Some(round) = rounds::end_finished(&mut transaction).await? {
         jobs::give_up_round(&mut transaction, round).await?;
-        compare(&mut transaction, round).await?;
+        // Release 0.1 stored a run without comparing it.
+        let specimens = rounds::specimens(&mut *transaction, round).await?;
+        compare(&mut transaction, round, specimens).await?;
     }
     Ok(transaction.commit().await?)
 }

@@ -1,5 +1,6 @@
 //! Checks and limits for text that comes from outside the server.
 
+use canonball_route::to_line;
 use ureq::http::Uri;
 
 const MAX_ADDRESS_BYTES: usize = 500;
@@ -11,7 +12,7 @@ pub(crate) fn is_web_address(text: &str) -> bool {
 
 /// The first 1,000 characters, with a space for each control character.
 pub(crate) fn one_line(text: &str) -> String {
-    format!("{text:.1000}").replace(char::is_control, " ")
+    to_line(text, 1000)
 }
 
 /// Searches ignore case, and Postgres cannot take a NUL.

@@ -3,7 +3,7 @@
 use canonball_findings::Table;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::{PgPool, Result, query_as, query_scalar};
+use sqlx::{PgPool, Result, query_as};
 use utoipa::ToSchema;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -33,20 +33,29 @@ pub(crate) struct JobRecord {
     pub(crate) ended: Option<DateTime<Utc>>,
 }
 
-/// The jobs that the `$choice` selects. It may use `is_stuck`.
+/// The `$columns` of the jobs that the `$choice` selects. Both may use `is_stuck` and `kinds`.
+macro_rules! query_jobs {
+    ($row:ident, $columns:literal, $choice:literal $(, $argument:expr)*) => {
+        query_as!(
+            $row,
+            "WITH kinds AS MATERIALIZED (SELECT * FROM worker_kinds) SELECT " + $columns + " FROM jobs, LATERAL (
+                 SELECT state = 'open' AND available <= now()
+                    AND NOT EXISTS (SELECT FROM kinds WHERE may_take(kind, needs, origin, abilities, names)) AS is_stuck
+             ) standing WHERE " + $choice
+            $(, $argument)*
+        )
+    };
+}
+
 macro_rules! query_records {
     ($choice:literal $(, $argument:expr)*) => {
-        query_as!(
+        query_jobs!(
             JobRecord,
-            r#"WITH kinds AS MATERIALIZED (SELECT * FROM worker_kinds)
-               SELECT id, key, kind, state, route, needs, attempts, worker, remark, finding, round, created, ended, is_stuck AS "is_stuck!",
-                      CASE WHEN NOT is_stuck THEN '{}' ELSE coalesce((
-                          SELECT lacking FROM (SELECT ARRAY(SELECT need FROM unnest(needs) need WHERE need <> ALL(abilities)) AS lacking FROM kinds) of_each
-                          ORDER BY cardinality(lacking) LIMIT 1), needs) END AS "missing!"
-               FROM jobs, LATERAL (
-                   SELECT state = 'open' AND available <= now()
-                      AND NOT EXISTS (SELECT FROM kinds WHERE may_take(kind, needs, origin, abilities, names)) AS is_stuck
-               ) standing WHERE "# + $choice
+            r#"id, key, kind, state, route, needs, attempts, worker, remark, finding, round, created, ended, is_stuck AS "is_stuck!",
+               CASE WHEN NOT is_stuck THEN '{}' ELSE coalesce((
+                   SELECT lacking FROM (SELECT ARRAY(SELECT need FROM unnest(needs) need WHERE need <> ALL(abilities)) AS lacking FROM kinds) of_each
+                   ORDER BY cardinality(lacking) LIMIT 1), needs) END AS "missing!""#,
+            $choice
             $(, $argument)*
         )
     };
@@ -82,10 +91,8 @@ pub(crate) async fn of_table(pool: &PgPool, table: Table) -> Result<Vec<JobRecor
 }
 
 pub(crate) async fn count_stuck(pool: &PgPool) -> Result<i64> {
-    let query = query_scalar!(
-        r#"WITH kinds AS MATERIALIZED (SELECT * FROM worker_kinds)
-           SELECT count(*) AS "count!" FROM jobs WHERE state = 'open' AND available <= now()
-              AND NOT EXISTS (SELECT FROM kinds WHERE may_take(kind, needs, origin, abilities, names))"#
-    );
-    query.fetch_one(pool).await
+    struct Total {
+        jobs: i64,
+    }
+    Ok(query_jobs!(Total, r#"count(*) AS "jobs!""#, "is_stuck").fetch_one(pool).await?.jobs)
 }

@@ -12,6 +12,7 @@ use canonball_protocol::{
     Campaign, Claim, ClientError, Completion, Count, Heartbeat, Job, JobResult, Lease, MAX_ITEMS,
     Profile, Progress, Receipt, Request, Upload,
 };
+use canonball_route::to_line;
 use canonball_runner::{Stop, require_room};
 use itertools::Itertools;
 use parking_lot::Mutex;
@@ -292,7 +293,7 @@ impl<'a> Connection<'a> {
         }
         state.had_problem = disks.is_some();
         let problem = disks.or_else(|| state.failure.clone())?;
-        Some(format!("{:.400}", problem.replace(char::is_control, " ")))
+        Some(to_line(problem, 400))
     }
 
     fn beat(&self, is_last: bool) {

@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, env::consts::ARCH, mem::take, time::Instant};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use canonball_protocol::{DeviceState, Profile};
-use canonball_route::{Api, Binary, Release, Subject, Tool};
+use canonball_route::{Api, Binary, Release, Subject, Tool, to_line};
 use canonball_runner::{Device, Toolchains, require_room, self_test};
 use itertools::Itertools;
 use parking_lot::Mutex;
@@ -14,11 +14,6 @@ use super::Agent;
 
 /// Between two inspections. A bug that hangs a driver is avoided once it is reduced, so it stays below this.
 const MOST_HANGS: u64 = 8;
-
-/// As a profile holds it.
-pub(super) fn one_line(error: &Error) -> String {
-    format!("{:.300}", format!("{error:#}").replace(char::is_control, " "))
-}
 
 pub(super) struct Inventory<'a> {
     agent: &'a Agent,
@@ -73,7 +68,7 @@ impl<'a> Inventory<'a> {
             let release = device.release();
             let problem = match hangs.get(&release) {
                 Some(count @ MOST_HANGS..) => Some(format!("it hung on {count} programs")),
-                _ => self_test(&device, &toolchains).err().map(|error| one_line(&error)),
+                _ => self_test(&device, &toolchains).err().map(|error| to_line(error, 300)),
             };
             DeviceState { release, gpu: device.description.is_gpu, problem }
         };

@@ -5,18 +5,13 @@ use std::{thread, time::Duration};
 use anyhow::{Result, anyhow, bail, ensure};
 use canonball_fuzzer::Tally;
 use canonball_protocol::{Campaign, Profile, Refusal};
-use canonball_route::Release;
+use canonball_route::{Release, to_line};
 use canonball_runner::{Interrupted, Pipeline, Settings, Stop, Toolchains, require_room};
 use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::{
-    Agent,
-    connection::Connection,
-    inventory::{Inventory, one_line},
-    jobs,
-    sink::FleetSink,
-    spool::Spool,
+    Agent, connection::Connection, inventory::Inventory, jobs, sink::FleetSink, spool::Spool,
 };
 use crate::campaign::{Plan, Target, run};
 
@@ -92,7 +87,7 @@ impl Agent {
             match self.targets(campaign, &inventory.profile(), &toolchains) {
                 Ok(own) => targets.extend(own),
                 Err(error) => {
-                    refusals.push(Refusal { campaign: campaign.id, reason: one_line(&error) })
+                    refusals.push(Refusal { campaign: campaign.id, reason: to_line(error, 300) })
                 }
             }
         }

@@ -74,6 +74,10 @@ impl CampaignsPage {
     }
 }
 
+fn to_campaign(id: i64) -> Redirect {
+    Redirect::to(&format!("{ADDRESS}#campaign-{id}"))
+}
+
 async fn page(app: App, frame: Frame, refused: Option<Refused>) -> Page {
     render(&CampaignsPage { frame, campaigns: list_campaigns(app).await?.0.campaigns, refused })
 }
@@ -90,9 +94,7 @@ async fn answer(
     outcome: domain::Result<CampaignStatus>,
 ) -> Result<Response> {
     match outcome {
-        Ok(status) => {
-            Ok(Redirect::to(&format!("{ADDRESS}#campaign-{}", status.campaign.id)).into_response())
-        }
+        Ok(status) => Ok(to_campaign(status.campaign.id).into_response()),
         Err(mistake @ (Error::Invalid(_) | Error::Conflict(_))) => {
             let HttpError { status, message } = mistake.into();
             let frame = Frame { path: ADDRESS.into(), ..frame };
@@ -142,7 +144,7 @@ pub(super) async fn change(
     Form(change): Form<CampaignChange>,
 ) -> Result<Redirect> {
     campaigns::change(&app.pool, id, change).await?;
-    Ok(Redirect::to(&format!("{ADDRESS}#campaign-{id}")))
+    Ok(to_campaign(id))
 }
 
 pub(super) async fn delete(app: App, Path(id): Path<i64>) -> Result<Redirect> {
