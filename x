@@ -11,7 +11,7 @@ guest_packages=(qemu-user lld-22 {libc6-dev,libgcc-12-dev}-{arm64,armhf,riscv64}
 test_packages=(
     "${run_packages[@]}" "${guest_packages[@]}"
     llvm-14 llvm-16 llvm-19 llvm-22-tools llvm-spirv-14 libvulkan-dev ocl-icd-opencl-dev libmpfr-dev openssl shellcheck
-    chromium chromium-driver
+    chromium chromium-driver eslint node-typescript
 )
 # Debian has none of these. Each gets a prefix of its own. The tests name the versions.
 newer_packages=(
@@ -134,6 +134,9 @@ test)
     cargo clippy --locked --workspace --all-targets -- --deny warnings
     cargo test --locked --workspace --no-run
     wait "$installation"
+    # Only Debian's own Node.js looks for modules there.
+    NODE_PATH=/usr/share/nodejs eslint --format unix server/assets
+    tsc --project server/assets
     # Many tests wait for a server or a time limit, and leave their processor idle.
     RUST_TEST_THREADS=${RUST_TEST_THREADS:-$(($(nproc) + 1))} cargo test --locked --workspace "$@"
     ;;

@@ -57,4 +57,10 @@ requests! {
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Problem {
     pub error: String,
+    /// The field of the request that has the mistake.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// The findings or events of the request for which it would succeed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rest: Vec<i64>,
 }

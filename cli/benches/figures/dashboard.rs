@@ -13,7 +13,7 @@ use crate::run::{canonball, findings};
 const SAMPLES_PER_FINDING: i32 = 100;
 const REQUESTS: usize = 200;
 
-const PATHS: [&str; 13] = [
+const PATHS: [&str; 14] = [
     "/findings",
     "/findings?status=open&tool=opt&type=float",
     "/findings?operation=fcmp,select&mode=preserve-sign",
@@ -25,6 +25,7 @@ const PATHS: [&str; 13] = [
     "/findings?status=open&verdict=miscompile&tool=opt&pass=instcombine&version=22&device=model&muted=no&q=f",
     "/api/v1/findings",
     "/findings/ID",
+    "/findings/ID?status=open&tool=opt&q=fabs",
     "/api/v1/findings/ID",
     "/",
 ];

@@ -29,13 +29,23 @@ fn routes(site: &Site) -> Vec<(String, String, &'static [&'static str])> {
     let pages = PAGES.iter().chain(&[
         "/findings/1/files/report.md",
         "/findings/1/reproducer.tar",
+        "/findings/tests.tar",
         "/matrix",
         "/metrics",
         "/api/v1/openapi.json",
     ]);
     let forms = [
         (&["/sign-out"][..], READERS),
-        (&["/triage", "/triage/undo", "/findings/1/retest", "/findings/1/filing"], TRIAGERS),
+        (
+            &[
+                "/triage",
+                "/triage/undo",
+                "/findings/1/retest",
+                "/findings/1/filing",
+                "/findings/1/filing/withdraw",
+            ],
+            TRIAGERS,
+        ),
         (
             &[
                 "/campaigns",
@@ -83,7 +93,7 @@ fn every_route_with_no_token_and_with_each_role() {
     let ([site, public], tokens) =
         ([private.site(), public.site()], ROLES.map(|role| service.token(role)));
     let all = routes(&public);
-    assert_eq!(all.len(), 63);
+    assert_eq!(all.len(), 66);
     for (method, path, roles) in &all {
         let status = |site: &Site, headers: &[(&str, &str)]| {
             site.call(method, path, headers, &[]).status().as_u16()

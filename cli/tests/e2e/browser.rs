@@ -10,6 +10,8 @@ use crate::{
     support::{Site, string, wait_for},
 };
 
+pub(crate) const ESCAPE: &str = "\u{e00c}";
+
 /// Dropped in this order.
 pub(crate) struct Browser {
     /// The driver's session.
@@ -66,6 +68,14 @@ impl Browser {
         send(&self.session, "/refresh", json!({})).unwrap();
     }
 
+    pub(crate) fn back(&self) {
+        send(&self.session, "/back", json!({})).unwrap();
+    }
+
+    pub(crate) fn forget_cookies(&self) {
+        self.instruct("Network.clearBrowserCookies", json!({}));
+    }
+
     pub(crate) fn evaluate(&self, expression: &str) -> Value {
         send(
             &self.session,
@@ -84,16 +94,63 @@ impl Browser {
         .unwrap()
     }
 
-    fn act(&self, selector: &str, action: &str, body: Value) {
+    pub(crate) fn text(&self, selector: &str) -> String {
+        self.texts(selector).concat()
+    }
+
+    /// What a field holds.
+    pub(crate) fn value(&self, selector: &str) -> String {
+        string(&self.evaluate(&format!("document.querySelector({}).value", json!(selector)))).into()
+    }
+
+    /// Whether all of it can be seen without scrolling.
+    pub(crate) fn is_in_view(&self, selector: &str) -> bool {
+        let is_inside =
+            "box => box.top > -1 && box.bottom < innerHeight + 1 && box.right <= innerWidth";
+        let element = format!("document.querySelector({})", json!(selector));
+        self.evaluate(&format!("({is_inside})({element}.getBoundingClientRect())")) == true
+    }
+
+    fn find(&self, selector: &str) -> Value {
         let found =
             send(&self.session, "/element", json!({"using": "css selector", "value": selector}));
-        let found = found.unwrap_or_else(|_| panic!("no {selector} in {:?}", self.texts("body")));
+        found.unwrap_or_else(|_| panic!("no {selector} in {:?}", self.texts("body")))
+    }
+
+    fn act(&self, selector: &str, action: &str, body: Value) {
+        let found = self.find(selector);
         let element = string(found.as_object().unwrap().values().next().unwrap());
         send(&self.session, &format!("/element/{element}/{action}"), body).unwrap();
     }
 
     pub(crate) fn click(&self, selector: &str) {
         self.act(selector, "click", json!({}));
+    }
+
+    fn perform(&self, device: &str, actions: Vec<Value>) {
+        let source = json!({"type": device, "id": device, "actions": actions});
+        send(&self.session, "/actions", json!({"actions": [source]})).unwrap();
+    }
+
+    pub(crate) fn double_click(&self, selector: &str) {
+        let aim = json!({"type": "pointerMove", "origin": self.find(selector), "x": 0, "y": 0});
+        let click = ["pointerDown", "pointerUp"].map(|half| json!({"type": half, "button": 0}));
+        self.perform("pointer", [&[aim][..], &click, &click].concat());
+    }
+
+    /// Wherever the focus is.
+    pub(crate) fn press(&self, keys: &str) {
+        let stroke = |key| ["keyDown", "keyUp"].map(|half| json!({"type": half, "value": key}));
+        self.perform("key", keys.chars().flat_map(stroke).collect());
+    }
+
+    /// Clicks a form's button, and returns the message of the mistake. The page must stay, and show it.
+    pub(crate) fn refused(&self, button: &str) -> String {
+        self.evaluate("window.isOld = true");
+        self.click(button);
+        let message = wait_for("a mistake", || self.texts(".mistake").pop());
+        assert!(self.evaluate("window.isOld") == true && self.is_in_view(".mistake"), "{message}");
+        message
     }
 
     pub(crate) fn type_into(&self, selector: &str, text: &str) {
@@ -104,7 +161,8 @@ impl Browser {
         self.act(selector, "clear", json!({}));
     }
 
-    fn leave(&self, act: impl FnOnce()) {
+    /// Acts, and waits for the page that this leads to.
+    pub(crate) fn leave(&self, act: impl FnOnce()) {
         self.evaluate("window.isOld = true");
         act();
         let has_arrived = json!({"script": "return !window.isOld && document.readyState == 'complete'", "args": []});
@@ -115,12 +173,11 @@ impl Browser {
         });
     }
 
-    /// Clicks, and waits for the page that this leads to.
     pub(crate) fn follow(&self, selector: &str) {
         self.leave(|| self.click(selector));
     }
 
-    /// Types, presses Enter, and waits likewise.
+    /// Types, presses Enter, and waits for the next page.
     pub(crate) fn enter(&self, selector: &str, text: &str) {
         self.leave(|| self.type_into(selector, &format!("{text}\u{e007}")));
     }

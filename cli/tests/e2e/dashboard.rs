@@ -57,17 +57,17 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
     });
 
     browser.follow("nav [href='/findings']");
-    browser.follow("#verdict [href*=miscompile]");
+    browser.follow("#verdict [value=miscompile]");
     browser.click("#type summary");
-    browser.follow("#type [href*='type=float']");
+    browser.follow("#type [value=float]");
     browser.enter("[name=q]", "InstCombine");
     let wanted = up.site.findings("verdict=miscompile&type=float&q=instcombine&sort=severity");
     let ids: Vec<_> = wanted.iter().map(|finding| finding["id"].to_string()).collect();
     assert_eq!(browser.texts(".findings label"), ids);
-    assert_eq!(browser.texts("#type [aria-current]"), [format!("float\n{}", ids.len())]);
+    assert_eq!(browser.texts("#type label:has(:checked)"), [format!("float\n{}", ids.len())]);
 
     browser.click("[name=scope] [value=page]");
-    browser.follow(".bulk button");
+    browser.follow(".bulk > button");
     assert_eq!(up.site.findings("status=confirmed").len(), ids.len());
     browser.follow(".done button");
     assert!(up.site.findings("status=confirmed").is_empty());
@@ -93,6 +93,7 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
     assert_eq!(reproduce(&data.path().join(&folder), &[]).status.code(), Some(1));
 
     browser.enter("[name=duplicate_of]", &ids[1]);
+    browser.follow(".done a");
     assert_eq!(
         (status(), browser.texts(".notice a")),
         ("duplicate".into(), vec![format!("finding {}", ids[1])])
@@ -104,13 +105,13 @@ fn a_triager_takes_a_real_finding_from_the_list_to_a_report() {
         &format!("marked it a duplicate of #{}", ids[1])
     );
 
-    browser.follow("[href$='/filing']");
+    browser.follow("#to-report");
     browser.type_into("[name=body]", "\nChecked **by me**.");
-    browser.follow("main form button");
-    assert!(
-        browser.texts(".preview strong").contains(&"by me".to_owned())
-            && up.site.json("/api/v1/filings")["filings"][0].is_null()
-    );
+    browser.click("#update");
+    wait_for("the preview", || {
+        browser.texts(".preview strong").contains(&"by me".into()).then_some(())
+    });
+    assert!(up.site.json("/api/v1/filings")["filings"][0].is_null());
     browser.follow("[name=approve]");
     wait_for("the filing", || up.site.findings("status=filed").pop());
     let issue =
@@ -243,7 +244,7 @@ fn every_page_keeps_markup_as_text_fits_a_phone_and_has_a_json_twin() {
             "{path} does not show it"
         );
         let intruders =
-            browser.texts("u, main img, script, [onerror], [onfocus], [href^=javascript]");
+            browser.texts("u, main img, script:not([src='/dashboard.js']), [onerror], [onfocus], [href^=javascript]");
         assert_eq!((intruders, browser.complaints()), (vec![], json!([])), "{path}");
         assert_eq!(
             browser.evaluate("document.documentElement.scrollWidth <= innerWidth"),
@@ -275,7 +276,7 @@ fn every_page_keeps_markup_as_text_fits_a_phone_and_has_a_json_twin() {
             response.headers()["content-security-policy"]
                 .to_str()
                 .unwrap()
-                .starts_with("default-src 'none'; style-src 'self';")
+                .starts_with("default-src 'none'; style-src 'self'; script-src 'self';")
         );
     }
 }
@@ -307,7 +308,7 @@ fn a_form_counts_only_with_the_key_of_its_sign_in_and_leads_nowhere_else() {
     };
     assert_eq!([change("").status(), change(&key_of(&other)).status()], [403, 403]);
     assert!(server.site.findings("status=invalid").is_empty());
-    assert_eq!(change(&key_of(&own)).headers()["location"], "/?done=1");
+    assert_eq!(change(&key_of(&own)).headers()["location"], "/?done=1&chosen=1");
     assert_eq!(server.site.findings("status=invalid").len(), 1);
 
     let sign_in =

@@ -152,7 +152,7 @@ fn only_the_operators_own_tracker_gets_proposals_and_automatic_reports_up_to_its
     site.post(
         "/api/v1/findings/4/filing",
         &token,
-        &json!({"tracker": "inbox", "title": "4", "body": ""}).to_string(),
+        &json!({"tracker": "inbox", "title": "4", "body": "4"}).to_string(),
     );
     assert_eq!((filed(3), service.count("SELECT count(*) FROM filings")), (3, 3));
 

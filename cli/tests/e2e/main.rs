@@ -44,6 +44,7 @@ mod surface;
 mod tool_limits;
 mod tracker;
 mod triage;
+mod triager;
 mod up;
 mod users_files;
 mod validators;

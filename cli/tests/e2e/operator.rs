@@ -54,12 +54,9 @@ fn a_campaigns_forms_change_only_what_they_show_and_keep_a_mistake() {
     let server = Fixture::new();
     let stored = || server.sql("SELECT route, weight, paused FROM campaigns ORDER BY id");
     let browser = server.browser_at("/campaigns");
-    browser.enter("#create [name=route]", "otp | model");
-    assert!(browser.texts("#create .mistake").concat().contains("is not a known stage"));
-    assert_eq!(
-        browser.evaluate("document.querySelector('#create [name=route]').value"),
-        "otp | model"
-    );
+    browser.type_into("#create [name=route]", "otp | model");
+    assert!(browser.refused("#create button").contains("is not a known stage"));
+    assert_eq!(browser.value("#create [name=route]:has(+ .mistake)"), "otp | model");
     browser.clear("#create [name=route]");
     browser.enter("#create [name=route]", "cpu");
 
@@ -72,8 +69,8 @@ fn a_campaigns_forms_change_only_what_they_show_and_keep_a_mistake() {
     server.post("campaigns", json!({"route": "model"})).unwrap();
     browser.click("#campaign-1 summary");
     browser.clear("#campaign-1 [name=route]");
-    browser.enter("#campaign-1 [name=route]", "model");
-    assert!(browser.texts("#campaign-1 .mistake").concat().contains("campaign has that route"));
+    browser.type_into("#campaign-1 [name=route]", "model");
+    assert!(browser.refused("#campaign-1 .edit button").contains("campaign has that route"));
     browser.clear("#campaign-1 [name=route]");
     browser.enter("#campaign-1 [name=route]", "vulkan");
     browser.click("[id^=campaign-]:last-child summary");

@@ -183,7 +183,7 @@ fn a_round_names_a_device_that_failed_puts_wrong_results_first_and_takes_a_late_
         "{first:?}"
     );
     browser.follow(".sides a");
-    assert!(shown(".bits").contains("Permitted") && browser.texts(".bits .wrong").len() == 2);
+    assert!(shown(".bits").contains("Reference") && browser.texts(".bits .wrong").len() == 2);
 
     // A kind that has been in a round starts no other, and a new kind does.
     server.worker_with("twin", &["vulkan on one@1"]);

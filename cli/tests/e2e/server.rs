@@ -140,24 +140,21 @@ pub(crate) struct Fixture {
 }
 
 impl Fixture {
-    pub(crate) fn serve(service: &Service, lease: Duration) -> (Server, Site) {
+    /// With a folder as its tracker, unless the `options` have others.
+    pub(crate) fn serve(service: &Service, mut options: Options) -> (Server, Site) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let site = Site::at(format!("http://{}", listener.local_addr().unwrap()));
-        let folder = TrackerSettings { folder: Some("reports".into()), ..Default::default() };
-        let trackers = vec![Tracker::new("folder", folder, service.folder.path()).unwrap()];
-        let options = Options {
-            public: true,
-            reproducers: Some(service.path("filed")),
-            trackers,
-            lease,
-            ..Options::default()
-        };
+        if options.trackers.is_empty() {
+            let folder = TrackerSettings { folder: Some("reports".into()), ..Default::default() };
+            options.trackers.push(Tracker::new("folder", folder, service.folder.path()).unwrap());
+        }
+        let options = Options { public: true, reproducers: Some(service.path("filed")), ..options };
         (Server::start(listener, &Database::at(&service.url).unwrap(), options).unwrap(), site)
     }
 
-    fn with_lease(lease: Duration) -> Self {
+    pub(crate) fn with(options: Options) -> Self {
         let service = Service::new();
-        let (server, site) = Self::serve(&service, lease);
+        let (server, site) = Self::serve(&service, options);
         let token = Tokens::open(&Database::at(&service.url).unwrap())
             .unwrap()
             .create("test", Role::Admin)
@@ -166,7 +163,7 @@ impl Fixture {
     }
 
     pub(crate) fn new() -> Self {
-        Self::with_lease(Options::default().lease)
+        Self::with(Options::default())
     }
 
     pub(crate) fn sql(&self, query: &str) -> String {
@@ -227,6 +224,10 @@ impl Fixture {
         };
         self.service.path("filed").join(wait_for("filing", name))
     }
+}
+
+fn with_lease(seconds: u64) -> Options {
+    Options { lease: Duration::from_secs(seconds), ..Options::default() }
 }
 
 /// The same fault under another name for the lowering, which makes it another finding.
@@ -308,7 +309,7 @@ fn uploaded_evidence_is_checked_and_only_what_it_does_not_prove_is_queued() {
 
 #[test]
 fn a_lease_expires_a_late_result_is_refused_and_a_hopeless_job_is_parked() {
-    let (mut server, evidence) = (Fixture::with_lease(Duration::from_secs(2)), stored_evidence());
+    let (mut server, evidence) = (Fixture::with(with_lease(2)), stored_evidence());
     let route = &evidence.divergence.route;
     let reclaim = |server: &Fixture| {
         server.sql("UPDATE jobs SET available = now()");
@@ -334,7 +335,7 @@ fn a_lease_expires_a_late_result_is_refused_and_a_hopeless_job_is_parked() {
     assert!(reclaim(&server).is_some());
 
     // A server that has just come up leaves a lease that ran out while it was away.
-    let (restarted, site) = Fixture::serve(&server.service, Duration::from_secs(3600));
+    let (restarted, site) = Fixture::serve(&server.service, with_lease(3600));
     (server.server, server.worker) = (Some(restarted), Actor::new(&site.0, &server.token));
     assert!(reclaim(&server).is_none());
 }
@@ -349,7 +350,7 @@ fn findings_of_an_older_scheme_are_regrouped_under_their_ids() {
          UPDATE findings SET signature_version = 0, finding = jsonb_set(finding, '{signature}', to_jsonb('old ' || (finding->>'signature')));
          UPDATE signatures SET version = 0, signature = 'old ' || signature",
     );
-    let (_later, site) = Fixture::serve(&server.service, Options::default().lease);
+    let (_later, site) = Fixture::serve(&server.service, Options::default());
     let worker = Actor::new(&site.0, &server.token);
     assert_eq!(
         [worker.report(&renamed("one")), worker.report(&renamed("three"))],
@@ -372,7 +373,7 @@ fn a_dump_restores_into_another_cluster_whole() {
     let dump = other.path("canonball.dump").display().to_string();
     server.service.postgres_tool("pg_dump", &["--format=custom", "--file", &dump]);
     other.postgres_tool("pg_restore", &["--no-owner", &dump]);
-    let (_restored, site) = Fixture::serve(&other, Options::default().lease);
+    let (_restored, site) = Fixture::serve(&other, Options::default());
     assert_eq!(site.json("/api/v1/findings/1"), server.site.json("/api/v1/findings/1"));
     let (worker, waiting) = (Actor::new(&site.0, &server.token), renamed("waiting"));
     assert_eq!(worker.complete(worker.claim(&waiting.divergence.route)[0].lease, &waiting), Ok(2));
@@ -388,7 +389,7 @@ fn what_is_old_is_rolled_up_or_dropped() {
          INSERT INTO statistics SELECT timestamptz '2020-01-01 00:00Z' + n * interval '1 hour', 1, 10, 0, 0, 0 FROM generate_series(0, 47) n;
          INSERT INTO corpus (route, worker, program) SELECT 'cpu', gen_random_uuid(), n FROM generate_series(1, 9000) n",
     );
-    let _later = Fixture::serve(&server.service, Options::default().lease);
+    let _later = Fixture::serve(&server.service, Options::default());
     let left = "SELECT (SELECT count(*) FROM jobs), (SELECT min(program::int) FROM corpus), string_agg(programs::text, ' ') FROM statistics";
     wait_for("pruning", || (server.sql(left) == "0|809|240 240").then_some(()));
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     postgres,
@@ -109,6 +109,16 @@ fn the_database_gives_the_answers_that_it_gave() {
     let token = fs::read_to_string(Path::new(FIXTURES).join("triager.token")).unwrap();
     let (status, reply) = site.post("/api/v1/triage/undo", token.trim(), r#"{"events": [1]}"#);
     assert_eq!(status, 200, "{reply}");
+}
+
+#[test]
+fn chains_of_duplicates_and_statuses_that_were_out_of_step_are_corrected() {
+    let Restored { site, .. } = &Restored::with(&["out-of-step.sql"]);
+    let finding = |id: u32| site.json(&format!("/api/v1/findings/{id}"));
+    assert_eq!(finding(1)["duplicates"], json!([2, 4]));
+    assert_eq!([5, 6, 7].map(|id| finding(id)["status"].take()), ["filed", "filed", "confirmed"]);
+    assert!(site.get("/findings/4").1.contains("marked it a duplicate of #1"));
+    assert_eq!(finding(3)["events"].as_array().unwrap().len(), 1);
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub(crate) struct State {
     pub(crate) held: Vec<TcpStream>,
     /// Requests that came while it had asked to be left alone.
     pub(crate) too_early: usize,
+    /// The number of the request after which it refuses connections.
+    pub(crate) last_request: Option<usize>,
     quiet_until: Option<Instant>,
 }
 
@@ -86,7 +88,14 @@ impl LocalTracker {
         (0..3).for_each(|_| drop(tracker.store(&mut tracker.state(), &json!({"title": "other"}))));
         let serving = tracker.clone();
         thread::spawn(move || {
-            listener.incoming().flatten().for_each(|stream| serving.serve(stream))
+            for count in 1.. {
+                let (stream, _) = listener.accept().unwrap();
+                if serving.state().last_request == Some(count) {
+                    drop(listener);
+                    return serving.serve(stream);
+                }
+                serving.serve(stream);
+            }
         });
         tracker
     }

@@ -70,7 +70,47 @@ fn each_action_is_recorded_and_undone_field_by_field() {
         json!(history[..4]),
         json!([["change", true], ["change", true], ["comment", true], ["undoing", false]])
     );
-    assert!(events[0]["actor"] == "test" && !server.site.get("/findings/2").1.contains("Why?"));
+    assert_eq!(events[0]["actor"], "test");
+    assert!(
+        server.site.get("/findings/2").1.contains("withdrawn comment</summary><blockquote>Why?")
+    );
+
+    let comment = json!({"findings": [1], "comment": "Mine.", "seen": 0});
+    let (first, again) = (change(comment.clone()).unwrap(), change(comment).unwrap());
+    assert_eq!(again["events"], json!([]));
+    let (_, answer) = server.site.post(
+        "/api/v1/triage/undo",
+        &server.service.token("triager"),
+        &first.to_string(),
+    );
+    assert!(answer.contains("only its author"), "{answer}");
+}
+
+#[test]
+fn a_report_that_turns_up_after_its_finding_was_closed_makes_it_filed_when_it_reopens() {
+    let server = Fixture::new();
+    server.worker.report(&renamed("one"));
+    let (finding, report) = (
+        || server.site.json("/api/v1/findings/1"),
+        json!({"tracker": "folder", "title": "A title", "body": "A text"}),
+    );
+    let await_delivery =
+        || wait_for("the report", || (finding()["filing"]["state"] == "filed").then_some(()));
+    server.post("findings/1/filing", report).unwrap();
+    await_delivery();
+    refused(server.post("findings/1/filing/withdraw", json!({})), "no report that waits");
+    refused(server.post("triage", json!({"findings": [1], "status": "new"})), "from its report");
+
+    // As if its reply had been lost, and a triager had then given up on it.
+    server.sql(
+        r#"UPDATE filings SET state = 'withdrawn', location = NULL; UPDATE findings SET triage = '{"status": "new"}'"#,
+    );
+    let closing = server.post("triage", json!({"findings": [1], "status": "invalid"})).unwrap();
+    server.sql("UPDATE trackers SET read_until = NULL");
+    await_delivery();
+    assert_eq!(finding()["status"], "invalid");
+    server.post("triage/undo", closing).unwrap();
+    assert_eq!(finding()["status"], "filed");
 }
 
 /// Has a new version of `opt` appear, and answers its retest.

@@ -74,7 +74,7 @@ fn check_finding(finding: &Value) {
 
 fn check_pages(site: &Site, finding: &Value) {
     let path = format!("/findings/{}", finding["id"]);
-    assert!(site.get("/findings").1.contains(&format!("href=\"{path}\"")));
+    assert!(site.get("/findings").1.contains(&format!("href=\"{path}?")));
     let (_, page) = site.get(&path);
     for shown in [
         "lost-guarantee",

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Excerpt, NamedStep, Witness, culprit::blame, excerpt::function_of, summary, title::title,
+    Excerpt, NamedStep, Project, Witness, culprit::blame, excerpt::function_of, summary,
+    title::title,
 };
 
 pub const PROPOSAL_NOTICE: &str = "The lowering is an upstream proposal and not shipped code. \
@@ -41,6 +42,9 @@ pub struct Finding {
     /// The stage that miscompiled, failed or weakened the guarantee.
     pub culprit: NamedStep,
     pub exposer: Option<NamedStep>,
+    /// The open-source project that the culprit belongs to.
+    #[serde(default)]
+    pub project: Option<Project>,
     /// Whether the culprit is a lowering that has only been proposed.
     pub proposal: bool,
     /// Divergences that reduce to the same one are this finding.
@@ -148,6 +152,7 @@ impl Finding {
             summary: summary(route, program, diagnosis),
             route: route.clone(),
             blame: blame(case),
+            project: Project::of(case),
             proposal: case.is_proposal(),
             culprit: NamedStep::new(case, culprit),
             exposer: exposer.as_ref().map(|exposer| NamedStep::new(case, exposer)),

@@ -10,6 +10,7 @@ mod finding;
 mod listing;
 mod mode_definition;
 mod notation;
+mod project;
 mod summary;
 mod title;
 mod witness;
@@ -21,6 +22,7 @@ pub use excerpt::Excerpt;
 pub use export::{Export, MAX_REPORT_BYTES, ReproducerFile, code_span, commands, reproducer};
 pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite, in_a_sentence};
 pub use listing::{Annotation, Line, Source};
+pub use project::Project;
 pub use summary::summary;
 pub use witness::{PermittedBits, Shown, Witness};
 

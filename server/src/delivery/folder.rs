@@ -26,7 +26,9 @@ pub(super) fn create(
     let contents = format!("# {title}\n\n{body}").into();
     files.push(ReproducerFile { name: ISSUE.into(), contents, executable: false });
     let folder = write_folder(parent, name, &files);
-    Ok(folder.map_err(|error| TrackerError::Unknown(format!("{error:#}")))?.display().to_string())
+    // The folder is written whole or not at all.
+    let unwritten = |error| TrackerError::Deferred { why: format!("{error:#}"), wait: None };
+    Ok(folder.map_err(unwritten)?.display().to_string())
 }
 
 pub(super) fn reports(parent: &Path) -> Result<Vec<FiledReport>, TrackerError> {

@@ -1,12 +1,12 @@
 //! The issues of a project on GitHub or GitLab, through their REST APIs.
 
-use std::time::Duration;
+use std::{io::ErrorKind, time::Duration};
 
 use canonball_protocol::tls_trusting;
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
-use ureq::{Agent, Body, RequestBuilder, http::Response, tls::RootCerts};
+use ureq::{Agent, Body, RequestBuilder, Timeout, http::Response, tls::RootCerts};
 
 use super::{
     error::TrackerError,
@@ -47,6 +47,24 @@ fn unknown(why: impl ToString) -> TrackerError {
     TrackerError::Unknown(why.to_string())
 }
 
+/// Without a connection nothing was sent, so the tracker certainly has nothing.
+fn unanswered(error: ureq::Error) -> TrackerError {
+    use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io};
+    let is_unsent = match &error {
+        Io(error) => error.kind() == ErrorKind::ConnectionRefused,
+        ureq::Error::Timeout(phase) => matches!(phase, Timeout::Resolve | Timeout::Connect),
+        other => matches!(other, HostNotFound | ConnectionFailed | ConnectProxyFailed(_)),
+    };
+    if is_unsent {
+        TrackerError::Deferred {
+            why: format!("the tracker cannot be reached: {error}"),
+            wait: None,
+        }
+    } else {
+        unknown(format!("the tracker did not answer: {error}"))
+    }
+}
+
 fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
     response.headers().get(name)?.to_str().ok().filter(|value| !value.is_empty())
 }
@@ -66,7 +84,7 @@ fn requested_wait(response: &Response<Body>) -> Option<Duration> {
 }
 
 fn checked(answer: Result<Response<Body>, ureq::Error>) -> Result<Response<Body>, TrackerError> {
-    let mut response = answer.map_err(unknown)?;
+    let mut response = answer.map_err(unanswered)?;
     let (status, wait) = (response.status(), requested_wait(&response));
     if status.is_success() {
         return Ok(response);
@@ -104,6 +122,7 @@ impl HostedProject {
             .http_status_as_error(false)
             .max_redirects(0)
             .tls_config(tls_trusting(roots))
+            .timeout_connect(Some(timeout / 2))
             .timeout_global(Some(timeout));
         let agent =
             config.user_agent(concat!("canonball/", env!("CARGO_PKG_VERSION"))).build().into();

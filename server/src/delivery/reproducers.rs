@@ -59,7 +59,7 @@ pub fn write_folder(parent: &Path, name: &str, files: &[ReproducerFile]) -> Resu
     Ok(folder)
 }
 
-/// The same folder as a tar file.
+/// A tar file that holds the folder `name`.
 pub(crate) fn archive(
     name: &str,
     files: &[ReproducerFile],

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use canonball_protocol::certificates;
-use canonball_report::ReproducerFile;
+use canonball_report::{Project, ReproducerFile};
 use canonball_route::is_plain_name;
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
@@ -43,6 +43,8 @@ pub struct Tracker {
     pub(crate) name: String,
     /// Whether it belongs to the operator rather than to an upstream project.
     pub(crate) is_own: bool,
+    /// The project that its repository, or else its own name, is called after.
+    pub(crate) project: Option<Project>,
     pub(crate) automatic_per_day: u32,
     /// The timeout of one request.
     pub(crate) timeout: Duration,
@@ -105,13 +107,16 @@ impl Tracker {
                 roots(ca_file.map(|file| base.join(file)))?,
             )))
         };
+        let repository = settings.github.iter().chain(&settings.gitlab);
+        let names = repository.filter_map(|path| path.rsplit('/').next());
+        let project = names.chain([name]).find_map(|name| name.parse().ok());
         let destination = match (folder, settings.github, settings.gitlab) {
             (Some(folder), None, None) => Destination::Folder(base.join(folder)),
             (None, Some(project), None) => hosted(TrackerApi::GitHub, &project)?,
             (None, None, Some(project)) => hosted(TrackerApi::GitLab, &project)?,
             _ => anyhow::bail!("a tracker has one of folder, github and gitlab"),
         };
-        Ok(Self { name: name.to_owned(), is_own, automatic_per_day, timeout, destination })
+        Ok(Self { name: name.to_owned(), is_own, project, automatic_per_day, timeout, destination })
     }
 
     /// The reports that it has, at least those that were filed `since` a time. It blocks.

@@ -7,13 +7,17 @@ use itertools::Itertools;
 use sqlx::PgPool;
 use strum::IntoEnumIterator;
 
-use super::{Error, Result, require};
+use super::{Error, Result, require, require_field};
 use crate::store::{campaigns, workers};
 
 const MAX_CAMPAIGNS: usize = 500;
 
 fn check_weight(weight: Option<u16>) -> Result<()> {
-    require(weight.is_none_or(|weight| (1..=1000).contains(&weight)), "a weight is from 1 to 1000")
+    require_field(
+        "weight",
+        weight.is_none_or(|weight| (1..=1000).contains(&weight)),
+        "a weight is from 1 to 1000",
+    )
 }
 
 /// Also sorts it, so that equal campaigns are stored alike.
@@ -26,7 +30,8 @@ fn check_focus(focus: &mut Vec<String>) -> Result<()> {
     let known = Op::all().map(Op::name).sorted().join(", ");
     Err(Error::Invalid(format!(
         "there is no operation {unknown:?} to focus on; use one of {known}"
-    )))
+    ))
+    .in_field("focus"))
 }
 
 async fn check_route(pool: &PgPool, route: &Route, declared_stages: &[String]) -> Result<()> {
@@ -38,10 +43,10 @@ async fn check_route(pool: &PgPool, route: &Route, declared_stages: &[String]) -
             let known = Tool::iter().join(", ");
             return Err(Error::Invalid(format!(
                 "{name} is not a known stage; use one of {known}, or first start a worker whose canonball.toml declares it"
-            )));
+            )).in_field("route"));
         }
     }
-    route.check_fit().map_err(|misfit| Error::Invalid(misfit.to_string()))
+    route.check_fit().map_err(|misfit| Error::Invalid(misfit.to_string()).in_field("route"))
 }
 
 async fn status(pool: &PgPool, id: i64) -> Result<CampaignStatus> {
@@ -72,7 +77,8 @@ pub(crate) async fn change(
     }
     match campaigns::change(pool, id, &to).await {
         Err(sqlx::Error::Database(refusal)) if refusal.is_unique_violation() => {
-            Err(Error::Conflict("another campaign has that route and that focus".into()))
+            Err(Error::Conflict("another campaign has that route and that focus".into())
+                .in_field("route"))
         }
         Err(error) => Err(error.into()),
         Ok(()) => status(pool, id).await,

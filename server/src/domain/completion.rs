@@ -80,7 +80,8 @@ async fn accept(
                 .map(Some)
         }
         (Some(Retest { release, .. }), Retested { status }, Some(finding), _) => {
-            retests::record(db, finding, release, status, &job.worker).await.map(|()| Some(finding))
+            retests::record(db, finding, release, status, &job.worker, job.is_retest).await?;
+            Ok(Some(finding))
         }
         (Some(Matrix { .. }), Measured, ..) => Ok(None),
         (Some(Draw { .. }), Drawn { specimens }, _, Some(round)) => {

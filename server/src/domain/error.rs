@@ -18,6 +18,12 @@ pub(crate) enum Error {
     /// What is stored does not allow it.
     #[error("{0}")]
     Conflict(String),
+    /// What is stored allows it only for some ids of the request, which are the `rest`.
+    #[error("{why}")]
+    Partial { why: String, rest: Vec<i64> },
+    /// The `cause` lies in one field of the request.
+    #[error("{cause}")]
+    InField { field: &'static str, cause: Box<Self> },
     /// The same call may succeed later.
     #[error("{0}")]
     Unavailable(&'static str),
@@ -30,11 +36,23 @@ impl Error {
     pub(crate) const fn is_callers_fault(&self) -> bool {
         !matches!(self, Self::Unavailable(_) | Self::Internal(_))
     }
+
+    pub(crate) fn in_field(self, field: &'static str) -> Self {
+        if self.is_callers_fault() { Self::InField { field, cause: self.into() } } else { self }
+    }
+
+    pub(crate) fn of_no_field(self) -> Self {
+        if let Self::InField { cause, .. } = self { *cause } else { self }
+    }
 }
 
 /// Fails with the `rule` as its message, unless the rule `holds`.
 pub(crate) fn require(holds: bool, rule: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Invalid(rule.to_owned())) }
+}
+
+pub(crate) fn require_field(field: &'static str, holds: bool, rule: &str) -> Result<()> {
+    require(holds, rule).map_err(|error| error.in_field(field))
 }
 
 impl From<Rejection> for Error {

@@ -16,4 +16,4 @@ pub(crate) mod review;
 pub(crate) mod rounds;
 pub(crate) mod triage;
 
-pub(crate) use error::{Error, Result, require};
+pub(crate) use error::{Error, Result, require, require_field};

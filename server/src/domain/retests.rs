@@ -75,18 +75,20 @@ pub(crate) async fn for_new_finding(
     jobs::insert(db, &all).await.map(drop)
 }
 
-/// Retests on every available version, even those already tried. Returns the number of jobs.
-pub(crate) async fn on_request(pool: &PgPool, id: i64, actor: &str) -> Result<u64> {
+/// Retests on every available version, even those already tried. Returns the number of jobs, and
+/// the id of the event.
+pub(crate) async fn on_request(pool: &PgPool, id: i64, actor: &str) -> Result<(u64, i64)> {
     let mut transaction = pool.begin().await?;
+    signatures::lock(&mut transaction).await?;
     let StoredFinding { finding, .. } = triage::load(&mut *transaction, id).await?;
     let available = workers::available_releases(&mut transaction).await?;
     let with_unique_key = |job: NewJob| NewJob { key: Uuid::new_v4().to_string(), ..job };
     let all = available.iter().filter_map(|release| job_on(JobKind::Retest, id, &finding, release));
     let all: Vec<_> = all.map(with_unique_key).collect();
     let jobs = jobs::insert(&mut transaction, &all).await?;
-    events::insert(&mut transaction, id, Some(actor), &Event::Retest { jobs }).await?;
+    let event = events::insert(&mut transaction, id, Some(actor), &Event::Retest { jobs }).await?;
     transaction.commit().await?;
-    Ok(jobs)
+    Ok((jobs, event))
 }
 
 fn is_worth_trying(stored: &StoredFinding, release: &Release) -> bool {
@@ -118,13 +120,15 @@ pub(crate) async fn for_new_releases(pool: &PgPool) -> sqlx::Result<()> {
     }
 }
 
-/// Stores the result of a retest. Without a `release`, it ran on the finding's own versions.
+/// Stores the result of a retest. Without a `release`, it ran on the finding's own versions. The runs
+/// that give a new finding its version history are no news, and make no event.
 pub(crate) async fn record(
     db: &mut PgConnection,
     id: i64,
     release: Option<Release>,
     status: Status,
     worker: &str,
+    is_news: bool,
 ) -> Result<()> {
     let Some(release) = release else {
         status.check_shape()?;
@@ -134,8 +138,13 @@ pub(crate) async fn record(
     signatures::lock(db).await?;
     let (mut evidence, fails) =
         (findings::evidence(&mut *db, id).await?, status == Status::Failing);
-    evidence.follow_up.record(&release, status, &evidence.divergence.route);
+    evidence.follow_up.record(&release, status.clone(), &evidence.divergence.route);
     let finding = Finding::derive(&evidence)?;
+    if is_news {
+        let event = Event::RetestResult { release: release.clone(), result: status };
+        events::insert(db, id, None, &event).await?;
+        events::prune_retest_results(db, id).await?;
+    }
     findings::replace(db, id, &finding, &evidence).await?;
     if let Some((owner, known)) = signatures::owner(db, &finding.signature).await?
         && fails

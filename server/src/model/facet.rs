@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use canonball_findings::{Severity, Status, read_program};
-use canonball_ir::{DenormalMode, Float, Op, Program, Scalar};
+use canonball_findings::{Severity, Status};
+use canonball_ir::{DenormalMode, Float, Op, Scalar};
 use canonball_oracle::Verdict;
 use canonball_report::Finding;
 use canonball_route::Release;
@@ -13,6 +13,7 @@ use strum::VariantArray;
 
 use super::{
     text::searchable,
+    traits::Traits,
     triage::{Triage, TriageStatus},
 };
 
@@ -28,6 +29,7 @@ pub(crate) enum Facet {
     Pass,
     Version,
     Newest,
+    Regression,
     Device,
     Operation,
     Type,
@@ -46,7 +48,7 @@ fn names(all: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
 
 impl Facet {
     /// `None` if the values are not a fixed set.
-    pub(super) fn possible_values(self) -> Option<Vec<String>> {
+    pub(crate) fn possible_values(self) -> Option<Vec<String>> {
         Some(match self {
             Self::Severity => names(Severity::VARIANTS),
             Self::Status => names(TriageStatus::VARIANTS),
@@ -61,7 +63,8 @@ impl Facet {
                 [names(Float::ALL.map(Scalar::Float)), names(["integer", "vector"])].concat()
             }
             Self::Mode => names(DenormalMode::VARIANTS),
-            Self::Muted | Self::Proposal => names(["yes", "no"]),
+            Self::Muted => names(["yes", "partly", "no"]),
+            Self::Regression | Self::Proposal => names(["yes", "no"]),
             Self::Tool | Self::Pass | Self::Version | Self::Device | Self::Assignee => return None,
         })
     }
@@ -77,65 +80,62 @@ impl Facet {
     }
 }
 
+/// Every release on which the finding is known to fail.
+fn failures(finding: &Finding) -> Vec<Release> {
+    let tried = finding.history.iter().flat_map(|history| {
+        let failed = history.attempts.iter().filter(|attempt| attempt.status == Status::Failing);
+        failed.map(|attempt| history.subject.clone().at(&attempt.version))
+    });
+    tried.chain(finding.releases()).collect()
+}
+
+/// A mute is for versions of the first blamed tool. It is partial if the finding fails on another of them.
+fn mute_values(finding: &Finding, triage: &Triage, failures: &[Release]) -> Vec<String> {
+    let blamed = finding.releases().into_iter().next().map(|release| release.subject);
+    let mut own = failures.iter().filter(|failure| Some(&failure.subject) == blamed.as_ref());
+    match triage.muted {
+        None => names(["no"]),
+        Some(_) if own.all(|failure| triage.is_muted_on(failure)) => names(["yes"]),
+        Some(_) => names(["yes", "partly"]),
+    }
+}
+
 /// The values are in lower case, and without commas, since those separate the values in a query.
+/// A finding `has_come_back` if it was opened for one that had been fixed.
 pub(super) fn values_of(
     finding: &Finding,
     triage: &Triage,
+    has_come_back: bool,
 ) -> impl Iterator<Item = (Facet, String)> {
     let (route, executor) = (&finding.route, finding.route.last_step());
-    let failures = finding.history.iter().flat_map(|history| {
-        let failed = history.attempts.iter().filter(|attempt| attempt.status == Status::Failing);
-        failed.map(|attempt| Release {
-            subject: history.subject.clone(),
-            version: attempt.version.clone(),
-        })
+    let (failures, traits) = (failures(finding), Traits::of(finding));
+    let versions = failures.iter().flat_map(|Release { subject, version }| {
+        [version.clone(), format!("{}@{version}", subject.tool)]
     });
-    let failures = failures.chain(finding.releases()).collect_vec();
+    let devices = failures.iter().filter_map(|release| release.subject.device.as_deref());
     let seen_on = executor.device().unwrap_or(executor.tool.name());
     let passes = finding.exposer.iter().chain([&finding.culprit]).flat_map(|blamed| &blamed.pass);
+    let still_fails = finding.fix().is_none();
+    let was_right = finding.history.iter().any(|history| history.last_good.is_some());
     let yes_or_no = |is_so: bool| names([if is_so { "yes" } else { "no" }]);
-    let own = [
+    let all = [
         (Facet::Severity, names([finding.severity])),
         (Facet::Proposal, yes_or_no(finding.proposal)),
         (Facet::Status, names([triage.status])),
         (Facet::Verdict, names([finding.verdict])),
         (Facet::Tool, names(finding.blamed_steps().map(|step| &route.step(step).tool))),
         (Facet::Pass, names(passes)),
-        (Facet::Version, names(failures.iter().map(|release| &release.version))),
-        (Facet::Newest, names([if finding.fix().is_some() { "passes" } else { "fails" }])),
-        (
-            Facet::Device,
-            names(
-                failures
-                    .iter()
-                    .filter_map(|release| release.subject.device.as_deref())
-                    .chain([seen_on]),
-            ),
-        ),
+        (Facet::Version, names(versions)),
+        (Facet::Newest, names([if still_fails { "fails" } else { "passes" }])),
+        (Facet::Regression, yes_or_no(still_fails && (was_right || has_come_back))),
+        (Facet::Device, names(devices.chain([seen_on]))),
+        (Facet::Operation, names(traits.operations)),
+        (Facet::Type, traits.types),
+        (Facet::Mode, names(traits.modes)),
         (Facet::Assignee, names(&triage.assignee)),
-        (Facet::Muted, yes_or_no(triage.muted.is_some())),
+        (Facet::Muted, mute_values(finding, triage, &failures)),
     ];
-    let all = own.into_iter().chain(
-        read_program(&finding.program).into_iter().flat_map(|program| program_values(&program)),
-    );
-    all.flat_map(|(facet, values)| {
+    all.into_iter().flat_map(|(facet, values)| {
         values.into_iter().map(move |value| (facet, searchable(&value).replace(',', "")))
     })
-}
-
-fn program_values(program: &Program) -> [(Facet, Vec<String>); 3] {
-    let types = program.values().flat_map(|(_, value)| {
-        let scalar = match value.ty.scalar {
-            Scalar::BOOL => None,
-            Scalar::Int(_) => Some("integer".into()),
-            float @ Scalar::Float(_) => Some(float.to_string()),
-        };
-        scalar.into_iter().chain(value.ty.is_vector().then(|| "vector".into()))
-    });
-    let modes = program.formats().map(|float| program.environment().of(float));
-    [
-        (Facet::Operation, names(program.insts().map(|(_, inst)| inst.op.name()))),
-        (Facet::Type, types.collect()),
-        (Facet::Mode, names(modes.flat_map(|modes| [modes.input, modes.output]))),
-    ]
 }

@@ -2,18 +2,22 @@
 
 mod event;
 mod facet;
+mod paging;
 mod query;
 mod report;
 mod role;
 mod search_keys;
 mod text;
+mod traits;
 mod triage;
 
 pub(crate) use event::Event;
 pub(crate) use facet::{Facet, FacetCounts};
-pub(crate) use query::{Cursor, FindingQuery, Order};
+pub(crate) use paging::{Cursor, Matches};
+pub(crate) use query::{FindingQuery, Order};
 pub(crate) use report::Report;
 pub use role::Role;
-pub(crate) use search_keys::{SearchKeys, regresses_within};
+pub(crate) use search_keys::{RegressionRange, SearchKeys};
 pub(crate) use text::{is_web_address, one_line};
+pub(crate) use traits::Traits;
 pub(crate) use triage::{Triage, TriageStatus};

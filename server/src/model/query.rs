@@ -3,13 +3,14 @@
 use std::{collections::BTreeMap, fmt};
 
 use canonball_protocol::FILTERS;
-use canonball_route::Versions;
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use itertools::Itertools;
-use serde::Deserialize;
 use strum::VariantArray;
 
-use super::{facet::Facet, text::searchable, triage::TriageStatus};
+use super::{
+    facet::Facet, paging::Cursor, search_keys::RegressionRange, text::searchable,
+    triage::TriageStatus,
+};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 500;
@@ -28,25 +29,12 @@ pub(crate) enum Order {
     Size,
 }
 
-/// A position in a sort order. It stays valid when findings before it are added or removed.
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Cursor {
-    pub(crate) rank: i64,
-    pub(crate) id: i64,
-}
-
-impl fmt::Display for Cursor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}", self.id, self.rank)
-    }
-}
-
 /// A finding matches if it has any of the chosen values of each facet, and meets all the other conditions.
 #[derive(Default)]
 pub(crate) struct FindingQuery {
     pub(crate) facets: BTreeMap<Facet, Vec<String>>,
     pub(crate) ids: Vec<i64>,
-    pub(crate) regressed: Option<Versions>,
+    pub(crate) regressed: Option<RegressionRange>,
     pub(crate) since: Option<DateTime<Utc>>,
     pub(crate) until: Option<DateTime<Utc>>,
     pub(crate) words: Vec<String>,
@@ -66,6 +54,15 @@ fn moment(text: &str, time: NaiveTime) -> Result<DateTime<Utc>, &'static str> {
     day.or_else(|_| text.parse())
         .map(|moment| moment.max(DateTime::UNIX_EPOCH))
         .map_err(|_| "write a day as 2026-12-01, or a time as 2026-12-01T08:00:00Z")
+}
+
+/// What stands between double quotes is one phrase.
+fn words_and_phrases(text: &str) -> Vec<String> {
+    let parts = text.split(['"', '“', '”']).enumerate().flat_map(|(at, part)| {
+        let mut words = part.split_whitespace().map(|word| word.replace('`', ""));
+        if at % 2 == 1 { vec![words.join(" ")] } else { words.collect() }
+    });
+    parts.filter(|part| !part.is_empty()).collect()
 }
 
 impl FindingQuery {
@@ -105,16 +102,13 @@ impl FindingQuery {
                     .collect::<Result<Vec<_>, _>>()
                     .map_err(|_| "write numbers, with commas between")?,
             ),
-            "regressed" if !value.contains("..") => {
-                return Err("write two versions, as in 19..22".into());
-            }
             "regressed" => self.regressed = Some(value.parse()?),
             "since" => self.since = Some(moment(value, NaiveTime::MIN)?),
             "until" => {
                 self.until = Some(moment(value, NaiveTime::MIN - chrono::Duration::nanoseconds(1))?)
             }
             "q" => {
-                self.words.extend(value.split_whitespace().map(str::to_owned));
+                self.words.extend(words_and_phrases(value));
                 if self.words.iter().map(String::len).sum::<usize>() > MAX_TEXT_BYTES {
                     return Err(format!("it is at most {MAX_TEXT_BYTES} bytes"));
                 }
@@ -124,12 +118,7 @@ impl FindingQuery {
                 let limit = value.parse().ok().filter(|limit| (1..=MAX_LIMIT).contains(limit));
                 self.limit = limit.ok_or(format!("it is from 1 to {MAX_LIMIT}"))?;
             }
-            _ => {
-                let cursor = value.split_once('_').and_then(|(id, rank)| {
-                    Some(Cursor { id: id.parse().ok()?, rank: rank.parse().ok()? })
-                });
-                self.after = Some(cursor.ok_or("use the `next` of the page before")?);
-            }
+            _ => self.after = Some(value.parse()?),
         }
         Ok(())
     }

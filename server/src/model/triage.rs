@@ -4,6 +4,8 @@ use canonball_route::{Release, Versions};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::text::is_web_address;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[derive(strum::Display, strum::EnumString, strum::VariantArray)]
 #[serde(rename_all = "kebab-case")]
@@ -42,12 +44,42 @@ impl Triage {
         (self.status, self.duplicate_of, self.fixed_in.clone())
     }
 
-    pub(crate) const fn is_undecided(&self) -> bool {
-        matches!(self.status, TriageStatus::New | TriageStatus::Confirmed)
+    /// Whether the two differ in the decision, the assignee, the link and the mute.
+    pub(super) fn differences(&self, other: &Self) -> [bool; 4] {
+        [
+            self.decision() != other.decision(),
+            self.assignee != other.assignee,
+            self.upstream != other.upstream,
+            self.muted != other.muted,
+        ]
+    }
+
+    /// With the fields that a change set as they were `before` it.
+    pub(crate) fn reverted(&self, before: &Self, after: &Self) -> Self {
+        let [decided, assigned, linked, muted] =
+            before.differences(after).map(|differs| if differs { before } else { self });
+        Self {
+            assignee: assigned.assignee.clone(),
+            upstream: linked.upstream.clone(),
+            muted: muted.muted.clone(),
+            ..decided.clone()
+        }
+    }
+
+    /// An open finding is `filed` exactly if it has a link to a report, or one was `delivered` to some place.
+    pub(crate) fn with_report(self, delivered: Option<String>) -> Self {
+        let has_report = self.upstream.is_some() || delivered.is_some();
+        let status = match self.status {
+            _ if has_report && self.awaits_filing() => TriageStatus::Filed,
+            TriageStatus::Filed if !has_report => TriageStatus::Confirmed,
+            status => status,
+        };
+        let upstream = self.upstream.or(delivered.filter(|place| is_web_address(place)));
+        Self { status, upstream, ..self }
     }
 
     pub(crate) const fn awaits_filing(&self) -> bool {
-        self.is_undecided() && self.upstream.is_none()
+        matches!(self.status, TriageStatus::New | TriageStatus::Confirmed)
     }
 
     pub(crate) fn is_muted_on(&self, release: &Release) -> bool {

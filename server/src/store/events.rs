@@ -1,13 +1,16 @@
 //! The history of each finding.
 
+use std::fmt;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::{PgConnection, PgPool, Result, query, query_as, query_scalar, types::Json};
+use sqlx::{PgConnection, PgExecutor, PgPool, Result, query, query_as, query_scalar, types::Json};
 use utoipa::ToSchema;
 
 use crate::model::Event;
 
 const MAX_LISTED: i64 = 200;
+const MAX_RETEST_RESULTS: i64 = 50;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Event)]
@@ -23,6 +26,19 @@ pub(crate) struct StoredEvent {
     pub(crate) undone: bool,
 }
 
+impl StoredEvent {
+    pub(crate) fn actor(&self) -> &str {
+        self.actor.as_deref().unwrap_or("Canonball")
+    }
+}
+
+impl fmt::Display for StoredEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.actor(), self.event.describe("it"))
+    }
+}
+
+/// The caller holds the signature lock.
 pub(crate) async fn insert(
     db: &mut PgConnection,
     finding: i64,
@@ -38,13 +54,8 @@ pub(crate) async fn insert(
     query.fetch_one(db).await
 }
 
-/// Returns the event and its finding, unless it was already undone.
-pub(crate) async fn mark_undone(db: &mut PgConnection, id: i64) -> Result<Option<(Event, i64)>> {
-    let query = query!(
-        r#"UPDATE events SET undone = true WHERE id = $1 AND NOT undone RETURNING deed AS "event: Json<Event>", finding"#,
-        id,
-    );
-    query.map(|row| (row.event.0, row.finding)).fetch_optional(db).await
+pub(crate) async fn mark_undone(db: &mut PgConnection, id: i64) -> Result<()> {
+    query!("UPDATE events SET undone = true WHERE id = $1", id).execute(db).await.map(drop)
 }
 
 /// Marks a finding's approvals as undone, once its report is withdrawn or replaced.
@@ -56,23 +67,53 @@ pub(crate) async fn undo_approvals(db: &mut PgConnection, finding: i64) -> Resul
     query.execute(db).await.map(drop)
 }
 
-/// Locks them in the order of their ids, as uploads do, or the two would deadlock.
-pub(crate) async fn lock_findings_of(db: &mut PgConnection, events: &[i64]) -> Result<()> {
+/// Keeps nightly builds from burying a finding's decisions under their results.
+pub(crate) async fn prune_retest_results(db: &mut PgConnection, finding: i64) -> Result<()> {
     let query = query!(
-        "SELECT FROM findings WHERE id IN (SELECT finding FROM events WHERE id = ANY($1)) ORDER BY id FOR NO KEY UPDATE",
-        events,
+        "DELETE FROM events WHERE id IN (
+             SELECT id FROM events WHERE finding = $1 AND deed->>'kind' = 'retest-result' ORDER BY id DESC OFFSET $2)",
+        finding,
+        MAX_RETEST_RESULTS,
     );
     query.execute(db).await.map(drop)
 }
 
-/// The latest events, oldest first.
+/// The id of the newest event of any finding. Events are written under the signature lock, so all
+/// that come later have greater ids.
+pub(crate) async fn newest(pool: &PgPool) -> Result<i64> {
+    query_scalar!(r#"SELECT coalesce(max(id), 0) AS "id!" FROM events"#).fetch_one(pool).await
+}
+
+/// A query that gives `StoredEvent`s, oldest first. It takes the SQL that follows `FROM`.
+macro_rules! query_events {
+    ($source:literal $(, $argument:expr)*) => {
+        query_as!(
+            StoredEvent,
+            r#"SELECT id, finding, happened, actor, deed AS "event: _", undone FROM "# + $source + " ORDER BY id"
+            $(, $argument)*
+        )
+    };
+}
+
+/// The finding's latest events.
 pub(crate) async fn of(pool: &PgPool, finding: i64) -> Result<Vec<StoredEvent>> {
-    let query = query_as!(
-        StoredEvent,
-        r#"SELECT id, finding, happened, actor, deed AS "event: _", undone
-           FROM (SELECT * FROM events WHERE finding = $1 ORDER BY id DESC LIMIT $2) newest ORDER BY id"#,
+    let query = query_events!(
+        "(SELECT * FROM events WHERE finding = $1 ORDER BY id DESC LIMIT $2) newest",
         finding,
-        MAX_LISTED,
+        MAX_LISTED
     );
     query.fetch_all(pool).await
+}
+
+/// The finding's events after the one with that `id`.
+pub(crate) async fn after(
+    db: &mut PgConnection,
+    finding: i64,
+    id: i64,
+) -> Result<Vec<StoredEvent>> {
+    query_events!("events WHERE finding = $1 AND id > $2", finding, id).fetch_all(db).await
+}
+
+pub(crate) async fn many(db: impl PgExecutor<'_>, ids: &[i64]) -> Result<Vec<StoredEvent>> {
+    query_events!("events WHERE id = ANY($1)", ids).fetch_all(db).await
 }

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use sqlx::{PgConnection, PgPool, Result, query, query_as, query_scalar, types::Json};
+use sqlx::{PgConnection, PgExecutor, PgPool, Result, query, query_as, query_scalar, types::Json};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -39,11 +39,19 @@ pub(crate) struct Filing {
     pub(crate) attempted: Option<DateTime<Utc>>,
     /// What went wrong the last time.
     pub(crate) problem: Option<String>,
+    /// Why its tracker takes no report now.
+    pub(crate) held_up_by: Option<String>,
+    /// When the server turns to its tracker again, while it is waiting or unsettled.
+    pub(crate) next_attempt: Option<DateTime<Utc>>,
     /// The issue's address, or its folder.
     pub(crate) location: Option<String>,
 }
 
 impl Filing {
+    pub(crate) const fn is_pending(&self) -> bool {
+        matches!(self.state, FilingState::Waiting | FilingState::Unsettled)
+    }
+
     /// Whether it prevents another approval of the same finding.
     pub(crate) fn is_active(&self) -> bool {
         !matches!(self.state, FilingState::Refused | FilingState::Withdrawn)
@@ -56,14 +64,16 @@ macro_rules! query_filings {
         query_as!(
             Filing,
             $start + r#" finding, jsonb_build_object('tracker', tracker, 'title', title, 'body', body) AS "report!: Json<Report>",
-                         marker, state AS "state: _", approver, approved, attempted, problem, location "# + $rest
+                         marker, state AS "state: _", approver, approved, attempted, problem, location,
+                         (SELECT trackers.problem FROM trackers WHERE name = tracker AND state IN ('waiting', 'unsettled')) AS held_up_by,
+                         (SELECT greatest(available, now()) FROM trackers WHERE name = tracker AND state IN ('waiting', 'unsettled')) AS next_attempt "# + $rest
             $(, $argument)*
         )
     };
 }
 
-pub(crate) async fn get(pool: &PgPool, finding: i64) -> Result<Option<Filing>> {
-    query_filings!("SELECT", "FROM filings WHERE finding = $1", finding).fetch_optional(pool).await
+pub(crate) async fn get(db: impl PgExecutor<'_>, finding: i64) -> Result<Option<Filing>> {
+    query_filings!("SELECT", "FROM filings WHERE finding = $1", finding).fetch_optional(db).await
 }
 
 /// Reports that are not filed yet come first, and then the newest.
@@ -76,9 +86,21 @@ pub(crate) async fn recent(pool: &PgPool, limit: i64) -> Result<Vec<Filing>> {
     query.fetch_all(pool).await
 }
 
-pub(crate) async fn count_with_problems(pool: &PgPool) -> Result<i64> {
+/// Where the finding's report was delivered.
+pub(crate) async fn location(db: &mut PgConnection, finding: i64) -> Result<Option<String>> {
     let query = query_scalar!(
-        r#"SELECT count(*) AS "count!" FROM filings WHERE problem IS NOT NULL AND state <> 'withdrawn'"#
+        r#"SELECT coalesce(location, tracker) AS "location!" FROM filings WHERE finding = $1 AND state = 'filed'"#,
+        finding
+    );
+    query.fetch_optional(db).await
+}
+
+/// `known` has the names of the server's trackers.
+pub(crate) async fn count_with_problems(pool: &PgPool, known: &[String]) -> Result<i64> {
+    let query = query_scalar!(
+        r#"SELECT count(*) AS "count!" FROM filings LEFT JOIN trackers ON name = tracker
+           WHERE state NOT IN ('filed', 'withdrawn') AND (coalesce(filings.problem, trackers.problem) IS NOT NULL OR tracker <> ALL($1))"#,
+        known,
     );
     query.fetch_one(pool).await
 }
@@ -100,20 +122,28 @@ pub(crate) async fn insert(
     Ok(query.execute(db).await?.rows_affected() > 0)
 }
 
-/// Returns false if there is no report, or it has already been sent.
-pub(crate) async fn withdraw(db: &mut PgConnection, finding: i64) -> Result<bool> {
-    let query = query!(
-        "UPDATE filings SET state = 'withdrawn' WHERE finding = $1 AND state NOT IN ('unsettled', 'filed')",
-        finding
+/// Returns the report's tracker, if it has withdrawn one. An unsettled report is withdrawn only
+/// `despite_doubt`, and only once its request has failed or its server must have died.
+pub(crate) async fn withdraw(
+    db: &mut PgConnection,
+    finding: i64,
+    despite_doubt: bool,
+) -> Result<Option<String>> {
+    let query = query_scalar!(
+        "UPDATE filings SET state = 'withdrawn' WHERE finding = $1 AND (state IN ('waiting', 'refused')
+             OR state = 'unsettled' AND $2 AND (problem IS NOT NULL OR attempted < now() - interval '20 minutes'))
+         RETURNING tracker",
+        finding,
+        despite_doubt,
     );
-    let is_withdrawn = query.execute(&mut *db).await?.rows_affected() > 0;
-    if is_withdrawn {
+    let tracker = query.fetch_optional(&mut *db).await?;
+    if tracker.is_some() {
         events::undo_approvals(db, finding).await?;
     }
-    Ok(is_withdrawn)
+    Ok(tracker)
 }
 
-/// The oldest finding that nobody has dealt with, provided that fewer than `per_day` automatic reports
+/// The most severe finding that nobody has dealt with, provided that fewer than `per_day` automatic reports
 /// are on their way or were sent in the last 24 hours.
 pub(crate) async fn next_automatic(
     db: &mut PgConnection,
@@ -124,7 +154,7 @@ pub(crate) async fn next_automatic(
         "SELECT id FROM findings
          WHERE $2 > (SELECT count(*) FROM filings WHERE tracker = $1 AND approver IS NULL
                      AND (state IN ('waiting', 'unsettled') OR attempted > now() - interval '24 hours'))
-           AND triage->>'status' IN ('new', 'confirmed') AND triage->>'muted' IS NULL AND triage->>'upstream' IS NULL
+           AND triage->>'status' IN ('new', 'confirmed') AND facets && '{muted=no,muted=partly}'
            AND NOT EXISTS (SELECT FROM filings WHERE filings.finding = id)
          ORDER BY rank, id LIMIT 1",
         tracker, i64::from(per_day),
@@ -136,7 +166,7 @@ pub(crate) async fn next_automatic(
 pub(crate) async fn next(pool: &PgPool, tracker: &str) -> Result<Option<Filing>> {
     let query = query_filings!(
         "SELECT",
-        "FROM filings WHERE tracker = $1 AND state IN ('waiting', 'unsettled')
+        "FROM filings WHERE tracker = $1 AND finding IN (SELECT finding FROM due_filings)
          ORDER BY state = 'waiting', attempted NULLS FIRST, approved LIMIT 1",
         tracker
     );
@@ -150,7 +180,7 @@ pub(crate) async fn start_sending(
     tracker: &str,
 ) -> Result<Option<Filing>> {
     let query = query_filings!(
-        "UPDATE filings SET state = 'unsettled', attempted = now()
+        "UPDATE filings SET state = 'unsettled', attempted = now(), problem = NULL
          WHERE finding = $1 AND tracker = $2 AND state = 'waiting' RETURNING",
         "",
         finding,
@@ -169,7 +199,7 @@ pub(crate) async fn set_state(
 ) -> Result<bool> {
     let query = query!(
         "UPDATE filings SET state = $3, problem = $4, location = $5
-         WHERE finding = $1 AND tracker = $2 AND state IN ('waiting', 'unsettled')",
+         WHERE finding = $1 AND tracker = $2 AND (state IN ('waiting', 'unsettled') OR state = 'withdrawn' AND $3 = 'filed')",
         filing.finding,
         filing.report.tracker,
         state as _,

@@ -95,6 +95,15 @@ pub(crate) async fn replace(
     index(db, id).await
 }
 
+/// Locks them in the order of their ids, as uploads do, or the two would deadlock.
+pub(crate) async fn lock_with_duplicates(db: &mut PgConnection, ids: &[i64]) -> Result<()> {
+    let query = query!(
+        "SELECT FROM findings WHERE id = ANY($1) OR (triage->>'duplicate_of')::bigint = ANY($1) ORDER BY id FOR NO KEY UPDATE",
+        ids,
+    );
+    query.execute(db).await.map(drop)
+}
+
 pub(crate) async fn set_triage(db: &mut PgConnection, id: i64, triage: &Triage) -> Result<()> {
     let query = query!("UPDATE findings SET triage = $2 WHERE id = $1", id, Json(triage) as _);
     query.execute(&mut *db).await?;
@@ -122,8 +131,10 @@ pub(crate) async fn index_missing(pool: &PgPool) -> Result<()> {
 }
 
 async fn set_search_keys(db: &mut PgConnection, all: &[StoredFinding]) -> Result<()> {
-    let keys: Vec<_> =
-        all.iter().map(|one| SearchKeys::of(one.id, &one.finding, &one.triage)).collect();
+    let keys: Vec<_> = all
+        .iter()
+        .map(|one| SearchKeys::of(one.id, &one.finding, &one.triage, one.regression_of.is_some()))
+        .collect();
     let query = query!(
         "UPDATE findings SET (facets, version_names, timelines, search_text, instructions, rank)
                            = (new.facets, new.version_names, new.timelines, new.search_text, new.instructions, new.rank)
@@ -180,7 +191,7 @@ pub(crate) async fn get(db: impl PgExecutor<'_>, id: i64) -> Result<Option<Store
 }
 
 /// In the order of `ids`.
-pub(crate) async fn many(db: &mut PgConnection, ids: &[i64]) -> Result<Vec<StoredFinding>> {
+pub(crate) async fn many(db: impl PgExecutor<'_>, ids: &[i64]) -> Result<Vec<StoredFinding>> {
     query_findings!("WHERE id = ANY($1) ORDER BY array_position($1, id)", ids).fetch_all(db).await
 }
 

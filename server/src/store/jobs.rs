@@ -71,6 +71,7 @@ pub(crate) async fn insert(db: &mut PgConnection, jobs: &[NewJob]) -> Result<u64
 }
 
 pub(crate) struct LockedJob {
+    pub(crate) is_retest: bool,
     pub(crate) has_ended: bool,
     pub(crate) task: Option<Json<StoredTask>>,
     pub(crate) finding: Option<i64>,
@@ -84,7 +85,7 @@ pub(crate) struct LockedJob {
 pub(crate) async fn lock(db: &mut PgConnection, lease: Lease) -> Result<Option<LockedJob>> {
     let query = query_as!(
         LockedJob,
-        r#"SELECT state <> 'open' AS "has_ended!", task AS "task: _", finding, round, created, origin, worker AS "worker!"
+        r#"SELECT kind = 'retest' AS "is_retest!", state <> 'open' AS "has_ended!", task AS "task: _", finding, round, created, origin, worker AS "worker!"
            FROM jobs WHERE id = $1 AND token = $2 FOR NO KEY UPDATE"#,
         lease.job,
         lease.token,

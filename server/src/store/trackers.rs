@@ -25,7 +25,7 @@ pub(crate) async fn claim(
     let query = query_as!(
         TrackerLease,
         r#"INSERT INTO trackers AS old (name, available) SELECT $1, now() + $2
-           WHERE EXISTS (SELECT FROM filings WHERE tracker = $1 AND state IN ('waiting', 'unsettled'))
+           WHERE EXISTS (SELECT FROM due_filings WHERE tracker = $1)
               OR NOT EXISTS (SELECT FROM trackers WHERE name = $1 AND read_until > now() - interval '1 day')
            ON CONFLICT (name) DO UPDATE SET available = now() + $2, turn = old.turn + 1 WHERE old.available <= now()
            RETURNING name, turn AS number, failures, now() AS "started!", read_until"#,
@@ -41,13 +41,15 @@ pub(crate) async fn hold(
     lease: &TrackerLease,
     time: Duration,
     failures: i32,
+    problem: Option<&str>,
 ) -> Result<bool> {
     let query = query!(
-        "UPDATE trackers SET available = now() + $3, failures = $4 WHERE name = $1 AND turn = $2",
+        "UPDATE trackers SET available = now() + $3, failures = $4, problem = $5 WHERE name = $1 AND turn = $2",
         lease.name,
         lease.number,
         time as _,
         failures,
+        problem,
     );
     Ok(query.execute(db).await?.rows_affected() > 0)
 }

@@ -18,11 +18,13 @@ pub(crate) type Result<T, E = HttpError> = std::result::Result<T, E>;
 pub(crate) struct HttpError {
     pub(crate) status: StatusCode,
     pub(crate) message: String,
+    field: Option<&'static str>,
+    rest: Vec<i64>,
 }
 
 impl HttpError {
     pub(crate) fn new(status: StatusCode, message: impl ToString) -> Self {
-        Self { status, message: message.to_string() }
+        Self { status, message: message.to_string(), field: None, rest: Vec::new() }
     }
 
     pub(crate) fn bad_request(message: impl ToString) -> Self {
@@ -51,8 +53,9 @@ impl IntoResponse for HttpError {
             _ => None,
         };
         // The extension lets the dashboard show the error as a page.
-        (self.status, advice, Extension(self.clone()), Json(Problem { error: self.message }))
-            .into_response()
+        let (extension, Self { status, message, field, rest }) = (Extension(self.clone()), self);
+        let problem = Problem { error: message, field: field.map(str::to_owned), rest };
+        (status, advice, extension, Json(problem)).into_response()
     }
 }
 
@@ -64,6 +67,12 @@ impl<E: Into<domain::Error>> From<E> for HttpError {
             domain::Error::Unproven(_) => StatusCode::UNPROCESSABLE_ENTITY,
             domain::Error::NotFound(_) => StatusCode::NOT_FOUND,
             domain::Error::Conflict(_) => StatusCode::CONFLICT,
+            domain::Error::Partial { why, rest } => {
+                return Self { rest, ..Self::new(StatusCode::CONFLICT, why) };
+            }
+            domain::Error::InField { field, cause } => {
+                return Self { field: Some(field), ..Self::from(*cause) };
+            }
             domain::Error::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
             domain::Error::Internal(cause) => return Self::internal(cause),
         };

@@ -19,6 +19,12 @@ use super::{
 };
 use crate::{app::App, model::Role, store::health};
 
+const SCRIPT: &str = concat!(
+    include_str!("../../assets/forms.js"),
+    include_str!("../../assets/drafts.js"),
+    include_str!("../../assets/keys.js"),
+);
+
 pub(crate) fn routes(app: &App) -> Router {
     let only = |role, routes: Router<App>| {
         routes.route_layer(from_fn_with_state((app.clone(), role), guard::require_role))
@@ -34,7 +40,7 @@ pub(crate) fn routes(app: &App) -> Router {
     };
     let signing_in =
         pages::sign_in_routes().route_layer(from_fn_with_state(app.clone(), guard::allow_anyone));
-    let pages = guarded(pages::routes()).merge(signing_in).layer(from_fn(pages::show_errors));
+    let pages = guarded(pages::routes()).merge(signing_in).layer(from_fn(pages::answer_a_browser));
     let working = Router::new()
         .route(Heartbeat::PATH, post(worker::heartbeat))
         .route(Upload::PATH, post(worker::upload))
@@ -52,6 +58,7 @@ pub(crate) fn routes(app: &App) -> Router {
             "/style.css",
             get(([(header::CONTENT_TYPE, "text/css")], include_str!("../../assets/style.css"))),
         )
+        .route("/dashboard.js", get(([(header::CONTENT_TYPE, "text/javascript")], SCRIPT)))
         .route(
             "/icon.svg",
             get(([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("../../assets/icon.svg"))),
@@ -85,9 +92,9 @@ async fn metrics(app: App) -> impl IntoResponse {
     ([(header::CONTENT_TYPE, format)], app.metrics.text())
 }
 
-/// Pages show text from tools and workers, so they may run no script and load nothing from other sites.
+/// Pages show text from tools and workers, so they may run no inline script and load nothing from other sites.
 async fn restrict(mut response: Response) -> Response {
-    const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+    const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));

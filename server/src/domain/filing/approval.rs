@@ -2,12 +2,13 @@
 
 use canonball_report::Finding;
 use canonball_route::is_line;
+use itertools::Itertools;
 use sqlx::PgConnection;
 
 use crate::{
     app::App,
     delivery::{Tracker, marker},
-    domain::{Error, Result, require, review::review, triage},
+    domain::{Error, Result, require_field, review::review, triage},
     model::{Event, Report},
     store::{StoredFinding, events, filings, findings, signatures},
 };
@@ -20,12 +21,21 @@ pub(crate) fn trackers_for<'a>(
     app.options.trackers.iter().filter(|tracker| tracker.is_own || !finding.proposal)
 }
 
+/// That of the blamed project, or else one that is for no project in particular. Among several of
+/// those, only the operator's own is a safe guess.
+pub(crate) fn suggested_tracker<'a>(app: &'a App, finding: &Finding) -> Option<&'a Tracker> {
+    let for_project =
+        |project| trackers_for(app, finding).filter(move |tracker| tracker.project == project);
+    let blamed = finding.project.and_then(|project| for_project(Some(project)).next());
+    blamed
+        .or_else(|| for_project(None).find(|tracker| tracker.is_own))
+        .or_else(|| for_project(None).exactly_one().ok())
+}
+
 /// Why the finding cannot be filed now, or `None` if it can.
 pub(crate) fn obstacle_to_filing(app: &App, stored: &StoredFinding) -> Option<String> {
-    if !stored.triage.is_undecided() {
+    if !stored.triage.awaits_filing() {
         Some(format!("its status is {}", stored.triage.status))
-    } else if stored.triage.upstream.is_some() {
-        Some("it has an upstream report".into())
     } else if app.options.trackers.is_empty() {
         Some("the server has no tracker; its operator can add one to canonball.toml".into())
     } else if trackers_for(app, &stored.finding).next().is_none() {
@@ -39,11 +49,16 @@ pub(crate) fn obstacle_to_filing(app: &App, stored: &StoredFinding) -> Option<St
 pub(crate) async fn approve(app: &App, id: i64, report: Report, approver: &str) -> Result<i64> {
     let (title, body) = (report.title.trim().to_owned(), report.body.replace("\r\n", "\n"));
     let report = Report { title, body, ..report };
-    require(
+    require_field(
+        "title",
         !report.title.is_empty() && is_line(&report.title, Report::MAX_TITLE_BYTES),
         "a title is a line of 1 to 255 bytes",
     )?;
-    require(report.body.len() <= Report::MAX_BODY_BYTES, "a report is at most 65,000 bytes")?;
+    require_field(
+        "body",
+        !report.body.trim().is_empty() && report.body.len() <= Report::MAX_BODY_BYTES,
+        "a report has some text, and at most 65,000 bytes",
+    )?;
     let mut transaction = app.pool.begin().await?;
     signatures::lock(&mut transaction).await?;
     let stored = triage::load(&mut *transaction, id).await?;
@@ -52,7 +67,8 @@ pub(crate) async fn approve(app: &App, id: i64, report: Report, approver: &str) 
     }
     let names: Vec<_> =
         trackers_for(app, &stored.finding).map(|tracker| tracker.name.as_str()).collect();
-    require(
+    require_field(
+        "tracker",
         names.contains(&report.tracker.as_str()),
         &format!("this finding can go to these trackers: {}", names.join(", ")),
     )?;

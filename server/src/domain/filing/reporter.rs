@@ -2,7 +2,7 @@
 //!
 //! No tracker has an idempotency key, and a database that was restored from a backup has forgotten
 //! what it filed. So a report carries a marker, and is sent only after the tracker's issues have been
-//! read and none has that marker. While it is being sent it is unsettled, and cannot be withdrawn.
+//! read and none has that marker. While it is being sent it is unsettled, and cannot be undone.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::{
     app::App,
     delivery::{Tracker, TrackerError, folder_name, marker},
     domain::{Result, review::review, triage},
-    model::{Event, Report, Triage, TriageStatus, is_web_address, one_line},
+    model::{Event, Report, one_line},
     store::{Filing, FilingState, TrackerLease, events, filings, signatures, trackers},
 };
 
@@ -134,7 +134,9 @@ impl IssueReporter<'_> {
         let mut transaction = app.pool.begin().await?;
         signatures::lock(&mut transaction).await?;
         // Reading the tracker may have taken long, and the rules may have changed since the approval.
-        if !trackers::hold(&mut transaction, lease, settling_time(tracker), lease.failures).await? {
+        if !trackers::hold(&mut transaction, lease, settling_time(tracker), lease.failures, None)
+            .await?
+        {
             return Ok(FilingOutcome::NOT_FILED);
         }
         let reviewed = review(&mut transaction, id).await?;
@@ -182,36 +184,36 @@ impl IssueReporter<'_> {
         };
         let mut transaction = app.pool.begin().await?;
         signatures::lock(&mut transaction).await?;
-        if trackers::hold(&mut transaction, lease, pause, failures).await?
+        let (problem, address) = (problem.as_deref(), location.as_deref());
+        let hindrance = problem.filter(|_| state != FilingState::Refused);
+        if trackers::hold(&mut transaction, lease, pause, failures, hindrance).await?
             && let Some(filing) = filing
-            && let (problem, address) = (problem.as_deref(), location.as_deref())
             && filings::set_state(&mut transaction, filing, state, problem, address).await?
         {
-            update_triage(&mut transaction, filing, location).await?;
+            // A tracker that stays down is recorded once, and not at each attempt.
+            let news = problem.filter(|_| filing.problem.is_none() || hindrance.is_none());
+            update_finding(&mut transaction, filing, address, news).await?;
         }
         Ok(transaction.commit().await?)
     }
 }
 
-/// Updates the finding's triage after an attempt to file its report.
-async fn update_triage(
+/// Updates the finding's triage and history after an attempt to file its report.
+async fn update_finding(
     db: &mut PgConnection,
     filing: &Filing,
-    location: Option<String>,
+    location: Option<&str>,
+    problem: Option<&str>,
 ) -> Result<()> {
     let (id, tracker) = (filing.finding, filing.report.tracker.clone());
     let stored = triage::load(&mut *db, id).await?;
-    if let Some(location) = location {
-        let upstream =
-            stored.triage.upstream.clone().or(is_web_address(&location).then(|| location.clone()));
-        let status =
-            if stored.triage.is_undecided() { TriageStatus::Filed } else { stored.triage.status };
-        events::insert(db, id, None, &Event::Delivery { tracker, location }).await?;
-        triage::record(db, &stored, Triage { status, upstream, ..stored.triage.clone() }, None)
-            .await?;
-    } else if !stored.triage.awaits_filing() {
-        // It was closed, or filed by hand, while it was on its way.
-        filings::withdraw(db, id).await?;
-    }
-    Ok(())
+    // This also withdraws the report of a finding that was closed, or filed by hand, meanwhile.
+    let after = triage::with_report(db, id, stored.triage.clone()).await?;
+    triage::store(db, &stored, &after, None).await?;
+    let event = match (location, problem) {
+        (Some(location), _) => Event::Delivery { tracker, location: location.into() },
+        (None, Some(why)) => Event::FailedDelivery { tracker, why: why.into() },
+        (None, None) => return Ok(()),
+    };
+    Ok(events::insert(db, id, None, &event).await.map(drop)?)
 }

@@ -2,8 +2,9 @@
 
 mod change;
 mod record;
+mod refusals;
 mod undo;
 
 pub(crate) use change::{Change, apply};
-pub(crate) use record::{load, record};
-pub(crate) use undo::undo;
+pub(crate) use record::{load, record, store, with_report};
+pub(crate) use undo::{obstacle_to_undoing, undo};

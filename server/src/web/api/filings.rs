@@ -8,7 +8,7 @@ use super::triage::Events;
 use crate::{
     app::App,
     domain::{
-        filing::{self, obstacle_to_filing, trackers_for},
+        filing::{self, explained, obstacle_to_filing, suggested_tracker, trackers_for},
         triage,
     },
     model::Report,
@@ -37,20 +37,21 @@ pub(crate) struct Preview {
 /// Up to 200 reports. Those that are not filed yet come first, and then the newest.
 #[utoipa::path(get, path = "/api/v1/filings", responses((status = OK, body = Filings)))]
 pub(crate) async fn list_filings(app: App) -> Result<Json<Filings>> {
-    Ok(Json(Filings { filings: filings::recent(&app.pool, MAX_LISTED).await? }))
+    let recent = filings::recent(&app.pool, MAX_LISTED).await?;
+    Ok(Json(Filings { filings: recent.into_iter().map(|one| explained(&app, one)).collect() }))
 }
 
-/// The report as it was last approved, or else a draft.
+/// The report as it was last approved, or else a draft. A draft names no tracker if none suits the blamed tool.
 #[utoipa::path(get, path = "/api/v1/findings/{id}/filing", params(("id" = i64, Path)), responses((status = OK, body = Preview)))]
 pub(crate) async fn get_filing(app: App, Path(id): Path<i64>) -> Result<Json<Preview>> {
     let stored = triage::load(&app.pool, id).await?;
     let trackers: Vec<_> =
         trackers_for(&app, &stored.finding).map(|tracker| tracker.name.clone()).collect();
-    let filing = filings::get(&app.pool, stored.id).await?;
+    let filing = filings::get(&app.pool, stored.id).await?.map(|one| explained(&app, one));
     let report = match &filing {
         Some(filing) => filing.report.0.clone(),
         None => Report::draft(
-            trackers.first().map_or("", String::as_str),
+            suggested_tracker(&app, &stored.finding).map_or("", |tracker| &tracker.name),
             &stored.finding,
             &findings::evidence(&app.pool, stored.id).await?,
         )?,
@@ -76,4 +77,14 @@ pub(super) async fn approve_filing(
     Body(report): Body<Report>,
 ) -> Result<Json<Events>> {
     Ok(Json(Events { events: vec![filing::approve(&app, id, report, &caller.name).await?] }))
+}
+
+/// Withdraws a report that is not filed, even if it may have reached its tracker. For a triager.
+#[utoipa::path(post, path = "/api/v1/findings/{id}/filing/withdraw", params(("id" = i64, Path)), responses((status = OK, body = Events)))]
+pub(super) async fn withdraw_filing(
+    app: App,
+    caller: Caller,
+    Path(id): Path<i64>,
+) -> Result<Json<Events>> {
+    Ok(Json(Events { events: vec![filing::withdraw(&app, id, &caller.name).await?] }))
 }

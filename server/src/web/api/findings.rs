@@ -15,7 +15,7 @@ use utoipa::{
 use super::fleet::Queued;
 use crate::{
     app::App,
-    domain::{retests, triage},
+    domain::{filing::explained, retests, triage},
     model::FindingQuery,
     store::{
         Filing, Findings, Sample, StoredEvent, StoredFinding, events, filings, findings, samples,
@@ -79,7 +79,7 @@ pub(crate) async fn get_finding(app: App, Path(id): Path<i64>) -> Result<Json<Fi
         stored,
         samples: samples::of(pool, id).await?,
         events: events::of(pool, id).await?,
-        filing: filings::get(pool, id).await?,
+        filing: filings::get(pool, id).await?.map(|filing| explained(&app, filing)),
         duplicates,
         regressions,
         suggested_merges: findings::suggested_merges(pool, id).await?,
@@ -100,5 +100,5 @@ pub(crate) async fn retest_finding(
     caller: Caller,
     Path(id): Path<i64>,
 ) -> Result<Json<Queued>> {
-    Ok(Json(Queued { jobs: retests::on_request(&app.pool, id, &caller.name).await? }))
+    Ok(Json(Queued { jobs: retests::on_request(&app.pool, id, &caller.name).await?.0 }))
 }

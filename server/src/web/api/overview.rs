@@ -2,6 +2,7 @@
 
 use axum::Json;
 use canonball_protocol::CampaignStatus;
+use canonball_route::Release;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -15,6 +16,8 @@ use crate::{
     web::{HttpError, Query, Result},
 };
 
+/// The query for the findings that wait for a decision.
+pub(crate) const NEW: &str = "status=new&muted=no,partly&sort=severity";
 const MAX_FINDINGS: usize = 6;
 const MAX_WORKERS: i64 = 20;
 
@@ -48,12 +51,18 @@ pub(crate) struct Queue {
 pub(crate) struct Overview {
     /// Findings that nobody has looked at.
     pub(crate) new: Queue,
-    /// Confirmed findings that have no report.
+    /// Open findings that were right or fixed before.
+    pub(crate) regressions: Queue,
+    /// Confirmed findings, none of which has a delivered report.
     pub(crate) to_file: Queue,
     /// Open findings that pass on the newest build.
     pub(crate) to_close: Queue,
     /// Reports that a tracker has refused or is not taking.
     pub(crate) troubled_filings: i64,
+    /// Those that some present worker runs.
+    pub(crate) running_campaigns: Vec<CampaignStatus>,
+    /// The tools and devices that the present workers have.
+    pub(crate) releases: Vec<Release>,
     pub(crate) timeline: Vec<Activity>,
     pub(crate) present_workers: i64,
     pub(crate) unhealthy_workers: Vec<Worker>,
@@ -78,13 +87,26 @@ pub(crate) async fn get_overview(
 ) -> Result<Json<Overview>> {
     let (pool, unit) = (&app.pool, given.by);
     let periods = if unit == Unit::Hour { 48 } else { 60 };
-    let mut idle_campaigns = campaigns::statuses(pool, None).await?;
-    idle_campaigns.retain(|status| status.campaign.paused || status.workers == 0);
+    let (idle_campaigns, running_campaigns) = campaigns::statuses(pool, None)
+        .await?
+        .into_iter()
+        .partition(|status| status.campaign.paused || status.workers == 0);
+    let (new, regressions, to_file, to_close) = tokio::try_join!(
+        queue(&app, NEW),
+        queue(&app, "status=open&regression=yes&muted=no,partly&sort=severity"),
+        queue(&app, "status=confirmed&sort=severity"),
+        queue(&app, "status=open&newest=passes&sort=oldest"),
+    )?;
+    let trackers: Vec<_> = app.options.trackers.iter().map(|one| one.name.clone()).collect();
+    let releases = workers::available_releases(&mut *pool.acquire().await?).await?;
     Ok(Json(Overview {
-        new: queue(&app, "status=new&muted=no&sort=severity").await?,
-        to_file: queue(&app, "status=confirmed&newest=fails&sort=severity").await?,
-        to_close: queue(&app, "status=open&newest=passes&sort=oldest").await?,
-        troubled_filings: filings::count_with_problems(pool).await?,
+        new,
+        regressions,
+        to_file,
+        to_close,
+        troubled_filings: filings::count_with_problems(pool, &trackers).await?,
+        running_campaigns,
+        releases,
         timeline: statistics::timeline(pool, &unit.to_string(), periods).await?,
         present_workers: workers::count(pool).await?.0,
         unhealthy_workers: workers::unhealthy(pool, MAX_WORKERS).await?,

@@ -29,7 +29,8 @@ pub(in crate::web) fn routes() -> (RoutesByRole, OpenApi) {
         .routes(routes!(findings::retest_finding))
         .routes(routes!(triage::change_findings))
         .routes(routes!(triage::undo_events))
-        .routes(routes!(filings::approve_filing));
+        .routes(routes!(filings::approve_filing))
+        .routes(routes!(filings::withdraw_filing));
     let operating = OpenApiRouter::new()
         .routes(routes!(campaigns::create_campaign))
         .routes(routes!(campaigns::change_campaign))

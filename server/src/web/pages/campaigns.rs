@@ -1,8 +1,8 @@
 //! Campaigns, with the operator's controls. Each form sends only what it changes.
 
 use askama::Template;
-use axum::response::{IntoResponse, Redirect, Response};
-use canonball_protocol::{Campaign, CampaignChange, CampaignStatus, NewCampaign};
+use axum::response::Redirect;
+use canonball_protocol::{CampaignChange, CampaignStatus, NewCampaign};
 use canonball_route::Route;
 use serde::Deserialize;
 
@@ -10,7 +10,7 @@ use super::frame::{Frame, Page, render};
 use crate::{
     app::App,
     domain::{self, Error, campaigns},
-    web::{Form, HttpError, Path, Result, api::campaigns::list_campaigns},
+    web::{Form, Path, Result, api::campaigns::list_campaigns},
 };
 
 const ADDRESS: &str = "/campaigns";
@@ -20,11 +20,10 @@ const ADDRESS: &str = "/campaigns";
 struct CampaignsPage {
     frame: Frame,
     campaigns: Vec<CampaignStatus>,
-    refused: Option<Refused>,
 }
 
 /// A form as it was typed.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct CampaignForm {
     route: String,
@@ -32,16 +31,10 @@ pub(super) struct CampaignForm {
     weight: String,
 }
 
-struct Refused {
-    /// `None` for a new one.
-    campaign: Option<i64>,
-    form: CampaignForm,
-    message: String,
-}
-
 impl CampaignForm {
     fn route(&self) -> domain::Result<Route> {
-        self.route.parse::<Route>().map_err(|error| Error::Invalid(error.to_string()))
+        let route = self.route.parse::<Route>();
+        route.map_err(|error| Error::Invalid(error.to_string()).in_field("route"))
     }
 
     fn focus(&self) -> Vec<String> {
@@ -58,83 +51,27 @@ impl CampaignForm {
     }
 }
 
-impl CampaignsPage {
-    /// What the form for that campaign, or for a new one, shows. It has a message if it was just refused.
-    fn form_for(&self, campaign: Option<&Campaign>) -> (CampaignForm, Option<&str>) {
-        let stored = |Campaign { route, focus, .. }: &Campaign| CampaignForm {
-            route: route.clone(),
-            focus: focus.join(","),
-            weight: String::new(),
-        };
-        match self.refused.as_ref().filter(|refused| refused.campaign == campaign.map(|one| one.id))
-        {
-            Some(Refused { form, message, .. }) => (form.clone(), Some(message)),
-            None => (campaign.map(stored).unwrap_or_default(), None),
-        }
-    }
-}
-
 fn to_campaign(id: i64) -> Redirect {
     Redirect::to(&format!("{ADDRESS}#campaign-{id}"))
 }
 
-async fn page(app: App, frame: Frame, refused: Option<Refused>) -> Page {
-    render(&CampaignsPage { frame, campaigns: list_campaigns(app).await?.0.campaigns, refused })
-}
-
 pub(super) async fn show(app: App, frame: Frame) -> Page {
-    page(app, frame, None).await
+    render(&CampaignsPage { frame, campaigns: list_campaigns(app).await?.0.campaigns })
 }
 
-/// The list again, with the `form` as it was typed if that has a mistake.
-async fn answer(
-    app: App,
-    frame: Frame,
-    (campaign, form): (Option<i64>, CampaignForm),
-    outcome: domain::Result<CampaignStatus>,
-) -> Result<Response> {
-    match outcome {
-        Ok(status) => Ok(to_campaign(status.campaign.id).into_response()),
-        Err(mistake @ (Error::Invalid(_) | Error::Conflict(_))) => {
-            let HttpError { status, message } = mistake.into();
-            let frame = Frame { path: ADDRESS.into(), ..frame };
-            Ok((status, page(app, frame, Some(Refused { campaign, form, message })).await?)
-                .into_response())
-        }
-        Err(error) => Err(error.into()),
-    }
-}
-
-pub(super) async fn create(
-    app: App,
-    frame: Frame,
-    Form(form): Form<CampaignForm>,
-) -> Result<Response> {
-    let create = async {
-        let (route, weight, focus) = (form.route()?, form.weight(), form.focus());
-        campaigns::create(
-            &app.pool,
-            NewCampaign { route, weight, focus, declared_stages: Vec::new() },
-        )
-        .await
-    };
-    let outcome = create.await;
-    answer(app, frame, (None, form), outcome).await
+pub(super) async fn create(app: App, Form(form): Form<CampaignForm>) -> Result<Redirect> {
+    let (route, weight, focus) = (form.route()?, form.weight(), form.focus());
+    let new = NewCampaign { route, weight, focus, declared_stages: Vec::new() };
+    Ok(to_campaign(campaigns::create(&app.pool, new).await?.campaign.id))
 }
 
 pub(super) async fn edit(
     app: App,
-    frame: Frame,
-    Path(id): Path<i64>,
+    id: Path<i64>,
     Form(form): Form<CampaignForm>,
-) -> Result<Response> {
-    let edit = async {
-        let (route, focus) = (Some(form.route()?), Some(form.focus()));
-        campaigns::change(&app.pool, id, CampaignChange { route, focus, ..Default::default() })
-            .await
-    };
-    let outcome = edit.await;
-    answer(app, frame, (Some(id), form), outcome).await
+) -> Result<Redirect> {
+    let (route, focus) = (Some(form.route()?), Some(form.focus()));
+    change(app, id, Form(CampaignChange { route, focus, ..Default::default() })).await
 }
 
 /// For the weight, and for pausing.

@@ -6,15 +6,16 @@ use serde::Deserialize;
 
 use super::{
     drawing::markdown,
-    frame::{Frame, Page, after, render},
+    frame::{Frame, Page, joined, render},
+    outcome::after,
 };
 use crate::{
     app::App,
-    domain::filing::approve,
+    domain::{filing::approve, triage},
     model::Report,
-    store::Filing,
+    store::{Filing, FilingState, StoredFinding},
     web::{
-        Caller, Form, HttpError, Path, Result,
+        Caller, Form, Path, Result,
         api::filings::{Preview, get_filing, list_filings},
     },
 };
@@ -23,10 +24,8 @@ use crate::{
 #[template(path = "filing.html")]
 struct FilingPage {
     frame: Frame,
-    id: i64,
+    stored: StoredFinding,
     preview: Preview,
-    /// Why an approval was refused.
-    problem: Option<String>,
 }
 
 #[derive(Template)]
@@ -49,32 +48,33 @@ pub(super) async fn list(app: App, frame: Frame) -> Page {
     render(&FilingsPage { frame, filings: list_filings(app).await?.0.filings })
 }
 
-pub(super) async fn show(app: App, frame: Frame, Path(id): Path<i64>) -> Page {
+async fn page(app: App, frame: Frame, id: i64, edited: Option<Report>) -> Page {
+    let stored = triage::load(&app.pool, id).await?;
     let preview = get_filing(app, Path(id)).await?.0;
-    render(&FilingPage { frame, id, preview, problem: None })
+    let preview = Preview { report: edited.unwrap_or(preview.report), ..preview };
+    render(&FilingPage { frame, stored, preview })
 }
 
-/// If the approval is refused, the page keeps the edits.
+pub(super) async fn show(app: App, frame: Frame, Path(id): Path<i64>) -> Page {
+    page(app, frame, id, None).await
+}
+
 pub(super) async fn submit(
     app: App,
     caller: Caller,
     frame: Frame,
     Path(id): Path<i64>,
-    Form(edit): Form<Edit>,
+    Form(Edit { tracker, title, body, approve: is_approved }): Form<Edit>,
 ) -> Result<Response> {
-    let Edit { tracker, title, body, approve: is_approved } = edit;
-    let (report, mut error) = (Report { tracker, title, body }, None);
-    if is_approved.is_some() {
-        match approve(&app, id, report.clone(), &caller.name).await {
-            Ok(event) => {
-                let address = after(&format!("/findings/{id}"), &[event]);
-                return Ok(Redirect::to(&address).into_response());
-            }
-            Err(refusal) => error = Some(HttpError::from(refusal)),
-        }
+    let report = Report { tracker, title, body };
+    if is_approved.is_none() {
+        return Ok(page(app, frame, id, Some(report)).await.into_response());
     }
-    let (status, problem) = error.map(|error| (error.status, error.message)).unzip();
-    let preview = Preview { report, ..get_filing(app, Path(id)).await?.0 };
-    Ok((status.unwrap_or_default(), render(&FilingPage { frame, id, preview, problem })?)
-        .into_response())
+    let event = approve(&app, id, report, &caller.name).await?;
+    Ok(Redirect::to(&after(&finding_address(&frame), &[event], 0)).into_response())
+}
+
+/// It keeps the queue that the finding was opened from.
+fn finding_address(frame: &Frame) -> String {
+    joined(frame.path.trim_end_matches("/filing"), &frame.query_text())
 }

@@ -1,31 +1,26 @@
-//! One finding, and its files.
+//! One finding.
 
 use askama::Template;
-use axum::{
-    http::header,
-    response::{IntoResponse, Response},
-};
-use canonball_findings::Evidence;
-use canonball_report::{
-    Excerpt, Finding, PROPOSAL_NOTICE, ReproducerFile, Shown, commands, in_a_sentence, reproducer,
-};
+use canonball_report::{Excerpt, PROPOSAL_NOTICE, ReproducerFile, Shown, commands, in_a_sentence};
 
 use super::{
+    downloads::files_of,
     drawing::{
         bits::{self, LaneRows},
         chain::{self, ChainStep},
         code::highlight,
     },
-    frame::{Frame, Page, render},
+    frame::{Frame, Page, joined, render},
+    queue::Queue,
 };
 use crate::{
     app::App,
-    delivery::{self, folder_name},
-    domain::triage,
+    delivery::folder_name,
+    domain::triage::obstacle_to_undoing,
     model::{Event, TriageStatus},
-    store::{StoredFinding, findings},
+    store::{StoredEvent, StoredFinding, events, findings},
     web::{
-        HttpError, Path, Result,
+        Path,
         api::findings::{FindingDetail, get_finding},
     },
 };
@@ -35,6 +30,9 @@ use crate::{
 struct FindingPage {
     frame: Frame,
     detail: FindingDetail,
+    queue: Queue,
+    /// The newest event that the page knows of.
+    seen: i64,
     lines: Vec<(String, Option<Shown>)>,
     lanes: Vec<LaneRows>,
     steps: Vec<ChainStep>,
@@ -44,50 +42,58 @@ struct FindingPage {
 }
 
 impl FindingPage {
-    /// The statuses that one click can set, with the labels of their buttons.
-    fn next_statuses(&self) -> impl Iterator<Item = (TriageStatus, &'static str)> {
+    /// The statuses that one click can set, with the labels and the keys of their buttons.
+    fn decisions(&self) -> impl Iterator<Item = (TriageStatus, &'static str, char)> {
         use TriageStatus::*;
         let StoredFinding { finding, triage, .. } = &self.detail.stored;
-        let is_possible = |&(status, _): &(TriageStatus, _)| match status {
+        let delivered = self.detail.filing.as_ref().and_then(|filing| filing.location.as_ref());
+        let has_report = triage.upstream.is_some() || delivered.is_some();
+        let is_possible = move |status| match status {
             Fixed => finding.fix().is_some(),
-            Filed => triage.upstream.is_some(),
+            Filed => has_report,
+            New | Confirmed => !has_report,
             _ => true,
         };
         let all = [
-            (Confirmed, "Confirm"),
-            (Filed, "Filed"),
-            (Fixed, "Fixed"),
-            (Invalid, "Invalid"),
-            (WontFix, "Won't fix"),
-            (New, "Back to new"),
+            (Confirmed, "Confirm", 'c'),
+            (Fixed, "Fixed", 'f'),
+            (Invalid, "Invalid", 'i'),
+            (WontFix, "Won't fix", 'w'),
+            (New, "Reopen", 'o'),
+            (Filed, "Reopen", 'o'),
         ];
-        all.into_iter().filter(move |choice| choice.0 != triage.status && is_possible(choice))
+        all.into_iter().filter(move |&(status, ..)| status != triage.status && is_possible(status))
+    }
+
+    fn can_undo(&self, entry: &StoredEvent) -> bool {
+        let report = self.detail.filing.as_ref().map(|filing| filing.state);
+        self.frame.caller.as_ref().filter(|_| self.frame.can_triage()).is_some_and(|caller| {
+            obstacle_to_undoing(entry, &self.detail.events, report, &caller.name).is_none()
+        })
+    }
+
+    fn report_address(&self) -> String {
+        joined(&format!("{}/filing", self.frame.path), &self.frame.query_text())
     }
 }
 
-async fn files_of(
-    app: &App,
-    id: i64,
-    finding: &Finding,
-) -> Result<(Vec<ReproducerFile>, Evidence)> {
-    let evidence = findings::evidence(&app.pool, id).await?;
-    // Evidence that the rules have come to reject proves nothing, but it can still be fetched.
-    let only_the_evidence = || {
-        let contents = serde_json::to_vec_pretty(&evidence).expect("evidence is plain data");
-        vec![ReproducerFile { name: "evidence.json".into(), contents, executable: false }]
-    };
-    Ok((reproducer(finding, &evidence).unwrap_or_else(|_| only_the_evidence()), evidence))
+/// `None` for a binary file.
+fn text_of(file: &ReproducerFile) -> Option<&str> {
+    str::from_utf8(&file.contents).ok().filter(|text| !text.contains('\0'))
 }
 
 pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
+    let seen = events::newest(&app.pool).await?;
     let detail = get_finding(app.clone(), id).await?.0;
     let StoredFinding { id, finding, .. } = &detail.stored;
-    let (files, evidence) = files_of(&app, *id, finding).await?;
+    let evidence = findings::evidence(&app.pool, *id).await?;
     let ((program, input), case) = (evidence.divergence.read()?, evidence.check().ok());
     let source = case.as_ref().and_then(|case| Excerpt::given_to(case, 0));
     let as_stored = || finding.program.lines().map(|line| (line.to_owned(), None)).collect();
     render(&FindingPage {
+        queue: Queue::around(&app.pool, *id, &frame.query_text()).await?,
         frame,
+        seen,
         lines: source.map_or_else(as_stored, |source| source.lines),
         lanes: finding
             .witness
@@ -95,29 +101,9 @@ pub(super) async fn show(app: App, frame: Frame, id: Path<i64>) -> Page {
             .map(|witness| bits::of_witness(witness, &input, program.result_type()))
             .unwrap_or_default(),
         steps: chain::steps(finding, &evidence, case.as_ref()),
-        files,
+        files: files_of(finding, &evidence),
         folder: folder_name(id, finding),
         commands: commands(finding, &evidence).unwrap_or_default(),
         detail,
     })
-}
-
-fn download(name: &str, contents: Vec<u8>) -> Response {
-    ([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))], contents)
-        .into_response()
-}
-
-pub(super) async fn file(app: App, Path((id, name)): Path<(i64, String)>) -> Result<Response> {
-    let (files, _) = files_of(&app, id, &triage::load(&app.pool, id).await?.finding).await?;
-    let file = files.into_iter().find(|file| file.name == name);
-    let file =
-        file.ok_or_else(|| HttpError::not_found(format!("finding {id} has no file {name:?}")))?;
-    Ok(download(&file.name, file.contents))
-}
-
-pub(super) async fn archive(app: App, Path(id): Path<i64>) -> Result<Response> {
-    let StoredFinding { id, finding, first_seen, .. } = triage::load(&app.pool, id).await?;
-    let (name, (files, _)) = (folder_name(id, &finding), files_of(&app, id, &finding).await?);
-    let tar = delivery::archive(&name, &files, first_seen.timestamp());
-    Ok(download(&format!("{name}.tar"), tar.map_err(HttpError::internal)?))
 }

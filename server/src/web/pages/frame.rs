@@ -1,18 +1,15 @@
 //! What surrounds every page: where it is, who is looking, and what they have just done.
 //! Also how a page is rendered, and where a form leads.
 
-use std::convert::Infallible;
-
 use askama::Template;
 use axum::{extract::FromRequestParts, http::request::Parts, response::Html};
 
+use super::outcome::{self, Outcome};
 use crate::{
+    app::App,
     model::Role,
     web::{Caller, HttpError, Result},
 };
-
-/// The parameter that names the events made by the previous form, so that the page can offer to undo them.
-const DONE: &str = "done";
 
 #[rustfmt::skip]
 const SECTIONS: [(&str, &str); 8] = [
@@ -26,24 +23,27 @@ pub(super) struct Frame {
     pub(super) caller: Option<Caller>,
     pub(super) path: String,
     pub(super) query: Vec<(String, String)>,
-    /// The ids of those events, separated by commas.
-    pub(super) done: Option<String>,
+    pub(super) outcome: Option<Outcome>,
 }
 
-impl<S: Sync> FromRequestParts<S> for Frame {
-    type Rejection = Infallible;
+impl FromRequestParts<App> for Frame {
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let pairs =
             form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned();
-        let (mut done, query): (Vec<_>, _) =
-            pairs.filter(|(_, value)| !value.is_empty()).partition(|(name, _)| name == DONE);
-        Ok(Self {
+        let mut frame = Self {
             caller: parts.extensions.get().cloned(),
             path: parts.uri.path().to_owned(),
-            query,
-            done: done.pop().map(|(_, events)| events),
-        })
+            query: pairs.filter(|(_, value)| !value.is_empty()).collect(),
+            outcome: None,
+        };
+        if let Some(caller) = &frame.caller {
+            let values = outcome::PARAMETERS.map(|name| frame.parameter(name));
+            frame.outcome = Outcome::load(&app.pool, values, &caller.name).await?;
+        }
+        frame.query.retain(|(name, _)| !outcome::PARAMETERS.contains(&name.as_str()));
+        Ok(frame)
     }
 }
 
@@ -65,14 +65,8 @@ pub(super) fn encoded<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }
 
-/// `address`, with an offer to undo the `events`.
-pub(super) fn after(address: &str, events: &[i64]) -> String {
-    let joint = if address.contains('?') { '&' } else { '?' };
-    if events.is_empty() {
-        address.to_owned()
-    } else {
-        format!("{address}{joint}{DONE}={}", itertools::join(events, ","))
-    }
+pub(super) fn joined(path: &str, query: &str) -> String {
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
 }
 
 impl Frame {
@@ -92,19 +86,19 @@ impl Frame {
         self.pairs().find(|&(name, _)| name == wanted).map_or("", |(_, value)| value)
     }
 
-    fn address<'a>(&self, pairs: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-        let query = encoded(pairs);
-        if query.is_empty() { self.path.clone() } else { format!("{}?{query}", self.path) }
+    pub(super) fn query_text(&self) -> String {
+        encoded(self.pairs())
     }
 
     pub(super) fn here(&self) -> String {
-        self.address(self.pairs())
+        joined(&self.path, &self.query_text())
     }
 
     /// The first page of this view with one parameter changed. An empty value takes it away.
     pub(super) fn with(&self, name: &str, value: &str) -> String {
         let others = self.pairs().filter(|(other, _)| ![name, "cursor"].contains(other));
-        self.address(others.chain([(name, value)]).filter(|(_, value)| !value.is_empty()))
+        let pairs = others.chain([(name, value)]).filter(|(_, value)| !value.is_empty());
+        joined(&self.path, &encoded(pairs))
     }
 
     pub(super) fn json(&self) -> String {

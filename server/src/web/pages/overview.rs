@@ -1,6 +1,9 @@
 //! The first page.
 
 use askama::Template;
+use canonball_report::in_a_sentence;
+use canonball_route::{Executor, Route, Tool};
+use itertools::Itertools;
 
 use super::{
     drawing::chart::Chart,
@@ -8,6 +11,7 @@ use super::{
 };
 use crate::{
     app::App,
+    model::Traits,
     web::{
         HttpError, Query,
         api::overview::{Overview, OverviewParams, Unit, get_overview},
@@ -21,6 +25,33 @@ struct OverviewPage {
     overview: Overview,
     by: Unit,
     charts: [Chart; 3],
+}
+
+impl OverviewPage {
+    /// The tools and drivers that the running campaigns go through.
+    fn tools(&self) -> Vec<String> {
+        let campaigns = self.overview.running_campaigns.iter();
+        let routes = campaigns.filter_map(|status| status.campaign.route.parse::<Route>().ok());
+        let tools =
+            routes.flat_map(|route| route.steps().map(|step| step.tool.clone()).collect_vec());
+        let tested = tools.filter(|tool| *tool != Tool::Executor(Executor::Model));
+        tested.map(|tool| tool.to_string()).sorted().dedup().collect()
+    }
+
+    /// Each tool or device with its versions, such as `opt 19.1.7, 22.1.8`.
+    fn subjects(&self) -> Vec<String> {
+        self.overview
+            .releases
+            .chunk_by(|one, other| one.subject == other.subject)
+            .map(|own| {
+                format!(
+                    "{} {}",
+                    own[0].subject,
+                    own.iter().map(|release| &release.version).join(", ")
+                )
+            })
+            .collect()
+    }
 }
 
 pub(super) async fn show(app: App, frame: Frame) -> Page {

@@ -7,7 +7,8 @@ use axum::{
 };
 
 use super::{
-    campaigns, comparisons, filing, finding, fleet, list, overview, session, tables, triage,
+    campaigns, comparisons, downloads, filing, finding, fleet, list, overview, session, tables,
+    triage,
 };
 use crate::{app::App, web::guard::RoutesByRole};
 
@@ -15,9 +16,10 @@ pub(in crate::web) fn routes() -> RoutesByRole {
     let reading = Router::new()
         .route("/", get(overview::show))
         .route("/findings", get(list::show))
+        .route("/findings/tests.tar", get(downloads::tests))
         .route("/findings/{id}", get(finding::show))
-        .route("/findings/{id}/files/{name}", get(finding::file))
-        .route("/findings/{id}/reproducer.tar", get(finding::archive))
+        .route("/findings/{id}/files/{name}", get(downloads::file))
+        .route("/findings/{id}/reproducer.tar", get(downloads::archive))
         .route("/findings/{id}/filing", get(filing::show))
         .route("/filings", get(filing::list))
         .route("/matrix", get(Redirect::to("/matrix/canonicalize")))
@@ -33,7 +35,8 @@ pub(in crate::web) fn routes() -> RoutesByRole {
         .route("/triage", post(triage::change))
         .route("/triage/undo", post(triage::undo))
         .route("/findings/{id}/retest", post(triage::retest))
-        .route("/findings/{id}/filing", post(filing::submit));
+        .route("/findings/{id}/filing", post(filing::submit))
+        .route("/findings/{id}/filing/withdraw", post(triage::withdraw));
     let operating = Router::new()
         .route("/campaigns", post(campaigns::create))
         .route("/campaigns/{id}", post(campaigns::change))

@@ -108,45 +108,40 @@ fn of_lane(permitted: &[PermittedBits], lane: usize) -> impl Iterator<Item = &Pe
     permitted.iter().filter(move |range| range.lane.unwrap_or(0) == lane)
 }
 
-/// A single value has the bits marked in which it differs from the `wrong` one.
-fn permitted_rows(
-    permitted: &[PermittedBits],
-    ty: Type,
-    lane: usize,
-    wrong: Option<u64>,
-) -> Vec<Row> {
+/// The best justified comes first, and is the reference result if it needs no rule's excuse.
+fn permitted_rows(permitted: &[PermittedBits], ty: Type, lane: usize) -> Vec<Row> {
     let mut stated = HashSet::new();
-    let rows = of_lane(permitted, lane).map(|range| {
-        let ends = ends(range, ty);
-        Row {
-            label: if range.disputed { "Disputed" } else { "Permitted" }.into(),
-            patterns: ends
-                .iter()
-                .map(|&end| pattern(ty.scalar, end, wrong.filter(|_| ends.len() == 1)))
-                .collect(),
-            meaning: range.meaning.clone(),
-            notes: range.because.iter().filter(|&why| stated.insert(why)).cloned().collect(),
-            is_wrong: false,
+    let rows = of_lane(permitted, lane).enumerate().map(|(at, range)| Row {
+        label: match range.disputed {
+            true => "Disputed",
+            false if at == 0 && range.because.is_empty() => "Reference",
+            false => "Permitted",
         }
+        .into(),
+        patterns: ends(range, ty).iter().map(|&end| pattern(ty.scalar, end, None)).collect(),
+        meaning: range.meaning.clone(),
+        notes: range.because.iter().filter(|&why| stated.insert(why)).cloned().collect(),
+        is_wrong: false,
     });
     rows.collect()
 }
 
+/// The observed value follows the reference, and both have the bits marked in which they differ.
 pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<LaneRows> {
     with_arguments(input, ty, |lane| {
         let observed = lane_bits(&witness.observed.bits, ty, lane);
-        let nearest = observed.and_then(|bits| {
-            let closest = of_lane(&witness.permitted, lane)
-                .map(|range| ends(range, ty))
-                .filter_map(|ends| Some(bits.max(*ends.first()?).min(*ends.last()?)));
-            closest.min_by_key(|closest| (closest ^ bits).count_ones())
-        });
-        let is_wrong = !ty.is_vector() || observed.is_none() || nearest != observed;
-        let permitted = permitted_rows(&witness.permitted, ty, lane, observed.filter(|_| is_wrong));
+        let ranges = of_lane(&witness.permitted, lane).map(|range| ends(range, ty)).collect_vec();
+        let has_it = |ends: &Vec<u64>| (ends.first()..=ends.last()).contains(&observed.as_ref());
+        let is_wrong = !ty.is_vector() || !ranges.iter().any(has_it);
+        let reference = ranges.first().and_then(|ends| ends.first().copied()).filter(|_| is_wrong);
+        let mut rows = permitted_rows(&witness.permitted, ty, lane);
+        if let Some(bits) = reference {
+            rows[0].patterns[0] = pattern(ty.scalar, bits, observed);
+        }
         let observed = Row {
             label: format!("Observed on {}", witness.seen_on),
             is_wrong,
-            patterns: observed.iter().map(|&bits| pattern(ty.scalar, bits, nearest)).collect(),
+            patterns: observed.iter().map(|&bits| pattern(ty.scalar, bits, reference)).collect(),
             meaning: if observed.is_some() {
                 lane_meaning(&witness.observed, lane)
             } else {
@@ -154,7 +149,8 @@ pub(crate) fn of_witness(witness: &Witness, input: &[Literal], ty: Type) -> Vec<
             },
             notes: Vec::new(),
         };
-        permitted.into_iter().chain([observed]).collect()
+        rows.insert(rows.len().min(1), observed);
+        rows
     })
 }
 
@@ -187,9 +183,6 @@ pub(crate) fn of_disagreement(
                 .chain(result.ruled.freedoms.clone())
                 .collect(),
         };
-        permitted_rows(permitted, ty, lane, None)
-            .into_iter()
-            .chain(results.iter().map(row))
-            .collect()
+        permitted_rows(permitted, ty, lane).into_iter().chain(results.iter().map(row)).collect()
     }))
 }
