@@ -21,8 +21,9 @@ use crate::{app::App, model::Role, store::health};
 
 const SCRIPT: &str = concat!(
     include_str!("../../assets/forms.js"),
-    include_str!("../../assets/drafts.js"),
     include_str!("../../assets/keys.js"),
+    // It comes last, because it fails in a browser that forbids local storage.
+    include_str!("../../assets/drafts.js"),
 );
 
 pub(crate) fn routes(app: &App) -> Router {

@@ -15,7 +15,7 @@ pub(super) const PARAMETERS: [&str; 2] = ["done", "chosen"];
 pub(super) struct Outcome {
     /// Some findings, and what was done to each of them.
     pub(super) deeds: Vec<(Vec<i64>, String)>,
-    /// How many of the chosen findings were left as they were.
+    /// How many of the chosen findings were left as they were, while others changed.
     pub(super) unchanged: usize,
     /// The ids of the events that can be undone, with commas between.
     pub(super) undoable: String,
@@ -38,15 +38,12 @@ impl Outcome {
         let ids = done.split(',').filter_map(|id| id.parse().ok()).collect_vec();
         let mut own = events::many(pool, &ids).await?;
         own.retain(|entry| entry.actor.as_deref() == Some(actor) && !entry.undone);
-        let changed = own.iter().filter(|entry| {
-            let is_only_a_remark =
-                |entry: &StoredEvent| matches!(entry.event.0, Event::Comment { .. });
-            !is_only_a_remark(entry) || own.iter().all(is_only_a_remark)
-        });
+        let changes = own.iter().filter(|entry| matches!(entry.event.0, Event::Change { .. }));
+        let changed = changes.unique_by(|entry| entry.finding).count();
         let undoable = own.iter().filter(|entry| entry.event.can_be_undone());
         Ok((own.len() == ids.len()).then(|| Self {
             deeds: deeds(&own),
-            unchanged: chosen.saturating_sub(changed.unique_by(|entry| entry.finding).count()),
+            unchanged: if changed == 0 { 0 } else { chosen.saturating_sub(changed) },
             undoable: undoable.map(|entry| entry.id).join(","),
         }))
     }
