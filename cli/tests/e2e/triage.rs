@@ -87,6 +87,27 @@ fn each_action_is_recorded_and_undone_field_by_field() {
 }
 
 #[test]
+fn a_delivery_is_a_change_that_no_stale_request_or_undo_reverses() {
+    let server = Fixture::new();
+    server.worker.report(&renamed("one"));
+    let change = |field: &str, value: &str| {
+        server.post("triage", json!({"findings": [1], field: value})).unwrap()
+    };
+    change("upstream", "https://example.org/mistaken");
+    let unlinking = change("upstream", "");
+    let report = json!({"tracker": "folder", "title": "A title", "body": "A text"});
+    let seen = server.post("findings/1/filing", report).unwrap()["events"][0].take();
+    wait_for("the report", || server.site.findings("status=filed").pop());
+    refused(server.post("triage/undo", unlinking), "Canonball marked it filed since");
+    let stale = json!({"findings": [1], "status": "invalid", "seen": seen});
+    refused(server.post("triage", stale), "Canonball marked it filed after");
+
+    let assigning = change("assignee", "folds");
+    server.sql(r#"UPDATE findings SET triage = triage || '{"assignee": "set in SQL"}'"#);
+    refused(server.post("triage/undo", assigning), "has changed since");
+}
+
+#[test]
 fn a_report_that_turns_up_after_its_finding_was_closed_makes_it_filed_when_it_reopens() {
     let server = Fixture::new();
     server.worker.report(&renamed("one"));

@@ -206,14 +206,20 @@ async fn update_finding(
     problem: Option<&str>,
 ) -> Result<()> {
     let (id, tracker) = (filing.finding, filing.report.tracker.clone());
-    let stored = triage::load(&mut *db, id).await?;
-    // This also withdraws the report of a finding that was closed, or filed by hand, meanwhile.
-    let after = triage::with_report(db, id, stored.triage.clone()).await?;
-    triage::store(db, &stored, &after, None).await?;
     let event = match (location, problem) {
-        (Some(location), _) => Event::Delivery { tracker, location: location.into() },
-        (None, Some(why)) => Event::FailedDelivery { tracker, why: why.into() },
-        (None, None) => return Ok(()),
+        (Some(location), _) => Some(Event::Delivery { tracker, location: location.into() }),
+        (None, why) => why.map(|why| Event::FailedDelivery { tracker, why: why.into() }),
     };
-    Ok(events::insert(db, id, None, &event).await.map(drop)?)
+    if let Some(event) = event {
+        events::insert(db, id, None, &event).await?;
+    }
+    let stored = triage::load(&mut *db, id).await?;
+    if location.is_some() {
+        // Recording brings the status and the link into step with the report.
+        triage::record(db, &stored, stored.triage.clone(), None).await?;
+    } else if !stored.triage.awaits_filing() {
+        // It was closed, or filed by hand, while it was on its way.
+        filings::withdraw(db, id, false).await?;
+    }
+    Ok(())
 }

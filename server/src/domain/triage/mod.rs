@@ -6,5 +6,5 @@ mod refusals;
 mod undo;
 
 pub(crate) use change::{Change, apply};
-pub(crate) use record::{load, record, store, with_report};
+pub(crate) use record::{load, record};
 pub(crate) use undo::{obstacle_to_undoing, undo};

@@ -15,7 +15,7 @@ pub(crate) async fn load(database: impl PgExecutor<'_>, id: i64) -> Result<Store
 }
 
 /// The `triage`, brought into step with the finding's report.
-pub(crate) async fn with_report(db: &mut PgConnection, id: i64, triage: Triage) -> Result<Triage> {
+pub(super) async fn with_report(db: &mut PgConnection, id: i64, triage: Triage) -> Result<Triage> {
     Ok(triage.with_report(filings::location(db, id).await?))
 }
 
@@ -48,7 +48,7 @@ pub(crate) async fn record(
 }
 
 /// Stores it without an event of its own. Returns the ids of the events of its duplicates.
-pub(crate) async fn store(
+pub(super) async fn store(
     db: &mut PgConnection,
     stored: &StoredFinding,
     after: &Triage,

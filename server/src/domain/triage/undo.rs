@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Result, require},
-    model::Event,
+    model::{Event, TriageStatus},
     store::{FilingState, StoredEvent, events, filings, findings, signatures},
 };
 
@@ -26,6 +26,11 @@ pub(crate) fn obstacle_to_undoing(
 ) -> Option<String> {
     let obstacle = match (&entry.event.0, report) {
         _ if entry.undone => "that has been undone already",
+        (Event::Change { after, .. }, _)
+            if entry.actor.is_none() && after.status == TriageStatus::Filed =>
+        {
+            "that change follows from its report"
+        }
         (Event::Change { before, after }, _) => {
             let mut standing = history.iter().filter(|later| later.id > entry.id && !later.undone);
             let later = standing.rfind(|later| later.event.overlaps(before, after))?;
@@ -56,6 +61,9 @@ async fn undo_one(db: &mut PgConnection, entry: &StoredEvent, actor: &str) -> Re
     match &entry.event.0 {
         Event::Change { before, after } => {
             let stored = load(&mut *db, finding).await?;
+            if entry.event.overlaps(after, &stored.triage) {
+                return Err(Error::Conflict("what that event set has changed since".into()));
+            }
             let wanted = stored.triage.reverted(before, after);
             let earlier = with_report(db, finding, wanted.clone()).await?;
             stored.require_effect(&wanted, &earlier)?;
