@@ -17,7 +17,7 @@ use crate::{
     app::App,
     delivery::folder_name,
     domain::triage::obstacle_to_undoing,
-    model::{Event, TriageStatus},
+    model::{Event, Triage, TriageStatus},
     store::{StoredEvent, StoredFinding, events, findings},
     web::{
         Path,
@@ -46,13 +46,10 @@ impl FindingPage {
     fn decisions(&self) -> impl Iterator<Item = (TriageStatus, &'static str, char)> {
         use TriageStatus::*;
         let StoredFinding { finding, triage, .. } = &self.detail.stored;
-        let delivered = self.detail.filing.as_ref().and_then(|filing| filing.location.as_ref());
-        let has_report = triage.upstream.is_some() || delivered.is_some();
-        let is_possible = move |status| match status {
-            Fixed => finding.fix().is_some(),
-            Filed => has_report,
-            New | Confirmed => !has_report,
-            _ => true,
+        let delivered = self.detail.filing.as_ref().and_then(|filing| filing.location.clone());
+        let is_possible = move |status| {
+            let outcome = Triage { status, ..triage.clone() }.with_report(delivered.clone());
+            outcome.status == status && (status != Fixed || finding.fix().is_some())
         };
         let all = [
             (Confirmed, "Confirm", 'c'),

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::{
     downloads::MAX_TESTS,
     frame::{Frame, Page, encoded, render},
-    queue::{DEFAULTS, list_query},
+    queue::{add_defaults, list_query},
 };
 use crate::{
     app::App,
@@ -125,11 +125,7 @@ fn take_mistakes(frame: &mut Frame) -> Vec<Mistake> {
 pub(super) async fn show(app: App, mut frame: Frame) -> Result<(StatusCode, Page)> {
     let mistakes = take_mistakes(&mut frame);
     let is_filtered = frame.pairs().any(|(name, _)| !["sort", "limit", "cursor"].contains(&name));
-    for (name, value) in DEFAULTS {
-        if frame.parameter(name).is_empty() {
-            frame.query.push((name.into(), value.into()));
-        }
-    }
+    add_defaults(&mut frame.query);
     let query = FindingQuery::parse(&frame.query_text()).map_err(HttpError::bad_request)?;
     let seen = events::newest(&app.pool).await?;
     let list = search(&app.pool, &query, true).await?;

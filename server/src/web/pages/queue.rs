@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The list's defaults that differ from the API's.
-pub(super) const DEFAULTS: [(&str, &str); 2] = [("sort", "severity"), ("limit", "50")];
+const DEFAULTS: [(&str, &str); 2] = [("sort", "severity"), ("limit", "50")];
 
 pub(super) struct Queue {
     pub(super) name: &'static str,
@@ -23,12 +23,20 @@ pub(super) struct Queue {
     pub(super) total: usize,
 }
 
+pub(super) fn add_defaults(query: &mut Vec<(String, String)>) {
+    for (name, value) in DEFAULTS {
+        if query.iter().all(|pair| pair.0 != name) {
+            query.push((name.into(), value.into()));
+        }
+    }
+}
+
 /// The query of a list, with its defaults and without its page.
 pub(super) fn list_query(query: &str) -> String {
-    let given: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
-    let defaults = DEFAULTS.into_iter().filter(|usual| given.iter().all(|pair| pair.0 != usual.0));
-    let pairs = given.iter().map(|(name, value)| (&**name, &**value));
-    encoded(pairs.filter(|&(name, _)| name != "cursor").chain(defaults))
+    let mut pairs: Vec<_> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+    pairs.retain(|(name, _)| name != "cursor");
+    add_defaults(&mut pairs);
+    encoded(pairs.iter().map(|(name, value)| (&**name, &**value)))
 }
 
 impl Queue {
