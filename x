@@ -18,6 +18,7 @@ newer_packages=(
     llvm-tools-20 llvm-tools-21 llvm-spirv-19 clang-23 spirv-tools=2026.4 glslang=16.6.0 cuda-nvcc-tools
     mesa-lavapipe=26.2.3 pocl-cpu=7
 )
+unstable_packages=(llvm-23 llvm-spirv-22 spirv-cross mesa-vulkan-drivers mesa-drm-shim)
 
 usage() {
     cat <<'TEXT'
@@ -25,11 +26,12 @@ Usage:
   ./x up [ARGUMENT...]           install what is missing, build, and run `canonball up`
   ./x test [ARGUMENT...]         install what is missing, lint, and run `cargo test`
   ./x test-long [ARGUMENT...]    run the slow tests: campaigns that must discover a bug, and the retest of bugs/
-  ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, naga and Mesa 25's RADV
+  ./x test-newer [ARGUMENT...]   run the tests that use conda-forge's newer tools and drivers, naga, and those of Debian's later suites
   ./x gpu-test [SECONDS]         run the GPU tests and a campaign, from a folder that can be copied to a GPU host
   ./x bench [NAME]               measure speed, amd, memory and reduction, or one of those; or else
                                    reduction [CASES], memory [PROGRAMS], read-back, fast-math, unrolling, load, dashboard, executors [ROUTE...],
                                    or with [SECONDS [SEEDS]]: feedback or default-run, or rediscovery [SECONDS [LAST_SEED [FIRST_SEED]]]
+  ./x hunt [ARGUMENT...]         run `canonball up` on the routes of bugs/routes.txt, with the newest tools
   ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
   ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm, systemd and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
@@ -80,31 +82,46 @@ set_up() {
     fi
 }
 
-# Unpacks RADV from Debian's backports, with a list of packages of its own. Only the other folder gets the shim.
-unpack_radv() {
-    local prefix=$1 with_shim=$2 scratch
+# Unpacks packages of another suite of Debian into the folder, with a list of packages of its own.
+unpack() {
+    local suite=$1 folder=$2 scratch package
     scratch=$(mktemp -d)
-    mkdir -p "$scratch/lists/partial" "$prefix/share/vulkan/icd.d" "$with_shim"
+    mkdir -p "$scratch"/{lists,archives}/partial "$folder"
     apt-get indextargets --format "\$(REPO_URI)" 'Origin: Debian' 'Codename: bookworm' |
-        sed -n '1s/.*/deb [signed-by=\/usr\/share\/keyrings\/debian-archive-keyring.gpg] & bookworm-backports main/p' >"$scratch/backports.list"
-    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/backports.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch" -o APT::Sandbox::User=root)
+        sed -n "1s|.*|deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] & $suite main|p" >"$scratch/suite.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/suite.list" -o Dir::Etc::SourceParts=- -o Dir::State::status=/dev/null
+        -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch" -o APT::Sandbox::User=root -o Debug::NoLocking=1)
     "${apt[@]}" update
-    (cd "$scratch" && "${apt[@]}" download {mesa-vulkan-drivers,mesa-drm-shim,libdrm2,libdrm-amdgpu1}/bookworm-backports)
-    for package in "$scratch"/*.deb; do dpkg --extract "$package" "$scratch"; done
-    cp -r "$scratch"/usr/lib "$prefix"
-    cp "$scratch"/usr/share/vulkan/icd.d/radeon_* "$prefix/share/vulkan/icd.d"
-    cp -rl "$prefix"/{lib,share} "$with_shim"
-    rm -r "$scratch" "$prefix"/lib/*/*_shim.so
+    (cd "$scratch/archives" && "${apt[@]}" "${@:3}")
+    for package in "$scratch"/archives/*.deb; do dpkg --extract "$package" "$scratch"; done
+    find "$scratch/usr/share/vulkan/icd.d" -type f ! -name 'radeon_*' -delete
+    mv "$scratch"/usr/* "$folder"
+    rm -r "$scratch"
 }
 
-# LLVM 23 and its translator are packaged only as libraries, so their tools are one small program of the tests.
-build_llvm_23() {
-    local prefix=$1 source=$root/cli/tests/llvm_23/tools.cpp tool
-    [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge libllvm23=23.1.3 libllvmspirv23
-    [[ $prefix/bin/opt-23 -nt $source ]] && return
-    g++ -std=c++20 -Wall -Wextra -Werror "$source" "$prefix"/lib/libLLVM{,SPIRVLib}.so.23.1 -Wl,-rpath,"$prefix/lib" -o "$prefix/bin/opt-23"
-    for tool in llc llvm-{as,dis,spirv}; do ln -f "$prefix"/bin/{opt,"$tool"}-23; done
+install_newer_tools() {
+    local package prefix tools=$root/target/newer-tools
+    set_up "${test_packages[@]}" patchelf
+    have micromamba || fail "there is no micromamba; install it"
+    for package in "${newer_packages[@]}"; do
+        prefix=$tools/${package%=*}
+        [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
+    done
+    [[ -d $tools/naga ]] || cargo install --locked --root "$tools/naga" naga-cli
+    [[ -d $tools/radv/lib ]] || unpack bookworm-backports "$tools/radv" download mesa-vulkan-drivers libdrm2 libdrm-amdgpu1
+    # It is a level deeper, so that only those who ask for it get its tools as the newest releases.
+    prefix=$tools/newest/unstable
+    if [[ ! -e $prefix/patched ]]; then
+        rm -rf "$prefix"
+        unpack sid "$prefix" install --yes --download-only --no-install-recommends "${unstable_packages[@]}"
+        # These need the C library that they came with.
+        for package in {opt,llc,llvm-as,llvm-dis,llvm-link}-23 llvm-spirv-22 spirv-cross; do
+            patchelf --set-interpreter "$prefix"/lib/*/ld-linux* "$prefix/bin/$package"
+            patchelf --force-rpath --set-rpath "$prefix/lib/$(uname -m)-linux-gnu" "$prefix/bin/$package"
+        done
+        patchelf --remove-rpath "$prefix"/lib/*/libLLVM*.so.*
+        touch "$prefix/patched"
+    fi
 }
 
 root=$(cd "$(dirname "$0")" && pwd)
@@ -147,18 +164,9 @@ test-long)
     cargo test --locked --workspace -- --ignored --skip with_newer_tools --skip gpu:: "$@"
     ;;
 test-newer)
-    set_up "${test_packages[@]}" g++
-    have micromamba || fail "there is no micromamba; install it"
+    install_newer_tools
     cd "$root"
     export CANONBALL_TEST_NEWER_TOOLS=$root/target/newer-tools
-    for package in "${newer_packages[@]}"; do
-        prefix=$CANONBALL_TEST_NEWER_TOOLS/${package%=*}
-        [[ -d $prefix ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$package"
-    done
-    [[ -d $CANONBALL_TEST_NEWER_TOOLS/naga ]] || cargo install --locked --root "$CANONBALL_TEST_NEWER_TOOLS/naga" naga-cli
-    [[ -d $CANONBALL_TEST_NEWER_TOOLS/radv/lib ]] || unpack_radv "$CANONBALL_TEST_NEWER_TOOLS"/radv{,/with-shim}
-    # It is a level deeper, so that only the tests which ask for it get it as the newest release.
-    build_llvm_23 "$CANONBALL_TEST_NEWER_TOOLS/from-libraries/llvm-23"
     cargo test --locked --package canonball -- --include-ignored cases:: with_newer_tools "$@"
     ;;
 gpu-test)
@@ -195,7 +203,7 @@ bench)
     [[ -d target/newer-tools ]] && export CANONBALL_TOOLCHAINS=${CANONBALL_TOOLCHAINS:-$root/target/newer-tools}
     case ${1:-} in
     rediscovery)
-        [[ -d target/newer-tools/from-libraries ]] && CANONBALL_TOOLCHAINS+=:$root/target/newer-tools/from-libraries
+        [[ -d target/newer-tools/newest ]] && CANONBALL_TOOLCHAINS+=:$root/target/newer-tools/newest
         ;;
     default-run)
         export CANONBALL_RELEASED_BINARY=$root/target/released/target/release/canonball
@@ -206,6 +214,14 @@ bench)
         ;;
     esac
     exec cargo bench --locked --package canonball --bench figures -- "$@"
+    ;;
+hunt)
+    install_newer_tools
+    cd "$root"
+    cargo build --locked --release
+    mapfile -t routes < <(sed '/^#/d; /^$/d; s/^/--route=/' bugs/routes.txt)
+    export CANONBALL_TOOLCHAINS=$root/target/newer-tools:$root/target/newer-tools/newest
+    exec target/release/canonball up --data target/hunt "${routes[@]}" "$@"
     ;;
 faults)
     set_up "${test_packages[@]}"

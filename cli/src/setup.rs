@@ -63,7 +63,7 @@ pub(crate) fn settings(limits: Limits) -> Result<Settings> {
 pub(crate) fn settings_without_signals(scratch: PathBuf, limits: Limits) -> Result<Settings> {
     Ok(Settings {
         // This link still leads to the running program after a rebuild has replaced its file.
-        executor_command: ("/proc/self/exe".into(), "executor".into()),
+        executor_command: (std::fs::canonicalize("/proc/self")?.join("exe"), "executor".into()),
         scratch: std::path::absolute(scratch)?,
         cache: choose_base_strategy().ok().map(|home| home.cache_dir().join("canonball/probes")),
         config: Arc::new(config()?),

@@ -33,6 +33,7 @@ pub fn built_in_routes() -> impl Iterator<Item = String> {
         "spirv-opt(mix) | model",
         "vulkan",
         "spirv-cross | glslang | vulkan",
+        "spirv-cross(--es --version 310) | glslang | vulkan",
         "naga | vulkan",
         "opt(-O2) | emit | spirv-opt(-O) | vulkan",
         "opencl",

@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 pub(crate) type Register = usize;
 
 pub(crate) const VCC: Register = 106;
+/// `ttmp0` to `ttmp11`.
+pub(crate) const TRAP_TEMPORARIES: Register = 108;
 pub(crate) const SCC: Register = 120;
 pub(crate) const MODE: Register = 121;
 pub(crate) const M0: Register = 122;

@@ -8,7 +8,7 @@ use canonball_oracle::{Column, Inputs};
 
 use crate::{
     code::{Code, Unmodelled},
-    instruction::{Register, VGPRS, mask},
+    instruction::{Register, TRAP_TEMPORARIES, VGPRS, mask},
     machine::{GARBAGE, Machine},
     mode::Mode,
     readings::Doubt,
@@ -140,6 +140,8 @@ impl<'a> Run<'a> {
             // It is the first invocation of the first workgroup.
             machine.registers[..SHADER_INPUTS].fill(0);
             machine.registers[VGPRS..][..3].fill(0);
+            // RDNA4 guide, "Compute Shader": gfx12 has the workgroup in ttmp7 and ttmp9, and the wave in ttmp8.
+            machine.registers[TRAP_TEMPORARIES..][7..=9].fill(0);
             machine.memory.extend(selector.to_le_bytes());
             lanes.for_each(|bits| machine.memory.extend(bits.to_le_bytes()));
             machine.memory.resize(8 * cells.per_row(), GARBAGE as u8);

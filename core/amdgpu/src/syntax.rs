@@ -4,7 +4,8 @@ use canonball_ir::Float;
 use smallvec::SmallVec;
 
 use crate::instruction::{
-    AGPRS, EXEC, Kind, M0, NULL, Origin, Register, SCC, Source, VCC, VGPRS, sign_extended,
+    AGPRS, EXEC, Kind, M0, NULL, Origin, Register, SCC, Source, TRAP_TEMPORARIES, VCC, VGPRS,
+    sign_extended,
 };
 
 /// The modifiers that have no value.
@@ -105,8 +106,13 @@ pub(crate) fn registers(text: &str) -> Option<Registers> {
         "m0" => (M0, 1),
         "null" => (NULL, 1),
         _ => {
-            let (file, numbers) = text.split_at_checked(1)?;
-            let files = [("s", 0, VCC), ("v", VGPRS, 256), ("a", AGPRS, 256)];
+            let (file, numbers) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic())?);
+            let files = [
+                ("s", 0, VCC),
+                ("v", VGPRS, 256),
+                ("a", AGPRS, 256),
+                ("ttmp", TRAP_TEMPORARIES, 12),
+            ];
             let (_, base, size) = files.into_iter().find(|known| known.0 == file)?;
             let range = numbers.trim_matches(['[', ']']).split_once(':');
             let (first, last) = range.unwrap_or((numbers, numbers));

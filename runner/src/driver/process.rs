@@ -1,9 +1,12 @@
 //! The worker's end of a driver's process.
 
 use std::{
+    env,
     ffi::OsString,
-    fs::File,
+    fs::{self, File},
     io::{BufReader, ErrorKind},
+    os::unix::ffi::OsStrExt,
+    path::PathBuf,
     process::Command,
     time::Duration,
 };
@@ -48,7 +51,9 @@ impl Process {
         let folder = scratch_folder(settings)?;
         let log = File::options().create(true).append(true).open(folder.path().join("log"))?;
         let (program, argument) = &settings.executor_command;
-        let mut command = Command::new(program);
+        let loader = dynamic_loader(environment);
+        let mut command = Command::new(loader.as_ref().unwrap_or(program));
+        command.args(loader.map(|_| program));
         command.arg(argument).arg(api.to_string()).current_dir(&folder);
         command
             .envs(NO_CACHES)
@@ -91,6 +96,14 @@ impl Process {
             }),
         })
     }
+}
+
+/// A driver from a newer distribution brings its own C library, which works only with its own loader.
+fn dynamic_loader(environment: &Variables) -> Option<PathBuf> {
+    let (_, folders) = environment.iter().rfind(|(name, _)| name == "LD_LIBRARY_PATH")?;
+    let folder = env::split_paths(folders).find(|folder| folder.join("libc.so.6").exists())?;
+    let mut files = fs::read_dir(folder).ok()?.flatten();
+    files.find(|file| file.file_name().as_bytes().starts_with(b"ld-linux")).map(|file| file.path())
 }
 
 /// The devices that a process sees in `environment`, or why it sees none.
