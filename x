@@ -32,6 +32,7 @@ Usage:
                                    reduction [CASES], memory [PROGRAMS], read-back, fast-math, unrolling, load, dashboard, executors [ROUTE...],
                                    or with [SECONDS [SEEDS]]: feedback or default-run, or rediscovery [SECONDS [LAST_SEED [FIRST_SEED]]]
   ./x hunt [ARGUMENT...]         run `canonball up` on the routes of bugs/routes.txt, with the newest tools
+  ./x bugs [FOLDER...]           try these reproducers, or those of bugs/, on every version, and write them into bugs/
   ./x faults [ROUNDS [SEED]]     kill workers, servers and Postgres for longer than the tests do; 20 rounds
   ./x deploy-test [NAME...]      as root, try deploy/ on real engines: kubernetes, slurm, systemd and image
   ./x references [COUNT]         compare the arithmetic with the processor and MPFR; 10 million inputs
@@ -39,7 +40,7 @@ Usage:
   ./x libclc                     check the bitcode of Debian's three libclc builds
   ./x deb                        build a Debian package, in target/debian
   ./x pin                        add what is new to the snapshots of the stable surface
-  ./x docs                       write the tables of docs/verdicts.md from the code
+  ./x docs                       write the tables of the manual that come from the code or from bugs/
   ./x sql                        check the server's queries against the migrations, and rewrite .sqlx
 TEXT
 }
@@ -215,6 +216,19 @@ bench)
     esac
     exec cargo bench --locked --package canonball --bench figures -- "$@"
     ;;
+bugs)
+    install_newer_tools
+    cd "$root"
+    cargo build --locked --release
+    export CANONBALL_TOOLCHAINS=$root/target/newer-tools:$root/target/newer-tools/newest
+    (($#)) || set -- bugs/*/
+    rm -rf target/bugs
+    printf '%s\n' "$@" | xargs -d '\n' -P "$(nproc)" -n 8 target/release/canonball export --format brief --causes bugs/causes.toml --out target/bugs
+    for folder in target/bugs/*; do
+        rm -rf "bugs/${folder##*/}" && mv "$folder" bugs
+    done
+    exec "$root/x" docs
+    ;;
 hunt)
     install_newer_tools
     cd "$root"
@@ -280,7 +294,7 @@ pin)
 docs)
     set_up gcc libc6-dev
     cd "$root"
-    CANONBALL_WRITE_DOCS=1 cargo test --locked --package canonball manual::
+    CANONBALL_WRITE_DOCS=1 cargo test --locked --package canonball -- manual:: bug_list::
     ;;
 sql)
     set_up gcc libc6-dev postgresql-15

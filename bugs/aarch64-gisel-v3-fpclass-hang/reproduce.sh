@@ -24,7 +24,15 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define <3 x i1> @f0() {
+  %v1 = bitcast <3 x i32> <i32 0, i32 0, i32 0> to <3 x float>
+  %v2 = call <3 x i1> @llvm.is.fpclass.v3f32(<3 x float> %v1, i32 2)
+  ret <3 x i1> %v2
+}
+
+declare <3 x i1> @llvm.is.fpclass.v3f32(<3 x float>, i32)
+END-OF-FILE
 
 timeout 10 "$llc_path" -O0 -mtriple=aarch64-linux-gnu -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o
 case $? in

@@ -24,7 +24,16 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define <2 x half> @f0(<2 x half> %x) {
+  %v1.pair = call { <2 x half>, <2 x i32> } @llvm.frexp.v2f16.v2i32(<2 x half> %x)
+  %v1 = extractvalue { <2 x half>, <2 x i32> } %v1.pair, 1
+  %v2 = sitofp <2 x i32> %v1 to <2 x half>
+  ret <2 x half> %v2
+}
+
+declare { <2 x half>, <2 x i32> } @llvm.frexp.v2f16.v2i32(<2 x half>)
+END-OF-FILE
 
 "$llc_path" -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 0-source.ll -o 1-llc.ptx >printed.txt 2>&1
 status=$?

@@ -1,5 +1,5 @@
 #!/bin/sh
-# ARM: hang on minimumnum(x, x) with half
+# ARM: memory blowup on minimumnum(x, x) with half
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -20,15 +20,25 @@ tool() {
     echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
     echo "$path"
 }
-llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
+llc_path=$(tool LLC 'version 23.' llc-23 llc) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define half @f0(half %x) {
+  %v1 = call half @llvm.minimumnum.f16(half %x, half %x)
+  ret half %v1
+}
 
-timeout 10 "$llc_path" -mattr=+fullfp16 -mtriple=armv7-linux-gnueabihf -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o
-case $? in
-0) right "it finishes" ;;
-124) wrong "it does not finish in ten seconds" ;;
-*) cannot_tell "it fails in another way" ;;
-esac
+declare half @llvm.minimumnum.f16(half, half)
+END-OF-FILE
+
+ulimit -d 2097152
+"$llc_path" -mattr=+fullfp16 -mtriple=armv7a-linux-gnueabihf -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o >printed.txt 2>&1
+status=$?
+head -n 40 printed.txt >&2
+
+[ $status -eq 0 ] && right "it finishes"
+[ $status -gt 128 ] && wrong "it dies"
+[ $status -ne 127 ] && wrong "it fails within the limit"
+cannot_tell "it fails in another way"

@@ -1,6 +1,6 @@
-; RUN: llc -mattr=+fullfp16 -mtriple=armv7-linux-gnueabihf -relocation-model=pic < %s | FileCheck %s
+; RUN: llc -mattr=+fullfp16 -mtriple=armv7a-linux-gnueabihf -relocation-model=pic < %s | FileCheck %s
 
-; ARM, hang on minimumnum(x, x) with half.
+; ARM, memory blowup on minimumnum(x, x) with half.
 ; Found by Canonball, a fuzzer.
 
 ; CHECK: f0

@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: (-x / y) + x can give +inf instead of -inf for x = 1.0, y = +0 (with nsz)
+# InstCombine: -(x / y) + x can give +inf instead of NaN for x = +inf, y = +0 (with nsz)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -24,8 +24,24 @@ opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x, float %y) {
+  %v2 = fdiv float %x, %y
+  %v3 = fneg float %v2
+  %v4 = fadd nsz float %v3, %x
+  ret float %v4
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x, float %y) {
+  %1 = fdiv nsz float %x, %y
+  %v4 = fsub nsz float %x, %1
+  ret float %v4
+}
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
@@ -50,9 +66,9 @@ esac
 returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
 constant() { echo "define float @f() { ret float $1 }" | returned; }
 evaluate() {
-    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/1.0\1/g; s/%y([^.[:alnum:]_]|$)/0.0\1/g }' "$1" | returned) in
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/0x7FF0000000000000\1/g; s/%y([^.[:alnum:]_]|$)/0.0\1/g }' "$1" | returned) in
     '') ;;
-    "$(constant '0xFFF0000000000000')") echo right ;;
+    "$(constant '0x7FF8000000000000')") echo right ;;
     "$(constant '0x7FF0000000000000')") echo wrong ;;
     esac
 }

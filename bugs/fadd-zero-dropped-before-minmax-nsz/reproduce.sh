@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: minimum(x + 0.0, y) gives -0 instead of +0 for x = -0, y = +0 (with nsz)
+# InstCombine: minnum(x + 0.0, 0.0) gives -0 instead of +0 for x = -0 (with nsz)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -24,8 +24,29 @@ opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) {
+  %v2 = fadd float %x, 0.0
+  %v3 = call nsz float @llvm.minnum.f32(float %v2, float 0.0)
+  ret float %v3
+}
+
+declare float @llvm.minnum.f32(float, float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x) {
+  %v3 = call nsz float @llvm.minnum.f32(float %x, float 0.000000e+00)
+  ret float %v3
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.minnum.f32(float, float) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
@@ -42,7 +63,7 @@ now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wron
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define float @f0(float %x, float %y) { %v3 = fadd float %x, 0.000000e+00 %v4 = call nsz float @llvm.minimum.f32(float %v3, float %y) ret float %v4')
+'define float @f0(float %x) { %v2 = fadd float %x, 0.000000e+00 %v3 = call nsz float @llvm.minnum.f32(float %v2, float 0.000000e+00) ret float %v3')
     right "this code is known to give permitted results" ;;
 esac
 
@@ -50,7 +71,7 @@ esac
 returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
 constant() { echo "define float @f() { ret float $1 }" | returned; }
 evaluate() {
-    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/-0.0\1/g; s/%y([^.[:alnum:]_]|$)/0.0\1/g }' "$1" | returned) in
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/-0.0\1/g }' "$1" | returned) in
     '') ;;
     "$(constant '0.0')") echo right ;;
     "$(constant '-0.0')") echo wrong ;;

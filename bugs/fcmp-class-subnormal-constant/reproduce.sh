@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: is.fpclass(select(fcmp oge(x, 1e-45), x, 1e-45), 0xc0) gives false instead of true for x = +0 (with flushing)
+# InstSimplify: fcmp oeq(x, -1e-45) gives false instead of true for x = +0 (with flushing)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -20,7 +20,7 @@ tool() {
     echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
     echo "$path"
 }
-opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
+opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
 
 # respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
 respell() {
@@ -34,12 +34,26 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(float nofpclass(ninf nsub nnorm) %x) denormal_fpenv(preservesign|preservesign) {
+  %v2 = fcmp oeq float %x, 0xB6A0000000000000
+  ret i1 %v2
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+; Function Attrs: denormal_fpenv(preservesign)
+define i1 @f0(float nofpclass(ninf nsub nnorm) %x) #0 {
+  ret i1 false
+}
+
+attributes #0 = { denormal_fpenv(preservesign) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
-"$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
-    "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
+"$opt_path" -passes=instsimplify -S 0-source.ll -o 1-opt.ll || exit 125
 
 code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
 code 1-opt.ll | tee code.txt
@@ -51,14 +65,6 @@ nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
 (respell "$opt_path" recorded-1-opt.ll) 2>/dev/null
 now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
 "$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
-
-# What other versions wrote. Canonball has evaluated each.
-case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define i1 @f0(float %x) #0 { %v2 = fcmp oge float %x, 1.401300e-45 %v3 = select i1 %v2, float %x, float 1.401300e-45 %v4 = call i1 @llvm.is.fpclass.f32(float %v3, /* (pzero psub) */ i32 192) ret i1 %v4')
-    right "this code is known to give permitted results" ;;
-'define i1 @f0(float %x) #0 { %v2 = fcmp oge float %x, 0x36A0000000000000 %v3 = select i1 %v2, float %x, float 0x36A0000000000000 %v4 = call i1 @llvm.is.fpclass.f32(float %v3, i32 192) ret i1 %v4')
-    right "this code is known to give permitted results" ;;
-esac
 
 # What the function in a file returns for the input, if that folds to a constant.
 returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }

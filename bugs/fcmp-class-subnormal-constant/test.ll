@@ -1,22 +1,16 @@
 ; For trunk alone, drop the next two lines, and read %s in place of %t.ll.
 ; RUN: cp %s %t.ll
 ; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
-; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
+; RUN: opt -passes=instsimplify -S < %t.ll | FileCheck %s
 
-; InstCombine, is.fpclass(select(fcmp oge(x, 1e-45), x, 1e-45), 0xc0) gives false instead of true for x = +0 (with flushing).
-; fcmp oge is true exactly when its operands compare as equal or greater, where a NaN is unordered and -0 equals +0.
-; select gives the operand that its condition picks, unchanged.
-; llvm.is.fpclass is true exactly when its operand's bits are of a class that it names, whatever the denormal mode.
+; InstSimplify, fcmp oeq(x, -1e-45) gives false instead of true for x = +0 (with flushing).
+; fcmp oeq is true exactly when its operands compare as equal, where a NaN is unordered and -0 equals +0.
 ; Found by Canonball, a fuzzer.
 
 ; CHECK-LABEL: define
-; CHECK-NOT: call{{.*}}@llvm.is.fpclass.f32{{.*}} 128{{$|[^0-9]}}
+; CHECK-NOT: ret{{.*}}false
 
-define i1 @f0(float %x) denormal_fpenv(preservesign|preservesign) {
-  %v2 = fcmp oge float %x, 0x36A0000000000000
-  %v3 = select i1 %v2, float %x, float 0x36A0000000000000
-  %v4 = call i1 @llvm.is.fpclass.f32(float %v3, i32 192)
-  ret i1 %v4
+define i1 @f0(float nofpclass(ninf nsub nnorm) %x) denormal_fpenv(preservesign|preservesign) {
+  %v2 = fcmp oeq float %x, 0xB6A0000000000000
+  ret i1 %v2
 }
-
-declare i1 @llvm.is.fpclass.f32(float, i32)

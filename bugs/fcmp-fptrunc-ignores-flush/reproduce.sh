@@ -34,8 +34,30 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v1 = fptrunc float %x to half
+  %v2 = call i1 @llvm.is.fpclass.f16(half %v1, i32 252)
+  ret i1 %v2
+}
+
+declare i1 @llvm.is.fpclass.f16(half, i32)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define i1 @f0(float %x) #0 {
+  %v2 = fcmp ole float %x, 0x3E60000000000000
+  ret i1 %v2
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i1 @llvm.is.fpclass.f16(half, i32 immarg) #1
+
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

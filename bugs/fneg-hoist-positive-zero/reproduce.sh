@@ -34,8 +34,25 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+  %v1 = fmul float %x, %x
+  %v2 = fneg float %v1
+  ret float %v2
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x) #0 {
+  %1 = fneg float %x
+  %v2 = fmul float %x, %1
+  ret float %v2
+}
+
+attributes #0 = { "denormal-fp-math"="positive-zero,positive-zero" }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

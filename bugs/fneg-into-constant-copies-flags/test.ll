@@ -2,6 +2,7 @@
 
 ; InstCombine, -(x / 6.1005354e-5) gives -16392.002 instead of -16392.004 for x = 0.99999994 (with arcp).
 ; Each operation is rounded once, within its stated accuracy (LangRef, Floating-Point Semantics).
+; arcp allows a rewrite only if it is an identity over the reals, and only of instructions that all carry the flag.
 ; Found by Canonball, a fuzzer.
 
 ; CHECK-LABEL: define

@@ -34,8 +34,33 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define <2 x float> @f0(<2 x float> %x, <2 x i1> %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v3 = select nsz <2 x i1> %y, <2 x float> %x, <2 x float> <float 0.0, float 0.0>
+  %v4.pair = call { <2 x float>, <2 x i32> } @llvm.frexp.v2f32.v2i32(<2 x float> %v3)
+  %v4 = extractvalue { <2 x float>, <2 x i32> } %v4.pair, 0
+  ret <2 x float> %v4
+}
+
+declare { <2 x float>, <2 x i32> } @llvm.frexp.v2f32.v2i32(<2 x float>)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define <2 x float> @f0(<2 x float> %x, <2 x i1> %y) #0 {
+  %frexp = call { <2 x float>, <2 x i32> } @llvm.frexp.v2f32.v2i32(<2 x float> %x)
+  %mantissa = extractvalue { <2 x float>, <2 x i32> } %frexp, 0
+  %select.frexp = select nsz <2 x i1> %y, <2 x float> %mantissa, <2 x float> zeroinitializer
+  ret <2 x float> %select.frexp
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare { <2 x float>, <2 x i32> } @llvm.frexp.v2f32.v2i32(<2 x float>) #1
+
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

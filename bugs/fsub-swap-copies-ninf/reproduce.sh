@@ -24,8 +24,23 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) {
+  %v1 = fsub float %x, %x
+  %v3 = fsub ninf float 0.0, %v1
+  ret float %v3
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x) {
+  %1 = fsub ninf float %x, %x
+  %v3 = fadd ninf float %1, 0.000000e+00
+  ret float %v3
+}
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125

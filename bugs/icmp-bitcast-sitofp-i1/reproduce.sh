@@ -24,8 +24,22 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(i1 %x) {
+  %v1 = sitofp i1 %x to float
+  %v2 = bitcast float %v1 to i32
+  %v4 = icmp slt i32 %v2, 1
+  ret i1 %v4
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define i1 @f0(i1 %x) {
+  ret i1 false
+}
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125

@@ -24,8 +24,31 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float nofpclass(nan ninf nzero nsub nnorm) %x) {
+  %v2 = fmul float %x, 0.0
+  %v3 = call float @llvm.copysign.f32(float 0.0, float %v2)
+  %v4 = fadd float %v3, 0.0
+  ret float %v4
+}
+
+declare float @llvm.copysign.f32(float, float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float nofpclass(nan ninf nzero nsub nnorm) %x) {
+  %v2 = fmul float %x, 0.000000e+00
+  %v3 = call float @llvm.copysign.f32(float 0.000000e+00, float %v2)
+  ret float %v3
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.copysign.f32(float, float) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" -passes=instsimplify -S 0-source.ll -o 1-opt.ll || exit 125
 

@@ -24,8 +24,30 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(float nofpclass(qnan) %x) {
+  %v1 = fpext float %x to double
+  %v2 = call i1 @llvm.is.fpclass.f64(double %v1, i32 259)
+  ret i1 %v2
+}
+
+declare i1 @llvm.is.fpclass.f64(double, i32)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define i1 @f0(float nofpclass(qnan) %x) {
+  %v1 = fpext float %x to double
+  %v2 = call i1 @llvm.is.fpclass.f64(double %v1, i32 257)
+  ret i1 %v2
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i1 @llvm.is.fpclass.f64(double, i32 immarg) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125

@@ -34,8 +34,31 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+  %v2 = frem float -1.0, %x
+  %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 80)
+  ret i1 %v3
+}
+
+declare i1 @llvm.is.fpclass.f32(float, i32)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define i1 @f0(float %x) #0 {
+  %v2 = frem float -1.000000e+00, %x
+  %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 16)
+  ret i1 %v3
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i1 @llvm.is.fpclass.f32(float, i32 immarg) #1
+
+attributes #0 = { "denormal-fp-math"="positive-zero,positive-zero" }
+attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: is.fpclass(floor(x), 0x260) can give false instead of true for x = +0 (with nsz)
+# InstCombine: is.fpclass(x * x, 0x62) can give false instead of true for x = +0 (with nsz)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -24,8 +24,30 @@ opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(float %x) {
+  %v1 = fmul nsz float %x, %x
+  %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 98)
+  ret i1 %v2
+}
+
+declare i1 @llvm.is.fpclass.f32(float, i32)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define i1 @f0(float %x) {
+  %v1 = fmul nsz float %x, %x
+  %v2 = call i1 @llvm.is.fpclass.f32(float %v1, /* (qnan pzero) */ i32 66)
+  ret i1 %v2
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i1 @llvm.is.fpclass.f32(float, i32 immarg) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
@@ -42,7 +64,9 @@ now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wron
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define i1 @f0(float nofpclass(nzero nsub nnorm) %x) { %v1 = call nsz float @llvm.floor.f32(float %x) %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 576) ret i1 %v2')
+'define i1 @f0(float %x) { %v1 = fmul nsz float %x, %x %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 98) ret i1 %v2')
+    right "this code is known to give permitted results" ;;
+'define i1 @f0(float %x) { %v1 = fmul nsz float %x, %x %v2 = call i1 @llvm.is.fpclass.f32(float %v1, i32 66) ret i1 %v2')
     wrong "this code is known to give the forbidden result" ;;
 esac
 

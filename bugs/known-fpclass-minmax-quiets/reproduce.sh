@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: minnum, is.fpclass gives false instead of true in lane 1
+# InstCombine: is.fpclass(minimum(x, 0.0), 0x103) gives false instead of true for x = sNaN
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -20,12 +20,38 @@ tool() {
     echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
     echo "$path"
 }
-opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
+opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define i1 @f0(float nofpclass(qnan) %x) {
+  %v2 = call float @llvm.minimum.f32(float %x, float 0.0)
+  %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 259)
+  ret i1 %v3
+}
+
+declare float @llvm.minimum.f32(float, float)
+declare i1 @llvm.is.fpclass.f32(float, i32)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define i1 @f0(float nofpclass(qnan) %x) {
+  %v2 = call float @llvm.minimum.f32(float %x, float 0.000000e+00)
+  %v3 = call i1 @llvm.is.fpclass.f32(float %v2, /* (snan) */ i32 1)
+  ret i1 %v3
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.minimum.f32(float, float) #0
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i1 @llvm.is.fpclass.f32(float, i32 immarg) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
@@ -42,22 +68,18 @@ now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wron
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define <2 x i1> @f0() { ret <2 x i1> splat (i1 true)')
-    right "this code is known to give permitted results" ;;
-'define <2 x i1> @f0() { ret <2 x i1> <i1 false, i1 true>')
-    right "this code is known to give permitted results" ;;
-'define <2 x i1> @f0() { %v3 = call <2 x i1> @llvm.is.fpclass.v2f32(<2 x float> <float 0x3800000000000000, float 0x7FF0000020000000>, i32 259) ret <2 x i1> %v3')
-    right "this code is known to give permitted results" ;;
+'define i1 @f0(float nofpclass(qnan) %x) { %v2 = call float @llvm.minimum.f32(float %x, float 0.000000e+00) %v3 = call i1 @llvm.is.fpclass.f32(float %v2, i32 1) ret i1 %v3')
+    wrong "this code is known to give the forbidden result" ;;
 esac
 
 # What the function in a file returns for the input, if that folds to a constant.
 returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
-constant() { echo "define <2 x i1> @f() { ret <2 x i1> $1 }" | returned; }
+constant() { echo "define i1 @f() { ret i1 $1 }" | returned; }
 evaluate() {
-    case $(sed -E '/^define/!{  }' "$1" | returned) in
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/0x7FF4000000000000\1/g }' "$1" | returned) in
     '') ;;
-    "$(constant '<i1 false, i1 true>')") echo right ;;
-    "$(constant '<i1 false, i1 false>')") echo wrong ;;
+    "$(constant 'true')") echo right ;;
+    "$(constant 'false')") echo wrong ;;
     esac
 }
 result=$(evaluate 1-opt.ll)

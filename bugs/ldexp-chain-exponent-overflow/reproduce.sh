@@ -24,8 +24,29 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) {
+  %v2 = call float @llvm.ldexp.f32.i32(float %x, i32 2147483647)
+  %v4 = call float @llvm.ldexp.f32.i32(float %v2, i32 2130706432)
+  ret float %v4
+}
+
+declare float @llvm.ldexp.f32.i32(float, i32)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x) {
+  %v4 = call float @llvm.ldexp.f32.i32(float %x, i32 -16777217)
+  ret float %v4
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.ldexp.f32.i32(float, i32) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125

@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: minimum(fpext(x), 5.9604645e-8) gives +0 instead of 5.9604645e-8 for half x = 1.0 (with flushing)
+# InstCombine: minnum(fpext(x), 5.9604645e-8) gives +0 instead of 5.9604645e-8 for half x = 1.0 (with flushing)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -34,8 +34,35 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(half %x) denormal_fpenv(preservesign|preservesign) {
+  %v1 = fpext half %x to float
+  %v3 = call float @llvm.minnum.f32(float %v1, float 0x3E70000000000000)
+  ret float %v3
+}
+
+declare float @llvm.minnum.f32(float, float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+; Function Attrs: denormal_fpenv(preservesign)
+define float @f0(half %x) #0 {
+  %v31 = call half @llvm.minnum.f16(half %x, half 5.960460e-08)
+  %v3 = fpext half %v31 to float
+  ret float %v3
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.minnum.f32(float, float) #1
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare half @llvm.minnum.f16(half, half) #1
+
+attributes #0 = { denormal_fpenv(preservesign) }
+attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
@@ -54,7 +81,7 @@ now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wron
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define float @f0(half %x) #0 { %v1 = fpext half %x to float %v3 = call float @llvm.minimum.f32(float %v1, float 0x3E70000000000000) ret float %v3')
+'define float @f0(half %x) #0 { %v1 = fpext half %x to float %v3 = call float @llvm.minnum.f32(float %v1, float 0x3E70000000000000) ret float %v3')
     right "this code is known to give permitted results" ;;
 esac
 

@@ -3,18 +3,18 @@
 ; RUN: echo 'declare void @f() denormal_fpenv(ieee)' | opt -o %t || sed 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' %s > %t.ll
 ; RUN: opt -passes=instcombine -S < %t.ll | FileCheck %s
 
-; InstCombine, minimum(fpext(x), 5.9604645e-8) gives +0 instead of 5.9604645e-8 for half x = 1.0 (with flushing).
+; InstCombine, minnum(fpext(x), 5.9604645e-8) gives +0 instead of 5.9604645e-8 for half x = 1.0 (with flushing).
 ; fpext gives exactly the same value, and a NaN for a NaN.
-; llvm.minimum gives the lesser operand, with -0 less than +0, or a NaN if either operand is one.
+; llvm.minnum gives the lesser operand, and ignores a quiet NaN if the other operand is a number.
 ; Found by Canonball, a fuzzer.
 
 ; CHECK-LABEL: define
-; CHECK-NOT: call{{.*}}@llvm.minimum.f16{{.*}}{{0xH0001|5\.960460e-08}}
+; CHECK-NOT: call{{.*}}@llvm.minnum.f16{{.*}}{{0xH0001|5\.960460e-08}}
 
 define float @f0(half %x) denormal_fpenv(preservesign|preservesign) {
   %v1 = fpext half %x to float
-  %v3 = call float @llvm.minimum.f32(float %v1, float 0x3E70000000000000)
+  %v3 = call float @llvm.minnum.f32(float %v1, float 0x3E70000000000000)
   ret float %v3
 }
 
-declare float @llvm.minimum.f32(float, float)
+declare float @llvm.minnum.f32(float, float)

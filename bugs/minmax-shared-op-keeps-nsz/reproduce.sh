@@ -24,8 +24,29 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x, float %y) {
+  %v2 = call nsz float @llvm.maximumnum.f32(float %y, float %x)
+  %v3 = call float @llvm.maximumnum.f32(float %v2, float %y)
+  ret float %v3
+}
+
+declare float @llvm.maximumnum.f32(float, float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x, float %y) {
+  %v2 = call nsz float @llvm.maximumnum.f32(float %y, float %x)
+  ret float %v2
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.maximumnum.f32(float, float) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 "$opt_path" -passes=instsimplify -S 0-source.ll -o 1-opt.ll || exit 125
 

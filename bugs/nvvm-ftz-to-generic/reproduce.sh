@@ -34,8 +34,34 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v1 = call float @llvm.nvvm.fmin.ftz.f(float %x, float %x)
+  ret float %v1
+}
+
+declare float @llvm.nvvm.fmin.ftz.f(float, float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+target datalayout = "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
+target triple = "nvptx64-nvidia-cuda"
+
+define float @f0(float %x) #0 {
+  ret float %x
+}
+
+; Function Attrs: nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.nvvm.fmin.ftz.f(float, float) #1
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.minnum.f32(float, float) #2
+
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #2 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -mtriple=nvptx64-nvidia-cuda -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

@@ -34,8 +34,25 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) "denormal-fp-math"="positive-zero,positive-zero" {
+  %v2 = fdiv float %x, 0xB6A0000000000000
+  %v3 = fadd float %v2, 0xB6A0000000000000
+  ret float %v3
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x) #0 {
+  %v2 = fdiv float %x, 0x36A0000000000000
+  %1 = fsub float 0xB6A0000000000000, %v2
+  ret float %1
+}
+
+attributes #0 = { "denormal-fp-math"="positive-zero,positive-zero" }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" -passes=reassociate -S 0-source.ll -o 1-opt.ll || exit 125

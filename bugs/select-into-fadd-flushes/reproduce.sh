@@ -34,8 +34,25 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x, i1 %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v2 = fadd float %x, %x
+  %v3 = select nnan i1 %y, float %x, float %v2
+  ret float %v3
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x, i1 %y) #0 {
+  %v2 = select nnan i1 %y, float -0.000000e+00, float %x
+  %v3 = fadd float %x, %v2
+  ret float %v3
+}
+
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

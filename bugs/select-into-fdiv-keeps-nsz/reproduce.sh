@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: select(y, x, x / z) can give -inf instead of +inf for x = 1.0, y = false, z = +0 (with nnan, nsz)
+# InstCombine: select(y, z, z / x) can give -inf instead of +inf for x = +0, y = false, z = 1.1754944e-38 (with nsz)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -20,12 +20,27 @@ tool() {
     echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
     echo "$path"
 }
-opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
+opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x, i1 %y, float nofpclass(nan) %z) {
+  %v3 = fdiv float %z, %x
+  %v4 = select nsz i1 %y, float %z, float %v3
+  ret float %v4
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x, i1 %y, float nofpclass(nan) %z) {
+  %v3 = select nsz i1 %y, float 1.000000e+00, float %x
+  %v4 = fdiv float %z, %v3
+  ret float %v4
+}
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
     "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
@@ -40,17 +55,11 @@ nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
 now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
 "$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
 
-# What other versions wrote. Canonball has evaluated each.
-case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define float @f0(float %x, i1 %y, float %z) { %v3 = select i1 %y, float 1.000000e+00, float %z %v4 = fdiv float %x, %v3 ret float %v4')
-    right "this code is known to give permitted results" ;;
-esac
-
 # What the function in a file returns for the input, if that folds to a constant.
 returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
 constant() { echo "define float @f() { ret float $1 }" | returned; }
 evaluate() {
-    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/1.0\1/g; s/%y([^.[:alnum:]_]|$)/false\1/g; s/%z([^.[:alnum:]_]|$)/0.0\1/g }' "$1" | returned) in
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/0.0\1/g; s/%y([^.[:alnum:]_]|$)/false\1/g; s/%z([^.[:alnum:]_]|$)/0x3810000000000000\1/g }' "$1" | returned) in
     '') ;;
     "$(constant '0x7FF0000000000000')") echo right ;;
     "$(constant '0xFFF0000000000000')") echo wrong ;;

@@ -1,5 +1,5 @@
 #!/bin/sh
-# InstCombine: select(fcmp oge(x, -0.0), x, 0.0) gives +0 instead of 1e-45 for x = 1e-45 (with flushing, nsz)
+# InstCombine: select(fcmp ogt(x, -0.0), 0.0, x) gives +0 instead of 1e-45 for x = 1e-45 (with flushing, nsz)
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -34,8 +34,26 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) denormal_fpenv(preservesign|preservesign) {
+  %v2 = fcmp ogt float %x, -0.0
+  %v4 = select nsz i1 %v2, float 0.0, float %x
+  ret float %v4
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+; Function Attrs: denormal_fpenv(preservesign)
+define float @f0(float %x) #0 {
+  %.inv = fcmp oge float %x, 0.000000e+00
+  %v41 = select i1 %.inv, float 0.000000e+00, float %x
+  ret float %v41
+}
+
+attributes #0 = { denormal_fpenv(preservesign) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
@@ -54,7 +72,9 @@ now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wron
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define float @f0(float %x) #0 { %v2 = fcmp oge float %x, 0.000000e+00 %v4 = select nsz i1 %v2, float %x, float 0.000000e+00 ret float %v4')
+'define float @f0(float %x) #0 { %.inv = fcmp oge float %x, 0.000000e+00 %1 = select i1 %.inv, float 0.000000e+00, float %x ret float %1')
+    wrong "this code is known to give the forbidden result" ;;
+'define float @f0(float %x) #0 { %v2 = fcmp ogt float %x, 0.000000e+00 %v4 = select nsz i1 %v2, float 0.000000e+00, float %x ret float %v4')
     right "this code is known to give permitted results" ;;
 esac
 

@@ -34,8 +34,30 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v2 = fcmp ogt float %y, %x
+  %v3 = select nnan i1 %v2, float %x, float %y
+  %v4 = fneg nsz float %v3
+  ret float %v4
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define float @f0(float %x, float %y) #0 {
+  %v3 = call float @llvm.minnum.f32(float %y, float %x)
+  %v4 = fneg nsz float %v3
+  ret float %v4
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.minnum.f32(float, float) #1
+
+attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
 
 respell "$opt_path" 0-source.ll || exit 125
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||

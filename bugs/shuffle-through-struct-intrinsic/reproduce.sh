@@ -24,7 +24,16 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define <3 x i32> @f0(<3 x float> %x) {
+  %v1 = shufflevector <3 x float> %x, <3 x float> %x, <3 x i32> <i32 4, i32 1, i32 0>
+  %v2.pair = call { <3 x float>, <3 x i32> } @llvm.frexp.v3f32.v3i32(<3 x float> %v1)
+  %v2 = extractvalue { <3 x float>, <3 x i32> } %v2.pair, 1
+  ret <3 x i32> %v2
+}
+
+declare { <3 x float>, <3 x i32> } @llvm.frexp.v3f32.v3i32(<3 x float>)
+END-OF-FILE
 
 "$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll >printed.txt 2>&1
 status=$?

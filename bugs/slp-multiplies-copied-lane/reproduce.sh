@@ -24,8 +24,24 @@ opt_path=$(tool OPT 'version 22.' opt-22 opt) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-opt.ll" recorded-1-opt.ll || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define <4 x float> @f0(<4 x float> %x, float %y) {
+  %v2 = fmul <4 x float> %x, %x
+  %v3 = insertelement <4 x float> %v2, float %y, i32 1
+  ret <4 x float> %v3
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define <4 x float> @f0(<4 x float> %x, float %y) {
+  %1 = insertelement <4 x float> %x, float %y, i32 1
+  %2 = shufflevector <4 x float> %x, <4 x float> <float poison, float 1.000000e+00, float poison, float poison>, <4 x i32> <i32 0, i32 5, i32 2, i32 3>
+  %3 = fmul <4 x float> %1, %2
+  ret <4 x float> %3
+}
+END-OF-FILE
 
 "$opt_path" -passes=scalarizer,slp-vectorizer -S 0-source.ll -o 1-opt.ll || exit 125
 
@@ -41,14 +57,14 @@ now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wron
 
 # What other versions wrote. Canonball has evaluated each.
 case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
-'define <4 x float> @f0(<4 x float> %x, float %y) { %x.i0 = extractelement <4 x float> %x, i32 0 %v2.i0 = fmul float %x.i0, %x.i0 %x.i2 = extractelement <4 x float> %x, i32 2 %x.i3 = extractelement <4 x float> %x, i32 3 %1 = insertelement <2 x float> poison, float %x.i2, i32 0 %2 = insertelement <2 x float> %1, float %x.i3, i32 1 %3 = fmul <2 x float> %2, %2 %v3.upto0 = insertelement <4 x float> poison, float %v2.i0, i32 0 %v3.upto1 = insertelement <4 x float> %v3.upto0, float %y, i32 1 %4 = shufflevector <2 x float> %3, <2 x float> poison, <4 x i32> <i32 0, i32 1, i32 undef, i32 undef> %v31 = shufflevector <4 x float> %v3.upto1, <4 x float> %4, <4 x i32> <i32 0, i32 1, i32 4, i32 5> ret <4 x float> %v31')
+'define <4 x float> @f0(<4 x float> %x, float %y) { %1 = insertelement <4 x float> %x, float %y, i64 1 %2 = shufflevector <4 x float> %x, <4 x float> <float poison, float 1.000000e+00, float poison, float poison>, <4 x i32> <i32 0, i32 5, i32 2, i32 3> %3 = fmul <4 x float> %1, %2 ret <4 x float> %3')
+    wrong "this code is known to give the forbidden result" ;;
+'define <4 x float> @f0(<4 x float> %x, float %y) { %x.i0 = extractelement <4 x float> %x, i64 0 %v2.i0 = fmul float %x.i0, %x.i0 %x.i2 = extractelement <4 x float> %x, i64 2 %v2.i2 = fmul float %x.i2, %x.i2 %x.i3 = extractelement <4 x float> %x, i64 3 %v2.i3 = fmul float %x.i3, %x.i3 %v3.upto0 = insertelement <4 x float> poison, float %v2.i0, i64 0 %v3.upto1 = insertelement <4 x float> %v3.upto0, float %y, i64 1 %v3.upto2 = insertelement <4 x float> %v3.upto1, float %v2.i2, i64 2 %v3 = insertelement <4 x float> %v3.upto2, float %v2.i3, i64 3 ret <4 x float> %v3')
     right "this code is known to give permitted results" ;;
 'define <4 x float> @f0(<4 x float> %x, float %y) { %x.i0 = extractelement <4 x float> %x, i64 0 %v2.i0 = fmul float %x.i0, %x.i0 %1 = shufflevector <4 x float> %x, <4 x float> poison, <2 x i32> <i32 2, i32 3> %2 = fmul <2 x float> %1, %1 %v3.upto0 = insertelement <4 x float> poison, float %v2.i0, i64 0 %v3.upto1 = insertelement <4 x float> %v3.upto0, float %y, i64 1 %3 = shufflevector <2 x float> %2, <2 x float> poison, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison> %v31 = shufflevector <4 x float> %v3.upto1, <4 x float> %3, <4 x i32> <i32 0, i32 1, i32 4, i32 5> ret <4 x float> %v31')
     right "this code is known to give permitted results" ;;
-'define <4 x float> @f0(<4 x float> %x, float %y) { %x.i0 = extractelement <4 x float> %x, i64 0 %v2.i0 = fmul float %x.i0, %x.i0 %x.i2 = extractelement <4 x float> %x, i64 2 %v2.i2 = fmul float %x.i2, %x.i2 %x.i3 = extractelement <4 x float> %x, i64 3 %v2.i3 = fmul float %x.i3, %x.i3 %v3.upto0 = insertelement <4 x float> poison, float %v2.i0, i64 0 %v3.upto1 = insertelement <4 x float> %v3.upto0, float %y, i64 1 %v3.upto2 = insertelement <4 x float> %v3.upto1, float %v2.i2, i64 2 %v3 = insertelement <4 x float> %v3.upto2, float %v2.i3, i64 3 ret <4 x float> %v3')
+'define <4 x float> @f0(<4 x float> %x, float %y) { %x.i0 = extractelement <4 x float> %x, i32 0 %v2.i0 = fmul float %x.i0, %x.i0 %x.i2 = extractelement <4 x float> %x, i32 2 %x.i3 = extractelement <4 x float> %x, i32 3 %1 = insertelement <2 x float> poison, float %x.i2, i32 0 %2 = insertelement <2 x float> %1, float %x.i3, i32 1 %3 = fmul <2 x float> %2, %2 %v3.upto0 = insertelement <4 x float> poison, float %v2.i0, i32 0 %v3.upto1 = insertelement <4 x float> %v3.upto0, float %y, i32 1 %4 = shufflevector <2 x float> %3, <2 x float> poison, <4 x i32> <i32 0, i32 1, i32 undef, i32 undef> %v31 = shufflevector <4 x float> %v3.upto1, <4 x float> %4, <4 x i32> <i32 0, i32 1, i32 4, i32 5> ret <4 x float> %v31')
     right "this code is known to give permitted results" ;;
-'define <4 x float> @f0(<4 x float> %x, float %y) { %1 = insertelement <4 x float> %x, float %y, i64 1 %2 = shufflevector <4 x float> %x, <4 x float> <float poison, float 1.000000e+00, float poison, float poison>, <4 x i32> <i32 0, i32 5, i32 2, i32 3> %3 = fmul <4 x float> %1, %2 ret <4 x float> %3')
-    wrong "this code is known to give the forbidden result" ;;
 esac
 
 # What the function in a file returns for the input, if that folds to a constant.

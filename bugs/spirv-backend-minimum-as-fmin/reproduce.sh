@@ -24,8 +24,28 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-llc.spv" recorded-1-llc.spv || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out, float %x, float %y) {
+  %v2 = call float @llvm.minimum.f32(float %x, float %y)
+  store float %v2, float addrspace(1)* %out
+  ret void
+}
+
+declare float @llvm.minimum.f32(float, float)
+
+!spirv.ExecutionMode = !{!0, !1}
+!0 = !{void (float addrspace(1)*, float, float)* @f0, i32 31}
+!1 = !{void (float addrspace(1)*, float, float)* @f0, i32 4459, i32 32}
+END-OF-FILE
+base64 -d >recorded-1-llc.spv <<'END-OF-FILE'
+AwIjBwAEAQAWACsAFwAAAAAAAAARAAIABgAAABEAAgAEAAAAEQACAHARAAAKAAcAU1BWX0tIUl9mbG9hdF9jb250cm9scwAACwAFAAEAAABPcGVuQ0wuc3Rk
+AAAOAAMAAgAAAAIAAAAPAAQABgAAAAkAAABmMAAAEAADAAkAAAAfAAAAEAAEAAkAAABrEQAAIAAAAAMAAwAEAAAAoIYBAAUAAwAGAAAAb3V0AAUAAwAHAAAA
+eAAAAAUAAwAIAAAAeQAAAAUAAwAJAAAAZjAAABYAAwACAAAAIAAAACAABAADAAAABQAAAAIAAAATAAIABAAAACEABgAFAAAABAAAAAMAAAACAAAAAgAAADYA
+BQAEAAAACQAAAAAAAAAFAAAANwADAAMAAAAGAAAANwADAAIAAAAHAAAANwADAAIAAAAIAAAA+AACAAsAAAAMAAcAAgAAAAoAAAABAAAAHAAAAAcAAAAIAAAA
+PgAFAAYAAAAKAAAAAgAAAAQAAAD9AAEAOAABAA==
+END-OF-FILE
 
 "$llc_path" -mtriple=spirv64-unknown-unknown --spirv-ext=+SPV_KHR_float_controls -filetype=obj 0-source.ll -o 1-llc.spv || exit 125
 

@@ -24,8 +24,27 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-llc.spv" recorded-1-llc.spv || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out, float %x) {
+  %v1 = fcmp oeq float %x, %x
+  %v2 = sitofp i1 %v1 to float
+  store float %v2, float addrspace(1)* %out
+  ret void
+}
+
+!spirv.ExecutionMode = !{!0, !1}
+!0 = !{void (float addrspace(1)*, float)* @f0, i32 31}
+!1 = !{void (float addrspace(1)*, float)* @f0, i32 4459, i32 32}
+END-OF-FILE
+base64 -d >recorded-1-llc.spv <<'END-OF-FILE'
+AwIjBwAEAQAWACsAIQAAAAAAAAARAAIABgAAABEAAgAEAAAAEQACAHARAAAKAAcAU1BWX0tIUl9mbG9hdF9jb250cm9scwAACwAFAAEAAABPcGVuQ0wuc3Rk
+AAAOAAMAAgAAAAIAAAAPAAQABgAAAAwAAABmMAAAEAADAAwAAAAfAAAAEAAEAAwAAABrEQAAIAAAAAMAAwAEAAAAoIYBAAUAAwAKAAAAb3V0AAUAAwALAAAA
+eAAAAAUAAwAMAAAAZjAAABYAAwACAAAAIAAAACAABAADAAAABQAAAAIAAAATAAIABAAAACEABQAFAAAABAAAAAMAAAACAAAAFAACAAYAAAAVAAQABwAAACAA
+AAAAAAAALgADAAcAAAAIAAAAKwAEAAcAAAAJAAAAAQAAADYABQAEAAAADAAAAAAAAAAFAAAANwADAAMAAAAKAAAANwADAAIAAAALAAAA+AACABAAAAC0AAUA
+BgAAAA0AAAALAAAACwAAAKkABgAHAAAADgAAAA0AAAAJAAAACAAAAG8ABAACAAAADwAAAA4AAAA+AAUACgAAAA8AAAACAAAABAAAAP0AAQA4AAEA
+END-OF-FILE
 
 "$llc_path" -mtriple=spirv64-unknown-unknown --spirv-ext=+SPV_KHR_float_controls -filetype=obj 0-source.ll -o 1-llc.spv || exit 125
 

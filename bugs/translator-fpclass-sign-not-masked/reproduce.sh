@@ -1,5 +1,5 @@
 #!/bin/sh
-# llvm-spirv: zext(is.fpclass(x, 0x1)) gives 0 instead of 1 for x = -sNaN
+# llvm-spirv: select(is.fpclass(x, 0x2), x, y) gives -0 instead of -1.0 for x = -0, y = -1.0
 # Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
 set -u
 
@@ -20,13 +20,33 @@ tool() {
     echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
     echo "$path"
 }
-llvm_as_path=$(tool LLVM_AS 'version 19.' llvm-as-19 llvm-as) || exit 125
-llvm_spirv_path=$(tool LLVM_SPIRV 'version 19.' llvm-spirv-19 llvm-spirv) || exit 125
+llvm_as_path=$(tool LLVM_AS 'version 22.' llvm-as-22 llvm-as) || exit 125
+llvm_spirv_path=$(tool LLVM_SPIRV 'version 22.' llvm-spirv-22 llvm-spirv) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-llvm-spirv.spv" recorded-1-llvm-spirv.spv || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out, float %x, float %y) {
+  %v2 = call i1 @llvm.is.fpclass.f32(float %x, i32 2)
+  %v3 = select i1 %v2, float %x, float %y
+  store float %v3, float addrspace(1)* %out
+  ret void
+}
+
+declare i1 @llvm.is.fpclass.f32(float, i32)
+
+!spirv.ExecutionMode = !{!0}
+!0 = !{void (float addrspace(1)*, float, float)* @f0, i32 4459, i32 32}
+END-OF-FILE
+base64 -d >recorded-1-llvm-spirv.spv <<'END-OF-FILE'
+AwIjBwAEAQAOAAYAEQAAAAAAAAARAAIABAAAABEAAgAGAAAAEQACAHARAAALAAUAAQAAAE9wZW5DTC5zdGQAAA4AAwACAAAAAgAAAA8ABAAGAAAABgAAAGYw
+AAAQAAQABgAAAGsRAAAgAAAAAwADAAAAAAAAAAAABQADAAcAAABvdXQABQADAAgAAAB4AAAABQADAAkAAAB5AAAABQADAA8AAAB2MgAABQADABAAAAB2MwAA
+FQAEAAwAAAAgAAAAAAAAACsABAAMAAAADQAAAAAAwH8TAAIAAgAAABYAAwADAAAAIAAAACAABAAEAAAABQAAAAMAAAAhAAYABQAAAAIAAAAEAAAAAwAAAAMA
+AAAUAAIACwAAADYABQACAAAABgAAAAAAAAAFAAAANwADAAQAAAAHAAAANwADAAMAAAAIAAAANwADAAMAAAAJAAAA+AACAAoAAAB8AAQADAAAAA4AAAAIAAAA
+rgAFAAsAAAAPAAAADgAAAA0AAACpAAYAAwAAABAAAAAPAAAACAAAAAkAAAA+AAUABwAAABAAAAACAAAABAAAAP0AAQA4AAEA
+END-OF-FILE
 
 "$llvm_as_path" 0-source.ll -o module.bc || exit 125
 "$llvm_spirv_path" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125

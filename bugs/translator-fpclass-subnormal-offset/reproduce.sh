@@ -25,8 +25,31 @@ llvm_spirv_path=$(tool LLVM_SPIRV 'version 19.' llvm-spirv-19 llvm-spirv) || exi
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-llvm-spirv.spv" recorded-1-llvm-spirv.spv || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out, float %x, float %y) {
+  %v2 = call i1 @llvm.is.fpclass.f32(float %x, i32 128)
+  %v3 = select i1 %v2, float %y, float %x
+  store float %v3, float addrspace(1)* %out
+  ret void
+}
+
+declare i1 @llvm.is.fpclass.f32(float, i32)
+
+!spirv.ExecutionMode = !{!0}
+!0 = !{void (float addrspace(1)*, float, float)* @f0, i32 4459, i32 32}
+END-OF-FILE
+base64 -d >recorded-1-llvm-spirv.spv <<'END-OF-FILE'
+AwIjBwAEAQAOAAYAGwAAAAAAAAARAAIABAAAABEAAgAFAAAAEQACAAYAAAARAAIAcBEAAAsABQABAAAAT3BlbkNMLnN0ZAAADgADAAIAAAACAAAADwAEAAYA
+AAAVAAAAZjAAABAABAAVAAAAaxEAACAAAAADAAMAAAAAAAAAAAAFAAMABgAAAGYwAAAFAAMABwAAAG91dAAFAAMACAAAAHgAAAAFAAMACQAAAHkAAAAFAAMA
+EwAAAHYyAAAFAAMAFAAAAHYzAAAFAAMAFgAAAG91dAAFAAMAFwAAAHgAAAAFAAMAGAAAAHkAAABHAAUABgAAACkAAABmMAAAAAAAABUABAAMAAAAIAAAAAAA
+AAArAAQADAAAAA4AAAD//38AEwACAAIAAAAWAAMAAwAAACAAAAAgAAQABAAAAAUAAAADAAAAIQAGAAUAAAACAAAABAAAAAMAAAADAAAAFAACAAsAAAA2AAUA
+AgAAAAYAAAAAAAAABQAAADcAAwAEAAAABwAAADcAAwADAAAACAAAADcAAwADAAAACQAAAPgAAgAKAAAAfAAEAAwAAAANAAAACAAAAIIABQAMAAAADwAAAA0A
+AAAOAAAAsAAFAAsAAAAQAAAADwAAAA4AAACgAAQACwAAABEAAAAIAAAAqAAEAAsAAAASAAAAEQAAAKcABQALAAAAEwAAABIAAAAQAAAAqQAGAAMAAAAUAAAA
+EwAAAAkAAAAIAAAAPgAFAAcAAAAUAAAAAgAAAAQAAAD9AAEAOAABADYABQACAAAAFQAAAAAAAAAFAAAANwADAAQAAAAWAAAANwADAAMAAAAXAAAANwADAAMA
+AAAYAAAA+AACABkAAAA5AAcAAgAAABoAAAAGAAAAFgAAABcAAAAYAAAA/QABADgAAQA=
+END-OF-FILE
 
 "$llvm_as_path" 0-source.ll -o module.bc || exit 125
 "$llvm_spirv_path" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125

@@ -25,8 +25,28 @@ llvm_spirv_path=$(tool LLVM_SPIRV 'version 19.' llvm-spirv-19 llvm-spirv) || exi
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-llvm-spirv.spv" recorded-1-llvm-spirv.spv || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out, float %x, float %y) {
+  %v2 = call float @llvm.minimum.f32(float %y, float %x)
+  store float %v2, float addrspace(1)* %out
+  ret void
+}
+
+declare float @llvm.minimum.f32(float, float)
+
+!spirv.ExecutionMode = !{!0}
+!0 = !{void (float addrspace(1)*, float, float)* @f0, i32 4459, i32 32}
+END-OF-FILE
+base64 -d >recorded-1-llvm-spirv.spv <<'END-OF-FILE'
+AwIjBwAEAQAOAAYAEgAAAAAAAAARAAIABAAAABEAAgAFAAAAEQACAAYAAAARAAIAcBEAAAsABQABAAAAT3BlbkNMLnN0ZAAADgADAAIAAAACAAAADwAEAAYA
+AAAMAAAAZjAAABAABAAMAAAAaxEAACAAAAADAAMAAAAAAAAAAAAFAAMABgAAAGYwAAAFAAMABwAAAG91dAAFAAMACAAAAHgAAAAFAAMACQAAAHkAAAAFAAMA
+CwAAAHYyAAAFAAMADQAAAG91dAAFAAMADgAAAHgAAAAFAAMADwAAAHkAAABHAAUABgAAACkAAABmMAAAAAAAABMAAgACAAAAFgADAAMAAAAgAAAAIAAEAAQA
+AAAFAAAAAwAAACEABgAFAAAAAgAAAAQAAAADAAAAAwAAADYABQACAAAABgAAAAAAAAAFAAAANwADAAQAAAAHAAAANwADAAMAAAAIAAAANwADAAMAAAAJAAAA
++AACAAoAAAAMAAcAAwAAAAsAAAABAAAAHAAAAAkAAAAIAAAAPgAFAAcAAAALAAAAAgAAAAQAAAD9AAEAOAABADYABQACAAAADAAAAAAAAAAFAAAANwADAAQA
+AAANAAAANwADAAMAAAAOAAAANwADAAMAAAAPAAAA+AACABAAAAA5AAcAAgAAABEAAAAGAAAADQAAAA4AAAAPAAAA/QABADgAAQA=
+END-OF-FILE
 
 "$llvm_as_path" 0-source.ll -o module.bc || exit 125
 "$llvm_spirv_path" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125

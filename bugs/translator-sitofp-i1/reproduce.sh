@@ -21,12 +21,29 @@ tool() {
     echo "$path"
 }
 llvm_as_path=$(tool LLVM_AS 'version 22.' llvm-as-22 llvm-as) || exit 125
-llvm_spirv_path=$(tool LLVM_SPIRV 'version 23.' llvm-spirv-23 llvm-spirv) || exit 125
+llvm_spirv_path=$(tool LLVM_SPIRV 'version 22.' llvm-spirv-22 llvm-spirv) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/1-llvm-spirv.spv" recorded-1-llvm-spirv.spv || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out) {
+  %v1 = sitofp i1 true to float
+  store float %v1, float addrspace(1)* %out
+  ret void
+}
+
+!spirv.ExecutionMode = !{!0}
+!0 = !{void (float addrspace(1)*)* @f0, i32 4459, i32 32}
+END-OF-FILE
+base64 -d >recorded-1-llvm-spirv.spv <<'END-OF-FILE'
+AwIjBwAEAQAOAAYAEAAAAAAAAAARAAIABAAAABEAAgAGAAAAEQACAHARAAALAAUAAQAAAE9wZW5DTC5zdGQAAA4AAwACAAAAAgAAAA8ABAAGAAAABgAAAGYw
+AAAQAAQABgAAAGsRAAAgAAAAAwADAAAAAAAAAAAABQADAAcAAABvdXQABQADAA8AAAB2MQAAFQAEAAkAAAAgAAAAAAAAACsABAAJAAAACgAAAAAAAAArAAQA
+CQAAAAsAAAABAAAAEwACAAIAAAAWAAMAAwAAACAAAAAgAAQABAAAAAUAAAADAAAAIQAEAAUAAAACAAAABAAAABQAAgAMAAAAKQADAAwAAAANAAAANgAFAAIA
+AAAGAAAAAAAAAAUAAAA3AAMABAAAAAcAAAD4AAIACAAAAKkABgAJAAAADgAAAA0AAAALAAAACgAAAG8ABAADAAAADwAAAA4AAAA+AAUABwAAAA8AAAACAAAA
+BAAAAP0AAQA4AAEA
+END-OF-FILE
 
 "$llvm_as_path" 0-source.ll -o module.bc || exit 125
 "$llvm_spirv_path" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125

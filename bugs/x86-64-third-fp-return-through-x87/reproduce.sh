@@ -24,9 +24,63 @@ llc_path=$(tool LLC 'version 22.' llc-22 llc) || exit 125
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/harness.ll" harness.ll || exit 125
-cp "$here/main.c" main.c || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define <3 x double> @f0(<3 x double> %x) {
+  ret <3 x double> %x
+}
+END-OF-FILE
+cat >harness.ll <<'END-OF-FILE'
+define void @call_v3f64_v3f64(i8* %program, i8* %in, i8* %out) {
+  %at0 = getelementptr i8, i8* %in, i64 0
+  %cell0 = bitcast i8* %at0 to <3 x double>*
+  %arg0 = load <3 x double>, <3 x double>* %cell0, align 1
+  %callee = bitcast i8* %program to <3 x double> (<3 x double>)*
+  %result = call <3 x double> %callee(<3 x double> %arg0)
+  %cell = bitcast i8* %out to <3 x double>*
+  store <3 x double> %result, <3 x double>* %cell, align 1
+  ret void
+}
+END-OF-FILE
+cat >main.c <<'END-OF-FILE'
+/* Runs the compiled program on one input, and exits with 1 unless the result is permitted. */
+#include <stdint.h>
+#include <stdio.h>
+
+/* The arguments and the result lie in memory end to end, little-endian. See harness.ll. */
+void f0(void);
+void call_v3f64_v3f64(void (*program)(void), const void *arguments, void *result);
+
+static const unsigned char arguments[] = { 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x80, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0xf0, 0x7f, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0xf4, 0xff, 0 };
+static _Alignas(128) unsigned char result[24];
+
+/* For each lane, the bits that the specification permits. */
+static const struct { int lane; uint64_t first, last, step; } permitted[] = {
+    { 0, 0x8000000000000000, 0x8000000000000000, 1 },
+    { 1, 0x7ff0000000000000, 0x7ff0000000000000, 1 },
+    { 2, 0xfff4000000000000, 0xfff4000000000000, 1 },
+};
+
+static int is_wrong(int lane, uint64_t bits) {
+    int is_permitted = 0;
+    for (size_t at = 0; at < sizeof permitted / sizeof *permitted; at++)
+        is_permitted |= permitted[at].lane == lane && permitted[at].first <= bits && bits <= permitted[at].last
+            && (bits - permitted[at].first) % permitted[at].step == 0;
+    printf("lane %d: 0x%016llx, %s\n", lane, (unsigned long long)bits, is_permitted ? "permitted" : "WRONG");
+    return !is_permitted;
+}
+
+int main(void) {
+    call_v3f64_v3f64(f0, arguments, result);
+
+    int failed = 0;
+    for (int lane = 0, at = 0; lane < 3; lane++) {
+        uint64_t bits = 0;
+        for (int bit = 0; bit < 64; bit++, at++) bits |= (uint64_t)(result[at / 8] >> at % 8 & 1) << bit;
+        failed |= is_wrong(lane, bits);
+    }
+    return failed;
+}
+END-OF-FILE
 
 "$llc_path" -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o || exit 125
 "$llc_path" -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic 0-source.ll -o code.s || exit 125

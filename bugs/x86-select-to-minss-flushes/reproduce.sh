@@ -34,9 +34,69 @@ respell() {
 
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
 trap 'cd "$here" && rm -rf "$work"' EXIT
-cp "$here/0-source.ll" 0-source.ll || exit 125
-cp "$here/harness.ll" harness.ll || exit 125
-cp "$here/main.c" main.c || exit 125
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x, float %y) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v2 = fcmp ogt float %x, %y
+  %v3 = select i1 %v2, float %y, float %x
+  ret float %v3
+}
+END-OF-FILE
+cat >harness.ll <<'END-OF-FILE'
+define void @call_f32_f32_f32(i8* %program, i8* %in, i8* %out) {
+  %at0 = getelementptr i8, i8* %in, i64 0
+  %cell0 = bitcast i8* %at0 to float*
+  %arg0 = load float, float* %cell0, align 1
+  %at1 = getelementptr i8, i8* %in, i64 4
+  %cell1 = bitcast i8* %at1 to float*
+  %arg1 = load float, float* %cell1, align 1
+  %callee = bitcast i8* %program to float (float, float)*
+  %result = call float %callee(float %arg0, float %arg1)
+  %cell = bitcast i8* %out to float*
+  store float %result, float* %cell, align 1
+  ret void
+}
+END-OF-FILE
+cat >main.c <<'END-OF-FILE'
+/* Runs the compiled program on one input, and exits with 1 unless the result is permitted. */
+#include <stdint.h>
+#include <stdio.h>
+#include <xmmintrin.h>
+
+/* The arguments and the result lie in memory end to end, little-endian. See harness.ll. */
+void f0(void);
+void call_f32_f32_f32(void (*program)(void), const void *arguments, void *result);
+
+static const unsigned char arguments[] = { 0x01, 0x00, 0x00, 0x80, 0x00, 0x00, 0x00, 0x00, 0 };
+static _Alignas(128) unsigned char result[4];
+
+/* For each lane, the bits that the specification permits. */
+static const struct { int lane; uint64_t first, last, step; } permitted[] = {
+    { 0, 0x80000001, 0x80000001, 1 },
+};
+
+static int is_wrong(int lane, uint64_t bits) {
+    int is_permitted = 0;
+    for (size_t at = 0; at < sizeof permitted / sizeof *permitted; at++)
+        is_permitted |= permitted[at].lane == lane && permitted[at].first <= bits && bits <= permitted[at].last
+            && (bits - permitted[at].first) % permitted[at].step == 0;
+    printf("lane %d: 0x%08llx, %s\n", lane, (unsigned long long)bits, is_permitted ? "permitted" : "WRONG");
+    return !is_permitted;
+}
+
+int main(void) {
+    /* The source's modes: 0x8000 flushes results, 0x40 flushes operands, and 0x6000 holds the rounding mode. */
+    _mm_setcsr(_mm_getcsr() | 0x8040);
+    call_f32_f32_f32(f0, arguments, result);
+
+    int failed = 0;
+    for (int lane = 0, at = 0; lane < 1; lane++) {
+        uint64_t bits = 0;
+        for (int bit = 0; bit < 32; bit++, at++) bits |= (uint64_t)(result[at / 8] >> at % 8 & 1) << bit;
+        failed |= is_wrong(lane, bits);
+    }
+    return failed;
+}
+END-OF-FILE
 
 respell "$llc_path" 0-source.ll || exit 125
 "$llc_path" -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o || exit 125

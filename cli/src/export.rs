@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use canonball_findings::{ConfirmedCase, Evidence};
 use canonball_inspect::{Reproducer, Trials};
-use canonball_report::{Export, Finding, ReproducerFile, reproducer};
+use canonball_report::{Export, Finding, ReproducerFile, brief, reproducer};
 use canonball_runner::Toolchains;
 use canonball_server::{folder_name, write_folder};
 
@@ -20,11 +20,14 @@ use crate::{
     findings::create_out,
     output::{FAILED, print_error},
     query::Listed,
+    root_causes::RootCauses,
     setup,
 };
 
 /// A duplicate or an invalid finding makes no test, unless it is asked for.
 const WORTH_A_TEST: (&str, &str) = ("status", "open,fixed,wont-fix");
+
+const NEEDS_OUT: &str = "--format folder and --format brief need --out";
 
 struct Exported {
     /// Of its folder, and of its file.
@@ -70,7 +73,7 @@ fn download(selection: &Selection) -> Result<Vec<Result<Exported>>> {
 
 /// One finding that cannot be written costs none of the others, but it makes the status an error's.
 pub(crate) fn run(
-    ExportTo { paths, format, out, unchecked, limits, selection }: &ExportTo,
+    ExportTo { paths, format, out, causes, unchecked, limits, selection }: &ExportTo,
 ) -> Result<ExitCode> {
     let (subjects, usual) = if paths.is_empty() {
         (download(selection)?, Form::File(Export::Lit))
@@ -78,15 +81,19 @@ pub(crate) fn run(
         (read(paths)?, Form::Folder)
     };
     let (form, out) = (format.unwrap_or(usual), out.as_deref());
-    ensure!(out.is_some() || matches!(form, Form::File(_)), "--format folder needs --out");
+    ensure!(out.is_some() || matches!(form, Form::File(_)), NEEDS_OUT);
+    ensure!(causes.is_none() || form == Form::Brief, "--causes needs --format brief");
+    let names = subjects.iter().flatten().map(|subject| &*subject.name);
+    let causes = causes.as_deref().map(|path| RootCauses::read(path, names)).transpose()?;
+    let causes = causes.unwrap_or_default();
     out.map(create_out).transpose()?;
-    let has_tests = matches!(form, Form::Folder | Form::File(Export::Lit));
+    let has_tests = matches!(form, Form::Folder | Form::Brief | Form::File(Export::Lit));
     let toolchains =
         (has_tests && !unchecked).then(|| Toolchains::discover(&setup::settings(*limits)?));
     let toolchains = toolchains.transpose()?;
     let (mut written, mut status) = (0, ExitCode::SUCCESS);
     for subject in subjects {
-        match subject.and_then(|subject| export(subject, form, out, toolchains.as_ref())) {
+        match subject.and_then(|subject| export(subject, form, out, &causes, toolchains.as_ref())) {
             Ok(fits) => written += usize::from(fits),
             Err(error) if error.is::<io::Error>() && error.chain().len() == 1 => return Err(error),
             Err(error) => {
@@ -110,6 +117,7 @@ fn export(
     subject: Exported,
     form: Form,
     out: Option<&Path>,
+    causes: &RootCauses,
     toolchains: Option<&Toolchains>,
 ) -> Result<bool> {
     let Exported { number, name, origin, mut evidence, case } = subject;
@@ -128,13 +136,15 @@ fn export(
     }
     let finding = Finding::derive(&evidence)?;
     let line = |path: String| (path + "\n").into_bytes();
+    let in_folder = |name: &str, files: Vec<_>| {
+        let folder = write_folder(out.context(NEEDS_OUT)?, name, &files)?;
+        anyhow::Ok((files, line(folder.display().to_string())))
+    };
     let (files, printed) = match form {
         Form::Folder => {
-            let (out, files) =
-                (out.context("--format folder needs --out")?, reproducer(&finding, &evidence)?);
-            let folder = write_folder(out, &folder_name(number, &finding), &files)?;
-            (files, line(folder.display().to_string()))
+            in_folder(&folder_name(number, &finding), reproducer(&finding, &evidence)?)?
         }
+        Form::Brief => in_folder(&name, brief(&finding, &evidence, causes.of(&name).as_ref())?)?,
         Form::File(format) => {
             let file = format
                 .write(&finding, &evidence)

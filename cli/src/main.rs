@@ -17,6 +17,7 @@ mod output;
 mod query;
 mod reduce;
 mod retest;
+mod root_causes;
 mod server;
 mod setup;
 mod terminal;

@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use canonball_formats::Format;
 use canonball_route::{Route, Tool, is_plain_name};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -106,18 +106,22 @@ impl TryFrom<String> for FileKind {
     }
 }
 
+/// An error names the line.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let mut text = String::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
+        .with_context(|| format!("cannot read {path:?}"))?;
+    ensure!(text.len() as u64 <= MAX_BYTES, "{path:?} is larger than 1 MiB");
+    toml::from_str(&text).map_err(|error| {
+        let line = text[..error.span().map_or(0, |span| span.start)].split('\n').count();
+        anyhow!("{}:{line}: {}", path.display(), error.message())
+    })
+}
+
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
-        let mut text = String::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-            .with_context(|| format!("cannot read {path:?}"))?;
-        ensure!(text.len() as u64 <= MAX_BYTES, "{path:?} is larger than 1 MiB");
-        let config: Self = toml::from_str(&text).map_err(|error| {
-            let line = text[..error.span().map_or(0, |span| span.start)].split('\n').count();
-            anyhow!("{}:{line}: {}", path.display(), error.message())
-        })?;
-        Ok(Self { folder: path::absolute(path)?.with_file_name(""), ..config })
+        Ok(Self { folder: path::absolute(path)?.with_file_name(""), ..read_toml(path)? })
     }
 
     /// The route of that name, or else `text` as a route.

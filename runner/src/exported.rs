@@ -8,7 +8,12 @@ use canonball_report::ReproducerFile;
 use canonball_route::Binary;
 use itertools::Itertools;
 
-use crate::{Executable, Settings, Trial, command::Command, process::Shell};
+use crate::{
+    Executable, Settings, Trial,
+    command::Command,
+    driver::{Variables, dynamic_loader},
+    process::Shell,
+};
 
 /// A script runs several tools, and may wait ten seconds for one that hangs.
 const SCRIPT_TIME: Duration = Duration::from_secs(60);
@@ -19,6 +24,24 @@ pub enum TestResult {
     Passes,
     Fails,
     CannotTell,
+}
+
+/// A driver's `environment`, without what only the program that calls the driver may get. That program
+/// preloads RADV's shim itself, and is linked with the driver's own C library if there is one.
+fn for_a_script(environment: &Variables) -> impl Iterator<Item = (OsString, OsString)> {
+    let linking = dynamic_loader(environment).map(|loader| {
+        let (loader, folder) = (loader.display(), loader.with_file_name(""));
+        let flags = format!(
+            "-Wl,--dynamic-linker={loader},--disable-new-dtags,-rpath={}",
+            folder.display()
+        );
+        ("LDFLAGS".into(), flags.into())
+    });
+    let has_loader = linking.is_some();
+    let is_shared = move |(name, _): &&(OsString, _)| {
+        name != "LD_PRELOAD" && !(has_loader && name == "LD_LIBRARY_PATH")
+    };
+    environment.iter().filter(is_shared).cloned().chain(linking)
 }
 
 impl Trial {
@@ -56,7 +79,7 @@ impl Trial {
         });
         let driver = pipeline.target().into_iter().flat_map(|device| {
             let name = (OsString::from("DEVICE"), OsString::from(&device.description.name));
-            device.environment.iter().cloned().chain([name])
+            for_a_script(&device.environment).chain([name])
         });
         Ok(match shell.status_of("sh reproduce.sh", tools.chain(driver))? {
             Some(0) => TestResult::Passes,

@@ -36,7 +36,7 @@ mod trial;
 pub use batch::{BEYOND_LIMITS, Batch, LeftOut, Runs, SubBatch, Workbench, Worklist};
 pub use builds::Build;
 pub use command::Executable;
-pub use config::Config;
+pub use config::{Config, read_toml};
 pub use confirm::Dismissal;
 pub use defaults::{built_in_routes, default_routes, usual_routes};
 pub use device::Device;

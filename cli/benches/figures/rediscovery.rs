@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use canonball_findings::{Evidence, Signature};
+use canonball_findings::{Evidence, Signature, artifact_name};
 use itertools::Itertools;
 use nix::{
     sys::signal::{Signal, kill},
@@ -61,14 +61,14 @@ fn exported(folder: &Path) -> Result<Option<Bug>> {
         likely_cause: case.likely_causes().remove(0),
     };
     // Today's reducer may take it further than the one that exported it did.
-    let source = ["0-source.ll", "0-source.spvasm"]
-        .map(|name| folder.join(name))
-        .into_iter()
-        .find(|file| file.exists());
-    if let Some(source) = source.filter(|_| case.diagnosis.failure().is_none()) {
+    if case.diagnosis.failure().is_none() {
+        let source = case.given_to(0).context("its program can be written")?;
+        let scratch = tempfile::tempdir()?;
+        let file = scratch.path().join(artifact_name(&case.route, None, source.format()));
+        fs::write(&file, source.bytes())?;
         let input = case.diagnosis.input.iter().join(",");
         let reduced =
-            findings(canonball(&["reduce", "--route", &bug.route, "--input", &input]).arg(source))?;
+            findings(canonball(&["reduce", "--route", &bug.route, "--input", &input]).arg(file))?;
         let same = reduced.iter().filter(|finding| finding["likely_causes"][0] == bug.likely_cause);
         bug.signatures.extend(same.map(|finding| text(&finding["signature"])));
     }

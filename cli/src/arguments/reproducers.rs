@@ -34,13 +34,17 @@ pub(crate) struct ExportTo {
     #[arg(value_name = "REPRODUCER", conflicts_with_all = FILTERS.map(|filter| filter.name))]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// markdown, lit, alive2, link, spvasm, vkrunner, or folder for a whole reproducer [default: lit for a server's findings, and otherwise folder]
+    /// markdown, lit, alive2, link, spvasm, vkrunner, folder for a whole reproducer, or brief for only a maintainer's files [default: lit for a server's findings, and otherwise folder]
     #[arg(long, value_name = "FORMAT", value_parser = export)]
     pub(crate) format: Option<Form>,
 
     /// The folder to write into [default: standard output]
     #[arg(long, value_name = "DIR", required_unless_present = "format")]
     pub(crate) out: Option<PathBuf>,
+
+    /// With --format brief, a TOML file that gives each report its root cause and its upstream link
+    #[arg(long, value_name = "FILE")]
+    pub(crate) causes: Option<PathBuf>,
 
     /// Do not try the findings and their tests on each installed version
     #[arg(long)]
@@ -53,15 +57,19 @@ pub(crate) struct ExportTo {
     pub(crate) selection: query::Selection,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Form {
     File(Export),
     Folder,
+    Brief,
 }
 
 fn export(text: &str) -> Result<Form, String> {
-    let folder = text.eq_ignore_ascii_case("folder").then_some(Form::Folder);
-    folder
-        .or(text.parse().ok().map(Form::File))
-        .ok_or_else(|| format!("the formats are {}, folder", Export::VARIANTS.iter().join(", ")))
+    match &*text.to_ascii_lowercase() {
+        "folder" => Ok(Form::Folder),
+        "brief" => Ok(Form::Brief),
+        _ => text.parse().map(Form::File).map_err(|_| {
+            format!("the formats are {}, folder, brief", Export::VARIANTS.iter().join(", "))
+        }),
+    }
 }

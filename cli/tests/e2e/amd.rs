@@ -177,13 +177,20 @@ fn a_bug_of_radv_comes_with_its_nir_and_can_be_tried_on_a_developers_build() {
 }
 
 #[test]
-#[ignore = "needs Mesa 25; ./x test-newer"]
-fn mesa_25_has_mended_it_with_or_without_the_shim_with_newer_tools() {
+#[ignore = "needs Mesa 25 and 26; ./x test-newer"]
+fn later_releases_have_mended_it_with_or_without_the_shim_with_newer_tools() {
     let reduced = Reduced::case(UNFLUSHED_CLAMP, "radv@22(polaris10) | model");
-    for prefix in ["radv", "radv/with-shim"] {
+    for prefix in ["radv", "newest/unstable"] {
         let prefix = newer_tools().join(prefix);
         assert_eq!(reduced.retest(prefix.to_str().unwrap()), ("good".into(), 0));
     }
+}
+
+#[test]
+#[ignore = "needs Mesa 26; ./x test-newer"]
+fn the_code_of_radv_for_gfx12_is_read_back_with_newer_tools() {
+    let prefix = newer_tools().join("newest/unstable");
+    assert_is_read_back(fuzz("radv@26(gfx1201) | model", 400).env("CANONBALL_TOOLCHAINS", prefix));
 }
 
 /// The stand-in gives lavapipe's results with RADV's assembly. They mostly agree, but lavapipe never flushes.

@@ -225,7 +225,7 @@ fn each_kind_of_finding_is_reproduced_from_the_text_of_its_issue_alone() {
         "spirv-backend-minimum-as-fmin",
     ];
     let reduced = [
-        Reduced::case(&format!("{ROOT}/bugs/pocl-sleef-round-nan-poison/program.ll"), "opencl"),
+        Reduced::case(&format!("{ROOT}/bugs/pocl-sleef-round-nan-poison/test.spvasm"), "opencl"),
         Reduced::case(
             "amd/amdgpu-canonicalize-dropped.ll",
             "llc@16(-mtriple=amdgcn-amd-amdhsa) | model",

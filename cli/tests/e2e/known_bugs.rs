@@ -75,8 +75,7 @@ fn path_of(tool: &str, version: &str, doctor: &[Value]) -> PathBuf {
 #[test]
 #[ignore = "needs every release, LLVM 23 too; ./x test-newer"]
 fn each_script_and_lit_test_fails_exactly_where_its_bug_does_with_newer_tools() {
-    let toolchains =
-        env::join_paths([newer_tools(), newer_tools().join("from-libraries")]).unwrap();
+    let toolchains = env::join_paths([newer_tools(), newer_tools().join("newest")]).unwrap();
     let run = |arguments: &[&str]| {
         json_lines(canonball(arguments).env("CANONBALL_TOOLCHAINS", &toolchains)).0
     };
@@ -85,7 +84,9 @@ fn each_script_and_lit_test_fails_exactly_where_its_bug_does_with_newer_tools() 
     for (at, version) in VERSIONS.into_iter().enumerate() {
         let mut retests = run(&["retest", &bugs, "--with", version]);
         retests.retain(|retest| {
+            // A newer RADV needs its own C library, so `./x bugs` tries those scripts.
             ["failing", "good"].contains(&string(&retest["status"]))
+                && !string(&retest["route"]).starts_with("radv")
                 && seen.insert((retest["reproducer"].to_string(), retest["route"].to_string()))
         });
         let folder = |retest: &Value| PathBuf::from(string(&retest["reproducer"]));

@@ -4,6 +4,7 @@ mod access;
 mod amd;
 mod bad_input;
 mod browser;
+mod bug_list;
 mod cards;
 mod cases;
 mod config;

@@ -7,7 +7,7 @@ use canonball_ir::{Dialect, Flags, MathOp, Op, ToIntOp};
 use canonball_oracle::{Contract, Freedom, Freedoms};
 use itertools::Itertools;
 
-const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/verdicts.md");
+use crate::support::ROOT;
 
 /// An operation as one language writes it.
 struct Spelled {
@@ -114,9 +114,25 @@ fn freedoms(freedoms: Freedoms) -> String {
     format!("| Name | Rule | Sources |\n|---|---|---|\n{rows}")
 }
 
+/// Gives the text of the `page`, in which each table has its name in a comment.
+pub(crate) fn assert_has_tables(page: &str, tables: &[(&str, String)]) -> String {
+    let path = format!("{ROOT}/{page}");
+    let old = fs::read_to_string(&path).unwrap();
+    let new = tables.iter().fold(old.clone(), |text, (name, table)| {
+        let start = format!("<!-- ./x docs writes this table: {name} -->\n");
+        let (before, rest) = text.split_once(&start).unwrap();
+        format!("{before}{start}{table}<!-- end -->{}", rest.split_once("<!-- end -->").unwrap().1)
+    });
+    if std::env::var_os("CANONBALL_WRITE_DOCS").is_some() {
+        fs::write(path, &new).unwrap();
+    } else {
+        assert!(new == old, "{page} is out of date; run ./x docs");
+    }
+    new
+}
+
 #[test]
 fn the_manuals_tables_are_what_the_code_says() {
-    let old = fs::read_to_string(MANUAL).unwrap();
     let legal = !(Freedom::DISPUTED | Freedom::UNBOUNDED);
     let tables = [
         ("operations", operations()),
@@ -127,18 +143,10 @@ fn the_manuals_tables_are_what_the_code_says() {
         ("legal", freedoms(legal)),
         ("unjudged", freedoms(Freedom::UNBOUNDED)),
     ];
-    let new = tables.iter().fold(old.clone(), |text, (name, table)| {
-        let start = format!("<!-- ./x docs writes this table: {name} -->\n");
-        let (before, rest) = text.split_once(&start).unwrap();
-        format!("{before}{start}{table}<!-- end -->{}", rest.split_once("<!-- end -->").unwrap().1)
-    });
-    if std::env::var_os("CANONBALL_WRITE_DOCS").is_some() {
-        return fs::write(MANUAL, new).unwrap();
-    }
-    assert!(new == old, "docs/verdicts.md is out of date; run ./x docs");
+    let manual = assert_has_tables("docs/verdicts.md", &tables);
     for freedom in Freedom::DISPUTED {
         assert!(
-            old.contains(&format!("| `{freedom}` |")),
+            manual.contains(&format!("| `{freedom}` |")),
             "docs/verdicts.md does not explain {freedom}"
         );
     }

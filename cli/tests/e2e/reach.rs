@@ -251,6 +251,47 @@ fn each_processor_rounds_in_the_routes_mode_and_computes_on_bfloat() {
     }
 }
 
+/// Debian 12's QEMU fails an assertion on `vfcvt.rtz`.
+#[test]
+fn a_fault_of_the_emulator_is_not_the_compilers() {
+    let folder = Folder::new();
+    let text = "define <2 x i32> @f(<2 x float> %x) {
+        %r = fptosi <2 x float> %x to <2 x i32> ret <2 x i32> %r }";
+    let route = "--route=llc(-mtriple=riscv64-linux-gnu -mattr=+v) | cpu";
+    let (lines, _) = json_lines(&mut run("check", &folder.file("to-int.ll", text), &[route]));
+    assert!(lines[0].to_string().contains("the emulator itself fails"), "{lines:#?}");
+}
+
+#[test]
+fn a_finding_loses_a_rounding_mode_that_it_does_not_need() {
+    let text = "define <3 x double> @f(<3 x double> %x, double %y) strictfp {
+        %s = call double @llvm.experimental.constrained.fadd.f64(double %y, double %y, metadata !\"round.dynamic\", metadata !\"fpexcept.ignore\") strictfp
+        %r = insertelement <3 x double> %x, double %s, i32 0
+        ret <3 x double> %r }";
+    let folder = Folder::new();
+    let options = ["--json", "--route=llc | cpu(rounding=downward)", "--out=found"];
+    let reduced = Campaign::run(&mut run("reduce", &folder.file("x87.ll", text), &options));
+    let [finding] = &reduced.findings[..] else { panic!("{:#?}", reduced.findings) };
+    assert_eq!(finding["signature"], "llc(x86_64): -> breaks nan-bits [vectors]");
+}
+
+#[test]
+fn a_translation_that_widens_a_flag_is_one_finding_whatever_has_the_flag() {
+    let folder = Folder::new();
+    for [first, last] in [["fadd", "fsub"], ["fmul", "fdiv"]] {
+        let text = format!(
+            "define <2 x double> @f(<2 x double> %x) {{
+            %a = {first} <2 x double> %x, %x
+            %b = fadd reassoc <2 x double> %a, %a
+            %r = {last} <2 x double> %b, %b
+            ret <2 x double> %r }}"
+        );
+        let options = ["--json", "--route=llc(-O2 -mtriple=spirv64-unknown-unknown) | model"];
+        let reduced = Campaign::run(&mut run("reduce", &folder.file("sum.ll", text), &options));
+        assert_eq!(reduced.findings[0]["signature"], "llc(spirv64): widens fast-math flags");
+    }
+}
+
 /// No processor of the last ten years has 3DNow!, and QEMU has.
 #[test]
 #[cfg(target_arch = "x86_64")]

@@ -393,23 +393,41 @@ fn llc_does_not_answer_for_the_c_library_in_a_flushing_mode() {
 }
 
 #[test]
-fn the_index_of_known_bugs_lists_each_once() {
-    let bugs = Path::new(ROOT).join("bugs");
-    let index = fs::read_to_string(bugs.join("README.md")).unwrap();
-    let entries = fs::read_dir(bugs).unwrap().map(Result::unwrap);
-    let folders: Vec<_> = entries.filter(|entry| entry.path().is_dir()).collect();
-    assert_eq!(folders.len(), index.matches("/report.md)").count());
-    for name in folders.iter().map(fs::DirEntry::file_name) {
-        assert!(
-            index.contains(&format!("({}/report.md)", name.display())),
-            "{name:?} is not in it"
-        );
+fn a_brief_has_the_root_cause_and_no_file_that_needs_another() {
+    let reduced =
+        Reduced::case("select-fsub-to-fabs-nan.ll", "opt@19(-passes=instcombine) | model");
+    let (folder, name) = (Folder::new(), reduced.folder.file_name().unwrap().display());
+    let export = |causes: String| {
+        let mut command = canonball(&["export", "--format=brief", "--unchecked", "--causes"]);
+        command.arg(folder.file("causes.toml", causes)).arg("--out").arg(folder.0.path());
+        command.arg(&reduced.folder).output().unwrap()
+    };
+    for (causes, problem) in [
+        ("[other]\ncause = 'Another bug.'".to_owned(), "has no table [0001-miscompile]"),
+        (format!("[{name}]\ncause = ''\nlink = ''"), "unknown field `link`"),
+    ] {
+        let refused = export(causes);
+        assert!(text(&refused.stderr).contains(problem), "{}", text(&refused.stderr));
+        assert_eq!(refused.status.code(), Some(2));
     }
+
+    let written = export(format!(
+        "\u{feff}credit = 'A guess.'\r\n[{name}]\r\ncause = 'It is no `fabs`.'\r\nupstream = 'llvm#1'"
+    ));
+    let brief = PathBuf::from(text(&written.stdout).trim());
+    let report = fs::read_to_string(brief.join("report.md")).unwrap();
+    assert!(
+        report.contains("**Cause.** It is no `fabs`. A guess.\n\n**Upstream.** llvm#1\n"),
+        "{report}"
+    );
+    let files = fs::read_dir(&brief).unwrap().map(|file| file.unwrap().file_name()).sorted();
+    assert_eq!(files.collect_vec(), ["evidence.json", "report.md", "reproduce.sh", "test.ll"]);
+    assert_eq!(reproduce(&brief, &[]).status.code(), Some(1));
 }
 
 /// Stored findings are regrouped only when the version rises, so a signature must not change without that.
 #[test]
-fn each_known_bug_has_the_signature_of_its_snapshot_and_no_other_bug_has_that() {
+fn each_known_bug_has_the_signature_of_its_snapshot_and_only_two_share_one() {
     let bugs = Path::new(ROOT).join("bugs");
     let line = |reproducer: anyhow::Result<Reproducer>| {
         let Reproducer { path, case, .. } = reproducer.unwrap();
@@ -417,10 +435,9 @@ fn each_known_bug_has_the_signature_of_its_snapshot_and_no_other_bug_has_that() 
     };
     let all =
         Reproducer::all(std::slice::from_ref(&bugs)).unwrap().into_iter().map(line).collect_vec();
-    assert_eq!(
-        all.iter().duplicates_by(|(_, signature)| signature).collect_vec(),
-        Vec::<&_>::new()
-    );
+    // Two mistakes in one expansion of `is.fpclass` cannot be told apart from outside.
+    let shared = all.iter().duplicates_by(|(_, signature)| signature).map(|(name, _)| name);
+    assert_eq!(shared.collect_vec(), ["translator-fpclass-subnormal-offset"]);
 
     let lines = all.iter().map(|(name, signature)| format!("{name}: {signature}\n")).join("");
     let (now, copy) = (

@@ -1,4 +1,4 @@
-//! What the first release stored, in `fixtures/v1`. Those files never change, and every later release must open them.
+//! What each release stored. Those files never change, and every later release must open them.
 
 use std::{
     fs,
@@ -15,8 +15,12 @@ use crate::{
 };
 
 pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1");
+/// Those of 0.1.0, and of 0.2.0.
+pub(crate) const RELEASES: [&str; 2] =
+    [FIXTURES, concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v2")];
 /// A later release may word and group a finding otherwise.
-const DERIVED: [&str; 4] = ["summary", "signature", "rule", "because"];
+const DERIVED: [&str; 7] =
+    ["summary", "title", "signature", "likely_causes", "suggested_merges", "rule", "because"];
 
 /// A server on the stored database.
 pub(crate) struct Restored {
@@ -27,15 +31,15 @@ pub(crate) struct Restored {
 
 impl Restored {
     pub(crate) fn new() -> Self {
-        Self::with(&[])
+        Self::with(FIXTURES, &[])
     }
 
-    fn with(further_rows: &[&str]) -> Self {
+    pub(crate) fn with(release: &str, further_rows: &[&str]) -> Self {
         let service = Service::from_template(postgres::EMPTY);
         let mut psql = postgres::client("psql", &service.url);
         psql.args(["-Xq", "--set=ON_ERROR_STOP=1", "--file=database.sql"]);
         psql.args(further_rows.iter().map(|file| format!("--file={file}")));
-        let output = psql.current_dir(FIXTURES).output().unwrap();
+        let output = psql.current_dir(release).output().unwrap();
         assert!(output.status.success(), "{}", text(&output.stderr));
         // Or else they would be given up for their age, and the leases would have run out.
         service.sql(
@@ -48,7 +52,7 @@ impl Restored {
 }
 
 fn read(path: impl AsRef<Path>) -> Value {
-    serde_json::from_slice(&fs::read(Path::new(FIXTURES).join(path)).unwrap()).unwrap()
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -59,9 +63,9 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-fn copy(name: &str, to: &Path) {
+fn copy(from: &str, to: &Path) {
     fs::create_dir_all(to).unwrap();
-    for file in files_in(&Path::new(FIXTURES).join(name)) {
+    for file in files_in(from.as_ref()) {
         fs::copy(&file, to.join(file.file_name().unwrap())).unwrap();
     }
 }
@@ -91,29 +95,34 @@ fn assert_holds(new: &Value, old: &Value, place: &str) {
 }
 
 #[test]
-fn the_database_gives_the_answers_that_it_gave() {
-    let Restored { site, .. } = &Restored::new();
-    for (path, answer) in read("answers.json").as_object().unwrap() {
-        assert_holds(&site.json(path), answer, path);
-        let page = path.trim_start_matches("/api/v1").replace("/evidence", "/files/report.md");
-        assert_eq!(site.get(&page).0, 200, "{page}");
+fn each_database_gives_the_answers_that_it_gave() {
+    for release in RELEASES {
+        let Restored { site, .. } = &Restored::with(release, &[]);
+        for (path, answer) in read(format!("{release}/answers.json")).as_object().unwrap() {
+            assert_holds(&site.json(path), answer, path);
+            let page = path.trim_start_matches("/api/v1").replace("/evidence", "/files/report.md");
+            assert_eq!(site.get(&page).0, 200, "{page}");
+        }
+        let token = fs::read_to_string(format!("{release}/triager.token")).unwrap();
+        let (status, reply) = site.post("/api/v1/triage/undo", token.trim(), r#"{"events": [1]}"#);
+        assert_eq!(status, 200, "{reply}");
     }
-    // The first release had no severities.
-    let ranked = site.findings("sort=severity");
+}
+
+#[test]
+fn findings_of_the_first_release_get_a_severity_and_a_title() {
+    let ranked = Restored::new().site.findings("sort=severity");
     let severities = ranked.iter().map(|one| (string(&one["severity"]), one["proposal"] == true));
     assert_eq!(
         severities.dedup().collect_vec(),
         [("medium", false), ("low", false), ("medium", true)]
     );
     assert!(ranked.iter().all(|finding| !string(&finding["title"]).is_empty()));
-    let token = fs::read_to_string(Path::new(FIXTURES).join("triager.token")).unwrap();
-    let (status, reply) = site.post("/api/v1/triage/undo", token.trim(), r#"{"events": [1]}"#);
-    assert_eq!(status, 200, "{reply}");
 }
 
 #[test]
 fn chains_of_duplicates_and_statuses_that_were_out_of_step_are_corrected() {
-    let Restored { site, .. } = &Restored::with(&["out-of-step.sql"]);
+    let Restored { site, .. } = &Restored::with(FIXTURES, &["out-of-step.sql"]);
     let finding = |id: u32| site.json(&format!("/api/v1/findings/{id}"));
     assert_eq!(finding(1)["duplicates"], json!([2, 4]));
     assert_eq!([5, 6, 7].map(|id| finding(id)["status"].take()), ["filed", "filed", "confirmed"]);
@@ -123,7 +132,7 @@ fn chains_of_duplicates_and_statuses_that_were_out_of_step_are_corrected() {
 
 #[test]
 fn rounds_that_had_ended_or_were_under_way_open_and_a_table_is_still_measured() {
-    let Restored { site, service, .. } = &Restored::with(&["rounds.sql"]);
+    let Restored { site, service, .. } = &Restored::with(FIXTURES, &["rounds.sql"]);
     let round = |id: u32| site.json(&format!("/api/v1/comparisons/{id}"));
     wait_for("the end", || round(2)["ended"].as_str().map(drop));
     for id in [1, 2] {
@@ -139,18 +148,22 @@ fn rounds_that_had_ended_or_were_under_way_open_and_a_table_is_still_measured() 
 }
 
 #[test]
-fn the_spool_is_delivered() {
-    let Restored { site, service, .. } = &Restored::new();
+fn each_spool_is_delivered() {
+    RELEASES.into_iter().for_each(assert_spool_is_delivered);
+}
+
+fn assert_spool_is_delivered(release: &str) {
+    let Restored { site, service, .. } = &Restored::with(release, &[]);
     let (spool, token) = (service.path("old"), service.token("worker"));
     let totals = || {
         [
-            "SELECT count(*) FROM jobs WHERE kind = 'minimize'",
+            "SELECT count(*) + (SELECT count(*) FROM findings) FROM jobs WHERE kind = 'minimize'",
             "SELECT count(*) FROM jobs WHERE state = 'done'",
         ]
         .map(|query| service.count(query))
     };
     let before = totals();
-    copy("spool", &spool);
+    copy(&format!("{release}/spool"), &spool);
     let _worker = service.start(&mut service.worker("old", &site.0, &token, "/nowhere"));
     wait_for("an empty spool", || files_in(&spool).is_empty().then_some(()));
     assert_eq!(files_in(&spool.join("refused")), Vec::<PathBuf>::new());
@@ -162,9 +175,13 @@ fn the_spool_is_delivered() {
 }
 
 #[test]
-fn the_corpus_is_resumed_and_kept() {
+fn each_corpus_is_resumed_and_kept() {
+    RELEASES.into_iter().for_each(assert_corpus_is_resumed);
+}
+
+fn assert_corpus_is_resumed(release: &str) {
     let folder = tempfile::tempdir().unwrap();
-    copy("corpus", folder.path());
+    copy(&format!("{release}/corpus"), folder.path());
     let old = read(&files_in(folder.path())[0]);
     let campaign =
         Campaign::run(fuzz(old["route"].as_str().unwrap(), 500).arg("--corpus").arg(folder.path()));
@@ -177,8 +194,12 @@ fn the_corpus_is_resumed_and_kept() {
 }
 
 #[test]
-fn the_reproducers_are_retested_and_exported() {
-    let (stored, out) = (Path::new(FIXTURES).join("reproducers"), tempfile::tempdir().unwrap());
+fn each_reproducer_is_retested_and_exported() {
+    RELEASES.into_iter().for_each(assert_reproducers_are_exported);
+}
+
+fn assert_reproducers_are_exported(release: &str) {
+    let (stored, out) = (Path::new(release).join("reproducers"), tempfile::tempdir().unwrap());
     let (retests, status) = json_lines(canonball(&["retest"]).arg(&stored));
     assert_eq!((retests.len(), status), (fs::read_dir(&stored).unwrap().count(), Some(1)));
     for retest in retests {

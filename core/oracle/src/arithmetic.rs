@@ -117,7 +117,14 @@ pub(crate) fn whole(op: ToIntOp, site: Site, rules: &OpRules, [a, b, _]: [u64; 3
                 _ => return None,
             }
         }
-        ToIntOp::FrexpExponent => x.exponent().map(i128::from),
+        ToIntOp::FrexpExponent => {
+            // LangRef, "llvm.frexp", does not say what becomes of an exponent that its type cannot hold.
+            let limit = i128::from(site.to.sign_bit());
+            match x.exponent().map(i128::from) {
+                Some(exponent) if !(-limit..limit).contains(&exponent) => return None,
+                exponent => exponent,
+            }
+        }
         ToIntOp::RemQuo => {
             let y = Real::decode(float, b);
             let (rest, quotient) = x.divide(y, true);

@@ -19,7 +19,9 @@ pub use assessment::{Assessment, Example, Sample};
 pub use culprit::NamedStep;
 pub use definition::Definition;
 pub use excerpt::Excerpt;
-pub use export::{Export, MAX_REPORT_BYTES, ReproducerFile, code_span, commands, reproducer};
+pub use export::{
+    Export, MAX_REPORT_BYTES, ReproducerFile, RootCause, brief, code_span, commands, reproducer,
+};
 pub use finding::{Finding, PROPOSAL_NOTICE, Rewrite, in_a_sentence};
 pub use listing::{Annotation, Line, Source};
 pub use project::Project;

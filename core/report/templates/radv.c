@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 #include <vulkan/vulkan.h>
 
 #define TYPE(name) .sType = VK_STRUCTURE_TYPE_##name
@@ -15,16 +16,16 @@ static uint32_t words[1 << 20];
 
 {% include "driver.c" %}
 
-static VkPhysicalDevice find(const char *family) {
+static VkPhysicalDevice find(char **arguments) {
+    const char *family = arguments[1];
     VkApplicationInfo application = { TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_2 };
     VkInstance instance;
-    /* A build without RADV_FORCE_FAMILY needs libamdgpu_noop_drm_shim.so in LD_PRELOAD. */
-    setenv(getenv("LD_PRELOAD") ? "AMDGPU_GPU_ID" : "RADV_FORCE_FAMILY", family, 1);
+    if (!getenv("LD_PRELOAD")) setenv("RADV_FORCE_FAMILY", family, 1);
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     DO(vkCreateInstance(&(VkInstanceCreateInfo){ TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application }, 0, &instance));
     VkPhysicalDevice all[MOST];
     uint32_t count = MOST;
-    DO(vkEnumeratePhysicalDevices(instance, &count, all));
+    if (vkEnumeratePhysicalDevices(instance, &count, all) < 0) count = 0;
     for (uint32_t at = 0; at < count; at++) {
         VkPhysicalDeviceDriverProperties driver = { TYPE(PHYSICAL_DEVICE_DRIVER_PROPERTIES) };
         VkPhysicalDeviceProperties2 device = { TYPE(PHYSICAL_DEVICE_PROPERTIES_2), .pNext = &driver };
@@ -32,6 +33,13 @@ static VkPhysicalDevice find(const char *family) {
         const char *own = strstr(device.properties.deviceName, "(RADV ");
         if (own && strncasecmp(own + 6, family, strlen(family)) == 0)
             return announce(device.properties.deviceName, driver.driverInfo), all[at];
+    }
+    /* Newer builds ignore RADV_FORCE_FAMILY, and need Mesa's shim (Debian: mesa-drm-shim) from the start. */
+    if (!getenv("LD_PRELOAD")) {
+        setenv("LD_PRELOAD", "libamdgpu_noop_drm_shim.so", 1);
+        setenv("AMDGPU_GPU_ID", family, 1);
+        unsetenv("RADV_FORCE_FAMILY");
+        execv(arguments[0], arguments);
     }
     return require(1, "the search for RADV"), all[0];
 }
@@ -90,7 +98,7 @@ int main(int count, char **arguments) {
     FILE *in = fopen(arguments[2], "rb"), *out = fopen(arguments[4], "w");
     require(!in || !out, "opening the files");
     size_t size = fread(words, 1, sizeof words, in);
-    VkDevice device = open_device(find(arguments[1]));
+    VkDevice device = open_device(find(arguments));
     for (int uniform = 0; uniform < 2; uniform++) {
         /* For uniform inputs, `OpDecorate %id BuiltIn GlobalInvocationId` becomes WorkgroupId. */
         for (size_t at = 5; uniform && at + 3 < size / 4 && words[at] >> 16; at += words[at] >> 16)

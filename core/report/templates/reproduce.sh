@@ -54,7 +54,7 @@ done
 "${LD_LLD:-$(command -v ld.lld-22 || echo ld.lld)}" guest.o harness.o {{ object }} "$@" -o guest || exit 125
 "${CC:-cc}" main.c -o main || exit 125
 
-qemu-{{ processor.name() }} {% for flag in processor.emulator_flags() %}{{ flag }} {% endfor %}./guest <request.bin >answer.bin && ./main <answer.bin
+qemu-{{ processor.name() }} {% for flag in processor.emulator_flags() %}{{ flag }} {% endfor %}./guest <request.bin >answer.bin {% if dies %}2>qemu.log {% endif %}&& ./main <answer.bin
 {% else -%}
 "${CC:-cc}" main.c harness.o {{ object }} -lm -o main || exit 125
 
@@ -64,7 +64,8 @@ case $? in
 0) right "the code gives a permitted result" ;;
 1) wrong "the code gives a forbidden result" ;;
 {% if dies -%}
-13[3-9]) wrong "the code dies" ;;
+13[3-9])
+{%- if guest.is_some() %} grep '\.c:' qemu.log && cannot_tell "QEMU itself fails";{% endif %} wrong "the code dies" ;;
 {% endif -%}
 *) cannot_tell "the code does not run here" ;;
 esac

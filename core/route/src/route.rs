@@ -62,6 +62,10 @@ impl Route {
         self.last.flags_of(FlagKind::Rounding).last()?.split_once('=')?.1.parse().ok()
     }
 
+    pub fn in_the_default_rounding_mode(&self) -> Self {
+        Self { last: self.last.keeping(|flag| flag.kind() != FlagKind::Rounding), ..self.clone() }
+    }
+
     pub const fn executor(&self) -> Executor {
         self.executor
     }

@@ -1,5 +1,5 @@
 # Built from deploy/Containerfile, and pushed to a registry of yours.
-image: canonball:0.1.0
+image: canonball:0.2.0
 imagePullSecrets: []
 
 # Secrets that you make; docs/operating.md says how.

@@ -178,7 +178,9 @@ fn lesser_routes(ConfirmedCase { route, diagnosis, .. }: &ConfirmedCase) -> Vec<
     let is_less = |lesser: &Route| {
         !route.steps().any(|step| step.tool.is_driver()) || emits(lesser) == emits(route)
     };
-    shorter.filter(is_less).chain(plainer).collect()
+    // In another mode, the program could never lose its last constrained operation.
+    let in_the_default_mode = route.rounding().map(|_| route.in_the_default_rounding_mode());
+    shorter.filter(is_less).chain(plainer).chain(in_the_default_mode).collect()
 }
 
 /// Without one flag, or one item of a flag's list. What says which tool it is, or for what target, stays.

@@ -12,5 +12,5 @@ mod vulkan;
 pub(crate) use interface::Independence;
 pub(crate) use interface::{Compiled, NVIDIA};
 pub use interface::{Description, PciAddress};
-pub(crate) use process::{Process, TIME_TO_OPEN, Variables, list_devices};
+pub(crate) use process::{Process, TIME_TO_OPEN, Variables, dynamic_loader, list_devices};
 pub(crate) use serve::{Request, serve};

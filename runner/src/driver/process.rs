@@ -99,7 +99,7 @@ impl Process {
 }
 
 /// A driver from a newer distribution brings its own C library, which works only with its own loader.
-fn dynamic_loader(environment: &Variables) -> Option<PathBuf> {
+pub(crate) fn dynamic_loader(environment: &Variables) -> Option<PathBuf> {
     let (_, folders) = environment.iter().rfind(|(name, _)| name == "LD_LIBRARY_PATH")?;
     let folder = env::split_paths(folders).find(|folder| folder.join("libc.so.6").exists())?;
     let mut files = fs::read_dir(folder).ok()?.flatten();

@@ -83,7 +83,7 @@ impl Child {
                 Reply::Unavailable("a function that is missing from the library")
             }
             Ok(results) if results.len() == call.rows * call.result_size => Reply::Results(results),
-            _ => return self.death_of(peer),
+            _ => return self.death_of(peer, emulator.is_some()),
         };
         self.native[which] = Some(peer);
         Ok(reply)
@@ -107,17 +107,21 @@ impl Child {
             )?,
         };
         let Ok(answer) = peer.allow(self.settings.limits.time).exchange(request, size) else {
-            return self.death_of(peer);
+            return self.death_of(peer, true);
         };
         self.guest = Some((program.to_owned(), peer));
         Ok(Reply::Results(answer))
     }
 
-    fn death_of(&self, mut peer: Peer) -> Result<Reply> {
+    fn death_of(&self, mut peer: Peer, is_emulated: bool) -> Result<Reply> {
         self.settings.stop.check()?;
-        Ok(match peer.end()?.signal() == Some(Signal::SIGILL as i32) {
-            true => Reply::Unavailable(LACKING),
-            false => Reply::Died,
+        Ok(match peer.end()?.signal().and_then(|number| Signal::try_from(number).ok()) {
+            Some(Signal::SIGILL) => Reply::Unavailable(LACKING),
+            // QEMU dies of the same signals as its guest, but then names a line of its own source.
+            _ if is_emulated && peer.has_said(".c:")? => {
+                Reply::Unavailable("an instruction on which the emulator itself fails")
+            }
+            _ => Reply::Died,
         })
     }
 }

@@ -162,7 +162,10 @@ impl Library {
                 for row in 0..inputs.rows() {
                     match call(row..row + 1)? {
                         Reply::Results(result) => results.extend(result),
-                        Reply::Died | Reply::Unavailable(_) => {
+                        Reply::Unavailable(reason) => {
+                            return Ok(Results::Unavailable(reason.to_owned()));
+                        }
+                        Reply::Died => {
                             return Ok(Results::One { row, outcome: Outcome::UndefinedBehaviour });
                         }
                     }

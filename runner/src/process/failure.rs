@@ -26,6 +26,10 @@ pub(crate) fn saying(ending: Ending, log: &str) -> Failure {
     static ADDRESS: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\b0x[0-9a-f]{10,12}\b").expect("a valid pattern"));
 
+    // A report is public, and where the tool is installed may tell who ran it.
+    static FOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)(^|Program arguments: )/\S*/").expect("a valid pattern"));
+
     // An address differs from run to run.
     let plain = |line: &str| ADDRESS.replace_all(line, "0x…").replace(char::is_control, " ");
     let lines = log.lines().filter(|line| !line.trim().is_empty()).collect_vec();
@@ -36,7 +40,8 @@ pub(crate) fn saying(ending: Ending, log: &str) -> Failure {
     let mut printed = said.map(|line| plain(line.trim_end())).join("\n");
     printed.truncate(printed.floor_char_boundary(MAX_PRINTED_BYTES));
     Failure {
-        printed: Some(printed).filter(|all| !all.is_empty() && *all != message),
+        printed: (!printed.is_empty() && printed != message)
+            .then(|| FOLDER.replace_all(&printed, "$1").into()),
         suspects: suspects(log),
         ..Failure::new(ending, message)
     }
@@ -86,6 +91,16 @@ mod tests {
         assert_eq!((failure.kind, failure.suspects[0].as_str()), (FailureKind::Crash, "f12"));
         assert!(failure.message.starts_with("LLVM ERROR: unable to legalize"));
         assert!(failure.printed.unwrap().ends_with("Running pass 'Legalizer' on function '@f12'"));
+    }
+
+    #[test]
+    fn what_a_tool_printed_does_not_say_where_it_is_installed() {
+        let log = "/home/me/bin/opt: lib/Value.cpp:7: Assertion `x' failed.\n\
+                   0.\tProgram arguments: /home/me/bin/opt -S 0-source.ll\n";
+        assert_eq!(
+            of(ExitStatus::from_raw(Signal::SIGABRT as i32), log).printed.unwrap(),
+            "opt: lib/Value.cpp:7: Assertion `x' failed.\n0. Program arguments: opt -S 0-source.ll"
+        );
     }
 
     #[test]

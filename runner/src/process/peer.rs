@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, ErrorKind, Read, Write},
+    io::{self, ErrorKind, Read, Seek, Write},
     os::{fd::OwnedFd, unix::net::UnixStream},
     process::{Command, ExitStatus, Stdio},
     time::{Duration, Instant},
@@ -18,14 +18,15 @@ use crate::{Settings, Stop};
 pub(crate) struct Peer {
     process: Confined,
     socket: UnixStream,
-    log: Option<File>,
+    log: File,
     pub(crate) mebibytes: u32,
     deadline: Instant,
     stop: Stop,
 }
 
 impl Peer {
-    /// What it prints goes to the `log`. Without one, its standard output is the socket too.
+    /// What it prints goes to the `log`. Without one, its standard output is the socket too, and its errors
+    /// are kept for [`Self::has_said`].
     pub(crate) fn start(
         command: &mut Command,
         log: Option<File>,
@@ -35,9 +36,11 @@ impl Peer {
         socket.set_read_timeout(Some(STOP_POLL))?;
         socket.set_write_timeout(Some(STOP_POLL))?;
         match &log {
-            Some(log) => command.stdout(log.try_clone()?).stderr(log.try_clone()?),
-            None => command.stdout(OwnedFd::from(theirs.try_clone()?)).stderr(Stdio::null()),
+            Some(log) => command.stdout(log.try_clone()?),
+            None => command.stdout(OwnedFd::from(theirs.try_clone()?)),
         };
+        let log = log.map_or_else(|| tempfile::tempfile_in(&settings.scratch), Ok)?;
+        command.stderr(log.try_clone()?);
         let process = Confined::start(command.stdin(OwnedFd::from(theirs)))?;
         // The command holds their end too, and would keep it open after they die.
         command.stdin(Stdio::null()).stdout(Stdio::null());
@@ -62,6 +65,14 @@ impl Peer {
         self.process.end()
     }
 
+    /// Only for one that has ended.
+    pub(crate) fn has_said(&mut self, words: &str) -> io::Result<bool> {
+        let mut printed = Vec::new();
+        self.log.rewind()?;
+        self.log.read_to_end(&mut printed)?;
+        Ok(String::from_utf8_lossy(&printed).contains(words))
+    }
+
     fn in_time(
         &mut self,
         mut attempt: impl FnMut(&mut UnixStream) -> io::Result<usize>,
@@ -76,8 +87,7 @@ impl Peer {
             } else if self.process.uses_more_than(self.mebibytes) {
                 return Err(ErrorKind::OutOfMemory.into());
             }
-            let printed = self.log.as_ref().map(File::metadata).transpose()?;
-            if printed.is_some_and(|log| log.len() >> 20 > MOST_OUTPUT.into()) {
+            if self.log.metadata()?.len() >> 20 > MOST_OUTPUT.into() {
                 return Err(ErrorKind::FileTooLarge.into());
             }
         }

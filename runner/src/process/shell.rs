@@ -33,6 +33,8 @@ const LOG: &str = "log";
 const LEAST_OUTPUT: u32 = 8;
 const OUTPUT_PER_INPUT: u64 = 16;
 pub(crate) const MOST_OUTPUT: u32 = 256;
+/// In MiB. Mesa's shim stands in for a card's memory with a sparse file of 4 GiB.
+const LARGEST_FILE_OF_A_SCRIPT: u32 = 8 << 10;
 /// With less than this free, a tool may fail for want of room.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
 
@@ -119,7 +121,7 @@ impl Shell {
         shell.arg("-c").arg(format!("{command} >/dev/null 2>&1; echo $?"));
         // What a killed command leaves behind then goes with this folder.
         shell.envs(variables).env("TMPDIR", self.folder.path());
-        let printed = self.watch(&mut shell, 0, LOG, MOST_OUTPUT)?;
+        let printed = self.watch(&mut shell, 0, LOG, LARGEST_FILE_OF_A_SCRIPT)?;
         Ok(printed.ok().and_then(|status| status.lines().last()?.parse().ok()))
     }
 

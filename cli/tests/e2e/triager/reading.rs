@@ -23,7 +23,7 @@ fn with_varied_bugs() -> Fixture {
             "ldexp-to-fmul-unsigned-exponent",
             "aarch64-fneg-fma-to-fnmadd",
             "select-to-minnum-flushes",
-            "glslang-round-fold-below-half",
+            "glslang-round-fold-adds-half",
         ],
     )
 }

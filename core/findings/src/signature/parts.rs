@@ -37,6 +37,8 @@ enum Effect {
     Rewrite(BTreeSet<String>),
     /// That is a miscompile on some inputs, and on others a gap that any later step may expose.
     Mistranslation,
+    /// It wrote a fast-math flag as others that allow more, which shows in any operation.
+    WidenedFlags,
     /// Its output cannot be read, or was a loop, or is a proposal, which is judged by what it takes to expose each gap.
     Breach {
         guarantee: Guarantee,
@@ -111,6 +113,10 @@ fn instructions(program: &Program) -> Vec<&Inst> {
     program.insts().map(|(_, inst)| inst).collect()
 }
 
+fn fast_math_of(program: &Program) -> Flags {
+    program.insts().map(|(_, inst)| inst.flags & Flags::FAST_MATH).collect()
+}
+
 fn of_wrong_bits<'p>(
     case: &'p ConfirmedCase,
     &WrongBits { guarantee, dropped_mode, .. }: &WrongBits,
@@ -137,7 +143,12 @@ fn of_wrong_bits<'p>(
         let (lost, kept): (Vec<_>, _) = instructions(before).into_iter().partition(is_lost);
         involving(if lost.is_empty() { kept } else { lost })
     };
+    let (given, widened) = (fast_math_of(before), fast_math_of(after) & Flags::VALUE);
     match (case.stages[culprit.step].role, exposer) {
+        // The program is reduced, so it has a flag only if the fault needs that.
+        (Role::Translation, _) if !given.is_empty() && !given.contains(widened) => {
+            (None, Effect::WidenedFlags)
+        }
         (Role::Proposal, Some(exposer)) => {
             let name =
                 [stage_name(case, exposer)].into_iter().chain(exposer.pass.clone()).join("/");
@@ -218,6 +229,7 @@ impl fmt::Display for Signature {
             Effect::Rewrite(new) if new.is_empty() => write!(f, " -> no new operation"),
             Effect::Rewrite(new) => write!(f, " -> {}", list(new.iter().join(" "))),
             Effect::Mistranslation => write!(f, " -> mistranslated"),
+            Effect::WidenedFlags => f.write_str(" widens fast-math flags"),
             Effect::Breach { guarantee, exposer: None } => write!(f, " -> breaks {guarantee}"),
             Effect::Breach { guarantee, exposer: Some(exposer) } => {
                 write!(f, " -> breaks {guarantee}, exposed by {exposer}")

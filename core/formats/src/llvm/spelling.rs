@@ -138,9 +138,12 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
     if let Some(symbol) = flags.contains(Flags::LIBC).then(|| library::c_symbol(op, to)).flatten() {
         return named(Some(symbol), Flags::LIBC);
     }
+    // LLVM's takes one exponent for all lanes, and LangRef, "llvm.powi", supports only C's `int` for it.
+    if op == Op::Math(MathOp::PowI) && (to.is_vector() || last.scalar != Scalar::Int(32)) {
+        return named(Some(format!("canonball.powi.{}", suffix(to))), Flags::empty());
+    }
     if flags & (Flags::CONSTRAINED | Flags::SETMODE) == Flags::CONSTRAINED
-        && let Some(takes_a_mode) =
-            has_constrained_form(op).filter(|_| op != Op::Math(MathOp::PowI) || !to.is_vector())
+        && let Some(takes_a_mode) = has_constrained_form(op)
     {
         let name = if op == Op::Math(MathOp::FTrunc) { "trunc" } else { op.name() };
         let types: &[Type] = match op {
@@ -157,10 +160,6 @@ pub(super) fn spell(op: Op, flags: Flags, [from, last]: [Type; 2], to: Type) -> 
             named(intrinsic(&format!("{}.sat", op.name()), &[to, from]), Flags::SAT)
         }
         (Op::Math(MathOp::FTrunc), _) => named(intrinsic("trunc", &[to]), none),
-        // LLVM's takes one exponent for all lanes.
-        (Op::Math(MathOp::PowI), _) if to.is_vector() => {
-            named(Some(format!("canonball.powi.{}", suffix(to))), none)
-        }
         (Op::Math(MathOp::Ldexp | MathOp::PowI), _) => {
             named(intrinsic(op.name(), &[to, last]), none)
         }

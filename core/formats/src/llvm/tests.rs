@@ -1,6 +1,6 @@
 use canonball_ir::{DenormalMode, Denormals, Float, Program, Scalar, Type};
 
-use super::{Module, harness, read_program};
+use super::{Form, Module, harness, read_program};
 
 fn expression(text: &str) -> String {
     read_program(text).unwrap().expression()
@@ -249,6 +249,18 @@ fn an_excerpt_keeps_its_callees_and_its_lines() {
         "define float @f() { %r = call float @callee() ret float %r }",
     ];
     assert_eq!(words.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn powi_is_written_only_with_the_exponent_that_llvm_supports() {
+    for (ty, is_supported) in [("i32", true), ("i8", false), ("i64", false)] {
+        let text = format!(
+            "define float @f0(float %x, {ty} %n) {{
+            %r = call float @llvm.powi.f32.{ty}(float %x, {ty} %n)
+            ret float %r }}"
+        );
+        assert_eq!(Form::Function.expresses(&read_program(&text).unwrap()), is_supported, "{ty}");
+    }
 }
 
 #[test]

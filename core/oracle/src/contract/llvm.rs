@@ -86,14 +86,16 @@ pub(super) fn rules(
             }
         }
     }
-    // From release 23 each minimum and maximum has its own nsz: it may pick either of two zeros, and
-    // gives no zero that it was not given (llvm#172012).
-    if version >= 23 && is_min_or_max(site.op) && rules.flags.contains(Flags::NSZ) {
+    // From release 23 each minimum and maximum has its own nsz: "if both operands have the same sign, the
+    // result must also have the same sign". The steps of an amdgcn intrinsic keep the usual one.
+    let has_own_nsz = is_min_or_max(site.op) && !site.flags.contains(Flags::AMDGCN);
+    if version >= 23 && has_own_nsz && rules.flags.contains(Flags::NSZ) {
         rules.flags -= Flags::NSZ;
         rules.min_max.unordered_zeros = by(Freedom::InsignificantZeroSign);
+        rules.min_max.zero_beside_other_sign = by(Freedom::InsignificantZeroSign);
     }
     // So 23 adds nsz where an older release would take more from it, and must not be blamed for that.
-    if shared_with_23 && is_min_or_max(site.op) {
+    if shared_with_23 && has_own_nsz {
         rules.quirks |= Quirk::UnusedNsz;
     }
     rules

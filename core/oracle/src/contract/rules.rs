@@ -188,6 +188,8 @@ pub(crate) struct MinMaxRule {
     pub(crate) unordered_zeros: Allowed,
     /// Either zero even when both operands are the same one.
     pub(crate) any_zero: bool,
+    /// A zero that wins over a NaN, or over a number of the other sign, changes its sign.
+    pub(crate) zero_beside_other_sign: Allowed,
     /// What it takes to flush one subnormal operand and keep the other.
     pub(crate) partial_flush: Option<Freedom>,
 }
@@ -199,6 +201,7 @@ impl MinMaxRule {
         nan_for_signalling: None,
         unordered_zeros: None,
         any_zero: false,
+        zero_beside_other_sign: None,
         partial_flush: Some(Freedom::UnflushedMinMax),
     };
 }

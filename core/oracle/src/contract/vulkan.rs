@@ -113,8 +113,9 @@ pub(super) fn rules(site: Site, formats: [Float; 2], environment: Environment) -
         Some(flags) => rules.flags = flags,
         None => (rules.flags, rules.doubted) = default_flags(site, formats, environment),
     }
-    // "Precision and Operation of SPIR-V Instructions": no mode protects the bits of a NaN.
-    rules.nan = Some(NanRule::ANY_QUIET);
+    // "Precision and Operation of SPIR-V Instructions": no mode protects the bits of a NaN, and signalling
+    // ones are "not required to be generated", which does not forbid them.
+    rules.nan = Some(NanRule::ANY);
     if site.is_move() {
         return rules;
     }

@@ -193,6 +193,12 @@ impl Enclosure {
         }
     }
 
+    /// For what is left of a `dividend` after a multiple of something is taken away. That is a difference, which
+    /// keeps the dividend's error: `fract(x + n)` may become `fract(x)`.
+    pub(super) const fn of_remainder_of(self, dividend: Self) -> Self {
+        Self { magnitude: self.magnitude.max(dividend.magnitude), ..self }
+    }
+
     pub(super) const fn magnitude(&self) -> f64 {
         self.magnitude
     }

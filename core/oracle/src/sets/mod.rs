@@ -298,6 +298,13 @@ impl Evaluator<'_> {
                 if let Some(taken) = self.operation(greater).apply(&[low, high]).find(1) {
                     result.add_poison(taken | Freedom::OutsideDomain);
                 }
+                // GLSL.std.450, "FMin", counts -0 as less than +0, so these bounds may be out of order too.
+                let negative_zero = site.to.sign_bit();
+                if let Some((a, b)) = low.find(0).zip(high.find(negative_zero)) {
+                    for zero in [0, negative_zero] {
+                        result.add(Member::point(zero, a | b | Freedom::OutsideDomain));
+                    }
+                }
                 result
             }
             (Op::Math(MathOp::FMed3), &[a, b, c]) => {

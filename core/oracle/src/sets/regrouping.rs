@@ -140,6 +140,11 @@ impl Evaluator<'_> {
             let whole = whole.with_identities(growth).rounded_to(float);
             match inst.op {
                 Op::Math(Log | Log2 | Log10) => whole.of_logarithm_of(operand(0)),
+                Op::Math(Fract | FRem | FMod | Remainder)
+                    if !self.scope.is_opaque(inst.args[0]) =>
+                {
+                    whole.of_remainder_of(operand(0))
+                }
                 _ => whole,
             }
         };
@@ -187,7 +192,18 @@ impl Evaluator<'_> {
             lanes
         };
         let operands = inst.args.iter().map(regrouped).collect_vec();
-        self.as_written(inst, ty, &operands.iter().map(|lanes| &lanes[..]).collect_vec())
+        let mut results =
+            self.as_written(inst, ty, &operands.iter().map(|lanes| &lanes[..]).collect_vec());
+        // Vulkan, "Evaluation of Expressions": over the reals `pow(n, n)` is whole, so its rounding may vanish.
+        if let Some(float) = ty.format().filter(|_| rounds_to_whole(inst.op)) {
+            for (lane, result) in results.iter_mut().enumerate() {
+                let ends = self.enclosure(inst.args[0], lane).ends();
+                if let Some(ends) = ends.filter(|[low, high]| low.ceil() <= *high) {
+                    add_between(result, float, ends, Freedom::Regrouping);
+                }
+            }
+        }
+        results
     }
 
     /// Whether its set is what an operation such as a minimum makes of every arrangement of its operands. That can
@@ -215,6 +231,11 @@ pub(super) fn beside_enclosure(set: &Set) -> Set {
         | Freedom::EarlyTininess
         | Freedom::InsignificantZeroSign;
     set.retaining(|why| why.is_disjoint(covered) || is_disputed(why))
+}
+
+const fn rounds_to_whole(op: Op) -> bool {
+    use MathOp::*;
+    matches!(op, Op::Math(Floor | Ceil | FTrunc | Round | RoundEven | Rint | NearbyInt))
 }
 
 fn approximation(op: Op, rules: &OpRules) -> f64 {

@@ -74,10 +74,6 @@ impl Operation {
             }
         });
         let Some((low, high)) = ends.minmax().into_option() else { return };
-        // An exponent can wrap around in a narrow type, and then its ends say nothing.
-        if op == ToIntOp::FrexpExponent && to.width() < 16 && corners(operands).count() > 1 {
-            return raw.add_any(to, taken | Freedom::Widened);
-        }
         for (low, high) in [(low, high.min(-1)), (low.max(0), high)] {
             if low <= high {
                 raw.add(Member::range(low as u64 & to.mask(), high as u64 & to.mask(), taken));

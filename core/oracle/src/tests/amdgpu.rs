@@ -17,6 +17,16 @@ fn a_median_with_a_quiet_nan_is_the_least_of_the_others() {
 }
 
 #[test]
+fn nsz_frees_the_zeros_of_a_median_as_it_does_those_of_any_call() {
+    for (flags, standing) in [("", Forbidden), ("nsz", Legal)] {
+        let body = format!(
+            "%r = call {flags} float @llvm.amdgcn.fmed3.f32(float %x, float 0.0, float %y)"
+        );
+        example(Contract::llvm(23, false), "ieee", &body, [0, ONE]).has(&[("-0", standing)]);
+    }
+}
+
+#[test]
 fn a_legacy_product_with_a_zero_is_positive_zero() {
     for other in [ONE, INFINITY, QUIET_NAN] {
         amdgcn("ieee", "fmul.legacy", "float %x, float %y", [NEGATIVE_ZERO, other])

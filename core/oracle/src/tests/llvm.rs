@@ -223,7 +223,19 @@ fn from_release_23_nsz_lets_a_minimum_pick_a_zero_but_not_make_one() {
             on(llvm_23, input).has(&[("-0", Forbidden)]).executes_to("0x00000000");
         }
         on(llvm_23, [0, NEGATIVE_ZERO]).has(&[("-0", Agree), ("0", Legal)]);
+        on(llvm_23, [NEGATIVE_ZERO, ONE]).has(&[("-0", Agree), ("0", Legal)]);
+        on(llvm_23, [0, bits(-1.0)]).has(&[("0", Forbidden), ("-0", Forbidden)]);
+        let beside_a_nan = if name == "minimum" { Forbidden } else { Legal };
+        on(llvm_23, [0, 0x7fc0_0000]).has(&[("-0", beside_a_nan)]);
     }
+}
+
+#[test]
+fn an_exponent_that_its_type_cannot_hold_is_unspecified() {
+    let body =
+        "%p = call {float, i8} @llvm.frexp.f32.i8(float %x)\n%r = extractvalue {float, i8} %p, 1";
+    example(LLVM, "ieee", body, [0x7e80_0000, 0]).has(&[("127", Agree), ("0", Forbidden)]);
+    example(LLVM, "ieee", body, [0x7f00_0000, 0]).needs("0", Freedom::OutsideDomain);
 }
 
 #[test]

@@ -31,6 +31,37 @@ fn special_values_are_undefined_until_a_mode_preserves_them() {
 }
 
 #[test]
+fn a_computed_nan_may_be_signalling() {
+    strict(PRODUCT, [INFINITY, 0]).has(&[("0x7f800001", Legal), ("inf", Forbidden)]);
+}
+
+#[test]
+fn a_clamp_between_zeros_that_are_out_of_order_gives_either() {
+    let clamp = "%r = call float @canonball.fclamp(float 1.0, float %x, float %y)";
+    strict(clamp, [0, NEGATIVE_ZERO]).has(&[("-0", Agree), ("0", Legal), ("1", Forbidden)]);
+    strict(clamp, [NEGATIVE_ZERO, 0]).has(&[("0", Agree), ("-0", Forbidden)]);
+}
+
+#[test]
+fn the_fraction_of_a_sum_may_skip_a_whole_term() {
+    let body =
+        |whole| format!("%s = fadd float %x, {whole}\n%r = call float @canonball.fract(float %s)");
+    let (huge, half) = (body("0x41E0080000000000"), [bits(0.5), 0]);
+    shader("dynamic", &huge, half).has(&[("0", Agree), ("0.5", Legal)]);
+    strict(&huge, half).has(&[("0.5", Forbidden)]);
+    shader("dynamic", &body("4.0"), half).has(&[("0.5", Agree), ("0.25", Forbidden)]);
+}
+
+#[test]
+fn the_rounding_of_a_power_may_vanish_where_that_is_whole() {
+    let body = "%p = call float @llvm.pow.f32(float %x, float %y)\n%r = call float @llvm.ceil.f32(float %p)";
+    let (whole, nearly) = ([bits(5.0), bits(5.0)], "0x45434ffe");
+    shader("dynamic", body, whole).has(&[("3125", Agree), (nearly, Legal)]);
+    strict(body, whole).has(&[(nearly, Forbidden)]);
+    shader("dynamic", body, [bits(2.5), bits(2.0)]).has(&[("7", Agree), ("6.25", Forbidden)]);
+}
+
+#[test]
 fn only_float_controls2_protects_glsl_instructions() {
     let (nmax, input) = (call("maxnum", "", 2), [bits(-1.0), NEGATIVE_ZERO]);
     shader("dynamic specials", &nmax, input).has(&[("0", Legal)]);

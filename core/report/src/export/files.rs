@@ -7,7 +7,7 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use super::{
-    explorer,
+    RootCause, explorer,
     file::ReproducerFile,
     lit, markdown,
     materials::{Materials, commented},
@@ -92,6 +92,25 @@ fn alive2(materials: &Materials) -> Option<String> {
     Some(format!("{}\n{}", commented(";", &comments), for_trunk(module)))
 }
 
+fn as_data(evidence: &Evidence) -> ReproducerFile {
+    let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data");
+    ReproducerFile::new("evidence.json", json + "\n")
+}
+
+/// What a maintainer needs of a reproducer, and its evidence. No file needs another.
+pub fn brief(
+    finding: &Finding,
+    evidence: &Evidence,
+    root_cause: Option<&RootCause>,
+) -> Result<Vec<ReproducerFile>, Rejection> {
+    let materials = Materials { root_cause, ..Materials::new(finding, evidence)? };
+    let script = Script::new(&materials)?;
+    let of = |export: Export| export.of(&materials, &script);
+    let test = [Export::Lit, Export::Vkrunner, Export::Spvasm].into_iter().find_map(of);
+    let files = [ReproducerFile::script(script.whole()), as_data(evidence)];
+    Ok(of(Export::Markdown).into_iter().chain(test).chain(files).collect())
+}
+
 /// For a `finding` that was derived from `evidence`.
 pub fn reproducer(
     finding: &Finding,
@@ -99,11 +118,8 @@ pub fn reproducer(
 ) -> Result<Vec<ReproducerFile>, Rejection> {
     let (route, materials) = (&evidence.divergence.route, Materials::new(finding, evidence)?);
     let script = Script::new(&materials)?;
-    let json = serde_json::to_string_pretty(evidence).expect("evidence is plain data") + "\n";
-    let mut files = vec![
-        ReproducerFile::new("program.ll", materials.shown_program()),
-        ReproducerFile::new("evidence.json", json),
-    ];
+    let mut files =
+        vec![ReproducerFile::new("program.ll", materials.shown_program()), as_data(evidence)];
     files.extend(Export::VARIANTS.iter().filter_map(|export| export.of(&materials, &script)));
     files.extend(
         evidence

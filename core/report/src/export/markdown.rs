@@ -9,7 +9,7 @@ use canonball_route::{Binary, Executor};
 use itertools::Itertools;
 
 use super::{
-    assembly, explorer,
+    RootCause, assembly, explorer,
     fences::{MAX_BLOCK_BYTES, code_block, code_span, short_block},
     materials::Materials,
     portable::for_trunk,
@@ -28,6 +28,7 @@ const MAX_HISTORIES: usize = 8;
 #[template(path = "report.md", escape = "none")]
 struct Report<'a> {
     finding: &'a Finding,
+    root_cause: Option<&'a RootCause>,
     /// What the culprit was given.
     input: Option<Input>,
     /// The denormal modes in that, as releases before 23 spell them.
@@ -91,6 +92,7 @@ pub(super) fn write(materials: &Materials, script: &Script) -> String {
     ];
     let mut report = Report {
         finding,
+        root_cause: materials.root_cause,
         input: input(materials),
         old_modes: modes.into_iter().map(|[old, _]| old).take(4).collect(),
         commands: materials.commands(),

@@ -9,6 +9,7 @@ use canonball_route::Binary;
 use itertools::Itertools;
 
 use super::{
+    RootCause,
     offender::Offender,
     portable::on_any_release,
     shell::{RADV_BUILD, shell_lines},
@@ -22,6 +23,7 @@ pub(super) struct Materials<'a> {
     pub(super) case: ConfirmedCase,
     pub(super) source: Artifact,
     pub(super) offender: Option<Offender>,
+    pub(super) root_cause: Option<&'a RootCause>,
 }
 
 impl<'a> Materials<'a> {
@@ -30,7 +32,14 @@ impl<'a> Materials<'a> {
         let source = case
             .given_to(0)
             .ok_or(Rejection::Malformed("the program cannot be written for its contract"))?;
-        Ok(Self { finding, evidence, offender: Offender::of(&case), case, source })
+        Ok(Self {
+            finding,
+            evidence,
+            offender: Offender::of(&case),
+            case,
+            source,
+            root_cause: None,
+        })
     }
 
     /// From release 23, LLVM ignores the stored spelling of a mode.

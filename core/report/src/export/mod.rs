@@ -1,6 +1,7 @@
 //! The files of a reproducer. They need nothing of Canonball to be read or run.
 
 mod assembly;
+mod cause;
 mod evaluation;
 mod explorer;
 mod fences;
@@ -22,7 +23,8 @@ mod spirv;
 mod tools;
 mod versions;
 
+pub use cause::RootCause;
 pub use fences::code_span;
 pub use file::ReproducerFile;
-pub use files::{Export, commands, reproducer};
+pub use files::{Export, brief, commands, reproducer};
 pub use markdown::MAX_REPORT_BYTES;

@@ -119,8 +119,7 @@ impl Script {
         };
         let text =
             Text { script: &self, copies: self.files.iter().map(copy).collect() }.to_string();
-        let script =
-            ReproducerFile { executable: true, ..ReproducerFile::new("reproduce.sh", text) };
+        let script = ReproducerFile::script(text);
         self.files.into_iter().filter(|file| !file.name.starts_with(RECORDED)).chain([script])
     }
 

@@ -7,7 +7,7 @@ use canonball_formats::llvm::harness::SPIR_CONVENTIONS;
 use super::file::ReproducerFile;
 
 /// RADV is a driver, so a reproducer has a program that calls it.
-pub(super) const RADV_BUILD: &str = "\"${CC:-cc}\" radv.c -l:libvulkan.so.1 -o radv";
+pub(super) const RADV_BUILD: &str = "\"${CC:-cc}\" radv.c ${LDFLAGS:-} -l:libvulkan.so.1 -o radv";
 
 /// As distributions that install several releases of LLVM name a tool, such as `opt-22`.
 pub(super) fn versioned_name(run: &Invocation) -> String {

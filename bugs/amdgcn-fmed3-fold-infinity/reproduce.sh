@@ -1,0 +1,89 @@
+#!/bin/sh
+# InstCombine for AMDGPU: amdgcn.fmed3(inf, x, x) gives NaN instead of +inf for x = NaN
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0(float %x) {
+  %v2 = call float @llvm.amdgcn.fmed3.f32(float 0x7FF0000000000000, float %x, float %x)
+  ret float %v2
+}
+
+declare float @llvm.amdgcn.fmed3.f32(float, float, float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+target datalayout = "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
+target triple = "amdgcn-amd-amdhsa"
+
+define float @f0(float %x) {
+  ret float %x
+}
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.amdgcn.fmed3.f32(float, float, float) #0
+
+; Function Attrs: nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.maxnum.f32(float, float) #0
+
+attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+END-OF-FILE
+
+"$opt_path" '-passes=instcombine<no-verify-fixpoint>' -mtriple=amdgcn-amd-amdhsa -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
+    "$opt_path" -passes=instcombine -mtriple=amdgcn-amd-amdhsa -S 0-source.ll -o 1-opt.ll || exit 125
+
+code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
+code 1-opt.ll | tee code.txt
+
+code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
+# Releases differ in how they name values and spell constants, and in the attributes of intrinsics.
+sed -i '/^attributes.*nocallback/d' recorded-1-opt.ll
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
+"$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
+
+# What other versions wrote. Canonball has evaluated each.
+case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+'define float @f0(float %x) { %v2 = call float @llvm.amdgcn.fmed3.f32(float %x, float %x, float 0x7FF0000000000000) ret float %v2')
+    right "this code is known to give permitted results" ;;
+esac
+
+# What the function in a file returns for the input, if that folds to a constant.
+returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
+constant() { echo "define float @f() { ret float $1 }" | returned; }
+evaluate() {
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/0x7FF8000000000000\1/g }' "$1" | returned) in
+    '') ;;
+    "$(constant '0x7FF0000000000000')") echo right ;;
+    "$(constant '0x7FF8000000000000')") echo wrong ;;
+    esac
+}
+result=$(evaluate 1-opt.ll)
+# That counts only if the same evaluation tells the source, or the recorded output, from this.
+[ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
+[ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

@@ -1,0 +1,106 @@
+#!/bin/sh
+# AMDGPU: fptosi sat(x) gives 32767 instead of 0 for x = +0
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+llc_path=$(tool LLC 'version 23.' llc-23 llc) || exit 125
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ll <<'END-OF-FILE'
+define i16 @f0(float %x) {
+  %v1 = call i16 @llvm.fptosi.sat.i16.f32(float %x)
+  ret i16 %v1
+}
+
+declare i16 @llvm.fptosi.sat.i16.f32(float)
+END-OF-FILE
+cat >recorded-1-llc.s <<'END-OF-FILE'
+	.amdgcn_target "amdgcn-amd-amdhsa-unknown-gfx950"
+	.amdhsa_code_object_version 6
+	.text
+	.globl	f0                              ; -- Begin function f0
+	.p2align	6
+	.type	f0,@function
+f0:                                     ; @f0
+; %bb.0:
+	s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+	v_cvt_i32_f32_e32 v0, v0
+	s_movk_i32 s0, 0x7fff
+	v_mov_b32_e32 v1, 0x8000
+	v_med3_i32 v0, v0, v1, s0
+	s_setpc_b64 s[30:31]
+.Lfunc_end0:
+	.size	f0, .Lfunc_end0-f0
+                                        ; -- End function
+	.set .Lf0.num_vgpr, 2
+	.set .Lf0.num_agpr, 0
+	.set .Lf0.numbered_sgpr, 32
+	.set .Lf0.num_named_barrier, 0
+	.set .Lf0.private_seg_size, 0
+	.set .Lf0.uses_vcc, 0
+	.set .Lf0.uses_flat_scratch, 0
+	.set .Lf0.has_dyn_sized_stack, 0
+	.set .Lf0.has_recursion, 0
+	.set .Lf0.has_indirect_call, 0
+	.section	.AMDGPU.csdata,"",@progbits
+; Function info:
+; codeLenInByte = 32
+; TotalNumSgprs: 38
+; NumVgprs: 2
+; NumAgprs: 0
+; TotalNumVgprs: 2
+; ScratchSize: 0
+; MemoryBound: 0
+	.text
+	.p2alignl 6, 3212836864
+	.fill 256, 4, 3212836864
+	.section	.AMDGPU.gpr_maximums,"",@progbits
+	.set amdgpu.max_num_vgpr, 2
+	.set amdgpu.max_num_agpr, 0
+	.set amdgpu.max_num_sgpr, 32
+	.set amdgpu.max_num_named_barrier, 0
+	.text
+	.section	".note.GNU-stack","",@progbits
+	.amdgpu_metadata
+---
+amdhsa.kernels:  []
+amdhsa.target:   amdgcn-amd-amdhsa-unknown-gfx950
+amdhsa.version:
+  - 1
+  - 2
+...
+
+	.end_amdgpu_metadata
+END-OF-FILE
+
+"$llc_path" -mtriple=amdgcn-amd-amdhsa -mcpu=gfx950 0-source.ll -o 1-llc.s || exit 125
+
+code() { sed -n 's/ *;.*//; /^\t[a-z]*_/p' "$1"; }
+code 1-llc.s | tee code.txt
+
+code recorded-1-llc.s | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
+
+# What other versions wrote. Canonball has evaluated each.
+case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+'s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0) v_cvt_i32_f32_e32 v1, v0 s_mov_b32 s0, 0xc7000000 v_mov_b32_e32 v2, 0xffff8000 v_cmp_le_f32_e32 vcc, s0, v0 s_mov_b32 s0, 0x46fffe00 s_nop 0 v_cndmask_b32_e32 v1, v2, v1, vcc v_mov_b32_e32 v2, 0x7fff v_cmp_nlt_f32_e32 vcc, s0, v0 s_nop 1 v_cndmask_b32_e32 v1, v2, v1, vcc v_cmp_o_f32_e32 vcc, v0, v0 s_nop 1 v_cndmask_b32_e32 v0, 0, v1, vcc s_setpc_b64 s[30:31]')
+    right "this code is known to give permitted results" ;;
+esac
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

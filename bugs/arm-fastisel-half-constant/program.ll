@@ -1,3 +1,0 @@
-define half @f0() {
-  ret half 1.0
-}

@@ -1,0 +1,99 @@
+#!/bin/sh
+# InstSimplify: erff(5.877472e-39) gives 6.632016e-39 instead of +0 (with flushing)
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
+
+# respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
+respell() {
+    if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
+        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
+    else
+        sed -i 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' "$2"
+    fi
+}
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ll <<'END-OF-FILE'
+define float @f0() denormal_fpenv(preservesign|preservesign) {
+  %v1 = call float @erff(float 0x3800000000000000)
+  ret float %v1
+}
+
+declare float @erff(float)
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+; Function Attrs: denormal_fpenv(preservesign)
+define float @f0() #0 {
+  %v1 = call float @erff(float f0x00400000)
+  ret float f0x0048375D
+}
+
+declare float @erff(float)
+
+attributes #0 = { denormal_fpenv(preservesign) }
+END-OF-FILE
+
+respell "$opt_path" 0-source.ll || exit 125
+"$opt_path" -passes=instsimplify -S 0-source.ll -o 1-opt.ll || exit 125
+
+code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
+code 1-opt.ll | tee code.txt
+
+code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
+# Releases differ in how they name values and spell constants, and in the attributes of intrinsics.
+sed -i '/^attributes.*nocallback/d' recorded-1-opt.ll
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+(respell "$opt_path" recorded-1-opt.ll) 2>/dev/null
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
+"$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
+
+# What other versions wrote. Canonball has evaluated each.
+case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+'define float @f0() #0 { %v1 = call float @erff(float 0x3800000000000000) ret float %v1')
+    right "this code is known to give permitted results" ;;
+'define float @f0() #0 { %v1 = call float @erff(float 0x3800000000000000) ret float 0x38020DD740000000')
+    wrong "this code is known to give the forbidden result" ;;
+esac
+
+# What the function in a file returns for the input, if that folds to a constant.
+returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
+constant() { echo "define float @f() { ret float $1 }" | returned; }
+evaluate() {
+    respell "$opt_path" "$1"
+    case $(sed -E '/^define/!{  }' "$1" | returned) in
+    '') ;;
+    "$(constant '0.0')") echo right ;;
+    "$(constant '0x38020DD740000000')") echo wrong ;;
+    esac
+}
+result=$(evaluate 1-opt.ll)
+# That counts only if the same evaluation tells the source, or the recorded output, from this.
+[ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
+[ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

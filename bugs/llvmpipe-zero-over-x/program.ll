@@ -1,4 +1,0 @@
-define float @f0(float %x) "denormal-fp-math"="dynamic,dynamic" "canonball-f16"="dynamic,dynamic specials" "canonball-f32"="dynamic,dynamic specials" "canonball-f64"="dynamic,dynamic specials" {
-  %v2 = fdiv precise float 0.0, %x
-  ret float %v2
-}

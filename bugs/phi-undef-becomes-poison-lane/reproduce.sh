@@ -1,0 +1,89 @@
+#!/bin/sh
+# InstCombine: phi(undef, <1e-45 poison>) after br x gives poison instead of +0 in lane 1 for x = true
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+opt_path=$(tool OPT 'version 23.' opt-23 opt) || exit 125
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ll <<'END-OF-FILE'
+define <2 x float> @f0(i1 %x) {
+b0:
+  br i1 %x, label %b2, label %b1
+b1:
+  br label %b2
+b2:
+  %v3 = phi <2 x float> [ <float undef, float undef>, %b0 ], [ <float 0x36A0000000000000, float poison>, %b1 ]
+  ret <2 x float> %v3
+}
+END-OF-FILE
+cat >recorded-1-opt.ll <<'END-OF-FILE'
+; ModuleID = '0-source.ll'
+source_filename = "0-source.ll"
+
+define <2 x float> @f0(i1 %x) {
+b0:
+  br i1 %x, label %b2, label %b1
+
+b1:                                               ; preds = %b0
+  br label %b2
+
+b2:                                               ; preds = %b1, %b0
+  ret <2 x float> <float 1.401300e-45, float poison>
+}
+END-OF-FILE
+
+"$opt_path" '-passes=instcombine<no-verify-fixpoint>' -S 0-source.ll -o 1-opt.ll 2>/dev/null ||
+    "$opt_path" -passes=instcombine -S 0-source.ll -o 1-opt.ll || exit 125
+
+code() { grep -vE '^(;|source_filename|target |declare|$)' "$1"; }
+code 1-opt.ll | tee code.txt
+
+code recorded-1-opt.ll | cmp -s - code.txt && wrong "this is the code that gives the forbidden result"
+# Releases differ in how they name values and spell constants, and in the attributes of intrinsics.
+sed -i '/^attributes.*nocallback/d' recorded-1-opt.ll
+nameless() { "$opt_path" -S -passes=strip "$1" 2>/dev/null | code -; }
+now=$(nameless 1-opt.ll) && [ "$now" = "$(nameless recorded-1-opt.ll)" ] && wrong "these are the instructions that give the forbidden result"
+"$opt_path" -passes=verify -S 0-source.ll -o unchanged.ll && code unchanged.ll | cmp -s - code.txt && right "the function is as it was"
+
+# What other versions wrote. Canonball has evaluated each.
+case $(sed -n 's/;.*//; /^\(define\|[[:space:]]\)/p' code.txt | tr -s ' \t\n' ' ' | sed 's/^ //; s/ $//') in
+'define <2 x float> @f0(i1 %x) { br i1 %x, label %b2, label %b1 br label %b2 ret <2 x float> <float 0x36A0000000000000, float poison>')
+    wrong "this code is known to give the forbidden result" ;;
+esac
+
+# What the function in a file returns for the input, if that folds to a constant.
+returned() { "$opt_path" -S -passes=instsimplify,simplifycfg,instsimplify 2>/dev/null | grep '^  ret '; }
+constant() { echo "define <2 x float> @f() { ret <2 x float> $1 }" | returned; }
+evaluate() {
+    case $(sed -E '/^define/!{ s/%x([^.[:alnum:]_]|$)/true\1/g }' "$1" | returned) in
+    '') ;;
+    "$(constant '<float 0.0, float 0.0>')") echo right ;;
+    "$(constant '<float 0x36A0000000000000, float poison>')") echo wrong ;;
+    esac
+}
+result=$(evaluate 1-opt.ll)
+# That counts only if the same evaluation tells the source, or the recorded output, from this.
+[ "$result" = wrong ] && [ "$(evaluate 0-source.ll)" = right ] && wrong "it gives the forbidden result"
+# A flag can allow another result than the one that it folds to.
+grep -qwE 'nnan|ninf|nsz|arcp|contract|afn|reassoc|fast' code.txt && result=
+[ "$result" = right ] && [ "$(evaluate recorded-1-opt.ll)" = wrong ] && right "it gives a permitted result"
+cannot_tell "the output has changed, and these tools cannot show whether it is right; canonball retest can"

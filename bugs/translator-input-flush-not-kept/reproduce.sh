@@ -1,0 +1,125 @@
+#!/bin/sh
+# llvm-spirv: -inf * 1e-45 gives -inf instead of NaN (with flushing)
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+llvm_as_path=$(tool LLVM_AS 'version 22.' llvm-as-22 llvm-as) || exit 125
+llvm_spirv_path=$(tool LLVM_SPIRV 'version 22.' llvm-spirv-22 llvm-spirv) || exit 125
+llvm_dis_path=$(tool LLVM_DIS 'version 22.' llvm-dis-22 llvm-dis) || exit 125
+llc_path=$(tool LLC 'version 23.' llc-23 llc) || exit 125
+
+# respell TOOL FILE: LLVM 23 spells a denormal mode in a new way, and silently ignores the old one.
+respell() {
+    if echo 'declare void @f() denormal_fpenv(ieee)' | "$1" -o /dev/null 2>/dev/null; then
+        sed -i 's/"denormal-fp-math"="preserve-sign,preserve-sign"/denormal_fpenv(preservesign|preservesign)/' "$2"
+        ! grep -q denormal-fp-math "$2" || cannot_tell "$2 has a mode that this release would ignore"
+    else
+        sed -i 's/denormal_fpenv(preservesign|preservesign)/"denormal-fp-math"="preserve-sign,preserve-sign"/' "$2"
+    fi
+}
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ll <<'END-OF-FILE'
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @f0(float addrspace(1)* %out) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %v2 = fmul float 0xFFF0000000000000, 0x36A0000000000000
+  store float %v2, float addrspace(1)* %out
+  ret void
+}
+
+!spirv.ExecutionMode = !{!0}
+!0 = !{void (float addrspace(1)*)* @f0, i32 4460, i32 32}
+END-OF-FILE
+cat >harness.ll <<'END-OF-FILE'
+define void @launch_f32(i8* %program, i8* %in, i8* %out) {
+  %slot0 = alloca float, align 128
+  %callee = bitcast i8* %program to void (float*)*
+  call void %callee(float* %slot0)
+  %result = load float, float* %slot0
+  %cell = bitcast i8* %out to float*
+  store float %result, float* %cell, align 1
+  ret void
+}
+END-OF-FILE
+cat >main.c <<'END-OF-FILE'
+/* Runs the compiled program on one input, and exits with 1 unless the result is permitted. */
+#include <stdint.h>
+#include <stdio.h>
+#include <xmmintrin.h>
+
+/* The arguments and the result lie in memory end to end, little-endian. See harness.ll. */
+void f0(void);
+void launch_f32(void (*program)(void), const void *arguments, void *result);
+
+static const unsigned char arguments[] = { 0 };
+static _Alignas(128) unsigned char result[4];
+
+/* For each lane, the bits that the specification permits. */
+static const struct { int lane; uint64_t first, last, step; } permitted[] = {
+    { 0, 0x7fc00000, 0x7fc00000, 1 },
+    { 0, 0x7fc00000, 0x7fffffff, 1 },
+    { 0, 0xffc00000, 0xffffffff, 1 },
+};
+
+static int is_wrong(int lane, uint64_t bits) {
+    int is_permitted = 0;
+    for (size_t at = 0; at < sizeof permitted / sizeof *permitted; at++)
+        is_permitted |= permitted[at].lane == lane && permitted[at].first <= bits && bits <= permitted[at].last
+            && (bits - permitted[at].first) % permitted[at].step == 0;
+    printf("lane %d: 0x%08llx, %s\n", lane, (unsigned long long)bits, is_permitted ? "permitted" : "WRONG");
+    return !is_permitted;
+}
+
+int main(void) {
+    /* The source's modes: 0x8000 flushes results, 0x40 flushes operands, and 0x6000 holds the rounding mode. */
+    _mm_setcsr(_mm_getcsr() | 0x8040);
+    launch_f32(f0, arguments, result);
+
+    int failed = 0;
+    for (int lane = 0, at = 0; lane < 1; lane++) {
+        uint64_t bits = 0;
+        for (int bit = 0; bit < 32; bit++, at++) bits |= (uint64_t)(result[at / 8] >> at % 8 & 1) << bit;
+        failed |= is_wrong(lane, bits);
+    }
+    return failed;
+}
+END-OF-FILE
+
+respell "$llvm_as_path" 0-source.ll || exit 125
+"$llvm_as_path" 0-source.ll -o module.bc || exit 125
+"$llvm_spirv_path" --spirv-ext=+SPV_KHR_float_controls module.bc -o 1-llvm-spirv.spv || exit 125
+"$llvm_spirv_path" -r 1-llvm-spirv.spv -o module.bc || exit 125
+"$llvm_dis_path" module.bc -o 2-llvm-spirv.ll || exit 125
+respell "$llc_path" 2-llvm-spirv.ll || exit 125
+sed -i 's/ spir_kernel//; s/ spir_func//' 2-llvm-spirv.ll || exit 125
+"$llc_path" -O0 -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj 2-llvm-spirv.ll -o 3-cpu.o || exit 125
+"$llc_path" -O0 -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic 2-llvm-spirv.ll -o code.s || exit 125
+"$llc_path" -O0 -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj harness.ll -o harness.o || exit 125
+grep '^[[:space:]][[:space:]]*[a-z]' code.s
+"${CC:-cc}" main.c harness.o 3-cpu.o -lm -o main || exit 125
+
+./main
+case $? in
+0) right "the code gives a permitted result" ;;
+1) wrong "the code gives a forbidden result" ;;
+*) cannot_tell "the code does not run here" ;;
+esac

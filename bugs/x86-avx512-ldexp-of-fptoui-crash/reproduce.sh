@@ -1,0 +1,44 @@
+#!/bin/sh
+# X86: crash on ldexp(x, fptoui(y)) with double
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+# tool VARIABLE VERSION NAME...: the build that the variable names, or else the first NAME that has that version.
+tool() {
+    variable=$1 version=$2 path=$(printenv "$1")
+    shift 2
+    for name; do
+        case $(command -v "$name" && "$name" --version 2>&1 </dev/null) in /*"$version"*) path=${path:-$name} ;; esac
+    done
+    [ -n "$path" ] || cannot_tell "the build that showed this ($version) is not on the path; set $variable to the one to try"
+    path=$(command -v "$path") || cannot_tell "$variable names no program"
+    case $path in /*) ;; *) path=$PWD/$path ;; esac
+    echo "$path: $("$path" --version 2>&1 </dev/null | grep -m 1 '[0-9]\.[0-9]')" >&2
+    echo "$path"
+}
+llc_path=$(tool LLC 'version 23.' llc-23 llc) || exit 125
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ll <<'END-OF-FILE'
+define double @f0(double %x, float %y) {
+  %v2 = fptoui float %y to i32
+  %v3 = call double @llvm.ldexp.f64.i32(double %x, i32 %v2)
+  ret double %v3
+}
+
+declare double @llvm.ldexp.f64.i32(double, i32)
+END-OF-FILE
+
+"$llc_path" -mattr=+avx512dq -mtriple=x86_64-unknown-linux-gnu -relocation-model=pic -filetype=obj 0-source.ll -o 1-llc.o >printed.txt 2>&1
+status=$?
+head -n 40 printed.txt >&2
+
+[ $status -eq 0 ] && right "it finishes"
+[ $status -gt 128 ] && wrong "it dies"
+grep -qF -e 'LLVM ERROR: Cannot select:' printed.txt && wrong "it fails with the same message"
+cannot_tell "it fails in another way"
