@@ -21,7 +21,7 @@ fn read(name: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join("bugs").join(name)).unwrap()
 }
 
-/// The most severe first.
+/// In the order that `bugs/README.md` explains.
 fn bugs() -> Vec<Bug> {
     let mut causes: toml::Table = read("causes.toml").parse().unwrap();
     causes.remove("credit");
@@ -32,16 +32,27 @@ fn bugs() -> Vec<Bug> {
         Bug { name, finding: Finding::of(&case), root: root.try_into().unwrap() }
     };
     let all = Reproducer::all(&[Path::new(ROOT).join("bugs")]).unwrap().into_iter().map(bug);
-    let all = all.sorted_by_key(|bug| bug.finding.rank).collect();
+    let order = |Bug { finding, root, .. }: &Bug| {
+        (finding.severity, root.doubt.is_some(), finding.witness.is_none(), finding.rank)
+    };
+    let all = all.sorted_by_key(order).collect();
     assert_eq!(causes.keys().collect_vec(), Vec::<&String>::new(), "these have no folder");
     all
 }
 
 impl Bug {
-    /// Whether it fails on the newest version of each tool that has its operations.
+    /// The versions of each blamed tool that have its operations, oldest first, and whether each fails. PoCL's
+    /// versions have a history each, since they name their devices differently.
+    fn trials(&self) -> impl Iterator<Item = (String, Vec<(&str, bool)>)> {
+        self.finding.history.chunk_by(|a, b| a.subject.tool == b.subject.tool).map(|histories| {
+            let attempts = histories.iter().flat_map(|history| history.applicable());
+            let fails = attempts.map(|one| (&*one.version, one.status == Status::Failing));
+            (histories[0].subject.tool.to_string(), fails.collect())
+        })
+    }
+
     fn is_live(&self) -> bool {
-        let mut newest = self.finding.history.iter().map(|history| history.applicable().last());
-        newest.all(|attempt| attempt.is_some_and(|attempt| attempt.status == Status::Failing))
+        self.trials().all(|(_, versions)| matches!(versions.last(), Some((_, true))))
     }
 
     fn component(&self) -> &'static str {
@@ -58,31 +69,29 @@ impl Bug {
         own.map_or("The SPIR-V tools", |(_, name)| name)
     }
 
-    /// Such as `opt 14, 19 to 23`. A build that tells no version is left out.
-    fn failing_versions(&self) -> String {
-        let history = &self.finding.history[0];
-        let runs = history.attempts.chunk_by(|a, b| a.status == b.status);
-        let release = |version: &str| {
-            let is_a_year = version.starts_with("202");
-            version.split('.').take(1 + usize::from(is_a_year)).join(".")
-        };
-        let ends = runs.filter(|run| run[0].status == Status::Failing).map(|run| {
-            let ends = [&run[0], &run[run.len() - 1]].map(|attempt| release(&attempt.version));
-            ends.iter().filter(|end| !end.starts_with("build-")).dedup().join(" to ")
-        });
-        format!("{} {}", history.subject.tool, ends.format(", ")).trim_end().to_owned()
-    }
-
     fn row(&self) -> String {
         let Self { name, root, .. } = self;
         let mark = if root.doubt.is_some() { "*Arguable.* " } else { "" };
         let (cause, upstream) = (root.cause.replace('|', "\\|"), root.upstream.as_deref());
-        let versions = self.failing_versions();
+        let versions = self.trials().map(failing_versions).join("; ");
         format!(
             "| [{name}]({name}/report.md) | {versions} | {mark}{cause} | {} |\n",
             upstream.unwrap_or("")
         )
     }
+}
+
+/// Such as `opt 14, 19 to 23`. A build that tells no version is left out.
+fn failing_versions((tool, versions): (String, Vec<(&str, bool)>)) -> String {
+    let release = |version: &str| {
+        let is_a_year = version.starts_with("202");
+        version.split('.').take(1 + usize::from(is_a_year)).join(".")
+    };
+    let ends = versions.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1).map(|run| {
+        let ends = [run[0], run[run.len() - 1]].map(|(version, _)| release(version));
+        ends.iter().filter(|end| !end.starts_with("build-")).dedup().join(" to ")
+    });
+    format!("{tool} {}", ends.format(", ")).trim_end().to_owned()
 }
 
 fn list<'b>(bugs: impl Iterator<Item = &'b Bug>) -> String {
@@ -155,6 +164,11 @@ fn the_tables_of_bugs_are_what_their_files_say() {
     ];
     assert_has_tables("bugs/README.md", &tables);
     assert_has_tables("docs/benchmarks.md", &[("hunt", hunt())]);
+
+    let [high, medium, low] = SEVERITIES
+        .map(|severity| live.iter().filter(|bug| bug.finding.severity == severity).count());
+    let headline = format!("{high} of high severity, {medium} of medium and {low} of low");
+    assert!(read("../README.md").contains(&headline), "README.md must say {headline}");
 
     for Bug { name, root, .. } in &bugs {
         let report = read(&format!("{name}/report.md"));
