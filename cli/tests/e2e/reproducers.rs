@@ -453,7 +453,7 @@ fn each_known_bug_has_the_signature_of_its_snapshot_and_only_two_share_one() {
 
 #[test]
 fn a_known_bug_is_not_applicable_without_its_release() {
-    let bug = Path::new(ROOT).join("bugs/known-fpclass-minmax-flush");
+    let bug = Path::new(ROOT).join("bugs/zero-over-x-forgets-zero-divisor");
     let (retests, status) = json_lines(canonball(&["retest"]).arg(bug));
     assert_eq!((string(&retests[0]["status"]), status), ("not-applicable", Some(125)));
     assert!(string(&retests[0]["detail"]).contains("it needs opt"), "{retests:#?}");
