@@ -102,12 +102,15 @@ impl Flag {
         matches!(self.kind, FlagKind::Mix | FlagKind::Level | FlagKind::Passes)
     }
 
-    /// Whether it only chooses among passes, targets and devices. Any other flag of the `tool`'s might
+    /// Whether it only chooses among passes, targets, languages and devices. Any other flag of the `tool`'s might
     /// load a plugin or overwrite a file.
     pub fn is_harmless(&self, tool: &Tool) -> bool {
         let is_list =
             |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "+-_,.".contains(c));
+        let chooses_the_language = ["--es", "--version"].contains(&&*self.text)
+            || self.text.chars().all(|c| c.is_ascii_digit());
         match self.kind {
+            _ if *tool == Tool::SpirvCross && chooses_the_language => true,
             FlagKind::Device | FlagKind::Rounding | FlagKind::Mix | FlagKind::Level => true,
             FlagKind::Variant => match tool {
                 Tool::LlvmSpirv => self.text == "-r",
