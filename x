@@ -125,6 +125,13 @@ install_newer_tools() {
     fi
 }
 
+build_for_the_newest_tools() {
+    install_newer_tools
+    cd "$root"
+    cargo build --locked --release
+    export CANONBALL_TOOLCHAINS=$root/target/newer-tools:$root/target/newer-tools/newest
+}
+
 root=$(cd "$(dirname "$0")" && pwd)
 verb=${1:-}
 (($#)) && shift
@@ -203,7 +210,7 @@ bench)
     cd "$root"
     [[ -d target/newer-tools ]] && export CANONBALL_TOOLCHAINS=${CANONBALL_TOOLCHAINS:-$root/target/newer-tools}
     case ${1:-} in
-    rediscovery)
+    rediscovery | read-back)
         [[ -d target/newer-tools/newest ]] && CANONBALL_TOOLCHAINS+=:$root/target/newer-tools/newest
         ;;
     default-run)
@@ -217,10 +224,7 @@ bench)
     exec cargo bench --locked --package canonball --bench figures -- "$@"
     ;;
 bugs)
-    install_newer_tools
-    cd "$root"
-    cargo build --locked --release
-    export CANONBALL_TOOLCHAINS=$root/target/newer-tools:$root/target/newer-tools/newest
+    build_for_the_newest_tools
     (($#)) || set -- bugs/*/
     rm -rf target/bugs
     printf '%s\n' "$@" | xargs -d '\n' -P "$(nproc)" -n 8 target/release/canonball export --format brief --causes bugs/causes.toml --out target/bugs
@@ -230,11 +234,8 @@ bugs)
     exec "$root/x" docs
     ;;
 hunt)
-    install_newer_tools
-    cd "$root"
-    cargo build --locked --release
+    build_for_the_newest_tools
     mapfile -t routes < <(sed '/^#/d; /^$/d; s/^/--route=/' bugs/routes.txt)
-    export CANONBALL_TOOLCHAINS=$root/target/newer-tools:$root/target/newer-tools/newest
     exec target/release/canonball up --data target/hunt "${routes[@]}" "$@"
     ;;
 faults)

@@ -12,11 +12,13 @@ use crate::{
     Executable, Settings, Trial,
     command::Command,
     driver::{Variables, dynamic_loader},
-    process::Shell,
+    process::{MOST_OUTPUT, Shell},
 };
 
 /// A script runs several tools, and may wait ten seconds for one that hangs.
 const SCRIPT_TIME: Duration = Duration::from_secs(60);
+/// In MiB. Mesa's shim stands in for a card's memory with a sparse file of 4 GiB.
+const LARGEST_FILE_WITH_THE_SHIM: u32 = 8 << 10;
 const CANNOT_TELL: i32 = 125;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +83,10 @@ impl Trial {
             let name = (OsString::from("DEVICE"), OsString::from(&device.description.name));
             for_a_script(&device.environment).chain([name])
         });
-        Ok(match shell.status_of("sh reproduce.sh", tools.chain(driver))? {
+        let is_radv =
+            pipeline.target().is_some_and(|device| device.description.radv_family.is_some());
+        let largest_file = if is_radv { LARGEST_FILE_WITH_THE_SHIM } else { MOST_OUTPUT };
+        Ok(match shell.status_of("sh reproduce.sh", tools.chain(driver), largest_file)? {
             Some(0) => TestResult::Passes,
             Some(CANNOT_TELL) => TestResult::CannotTell,
             _ => TestResult::Fails,
@@ -119,9 +124,11 @@ impl Trial {
         let text = String::from_utf8_lossy(&test.contents);
         let runs = text.lines().filter_map(|line| line.strip_prefix("; RUN: ")).map(substituted);
         shell.write("runs", runs.map(|line| line + " || exit 1\n").join("").as_bytes())?;
-        Ok(match shell.status_of("bash -o pipefail runs", [("PATH".into(), path)])? {
-            Some(0) => TestResult::Passes,
-            _ => TestResult::Fails,
-        })
+        Ok(
+            match shell.status_of("bash -o pipefail runs", [("PATH".into(), path)], MOST_OUTPUT)? {
+                Some(0) => TestResult::Passes,
+                _ => TestResult::Fails,
+            },
+        )
     }
 }

@@ -24,19 +24,19 @@ pub(crate) fn cost() -> Result<()> {
 }
 
 pub(crate) fn read_back() -> Result<()> {
+    let print_row = |name: &str, routes: &[String]| {
+        let cells: Vec<_> = routes.iter().map(|route| shares(route)).try_collect()?;
+        println!("| {name} | {} |", cells.join(" | "));
+        anyhow::Ok(())
+    };
     println!("| Processor | `-O0` | `-O3` | `-global-isel` |\n|---|---|---|---|");
     for processor in PROCESSORS {
-        let cells = ["-O0", "-O3", "-global-isel"].map(|flags| shares(&llc(flags, processor)));
-        println!(
-            "| {processor} | {} |",
-            cells.into_iter().process_results(|mut all| all.join(" | "))?
-        );
+        print_row(processor, &["-O0", "-O3", "-global-isel"].map(|flags| llc(flags, processor)))?;
     }
-    println!("\n| Family | RADV |\n|---|---|");
-    for family in FAMILIES {
-        println!("| {family} | {} |", shares(&format!("radv({family}) | model"))?);
-    }
-    Ok(())
+    println!("\n| Family | RADV 25 | RADV 26 |\n|---|---|---|");
+    FAMILIES.into_iter().try_for_each(|family| {
+        print_row(family, &[25, 26].map(|version| format!("radv@{version}({family}) | model")))
+    })
 }
 
 /// Of the programs that were compiled, those that were judged. Of those, the ones that gave nothing forbidden.

@@ -101,13 +101,16 @@ fn list<'b>(bugs: impl Iterator<Item = &'b Bug>) -> String {
     )
 }
 
+fn by_severity(bugs: &[&Bug]) -> [usize; 3] {
+    SEVERITIES.map(|severity| bugs.iter().filter(|bug| bug.finding.severity == severity).count())
+}
+
 fn counts(live: &[&Bug]) -> String {
     let row = |name: &str, bugs: &[&Bug]| {
-        let count = |severity| bugs.iter().filter(|bug| bug.finding.severity == severity).count();
         let wrong_values = bugs
             .iter()
             .filter(|bug| bug.finding.severity == Severity::High && bug.finding.witness.is_some());
-        let [high, medium, low] = SEVERITIES.map(count);
+        let [high, medium, low] = by_severity(bugs);
         format!(
             "| {name} | {high} | {} | {medium} | {low} | {} |\n",
             wrong_values.count(),
@@ -165,8 +168,7 @@ fn the_tables_of_bugs_are_what_their_files_say() {
     assert_has_tables("bugs/README.md", &tables);
     assert_has_tables("docs/benchmarks.md", &[("hunt", hunt())]);
 
-    let [high, medium, low] = SEVERITIES
-        .map(|severity| live.iter().filter(|bug| bug.finding.severity == severity).count());
+    let [high, medium, low] = by_severity(&live);
     let headline = format!("{high} of high severity, {medium} of medium and {low} of low");
     assert!(read("../README.md").contains(&headline), "README.md must say {headline}");
 

@@ -60,9 +60,8 @@ fn class_select_keeps_what_mul_one_loses() {
                 .iter()
                 .any(|note| note["kind"] == "gap" && note["subject"] == "the denormal mode")
         );
-        let of_the_lowering =
-            |f: &&Value| f["verdict"] == "lost-guarantee" || f["proposal"] == true;
-        let findings = campaign.findings.iter().filter(of_the_lowering);
+        // The route's other tools lose guarantees of their own.
+        let findings = campaign.findings.iter().filter(|finding| finding["proposal"] == true);
         let mut guarantees: Vec<_> =
             findings.map(|f| string(&f["witness"]["guarantee"]).to_owned()).collect();
         guarantees.sort();
@@ -121,12 +120,14 @@ fn check_spirv_is_read_back(route: &str) {
         "{summary}"
     );
     assert!(campaign.count("/evaluations") > 90_000, "{summary}");
-    // Both writers really do turn `sitofp i1 true` into 1.0, and `minimum` into `fmin`.
+    // Both writers really do turn `sitofp i1 true` into 1.0 and `minimum` into `fmin`, and fold constants
+    // without the denormal mode.
     let is_unexplained = |finding: &&Value| {
         let known =
             ["sitofp i1", "sitofp <2 x i1>", "sitofp <4 x i1>", "llvm.minimum.", "llvm.maximum."];
         finding["verdict"] != "crash"
             && !string(&finding["blame"]).starts_with("cpu's own")
+            && !string(&finding["signature"]).contains("[flushing, constants")
             && !known.iter().any(|bug| string(&finding["program"]).contains(bug))
     };
     assert_eq!(campaign.findings.iter().find(is_unexplained), None);

@@ -104,6 +104,15 @@ fn a_device_route_gets_the_users_own_text() {
 }
 
 #[test]
+fn a_bug_that_does_not_need_essl_loses_all_its_flags() {
+    let text = "define i1 @f(float %x, float %y) { %r = fcmp one float %x, %y ret i1 %r }";
+    let route =
+        "--route=emit | spirv-cross(--es --version 310) | glslang | vulkan(device=llvmpipe)";
+    let (lines, _) = json_lines(&mut run("reduce", &Folder::new().file("one.ll", text), &[route]));
+    assert!(string(&lines[0]["signature"]).starts_with("spirv-cross or glslang:"), "{lines:#?}");
+}
+
+#[test]
 fn reduce_drops_the_flags_that_a_crash_only_repeats_in_its_message() {
     let text = "define <2 x half> @f(<2 x half> %x) {
   %r = call nnan nsz <2 x half> @llvm.canonicalize.v2f16(<2 x half> %x)

@@ -1,12 +1,12 @@
 //! `check` and `reduce` on source files, and on functions with loops, memory, calls and rounding modes.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, process::Command};
 
 use itertools::Itertools;
 
 use crate::{
     files::{Folder, run, verdicts},
-    support::{Campaign, ROOT, json_lines, newer_tools, reproduce, string, text},
+    support::{Campaign, ROOT, json_lines, newer_tools, reproduce, string, text, write_script},
 };
 
 fn case(name: &str) -> std::path::PathBuf {
@@ -258,8 +258,20 @@ fn a_fault_of_the_emulator_is_not_the_compilers() {
     let text = "define <2 x i32> @f(<2 x float> %x) {
         %r = fptosi <2 x float> %x to <2 x i32> ret <2 x i32> %r }";
     let route = "--route=llc(-mtriple=riscv64-linux-gnu -mattr=+v) | cpu";
-    let (lines, _) = json_lines(&mut run("check", &folder.file("to-int.ll", text), &[route]));
-    assert!(lines[0].to_string().contains("the emulator itself fails"), "{lines:#?}");
+    let check = || run("check", &folder.file("to-int.ll", text), &[route]);
+    let assert_is_skipped = |check: &mut Command| {
+        let (lines, _) = json_lines(check);
+        assert!(lines[0].to_string().contains("the emulator itself fails"), "{lines:#?}");
+    };
+    assert_is_skipped(&mut check());
+
+    // A silent death makes Canonball try each row alone.
+    let tools = tempfile::tempdir().unwrap();
+    let hides_its_first_fault = r#"/usr/bin/qemu-riscv64 "$@" 2>"$0.said" && exit
+        grep -q '\.c:' "$0.said" && mkdir "$0.hidden" 2>/dev/null || cat "$0.said" >&2; exit 1"#;
+    write_script(&tools.path().join("qemu-riscv64"), hides_its_first_fault);
+    assert_is_skipped(check().env("PATH", format!("{}:/usr/bin", tools.path().display())));
+    assert!(tools.path().join("qemu-riscv64.hidden").exists());
 }
 
 #[test]

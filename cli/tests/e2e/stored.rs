@@ -149,18 +149,17 @@ fn rounds_that_had_ended_or_were_under_way_open_and_a_table_is_still_measured() 
 
 #[test]
 fn each_spool_is_delivered() {
-    RELEASES.into_iter().for_each(assert_spool_is_delivered);
+    // The one has a divergence that is still to be reduced, and the other a finding.
+    assert_spool_is_delivered(RELEASES[0], "SELECT count(*) FROM jobs WHERE kind = 'minimize'");
+    assert_spool_is_delivered(RELEASES[1], "SELECT count(*) FROM findings");
 }
 
-fn assert_spool_is_delivered(release: &str) {
+fn assert_spool_is_delivered(release: &str, arrivals: &str) {
     let Restored { site, service, .. } = &Restored::with(release, &[]);
     let (spool, token) = (service.path("old"), service.token("worker"));
     let totals = || {
-        [
-            "SELECT count(*) + (SELECT count(*) FROM findings) FROM jobs WHERE kind = 'minimize'",
-            "SELECT count(*) FROM jobs WHERE state = 'done'",
-        ]
-        .map(|query| service.count(query))
+        [arrivals, "SELECT count(*) FROM jobs WHERE state = 'done'"]
+            .map(|query| service.count(query))
     };
     let before = totals();
     copy(&format!("{release}/spool"), &spool);

@@ -12,6 +12,8 @@ pub struct Flag {
 pub enum FlagKind {
     /// It says what the stage is: the translator's `-r`, a lowering, `emit`'s target, a library to link.
     Variant,
+    /// One of the words that together choose SPIRV-Cross's kind of GLSL, as in `--es --version 310`.
+    Language,
     /// `device=NAME`.
     Device,
     /// `rounding=MODE`, for `cpu` and `model`.
@@ -49,7 +51,7 @@ const LEVELS: [&str; 7] = ["-O", "-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"];
 
 impl Flag {
     pub fn new(tool: &Tool, text: impl Into<String>) -> Self {
-        use Tool::{Llc, LlvmSpirv, Opt, Ptxas, SpirvOpt};
+        use Tool::{Llc, LlvmSpirv, Opt, Ptxas, SpirvCross, SpirvOpt};
         let text = text.into();
         let (name, has_value) =
             text.split_once('=').map_or((&*text, false), |(name, _)| (name, true));
@@ -74,6 +76,8 @@ impl Flag {
             }
             (Opt | Llc | SpirvOpt, _) if text == "mix" => FlagKind::Mix,
             (LlvmSpirv, _) if text == "-r" => FlagKind::Variant,
+            (SpirvCross, _) if text == "--es" || text == "--version" => FlagKind::Language,
+            (SpirvCross, _) if text.parse::<u16>().is_ok() => FlagKind::Language,
             (Tool::Radv, _) => FlagKind::Tuning,
             _ if !text.starts_with('-') => FlagKind::Variant,
             (Opt | Llc | SpirvOpt | Ptxas, _) if LEVELS.contains(&&*text) => FlagKind::Level,
@@ -107,11 +111,12 @@ impl Flag {
     pub fn is_harmless(&self, tool: &Tool) -> bool {
         let is_list =
             |value: &str| value.chars().all(|c| c.is_ascii_alphanumeric() || "+-_,.".contains(c));
-        let chooses_the_language = ["--es", "--version"].contains(&&*self.text)
-            || self.text.chars().all(|c| c.is_ascii_digit());
         match self.kind {
-            _ if *tool == Tool::SpirvCross && chooses_the_language => true,
-            FlagKind::Device | FlagKind::Rounding | FlagKind::Mix | FlagKind::Level => true,
+            FlagKind::Language
+            | FlagKind::Device
+            | FlagKind::Rounding
+            | FlagKind::Mix
+            | FlagKind::Level => true,
             FlagKind::Variant => match tool {
                 Tool::LlvmSpirv => self.text == "-r",
                 Tool::Lower => self.text.parse::<Lowering>().is_ok(),

@@ -183,18 +183,19 @@ fn lesser_routes(ConfirmedCase { route, diagnosis, .. }: &ConfirmedCase) -> Vec<
     shorter.filter(is_less).chain(plainer).chain(in_the_default_mode).collect()
 }
 
-/// Without one flag, or one item of a flag's list. What says which tool it is, or for what target, stays.
+/// Without its choice of language, one flag, or one item of a flag's list. What says which tool it is, or for what target, stays.
 fn lesser_steps(step: &Step) -> Vec<Step> {
     let is_amdgcn =
         step.tool == Tool::Llc && step.triple().is_some_and(|triple| triple.starts_with("amdgcn"));
     let is_essential = |flag: &Flag| match flag.kind() {
-        FlagKind::Variant => true,
+        FlagKind::Variant | FlagKind::Language => true,
         FlagKind::Triple => step.tool == Tool::Llc,
         FlagKind::Tuning => step.tool == Tool::Radv || is_amdgcn && flag.text().contains("mcpu"),
         FlagKind::Passes => step.only_pass().is_some(),
         _ => false,
     };
-    let mut steps = Vec::new();
+    let in_the_usual_language = step.keeping(|flag| flag.kind() != FlagKind::Language);
+    let mut steps = Vec::from_iter(Some(in_the_usual_language).filter(|lesser| lesser != step));
     for (at, flag) in step.flags.iter().enumerate().filter(|(_, flag)| !is_essential(flag)) {
         let list =
             flag.text().split_once('=').map(|(name, items)| (name, items.split(',').collect_vec()));

@@ -3,7 +3,7 @@
 use std::{
     env,
     ffi::OsString,
-    fs::{self, File},
+    fs,
     io::{BufReader, ErrorKind},
     os::unix::ffi::OsStrExt,
     path::PathBuf,
@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use super::{Description, Request, serve::Answer};
 use crate::{
     Settings,
-    process::{MOST_OUTPUT, Peer, ToolResult, failure, frames, read_log, scratch_folder},
+    process::{MOST_OUTPUT, Peer, Stdout, ToolResult, failure, frames, scratch_folder},
 };
 
 /// Those that a driver's process is given, besides the worker's own.
@@ -42,14 +42,12 @@ pub(crate) const TIME_TO_OPEN: Duration = Duration::from_secs(60);
 
 pub(crate) struct Process {
     peer: Peer,
-    log: File,
-    folder: TempDir,
+    _folder: TempDir,
 }
 
 impl Process {
     pub(crate) fn start(api: Api, environment: &Variables, settings: &Settings) -> Result<Self> {
         let folder = scratch_folder(settings)?;
-        let log = File::options().create(true).append(true).open(folder.path().join("log"))?;
         let (program, argument) = &settings.executor_command;
         let loader = dynamic_loader(environment);
         let mut command = Command::new(loader.as_ref().unwrap_or(program));
@@ -59,13 +57,13 @@ impl Process {
             .envs(NO_CACHES)
             .envs(FOLDERS.map(|name| (name, folder.path())))
             .envs(environment.iter().cloned());
-        let peer = Peer::start(&mut command, Some(log.try_clone()?), settings)?;
-        Ok(Self { peer, log, folder })
+        let peer = Peer::start(&mut command, Stdout::WithErrors, settings)?;
+        Ok(Self { peer, _folder: folder })
     }
 
     /// What it has printed since the last request other than a run.
     pub(crate) fn log(&self) -> Result<String> {
-        read_log(&self.folder.path().join("log"))
+        Ok(self.peer.printed()?)
     }
 
     /// An error that the driver itself reports is a failure with the ending `if_refused`.
@@ -76,8 +74,8 @@ impl Process {
         time: Duration,
         if_refused: Ending,
     ) -> ToolResult<Vec<u8>> {
-        if !matches!(request, Request::Run { .. }) && self.log.metadata()?.len() > 0 {
-            self.log.set_len(0)?;
+        if !matches!(request, Request::Run { .. }) {
+            self.peer.forget_printed()?;
         }
         let peer = self.peer.allow(time);
         let sent = frames::send(peer, &[&postcard::to_stdvec(request)?, bytes]);

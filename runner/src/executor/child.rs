@@ -20,7 +20,7 @@ use super::native::{Call, Loaded};
 use crate::{
     Settings, driver,
     process::{
-        Peer,
+        Peer, Stdout,
         frames::{receive, send},
     },
 };
@@ -72,7 +72,7 @@ impl Child {
                 ),
                 None => Command::new(program),
             };
-            Peer::start(command.arg(argument), None, &self.settings)
+            Peer::start(command.arg(argument), Stdout::Socket, &self.settings)
         };
         let which = usize::from(emulator.is_some());
         let mut peer = self.native[which].take().map_or_else(start, Ok)?;
@@ -102,7 +102,7 @@ impl Child {
             Some((_, peer)) => peer,
             None => Peer::start(
                 &mut emulating(emulator, program, &program.with_file_name("")),
-                None,
+                Stdout::Socket,
                 &self.settings,
             )?,
         };
@@ -118,7 +118,7 @@ impl Child {
         Ok(match peer.end()?.signal().and_then(|number| Signal::try_from(number).ok()) {
             Some(Signal::SIGILL) => Reply::Unavailable(LACKING),
             // QEMU dies of the same signals as its guest, but then names a line of its own source.
-            _ if is_emulated && peer.has_said(".c:")? => {
+            _ if is_emulated && peer.printed()?.contains(".c:") => {
                 Reply::Unavailable("an instruction on which the emulator itself fails")
             }
             _ => Reply::Died,

@@ -7,6 +7,6 @@ mod pace;
 mod peer;
 mod shell;
 
-pub(crate) use peer::Peer;
-pub(crate) use shell::{MOST_OUTPUT, Shell, ToolResult, read_log};
+pub(crate) use peer::{Peer, Stdout};
+pub(crate) use shell::{MOST_OUTPUT, Shell, ToolResult};
 pub use shell::{require_room, scratch_folder};

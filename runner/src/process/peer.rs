@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, ErrorKind, Read, Seek, Write},
+    io::{self, ErrorKind, Read, Write},
     os::{fd::OwnedFd, unix::net::UnixStream},
     process::{Command, ExitStatus, Stdio},
     time::{Duration, Instant},
@@ -10,7 +10,11 @@ use std::{
 
 use anyhow::Result;
 
-use super::{MOST_OUTPUT, confined::Confined, shell::STOP_POLL};
+use super::{
+    MOST_OUTPUT,
+    confined::Confined,
+    shell::{STOP_POLL, read_log},
+};
 use crate::{Settings, Stop};
 
 /// Reads and writes fail once the time that was last [allowed](Self::allow) is up, or it has too much
@@ -24,22 +28,28 @@ pub(crate) struct Peer {
     stop: Stop,
 }
 
+/// Where a peer's standard output goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Stdout {
+    Socket,
+    WithErrors,
+}
+
 impl Peer {
-    /// What it prints goes to the `log`. Without one, its standard output is the socket too, and its errors
-    /// are kept for [`Self::has_said`].
     pub(crate) fn start(
         command: &mut Command,
-        log: Option<File>,
+        stdout: Stdout,
         settings: &Settings,
     ) -> Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(STOP_POLL))?;
         socket.set_write_timeout(Some(STOP_POLL))?;
-        match &log {
-            Some(log) => command.stdout(log.try_clone()?),
-            None => command.stdout(OwnedFd::from(theirs.try_clone()?)),
+        // In append mode, what it prints goes to the end, wherever reading has left the position.
+        let log = tempfile::Builder::new().append(true).tempfile_in(&settings.scratch)?.into_file();
+        match stdout {
+            Stdout::WithErrors => command.stdout(log.try_clone()?),
+            Stdout::Socket => command.stdout(OwnedFd::from(theirs.try_clone()?)),
         };
-        let log = log.map_or_else(|| tempfile::tempfile_in(&settings.scratch), Ok)?;
         command.stderr(log.try_clone()?);
         let process = Confined::start(command.stdin(OwnedFd::from(theirs)))?;
         // The command holds their end too, and would keep it open after they die.
@@ -65,12 +75,13 @@ impl Peer {
         self.process.end()
     }
 
-    /// Only for one that has ended.
-    pub(crate) fn has_said(&mut self, words: &str) -> io::Result<bool> {
-        let mut printed = Vec::new();
-        self.log.rewind()?;
-        self.log.read_to_end(&mut printed)?;
-        Ok(String::from_utf8_lossy(&printed).contains(words))
+    /// What it has printed since it started, or since that was last forgotten.
+    pub(crate) fn printed(&self) -> io::Result<String> {
+        read_log(&self.log)
+    }
+
+    pub(crate) fn forget_printed(&self) -> io::Result<()> {
+        if self.log.metadata()?.len() > 0 { self.log.set_len(0) } else { Ok(()) }
     }
 
     fn in_time(

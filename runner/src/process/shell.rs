@@ -3,7 +3,7 @@
 use std::{
     ffi::{OsStr, OsString},
     fs::{self, File},
-    io::Read,
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::{
@@ -33,8 +33,6 @@ const LOG: &str = "log";
 const LEAST_OUTPUT: u32 = 8;
 const OUTPUT_PER_INPUT: u64 = 16;
 pub(crate) const MOST_OUTPUT: u32 = 256;
-/// In MiB. Mesa's shim stands in for a card's memory with a sparse file of 4 GiB.
-const LARGEST_FILE_OF_A_SCRIPT: u32 = 8 << 10;
 /// With less than this free, a tool may fail for want of room.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
 
@@ -56,9 +54,10 @@ pub fn scratch_folder(settings: &Settings) -> Result<TempDir> {
     folder.context("cannot make a scratch folder; point TMPDIR at a writable one")
 }
 
-pub(crate) fn read_log(path: &Path) -> Result<String> {
+pub(super) fn read_log(mut log: &File) -> io::Result<String> {
     let mut printed = Vec::new();
-    File::open(path)?.take(MAX_LOG_BYTES).read_to_end(&mut printed)?;
+    log.rewind()?;
+    log.take(MAX_LOG_BYTES).read_to_end(&mut printed)?;
     Ok(String::from_utf8_lossy(&printed).into_owned())
 }
 
@@ -116,12 +115,13 @@ impl Shell {
         &self,
         command: &str,
         variables: impl IntoIterator<Item = (OsString, OsString)>,
+        largest_file_mebibytes: u32,
     ) -> Result<Option<i32>> {
         let mut shell = Command::new("/bin/sh");
         shell.arg("-c").arg(format!("{command} >/dev/null 2>&1; echo $?"));
         // What a killed command leaves behind then goes with this folder.
         shell.envs(variables).env("TMPDIR", self.folder.path());
-        let printed = self.watch(&mut shell, 0, LOG, LARGEST_FILE_OF_A_SCRIPT)?;
+        let printed = self.watch(&mut shell, 0, LOG, largest_file_mebibytes)?;
         Ok(printed.ok().and_then(|status| status.lines().last()?.parse().ok()))
     }
 
@@ -196,12 +196,12 @@ impl Shell {
                 self.has_timed_out.store(true, Ordering::Relaxed);
                 // As they abort, LLVM's tools name the function that they were working on.
                 tool.abort()?;
-                let suspects = failure::suspects(&read_log(&log_path)?);
+                let suspects = failure::suspects(&read_log(&File::open(&log_path)?)?);
                 return Ok(Err(Failure { suspects, ..Failure::timeout() }));
             }
         };
 
-        let printed = read_log(&log_path)?;
+        let printed = read_log(&File::open(&log_path)?)?;
         if status.success() {
             self.paces.record(command.get_program(), programs as u32, started.elapsed());
             return Ok(Ok(printed));

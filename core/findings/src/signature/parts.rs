@@ -197,7 +197,7 @@ fn operation(inst: &Inst) -> String {
     Inst { op, flags: inst.flags.modifiers(), ..inst.clone() }.mnemonic("+")
 }
 
-/// The target, the device and the direction say what a tool was doing. Its level and its features only
+/// The target, the language, the device and the direction say what a tool was doing. Its level and its features only
 /// say what it took to get there.
 fn stage_name(case: &ConfirmedCase, blamed: &BlamedStep) -> String {
     let name = |at: usize| {
@@ -208,8 +208,12 @@ fn stage_name(case: &ConfirmedCase, blamed: &BlamedStep) -> String {
                 llc.triple().unwrap_or_default().split('-').next().unwrap_or_default()
             );
         }
-        let step = case.route.step(at).without_version();
-        step.keeping(|flag| matches!(flag.kind(), FlagKind::Variant | FlagKind::Device)).to_string()
+        let kinds = [FlagKind::Variant, FlagKind::Language, FlagKind::Device];
+        case.route
+            .step(at)
+            .without_version()
+            .keeping(|flag| kinds.contains(&flag.kind()))
+            .to_string()
     };
     format!("{:.300}", blamed.steps().map(name).join(" or "))
 }

@@ -18,18 +18,19 @@ impl Operation {
         raw: &mut Set,
     ) {
         let (a, b, rule) = (&operands[0], &operands[1], self.rules.min_max);
-        for (zero, other) in [(a, b), (b, a)].into_iter().filter(|(zero, _)| zero.is(Classes::ZERO))
-        {
-            let [own, others] = [zero, other].map(|operand| operand.bits.first);
-            let wins = match other.is(Classes::NAN) {
-                true => !rule.propagates_nan,
-                false => {
-                    let ranks = [own, others].map(|bits| rank(self.to, bits));
-                    self.to.is_negative(own ^ others) && pick(ranks[0], ranks[1]) == ranks[0]
+        if let Some(more) = rule.zero_beside_other_sign {
+            for (zero, other) in [(a, b), (b, a)] {
+                let [own, others] = [zero, other].map(|operand| operand.bits.first);
+                let wins = || match other.is(Classes::NAN) {
+                    true => !rule.propagates_nan,
+                    false => {
+                        let ranks = [own, others].map(|bits| rank(self.to, bits));
+                        self.to.is_negative(own ^ others) && pick(ranks[0], ranks[1]) == ranks[0]
+                    }
+                };
+                if zero.is(Classes::ZERO) && wins() {
+                    raw.add(Member::point(own ^ self.to.sign_bit(), taken | more));
                 }
-            };
-            if let Some(more) = rule.zero_beside_other_sign.filter(|_| wins) {
-                raw.add(Member::point(own ^ self.to.sign_bit(), taken | more));
             }
         }
         if a.is(Classes::NAN) || b.is(Classes::NAN) {
