@@ -198,11 +198,9 @@ gpu-test)
     done
     "$unpacked/canonball" doctor --self-test || echo "x: some device cannot be trusted" >&2
     CANONBALL_TEST_BINARY=$unpacked/canonball "$unpacked/tests" --ignored gpu::
-    routes=() found=$("$unpacked/canonball" doctor --json)
-    for api in vulkan opencl cuda; do
-        [[ $found == *"\"api\":\"$api\""* ]] && routes+=(--route "$api" --route "emit | $api")
-    done
-    ((${#routes[@]})) || fail "there is no device"
+    # Only the cards: a software driver would take their time.
+    mapfile -t routes < <("$unpacked/canonball" doctor --json |
+        sed -n 's/.*"api":"\([a-z]*\)","index":\([0-9]*\),.*"gpu":true.*/--route=\1(device=\2)\n--route=emit | \1(device=\2)/p')
     "$unpacked/canonball" fuzz "${routes[@]}" --time "${1:-60}" --out "$root/findings" || (($? == 1))
     ;;
 bench)

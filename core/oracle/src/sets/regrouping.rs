@@ -1,6 +1,8 @@
 //! Follows an expression's [`Enclosure`] through each operation, and turns it into permitted results.
 
-use canonball_ir::{Flags, Float, Inst, MathOp, Op, Scalar, SignOp, Type, Typing, ValueId};
+use canonball_ir::{
+    Flags, Float, Inst, MathOp, Op, Scalar, SignOp, ToIntOp, Type, Typing, ValueId,
+};
 use itertools::Itertools;
 
 use super::{
@@ -8,7 +10,7 @@ use super::{
     enclosure::{Enclosure, Enclosures},
     hull::{add_between, bounds},
     scope::has_identities,
-    set::Set,
+    set::{Member, Set},
 };
 use crate::{
     Freedom,
@@ -194,16 +196,39 @@ impl Evaluator<'_> {
         let operands = inst.args.iter().map(regrouped).collect_vec();
         let mut results =
             self.as_written(inst, ty, &operands.iter().map(|lanes| &lanes[..]).collect_vec());
-        // Vulkan, "Evaluation of Expressions": over the reals `pow(n, n)` is whole, so its rounding may vanish.
-        if let Some(float) = ty.format().filter(|_| rounds_to_whole(inst.op)) {
-            for (lane, result) in results.iter_mut().enumerate() {
-                let ends = self.enclosure(inst.args[0], lane).ends();
-                if let Some(ends) = ends.filter(|[low, high]| low.ceil() <= *high) {
+        for (lane, result) in results.iter_mut().enumerate() {
+            self.add_with_fewer_roundings(inst, ty, lane, result);
+        }
+        results
+    }
+
+    /// Vulkan, "Evaluation of Expressions": a rewrite may have "a different number of rounding steps".
+    fn add_with_fewer_roundings(&self, inst: &Inst, ty: Type, lane: usize, result: &mut Set) {
+        let ends = || self.enclosure(inst.args[0], lane).ends();
+        let may_be_unrounded = || !self.scope.is_opaque(inst.args[0]);
+        match (inst.op, ty.format()) {
+            // Over the reals `pow(n, n)` is whole, so its rounding may vanish.
+            (op, Some(float)) if rounds_to_whole(op) => {
+                if let Some(ends) = ends().filter(|[low, high]| low.ceil() <= *high) {
                     add_between(result, float, ends, Freedom::Regrouping);
                 }
             }
+            // An operand that is not rounded does not underflow, and so can have a lower exponent.
+            (Op::ToInt(ToIntOp::FrexpExponent), _) if may_be_unrounded() => {
+                if ends().is_some_and(|[low, high]| low < high && low <= 0.0 && 0.0 <= high) {
+                    result.add_any(ty.scalar, Freedom::UnboundedRewrite.into());
+                }
+            }
+            // Its fraction has more digits, and may round up to 1.
+            (Op::Math(MathOp::Frexp), Some(float)) if may_be_unrounded() => {
+                for one in [float.one(), float.one() | float.sign_bit()] {
+                    if let Some(taken) = result.find(one - 1) {
+                        result.add(Member::point(one, taken | Freedom::Regrouping));
+                    }
+                }
+            }
+            _ => {}
         }
-        results
     }
 
     /// Whether its set is what an operation such as a minimum makes of every arrangement of its operands. That can

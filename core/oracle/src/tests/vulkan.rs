@@ -62,6 +62,25 @@ fn the_rounding_of_a_power_may_vanish_where_that_is_whole() {
 }
 
 #[test]
+fn frexp_may_see_an_operand_that_was_never_narrowed() {
+    let part = |index| {
+        format!(
+            "%h = fptrunc float %x to half\n%p = call {{half, i32}} @llvm.frexp.f16.i32(half %h)
+            %r = extractvalue {{half, i32}} %p, {index}"
+        )
+    };
+    let (exponent, tiny) = (part(1), [0x0080_0000, 0]);
+    shader("dynamic", &exponent, tiny).has(&[("0", Agree), ("-125", Unjudged)]);
+    shader("dynamic", &exponent, [bits(3.0), 0]).has(&[("2", Agree), ("-125", Forbidden)]);
+    strict(&exponent, tiny).has(&[("-125", Forbidden)]);
+
+    let (fraction, nearly_one) = (part(0), [0x3f7f_ffff, 0]);
+    shader("dynamic", &fraction, nearly_one).has(&[("0.5", Agree), ("1", Legal)]);
+    shader("dynamic", &fraction, [bits(3.0), 0]).has(&[("0.75", Agree), ("1", Forbidden)]);
+    strict(&fraction, nearly_one).has(&[("1", Forbidden)]);
+}
+
+#[test]
 fn only_float_controls2_protects_glsl_instructions() {
     let (nmax, input) = (call("maxnum", "", 2), [bits(-1.0), NEGATIVE_ZERO]);
     shader("dynamic specials", &nmax, input).has(&[("0", Legal)]);

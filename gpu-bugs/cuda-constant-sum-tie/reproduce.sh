@@ -1,0 +1,127 @@
+#!/bin/sh
+# CUDA on NVIDIA H100 80GB HBM3 sm90: -0.995365 + 2.9802322e-8 gives -0.99536496 instead of -0.995365
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ptx <<'END-OF-FILE'
+.version 7.0
+.target sm_53
+.address_size 64
+
+.func (.param .f32 result) f0()
+{
+	.reg .u16 %byte;
+	.reg .f32 %v0_0;
+	.reg .f32 %v1_0;
+	.reg .f32 %v2_0;
+	mov.b32 %v0_0, 0xbf7ed03e;
+	mov.b32 %v1_0, 0x33000000;
+	add.f32 %v2_0, %v0_0, %v1_0;
+	st.param.f32 [result+0], %v2_0;
+	ret;
+}
+
+// Each thread has a row of cells, which names a function and holds its arguments.
+.visible .entry run(.param .u64 cells)
+{
+	.reg .u32 %block, %size, %thread, %selector;
+	.reg .pred %is_another;
+	.reg .b64 %row, %lane;
+	mov.u32 %block, %ctaid.x;
+	mov.u32 %size, %ntid.x;
+	mov.u32 %thread, %tid.x;
+	mad.lo.u32 %thread, %block, %size, %thread;
+	ld.param.u64 %row, [cells];
+	cvta.to.global.u64 %row, %row;
+	mad.wide.u32 %row, %thread, 16, %row;
+	ld.global.u32 %selector, [%row+0];
+	setp.ne.u32 %is_another, %selector, 3;
+	@%is_another bra $after0;
+	{
+	.param .f32 result;
+	call (result), f0, ();
+	ld.param.b32 %lane, [result+0];
+	st.global.b64 [%row+8], %lane;
+	}
+	$after0:
+	ret;
+}
+END-OF-FILE
+base64 -d >host.c <<'END-OF-FILE'
+LyogaG9zdCBERVZJQ0UgRklMRSBydW5zIHRoZSBtb2R1bGUgb24gb25lIGlucHV0LCBvbiB0aGUgZGV2aWNlIHRoYXQgaGFzIERFVklDRSBpbiBpdHMgbmFt
+ZS4gSXQgZXhpdHMKICAgd2l0aCAxIHVubGVzcyB0aGUgcmVzdWx0IGlzIHBlcm1pdHRlZCwgYW5kIHdpdGggMTI1IGlmIGl0IGNhbm5vdCBydW4uICovCiNp
+bmNsdWRlIDxjdHlwZS5oPgojaW5jbHVkZSA8c3RkaW50Lmg+CiNpbmNsdWRlIDxzdGRpby5oPgojaW5jbHVkZSA8c3RkbGliLmg+CiNpbmNsdWRlIDxzdHJp
+bmcuaD4KCi8qIEVhY2ggaW52b2NhdGlvbiBoYXMgYSByb3cgb2YgY2VsbHM6IHdoaWNoIGZ1bmN0aW9uIHRvIGNhbGwsIGl0cyBhcmd1bWVudHMgYW5kIGl0
+cyByZXN1bHQsIGEgbGFuZSBpbiBlYWNoLiAqLwplbnVtIHsgUk9XUyA9IDE2LCBSRVNVTFQgPSAxLCBST1cgPSBSRVNVTFQgKyAxIH07CnN0YXRpYyBjb25z
+dCB1aW50NjRfdCBhcmd1bWVudHNbXSA9IHsgMHgzLCB9OwpzdGF0aWMgdWludDY0X3QgY2VsbHNbUk9XUyAqIFJPV107CgpzdGF0aWMgX0FsaWduYXMoOCkg
+Y2hhciBtb2R1bGVbMSA8PCAyMl07CnN0YXRpYyBzaXplX3QgbW9kdWxlX3NpemU7CgpzdGF0aWMgdm9pZCByZXF1aXJlKGludCBzdGF0dXMsIGNvbnN0IGNo
+YXIgKmNhbGwpIHsKICAgIGlmIChzdGF0dXMgPT0gMCkgcmV0dXJuOwogICAgZnByaW50ZihzdGRlcnIsICIlcyBmYWlscyB3aXRoICVkXG4iLCBjYWxsLCBz
+dGF0dXMpOwogICAgZXhpdCgxMjUpOwp9CiNkZWZpbmUgRE8oLi4uKSByZXF1aXJlKF9fVkFfQVJHU19fLCAjX19WQV9BUkdTX18pCgovKiBOYW1lcyB0aGUg
+ZGV2aWNlIGFuZCBpdHMgZHJpdmVyLCB3aGljaCBtdXN0IGhhdmUgdGhlIHZlcnNpb24gaW4gRFJJVkVSX1ZFUlNJT04gaWYgdGhhdCBpcyBzZXQuICovCnN0
+YXRpYyB2b2lkIGFubm91bmNlKGNvbnN0IGNoYXIgKmRldmljZSwgY29uc3QgY2hhciAqZHJpdmVyKSB7CiAgICBjb25zdCBjaGFyICp2ZXJzaW9uID0gZ2V0
+ZW52KCJEUklWRVJfVkVSU0lPTiIpOwogICAgZnByaW50ZihzdGRlcnIsICIlcywgJXNcbiIsIGRldmljZSwgZHJpdmVyKTsKICAgIGlmICghdmVyc2lvbiB8
+fCBzdHJzdHIoZHJpdmVyLCB2ZXJzaW9uKSkgcmV0dXJuOwogICAgZnByaW50ZihzdGRlcnIsICJ0aGUgZHJpdmVyIHRoYXQgc2hvd2VkIHRoaXMgaXMgJXM7
+IHNldCBERVZJQ0Ugb3IgVktfSUNEX0ZJTEVOQU1FUyB0byB0cnkgYW5vdGhlclxuIiwgdmVyc2lvbik7CiAgICBleGl0KDEyNSk7Cn0KCi8qIEFuIEExMDAg
+aXMgbm8gQTEwLiAqLwpzdGF0aWMgaW50IGhhc19pbl9uYW1lKGNvbnN0IGNoYXIgKmRldmljZSwgY29uc3QgY2hhciAqcGFydCkgewogICAgY29uc3QgY2hh
+ciAqZW5kID0gc3Ryc3RyKGRldmljZSwgcGFydCk7CiAgICByZXR1cm4gZW5kICYmIChlbmQgKz0gc3RybGVuKHBhcnQpLCAhKnBhcnQgfHwgIWlzZGlnaXQo
+ZW5kWy0xXSkgfHwgIWlzYWxudW0oKmVuZCkpOwp9CgovKiBUaGUgZHJpdmVyIEFQSSwgZGVjbGFyZWQgaGVyZSBzbyB0aGF0IG5vIHRvb2xraXQgaXMgbmVl
+ZGVkLiAqLwppbnQgY3VJbml0KHVuc2lnbmVkKSwgY3VEcml2ZXJHZXRWZXJzaW9uKGludCAqKSwgY3VEZXZpY2VHZXQoaW50ICosIGludCksIGN1RGV2aWNl
+R2V0TmFtZShjaGFyICosIGludCwgaW50KTsKaW50IGN1RGV2aWNlUHJpbWFyeUN0eFJldGFpbih2b2lkICoqLCBpbnQpLCBjdUN0eFNldEN1cnJlbnQodm9p
+ZCAqKSwgY3VDdHhTeW5jaHJvbml6ZSh2b2lkKTsKaW50IGN1TW9kdWxlTG9hZERhdGEodm9pZCAqKiwgY29uc3Qgdm9pZCAqKSwgY3VNb2R1bGVHZXRGdW5j
+dGlvbih2b2lkICoqLCB2b2lkICosIGNvbnN0IGNoYXIgKik7CmludCBjdU1lbUFsbG9jX3YyKHVpbnQ2NF90ICosIHNpemVfdCk7CmludCBjdU1lbWNweUh0
+b0RfdjIodWludDY0X3QsIGNvbnN0IHZvaWQgKiwgc2l6ZV90KSwgY3VNZW1jcHlEdG9IX3YyKHZvaWQgKiwgdWludDY0X3QsIHNpemVfdCk7CmludCBjdUxh
+dW5jaEtlcm5lbCh2b2lkICosIHVuc2lnbmVkLCB1bnNpZ25lZCwgdW5zaWduZWQsIHVuc2lnbmVkLCB1bnNpZ25lZCwgdW5zaWduZWQsIHVuc2lnbmVkLCB2
+b2lkICosIHZvaWQgKiosIHZvaWQgKiopOwoKc3RhdGljIHZvaWQgcnVuKGNvbnN0IGNoYXIgKm5hbWUpIHsKICAgIGludCBkZXZpY2UsIHZlcnNpb24sIG9y
+ZGluYWwgPSAwOwogICAgY2hhciBvd25bMjU2XSwgZHJpdmVyWzk2XSwgbGluZVs0MDk2XSwgKmxpYnJhcnkgPSAwOwogICAgRE8oY3VJbml0KDApKTsKICAg
+IGRvIHsKICAgICAgICBETyhjdURldmljZUdldCgmZGV2aWNlLCBvcmRpbmFsKyspKTsKICAgICAgICBETyhjdURldmljZUdldE5hbWUob3duLCBzaXplb2Yg
+b3duLCBkZXZpY2UpKTsKICAgIH0gd2hpbGUgKCFoYXNfaW5fbmFtZShvd24sIG5hbWUpKTsKICAgIERPKGN1RHJpdmVyR2V0VmVyc2lvbigmdmVyc2lvbikp
+OwogICAgLyogVGhlIGRyaXZlcidzIGJ1aWxkIGlzIGluIHRoZSBuYW1lIG9mIGl0cyBsaWJyYXJ5LiAqLwogICAgRklMRSAqbWFwcyA9IGZvcGVuKCIvcHJv
+Yy9zZWxmL21hcHMiLCAiciIpOwogICAgd2hpbGUgKG1hcHMgJiYgIWxpYnJhcnkgJiYgZmdldHMobGluZSwgc2l6ZW9mIGxpbmUsIG1hcHMpKSBsaWJyYXJ5
+ID0gc3Ryc3RyKGxpbmUsICJsaWJjdWRhLnNvLiIpOwogICAgc25wcmludGYoZHJpdmVyLCBzaXplb2YgZHJpdmVyLCAiQ1VEQSAlZC4lZCAlLjQwcyIsIHZl
+cnNpb24gLyAxMDAwLCB2ZXJzaW9uICUgMTAwMCAvIDEwLCBsaWJyYXJ5ID8gc3RydG9rKGxpYnJhcnksICJcbiIpIDogIiIpOwogICAgYW5ub3VuY2Uob3du
+LCBkcml2ZXIpOwoKICAgIHZvaWQgKmNvbnRleHQsICpsb2FkZWQsICprZXJuZWw7CiAgICB1aW50NjRfdCBidWZmZXI7CiAgICBETyhjdURldmljZVByaW1h
+cnlDdHhSZXRhaW4oJmNvbnRleHQsIGRldmljZSkpOwogICAgRE8oY3VDdHhTZXRDdXJyZW50KGNvbnRleHQpKTsKICAgIERPKGN1TW9kdWxlTG9hZERhdGEo
+JmxvYWRlZCwgbW9kdWxlKSk7CiAgICBETyhjdU1vZHVsZUdldEZ1bmN0aW9uKCZrZXJuZWwsIGxvYWRlZCwgInJ1biIpKTsKICAgIERPKGN1TWVtQWxsb2Nf
+djIoJmJ1ZmZlciwgc2l6ZW9mIGNlbGxzKSk7CiAgICBETyhjdU1lbWNweUh0b0RfdjIoYnVmZmVyLCBjZWxscywgc2l6ZW9mIGNlbGxzKSk7CiAgICBpZiAo
+Y3VMYXVuY2hLZXJuZWwoa2VybmVsLCAxLCAxLCAxLCBST1dTLCAxLCAxLCAwLCAwLCAmKHZvaWQgKil7ICZidWZmZXIgfSwgMCkgfHwgY3VDdHhTeW5jaHJv
+bml6ZSgpKSBhYm9ydCgpOwogICAgRE8oY3VNZW1jcHlEdG9IX3YyKGNlbGxzLCBidWZmZXIsIHNpemVvZiBjZWxscykpOwp9CgovKiBGb3IgZWFjaCBsYW5l
+LCB0aGUgYml0cyB0aGF0IHRoZSBzcGVjaWZpY2F0aW9uIHBlcm1pdHMuICovCnN0YXRpYyBjb25zdCBzdHJ1Y3QgeyBpbnQgbGFuZTsgdWludDY0X3QgZmly
+c3QsIGxhc3QsIHN0ZXA7IH0gcGVybWl0dGVkW10gPSB7CiAgICB7IDAsIDB4YmY3ZWQwM2UsIDB4YmY3ZWQwM2UsIDEgfSwKfTsKCnN0YXRpYyBpbnQgaXNf
+d3JvbmcoaW50IGxhbmUsIHVpbnQ2NF90IGJpdHMpIHsKICAgIGludCBpc19wZXJtaXR0ZWQgPSAwOwogICAgZm9yIChzaXplX3QgYXQgPSAwOyBhdCA8IHNp
+emVvZiBwZXJtaXR0ZWQgLyBzaXplb2YgKnBlcm1pdHRlZDsgYXQrKykKICAgICAgICBpc19wZXJtaXR0ZWQgfD0gcGVybWl0dGVkW2F0XS5sYW5lID09IGxh
+bmUgJiYgcGVybWl0dGVkW2F0XS5maXJzdCA8PSBiaXRzICYmIGJpdHMgPD0gcGVybWl0dGVkW2F0XS5sYXN0CiAgICAgICAgICAgICYmIChiaXRzIC0gcGVy
+bWl0dGVkW2F0XS5maXJzdCkgJSBwZXJtaXR0ZWRbYXRdLnN0ZXAgPT0gMDsKICAgIHByaW50ZigibGFuZSAlZDogMHglMDhsbHgsICVzXG4iLCBsYW5lLCAo
+dW5zaWduZWQgbG9uZyBsb25nKWJpdHMsIGlzX3Blcm1pdHRlZCA/ICJwZXJtaXR0ZWQiIDogIldST05HIik7CiAgICByZXR1cm4gIWlzX3Blcm1pdHRlZDsK
+fQoKc3RhdGljIGNvbnN0IHVpbnQ2NF90IE1BU0sgPSBVSU5UNjRfTUFYID4+ICg2NCAtIDMyKSwgRklMTElOR1NbXSA9IHsgMHhhNWE1YTVhNWE1YTVhNWE1
+LCAweDVhNWE1YTVhNWE1YTVhNWEgfTsKc3RhdGljIHVpbnQ2NF90IHJlc3VsdHNbMl1bUk9XIC0gUkVTVUxUXTsKCmludCBtYWluKGludCBjb3VudCwgY2hh
+ciAqKndvcmRzKSB7CiAgICBGSUxFICpmaWxlID0gY291bnQgPT0gMyA/IGZvcGVuKHdvcmRzWzJdLCAicmIiKSA6IDA7CiAgICByZXF1aXJlKCFmaWxlLCAi
+Zm9wZW4iKTsKICAgIG1vZHVsZV9zaXplID0gZnJlYWQobW9kdWxlLCAxLCBzaXplb2YgbW9kdWxlIC0gMSwgZmlsZSk7CgogICAgLyogVHdpY2UsIHNpbmNl
+IG9ubHkgdHdvIGZpbGxpbmdzIHRlbGwgYSByZXN1bHQgdGhhdCB3YXMgbmV2ZXIgd3JpdHRlbiBmcm9tIGFueSBiaXRzLiAqLwogICAgZm9yIChpbnQgcGFz
+cyA9IDA7IHBhc3MgPCAyOyBwYXNzKyspIHsKICAgICAgICBmb3IgKGludCBjZWxsID0gMDsgY2VsbCA8IFJPV1MgKiBST1c7IGNlbGwrKykKICAgICAgICAg
+ICAgY2VsbHNbY2VsbF0gPSBjZWxsICUgUk9XIDwgUkVTVUxUID8gYXJndW1lbnRzW2NlbGwgJSBST1ddIDogRklMTElOR1NbcGFzc107CiAgICAgICAgcnVu
+KHdvcmRzWzFdKTsKICAgICAgICBpZiAobWVtY21wKGNlbGxzLCBhcmd1bWVudHMsIHNpemVvZiBhcmd1bWVudHMpKSBmcHV0cygidGhlIGJ1ZmZlciBpcyBk
+YW1hZ2VkXG4iLCBzdGRlcnIpLCBhYm9ydCgpOwogICAgICAgIGZvciAoaW50IGxhbmUgPSAwOyBsYW5lIDwgUk9XIC0gUkVTVUxUOyBsYW5lKyspIHJlc3Vs
+dHNbcGFzc11bbGFuZV0gPSBjZWxsc1tSRVNVTFQgKyBsYW5lXSAmIE1BU0s7CiAgICB9CgogICAgaW50IGZhaWxlZCA9IDA7CiAgICBmb3IgKGludCBsYW5l
+ID0gMDsgbGFuZSA8IFJPVyAtIFJFU1VMVDsgbGFuZSsrKSB7CiAgICAgICAgaW50IGlzX3Vud3JpdHRlbiA9IHJlc3VsdHNbMF1bbGFuZV0gPT0gKEZJTExJ
+TkdTWzBdICYgTUFTSykgJiYgcmVzdWx0c1sxXVtsYW5lXSA9PSAoRklMTElOR1NbMV0gJiBNQVNLKTsKICAgICAgICBpZiAoaXNfdW53cml0dGVuKSBwcmlu
+dGYoImxhbmUgJWQ6IG5ldmVyIHdyaXR0ZW5cbiIsIGxhbmUpOwogICAgICAgIGZhaWxlZCB8PSBpc191bndyaXR0ZW4gfHwgaXNfd3JvbmcobGFuZSwgcmVz
+dWx0c1swXVtsYW5lXSk7CiAgICB9CiAgICByZXR1cm4gZmFpbGVkOwp9
+END-OF-FILE
+
+"${CC:-cc}" host.c ${LDFLAGS:-} -l:libcuda.so.1 -o host || exit 125
+device='NVIDIA H100 80GB HBM3' || exit 125
+# DEVICE is part of a device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
+[ -n "${DEVICE+set}${VK_ICD_FILENAMES-}${VK_DRIVER_FILES-}${OCL_ICD_VENDORS-}" ] || export DRIVER_VERSION=580.178.04 || exit 125
+
+./host "${DEVICE-$device}" 0-source.ptx
+case $? in
+0) right "the device gives a permitted result" ;;
+1) wrong "the device gives a forbidden result" ;;
+*) cannot_tell "the device does not run it" ;;
+esac
