@@ -206,6 +206,8 @@ impl Evaluator<'_> {
     fn add_with_fewer_roundings(&self, inst: &Inst, ty: Type, lane: usize, result: &mut Set) {
         let ends = || self.enclosure(inst.args[0], lane).ends();
         let may_be_unrounded = || !self.scope.is_opaque(inst.args[0]);
+        let may_underflow =
+            || ends().is_some_and(|[low, high]| low < high && low <= 0.0 && 0.0 <= high);
         match (inst.op, ty.format()) {
             // Over the reals `pow(n, n)` is whole, so its rounding may vanish.
             (op, Some(float)) if rounds_to_whole(op) => {
@@ -214,10 +216,8 @@ impl Evaluator<'_> {
                 }
             }
             // An operand that is not rounded does not underflow, and so can have a lower exponent.
-            (Op::ToInt(ToIntOp::FrexpExponent), _) if may_be_unrounded() => {
-                if ends().is_some_and(|[low, high]| low < high && low <= 0.0 && 0.0 <= high) {
-                    result.add_any(ty.scalar, Freedom::UnboundedRewrite.into());
-                }
+            (Op::ToInt(ToIntOp::FrexpExponent), _) if may_be_unrounded() && may_underflow() => {
+                result.add_any(ty.scalar, Freedom::UnboundedRewrite.into());
             }
             // Its fraction has more digits, and may round up to 1.
             (Op::Math(MathOp::Frexp), Some(float)) if may_be_unrounded() => {
