@@ -201,6 +201,7 @@ gpu-test)
     # Only the cards: a software driver would take their time.
     mapfile -t routes < <("$unpacked/canonball" doctor --json |
         sed -n 's/.*"api":"\([a-z]*\)","index":\([0-9]*\),.*"gpu":true.*/--route=\1(device=\2)\n--route=emit | \1(device=\2)/p')
+    ((${#routes[@]})) || fail "there is no GPU"
     "$unpacked/canonball" fuzz "${routes[@]}" --time "${1:-60}" --out "$root/findings" || (($? == 1))
     ;;
 bench)
