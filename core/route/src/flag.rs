@@ -33,6 +33,13 @@ pub enum FlagKind {
     Other,
 }
 
+impl FlagKind {
+    /// Whether it says what a tool is doing, and not only what it took to get there.
+    pub const fn identifies_stage(self) -> bool {
+        matches!(self, Self::Variant | Self::Language | Self::Device)
+    }
+}
+
 /// The ways that have been proposed to express `llvm.canonicalize` in SPIR-V, as `lower` names them.
 #[derive(Clone, Copy, Debug, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]

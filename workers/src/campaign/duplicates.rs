@@ -35,11 +35,9 @@ impl ToolFault {
             &mut fault;
         *position = 0;
         let culprit = step.keeping(|flag| match flag.kind() {
-            FlagKind::Variant | FlagKind::Language | FlagKind::Device | FlagKind::Environment => {
-                true
-            }
+            FlagKind::Environment => true,
             FlagKind::Triple => step.tool == Tool::Llc,
-            _ => false,
+            kind => kind.identifies_stage(),
         });
         Self { culprit, fault, route: diagnosis.failure().map(|_| usual.clone()) }
     }

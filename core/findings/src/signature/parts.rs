@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, fmt};
 
 use canonball_ir::{Flags, Inst, MathOp, Op, Program, ToIntOp};
 use canonball_oracle::{Guarantee, Verdict};
-use canonball_route::{Binary, FlagKind};
+use canonball_route::Binary;
 use itertools::Itertools;
 
 use super::{
@@ -208,12 +208,8 @@ fn stage_name(case: &ConfirmedCase, blamed: &BlamedStep) -> String {
                 llc.triple().unwrap_or_default().split('-').next().unwrap_or_default()
             );
         }
-        let kinds = [FlagKind::Variant, FlagKind::Language, FlagKind::Device];
-        case.route
-            .step(at)
-            .without_version()
-            .keeping(|flag| kinds.contains(&flag.kind()))
-            .to_string()
+        let step = case.route.step(at).without_version();
+        step.keeping(|flag| flag.kind().identifies_stage()).to_string()
     };
     format!("{:.300}", blamed.steps().map(name).join(" or "))
 }
