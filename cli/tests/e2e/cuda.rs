@@ -6,9 +6,12 @@ use std::{fs, os::unix::fs::symlink, path::Path, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{
-    Campaign, binary, canonball, fuzz, json_lines, newer_tool, reproduce, starting_with, string,
-    text, write_script,
+use crate::{
+    files::{Folder, run},
+    support::{
+        Campaign, binary, canonball, fuzz, json_lines, newer_tool, reproduce, starting_with,
+        string, text, write_script,
+    },
 };
 
 pub(crate) struct Prefix(pub(crate) TempDir);
@@ -69,6 +72,25 @@ fn ptx_from_each_source_gives_what_the_contract_permits() {
     for finding in campaign.findings.iter().filter(|finding| !is_beyond_it(finding)) {
         assert!(string(&finding["culprit"]["stage"]).starts_with("llc"), "{finding:#}");
         assert_eq!(prefix.reproduce(finding), Some(1), "{finding:#}");
+    }
+}
+
+/// On a card, such a function reads and writes bytes that are not its own.
+#[test]
+fn a_mask_that_llc_declares_too_small_is_neither_called_nor_passed() {
+    let (prefix, folder) = (Prefix::new(), Folder::new());
+    let source = "define <8 x float> @mask(<8 x i1> %x) {
+          %r = uitofp <8 x i1> %x to <8 x float>\nret <8 x float> %r\n}
+        define <2 x i1> @test(<2 x float> %x) {
+          %r = fcmp uno <2 x float> %x, %x\nret <2 x i1> %r\n}
+        define float @scalar(i1 %x) {\n%r = uitofp i1 %x to float\nret float %r\n}";
+    for executor in ["model", "cuda(device=0)"] {
+        let route = format!("--route=llc@22(-mtriple=nvptx64-nvidia-cuda) | {executor}");
+        let mut check = run("check", &folder.file("f.ll", source), &[&route]);
+        let (lines, _) = json_lines(check.env("CANONBALL_TOOLCHAINS", prefix.0.path()));
+        let is_too_small = |line: &Value| string(&line["rule"]).contains("declared too small");
+        assert!(lines[..2].iter().all(is_too_small), "{lines:#?}");
+        assert_eq!(lines[2]["verdict"], "agree");
     }
 }
 

@@ -1,10 +1,11 @@
 //! Canonball does not say "wrong" of what is right, and what it prints is exact.
 
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
 use canonball_findings::read_program;
 use canonball_formats::{llvm::Style, numbered, write_module};
 use canonball_ir::Dialect;
+use itertools::Itertools;
 
 use crate::{
     files::{Folder, run, verdicts},
@@ -104,6 +105,33 @@ fn shader(folder: &Folder, attributes: &str, body: &str) -> PathBuf {
     let program = read_program(&source).unwrap();
     folder
         .file("f.spv", write_module(&numbered([&program]), Dialect::Shader, Style::STORED).bytes())
+}
+
+/// Its capability can change how a tool treats every function of the module.
+#[test]
+fn a_shader_with_a_fast_math_mode_shares_no_module_with_others() {
+    for (flag, sent) in [("precise", &["AAAABBBB"][..]), ("explicit", &["AAAA", "BBBB"])] {
+        let folder = Folder::new();
+        let log = folder.file("log", "");
+        let script = format!(
+            r#"for argument; do case $last$argument in -o*) output=$argument;; *.spv) input=$argument;; esac; last=$argument; done
+            [ "$1" = --version ] && exec spirv-opt "$1"
+            echo "$(grep -ao 'AAAA\|BBBB' "$input" | sort -u | tr -d '\n')" >>{log:?}
+            cp "$input" "$output""#
+        );
+        folder.build("logging", "spirv-opt", None, &script);
+        let mut campaign = fuzz("spirv-opt@logging(-O) | model", 4);
+        // The bytes of these constants are the letters.
+        for (flag, constant) in [("precise", "0x4028282820000000"), (flag, "0x4048484840000000")] {
+            let body = format!("%r = fadd {flag} float {constant}, 1.0\nret float %r");
+            let seed = folder
+                .file(&format!("{constant}.spv"), fs::read(shader(&folder, "", &body)).unwrap());
+            campaign.arg("--seed-corpus").arg(seed);
+        }
+        Campaign::run(campaign.current_dir(folder.0.path()));
+        let log = fs::read_to_string(log).unwrap();
+        assert_eq!(log.split_whitespace().sorted().collect_vec(), sent);
+    }
 }
 
 #[test]

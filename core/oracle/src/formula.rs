@@ -75,7 +75,8 @@ pub(crate) fn error(
             let products: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
             let square = sizes.iter().fold(0.0, |most: f64, size| most.max(size * size));
             let scale = if is_opencl { products.max(square) } else { products };
-            (scale, 4.0 * count * unit * scale)
+            // Where two products share a factor, the sum of the others can be a step.
+            (scale.max(sizes.iter().sum()), 4.0 * count * unit * scale)
         }
         (FormulaOp::Length, ..) => {
             let squares: f64 = sizes.iter().map(|size| size * size).sum();

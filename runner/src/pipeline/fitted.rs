@@ -2,7 +2,7 @@
 
 use canonball_findings::{Contracts, Note, NoteKind, Role};
 use canonball_formats::{Format, llvm::Style};
-use canonball_ir::{Dialect, Environment, InstructionSet, Program};
+use canonball_ir::{Dialect, Environment, Flags, InstructionSet, Program};
 use canonball_oracle::Contract;
 use canonball_route::{Api, FlagKind, Route};
 
@@ -92,9 +92,10 @@ impl Pipeline {
         self.stages.iter().any(|stage| stage.role == Role::Emit)
     }
 
-    /// Where a module may have only one entry point, the modes that the program needs of it.
-    pub(crate) fn modes_of_entry_point(&self, program: &Program) -> Option<Environment> {
-        // A shader's modes need capabilities, which change what a tool does to the whole module.
+    /// Where a module may have only one entry point, the modes that the program needs of it, and
+    /// whether it has a decoration of float_controls2.
+    pub(crate) fn modes_of_entry_point(&self, program: &Program) -> Option<(Environment, bool)> {
+        // In a shader both need capabilities, which change what a tool does to the whole module.
         let has_one = self.contract().dialect() == Dialect::Shader
             || self.route.executor().api() == Some(Api::Vulkan)
             || self.stages.iter().any(|stage| stage.keeps_one_entry_point);
@@ -102,6 +103,9 @@ impl Pipeline {
             Work::BuiltIn(work) => work.environment(modes),
             Work::Commands(_) | Work::Radv(_) => modes,
         };
-        has_one.then(|| self.stages.iter().fold(program.environment(), emitted))
+        has_one.then(|| {
+            let modes = self.stages.iter().fold(program.environment(), emitted);
+            (modes, !modes.has_default_flags() && program.carries(Flags::EXPLICIT))
+        })
     }
 }

@@ -1,10 +1,13 @@
 //! Reads a function: its parameters, registers and blocks. Registers and parameters are variables
 //! to the lifter, which also finds where bits change their type.
 
-use canonball_ir::{Environment, Invalid, MAX_VALUES, Program, Promise, Scalar, Type};
+use canonball_ir::{Environment, Invalid, MAX_VALUES, Program, Promise, Type};
 use foldhash::HashMap;
 
-use super::tokens::{Cursor, Kind, TypeModifier};
+use super::{
+    parameter::{Parameter, in_memory},
+    tokens::{Cursor, TypeModifier},
+};
 use crate::{
     Unreadable,
     lift::{Block, Draft, Exit, Expr, Param, Passing, Statement},
@@ -30,34 +33,28 @@ pub(super) struct Reader<'t, 'a> {
     pub(super) held: HashMap<&'a str, Type>,
 }
 
-/// `llc` passes a narrow integer, and each lane of a mask, in whole bytes.
-pub(super) fn in_memory(ty: Type) -> Type {
-    match ty.scalar {
-        Scalar::Int(width) => ty.with_scalar(Scalar::Int(width.next_power_of_two().max(8))),
-        Scalar::Float(_) => ty,
-    }
-}
-
 pub(super) fn read<'a>(
     mut cursor: Cursor<'_, 'a>,
     source: Option<&Program>,
 ) -> Result<Draft<Name<'a>>> {
     let at = cursor.peek().at;
     let is_kernel = cursor.advance().text == ".entry";
-    let mut results = if cursor.eat("(") { cursor.list(")", parameter)? } else { Vec::new() };
-    let (Some((result_name, declared, _)), [], false) = (results.pop(), &results[..], is_kernel)
-    else {
+    let mut results = if cursor.eat("(") { cursor.list(")", Parameter::read)? } else { Vec::new() };
+    let (Some(declared_result), [], false) = (results.pop(), &results[..], is_kernel) else {
         return Err(Unreadable::outside("a function without a number as its result").at(at));
     };
     cursor.advance();
-    let declared_params = if cursor.eat("(") { cursor.list(")", parameter)? } else { Vec::new() };
-    let typed = |given: Option<Type>, declared: Option<Type>| {
-        given.or(declared).ok_or_else(|| Unreadable::outside("an array as a parameter").at(at))
+    let declared_params =
+        if cursor.eat("(") { cursor.list(")", Parameter::read)? } else { Vec::new() };
+    let typed = |given: Option<Type>, declared: &Parameter| {
+        let ty = given.or(declared.scalar);
+        let ty = ty.ok_or_else(|| Unreadable::outside("an array as a parameter").at(at))?;
+        declared.check_holds(ty).map(|()| ty)
     };
-    let result = typed(source.map(Program::result_type), declared)?;
+    let result = typed(source.map(Program::result_type), &declared_result)?;
 
     let (mut entry, mut params, start) = (Block::new(Name::At(at), None), Vec::new(), at);
-    for (position, (name, declared, at)) in declared_params.into_iter().enumerate() {
+    for (position, declared @ &Parameter { name, at, .. }) in declared_params.iter().enumerate() {
         let ty =
             typed(source.and_then(|source| Some(source.params().get(position)?.ty)), declared)?;
         let argument = Expr::Named(Name::At(at), Some(ty)).resized(ty, in_memory(ty).scalar, false);
@@ -72,8 +69,10 @@ pub(super) fn read<'a>(
             passing: Passing::Value(ty, Promise::NONE),
         });
     }
-    let returned =
-        Expr::Load(Expr::Variable(Name::Written(result_name)).into(), Some(in_memory(result)));
+    let returned = Expr::Load(
+        Expr::Variable(Name::Written(declared_result.name)).into(),
+        Some(in_memory(result)),
+    );
     let returned = returned.resized(in_memory(result), result.scalar, false);
 
     while cursor.peek().text != "{" {
@@ -89,20 +88,6 @@ pub(super) fn read<'a>(
     // PTX has no denormal mode: each instruction says whether it flushes.
     let environment = source.map_or(Environment::IEEE, Program::environment);
     Ok(Draft { blocks, ..Draft::new(at, environment, params, Some(result)) })
-}
-
-/// Its name, its type unless it is an array, and its place.
-pub(super) fn parameter<'a>(cursor: &mut Cursor<'_, 'a>) -> Result<(&'a str, Option<Type>, usize)> {
-    let mut ty = None;
-    if !cursor.eat(".param") {
-        return Err(cursor.outside("a parameter in a register"));
-    }
-    while cursor.peek().text.starts_with('.') || cursor.peek().kind == Kind::Number {
-        ty = ty.or(cursor.advance().text.strip_prefix('.').and_then(TypeModifier::parse));
-    }
-    let name = cursor.advance();
-    let is_array = cursor.peek().text == "[" && cursor.skip().is_ok();
-    Ok((name.text, ty.map(|spelled| spelled.ty).filter(|_| !is_array), name.at))
 }
 
 impl<'a> Reader<'_, 'a> {

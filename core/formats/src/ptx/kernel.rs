@@ -1,16 +1,13 @@
 //! The kernel that runs a module's functions on [`Cells`], each thread on its own row. It declares
 //! parameters in the functions' own words, so it can follow what any release of `llc` wrote.
 
-use std::fmt::Write;
+use std::{fmt::Write, iter};
 
-use canonball_ir::Type;
+use canonball_ir::Program;
 use itertools::Itertools;
 
-use super::{
-    Module,
-    function::{self, in_memory},
-};
-use crate::{Cells, KERNEL_NAME, Named};
+use super::{Module, parameter::Parameter};
+use crate::{Cells, KERNEL_NAME, Named, Unreadable, unreadable::Result};
 
 const COMMENT: &str =
     "\n// Each thread has a row of cells, which names a function and holds its arguments.\n";
@@ -32,21 +29,24 @@ pub fn kernel_in(module: &str) -> Option<&str> {
 }
 
 impl<'a> Module<'a> {
-    /// The result of a function, and then its parameters.
-    fn parameters(&self, name: &str) -> Option<Vec<Declaration<'a>>> {
-        let (mut cursor, mut declarations) =
-            (self.tokens.cursor(*self.by_name.get(name)?), Vec::new());
+    /// The result of a function that was made of `source`, and then its parameters, each with its text.
+    fn parameters(&self, name: &str, source: &Program) -> Result<Vec<(&'a str, Parameter<'a>)>> {
+        let start = self.by_name.get(name).ok_or_else(|| Unreadable::outside("a missing function"));
+        let (mut cursor, mut declarations) = (self.tokens.cursor(*start?), Vec::new());
         while cursor.peek().text != "{" {
             if cursor.peek().text != ".param" {
                 cursor.advance();
                 continue;
             }
-            let start = cursor.peek().at;
-            let (name, scalar, _) = function::parameter(&mut cursor).ok()?;
-            let text = self.tokens.source[start..cursor.peek().at].trim_end();
-            declarations.push(Declaration { text, name, scalar });
+            let (start, declared) = (cursor.peek().at, Parameter::read(&mut cursor)?);
+            declarations.push((self.tokens.source[start..cursor.peek().at].trim_end(), declared));
         }
-        Some(declarations)
+        if declarations.len() != 1 + source.params().len() {
+            return Err(Unreadable::outside("a function with other parameters than its source"));
+        }
+        let types = iter::once(source.result_type()).chain(source.param_types());
+        types.zip(&declarations).try_for_each(|(ty, (_, declared))| declared.check_holds(ty))?;
+        Ok(declarations)
     }
 
     /// Its text, with a kernel for the `functions` in place of any that it got from here before.
@@ -57,7 +57,17 @@ impl<'a> Module<'a> {
     }
 }
 
-/// `None` unless `module` has a function for each of the `programs`.
+/// For each of the `programs`, why a kernel cannot call its function in `module`, if it cannot.
+pub fn obstacles_to_call(module: &str, programs: &[Named]) -> Vec<Option<Unreadable>> {
+    let module = Module::index(module);
+    let obstacle = |(name, program): &Named| match &module {
+        Ok(module) => module.parameters(name, program).err(),
+        Err(error) => Some(error.clone()),
+    };
+    programs.iter().map(obstacle).collect()
+}
+
+/// `None` unless it can call a function of `module` for each of the `programs`.
 pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
     let (module, cells) =
         (Module::index(module).ok()?, Cells::of(programs.iter().map(|(_, program)| *program)));
@@ -67,17 +77,16 @@ pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
     line(&format!("mad.wide.u32 %row, %thread, {}, %row;", 8 * cells.per_row()));
     line("ld.global.u32 %selector, [%row+0];");
     for (index, (name, program)) in programs.iter().enumerate() {
-        let declarations = module.parameters(name)?;
-        let (result, params) = declarations
-            .split_first()
-            .filter(|(_, params)| params.len() == program.params().len())?;
+        let (texts, declared): (Vec<_>, Vec<_>) =
+            module.parameters(name, program).ok()?.into_iter().unzip();
+        let (result, params) = declared.split_first()?;
         line(&format!(
             "setp.ne.u32 %is_another, %selector, {};",
             Cells::selector(index, program.result_type().scalar)
         ));
         line(&format!("@%is_another bra $after{index};"));
         line("{");
-        declarations.iter().for_each(|declaration| line(&format!("{};", declaration.text)));
+        texts.iter().for_each(|text| line(&format!("{text};")));
         let mut next = cells.arguments();
         for (declared, param) in params.iter().zip(program.params()) {
             for (lane, cell) in next.by_ref().take(param.ty.lane_count()).enumerate() {
@@ -100,20 +109,4 @@ pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
         line(&format!("$after{index}:"));
     }
     Some(text + "\tret;\n}\n")
-}
-
-/// A parameter or a result, as its function declares it.
-struct Declaration<'a> {
-    text: &'a str,
-    name: &'a str,
-    /// Unless it is an array of bytes.
-    scalar: Option<Type>,
-}
-
-impl Declaration<'_> {
-    /// Its width and address. A scalar is moved whole, however little of it the type takes.
-    fn lane(&self, ty: Type, lane: usize) -> (u32, String) {
-        let width = self.scalar.unwrap_or(in_memory(ty)).scalar.width();
-        (width, format!("[{}+{}]", self.name, lane * width as usize / 8))
-    }
 }

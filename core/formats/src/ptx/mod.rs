@@ -7,12 +7,13 @@ mod integer;
 mod kernel;
 mod module;
 mod operand;
+mod parameter;
 mod spelling;
 mod tokens;
 mod write;
 
 use canonball_ir::{Dialect, Flags, Op, Program};
-pub use kernel::{kernel_for, kernel_in};
+pub use kernel::{kernel_for, kernel_in, obstacles_to_call};
 use module::Module;
 
 use crate::{

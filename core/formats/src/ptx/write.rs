@@ -9,8 +9,8 @@ use canonball_ir::{
 use itertools::Itertools;
 
 use super::{
-    function::in_memory,
     kernel::kernel_for,
+    parameter::in_memory,
     spelling::{bits_name, is_16_bit_float, opcode, type_name},
 };
 use crate::{Named, language::LlvmInstruction};

@@ -301,4 +301,12 @@ fn a_function_is_bounded_only_on_part_of_its_domain() {
 fn a_formula_may_be_arranged_in_any_way() {
     let mix = "%r = call float @canonball.mix(float %x, float %y, float 0.25)";
     strict(mix, [ONE, bits(5.0)]).has(&[("2", Agree), ("0x40000002", Legal), ("2.001", Forbidden)]);
+
+    // `x * y + y * x` may become `(x + x) * y`.
+    let dot = "%a = insertelement <2 x float> zeroinitializer, float %x, i32 0
+               %b = insertelement <2 x float> %a, float %y, i32 1
+               %c = shufflevector <2 x float> %b, <2 x float> %b, <2 x i32> <i32 1, i32 0>
+               %r = call float @canonball.dot(<2 x float> %b, <2 x float> %c)";
+    strict(dot, [bits(f32::MAX), 0]).has(&[("0", Agree), ("nan", Legal)]);
+    strict(dot, [bits(1e30), 0]).has(&[("0", Agree), ("nan", Forbidden)]);
 }
