@@ -43,8 +43,8 @@ impl<'a> Parameter<'a> {
         })
     }
 
-    /// PTX ISA, "Parameter State Space", has the array hold the whole value, and gives no meaning to the bytes
-    /// after it. `llc` declares one bit for each lane of a mask, and then uses a byte.
+    /// PTX ISA, "Device Function Parameters", has the array hold the whole value, and gives no meaning to the
+    /// bytes after it. `llc` declares one bit for each lane of a mask, and then uses a byte.
     pub(super) fn check_holds(&self, ty: Type) -> Result<()> {
         if self.array_width.is_some_and(|width| width < in_memory(ty).width().into()) {
             let mistake = "a parameter that is declared too small for its value";
