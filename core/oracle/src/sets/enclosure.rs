@@ -183,6 +183,11 @@ impl Enclosure {
         }
     }
 
+    /// For a built-in that a compiler may replace with its `formula`, and then regroup with its operands.
+    pub(super) const fn with_partial_products_of(self, formula: Self) -> Self {
+        Self { largest: self.largest.max(formula.largest), ..self }
+    }
+
     /// For the logarithm of an `operand`, which may be split into one for each factor, or merged with another.
     pub(super) fn of_logarithm_of(self, operand: Self) -> Self {
         let spread = operand.spread();

@@ -1,7 +1,7 @@
 //! Follows an expression's [`Enclosure`] through each operation, and turns it into permitted results.
 
 use canonball_ir::{
-    Flags, Float, Inst, MathOp, Op, Scalar, SignOp, ToIntOp, Type, Typing, ValueId,
+    Flags, Float, FormulaOp, Inst, MathOp, Op, Scalar, SignOp, ToIntOp, Type, Typing, ValueId,
 };
 use itertools::Itertools;
 
@@ -16,6 +16,7 @@ use crate::{
     Freedom,
     contract::{Accuracy, OpRules},
     elementary::epsilon,
+    formula,
     freedom::is_disputed,
 };
 
@@ -115,6 +116,7 @@ impl Evaluator<'_> {
 
     /// The operation's own rules say what it makes of all that its operands may be.
     fn of_function(&self, inst: &Inst, ty: Type, float: Float, rules: &OpRules) -> Enclosures {
+        use FormulaOp::{Dot, Length, Mix, SmoothStep};
         use MathOp::*;
         let share = approximation(inst.op, rules);
         // exp(x) * exp(y) may become exp(x + y), which is as if each operand were rounded.
@@ -146,6 +148,10 @@ impl Evaluator<'_> {
                     if !self.scope.is_opaque(inst.args[0]) =>
                 {
                     whole.of_remainder_of(operand(0))
+                }
+                Op::Formula(op @ (Dot | Length | Mix | SmoothStep)) => {
+                    let operands = self.operand_enclosures(inst, lane).collect_vec();
+                    whole.with_partial_products_of(expanded(op, &operands))
                 }
                 _ => whole,
             }
@@ -256,6 +262,19 @@ pub(super) fn beside_enclosure(set: &Set) -> Set {
         | Freedom::EarlyTininess
         | Freedom::InsignificantZeroSign;
     set.retaining(|why| why.is_disjoint(covered) || is_disputed(why))
+}
+
+/// Vulkan, "Precision of Individual Operations", lets the formula be rearranged like any other expression.
+fn expanded(op: FormulaOp, operands: &[Enclosure]) -> Enclosure {
+    let step = |op, operands: &[&Enclosure]| match (op, operands) {
+        (MathOp::FAdd, &[&a, &b]) => a + b,
+        (MathOp::FSub, &[&a, &b]) => a + -b,
+        (MathOp::FMul, &[&a, &b]) => a * b,
+        (MathOp::FDiv, &[&a, &b]) => a * b.reciprocal(),
+        // A root or a clamp is no further from 1 than its operand.
+        _ => *operands[0],
+    };
+    formula::expand(op, operands, step, |value| Enclosure::between([value; 2]))
 }
 
 const fn rounds_to_whole(op: Op) -> bool {

@@ -310,3 +310,14 @@ fn a_formula_may_be_arranged_in_any_way() {
     strict(dot, [bits(f32::MAX), 0]).has(&[("0", Agree), ("nan", Legal)]);
     strict(dot, [bits(1e30), 0]).has(&[("0", Agree), ("nan", Forbidden)]);
 }
+
+#[test]
+fn a_formula_may_be_regrouped_with_its_operands() {
+    // `y * (y * x)` may become `(y * y) * x`.
+    let dot = "%p = fmul float %y, %x
+               %a = insertelement <2 x float> zeroinitializer, float %y, i32 0
+               %b = insertelement <2 x float> zeroinitializer, float %p, i32 0
+               %r = call float @canonball.dot(<2 x float> %a, <2 x float> %b)";
+    shader("dynamic", dot, [bits(1e-20), bits(1e25)]).has(&[("inf", Unjudged)]);
+    shader("dynamic", dot, [bits(1e-5), bits(1e10)]).has(&[("inf", Forbidden)]);
+}

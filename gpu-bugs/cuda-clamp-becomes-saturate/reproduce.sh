@@ -1,0 +1,134 @@
+#!/bin/sh
+# CUDA on NVIDIA H100 80GB HBM3 sm90: max(min(x, 1.0), 0.0) gives +0 instead of 1.0 for x = NaN
+# Exits with 1 if the fault is there, with 0 if the result is shown to be right, and otherwise with 125.
+set -u
+
+right() { echo "right: $*" && exit 0; }
+wrong() { echo "wrong: $*" && exit 1; }
+cannot_tell() { echo "cannot tell: $*" >&2 && exit 125; }
+
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) && cd "$work" || exit 125
+trap 'cd "$here" && rm -rf "$work"' EXIT
+cat >0-source.ptx <<'END-OF-FILE'
+.version 7.0
+.target sm_53
+.address_size 64
+
+.func (.param .f32 result) f0(.param .f32 a0)
+{
+	.reg .u16 %byte;
+	.reg .f32 %v0_0;
+	.reg .f32 %v1_0;
+	.reg .f32 %v2_0;
+	.reg .f32 %v3_0;
+	.reg .f32 %v4_0;
+	ld.param.f32 %v0_0, [a0+0];
+	mov.b32 %v1_0, 0x3f800000;
+	mov.b32 %v3_0, 0x0;
+	min.f32 %v2_0, %v0_0, %v1_0;
+	max.f32 %v4_0, %v2_0, %v3_0;
+	st.param.f32 [result+0], %v4_0;
+	ret;
+}
+
+// Each thread has a row of cells, which names a function and holds its arguments.
+.visible .entry run(.param .u64 cells)
+{
+	.reg .u32 %block, %size, %thread, %selector;
+	.reg .pred %is_another;
+	.reg .b64 %row, %lane;
+	mov.u32 %block, %ctaid.x;
+	mov.u32 %size, %ntid.x;
+	mov.u32 %thread, %tid.x;
+	mad.lo.u32 %thread, %block, %size, %thread;
+	ld.param.u64 %row, [cells];
+	cvta.to.global.u64 %row, %row;
+	mad.wide.u32 %row, %thread, 24, %row;
+	ld.global.u32 %selector, [%row+0];
+	setp.ne.u32 %is_another, %selector, 3;
+	@%is_another bra $after0;
+	{
+	.param .f32 result;
+	.param .f32 a0;
+	ld.global.b64 %lane, [%row+8];
+	st.param.b32 [a0+0], %lane;
+	call (result), f0, (a0);
+	ld.param.b32 %lane, [result+0];
+	st.global.b64 [%row+16], %lane;
+	}
+	$after0:
+	ret;
+}
+END-OF-FILE
+base64 -d >host.c <<'END-OF-FILE'
+LyogaG9zdCBERVZJQ0UgRklMRSBydW5zIHRoZSBtb2R1bGUgb24gb25lIGlucHV0LCBvbiB0aGUgZGV2aWNlIHRoYXQgaGFzIERFVklDRSBpbiBpdHMgbmFt
+ZS4gSXQgZXhpdHMKICAgd2l0aCAxIHVubGVzcyB0aGUgcmVzdWx0IGlzIHBlcm1pdHRlZCwgYW5kIHdpdGggMTI1IGlmIGl0IGNhbm5vdCBydW4uICovCiNp
+bmNsdWRlIDxjdHlwZS5oPgojaW5jbHVkZSA8c3RkaW50Lmg+CiNpbmNsdWRlIDxzdGRpby5oPgojaW5jbHVkZSA8c3RkbGliLmg+CiNpbmNsdWRlIDxzdHJp
+bmcuaD4KCi8qIEVhY2ggaW52b2NhdGlvbiBoYXMgYSByb3cgb2YgY2VsbHM6IHdoaWNoIGZ1bmN0aW9uIHRvIGNhbGwsIGl0cyBhcmd1bWVudHMgYW5kIGl0
+cyByZXN1bHQsIGEgbGFuZSBpbiBlYWNoLiAqLwplbnVtIHsgUk9XUyA9IDE2LCBSRVNVTFQgPSAyLCBST1cgPSBSRVNVTFQgKyAxIH07CnN0YXRpYyBjb25z
+dCB1aW50NjRfdCBhcmd1bWVudHNbXSA9IHsgMHgzLCAweDdmYzAwMDAwLCB9OwpzdGF0aWMgdWludDY0X3QgY2VsbHNbUk9XUyAqIFJPV107CgpzdGF0aWMg
+X0FsaWduYXMoOCkgY2hhciBtb2R1bGVbMSA8PCAyMl07CnN0YXRpYyBzaXplX3QgbW9kdWxlX3NpemU7CgpzdGF0aWMgdm9pZCByZXF1aXJlKGludCBzdGF0
+dXMsIGNvbnN0IGNoYXIgKmNhbGwpIHsKICAgIGlmIChzdGF0dXMgPT0gMCkgcmV0dXJuOwogICAgZnByaW50ZihzdGRlcnIsICIlcyBmYWlscyB3aXRoICVk
+XG4iLCBjYWxsLCBzdGF0dXMpOwogICAgZXhpdCgxMjUpOwp9CiNkZWZpbmUgRE8oLi4uKSByZXF1aXJlKF9fVkFfQVJHU19fLCAjX19WQV9BUkdTX18pCgov
+KiBOYW1lcyB0aGUgZGV2aWNlIGFuZCBpdHMgZHJpdmVyLCB3aGljaCBtdXN0IGhhdmUgdGhlIHZlcnNpb24gaW4gRFJJVkVSX1ZFUlNJT04gaWYgdGhhdCBp
+cyBzZXQuICovCnN0YXRpYyB2b2lkIGFubm91bmNlKGNvbnN0IGNoYXIgKmRldmljZSwgY29uc3QgY2hhciAqZHJpdmVyKSB7CiAgICBjb25zdCBjaGFyICp2
+ZXJzaW9uID0gZ2V0ZW52KCJEUklWRVJfVkVSU0lPTiIpOwogICAgZnByaW50ZihzdGRlcnIsICIlcywgJXNcbiIsIGRldmljZSwgZHJpdmVyKTsKICAgIGlm
+ICghdmVyc2lvbiB8fCBzdHJzdHIoZHJpdmVyLCB2ZXJzaW9uKSkgcmV0dXJuOwogICAgZnByaW50ZihzdGRlcnIsICJ0aGUgZHJpdmVyIHRoYXQgc2hvd2Vk
+IHRoaXMgaXMgJXM7IHNldCBERVZJQ0Ugb3IgVktfSUNEX0ZJTEVOQU1FUyB0byB0cnkgYW5vdGhlclxuIiwgdmVyc2lvbik7CiAgICBleGl0KDEyNSk7Cn0K
+Ci8qIEFuIEExMDAgaXMgbm8gQTEwLiAqLwpzdGF0aWMgaW50IGhhc19pbl9uYW1lKGNvbnN0IGNoYXIgKmRldmljZSwgY29uc3QgY2hhciAqcGFydCkgewog
+ICAgY29uc3QgY2hhciAqZW5kID0gc3Ryc3RyKGRldmljZSwgcGFydCk7CiAgICByZXR1cm4gZW5kICYmIChlbmQgKz0gc3RybGVuKHBhcnQpLCAhKnBhcnQg
+fHwgIWlzZGlnaXQoZW5kWy0xXSkgfHwgIWlzYWxudW0oKmVuZCkpOwp9CgovKiBUaGUgZHJpdmVyIEFQSSwgZGVjbGFyZWQgaGVyZSBzbyB0aGF0IG5vIHRv
+b2xraXQgaXMgbmVlZGVkLiAqLwppbnQgY3VJbml0KHVuc2lnbmVkKSwgY3VEcml2ZXJHZXRWZXJzaW9uKGludCAqKSwgY3VEZXZpY2VHZXQoaW50ICosIGlu
+dCksIGN1RGV2aWNlR2V0TmFtZShjaGFyICosIGludCwgaW50KTsKaW50IGN1RGV2aWNlUHJpbWFyeUN0eFJldGFpbih2b2lkICoqLCBpbnQpLCBjdUN0eFNl
+dEN1cnJlbnQodm9pZCAqKSwgY3VDdHhTeW5jaHJvbml6ZSh2b2lkKTsKaW50IGN1TW9kdWxlTG9hZERhdGEodm9pZCAqKiwgY29uc3Qgdm9pZCAqKSwgY3VN
+b2R1bGVHZXRGdW5jdGlvbih2b2lkICoqLCB2b2lkICosIGNvbnN0IGNoYXIgKik7CmludCBjdU1lbUFsbG9jX3YyKHVpbnQ2NF90ICosIHNpemVfdCk7Cmlu
+dCBjdU1lbWNweUh0b0RfdjIodWludDY0X3QsIGNvbnN0IHZvaWQgKiwgc2l6ZV90KSwgY3VNZW1jcHlEdG9IX3YyKHZvaWQgKiwgdWludDY0X3QsIHNpemVf
+dCk7CmludCBjdUxhdW5jaEtlcm5lbCh2b2lkICosIHVuc2lnbmVkLCB1bnNpZ25lZCwgdW5zaWduZWQsIHVuc2lnbmVkLCB1bnNpZ25lZCwgdW5zaWduZWQs
+IHVuc2lnbmVkLCB2b2lkICosIHZvaWQgKiosIHZvaWQgKiopOwoKc3RhdGljIHZvaWQgcnVuKGNvbnN0IGNoYXIgKm5hbWUpIHsKICAgIGludCBkZXZpY2Us
+IHZlcnNpb24sIG9yZGluYWwgPSAwOwogICAgY2hhciBvd25bMjU2XSwgZHJpdmVyWzk2XSwgbGluZVs0MDk2XSwgKmxpYnJhcnkgPSAwOwogICAgRE8oY3VJ
+bml0KDApKTsKICAgIGRvIHsKICAgICAgICBETyhjdURldmljZUdldCgmZGV2aWNlLCBvcmRpbmFsKyspKTsKICAgICAgICBETyhjdURldmljZUdldE5hbWUo
+b3duLCBzaXplb2Ygb3duLCBkZXZpY2UpKTsKICAgIH0gd2hpbGUgKCFoYXNfaW5fbmFtZShvd24sIG5hbWUpKTsKICAgIERPKGN1RHJpdmVyR2V0VmVyc2lv
+bigmdmVyc2lvbikpOwogICAgLyogVGhlIGRyaXZlcidzIGJ1aWxkIGlzIGluIHRoZSBuYW1lIG9mIGl0cyBsaWJyYXJ5LiAqLwogICAgRklMRSAqbWFwcyA9
+IGZvcGVuKCIvcHJvYy9zZWxmL21hcHMiLCAiciIpOwogICAgd2hpbGUgKG1hcHMgJiYgIWxpYnJhcnkgJiYgZmdldHMobGluZSwgc2l6ZW9mIGxpbmUsIG1h
+cHMpKSBsaWJyYXJ5ID0gc3Ryc3RyKGxpbmUsICJsaWJjdWRhLnNvLiIpOwogICAgc25wcmludGYoZHJpdmVyLCBzaXplb2YgZHJpdmVyLCAiQ1VEQSAlZC4l
+ZCAlLjQwcyIsIHZlcnNpb24gLyAxMDAwLCB2ZXJzaW9uICUgMTAwMCAvIDEwLCBsaWJyYXJ5ID8gc3RydG9rKGxpYnJhcnksICJcbiIpIDogIiIpOwogICAg
+YW5ub3VuY2Uob3duLCBkcml2ZXIpOwoKICAgIHZvaWQgKmNvbnRleHQsICpsb2FkZWQsICprZXJuZWw7CiAgICB1aW50NjRfdCBidWZmZXI7CiAgICBETyhj
+dURldmljZVByaW1hcnlDdHhSZXRhaW4oJmNvbnRleHQsIGRldmljZSkpOwogICAgRE8oY3VDdHhTZXRDdXJyZW50KGNvbnRleHQpKTsKICAgIERPKGN1TW9k
+dWxlTG9hZERhdGEoJmxvYWRlZCwgbW9kdWxlKSk7CiAgICBETyhjdU1vZHVsZUdldEZ1bmN0aW9uKCZrZXJuZWwsIGxvYWRlZCwgInJ1biIpKTsKICAgIERP
+KGN1TWVtQWxsb2NfdjIoJmJ1ZmZlciwgc2l6ZW9mIGNlbGxzKSk7CiAgICBETyhjdU1lbWNweUh0b0RfdjIoYnVmZmVyLCBjZWxscywgc2l6ZW9mIGNlbGxz
+KSk7CiAgICBpZiAoY3VMYXVuY2hLZXJuZWwoa2VybmVsLCAxLCAxLCAxLCBST1dTLCAxLCAxLCAwLCAwLCAmKHZvaWQgKil7ICZidWZmZXIgfSwgMCkgfHwg
+Y3VDdHhTeW5jaHJvbml6ZSgpKSBhYm9ydCgpOwogICAgRE8oY3VNZW1jcHlEdG9IX3YyKGNlbGxzLCBidWZmZXIsIHNpemVvZiBjZWxscykpOwp9CgovKiBG
+b3IgZWFjaCBsYW5lLCB0aGUgYml0cyB0aGF0IHRoZSBzcGVjaWZpY2F0aW9uIHBlcm1pdHMuICovCnN0YXRpYyBjb25zdCBzdHJ1Y3QgeyBpbnQgbGFuZTsg
+dWludDY0X3QgZmlyc3QsIGxhc3QsIHN0ZXA7IH0gcGVybWl0dGVkW10gPSB7CiAgICB7IDAsIDB4M2Y4MDAwMDAsIDB4M2Y4MDAwMDAsIDEgfSwKfTsKCnN0
+YXRpYyBpbnQgaXNfd3JvbmcoaW50IGxhbmUsIHVpbnQ2NF90IGJpdHMpIHsKICAgIGludCBpc19wZXJtaXR0ZWQgPSAwOwogICAgZm9yIChzaXplX3QgYXQg
+PSAwOyBhdCA8IHNpemVvZiBwZXJtaXR0ZWQgLyBzaXplb2YgKnBlcm1pdHRlZDsgYXQrKykKICAgICAgICBpc19wZXJtaXR0ZWQgfD0gcGVybWl0dGVkW2F0
+XS5sYW5lID09IGxhbmUgJiYgcGVybWl0dGVkW2F0XS5maXJzdCA8PSBiaXRzICYmIGJpdHMgPD0gcGVybWl0dGVkW2F0XS5sYXN0CiAgICAgICAgICAgICYm
+IChiaXRzIC0gcGVybWl0dGVkW2F0XS5maXJzdCkgJSBwZXJtaXR0ZWRbYXRdLnN0ZXAgPT0gMDsKICAgIHByaW50ZigibGFuZSAlZDogMHglMDhsbHgsICVz
+XG4iLCBsYW5lLCAodW5zaWduZWQgbG9uZyBsb25nKWJpdHMsIGlzX3Blcm1pdHRlZCA/ICJwZXJtaXR0ZWQiIDogIldST05HIik7CiAgICByZXR1cm4gIWlz
+X3Blcm1pdHRlZDsKfQoKc3RhdGljIGNvbnN0IHVpbnQ2NF90IE1BU0sgPSBVSU5UNjRfTUFYID4+ICg2NCAtIDMyKSwgRklMTElOR1NbXSA9IHsgMHhhNWE1
+YTVhNWE1YTVhNWE1LCAweDVhNWE1YTVhNWE1YTVhNWEgfTsKc3RhdGljIHVpbnQ2NF90IHJlc3VsdHNbMl1bUk9XIC0gUkVTVUxUXTsKCmludCBtYWluKGlu
+dCBjb3VudCwgY2hhciAqKndvcmRzKSB7CiAgICBGSUxFICpmaWxlID0gY291bnQgPT0gMyA/IGZvcGVuKHdvcmRzWzJdLCAicmIiKSA6IDA7CiAgICByZXF1
+aXJlKCFmaWxlLCAiZm9wZW4iKTsKICAgIG1vZHVsZV9zaXplID0gZnJlYWQobW9kdWxlLCAxLCBzaXplb2YgbW9kdWxlIC0gMSwgZmlsZSk7CgogICAgLyog
+VHdpY2UsIHNpbmNlIG9ubHkgdHdvIGZpbGxpbmdzIHRlbGwgYSByZXN1bHQgdGhhdCB3YXMgbmV2ZXIgd3JpdHRlbiBmcm9tIGFueSBiaXRzLiAqLwogICAg
+Zm9yIChpbnQgcGFzcyA9IDA7IHBhc3MgPCAyOyBwYXNzKyspIHsKICAgICAgICBmb3IgKGludCBjZWxsID0gMDsgY2VsbCA8IFJPV1MgKiBST1c7IGNlbGwr
+KykKICAgICAgICAgICAgY2VsbHNbY2VsbF0gPSBjZWxsICUgUk9XIDwgUkVTVUxUID8gYXJndW1lbnRzW2NlbGwgJSBST1ddIDogRklMTElOR1NbcGFzc107
+CiAgICAgICAgcnVuKHdvcmRzWzFdKTsKICAgICAgICBpZiAobWVtY21wKGNlbGxzLCBhcmd1bWVudHMsIHNpemVvZiBhcmd1bWVudHMpKSBmcHV0cygidGhl
+IGJ1ZmZlciBpcyBkYW1hZ2VkXG4iLCBzdGRlcnIpLCBhYm9ydCgpOwogICAgICAgIGZvciAoaW50IGxhbmUgPSAwOyBsYW5lIDwgUk9XIC0gUkVTVUxUOyBs
+YW5lKyspIHJlc3VsdHNbcGFzc11bbGFuZV0gPSBjZWxsc1tSRVNVTFQgKyBsYW5lXSAmIE1BU0s7CiAgICB9CgogICAgaW50IGZhaWxlZCA9IDA7CiAgICBm
+b3IgKGludCBsYW5lID0gMDsgbGFuZSA8IFJPVyAtIFJFU1VMVDsgbGFuZSsrKSB7CiAgICAgICAgaW50IGlzX3Vud3JpdHRlbiA9IHJlc3VsdHNbMF1bbGFu
+ZV0gPT0gKEZJTExJTkdTWzBdICYgTUFTSykgJiYgcmVzdWx0c1sxXVtsYW5lXSA9PSAoRklMTElOR1NbMV0gJiBNQVNLKTsKICAgICAgICBpZiAoaXNfdW53
+cml0dGVuKSBwcmludGYoImxhbmUgJWQ6IG5ldmVyIHdyaXR0ZW5cbiIsIGxhbmUpOwogICAgICAgIGZhaWxlZCB8PSBpc191bndyaXR0ZW4gfHwgaXNfd3Jv
+bmcobGFuZSwgcmVzdWx0c1swXVtsYW5lXSk7CiAgICB9CiAgICByZXR1cm4gZmFpbGVkOwp9
+END-OF-FILE
+
+"${CC:-cc}" host.c ${LDFLAGS:-} -l:libcuda.so.1 -o host || exit 125
+device='NVIDIA H100 80GB HBM3' || exit 125
+# DEVICE is part of a device's name. VK_ICD_FILENAMES or OCL_ICD_VENDORS chooses a driver.
+[ -n "${DEVICE+set}${VK_ICD_FILENAMES-}${VK_DRIVER_FILES-}${OCL_ICD_VENDORS-}" ] || export DRIVER_VERSION=580.178.04 || exit 125
+
+./host "${DEVICE-$device}" 0-source.ptx
+case $? in
+0) right "the device gives a permitted result" ;;
+1) wrong "the device gives a forbidden result" ;;
+*) cannot_tell "the device does not run it" ;;
+esac
