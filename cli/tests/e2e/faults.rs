@@ -41,6 +41,8 @@ struct Wire {
     /// Each upload that was seen on the wire or in a spool, by its stream and number.
     ledger: BTreeMap<String, Value>,
     repeats: usize,
+    /// The bodies of the jobs' results whose reply has been lost once.
+    completions: BTreeSet<Vec<u8>>,
     /// The uploads that came after a backup that was restored.
     undone: usize,
 }
@@ -101,7 +103,12 @@ fn relay(mut client: TcpStream, wire: &Mutex<Wire>) -> io::Result<()> {
             };
             wire.repeats += usize::from(wire.enter(upload?));
         }
-        (wire.network, fastrand::choice(&wire.servers).unwrap().clone())
+        // A spool is sent in order, so no upload would get past a result that is never answered.
+        let is_answered = wire.network == Network::LosesReplies
+            && head.starts_with("POST /worker/v1/complete")
+            && !wire.completions.insert(body.clone());
+        let network = if is_answered { Network::Sound } else { wire.network };
+        (network, fastrand::choice(&wire.servers).unwrap().clone())
     };
     if network == Network::Cut {
         return Ok(());
