@@ -38,7 +38,7 @@ pub use lift::{Lifted, SourceItem};
 pub use module::Module;
 use names::KERNEL_NAME;
 pub use names::{Named, caller_name, entry_point, function_name, numbered};
-pub use ptx::{kernel_for, kernel_in, obstacles_to_call};
+pub use ptx::{kernel_for_callable, kernel_in};
 pub use spirv::{with_uniform_inputs, without_source_language};
 pub use unreadable::Unreadable;
 pub use wording::Wording;

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::Result;
 use canonball_findings::{Depth, Failure, FailureKind, Judgement, Run, judge};
-use canonball_formats::{Artifact, Named, kernel_for, kernel_in, obstacles_to_call};
+use canonball_formats::{Artifact, kernel_for_callable, kernel_in};
 use canonball_ir::Program;
 use canonball_oracle::Inputs;
 use canonball_route::{Api, Tool};
@@ -36,19 +36,6 @@ pub struct Workbench {
     /// When a tool last failed in a way that did not depend on its input.
     pub(crate) last_flake: Mutex<Option<Instant>>,
     settings: Settings,
-}
-
-/// Adds a kernel that calls those of the `sources` that it can, and gives their names.
-fn with_kernel(module: String, sources: Vec<Named>) -> Result<(String, Vec<String>), Failure> {
-    let obstacles = obstacles_to_call(&module, &sources);
-    if let [Some(obstacle)] = &obstacles[..] {
-        return Err(Failure::refusal(format!("its output has {}", obstacle.construct)));
-    }
-    let callable = sources.into_iter().zip(obstacles).filter(|(_, obstacle)| obstacle.is_none());
-    let callable = callable.map(|(source, _)| source).collect_vec();
-    let kernel = kernel_for(&module, &callable);
-    let kernel = kernel.ok_or_else(|| Failure::refusal("its output has no function to call"))?;
-    Ok((module + &kernel, callable.into_iter().map(|(name, _)| name).collect()))
 }
 
 impl Workbench {
@@ -234,10 +221,13 @@ impl Workbench {
                     Err(Failure::refusal("it cannot write what it is given"))
                 }
                 Ok((Artifact::Ptx(module), _)) if ends_on_cuda && kernel_in(&module).is_none() => {
-                    with_kernel(module, sources).map(|(module, kept)| {
-                        sub_batch.keep(kept);
-                        Artifact::Ptx(module)
-                    })
+                    match kernel_for_callable(&module, sources) {
+                        Ok((kernel, kept)) => {
+                            sub_batch.keep(kept);
+                            Ok(Artifact::Ptx(module + &kernel))
+                        }
+                        Err(instead) => Err(Failure::refusal(format!("its output has {instead}"))),
+                    }
                 }
                 Ok((output, kept)) => {
                     kept.into_iter().for_each(|kept| sub_batch.keep(kept));

@@ -23,7 +23,7 @@ const PROLOGUE: [&str; 9] = [
     "cvta.to.global.u64 %row, %row",
 ];
 
-/// The end of `module`, if that is a kernel from [`kernel_for`].
+/// The end of `module`, if that is a kernel from here.
 pub fn kernel_in(module: &str) -> Option<&str> {
     module.find(COMMENT).map(|start| &module[start..])
 }
@@ -57,20 +57,28 @@ impl<'a> Module<'a> {
     }
 }
 
-/// For each of the `programs`, why a kernel cannot call its function in `module`, if it cannot.
-pub fn obstacles_to_call(module: &str, programs: &[Named]) -> Vec<Option<Unreadable>> {
-    let module = Module::index(module);
-    let obstacle = |(name, program): &Named| match &module {
-        Ok(module) => module.parameters(name, program).err(),
-        Err(error) => Some(error.clone()),
-    };
-    programs.iter().map(obstacle).collect()
+/// A kernel that calls those of the `programs` that it can, and their names. An error says what `module`
+/// has instead. It comes for a program only if that is alone, so that the others of a batch go on.
+pub fn kernel_for_callable(
+    module: &str,
+    mut programs: Vec<Named>,
+) -> Result<(String, Vec<String>), String> {
+    let module = Module::index(module).map_err(|_| "no function to call")?;
+    if let [(name, program)] = &programs[..] {
+        module.parameters(name, program).map_err(|obstacle| obstacle.construct)?;
+    }
+    programs.retain(|(name, program)| module.parameters(name, program).is_ok());
+    let kernel = write_kernel(&module, &programs).expect("each of them can be called");
+    Ok((kernel, programs.into_iter().map(|(name, _)| name).collect()))
 }
 
 /// `None` unless it can call a function of `module` for each of the `programs`.
-pub fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
-    let (module, cells) =
-        (Module::index(module).ok()?, Cells::of(programs.iter().map(|(_, program)| *program)));
+pub(super) fn kernel_for(module: &str, programs: &[Named]) -> Option<String> {
+    write_kernel(&Module::index(module).ok()?, programs)
+}
+
+fn write_kernel(module: &Module, programs: &[Named]) -> Option<String> {
+    let cells = Cells::of(programs.iter().map(|(_, program)| *program));
     let mut text = format!("{COMMENT}.visible .entry {KERNEL_NAME}(.param .u64 cells)\n{{\n");
     let mut line = |line: &str| writeln!(text, "\t{line}").expect("a string takes any text");
     PROLOGUE.iter().for_each(|instruction| line(&format!("{instruction};")));

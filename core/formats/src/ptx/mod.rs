@@ -13,7 +13,7 @@ mod tokens;
 mod write;
 
 use canonball_ir::{Dialect, Flags, Op, Program};
-pub use kernel::{kernel_for, kernel_in, obstacles_to_call};
+pub use kernel::{kernel_for_callable, kernel_in};
 use module::Module;
 
 use crate::{
